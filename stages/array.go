@@ -1,0 +1,87 @@
+package stages
+
+import (
+	"io"
+
+	"github.com/xp/xp/stages/internal/npy"
+)
+
+// Array is a matrix of floats, row by row. Exactly one of Doubles and Singles holds them; [Array.Row] reads either.
+type Array struct {
+	Rows, Columns int
+	Doubles       []float64 `json:"-"`
+	Singles       []float32 `json:"-"`
+	Labels        Labels    `json:"-"` // of the rows, if any
+	Tile          Tile
+}
+
+// Tile says how to draw an array as pictures. The zero Tile means that it has no such shape.
+type Tile struct {
+	Height, Width int
+	ByColumn      bool // each column is a picture, not each row
+}
+
+// ArrayType is the type of *Array.
+var ArrayType = &Type{Name: "array", Decode: decodeArray, Example: new(Array).view()}
+
+// Row returns row i, read-only: the array's own memory where possible, and otherwise *buffer, which grows as needed.
+func (a *Array) Row(buffer *[]float64, i int) []float64 {
+	if len(a.Singles) == 0 {
+		return a.Doubles[i*a.Columns : (i+1)*a.Columns]
+	}
+	*buffer = (*buffer)[:0]
+	for _, value := range a.Singles[i*a.Columns : (i+1)*a.Columns] {
+		*buffer = append(*buffer, float64(value))
+	}
+	return *buffer
+}
+
+// At returns one entry. Rows and columns count from 0.
+func (a *Array) At(row, column int) float64 {
+	if len(a.Singles) == 0 {
+		return a.Doubles[row*a.Columns+column]
+	}
+	return float64(a.Singles[row*a.Columns+column])
+}
+
+func (*Array) Type() *Type { return ArrayType }
+
+func (a *Array) View() (any, error) { return a.view(), nil }
+
+func (a *Array) view() map[string]any { return map[string]any{"rows": a.Rows, "columns": a.Columns} }
+
+type arrayHeader struct {
+	Array
+	Words []string `json:",omitempty"`
+}
+
+func (a *Array) Encode(w io.Writer) error {
+	return Pack(w, arrayHeader{*a, a.Labels.Words}, Raw(a.Doubles), Raw(a.Singles), Raw(a.Labels.Codes))
+}
+
+func decodeArray(data []byte) (Value, error) {
+	var header arrayHeader
+	blocks, err := Unpack(data, &header, 3)
+	if err != nil {
+		return nil, err
+	}
+	array := &header.Array
+	array.Doubles, array.Singles = FromRaw[float64](blocks[0]), FromRaw[float32](blocks[1])
+	array.Labels = Labels{FromRaw[int32](blocks[2]), header.Words}
+	return array, nil
+}
+
+func (a *Array) Export() []Part {
+	numbers := Part{Suffix: ".npy", Write: func(w io.Writer) error {
+		element, body := npy.Float64, Raw(a.Doubles)
+		if len(a.Singles) > 0 {
+			element, body = npy.Float32, Raw(a.Singles)
+		}
+		if err := npy.WriteHeader(w, element, a.Rows, a.Columns); err != nil {
+			return err
+		}
+		_, err := w.Write(body)
+		return err
+	}}
+	return append([]Part{numbers}, labelsPart(a.Labels, nil, 1)...)
+}

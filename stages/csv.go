@@ -1,0 +1,48 @@
+package stages
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// WriteCSV writes the table for a program, with every cell as it is.
+func (t *Table) WriteCSV(w io.Writer) error {
+	return t.writeCSV(w, func(text string) string { return text })
+}
+
+// WriteSpreadsheet writes the table as CSV for people: text that a spreadsheet would run as a formula gets a leading apostrophe.
+func (t *Table) WriteSpreadsheet(w io.Writer) error {
+	return t.writeCSV(w, func(text string) string {
+		start := strings.TrimLeft(text, " ")
+		if start == "" || !strings.ContainsAny(start[:1], "=+-@\t\r") {
+			return text
+		}
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			return text
+		}
+		return "'" + text
+	})
+}
+
+func (t *Table) writeCSV(w io.Writer, protect func(string) string) error {
+	out := csv.NewWriter(w)
+	record := t.Names()
+	for i, name := range record {
+		record[i] = protect(name)
+	}
+	if err := out.Write(record); err != nil {
+		return err
+	}
+	for _, row := range t.Rows {
+		for i, cell := range row {
+			record[i] = protect(FormatCell(cell))
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}

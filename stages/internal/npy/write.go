@@ -1,0 +1,32 @@
+// Package npy reads and writes NumPy's array files.
+package npy
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Element is NumPy's name for a type of number.
+type Element string
+
+// The elements that xp writes.
+const (
+	Uint8   Element = "|u1"
+	Float32 Element = "<f4"
+	Float64 Element = "<f8"
+)
+
+// WriteHeader begins a version 1.0 file of the given shape in C order. The caller streams the body, which npyio cannot do.
+func WriteHeader(w io.Writer, element Element, shape ...int) error {
+	const magic, alignment = "\x93NUMPY\x01\x00", 64
+	var sizes strings.Builder
+	for _, size := range shape {
+		fmt.Fprintf(&sizes, "%d, ", size)
+	}
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", element, sizes.String())
+	header += strings.Repeat(" ", -(len(magic)+2+len(header)+1)&(alignment-1)) + "\n"
+	_, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...))
+	return err
+}

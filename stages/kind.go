@@ -1,0 +1,139 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// Kind is a declared stage: what a spec names with `use`.
+type Kind struct {
+	Name    string
+	Doc     string
+	Fields  []Field
+	Outputs []Output // those that do not depend on the settings
+
+	in  reflect.Type
+	run func(context.Context, *Work, any) (map[string]Value, error)
+}
+
+// Define declares a stage. It panics when In or Out breaks the rules in the package's documentation.
+func Define[In, Out any](name, doc string, run func(context.Context, *Work, In) (Out, error)) *Kind {
+	return &Kind{
+		Name:    name,
+		Doc:     doc,
+		Fields:  fieldsOf(reflect.TypeFor[In]()),
+		Outputs: outputsOf(reflect.TypeFor[Out]()),
+		in:      reflect.TypeFor[In](),
+		run: func(ctx context.Context, w *Work, in any) (map[string]Value, error) {
+			out, err := run(ctx, w, in.(In))
+			if err != nil {
+				return nil, err
+			}
+			return valuesOf(reflect.ValueOf(out)), nil
+		},
+	}
+}
+
+// A Checker refuses settings that make no sense together, before any work. Inputs that the spec gives are
+// non-nil placeholders then: test them against nil, and no more. Return a [SettingError] to point at one setting.
+type Checker interface {
+	Check() error
+}
+
+// A Declarer has outputs that depend on its settings. Inputs are placeholders, as for a [Checker].
+type Declarer interface {
+	Declare() ([]Output, error)
+}
+
+// An Identifier says what its implementation is, as labelled facts. They replace the identity of the xp binary in the key,
+// so its results outlive an upgrade of xp. Inputs are placeholders, as for a [Checker].
+type Identifier interface {
+	Identity(ctx context.Context, host Host) (map[string]string, error)
+}
+
+// Host helps an [Identifier] to look at the machine cheaply.
+type Host interface {
+	// HashFile returns the hash of a file's content.
+	HashFile(path string) (string, error)
+	// Once calls find the first time that a run asks for name, and repeats its answer afterwards.
+	Once(name string, find func() (string, error)) (string, error)
+}
+
+// SettingError is a complaint about one setting, which the runner shows at its place in the spec.
+type SettingError struct {
+	Setting string
+	Message string
+}
+
+func (e *SettingError) Error() string { return e.Message }
+
+// BadSetting returns a [SettingError].
+func BadSetting(setting, format string, args ...any) error {
+	return &SettingError{setting, fmt.Sprintf(format, args...)}
+}
+
+// Field returns the input or setting of that name, or nil.
+func (k *Kind) Field(name string) *Field {
+	if i := slices.IndexFunc(k.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return &k.Fields[i]
+	}
+	return nil
+}
+
+// Declares reports whether the stage has outputs that depend on its settings.
+func (k *Kind) Declares() bool { return k.in.Implements(reflect.TypeFor[Declarer]()) }
+
+// Call is a kind with its settings and inputs filled in.
+type Call struct {
+	kind *Kind
+	in   any
+}
+
+// Bind fills in the kind's fields from arguments, which have the Go types that their [Form] lists.
+func (k *Kind) Bind(arguments map[string]any) (Call, error) {
+	in := reflect.New(k.in).Elem()
+	for _, field := range k.Fields {
+		if argument, given := arguments[field.Name]; given {
+			if err := assign(in.FieldByIndex(field.index), argument); err != nil {
+				return Call{}, BadSetting(field.Name, "%s: %v", field.Name, err)
+			}
+		}
+	}
+	return Call{k, in.Interface()}, nil
+}
+
+// Check runs the stage's own checks, and returns all its outputs.
+func (c Call) Check() (outputs []Output, err error) {
+	defer recoverInto(&err)
+	if checker, ok := c.in.(Checker); ok {
+		if err := checker.Check(); err != nil {
+			return nil, err
+		}
+	}
+	declarer, ok := c.in.(Declarer)
+	if !ok {
+		return c.kind.Outputs, nil
+	}
+	declared, err := declarer.Declare()
+	return withCount(slices.Concat(c.kind.Outputs, declared)), err
+}
+
+// Identity returns what the stage says of its implementation, or nil if that is the xp binary.
+func (c Call) Identity(ctx context.Context, host Host) (facts map[string]string, err error) {
+	defer recoverInto(&err)
+	if identifier, ok := c.in.(Identifier); ok {
+		return identifier.Identity(ctx, host)
+	}
+	return nil, nil
+}
+
+// Run runs the stage and returns those of outputs, which came from Check, that it has. A panic comes back as an error.
+func (c Call) Run(ctx context.Context, w *Work, outputs []Output) (values map[string]Value, err error) {
+	defer recoverInto(&err)
+	if values, err = c.kind.run(ctx, w, c.in); err != nil {
+		return nil, err
+	}
+	return values, complete(values, outputs)
+}

@@ -1,0 +1,119 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// Output describes one thing that a stage gives.
+type Output struct {
+	Name    string
+	Doc     string
+	Type    *Type
+	Columns []Column // of a table, where they are known beforehand
+
+	// Parse, if set, means that the stage gives a *File here, which the runner turns into a value of Type in a cached step
+	// of its own. That step is keyed by the xp binary, Type and the file, even if the stage is an [Identifier].
+	Parse func(ctx context.Context, w *Work, file *File) (Value, error)
+
+	// CountOf names the images that this output counts, where it is the count that comes with them.
+	CountOf string
+}
+
+// Stored returns the type of what the stage itself gives for this output.
+func (o Output) Stored() *Type {
+	if o.Parse != nil {
+		return FileType
+	}
+	return o.Type
+}
+
+func outputsOf(out reflect.Type) []Output {
+	var outputs []Output
+	for _, f := range taggedFields(out) {
+		if f.Type == reflect.TypeFor[map[string]Value]() {
+			continue
+		}
+		output := Output{Name: tagName(f), Doc: f.Tag.Get("doc")}
+		zero := reflect.Zero(f.Type)
+		if f.Type.Kind() == reflect.Pointer {
+			zero = reflect.New(f.Type.Elem())
+		}
+		value := valueOf(zero)
+		if value == nil {
+			panic(fmt.Sprintf("stages: %v.%s needs a concrete type", out, f.Name))
+		}
+		output.Type = value.Type()
+		if table, ok := value.(*Table); ok {
+			output.Columns = table.Columns
+		}
+		outputs = append(outputs, output)
+	}
+	return withCount(outputs)
+}
+
+func withCount(outputs []Output) []Output {
+	images := slices.IndexFunc(outputs, func(o Output) bool { return o.Type == ImagesType })
+	if images < 0 || slices.ContainsFunc(outputs, func(o Output) bool { return o.Name == "count" }) {
+		return outputs
+	}
+	name := outputs[images].Name
+	return append(outputs, Output{Name: "count", Doc: "how many images `" + name + "` holds", Type: NumberType, CountOf: name})
+}
+
+func valuesOf(out reflect.Value) map[string]Value {
+	values := map[string]Value{}
+	for _, f := range taggedFields(out.Type()) {
+		field := out.FieldByIndex(f.Index)
+		if declared, ok := field.Interface().(map[string]Value); ok {
+			maps.Copy(values, declared)
+		} else if value := valueOf(field); value != nil {
+			values[tagName(f)] = value
+		}
+	}
+	return values
+}
+
+// valueOf returns a field of an Out struct as a Value, or nil if it is absent.
+func valueOf(field reflect.Value) Value {
+	if (field.Kind() == reflect.Pointer || field.Kind() == reflect.Interface) && field.IsNil() {
+		return nil
+	}
+	switch v := field.Interface().(type) {
+	case Value:
+		return v
+	case typedRows:
+		return v.Table()
+	case int:
+		return Int(v)
+	case float64:
+		return Float(v)
+	case string:
+		return Text(v)
+	case bool:
+		return Bool(v)
+	}
+	if field.Kind() != reflect.Pointer {
+		panic(fmt.Sprintf("stages: a %v cannot be an output", field.Type()))
+	}
+	return valueOf(field.Elem())
+}
+
+// complete adds the count of images to values, and holds them to what was declared.
+func complete(values map[string]Value, outputs []Output) error {
+	for name, value := range values {
+		i := slices.IndexFunc(outputs, func(o Output) bool { return o.Name == name })
+		if i < 0 || value == nil || outputs[i].Stored() != value.Type() {
+			return fmt.Errorf("the output %s is not what the stage declared", name)
+		}
+	}
+	for _, output := range outputs {
+		if images, ok := values[output.CountOf].(*Images); ok {
+			values[output.Name] = Int(images.Count)
+		}
+	}
+	return nil
+}
