@@ -1,0 +1,128 @@
+package draw
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+
+	"github.com/xp/xp/stages"
+)
+
+// Sheet is rows of tiles on white. Its zero settings choose for themselves.
+type Sheet struct {
+	Title   string
+	Rows    []Row
+	Columns int // the tiles on a line, after which a row wraps; by default up to 25 make a strip, and more a grid
+	Scale   int // how many times each pixel is enlarged; an image one pixel high or wide becomes a thick band
+}
+
+// Row is tiles that begin a new line, with a label on their left.
+type Row struct {
+	Label string
+	Tiles []Tile
+}
+
+// Grid returns a sheet of one unlabelled row.
+func Grid(tiles ...Tile) Sheet { return Sheet{Rows: []Row{{Tiles: tiles}}} }
+
+// Strip returns a sheet of tiles on one line, however many they are.
+func Strip(tiles ...Tile) Sheet { return Sheet{Rows: []Row{{Tiles: tiles}}, Columns: len(tiles)} }
+
+// The largest picture that viewers and browsers open with ease.
+const (
+	MaxSide   = 30_000
+	MaxPixels = 64_000_000
+)
+
+// Picture draws the sheet as a PNG. The name is empty for a figure's only picture. A sheet that is too large is refused.
+func (s Sheet) Picture(name string) (stages.Picture, error) {
+	page, err := s.Render()
+	if err != nil {
+		return stages.Picture{}, err
+	}
+	return stages.Picture{Name: name, PNG: EncodePNG(page)}, nil
+}
+
+// Figure returns the sheet as a figure of one picture.
+func (s Sheet) Figure() (*stages.Figure, error) {
+	picture, err := s.Picture("")
+	if err != nil {
+		return nil, err
+	}
+	return stages.NewFigure(picture), nil
+}
+
+// Render draws the sheet.
+func (s Sheet) Render() (*image.RGBA, error) {
+	l := s.layOut()
+	if l.width > MaxSide || l.height > MaxSide || l.width*l.height > MaxPixels {
+		return nil, fmt.Errorf("the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; draw fewer images, or at a smaller scale",
+			l.width, l.height, MaxSide, MaxPixels/1_000_000)
+	}
+	page := blank(l.width, l.height)
+	titleFont.write(page, s.Title, margin, margin, l.width-2*margin, alignLeft)
+	for r, row := range s.Rows {
+		place := l.rows[r]
+		labelFont.write(page, row.Label, margin, place.top+max(0, place.tile.Y-labelFont.height(row.Label))/2, l.labelWidth, alignRight)
+		for i, tile := range row.Tiles {
+			left, top := l.left+i%l.columns*place.step.X, place.top+i/l.columns*place.step.Y
+			if tile.pixels != nil {
+				cell := cellOf(tile, place.scale)
+				size := enlarged(tile, place.scale)
+				tile.drawAt(page, image.Pt(left+(place.width-size.X)/2, top+(place.tile.Y-size.Y)/2), cell)
+			}
+			captionFont.write(page, tile.Caption, left, top+place.tile.Y+captionGap, place.width, alignCentre)
+		}
+	}
+	return page, nil
+}
+
+// drawAt draws the tile inside a thin frame whose corner is at, each pixel the size of cell.
+func (t Tile) drawAt(page *image.RGBA, at, cell image.Point) {
+	height, width := t.Size()
+	inside := image.Rect(0, 0, width*cell.X, height*cell.Y).Add(at).Add(image.Pt(frame, frame))
+	outline(page, inside.Inset(-frame), frame, Shade(0.8))
+	for row := range height {
+		top := inside.Min.Y + row*cell.Y
+		line := page.Pix[page.PixOffset(inside.Min.X, top):][:4*inside.Dx()]
+		for column, rest := 0, line; column < width; column++ {
+			pixel := [4]uint8(t.pixels.Pix[t.pixels.PixOffset(column, row):])
+			for range cell.X {
+				*(*[4]uint8)(rest), rest = pixel, rest[4:]
+			}
+		}
+		for y := top + 1; y < top+cell.Y; y++ {
+			copy(page.Pix[page.PixOffset(inside.Min.X, y):], line)
+		}
+	}
+	for _, m := range t.marks {
+		corner := inside.Min.Add(image.Pt(m.column*cell.X, m.row*cell.Y))
+		outline(page, image.Rectangle{corner, corner.Add(cell)}, max(1, (min(cell.X, cell.Y)+2)/6), m.colour)
+	}
+}
+
+func blank(width, height int) *image.RGBA {
+	page := image.NewRGBA(image.Rect(0, 0, width, height))
+	if len(page.Pix) > 0 {
+		page.Pix[0] = 255
+	}
+	for done := 1; done < len(page.Pix); done *= 2 {
+		copy(page.Pix[done:], page.Pix[:done])
+	}
+	return page
+}
+
+// outline draws the inner edge of r.
+func outline(page *image.RGBA, r image.Rectangle, thickness int, colour color.RGBA) {
+	for inset := range thickness {
+		r := r.Inset(inset)
+		for x := r.Min.X; x < r.Max.X; x++ {
+			page.SetRGBA(x, r.Min.Y, colour)
+			page.SetRGBA(x, r.Max.Y-1, colour)
+		}
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			page.SetRGBA(r.Min.X, y, colour)
+			page.SetRGBA(r.Max.X-1, y, colour)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package draw
+
+import (
+	"image"
+	imagedraw "image/draw"
+	"strings"
+	"sync"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
+)
+
+// Typeface returns Liberation Sans, which is built in so that text is the same on every machine.
+var Typeface = sync.OnceValue(func() *opentype.Font {
+	typeface, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic(err)
+	}
+	return typeface
+})
+
+var (
+	captionFont = &lettering{size: 13}
+	labelFont   = &lettering{size: 16}
+	titleFont   = &lettering{size: 18}
+)
+
+// lettering is the typeface at one size. It draws each character once, and copies it afterwards.
+type lettering struct {
+	size   int
+	glyphs sync.Map // rune to *glyph
+}
+
+type glyph struct {
+	mask    *image.Alpha // placed about the glyph's origin
+	advance int
+}
+
+type alignment int
+
+const (
+	alignLeft alignment = iota
+	alignCentre
+	alignRight
+)
+
+func (l *lettering) glyph(r rune) *glyph {
+	if known, ok := l.glyphs.Load(r); ok {
+		return known.(*glyph)
+	}
+	face, _ := opentype.NewFace(Typeface(), &opentype.FaceOptions{Size: float64(l.size), DPI: 72, Hinting: font.HintingFull}) // it has no failure
+	// A character that the typeface lacks comes back as a box.
+	bounds, mask, at, advance, _ := face.Glyph(fixed.Point26_6{}, r)
+	g := &glyph{image.NewAlpha(bounds), advance.Round()}
+	if mask != nil {
+		imagedraw.Draw(g.mask, bounds, mask, at, imagedraw.Src)
+	}
+	l.glyphs.Store(r, g)
+	return g
+}
+
+func (l *lettering) lineHeight() int { return l.size * 5 / 4 }
+
+func (l *lettering) height(text string) int { return (1 + strings.Count(text, "\n")) * l.lineHeight() }
+
+func (l *lettering) width(text string) (widest int) {
+	for line := range strings.SplitSeq(text, "\n") {
+		width := 0
+		for _, r := range line {
+			width += l.glyph(r).advance
+		}
+		widest = max(widest, width)
+	}
+	return widest
+}
+
+// shorten cuts the middle out of a line that is wider than room, since names often differ only at their ends.
+func (l *lettering) shorten(line string, room int) string {
+	if l.width(line) <= room {
+		return line
+	}
+	runes := []rune(line)
+	head, tail := 0, len(runes)
+	for room -= l.width("…"); ; {
+		fromHead := head <= len(runes)-tail
+		next := runes[tail-1]
+		if fromHead {
+			next = runes[head]
+		}
+		if room -= l.glyph(next).advance; room < 0 {
+			return string(runes[:head]) + "…" + string(runes[tail:])
+		}
+		if fromHead {
+			head++
+		} else {
+			tail--
+		}
+	}
+}
+
+// write draws text in a box of the given width, whose top left corner is at left, top.
+func (l *lettering) write(page *image.RGBA, text string, left, top, width int, align alignment) {
+	for line := range strings.SplitSeq(text, "\n") {
+		line = l.shorten(line, width)
+		origin := image.Pt(left+(width-l.width(line))*int(align)/2, top+l.size)
+		for _, r := range line {
+			g := l.glyph(r)
+			darken(page, g.mask, origin)
+			origin.X += g.advance
+		}
+		top += l.lineHeight()
+	}
+}
+
+// darken inks a glyph on white in 16 greys, which leaves room in a palette for the tiles' colours.
+func darken(page *image.RGBA, mask *image.Alpha, origin image.Point) {
+	for y := mask.Rect.Min.Y; y < mask.Rect.Max.Y; y++ {
+		for x := mask.Rect.Min.X; x < mask.Rect.Max.X; x++ {
+			ink := Shade(1 - float64(mask.AlphaAt(x, y).A/16)/15)
+			if ink.R < page.RGBAAt(origin.X+x, origin.Y+y).R {
+				page.SetRGBA(origin.X+x, origin.Y+y, ink)
+			}
+		}
+	}
+}
