@@ -1,0 +1,66 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestProduct(t *testing.T) {
+	t.Run("float32", testProduct[float32])
+	t.Run("float64", testProduct[float64])
+}
+
+func testProduct[T Float](t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	noise := func(n int) []T {
+		values := make([]T, n)
+		for i := range values {
+			values[i] = T(random.NormFloat64())
+		}
+		return values
+	}
+	width := PanelWidth[T]()
+	for trial := range 120 {
+		mode, rows, panels, depth := Mode(trial%3), trial%20, random.IntN(6), random.IntN(12)
+		a := Factor[T]{noise(rows * depth), depth, 1}
+		b := Factor[T]{noise(panels * width * depth), width, panels * width}
+		if random.IntN(2) == 0 {
+			a.Next, a.Step, b.Next, b.Step = 1, rows, width*depth, width
+		}
+		const guard = 3
+		cRow := panels*width + guard
+		before := noise(guard + rows*cRow)
+		want := slices.Clone(before)
+		for i := range rows {
+			for j := range panels * width {
+				var sum T
+				for k := range depth {
+					sum = FMA(a.Data[i*a.Next+k*a.Step], b.Data[j/width*b.Next+k*b.Step+j%width], sum)
+				}
+				at := &want[guard+i*cRow+j]
+				*at = [...]T{Set: sum, Add: *at + sum, Subtract: *at - sum}[mode]
+			}
+		}
+		OnEachPath(func(path Path) {
+			got := slices.Clone(before)
+			Product(mode, got[guard:], cRow, a, b, rows, panels, depth)
+			if !slices.Equal(got, want) {
+				t.Fatalf("%v, mode %d, %d rows, %d panels, depth %d:\n got %v\nwant %v", path, mode, rows, panels, depth, got, want)
+			}
+		})
+	}
+}
+
+func TestFMARoundsOnce(t *testing.T) {
+	// The product, 1 + 2⁻¹¹ + 2⁻²⁴, is halfway between two float32s, and c is too small for a float64 to keep.
+	const factor, below = 1 + 0x1p-12, 1 + 0x1p-11
+	for c, want := range map[float32]float32{0x1p-80: below + 0x1p-23, 0: below, -0x1p-80: below} {
+		if got := FMA(factor, factor, c); got != want {
+			t.Errorf("c = %x: got %x, want %x", c, got, want)
+		}
+		if got := FMA(-factor, factor, -c); got != -want {
+			t.Errorf("c = %x, negated: got %x, want %x", c, got, -want)
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package matrix
+
+import (
+	"context"
+	"slices"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
+)
+
+// What a product does with the matrix that it writes to.
+const (
+	Set      = kernel.Set
+	Add      = kernel.Add
+	Subtract = kernel.Subtract
+)
+
+// A product is cut so that a strip of a stays in the first cache and a block of b in the second.
+const (
+	blockDepth  = 256 // terms that are summed before they join c; unlike the others, this shapes the rounding
+	blockPanels = 12
+	blockRows   = 128 * kernel.ProductRows
+	packedRows  = 8 * blockRows // of a, held at once
+)
+
+// Multiplier holds the threads and the scratch space, some megabytes, for one product at a time.
+// What its methods write to must not be a transposed view, nor overlap what they read. They stop when ctx ends.
+type Multiplier[T kernel.Float] struct {
+	work  *stages.Work
+	left  []T
+	right [][]T // by worker
+}
+
+// NewMultiplier returns a Multiplier that uses w's threads. With nil it stays on the caller's, as the body of a [stages.Work.Each] must.
+func NewMultiplier[T kernel.Float](w *stages.Work) *Multiplier[T] {
+	if w == nil {
+		w = stages.NewWork(1)
+	}
+	return &Multiplier[T]{work: w, right: make([][]T, w.Threads())}
+}
+
+// Multiply sets c to a·b, or adds or subtracts that.
+func (m *Multiplier[T]) Multiply(ctx context.Context, mode kernel.Mode, c, a, b Matrix[T]) error {
+	return m.multiply(ctx, mode, c, a, b, false)
+}
+
+// Gram sets c to aᵀ·a, or adds or subtracts that from a symmetric c, in half the time of Multiply.
+func (m *Multiplier[T]) Gram(ctx context.Context, mode kernel.Mode, c, a Matrix[T]) error {
+	if err := m.multiply(ctx, mode, c, a.T(), a, true); err != nil {
+		return err
+	}
+	const band = 32
+	return m.work.Each(ctx, c.Rows, band, func(_, from, to int) error {
+		for j := range to {
+			for i := max(from, j+1); i < to; i++ {
+				c.Set(i, j, c.At(j, i))
+			}
+		}
+		return nil
+	})
+}
+
+// multiply may leave anything below c's diagonal if upper is set.
+func (m *Multiplier[T]) multiply(ctx context.Context, mode kernel.Mode, c, a, b Matrix[T], upper bool) error {
+	if a.Columns != b.Rows || c.Rows != a.Rows || c.Columns != b.Columns || c.ColumnStep != 1 {
+		panic("matrix: the shapes of a product do not match")
+	}
+	for k := 0; k == 0 || k < a.Columns; k += blockDepth {
+		for i := 0; i < c.Rows; i += packedRows {
+			left, right := a.Part(i, k, packedRows, blockDepth), b.Part(k, 0, blockDepth, b.Columns)
+			out := c.Part(i, 0, packedRows, c.Columns)
+			if upper {
+				right, out = right.Part(0, i, right.Rows, right.Columns), out.Part(0, i, out.Rows, out.Columns)
+			}
+			if err := m.multiplyShallow(ctx, mode, out, left, right, upper); err != nil {
+				return err
+			}
+		}
+		if mode == Set {
+			mode = Add
+		}
+	}
+	return nil
+}
+
+// multiplyShallow packs a once, for all workers, and shares out the blocks of c.
+func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c, a, b Matrix[T], upper bool) error {
+	depth, width := a.Columns, kernel.PanelWidth[T]()
+	m.left = sized(m.left, (a.Rows+kernel.ProductRows)*depth)
+	err := m.work.Each(ctx, a.Rows, blockRows/2, func(_, from, to int) error {
+		a.Part(from, 0, to-from, depth).T().Pack(m.left[from*depth:], kernel.ProductRows)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	columns := blockPanels * width
+	down, across := (c.Rows+blockRows-1)/blockRows, (c.Columns+columns-1)/columns
+	return m.work.Each(ctx, down*across, 1, func(worker, block, _ int) error {
+		top, j := block%down*blockRows, (across-1-block/down)*columns // from the right, where a triangle has most work
+		bottom := min(top+blockRows, c.Rows)
+		if upper {
+			bottom = min(bottom, j+columns)
+		}
+		if top >= bottom {
+			return nil
+		}
+		part := b.Part(0, j, depth, columns)
+		m.right[worker] = sized(m.right[worker], (part.Columns+width)*depth)
+		part.Pack(m.right[worker], width)
+		for i := top; i < bottom; i += kernel.ProductRows {
+			skip := 0
+			if upper {
+				skip = max(0, i-j) / width * width
+			}
+			strip(mode, c.Part(i, j+skip, kernel.ProductRows, columns-skip), m.left[i*depth:], m.right[worker][skip*depth:], depth)
+		}
+		return nil
+	})
+}
+
+// strip computes up to ProductRows rows of c from packed factors.
+func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], left, right []T, depth int) {
+	width := kernel.PanelWidth[T]()
+	a := kernel.Factor[T]{Data: left, Next: 1, Step: kernel.ProductRows}
+	b := kernel.Factor[T]{Data: right, Next: width * depth, Step: width}
+	kernel.Product(mode, c.Data, c.RowStep, a, b, c.Rows, c.Columns/width, depth)
+	whole := c.Columns / width * width
+	if whole == c.Columns {
+		return
+	}
+	var edge [kernel.ProductRows * 16]T
+	for i := range c.Rows {
+		copy(edge[i*width:], c.Row(i)[whole:])
+	}
+	b.Data = right[whole*depth:]
+	kernel.Product(mode, edge[:], width, a, b, c.Rows, 1, depth)
+	for i := range c.Rows {
+		copy(c.Row(i)[whole:], edge[i*width:])
+	}
+}
+
+func sized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
