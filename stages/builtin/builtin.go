@@ -1,7 +1,11 @@
 // Package builtin lists the stages that come with xp.
 package builtin
 
-import "github.com/xp/xp/stages"
+import (
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/figures"
+	"github.com/xp/xp/stages/tables"
+)
 
 // Stages returns every built-in stage, in the order of the reference.
 func Stages() []*stages.Kind {
@@ -9,6 +13,7 @@ func Stages() []*stages.Kind {
 		// Data
 
 		// Figures and tables
+		figures.Sheet, tables.Rows, tables.Summarize,
 
 		// Users' programs
 

@@ -15,9 +15,11 @@ const (
 	labelGap   = 10
 
 	pageWidth     = 1200 // what the automatic scale aims at
+	pageHeight    = 1500
 	widestLine    = 2400 // where the automatic number of columns wraps large tiles
 	smallestTile  = 28
 	largestTile   = 280
+	largestPixel  = 32
 	widestCaption = 200 // unless the tile is wider
 	widestLabel   = 400
 	stripLength   = 25
@@ -52,8 +54,12 @@ func (s Sheet) layOut() layout {
 
 	// Rows whose tiles are alike get one width, so that their columns line up whatever their captions.
 	widths := map[int]int{}
+	lines := 0
 	for _, row := range s.Rows {
-		place := s.measure(row, l.columns)
+		lines += l.lines(row)
+	}
+	for _, row := range s.Rows {
+		place := s.measure(row, l.columns, lines)
 		widths[place.tile.X] = max(widths[place.tile.X], place.width)
 		l.rows = append(l.rows, place)
 	}
@@ -64,8 +70,7 @@ func (s Sheet) layOut() layout {
 		}
 		place.top, place.width = l.height, widths[place.tile.X]
 		place.step.X = place.width + gap
-		lines := (len(row.Tiles) + l.columns - 1) / l.columns
-		l.height += max(lines*place.step.Y, labelFont.height(row.Label)+gap)
+		l.height += max(l.lines(row)*place.step.Y, labelFont.height(row.Label)+gap)
 		l.width = max(l.width, l.left+min(l.columns, len(row.Tiles))*place.step.X-gap)
 	}
 	l.width += margin
@@ -73,11 +78,13 @@ func (s Sheet) layOut() layout {
 	return l
 }
 
+func (l layout) lines(row Row) int { return (len(row.Tiles) + l.columns - 1) / l.columns }
+
 // measure finds a row's scale and the room that each of its tiles needs.
-func (s Sheet) measure(row Row, columns int) rowLayout {
-	place := rowLayout{scale: min(s.Scale, MaxSide)}
+func (s Sheet) measure(row Row, columns, lines int) rowLayout {
+	place := rowLayout{scale: min(s.Scale, maxSide)}
 	if place.scale == 0 {
-		place.scale = automaticScale(largest(row.Tiles), columns)
+		place.scale = automaticScale(largest(row.Tiles), columns, lines)
 	}
 	var caption image.Point
 	for _, tile := range row.Tiles {
@@ -100,38 +107,41 @@ func (s Sheet) columns() int {
 	if s.Columns > 0 {
 		return min(s.Columns, most)
 	}
-	tallness := min(3, max(1.0/3, float64(size.Y)/float64(size.X))) // as drawn, since bands are thick
+	across, down := thickened(size)
+	tallness := down / across
 	square := int(math.Ceil(math.Sqrt(float64(most) * tallness)))
-	strip := min(int(stripLength*max(1, tallness)), widestLine/size.X)
+	strip := min(int(stripLength*min(2, max(1, tallness))), widestLine/size.X)
 	switch {
 	case most <= strip:
 		return most
 	case len(s.Rows) > 1:
-		return max(square, strip)
+		return min(most, max(square, strip))
 	}
-	return square
+	return min(most, square)
 }
 
-// automaticScale enlarges tiles of that size so that a line of them is about a page wide.
-func automaticScale(size image.Point, columns int) int {
+// automaticScale enlarges tiles of that size so that they about fill a page.
+func automaticScale(size image.Point, columns, lines int) int {
 	side := max(1, size.X, size.Y)
-	across := float64(size.X)
-	if size.X == 1 {
-		across = max(1, float64(size.Y)/3)
-	}
-	filling := int(math.Round(pageWidth / float64(columns) / max(1, across)))
-	return max(1, smallestTile/side, min(filling, largestTile/side, largestTile/7))
+	across, down := thickened(size)
+	filling := math.Round(min(pageWidth/(float64(columns)*across), pageHeight/(float64(max(1, lines))*down)))
+	return max(1, smallestTile/side, min(int(filling), largestTile/side, largestPixel))
 }
 
-// cellOf returns the size of one of the tile's pixels at that scale. A band is a third as thick as it is long.
-func cellOf(t Tile, scale int) image.Point {
-	switch height, width := t.Size(); {
-	case height == 1:
-		return image.Pt(scale, max(scale, width*scale/3))
-	case width == 1:
-		return image.Pt(max(scale, height*scale/3), scale)
+// thickened returns the size that a tile has at scale 1. An image one pixel high or wide is a band, a third as thick as it is long.
+func thickened(size image.Point) (across, down float64) {
+	across, down = float64(max(1, size.X)), float64(max(1, size.Y))
+	if min(across, down) > 1 {
+		return across, down
 	}
-	return image.Pt(scale, scale)
+	return max(across, down/3), max(down, across/3)
+}
+
+// cellOf returns the size of one of the tile's pixels at that scale.
+func cellOf(t Tile, scale int) image.Point {
+	height, width := t.Size()
+	across, down := thickened(image.Pt(width, height))
+	return image.Pt(int(across*float64(scale))/max(1, width), int(down*float64(scale))/max(1, height))
 }
 
 // enlarged returns the tile's size on the sheet, with its frame.

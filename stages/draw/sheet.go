@@ -30,9 +30,18 @@ func Strip(tiles ...Tile) Sheet { return Sheet{Rows: []Row{{Tiles: tiles}}, Colu
 
 // The largest picture that viewers and browsers open with ease.
 const (
-	MaxSide   = 30_000
-	MaxPixels = 64_000_000
+	maxSide   = 30_000
+	maxPixels = 64_000_000
 )
+
+// CheckRoom refuses a number of tiles that no sheet could hold, before they are made.
+func CheckRoom(count, height, width int) error {
+	const spacing = 2*frame + gap
+	if float64(count)*float64(height+spacing)*float64(width+spacing) > maxPixels {
+		return fmt.Errorf("%d images of %d×%d would make a picture of more than %d million pixels; draw fewer", count, height, width, maxPixels/1_000_000)
+	}
+	return nil
+}
 
 // Picture draws the sheet as a PNG. The name is empty for a figure's only picture. A sheet that is too large is refused.
 func (s Sheet) Picture(name string) (stages.Picture, error) {
@@ -55,9 +64,9 @@ func (s Sheet) Figure() (*stages.Figure, error) {
 // Render draws the sheet.
 func (s Sheet) Render() (*image.RGBA, error) {
 	l := s.layOut()
-	if l.width > MaxSide || l.height > MaxSide || l.width*l.height > MaxPixels {
+	if l.width > maxSide || l.height > maxSide || l.width*l.height > maxPixels {
 		return nil, fmt.Errorf("the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; draw fewer images, or at a smaller scale",
-			l.width, l.height, MaxSide, MaxPixels/1_000_000)
+			l.width, l.height, maxSide, maxPixels/1_000_000)
 	}
 	page := blank(l.width, l.height)
 	titleFont.write(page, s.Title, margin, margin, l.width-2*margin, alignLeft)
@@ -71,7 +80,7 @@ func (s Sheet) Render() (*image.RGBA, error) {
 				size := enlarged(tile, place.scale)
 				tile.drawAt(page, image.Pt(left+(place.width-size.X)/2, top+(place.tile.Y-size.Y)/2), cell)
 			}
-			captionFont.write(page, tile.Caption, left, top+place.tile.Y+captionGap, place.width, alignCentre)
+			captionFont.write(page, tile.Caption, left+gap, top+place.tile.Y+captionGap, place.width-2*gap, alignCentre)
 		}
 	}
 	return page, nil
@@ -97,7 +106,7 @@ func (t Tile) drawAt(page *image.RGBA, at, cell image.Point) {
 	}
 	for _, m := range t.marks {
 		corner := inside.Min.Add(image.Pt(m.column*cell.X, m.row*cell.Y))
-		outline(page, image.Rectangle{corner, corner.Add(cell)}, max(1, (min(cell.X, cell.Y)+2)/6), m.colour)
+		outline(page, image.Rectangle{corner, corner.Add(cell)}, max(1, (min(cell.X, cell.Y)+5)/6), m.colour)
 	}
 }
 

@@ -90,12 +90,26 @@ func Images(images *stages.Images, take int) []Tile {
 	return tiles
 }
 
-// Photo returns a tile of any picture, laid over white.
-func Photo(picture image.Image) Tile {
+// Photo returns a tile of any picture, laid over white and shrunk by a whole factor.
+func Photo(picture image.Image, factor int) Tile {
 	bounds := picture.Bounds()
-	pixels := blank(bounds.Dx(), bounds.Dy())
-	imagedraw.Draw(pixels, pixels.Rect, picture, bounds.Min, imagedraw.Over)
-	return Tile{pixels: pixels}
+	full := blank(bounds.Dx(), bounds.Dy())
+	imagedraw.Draw(full, full.Rect, picture, bounds.Min, imagedraw.Over)
+	if factor <= 1 {
+		return Tile{pixels: full}
+	}
+	height, width := (bounds.Dy()+factor-1)/factor, (bounds.Dx()+factor-1)/factor
+	return Painted(height, width, func(i int) color.RGBA {
+		block := image.Rect(0, 0, factor, factor).Add(image.Pt(i%width, i/width).Mul(factor)).Intersect(full.Rect)
+		var r, g, b int
+		for y := block.Min.Y; y < block.Max.Y; y++ {
+			for line := full.Pix[full.PixOffset(block.Min.X, y):][:4*block.Dx()]; len(line) > 0; line = line[4:] {
+				r, g, b = r+int(line[0]), g+int(line[1]), b+int(line[2])
+			}
+		}
+		n := block.Dx() * block.Dy()
+		return color.RGBA{uint8(r / n), uint8(g / n), uint8(b / n), 255}
+	})
 }
 
 // Size returns the tile's height and width.

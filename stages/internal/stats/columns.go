@@ -1,0 +1,33 @@
+package stats
+
+import (
+	"slices"
+
+	"github.com/xp/xp/stages"
+)
+
+// Columns returns the positions of the columns that a setting names.
+func Columns(table *stages.Table, setting string, names ...string) ([]int, error) {
+	columns := make([]int, len(names))
+	for i, name := range names {
+		var err error
+		if columns[i], err = table.Column(name); err != nil {
+			return nil, stages.BadSetting(setting, "%v", err)
+		}
+		if slices.Contains(names[:i], name) {
+			return nil, stages.BadSetting(setting, "%s names the column %q twice; name it once", setting, name)
+		}
+	}
+	return columns, nil
+}
+
+// NumericColumns is like [Columns], for columns that must hold numbers.
+func NumericColumns(table *stages.Table, setting string, names ...string) ([]int, error) {
+	columns, err := Columns(table, setting, names...)
+	for _, c := range columns {
+		if column := table.Columns[c]; !column.Kind.Numeric() {
+			return nil, stages.BadSetting(setting, "%s needs a column of numbers, and %q holds %s cells", setting, column.Name, column.Kind)
+		}
+	}
+	return columns, err
+}

@@ -1,0 +1,110 @@
+package tables
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stats"
+)
+
+// Rows filters, sorts and trims a table.
+var Rows = stages.Define("rows", "Keeps some of a table's rows and columns, in a chosen order.", rows)
+
+type rowsIn struct {
+	Table   *stages.Table                  `xp:"table" doc:"what to choose from"`
+	Where   stages.Expr[stages.Row, bool]  `xp:"where,optional" doc:"keeps the rows for which this holds; it sees the columns by name"`
+	SortBy  []stages.Expr[stages.Row, any] `xp:"sort_by,optional" doc:"a key or a list of keys, smallest first; -NAME is largest first; empty cells come last"`
+	Take    *int                           `xp:"take" min:"0" doc:"keeps this many, after sorting"`
+	Columns []string                       `xp:"columns,optional" doc:"the columns to keep, in order; by default all"`
+}
+
+type rowsOut struct {
+	Table *stages.Table `xp:"table" doc:"the chosen rows"`
+}
+
+func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
+	columns, err := stats.Columns(in.Table, "columns", in.Columns...)
+	if err != nil {
+		return rowsOut{}, err
+	}
+	kept := make([]int, len(in.Table.Rows))
+	for i := range kept {
+		kept[i] = i
+	}
+	if in.Where.Given() {
+		holds, err := evaluate(ctx, w, "where", in.Where, in.Table, kept)
+		if err != nil {
+			return rowsOut{}, err
+		}
+		kept = slices.DeleteFunc(kept, func(i int) bool { return !holds[i] })
+	}
+	take := len(kept)
+	if in.Take != nil {
+		take = min(take, *in.Take)
+	}
+	if len(in.SortBy) > 0 {
+		keys := make([]sortKey, len(in.SortBy))
+		for k, expr := range in.SortBy {
+			if keys[k], err = newSortKey(ctx, w, expr, in.Table, kept); err != nil {
+				return rowsOut{}, err
+			}
+		}
+		kept = sortFirst(kept, keys, take)
+	}
+
+	out := &stages.Table{Columns: in.Table.Columns, Rows: pick(in.Table.Rows, kept[:take])}
+	if len(columns) > 0 {
+		out.Columns = pick(out.Columns, columns)
+		for i, row := range out.Rows {
+			out.Rows[i] = pick(row, columns)
+		}
+	}
+	return rowsOut{out}, ctx.Err()
+}
+
+func pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
+
+// evaluate returns the expression's value at each of the given rows, by the row's position in the table.
+// Where it fails for want of a cell, as a comparison does at a sweep's failed point, its value is false or empty.
+func evaluate[R any](ctx context.Context, w *stages.Work, setting string, expr stages.Expr[stages.Row, R], table *stages.Table, positions []int) ([]R, error) {
+	var named []int
+	for c, column := range table.Columns {
+		if mentions(expr.Text(), column.Name) {
+			named = append(named, c)
+		}
+	}
+	values := make([]R, len(table.Rows))
+	return values, w.Each(ctx, len(positions), 8192, func(_, from, to int) error {
+		run, env := expr.Evaluator(), stages.Row{}
+		for _, i := range positions[from:to] {
+			row := table.Rows[i]
+			for c, column := range table.Columns {
+				env[column.Name] = row[c]
+			}
+			value, err := run(env)
+			if err == nil {
+				values[i] = value
+			} else if !slices.ContainsFunc(named, func(c int) bool { return row[c] == nil }) {
+				return stages.BadSetting(setting, "at row %d: %v", i+1, err)
+			}
+		}
+		return nil
+	})
+}
+
+// mentions reports whether name stands in text as a whole word.
+func mentions(text, name string) bool {
+	spaced := func(s string) string {
+		return " " + strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	}
+	return strings.Contains(spaced(text), spaced(name))
+}

@@ -1,0 +1,86 @@
+package tables
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/stages"
+)
+
+// sortKey is one key's value for each row of a table.
+type sortKey struct {
+	cells     []any
+	numbers   []float64 // the same, where they are numbers, and NaN elsewhere: most comparisons need no more
+	direction int       // 1 or −1
+}
+
+// newSortKey reads NAME and -NAME straight from their column, so that text too can run backwards.
+func newSortKey(ctx context.Context, w *stages.Work, expr stages.Expr[stages.Row, any], table *stages.Table, positions []int) (key sortKey, err error) {
+	key.direction = 1
+	name, backwards := strings.CutPrefix(strings.TrimSpace(expr.Text()), "-")
+	if c := slices.Index(table.Names(), strings.TrimSpace(name)); c >= 0 {
+		key.cells = make([]any, len(table.Rows))
+		for _, i := range positions {
+			key.cells[i] = table.Rows[i][c]
+		}
+		if backwards {
+			key.direction = -1
+		}
+	} else if key.cells, err = evaluate(ctx, w, "sort_by", expr, table, positions); err != nil {
+		return key, err
+	}
+	key.numbers = make([]float64, len(table.Rows))
+	for _, i := range positions {
+		number, isNumber := stages.Number(key.cells[i])
+		if math.IsNaN(number) {
+			key.cells[i] = nil
+		}
+		if key.numbers[i] = number; !isNumber {
+			key.numbers[i] = math.NaN()
+		}
+	}
+	return key, nil
+}
+
+func (k *sortKey) compare(i, j int) int {
+	switch x, y := k.numbers[i], k.numbers[j]; {
+	case x < y:
+		return -k.direction
+	case x > y:
+		return k.direction
+	case x == y:
+		return 0
+	}
+	order := stages.CompareCells(k.cells[i], k.cells[j])
+	if k.cells[i] == nil || k.cells[j] == nil {
+		return order // last in either direction
+	}
+	return order * k.direction
+}
+
+// sortFirst returns, in order, at least the first take of the rows at positions. Ties keep the table's order.
+func sortFirst(positions []int, keys []sortKey, take int) []int {
+	compare := func(i, j int) int {
+		for k := range keys {
+			if order := keys[k].compare(i, j); order != 0 {
+				return order
+			}
+		}
+		return i - j
+	}
+	// Whenever there are plenty of candidates, keep the best; a row that is behind them all is no candidate.
+	best, last := positions[:0], -1
+	for _, i := range positions {
+		if last >= 0 && compare(i, last) > 0 {
+			continue
+		}
+		if best = append(best, i); len(best) > 2*take+64 {
+			slices.SortFunc(best, compare)
+			best, last = best[:take], best[take]
+		}
+	}
+	slices.SortFunc(best, compare)
+	return best
+}
