@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/figures"
 	"github.com/xp/xp/stages/tables"
 )
@@ -11,6 +12,8 @@ import (
 func Stages() []*stages.Kind {
 	return []*stages.Kind{
 		// Data
+		data.Dataset, data.Select, data.Regions, data.Ngrams, data.Crop, data.Bucket, data.Shuffle,
+		data.Mean, data.Invert, data.Resize, data.Blur, data.Edges,
 
 		// Figures and tables
 		figures.Sheet, tables.Rows, tables.Summarize,

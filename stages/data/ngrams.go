@@ -1,0 +1,39 @@
+package data
+
+import (
+	"context"
+
+	"github.com/xp/xp/stages"
+)
+
+// Ngrams is the stage `ngrams`.
+var Ngrams = stages.Define("ngrams", "Gives every window of each image, row by row, without copying them.", ngrams)
+
+type ngramsIn struct {
+	Images   *stages.Images `xp:"images" doc:"what the window slides over"`
+	Height   int            `xp:"height" min:"1" doc:"the rows of a window"`
+	Width    int            `xp:"width" min:"1" doc:"the columns of a window"`
+	Stride   int            `xp:"stride" default:"1" min:"1" doc:"the pixels from one position to the next"`
+	SkipLast bool           `xp:"skip_last" default:"false" doc:"leaves out the last row and column of positions, as the published runs did"`
+}
+
+func ngrams(ctx context.Context, w *stages.Work, in ngramsIn) (imagesOut, error) {
+	base := in.Images
+	if err := fits(base, in.Height, in.Width); err != nil {
+		return imagesOut{}, err
+	}
+	down, across := (base.Height-in.Height)/in.Stride+1, (base.Width-in.Width)/in.Stride+1
+	if in.SkipLast {
+		if down, across = down-1, across-1; down == 0 || across == 0 {
+			return imagesOut{}, stages.BadSetting("skip_last", "skip_last leaves no window of %d×%d in images of %d×%d; remove it, or use a smaller window or stride",
+				in.Height, in.Width, base.Height, base.Width)
+		}
+	}
+	if base.Windows() != nil { // a view cannot be the base of another
+		var err error
+		if base, err = copyRectangle(ctx, w, base, rectangle{0, 0, base.Height, base.Width}); err != nil {
+			return imagesOut{}, err
+		}
+	}
+	return imagesOut{stages.NewView(stages.Windows{Base: base, Stride: in.Stride, Down: down, Across: across}, in.Height, in.Width)}, nil
+}

@@ -1,0 +1,90 @@
+package data
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/random"
+)
+
+// Shuffle is the stage `shuffle`.
+var Shuffle = stages.Define("shuffle", "Shuffles each pixel across the images on its own, which keeps its histogram and removes all dependence.", shuffle)
+
+type shuffleIn struct {
+	Images *stages.Images `xp:"images" doc:"what to shuffle; the labels are shuffled too"`
+	Seed   int            `xp:"seed" default:"1" min:"0" max:"2147483646" doc:"decides the orders"`
+}
+
+func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (imagesOut, error) {
+	if in.Images.IsFloat() {
+		return result(shufflePixels[float64](ctx, w, in.Images, in.Seed))
+	}
+	return result(shufflePixels[uint8](ctx, w, in.Images, in.Seed))
+}
+
+// shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
+func shufflePixels[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, seed int) (*stages.Images, error) {
+	count, size := images.Count, images.Size()
+	pixels, err := newPixels[P](ctx, w, images.Shape)
+	if err != nil {
+		return nil, err
+	}
+	byPixel, err := stages.Make[P](ctx, w, "shuffling", size, count)
+	if err != nil {
+		return nil, err
+	}
+	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
+	if err != nil {
+		return nil, err
+	}
+	for i := range reciprocals {
+		reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
+	}
+
+	batch, buffers := max(tile, batchOf(size)), make([][]P, w.Threads())
+	err = w.Each(ctx, count, batch, func(worker, from, to int) error {
+		transpose(byPixel[from:], count, stages.Read(images, &buffers[worker], from, to), size, to-from, size)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// One stream serves the labels, whether or not there are any, and then each pixel.
+	stream, drawsEach := random.NewAdditive(seed), max(0, count-1)
+	err = w.Each(ctx, size, batchOf(count/4), func(_, from, to int) error {
+		stream := stream.After((1 + from) * drawsEach)
+		for pixel := from; pixel < to; pixel++ {
+			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = w.Each(ctx, count, batch, func(_, from, to int) error {
+		transpose(pixels[from*size:], size, byPixel[from:], count, size, to-from)
+		return nil
+	})
+	labels := images.Labels()
+	labels.Codes = slices.Clone(labels.Codes)
+	permute(labels.Codes, &stream, reciprocals)
+	return stages.NewImages(images.Shape, pixels).WithLabels(labels, nil), err
+}
+
+// permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,
+// which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
+func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
+	var buffer [1024]uint32
+	for i := len(items) - 1; i > 0; {
+		draws := buffer[:min(i, len(buffer))]
+		stream.Fill(draws)
+		for _, draw := range draws {
+			j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
+			items[i], items[j] = items[j], items[i]
+			i--
+		}
+	}
+}
