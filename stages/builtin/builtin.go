@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/command"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/figures"
 	"github.com/xp/xp/stages/tables"
@@ -19,6 +20,7 @@ func Stages() []*stages.Kind {
 		figures.Sheet, tables.Rows, tables.Summarize,
 
 		// Users' programs
+		command.Command,
 
 		// Aligned tuples
 
