@@ -17,7 +17,7 @@ func Stages() []*stages.Kind {
 		data.Mean, data.Invert, data.Resize, data.Blur, data.Edges,
 
 		// Figures and tables
-		figures.Sheet, tables.Rows, tables.Summarize,
+		figures.Sheet, figures.Plot, tables.Rows, tables.Summarize,
 
 		// Users' programs
 		command.Command,

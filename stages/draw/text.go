@@ -76,34 +76,40 @@ func (l *lettering) width(text string) (widest int) {
 	return widest
 }
 
-// shorten cuts the middle out of a line that is wider than room, since names often differ only at their ends.
-func (l *lettering) shorten(line string, room int) string {
-	if l.width(line) <= room {
-		return line
-	}
+// Shorten cuts the middle out of a line that is wider than room, since names often differ only at their ends.
+func Shorten[L ~int | ~float64](line string, room L, width func(rune) L) string {
 	runes := []rune(line)
 	head, tail := 0, len(runes)
-	for room -= l.width("…"); ; {
-		fromHead := head <= len(runes)-tail
-		next := runes[tail-1]
-		if fromHead {
-			next = runes[head]
+	keptHead, keptTail := head, tail
+	for ellipsis := width('…'); head < tail; {
+		if room >= ellipsis {
+			keptHead, keptTail = head, tail
 		}
-		if room -= l.glyph(next).advance; room < 0 {
-			return string(runes[:head]) + "…" + string(runes[tail:])
-		}
-		if fromHead {
+		if head <= len(runes)-tail {
+			room -= width(runes[head])
 			head++
 		} else {
 			tail--
+			room -= width(runes[tail])
+		}
+		if room < 0 {
+			return string(runes[:keptHead]) + "…" + string(runes[keptTail:])
 		}
 	}
+	return line
+}
+
+// CanWrite reports whether the typeface has a character. It has Latin, Greek, Cyrillic, Hebrew and the common signs.
+func CanWrite(r rune) bool {
+	index, err := Typeface().GlyphIndex(nil, r)
+	return err == nil && index != 0
 }
 
 // write draws text in a box of the given width, whose top left corner is at left, top.
 func (l *lettering) write(page *image.RGBA, text string, left, top, width int, align alignment) {
-	for line := range strings.SplitSeq(text, "\n") {
-		line = l.shorten(line, width)
+	for line := range strings.Lines(text) {
+		line = strings.TrimSuffix(line, "\n")
+		line = Shorten(line, width, func(r rune) int { return l.glyph(r).advance })
 		origin := image.Pt(left+(width-l.width(line))*int(align)/2, top+l.size)
 		for _, r := range line {
 			g := l.glyph(r)
