@@ -20,7 +20,7 @@ const (
 
 // WriteHeader begins a version 1.0 file of the given shape in C order. The caller streams the body, which npyio cannot do.
 func WriteHeader(w io.Writer, element Element, shape ...int) error {
-	const magic, alignment = "\x93NUMPY\x01\x00", 64
+	const magic, alignment = Magic + "\x01\x00", 64
 	var sizes strings.Builder
 	for _, size := range shape {
 		fmt.Fprintf(&sizes, "%d, ", size)
