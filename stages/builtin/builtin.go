@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/categorize"
 	"github.com/xp/xp/stages/command"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/figures"
@@ -25,6 +26,7 @@ func Stages() []*stages.Kind {
 		// Aligned tuples
 
 		// Average-categorize
+		categorize.Categorize, categorize.Phi, categorize.Encode, categorize.Classify,
 
 		// Symmetry
 

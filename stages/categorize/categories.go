@@ -1,0 +1,59 @@
+package categorize
+
+import "gonum.org/v1/gonum/floats"
+
+// categories is the state of average-categorize, after some patches.
+type categories struct {
+	index     *index // of sums
+	threshold float64
+	sums      [][]float64
+	members   []int
+	skipped   int
+
+	search search
+	pools  []float64 // scratch
+}
+
+func newCategories(p pooling, threshold float64) *categories {
+	c := &categories{threshold: threshold, pools: make([]float64, p.pools())}
+	c.index = &index{pooling: p, vector: func(_ *[]float64, k int) []float64 { return c.sums[k] }}
+	c.search.index = c.index
+	return c
+}
+
+// wanted returns what a patch needs to know of the categories. One that is a tie short of counting as at the threshold
+// still matters: if it comes first and ties with the best, it is chosen, and the patch begins a category.
+func (c *categories) wanted() wanted { return wanted{few: 1, margin: tie, floor: c.threshold - 2*tie} }
+
+// take gives a patch to its category.
+func (c *categories) take(patch *query) { c.place(patch, c.search.shortlist(patch, c.wanted())) }
+
+// place adds a patch to the best category on its shortlist, or to a new one, and returns which. For a blank patch that is −1.
+func (c *categories) place(patch *query, shortlist []match) int {
+	if patch.blank() {
+		c.skipped++
+		return -1
+	}
+	chosen := match{len(c.sums), 1}
+	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
+		chosen = first[0]
+	} else {
+		c.sums, c.members = append(c.sums, make([]float64, len(patch.vector))), append(c.members, 0)
+	}
+	floats.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
+	c.members[chosen.k]++
+	c.index.set(chosen.k, c.sums[chosen.k], c.pools)
+	return chosen.k
+}
+
+// prototypes returns each category's sum, scaled so that its largest entry is white.
+func (c *categories) prototypes() []float64 {
+	pixels := make([]float64, 0, len(c.sums)*c.index.size())
+	for _, sum := range c.sums {
+		largest := floats.Max(sum)
+		for _, value := range sum {
+			pixels = append(pixels, value/largest*white)
+		}
+	}
+	return pixels
+}

@@ -1,0 +1,91 @@
+package categorize
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/xp/xp/stages"
+)
+
+// Categorize is the stage `categorize`.
+var Categorize = stages.Define("categorize",
+	"Sorts patches, in order, into categories of similar ones, and gives each category's weighted average as its prototype.", categorize)
+
+type categorizeIn struct {
+	Images    *stages.Images `xp:"images" doc:"the patches, usually from ngrams; their order matters"`
+	Threshold float64        `xp:"threshold" min:"0" max:"1" doc:"the least similarity at which a patch joins a category; a higher one gives more categories, and takes longer"`
+}
+
+type categorizeOut struct {
+	Prototypes *stages.Images           `xp:"prototypes" doc:"each category's sum, scaled so that its largest pixel is 255"`
+	Skipped    int                      `xp:"skipped" doc:"how many patches were all zero, and so joined no category"`
+	Categories stages.Rows[categoryRow] `xp:"categories" doc:"each category's number of members, in the order of the prototypes"`
+}
+
+type categoryRow struct {
+	Category int `xp:"category"`
+	Members  int `xp:"members"`
+}
+
+// white is the brightest pixel of a prototype or a transformed image.
+const white = 255
+
+// worthThreads is the number of shares in an index from which a [lookahead] saves more than it costs.
+const worthThreads = 48 << 10
+
+func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categorizeOut, error) {
+	c, err := learn(ctx, w, in.Images, in.Threshold, worthThreads)
+	if err != nil {
+		return categorizeOut{}, err
+	}
+	if c.skipped > in.Images.Count/10 {
+		w.Note("%d of the %d patches are all zero and were skipped; the method expects dark strokes on white, which `invert` gives", c.skipped, in.Images.Count)
+	}
+	shape := stages.Shape{Count: len(c.sums), Height: in.Images.Height, Width: in.Images.Width, Levels: white + 1}
+	out := categorizeOut{Prototypes: stages.NewImages(shape, c.prototypes()), Skipped: c.skipped}
+	for k, members := range c.members {
+		out.Categories = append(out.Categories, categoryRow{k, members})
+	}
+	return out, nil
+}
+
+// learn categorizes patches, on several threads once the index holds aheadFrom shares.
+func learn(ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int) (*categories, error) {
+	p := poolingOf(patches.Height, patches.Width)
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	c := newCategories(p, threshold)
+	ahead := newLookahead(c, w.Threads())
+	batch := max(1, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
+	queries, buffers := make([]query, batch), make([][]float64, batch)
+	w.Expect(patches.Count)
+	for first := 0; first < patches.Count; first += batch {
+		before, count := len(c.sums), min(batch, patches.Count-first)
+		var err error
+		if len(c.index.shares) >= aheadFrom {
+			err = ahead.takeAll(ctx, w, queries[:count], func(from, to int) {
+				for i := from; i < to; i++ {
+					queries[i].prepare(p, patches.ReadFloats(&buffers[i], first+i, first+i+1))
+				}
+			})
+		} else {
+			for i := first; i < first+count; i++ {
+				queries[0].prepare(p, patches.ReadFloats(&buffers[0], i, i+1))
+				c.take(&queries[0])
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		// A category is held as a sum, as a prototype and in the index.
+		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(20*p.size()+200)); err != nil {
+			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		w.Advance(count)
+	}
+	return c, nil
+}

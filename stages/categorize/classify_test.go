@@ -1,0 +1,133 @@
+package categorize
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/xp/xp/stages"
+)
+
+// noise returns sparse random features with one of three labels, which they say nothing about: every prediction is a close call.
+func noise(seed uint64, rows, columns int) *stages.Array {
+	random := rand.New(rand.NewPCG(seed, 0))
+	array := &stages.Array{Rows: rows, Columns: columns}
+	for range rows {
+		array.Labels.Codes = append(array.Labels.Codes, random.Int32N(3))
+		for c := range columns {
+			array.Doubles = append(array.Doubles, random.Float64()*float64(max(1-c, random.IntN(2))))
+		}
+	}
+	return array
+}
+
+func rowsOfArray(a *stages.Array) [][]float64 {
+	return slices.Collect(slices.Chunk(a.Doubles, a.Columns))
+}
+
+// predictions puts the test labels and the table of mistakes together again.
+func predictions(test *stages.Array, out classifyOut) (predicted []int) {
+	for _, code := range test.Labels.Codes {
+		predicted = append(predicted, int(code))
+	}
+	for _, row := range out.Mistakes.Rows {
+		predicted[row[0].(int)] = row[2].(int)
+	}
+	return predicted
+}
+
+func TestVoteEqualsThePlainMethod(t *testing.T) {
+	train, test := noise(1, 500, 30), noise(2, 100, 30)
+	for _, neighbors := range []int{1, 4, 9, math.MaxInt} {
+		got := predictions(test, run(t, classify, classifyIn{Train: train, Test: test, Method: "similar", Neighbors: neighbors}))
+		for i, row := range rowsOfArray(test) {
+			votes := make([]float64, 3)
+			for _, m := range plainBest(row, rowsOfArray(train), neighbors) {
+				votes[train.Labels.Codes[m.k]] += m.similarity
+			}
+			if want := floats.MaxIdx(votes); got[i] != want {
+				t.Fatalf("%d neighbours, sample %d: got %d, want %d", neighbors, i, got[i], want)
+			}
+		}
+	}
+}
+
+func plainRoots(a *stages.Array) *mat.Dense {
+	x := mat.NewDense(a.Rows, a.Columns, nil)
+	x.Apply(func(i, j int, _ float64) float64 { return math.Sqrt(a.At(i, j) / plainSum(a.Row(nil, i))) }, x)
+	return x
+}
+
+func TestRidgeEqualsThePlainMethod(t *testing.T) {
+	const penalty = 0.3
+	for _, shape := range [][2]int{{2*ridgeBatch + 5, 40}, {60, 150}, {3, 3}} {
+		train, test := noise(3, shape[0], shape[1]), noise(4, ridgeBatch+9, shape[1])
+		x, y := plainRoots(train), mat.NewDense(train.Rows, 3, nil)
+		for i, code := range train.Labels.Codes {
+			y.Set(i, int(code), 1)
+		}
+		var gram, sums, weights, scores mat.Dense
+		gram.Mul(x.T(), x)
+		gram.Add(&gram, mat.NewDiagDense(train.Columns, slices.Repeat([]float64{penalty}, train.Columns)))
+		sums.Mul(x.T(), y)
+		if err := weights.Solve(&gram, &sums); err != nil {
+			t.Fatal(err)
+		}
+		scores.Mul(plainRoots(test), &weights)
+		for i, got := range predictions(test, run(t, classify, classifyIn{Train: train, Test: test, Method: "ridge", Penalty: penalty})) {
+			if row := scores.RawRowView(i); row[got] < floats.Max(row)-1e-5 {
+				t.Fatalf("%v, sample %d: got %d for the scores %v", shape, i, got, row)
+			}
+		}
+	}
+}
+
+func withWords(images *stages.Images, words []string, codes ...int32) *stages.Images {
+	return images.WithLabels(stages.Labels{Codes: codes, Words: words}, nil)
+}
+
+func TestScoreGoesByWhatLabelsMean(t *testing.T) {
+	train := withWords(imagesOf(1, 2, 9, 1, 1, 9, 0, 0), []string{"left", "right"}, 0, 1, 1)
+	test := withWords(imagesOf(1, 2, 0, 5, 5, 0, 1, 7, 0, 0), []string{"right", "odd", "left"}, 0, 2, 1, 0)
+	for _, method := range []string{"similar", "ridge"} {
+		out := notes(t, classify, classifyIn{train, test, method, 5, 0.1, test}, "train lacks 1 of the labels")
+		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 || !reflect.DeepEqual(out.Mistakes.Rows, want) {
+			t.Errorf("%s: got an accuracy of %v, and %v", method, out.Accuracy, out.Mistakes.Rows)
+		}
+		want := [][]any{
+			{"left", "left", 1}, {"left", "odd", 0}, {"left", "right", 0},
+			{"odd", "left", 0}, {"odd", "odd", 0}, {"odd", "right", 1},
+			{"right", "left", 1}, {"right", "odd", 0}, {"right", "right", 1},
+		}
+		if !reflect.DeepEqual(out.Confusion.Rows, want) || len(out.Figure.Pictures) != 1 {
+			t.Errorf("%s: got the confusion %v", method, out.Confusion.Rows)
+		}
+	}
+}
+
+func TestClassifyOnePixel(t *testing.T) {
+	for _, method := range []string{"similar", "ridge"} {
+		for _, pixel := range []uint8{0, 200} {
+			one := withWords(imagesOf(1, 1, pixel), nil, 7)
+			if out := run(t, classify, classifyIn{one, one, method, 5, 0.1, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
+				t.Errorf("%s, pixel %d: got an accuracy of %v", method, pixel, out.Accuracy)
+			}
+		}
+	}
+}
+
+func TestClassifyRefuses(t *testing.T) {
+	good, negative, twins := noise(1, 5, 4), noise(1, 5, 4), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
+	negative.Doubles[9] = -2
+	refuses(t, classify, classifyIn{Train: good, Test: negative}, "row 2 of test holds -2")
+	refuses(t, classify, classifyIn{Train: imagesOf(1, 4), Test: good}, "train is empty")
+	refuses(t, classify, classifyIn{Train: good, Test: imagesOf(1, 4, 1, 2, 3, 4)}, "test has no labels")
+	refuses(t, classify, classifyIn{Train: good, Test: withWords(imagesOf(2, 2, 1, 2, 3, 4), nil, 0)}, "test has images of 2×2 and train has rows of 4 numbers")
+	refuses(t, classify, classifyIn{Train: good, Test: good, Images: twins}, "4 images for 5 test samples")
+	refuses(t, classify, classifyIn{Train: twins, Test: twins, Method: "ridge", Penalty: 1e-300}, "raise it")
+}

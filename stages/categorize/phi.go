@@ -1,0 +1,117 @@
+package categorize
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/xp/xp/stages"
+)
+
+// Phi is the stage `phi`.
+var Phi = stages.Define("phi", "Redraws dark-on-white images by laying the most similar prototype over each of their windows.", phi)
+
+type phiIn struct {
+	Images          *stages.Images `xp:"images" doc:"dark strokes on white"`
+	Prototypes      *stages.Images `xp:"prototypes" doc:"from categorize, also dark on white; their size is the window's"`
+	SkipLast        bool           `xp:"skip_last" default:"false" doc:"leave out the last row and column of windows, as the published run did"`
+	CheckBackground bool           `xp:"check_background" default:"true" doc:"refuse images that look light on dark"`
+}
+
+type phiOut struct {
+	Images *stages.Images `xp:"images" doc:"the transformed images, each stretched to 0…255, with their labels"`
+}
+
+func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
+	s, err := newScan(ctx, w, in.Images, in.Prototypes, in.SkipLast)
+	if err != nil {
+		return phiOut{}, err
+	}
+	if in.CheckBackground {
+		if err := checkBackground(w, in.Images, in.Prototypes); err != nil {
+			return phiOut{}, err
+		}
+	}
+	shape := in.Images.Shape
+	shape.Levels = white + 1
+	pixels, err := stages.Make[uint8](ctx, w, "the transformed images", shape.Count, shape.Height, shape.Width)
+	if err != nil {
+		return phiOut{}, err
+	}
+	ink, err := inkOf(ctx, w, s.prototypes)
+	if err != nil {
+		return phiOut{}, err
+	}
+	err = s.each(ctx, w, func(m *matcher) func(i int) error {
+		canvas, strip := make([]float64, shape.Size()), make([]float64, s.stripSize())
+		return func(i int) error {
+			clear(canvas)
+			if varies(m.image) {
+				if err := paint(ctx, m, ink, canvas, strip); err != nil {
+					return err
+				}
+			}
+			stretch(pixels[i*shape.Size():], canvas)
+			return nil
+		}
+	})
+	return phiOut{stages.NewImages(shape, pixels).WithLabels(in.Images.Labels(), in.Images.Names())}, err
+}
+
+// inkOf returns how far each pixel of each prototype is from its brightest, which counts as white.
+func inkOf(ctx context.Context, w *stages.Work, prototypes *index) ([]float64, error) {
+	ink, err := stages.Make[float64](ctx, w, "the prototypes", prototypes.count(), prototypes.size())
+	if err != nil {
+		return nil, err
+	}
+	var buffer []float64
+	for k := range prototypes.count() {
+		prototype := prototypes.vector(&buffer, k)
+		brightest := floats.Max(prototype)
+		for i, pixel := range prototype {
+			ink[k*len(prototype)+i] = white * (1 - pixel/brightest)
+		}
+	}
+	return ink, nil
+}
+
+// paint takes from the canvas, at each window of m's image, its best prototype's ink times their similarity.
+// strip is scratch space.
+func paint(ctx context.Context, m *matcher, ink, canvas, strip []float64) error {
+	width, size := m.prototypes.width, m.prototypes.size()
+	for left := range m.across {
+		clear(strip)
+		err := m.column(ctx, left, 1, func(top int, best []match) {
+			for _, b := range best {
+				floats.AddScaled(strip[top*width:][:size], -b.similarity, ink[b.k*size:][:size])
+			}
+		})
+		if err != nil {
+			return err
+		}
+		for row := 0; row*width < len(strip); row++ {
+			target := canvas[row*m.images.Width+left:][:width]
+			for c, value := range strip[row*width:][:width] {
+				target[c] += value
+			}
+		}
+	}
+	return nil
+}
+
+// stretch rounds a canvas to pixels from black to white. One that is flat, but for rounding, is all white.
+func stretch(dst []uint8, canvas []float64) {
+	low, high := floats.Min(canvas), floats.Max(canvas)
+	for i, value := range canvas {
+		if dst[i] = white; high-low > white*tie {
+			dst[i] = uint8(math.RoundToEven(white * (value - low) / (high - low)))
+		}
+	}
+}
+
+// varies reports whether an image has more than one shade.
+func varies(pixels []float64) bool {
+	return slices.ContainsFunc(pixels, func(pixel float64) bool { return pixel != pixels[0] })
+}

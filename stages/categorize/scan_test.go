@@ -1,0 +1,138 @@
+package categorize
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/testimages"
+)
+
+// drawScan draws three images, which may be a view, and some prototypes that fit them with room to spare.
+func drawScan(t *rapid.T) (images, prototypes *stages.Images) {
+	height, width := rapid.IntRange(1, 8).Draw(t, "height"), rapid.IntRange(1, 8).Draw(t, "width")
+	prototypes = run(t, categorize, categorizeIn{drawImages(t, 80, height, width), 0.9}).Prototypes
+	if prototypes.Count == 0 {
+		t.Skip("blank patches")
+	}
+	height, width = height+rapid.IntRange(1, 6).Draw(t, "more rows"), width+rapid.IntRange(1, 6).Draw(t, "more columns")
+	if rapid.Bool().Draw(t, "view") {
+		return windowsOf(drawImages(t, 1, height+2, width), height, width, false), prototypes
+	}
+	return drawImages(t, 3, height, width), prototypes
+}
+
+// eachWindow calls use with the few best prototypes of each window of one image.
+func eachWindow(image []float64, shape stages.Shape, prototypes *stages.Images, skipLast bool, few int, use func(top, left int, m match)) {
+	shape.Count = 1
+	windows := windowsOf(stages.NewImages(shape, image), prototypes.Height, prototypes.Width, skipLast)
+	for place, window := range rowsOf(windows) {
+		for _, m := range plainBest(window, rowsOf(prototypes), few) {
+			use(place/windows.Windows().Across, place%windows.Windows().Across, m)
+		}
+	}
+}
+
+func TestPhiEqualsThePlainMethod(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		images, prototypes := drawScan(r)
+		skipLast := rapid.Bool().Draw(r, "skip_last")
+		got := rowsOf(run(r, phi, phiIn{images, prototypes, skipLast, false}).Images)
+		for n, image := range rowsOf(images) {
+			canvas := make([]float64, len(image))
+			eachWindow(image, images.Shape, prototypes, skipLast, 1, func(top, left int, m match) {
+				for row := range prototypes.Height {
+					for column := range prototypes.Width {
+						canvas[(top+row)*images.Width+left+column] -= m.similarity * (255 - prototypes.At(m.k, row, column))
+					}
+				}
+			})
+			low, high := floats.Min(canvas), floats.Max(canvas)
+			for i, value := range canvas {
+				want := 255 * (value - low) / (high - low)
+				if high-low < 1e-10 || floats.Min(image) == floats.Max(image) {
+					want = 255
+				}
+				if math.Abs(got[n][i]-want) > 0.5+1e-5 {
+					r.Fatalf("image %d, pixel %d: got %v, want %v", n, i, got[n][i], want)
+				}
+			}
+		}
+	})
+}
+
+func TestEncodeEqualsThePlainMethod(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		images, prototypes := drawScan(r)
+		down, across := images.Height-prototypes.Height+1, images.Width-prototypes.Width+1
+		in := encodeIn{images, prototypes, rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3}
+		features := run(r, encode, in).Features
+		for n, image := range rowsOf(images) {
+			want := make([]float64, in.Grid*in.Grid*prototypes.Count)
+			eachWindow(image, images.Shape, prototypes, false, map[bool]int{false: 1, true: 3}[in.Soft], func(top, left int, m match) {
+				if !in.Soft {
+					m.similarity = 1
+				}
+				want[(top*in.Grid/down*in.Grid+left*in.Grid/across)*prototypes.Count+m.k] += m.similarity
+			})
+			for c := range want {
+				want[c] = math.Log(1 + want[c])
+			}
+			if got := features.Row(new([]float64), n); !floats.EqualApprox(got, want, 1e-6) {
+				r.Fatalf("image %d: got %v, want %v", n, got, want)
+			}
+		}
+	})
+}
+
+func TestScansKeepLabels(t *testing.T) {
+	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}}, []string{"x.png", "y.png"})
+	redrawn := run(t, phi, phiIn{Images: images, Prototypes: images}).Images
+	features := run(t, encode, encodeIn{Images: images, Prototypes: images, Grid: 1}).Features
+	if redrawn.Label(0) != "b" || redrawn.Name(1) != "y.png" || features.Labels.Cell(1) != "a" {
+		t.Errorf("got %v, %v and %v", redrawn.Labels(), redrawn.Names(), features.Labels)
+	}
+}
+
+func TestPhiGivesWhiteForNothing(t *testing.T) {
+	stroke := imagesOf(1, 2, 255, 0)
+	for name, in := range map[string]phiIn{
+		"constant images": {imagesOf(1, 3, 0, 0, 0, 90, 90, 90), stroke, false, true},
+		"a flat canvas":   {imagesOf(1, 3, 255, 0, 255), imagesOf(1, 1, 7), false, true},
+		"one pixel":       {imagesOf(1, 1, 3), imagesOf(1, 1, 7), false, true},
+		"no images":       {imagesOf(1, 3), stroke, false, true},
+	} {
+		got := run(t, phi, in).Images
+		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(pixels, slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size())) {
+			t.Errorf("%s: got %v", name, pixels)
+		}
+	}
+}
+
+func TestPhiMindsTheBackground(t *testing.T) {
+	for name, load := range map[string]func(testing.TB, string) *stages.Images{"digits": testimages.MNIST, "clothes": testimages.Fashion} {
+		t.Run(name, func(t *testing.T) {
+			light := load(t, "train")
+			dark := inverted(light, 0, 20, 0)
+			prototypes := run(t, categorize, categorizeIn{windowsOf(dark, 10, 10, false), 0.6}).Prototypes
+			refuses(t, phi, phiIn{light, prototypes, false, true}, "`invert`")
+			darkPrototypes := run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
+			notes(t, phi, phiIn{dark, darkPrototypes, false, true}, "the prototypes are mostly dark")
+		})
+	}
+}
+
+func TestScansRefuse(t *testing.T) {
+	image, dot := imagesOf(2, 2, 9, 8, 7, 6), imagesOf(1, 1, 5)
+	refuses(t, phi, phiIn{Images: image, Prototypes: imagesOf(1, 1)}, "there are no prototypes")
+	refuses(t, phi, phiIn{Images: dot, Prototypes: image}, "prototypes of 2×2 do not fit in images of 1×1")
+	refuses(t, phi, phiIn{Images: image, Prototypes: image, SkipLast: true}, "skip_last leaves no window")
+	refuses(t, encode, encodeIn{Images: image, Prototypes: imagesOf(1, 1, 5, 0), Grid: 1}, "prototype 1 is all zero")
+	refuses(t, encode, encodeIn{Images: image, Prototypes: dot, Grid: math.MaxInt}, "use at most 2")
+	digits := testimages.MNIST(t, "train")
+	refuses(t, encode, encodeIn{Images: digits, Prototypes: imagesOf(1, 1, slices.Repeat([]uint8{1}, 1000)...), Grid: 28}, "the features would need")
+}

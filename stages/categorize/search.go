@@ -1,0 +1,153 @@
+package categorize
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/xp/xp/stages/internal/kernel"
+)
+
+// tie is how close two similarities, or a similarity and a threshold, must be to count as equal.
+const tie = 1e-12
+
+// match is one vector of an index, and its similarity to a query.
+type match struct {
+	k          int
+	similarity float64
+}
+
+// wanted describes a shortlist: every vector that comes within margin of the few best, and is not below floor.
+type wanted struct {
+	few           int
+	margin, floor float64
+}
+
+// best asks for all that [rank] needs to choose the few best.
+func best(few int) wanted { return wanted{few: few, margin: tie} }
+
+// cutoff returns the least similarity that is still wanted, given some matches in falling order.
+func (w wanted) cutoff(found []match) float64 {
+	if len(found) < w.few {
+		return w.floor
+	}
+	return max(w.floor, found[w.few-1].similarity-w.margin)
+}
+
+// insert adds a match to a list in falling order.
+func insert(found []match, m match) []match {
+	found = append(found, m)
+	i := len(found) - 1
+	for ; i > 0 && found[i-1].similarity < m.similarity; i-- {
+		found[i] = found[i-1]
+	}
+	found[i] = m
+	return found
+}
+
+// rank returns the few best of a list in falling order, which it reorders. Each is the first of those that tie for best
+// among the rest.
+func rank(found []match, few int) []match {
+	few = min(few, len(found))
+	for i := range few {
+		first := i
+		for j := i + 1; j < len(found) && found[j].similarity >= found[i].similarity-tie; j++ {
+			if found[j].k < found[first].k {
+				first = j
+			}
+		}
+		for ; first > i; first-- {
+			found[first], found[first-1] = found[first-1], found[first]
+		}
+	}
+	return found[:few]
+}
+
+// search is one thread's scratch space for looking queries up in an index.
+// The shortlists that it gives are in falling order, and last until its next use.
+type search struct {
+	*index
+	bounds []uint16
+	masks  []uint64
+	found  []match
+	buffer []float64
+	_      [64]byte // keeps the searches of two threads out of one cache line
+}
+
+// searches returns a search for each of that many threads.
+func (x *index) searches(threads int) []search {
+	return slices.Repeat([]search{{index: x}}, threads)
+}
+
+// shortlist returns the wanted matches of a query. A blank one has none.
+func (s *search) shortlist(q *query, want wanted) []match {
+	bounds := resized(&s.bounds, s.panels()*panelWidth)
+	return s.decide(q, want, bounds, kernel.Overlaps(bounds, q.terms, s.shares, s.pools()))
+}
+
+// together is a good number of queries for [search.shortlists].
+const together = 32
+
+// shortlists is shortlist for several queries, which share each part of a large index while it is in the processor's cache.
+func (s *search) shortlists(queries []query, want wanted, use func(i int, found []match)) {
+	const cachedShares = 8 << 10
+	columns, step := s.panels()*panelWidth, max(1, cachedShares/s.panelSize())*panelWidth
+	bounds, largest := resized(&s.bounds, len(queries)*columns), make([]uint16, len(queries))
+	for from := 0; from < columns; from += step {
+		for i := range queries {
+			part := bounds[i*columns:][from:min(from+step, columns)]
+			largest[i] = max(largest[i], kernel.Overlaps(part, queries[i].terms, s.shares[from*s.pools():], s.pools()))
+		}
+	}
+	for i := range queries {
+		use(i, s.decide(&queries[i], want, bounds[i*columns:][:columns], largest[i]))
+	}
+}
+
+// decide works out similarities exactly, from the largest bound downwards, until no other vector can be wanted.
+// It goes by bands of bounds, which widen until there are enough matches to tell where to stop.
+func (s *search) decide(q *query, want wanted, bounds []uint16, largest uint16) []match {
+	if q.blank() {
+		return nil
+	}
+	found, masks := s.found[:0], resized(&s.masks, len(bounds)/panelWidth)
+	cutoff := want.floor
+	least := q.least(cutoff)
+	for above, level, step := int(largest)+1, int(largest), whole/64; above > least; step *= 2 {
+		kernel.AtLeast(masks, bounds, uint16(level))
+		for panel, mask := range masks {
+			for ; mask != 0; mask &= mask - 1 {
+				k := panel*panelWidth + bits.TrailingZeros64(mask)
+				if bound := int(bounds[k]); bound >= above || bound < least || k >= s.count() || s.totals[k] < faintest {
+					continue
+				}
+				if similarity := s.similarity(q, k); similarity >= cutoff {
+					found = insert(found, match{k, similarity})
+					cutoff = want.cutoff(found)
+					least = q.least(cutoff)
+					for found[len(found)-1].similarity < cutoff {
+						found = found[:len(found)-1]
+					}
+				}
+			}
+		}
+		if above, level = level, max(least, level-step); len(found) >= want.few {
+			level = least
+		}
+	}
+	s.found = found
+	return found
+}
+
+// similarity compares a query with vector k in 64 bits.
+func (s *search) similarity(q *query, k int) float64 {
+	total := s.totals[k]
+	return kernel.Overlap(total/q.total, q.vector, s.vector(&s.buffer, k)) / total
+}
+
+// resized gives *buffer that length, with any content, and returns it.
+func resized[T any](buffer *[]T, length int) []T {
+	if length != len(*buffer) {
+		*buffer = slices.Grow((*buffer)[:0], length)[:length]
+	}
+	return *buffer
+}

@@ -1,0 +1,54 @@
+package categorize
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
+)
+
+func sameMatches(a, b []match) bool {
+	return slices.EqualFunc(a, b, func(a, b match) bool { return a.k == b.k && math.Abs(a.similarity-b.similarity) < 1e-14 })
+}
+
+func TestSearchChoosesAsComparingAllDoes(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		const asked = 6
+		height, width := rapid.IntRange(1, 11).Draw(r, "height"), rapid.IntRange(1, 11).Draw(r, "width")
+		count, few := rapid.SampledFrom([]int{0, 1, 7, 64, 65, 400}).Draw(r, "count"), rapid.IntRange(1, 9).Draw(r, "few")
+		p := pooling{height, width, rapid.Bool().Draw(r, "squares")}
+		rows := rowsOf(drawImages(r, count+asked, height, width))
+		kernel.OnEachPath(func(path kernel.Path) {
+			x, err := newIndex(t.Context(), stages.NewWork(2), p, count, func(_ *[]float64, k int) []float64 { return rows[k] })
+			if err != nil {
+				r.Fatal(err)
+			}
+			check := func(i int, found []match) {
+				if got, want := rank(found, few), plainBest(rows[count+i], rows[:count], few); !sameMatches(got, want) {
+					r.Fatalf("%v, query %d: got %v, want %v", path, i, got, want)
+				}
+			}
+			s, queries := search{index: x}, make([]query, asked)
+			for i := range queries {
+				queries[i].prepare(p, rows[count+i])
+				check(i, s.shortlist(&queries[i], best(few)))
+			}
+			s.shortlists(queries, best(few), check)
+		})
+	})
+}
+
+func TestRankPrefersTheFirstOfEquals(t *testing.T) {
+	found := []match{{7, 0.9}, {5, 0.9 - 0.6e-12}, {2, 0.9 - 1.2e-12}, {0, 0.8}}
+	var order []int
+	for _, m := range rank(found, 9) {
+		order = append(order, m.k)
+	}
+	if want := []int{5, 7, 2, 0}; !slices.Equal(order, want) {
+		t.Errorf("got %v, want %v", order, want)
+	}
+}
