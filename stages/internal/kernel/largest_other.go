@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package kernel
+
+func sumLargest(dst, src []float32, starts []int, weights []float32, shifts []int) {
+	sumLargestPortable(dst, src, starts, weights, shifts)
+}

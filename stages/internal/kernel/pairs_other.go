@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package kernel
+
+func filterPairs(dst, src []float64, pairs []Pair, odd bool) {
+	filterPairsPortable(dst, src, pairs, odd)
+}
