@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/figures"
 	"github.com/xp/xp/stages/tables"
+	"github.com/xp/xp/stages/tuples"
 )
 
 // Stages returns every built-in stage, in the order of the reference.
@@ -24,6 +25,7 @@ func Stages() []*stages.Kind {
 		command.Command,
 
 		// Aligned tuples
+		tuples.Tuples, tuples.States, tuples.Figures,
 
 		// Average-categorize
 		categorize.Categorize, categorize.Phi, categorize.Encode, categorize.Classify,

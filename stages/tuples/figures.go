@@ -1,0 +1,98 @@
+package tuples
+
+import (
+	"context"
+	"fmt"
+	"image/color"
+	"strconv"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/draw"
+)
+
+// Figures is the stage `tuple-figures`.
+var Figures = stages.Define("tuple-figures", "Draws each round's best tuple, its commonest states, and how the rounds share out the pixels.", drawTuples)
+
+type figuresOut struct {
+	Figure *stages.Figure `xp:"figure" doc:"a set: partition, and for each round N, overlay-N and states-N"`
+}
+
+func drawTuples(ctx context.Context, w *stages.Work, in statesIn) (figuresOut, error) {
+	if in.Images.Count == 0 {
+		return figuresOut{}, stages.BadSetting("images", "there are no images to draw the tuples over")
+	}
+	rounds, err := in.census(ctx, w)
+	if err != nil {
+		return figuresOut{}, err
+	}
+	everything, err := commonestStates(ctx, w, in.Images, nil, 1) // all images share the empty tuple's one state
+	if err != nil {
+		return figuresOut{}, err
+	}
+	a := artist{in.Images.Shape, everything[0].mean}
+	drawings := []drawing{a.partition(rounds)}
+	for _, r := range rounds {
+		drawings = append(drawings, a.overlay(r), a.states(r))
+	}
+	pictures := make([]stages.Picture, len(drawings))
+	err = w.Each(ctx, len(drawings), 1, func(_, i, _ int) (err error) {
+		pictures[i], err = drawings[i].sheet.Picture(drawings[i].name)
+		pictures[i].Caption = drawings[i].caption
+		return err
+	})
+	return figuresOut{stages.NewFigure(pictures...)}, err
+}
+
+type drawing struct {
+	name, caption string
+	sheet         draw.Sheet
+}
+
+// artist draws tuples over the mean of a sample.
+type artist struct {
+	stages.Shape
+	mean []float64
+}
+
+func (a artist) grey(pixels []float64) draw.Tile {
+	return draw.Grey(pixels, a.Height, a.Width, float64(a.Levels-1))
+}
+
+func (a artist) paint(tile draw.Tile, pixels []int, colour color.RGBA) draw.Tile {
+	for _, pixel := range pixels {
+		tile.Set(pixel/a.Width, pixel%a.Width, colour)
+	}
+	return tile
+}
+
+func (a artist) overlay(r winner) drawing {
+	return drawing{
+		name:    fmt.Sprintf("overlay-%d", r.round),
+		caption: fmt.Sprintf("The best tuple of round %d, in white over the mean image.", r.round),
+		sheet:   draw.Grid(a.paint(a.grey(a.mean), r.pixels, draw.White)),
+	}
+}
+
+func (a artist) states(r winner) drawing {
+	tiles := make([]draw.Tile, len(r.states))
+	for i, s := range r.states {
+		tiles[i] = a.grey(s.mean).Captioned(strconv.Itoa(s.count))
+	}
+	return drawing{
+		name:    fmt.Sprintf("states-%d", r.round),
+		caption: fmt.Sprintf("The commonest states of round %d's best tuple: the mean of the images in each, and their number.", r.round),
+		sheet:   draw.Grid(tiles...),
+	}
+}
+
+func (a artist) partition(rounds []winner) drawing {
+	tile := a.grey(a.mean)
+	for i, r := range rounds {
+		a.paint(tile, r.pixels, draw.Distinct(i))
+	}
+	return drawing{
+		name:    "partition",
+		caption: "The best tuple of each round in a colour of its own. Pixels that no round took show the mean image.",
+		sheet:   draw.Grid(tile),
+	}
+}

@@ -1,0 +1,88 @@
+package tuples
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// tuple is a set of pixels and its score.
+type tuple struct {
+	pixels []int // in row order
+	score  int64
+	groups *[sides]groups // nil unless they are kept for its children
+}
+
+// candidate is a tuple grown by one pixel. Most are dropped, so their pixels are never listed.
+type candidate struct {
+	parent *tuple
+	pixel  int
+	score  int64
+}
+
+// at returns the candidate's pixel i, in row order.
+func (c candidate) at(i int) int {
+	pixels := c.parent.pixels
+	switch {
+	case i < len(pixels) && pixels[i] < c.pixel:
+		return pixels[i]
+	case i > 0 && pixels[i-1] > c.pixel:
+		return pixels[i-1]
+	}
+	return c.pixel
+}
+
+func (c candidate) size() int { return len(c.parent.pixels) + 1 }
+
+func (c candidate) tuple() *tuple {
+	pixels := make([]int, c.size())
+	for i := range pixels {
+		pixels[i] = c.at(i)
+	}
+	return &tuple{pixels: pixels, score: c.score}
+}
+
+// compare puts the higher score first, and then the lower pixels. It is 0 only for equal sets.
+func compare(a, b candidate) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	for i := range min(a.size(), b.size()) {
+		if order := cmp.Compare(a.at(i), b.at(i)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(a.size(), b.size())
+}
+
+// shortlist keeps the best distinct candidates that it is offered.
+type shortlist struct {
+	limit      int
+	floor      int64 // a lower score cannot get in
+	candidates []candidate
+}
+
+func newShortlist(limit int) *shortlist { return &shortlist{limit: limit, floor: math.MinInt64} }
+
+func (l *shortlist) offer(c candidate) {
+	if c.score >= l.floor {
+		l.add(c)
+	}
+}
+
+func (l *shortlist) add(c candidate) {
+	if l.candidates = append(l.candidates, c); len(l.candidates)/2 >= l.limit {
+		l.best()
+	}
+}
+
+// best returns the candidates in order.
+func (l *shortlist) best() []candidate {
+	slices.SortFunc(l.candidates, compare)
+	l.candidates = slices.CompactFunc(l.candidates, func(a, b candidate) bool { return compare(a, b) == 0 })
+	if len(l.candidates) >= l.limit {
+		l.candidates = l.candidates[:l.limit]
+		l.floor = l.candidates[l.limit-1].score
+	}
+	return l.candidates
+}
