@@ -6,6 +6,7 @@ import (
 	"github.com/xp/xp/stages/categorize"
 	"github.com/xp/xp/stages/command"
 	"github.com/xp/xp/stages/data"
+	"github.com/xp/xp/stages/density"
 	"github.com/xp/xp/stages/figures"
 	"github.com/xp/xp/stages/tables"
 	"github.com/xp/xp/stages/tuples"
@@ -33,6 +34,7 @@ func Stages() []*stages.Kind {
 		// Symmetry
 
 		// Density
+		density.Density,
 
 		// Active basis
 

@@ -1,0 +1,219 @@
+// Package density fits a linear density model to patches. A patch x has the code z = M·x, whose entries are independent
+// under a prior p, and M maximises the mean log-likelihood
+//
+//	L = ln |det M| + mean Σ ln p(zᵢ)
+package density
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/matrix"
+)
+
+// Density fits the model.
+var Density = stages.Define("density", "Fits a linear density model to patches: a square matrix that turns each into a code of independent entries.", density)
+
+type densityIn struct {
+	Images    *stages.Images `xp:"images" doc:"the patches, whose pixels are scaled to 0…1"`
+	Test      *stages.Images `xp:"test,optional" doc:"held-out patches of the same size"`
+	Prior     string         `xp:"prior" default:"normal" oneof:"normal,laplace" doc:"the distribution of each entry of the code"`
+	Center    bool           `xp:"center" default:"false" doc:"subtracts each pixel's mean over images, from test too"`
+	Method    string         `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`
+	Steps     int            `xp:"steps" default:"1000" min:"1" max:"1000000" doc:"the most steps that a fit takes"`
+	Rate      *float64       `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (2 + 2·mean |x|²)"`
+	Tolerance float64        `xp:"tolerance" default:"0.00002" min:"0" doc:"a fit has converged when it has less than this to gain, in nats a pixel"`
+	Snapshots int            `xp:"snapshots" default:"6" min:"1" doc:"the most encoders to keep from the course of the fit"`
+	Samples   int            `xp:"samples" default:"25" min:"1" doc:"how many patches to encode, and how many to generate"`
+	Seed      int            `xp:"seed" default:"1" min:"0" doc:"chooses the generated patches, and the batches of a fast Laplace fit"`
+}
+
+type densityOut struct {
+	LogLikelihood     float64                 `xp:"log_likelihood" doc:"the mean over images, in nats a patch"`
+	TestLogLikelihood *float64                `xp:"test_log_likelihood" doc:"the mean over test, if that is given"`
+	Sparsity          float64                 `xp:"sparsity" doc:"mean |z| / rms z, averaged over the entries of the code: lower is sparser"`
+	Encoder           *stages.Array           `xp:"encoder" doc:"M, with a filter in each row"`
+	Decoder           *stages.Array           `xp:"decoder" doc:"G, the inverse of M, with a picture in each column"`
+	EncoderRadius     float64                 `xp:"encoder_radius" doc:"how far a filter's squared weights lie from their centre: the root mean square in pixels, averaged over filters"`
+	DecoderRadius     float64                 `xp:"decoder_radius" doc:"the same for the columns of G"`
+	Patches           *stages.Array           `xp:"patches" doc:"X: the first patches, scaled to 0…1"`
+	Codes             *stages.Array           `xp:"codes" doc:"Z: their codes"`
+	Generated         *stages.Array           `xp:"generated" doc:"X′: G times codes drawn from the prior, plus the mean with center"`
+	History           stages.Rows[historyRow] `xp:"history" doc:"the log-likelihood at each step"`
+	Snapshots         *stages.Array           `xp:"snapshots" doc:"the rows of M at some steps from the first to the last, labelled by step"`
+	Steps             int                     `xp:"steps" doc:"how many steps the fit took"`
+	Converged         bool                    `xp:"converged" doc:"whether the fit met the tolerance"`
+}
+
+const mostPixels = 64 * 64
+
+// The random streams of one seed. They are separate, so that samples does not change the fit.
+const (
+	fitStream = iota
+	generatedStream
+)
+
+func (in densityIn) random(stream uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(uint64(in.Seed), stream))
+}
+
+func (in densityIn) Check() error {
+	if in.Rate != nil && in.Method != "gradient" {
+		return stages.BadSetting("rate", "only plain gradient ascent has a rate; remove it, or set method: gradient")
+	}
+	return nil
+}
+
+func (in densityIn) checkShapes() error {
+	train, size := in.Images, in.Images.Size()
+	needed := size
+	if in.Center {
+		needed++
+	}
+	switch test := in.Test; {
+	case size == 0 || size > mostPixels:
+		return stages.BadSetting("images", "a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions", mostPixels, train.Height, train.Width)
+	case train.Count < needed:
+		return stages.BadSetting("images", "patches of %d×%d need to be at least %d in number, or the likelihood has no maximum, and images has %d; use more patches, or smaller ones",
+			train.Height, train.Width, needed, train.Count)
+	case test == nil:
+		return nil
+	case test.Height != train.Height || test.Width != train.Width:
+		return stages.BadSetting("test", "test has patches of %d×%d, and images of %d×%d; take both in the same way", test.Height, test.Width, train.Height, train.Width)
+	case test.Count == 0:
+		return stages.BadSetting("test", "test has no patches; give it some, or leave it out")
+	}
+	return nil
+}
+
+func density(ctx context.Context, w *stages.Work, in densityIn) (out densityOut, err error) {
+	if err := in.checkShapes(); err != nil {
+		return out, err
+	}
+	size := float64(in.Images.Size())
+	if err := w.Reserve(ctx, "the fit", 8*size*size*float64(2*mostKept+2*remembered+12)); err != nil {
+		return out, err
+	}
+	if err := w.Reserve(ctx, "the samples", 8*size*4*float64(in.Samples)); err != nil {
+		return out, stages.BadSetting("samples", "%v", err)
+	}
+	train := patches{Images: in.Images}
+	if in.Center {
+		if train, err = train.centered(ctx, w); err != nil {
+			return out, err
+		}
+	}
+	course, err := in.fit(ctx, w, train)
+	if err != nil {
+		return out, err
+	}
+	if !course.converged {
+		w.Note("the fit had not converged after %d steps; raise steps to go on", course.steps())
+	}
+	return in.describe(ctx, w, train, course)
+}
+
+func (in densityIn) fit(ctx context.Context, w *stages.Work, train patches) (*trace, error) {
+	m, err := train.moments(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	whiten, err := whitening(ctx, train, m)
+	if err != nil {
+		return nil, err
+	}
+	until, measure := limits{in.Steps, in.Tolerance * float64(train.Size())}, normalObjective(m.second)
+	if prior(in.Prior) == laplace {
+		random := in.random(fitStream)
+		s, err := newSample(ctx, w, train, m, whiten, random)
+		if err != nil {
+			return nil, err
+		}
+		if in.Method == "fast" {
+			return fitLaplace(ctx, s, random, until)
+		}
+		if measure, err = laplaceObjective(s); err != nil {
+			return nil, err
+		}
+	}
+	if in.Method == "fast" {
+		return jump(ctx, measure, whiten)
+	}
+	rate := safeRate(m.second)
+	if in.Rate != nil {
+		rate = *in.Rate
+	}
+	return ascend(ctx, w, measure, train.Size(), rate, until)
+}
+
+// jump returns the course of a fit that goes from the identity to the best encoder in one step.
+func jump(ctx context.Context, measure objective, best square) (*trace, error) {
+	t := &trace{converged: true}
+	for _, encoder := range []square{identity(best.Rows), best} {
+		logLikelihood, _, err := measure(ctx, encoder)
+		if err != nil {
+			return nil, err
+		}
+		t.record(logLikelihood, encoder)
+	}
+	return t, nil
+}
+
+// describe measures the fitted model, in float64 and without smoothing.
+func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches, course *trace) (out densityOut, err error) {
+	p, encoder := prior(in.Prior), course.encoder()
+	decoder, err := inverse(encoder)
+	if err != nil {
+		return out, err
+	}
+	sizes, err := train.codeSizes(ctx, w, encoder)
+	if err != nil {
+		return out, err
+	}
+	out.LogLikelihood, out.Sparsity = p.logLikelihood(encoder, sizes), sizes.sparsity()
+	out.History, out.Steps, out.Converged = course.history, course.steps(), course.converged
+	out.History[out.Steps].LogLikelihood = out.LogLikelihood
+	if in.Test != nil {
+		if sizes, err = (patches{in.Test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
+			return out, err
+		}
+		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !finite(*out.TestLogLikelihood) {
+			return out, stages.BadSetting("test", "some pixels are huge or not numbers; scale the images to their levels")
+		}
+	}
+
+	tiles := func(m matrix.Matrix[float64]) *stages.Array {
+		return &stages.Array{Rows: m.Rows, Columns: m.Columns, Doubles: m.Data, Tile: stages.Tile{Height: train.Height, Width: train.Width}}
+	}
+	out.Encoder, out.Decoder = tiles(encoder), tiles(decoder)
+	out.Decoder.Tile.ByColumn = true
+	out.EncoderRadius, out.DecoderRadius = radius(encoder, train.Width), radius(decoder.T(), train.Width)
+	snapshots, steps := course.snapshots(in.Snapshots)
+	out.Snapshots = tiles(snapshots)
+	out.Snapshots.Labels = steps
+
+	shown := min(in.Samples, train.Count)
+	out.Patches = tiles(patches{Images: in.Images}.read(new([]float64), 0, shown, false))
+	out.Codes = tiles(times(train.read(new([]float64), 0, shown, false), encoder.T()))
+	generated := times(p.draw(in.random(generatedStream), in.Samples, train.Size()), decoder.T())
+	for i := range generated.Rows {
+		addScaled(generated.Row(i), 1, train.mean)
+	}
+	out.Generated = tiles(generated)
+	return out, nil
+}
+
+// radius returns how far the squared weights of a row of m lie from their centre, as a picture of that width, on average.
+func radius(m square, width int) (sum float64) {
+	for i := range m.Rows {
+		var mass, down, across, squares float64
+		for j := range m.Columns {
+			weight, row, column := m.At(i, j)*m.At(i, j), float64(j/width), float64(j%width)
+			mass, down, across, squares = mass+weight, down+weight*row, across+weight*column, squares+weight*(row*row+column*column)
+		}
+		sum += math.Sqrt(max(0, squares/mass-(down*down+across*across)/(mass*mass)))
+	}
+	return sum / float64(m.Rows)
+}

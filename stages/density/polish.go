@@ -1,0 +1,77 @@
+package density
+
+import "context"
+
+const (
+	polishSmoothing = 0x1p-7
+	patience        = 10 // the steps over which progress is judged
+	refresh         = 20 // the steps between measurements of the curvatures
+)
+
+// point is a W with what the polish knows of it.
+type point struct {
+	w                square
+	magnitude, value float64 // value is the smoothed L, but for a constant
+	ascent           square
+}
+
+func (f *laplaceFit) visit(ctx context.Context, w square) (point, error) {
+	m, err := f.all(ctx, w, polishSmoothing, slopes)
+	if err != nil {
+		return point{}, err
+	}
+	return point{w, m.magnitude, logDeterminant(w) - m.smoothed, m.ascent()}, nil
+}
+
+// polish is L-BFGS in relative coordinates, preconditioned by the Hessian that independent codes would have
+// (Ablin, Cardoso and Gramfort's Picard). gonum's L-BFGS offers neither.
+func (f *laplaceFit) polish(ctx context.Context, until limits) error {
+	here, err := f.visit(ctx, f.w)
+	if err != nil {
+		return err
+	}
+	f.work.Expect(until.steps - f.steps())
+	var model quasiNewton
+	values := []float64{here.value}
+	for step := 0; !f.converged && f.steps() < until.steps; step++ {
+		if step%refresh == 0 {
+			m, err := f.all(ctx, here.w, polishSmoothing, curvatures)
+			if err != nil {
+				return err
+			}
+			model.curvatures = m.statistic
+		}
+		change := model.direction(here.ascent)
+		next, err := f.search(ctx, here, change)
+		switch {
+		case err != nil:
+			return err
+		case next.value > here.value:
+			model.learn(change, here.ascent, next.ascent)
+			here, f.w, values = next, next.w, append(values, next.value)
+			f.recordStep(here.magnitude)
+			f.work.Advance(1)
+			f.converged = len(values) > patience && here.value-values[len(values)-1-patience] < until.gain
+		case len(model.memory) > 0:
+			model.memory = nil
+		default:
+			f.converged = true // not even the gradient leads higher
+		}
+	}
+	return nil
+}
+
+// search shortens a change, in place, until it gains, or gives up. It returns the last point that it tried.
+func (f *laplaceFit) search(ctx context.Context, from point, change square) (to point, err error) {
+	w := zeros(change.Rows)
+	for range 12 {
+		if err := f.move(ctx, w, from.w, change); err != nil {
+			return to, err
+		}
+		if to, err = f.visit(ctx, w); err != nil || to.value > from.value {
+			break
+		}
+		scale(change.Data, 0.25)
+	}
+	return to, err
+}
