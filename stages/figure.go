@@ -75,7 +75,8 @@ func (f *Figure) Export() []Part {
 	var parts []Part
 	for _, picture := range f.Pictures {
 		stem := strings.TrimSuffix("/"+picture.Name, "/")
-		for _, form := range (Labelled[[]byte]{{".png", picture.PNG}, {".svg", picture.SVG}, {".pdf", picture.PDF}}) {
+		forms := Labelled[[]byte]{{".png", picture.PNG}, {".svg", picture.SVG}, {".pdf", picture.PDF}}
+		for _, form := range forms {
 			if len(form.Value) > 0 {
 				parts = append(parts, bytesPart(stem+form.Label, form.Value))
 			}

@@ -86,23 +86,30 @@ func (s Sheet) measure(row Row, columns, lines int) rowLayout {
 	if place.scale == 0 {
 		place.scale = automaticScale(largest(row.Tiles), columns, lines)
 	}
-	var caption image.Point
 	for _, tile := range row.Tiles {
 		place.tile = atLeast(place.tile, enlarged(tile, place.scale))
-		if tile.Caption != "" {
-			caption = atLeast(caption, image.Pt(captionFont.width(tile.Caption)+2*gap, captionFont.height(tile.Caption)+2*captionGap))
-		}
 	}
-	place.width = max(place.tile.X, min(caption.X, widestCaption))
+	caption := captionRoom(row.Tiles)
+	place.width = max(place.tile.X, caption.X)
 	place.step.Y = place.tile.Y + caption.Y + gap
 	return place
 }
 
+// captionRoom returns the room that the largest of the tiles' captions may claim.
+func captionRoom(tiles []Tile) (room image.Point) {
+	for _, tile := range tiles {
+		if tile.Caption != "" {
+			room = atLeast(room, image.Pt(min(widestCaption, captionFont.width(tile.Caption)+2*gap), captionFont.height(tile.Caption)+2*captionGap))
+		}
+	}
+	return room
+}
+
 // columns returns the number of tiles on the longest line.
 func (s Sheet) columns() int {
-	most, size := 1, image.Pt(1, 1)
+	most, size, caption := 1, image.Pt(1, 1), 1
 	for _, row := range s.Rows {
-		most, size = max(most, len(row.Tiles)), atLeast(size, largest(row.Tiles))
+		most, size, caption = max(most, len(row.Tiles)), atLeast(size, largest(row.Tiles)), max(caption, captionRoom(row.Tiles).X)
 	}
 	if s.Columns > 0 {
 		return min(s.Columns, most)
@@ -111,13 +118,11 @@ func (s Sheet) columns() int {
 	tallness := down / across
 	square := int(math.Ceil(math.Sqrt(float64(most) * tallness)))
 	strip := min(int(stripLength*min(2, max(1, tallness))), widestLine/size.X)
-	switch {
-	case most <= strip:
-		return most
-	case len(s.Rows) > 1:
-		return min(most, max(square, strip))
+	columns := square
+	if most <= strip || len(s.Rows) > 1 {
+		columns = max(square, strip)
 	}
-	return min(most, square)
+	return min(columns, most, widestLine/caption)
 }
 
 // automaticScale enlarges tiles of that size so that they about fill a page.

@@ -63,7 +63,12 @@ func (l *lettering) glyph(r rune) *glyph {
 
 func (l *lettering) lineHeight() int { return l.size * 5 / 4 }
 
-func (l *lettering) height(text string) int { return (1 + strings.Count(text, "\n")) * l.lineHeight() }
+func (l *lettering) height(text string) (height int) {
+	for range strings.Lines(text) {
+		height += l.lineHeight()
+	}
+	return height
+}
 
 func (l *lettering) width(text string) (widest int) {
 	for line := range strings.SplitSeq(text, "\n") {

@@ -86,6 +86,9 @@ func plot(ctx context.Context, w *stages.Work, in plotIn) (figureOut, error) {
 		X: chart.Axis{Title: valueOr(in.XTitle, in.X), Log: in.LogX, Min: in.XMin, Max: in.XMax},
 		Y: chart.Axis{Title: valueOr(in.YTitle, strings.Join(in.Y, ", ")), Log: in.LogY, Min: in.YMin, Max: in.YMax},
 	}
+	if err := w.Reserve(ctx, "the plot", c.Memory()); err != nil {
+		return figureOut{}, err
+	}
 	fill := in.fillSeries
 	if c.Kind == chart.Heatmap {
 		fill = in.fillCells

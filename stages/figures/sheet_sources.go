@@ -54,6 +54,11 @@ func (s tileShape) checkRoom(count int) error {
 	return nil
 }
 
+// newTiles returns room for count tiles, whose memory it has reserved: that of their pixels, and of their place on the page.
+func (s tileShape) newTiles(ctx context.Context, w *stages.Work, count int) ([]draw.Tile, error) {
+	return make([]draw.Tile, count), w.Reserve(ctx, "the sheet", 8*float64(count)*float64(s.height)*float64(s.width))
+}
+
 type imageSource struct {
 	tileShape
 	images *stages.Images
@@ -73,7 +78,10 @@ func (s *imageSource) describe(i int, withPattern bool) tileRow {
 }
 
 func (s *imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error) {
-	tiles := make([]draw.Tile, len(items))
+	tiles, err := s.newTiles(ctx, w, len(items))
+	if err != nil {
+		return nil, err
+	}
 	return tiles, w.Each(ctx, len(items), 256, func(_, from, to int) error {
 		var buffer []float64
 		for t := from; t < to; t++ {
@@ -142,9 +150,12 @@ func outsideTile(row, column, height, width int) error {
 	return fmt.Errorf("pixel <%d,%d> is outside tiles of %d×%d; rows and columns count from 1", row, column, height, width)
 }
 
-func (s arraySource) tiles(ctx context.Context, _ *stages.Work, items []int) ([]draw.Tile, error) {
+func (s arraySource) tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error) {
+	tiles, err := s.newTiles(ctx, w, len(items))
+	if err != nil {
+		return nil, err
+	}
 	low, high := s.span(items)
-	tiles := make([]draw.Tile, len(items))
 	for t, i := range items {
 		if !s.oneContrast {
 			low, high = s.span(items[t : t+1])

@@ -61,5 +61,5 @@ const MostBands = 32
 var (
 	inkColour    = color.RGBA{34, 34, 34, 255}
 	remarkColour = color.RGBA{102, 102, 102, 255}
-	gridColour   = color.RGBA{230, 230, 230, 255}
+	gridColour   = color.RGBA{221, 221, 221, 255}
 )

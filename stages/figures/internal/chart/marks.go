@@ -139,7 +139,8 @@ func (c *Chart) look() look {
 			l.width /= 2
 		}
 	} else if count := c.points(); count > 100 {
-		l.radius, l.opacity = max(0.6, dotRadius*vg.Length(math.Pow(100/float64(count), 0.2))), 0.7
+		lightness := math.Pow(100/float64(count), 0.2)
+		l.radius, l.opacity = max(0.6, dotRadius*vg.Length(lightness)), min(0.7, max(0.2, 1.5*lightness))
 	}
 	return l
 }
@@ -153,7 +154,7 @@ func (l look) shape(series int) int {
 }
 
 func (p *Page) paintGrid(to painter) {
-	const half = 0.25
+	const half = pixel / 2
 	size := p.area.Size()
 	for _, tick := range p.yTicks {
 		if y := p.area.Min.Y + size.Y*vg.Length(tick.Value); !tick.IsMinor() {

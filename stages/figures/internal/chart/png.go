@@ -19,6 +19,9 @@ const (
 
 func pixels(length vg.Length) int { return int(math.Round(float64(length / pixel))) }
 
+// Memory returns about how many bytes the chart's pixels take while it is drawn.
+func (c *Chart) Memory() float64 { return 16 * c.Width * c.Height * dotsPerInch * dotsPerInch }
+
 // PNG draws the page at 200 dots an inch.
 func (p *Page) PNG() ([]byte, error) {
 	canvas := pixelCanvas{vgimg.NewWith(vgimg.UseWH(p.size.X, p.size.Y), vgimg.UseDPI(dotsPerInch))}

@@ -50,7 +50,7 @@ func (e extent) scale(margin float64, standing bool) scale {
 		s.low = min(s.low, s.high)
 	}
 
-	room := (s.high/2 - s.low/2) * 2 * margin
+	room := (s.high/2 - s.low/2) * (2 * margin)
 	size := max(math.Abs(s.low), math.Abs(s.high))
 	flat := s.high-s.low <= size*1e-12+1e-300 // ticks could not tell the ends apart
 	switch {

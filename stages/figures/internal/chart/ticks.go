@@ -23,6 +23,8 @@ const (
 	labelSpace  = vg.Length(5)  // at the least, between labels
 )
 
+var roundDigits = []int64{1, 2, 5}
+
 // fits reports whether the ticks' labels keep apart, and their centres at least spacing.
 func (r ruler) fits(ticks []plot.Tick, spacing vg.Length) bool {
 	ticks = slices.DeleteFunc(slices.Clone(ticks), plot.Tick.IsMinor)
@@ -43,8 +45,8 @@ func (s scale) ticks(r ruler) []plot.Tick {
 	if !s.Log {
 		return s.evenTicks(r, s.low, s.high)
 	}
-	if s.high-s.low < 1 {
-		return s.evenTicks(r, math.Pow(10, s.low), min(math.Pow(10, s.high), math.MaxFloat64))
+	if low, high := math.Pow(10, s.low), min(math.Pow(10, s.high), math.MaxFloat64); high < 10*low {
+		return s.evenTicks(r, low, high)
 	}
 	return s.logTicks(r)
 }
@@ -60,7 +62,7 @@ func (s scale) evenTicks(r ruler, low, high float64) (ticks []plot.Tick) {
 		spacing *= 1.4
 	}
 	for ; ; exponent++ {
-		for _, digit := range []int64{1, 2, 5} {
+		for _, digit := range roundDigits {
 			step := decimal(digit, exponent)
 			var values []float64
 			for i := int64(math.Floor(low / step)); i <= int64(math.Ceil(high/step)); i++ {
@@ -91,9 +93,14 @@ func (s scale) logTicks(r ruler) []plot.Tick {
 		}
 		return values
 	}
-	values := within([]int64{1, 2, 5}, 1)
+	values := within(roundDigits, 1)
 	for every := 1; !r.fits(s.ticksAt(values, formatEach(values)), 0.7*tickSpacing); every++ {
-		values = within([]int64{1}, every)
+		fewer := within([]int64{1}, every)
+		if len(fewer) < 2 {
+			values = []float64{values[0], values[len(values)-1]}
+			break
+		}
+		values = fewer
 	}
 	ticks := s.ticksAt(values, formatEach(values))
 	if r.length/vg.Length(s.high-s.low) > tickSpacing {
@@ -117,7 +124,11 @@ func (s scale) dataTicks(r ruler, values []float64) []plot.Tick {
 // categoryTicks labels every so many categories: as many as r has room for.
 func (s scale) categoryTicks(r ruler, widest vg.Length) (ticks []plot.Tick) {
 	count := len(s.Categories)
-	for every := int(vg.Length(count)*tickSize/r.length) + 1; ; every += 1 + every/8 {
+	for n := 0; ; n++ {
+		every := int(decimal(roundDigits[n%len(roundDigits)], n/len(roundDigits)))
+		if vg.Length((count-1)/every)*labelSpace > r.length {
+			continue // too many to be worth measuring
+		}
 		ticks = ticks[:0]
 		for i := 0; i < count; i += every {
 			ticks = append(ticks, plot.Tick{Value: s.at(float64(i)), Label: shorten(s.Categories[i], tickSize, widest)})
@@ -179,4 +190,4 @@ func scientific(value float64) string {
 	return tidyExponent.Replace(strconv.FormatFloat(value, 'e', -1, 64))
 }
 
-var tidyExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
+var tidyExponent = strings.NewReplacer("e+00", "", "e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
