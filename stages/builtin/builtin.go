@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/activebasis"
 	"github.com/xp/xp/stages/categorize"
 	"github.com/xp/xp/stages/command"
 	"github.com/xp/xp/stages/data"
@@ -37,6 +38,6 @@ func Stages() []*stages.Kind {
 		density.Density,
 
 		// Active basis
-
+		activebasis.LocalTemplates, activebasis.Representatives, activebasis.ClusterTemplates, activebasis.Sketches,
 	}
 }

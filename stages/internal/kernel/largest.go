@@ -1,9 +1,11 @@
 package kernel
 
+import "slices"
+
 //go:generate go run -C asm ./largest -out ../largest_amd64.s -stubs ../largest_stubs_amd64.go -pkg kernel
 
-// SumLargest adds up weighted runs of src, each the largest over some shifts of it. There is at least one shift,
-// and no NaN. Every path gives the same numbers.
+// SumLargest adds up weighted runs of src, each the largest over some shifts of it, and returns the largest sum.
+// dst and shifts are not empty, and there is no NaN. Every path gives the same numbers.
 //
 //	for i := range dst {
 //		var sum float32
@@ -16,15 +18,16 @@ package kernel
 //		}
 //		dst[i] = sum
 //	}
-func SumLargest(dst, src []float32, starts []int, weights []float32, shifts []int) {
-	if len(dst) == 0 || len(starts) == 0 {
+//	return slices.Max(dst)
+func SumLargest(dst, src []float32, starts []int, weights []float32, shifts []int) float32 {
+	if len(starts) == 0 {
 		clear(dst)
-		return
+		return 0
 	}
 	firstStart, lastStart := extremes(starts)
 	firstShift, lastShift := extremes(shifts)
 	_, _, _ = src[firstStart+firstShift], src[lastStart+lastShift+len(dst)-1], weights[len(starts)-1]
-	sumLargest(dst, src, starts, weights, shifts)
+	return sumLargest(dst, src, starts, weights, shifts)
 }
 
 func extremes(values []int) (low, high int) {
@@ -35,7 +38,7 @@ func extremes(values []int) (low, high int) {
 	return low, high
 }
 
-func sumLargestPortable(dst, src []float32, starts []int, weights []float32, shifts []int) {
+func sumLargestPortable(dst, src []float32, starts []int, weights []float32, shifts []int) float32 {
 	clear(dst)
 	var room [64]float32
 	for from := 0; from < len(dst); from += len(room) {
@@ -53,4 +56,5 @@ func sumLargestPortable(dst, src []float32, starts []int, weights []float32, shi
 			}
 		}
 	}
+	return slices.Max(dst)
 }

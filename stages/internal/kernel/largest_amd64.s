@@ -2,27 +2,37 @@
 
 #include "textflag.h"
 
-// func sumLargestAVX2(dst []float32, src []float32, starts []int, weights []float32, shifts []int)
-// Requires: AVX, CMOV
-TEXT ·sumLargestAVX2(SB), NOSPLIT, $0-120
-	XORQ AX, AX
+// func sumLargestAVX2(dst []float32, src []float32, starts []int, weights []float32, shifts []int) float32
+// Requires: AVX, AVX2, CMOV, SSE
+TEXT ·sumLargestAVX2(SB), NOSPLIT, $0-124
+	XORQ         AX, AX
+	MOVL         $0xff800000, CX
+	VMOVD        CX, X0
+	VBROADCASTSS X0, Y0
 
 next:
-	MOVQ dst_len+8(FP), CX
-	SUBQ AX, CX
-	CMPQ CX, $0x28
-	JGT  block6
-	CMPQ CX, $0x20
-	JGT  block5
-	CMPQ CX, $0x18
-	JGT  block4
-	CMPQ CX, $0x10
-	JGT  block3
-	CMPQ CX, $0x08
-	JGT  block2
-	CMPQ CX, $0x00
-	JGT  block1
+	MOVQ         dst_len+8(FP), CX
+	SUBQ         AX, CX
+	CMPQ         CX, $0x28
+	JGT          block6
+	CMPQ         CX, $0x20
+	JGT          block5
+	CMPQ         CX, $0x18
+	JGT          block4
+	CMPQ         CX, $0x10
+	JGT          block3
+	CMPQ         CX, $0x08
+	JGT          block2
+	CMPQ         CX, $0x00
+	JGT          block1
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXSS       X1, X0, X0
 	VZEROUPPER
+	MOVSS        X0, ret+120(FP)
 	RET
 
 block6:
@@ -30,12 +40,12 @@ block6:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y10, Y10, Y10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y11, Y11, Y11
 	XORQ    CX, CX
 
 block6Start:
@@ -48,54 +58,60 @@ block6Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Y1
-	VMOVUPS 32(R8), Y3
-	VMOVUPS 64(R8), Y5
-	VMOVUPS 96(R8), Y7
-	VMOVUPS 128(R8), Y9
-	VMOVUPS (R8)(DX*4), Y11
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y8
+	VMOVUPS 128(R8), Y10
+	VMOVUPS (R8)(DX*4), Y12
 	DECQ    DI
 	JZ      block6Add
 
 block6Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Y1, Y1
-	VMAXPS 32(R8), Y3, Y3
-	VMAXPS 64(R8), Y5, Y5
-	VMAXPS 96(R8), Y7, Y7
-	VMAXPS 128(R8), Y9, Y9
-	VMAXPS (R8)(DX*4), Y11, Y11
+	VMAXPS (R8), Y2, Y2
+	VMAXPS 32(R8), Y4, Y4
+	VMAXPS 64(R8), Y6, Y6
+	VMAXPS 96(R8), Y8, Y8
+	VMAXPS 128(R8), Y10, Y10
+	VMAXPS (R8)(DX*4), Y12, Y12
 	DECQ   DI
 	JNZ    block6Shift
 
 block6Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y12
-	VMULPS       Y12, Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VMULPS       Y12, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VMULPS       Y12, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VMULPS       Y12, Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VMULPS       Y12, Y9, Y9
-	VADDPS       Y9, Y8, Y8
-	VMULPS       Y12, Y11, Y11
-	VADDPS       Y11, Y10, Y10
+	VBROADCASTSS (BX)(CX*4), Y13
+	VMULPS       Y13, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y13, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y13, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y13, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VMULPS       Y13, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y11, Y11
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block6Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y4, 64(CX)
-	VMOVUPS      Y6, 96(CX)
-	VMOVUPS      Y8, 128(CX)
-	VMOVUPS      Y10, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y3, 32(CX)
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y5, 64(CX)
+	VMAXPS       Y5, Y0, Y0
+	VMOVUPS      Y7, 96(CX)
+	VMAXPS       Y7, Y0, Y0
+	VMOVUPS      Y9, 128(CX)
+	VMAXPS       Y9, Y0, Y0
+	VMOVUPS      Y11, (CX)(DX*4)
+	VMAXPS       Y11, Y0, Y0
 	ADDQ         $0x30, AX
 	JMP          next
 
@@ -104,11 +120,11 @@ block5:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y8, Y8, Y8
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y9, Y9, Y9
 	XORQ    CX, CX
 
 block5Start:
@@ -121,49 +137,54 @@ block5Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Y1
-	VMOVUPS 32(R8), Y3
-	VMOVUPS 64(R8), Y5
-	VMOVUPS 96(R8), Y7
-	VMOVUPS (R8)(DX*4), Y9
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y8
+	VMOVUPS (R8)(DX*4), Y10
 	DECQ    DI
 	JZ      block5Add
 
 block5Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Y1, Y1
-	VMAXPS 32(R8), Y3, Y3
-	VMAXPS 64(R8), Y5, Y5
-	VMAXPS 96(R8), Y7, Y7
-	VMAXPS (R8)(DX*4), Y9, Y9
+	VMAXPS (R8), Y2, Y2
+	VMAXPS 32(R8), Y4, Y4
+	VMAXPS 64(R8), Y6, Y6
+	VMAXPS 96(R8), Y8, Y8
+	VMAXPS (R8)(DX*4), Y10, Y10
 	DECQ   DI
 	JNZ    block5Shift
 
 block5Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y10
-	VMULPS       Y10, Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VMULPS       Y10, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VMULPS       Y10, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VMULPS       Y10, Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS (BX)(CX*4), Y11
+	VMULPS       Y11, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y11, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y11, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y11, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block5Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y4, 64(CX)
-	VMOVUPS      Y6, 96(CX)
-	VMOVUPS      Y8, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y3, 32(CX)
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y5, 64(CX)
+	VMAXPS       Y5, Y0, Y0
+	VMOVUPS      Y7, 96(CX)
+	VMAXPS       Y7, Y0, Y0
+	VMOVUPS      Y9, (CX)(DX*4)
+	VMAXPS       Y9, Y0, Y0
 	ADDQ         $0x28, AX
 	JMP          next
 
@@ -172,10 +193,10 @@ block4:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y6, Y6, Y6
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y7, Y7, Y7
 	XORQ    CX, CX
 
 block4Start:
@@ -188,44 +209,48 @@ block4Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Y1
-	VMOVUPS 32(R8), Y3
-	VMOVUPS 64(R8), Y5
-	VMOVUPS (R8)(DX*4), Y7
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y6
+	VMOVUPS (R8)(DX*4), Y8
 	DECQ    DI
 	JZ      block4Add
 
 block4Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Y1, Y1
-	VMAXPS 32(R8), Y3, Y3
-	VMAXPS 64(R8), Y5, Y5
-	VMAXPS (R8)(DX*4), Y7, Y7
+	VMAXPS (R8), Y2, Y2
+	VMAXPS 32(R8), Y4, Y4
+	VMAXPS 64(R8), Y6, Y6
+	VMAXPS (R8)(DX*4), Y8, Y8
 	DECQ   DI
 	JNZ    block4Shift
 
 block4Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y8
-	VMULPS       Y8, Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VMULPS       Y8, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VMULPS       Y8, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y6, Y6
+	VBROADCASTSS (BX)(CX*4), Y9
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y8, Y7, Y7
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block4Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y4, 64(CX)
-	VMOVUPS      Y6, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y3, 32(CX)
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y5, 64(CX)
+	VMAXPS       Y5, Y0, Y0
+	VMOVUPS      Y7, (CX)(DX*4)
+	VMAXPS       Y7, Y0, Y0
 	ADDQ         $0x20, AX
 	JMP          next
 
@@ -234,9 +259,9 @@ block3:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y4, Y4, Y4
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y5, Y5, Y5
 	XORQ    CX, CX
 
 block3Start:
@@ -249,39 +274,42 @@ block3Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Y1
-	VMOVUPS 32(R8), Y3
-	VMOVUPS (R8)(DX*4), Y5
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y4
+	VMOVUPS (R8)(DX*4), Y6
 	DECQ    DI
 	JZ      block3Add
 
 block3Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Y1, Y1
-	VMAXPS 32(R8), Y3, Y3
-	VMAXPS (R8)(DX*4), Y5, Y5
+	VMAXPS (R8), Y2, Y2
+	VMAXPS 32(R8), Y4, Y4
+	VMAXPS (R8)(DX*4), Y6, Y6
 	DECQ   DI
 	JNZ    block3Shift
 
 block3Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y6
-	VMULPS       Y6, Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VMULPS       Y6, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
+	VBROADCASTSS (BX)(CX*4), Y7
+	VMULPS       Y7, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y7, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y7, Y6, Y6
+	VADDPS       Y6, Y5, Y5
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block3Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y4, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y3, 32(CX)
+	VMAXPS       Y3, Y0, Y0
+	VMOVUPS      Y5, (CX)(DX*4)
+	VMAXPS       Y5, Y0, Y0
 	ADDQ         $0x18, AX
 	JMP          next
 
@@ -290,8 +318,8 @@ block2:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y2, Y2, Y2
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y3, Y3
 	XORQ    CX, CX
 
 block2Start:
@@ -304,34 +332,36 @@ block2Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Y1
-	VMOVUPS (R8)(DX*4), Y3
+	VMOVUPS (R8), Y2
+	VMOVUPS (R8)(DX*4), Y4
 	DECQ    DI
 	JZ      block2Add
 
 block2Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Y1, Y1
-	VMAXPS (R8)(DX*4), Y3, Y3
+	VMAXPS (R8), Y2, Y2
+	VMAXPS (R8)(DX*4), Y4, Y4
 	DECQ   DI
 	JNZ    block2Shift
 
 block2Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y4
-	VMULPS       Y4, Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y2, Y2
+	VBROADCASTSS (BX)(CX*4), Y5
+	VMULPS       Y5, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block2Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y2, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y3, (CX)(DX*4)
+	VMAXPS       Y3, Y0, Y0
 	ADDQ         $0x10, AX
 	JMP          next
 
@@ -340,7 +370,7 @@ block1:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x08, DX
-	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	XORQ    CX, CX
 
 block1Start:
@@ -353,53 +383,66 @@ block1Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8)(DX*4), Y1
+	VMOVUPS (R8)(DX*4), Y2
 	DECQ    DI
 	JZ      block1Add
 
 block1Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8)(DX*4), Y1, Y1
+	VMAXPS (R8)(DX*4), Y2, Y2
 	DECQ   DI
 	JNZ    block1Shift
 
 block1Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS (BX)(CX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block1Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Y0, (CX)(DX*4)
+	VMOVUPS      Y1, (CX)(DX*4)
+	VMAXPS       Y1, Y0, Y0
 	ADDQ         $0x08, AX
 	JMP          next
 
-// func sumLargestAVX512(dst []float32, src []float32, starts []int, weights []float32, shifts []int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·sumLargestAVX512(SB), NOSPLIT, $0-120
-	XORQ AX, AX
+// func sumLargestAVX512(dst []float32, src []float32, starts []int, weights []float32, shifts []int) float32
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, SSE
+TEXT ·sumLargestAVX512(SB), NOSPLIT, $0-124
+	XORQ         AX, AX
+	MOVL         $0xff800000, CX
+	VMOVD        CX, X0
+	VBROADCASTSS X0, Z0
 
 next:
-	MOVQ dst_len+8(FP), CX
-	SUBQ AX, CX
-	CMPQ CX, $0x50
-	JGT  block6
-	CMPQ CX, $0x40
-	JGT  block5
-	CMPQ CX, $0x30
-	JGT  block4
-	CMPQ CX, $0x20
-	JGT  block3
-	CMPQ CX, $0x10
-	JGT  block2
-	CMPQ CX, $0x00
-	JGT  block1
+	MOVQ          dst_len+8(FP), CX
+	SUBQ          AX, CX
+	CMPQ          CX, $0x50
+	JGT           block6
+	CMPQ          CX, $0x40
+	JGT           block5
+	CMPQ          CX, $0x30
+	JGT           block4
+	CMPQ          CX, $0x20
+	JGT           block3
+	CMPQ          CX, $0x10
+	JGT           block2
+	CMPQ          CX, $0x00
+	JGT           block1
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VMAXPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VMAXSS        X1, X0, X0
 	VZEROUPPER
+	MOVSS         X0, ret+120(FP)
 	RET
 
 block6:
@@ -407,12 +450,12 @@ block6:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z10, Z10, Z10
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z11, Z11, Z11
 	XORQ    CX, CX
 
 block6Start:
@@ -425,54 +468,60 @@ block6Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Z1
-	VMOVUPS 64(R8), Z3
-	VMOVUPS 128(R8), Z5
-	VMOVUPS 192(R8), Z7
-	VMOVUPS 256(R8), Z9
-	VMOVUPS (R8)(DX*4), Z11
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z4
+	VMOVUPS 128(R8), Z6
+	VMOVUPS 192(R8), Z8
+	VMOVUPS 256(R8), Z10
+	VMOVUPS (R8)(DX*4), Z12
 	DECQ    DI
 	JZ      block6Add
 
 block6Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Z1, Z1
-	VMAXPS 64(R8), Z3, Z3
-	VMAXPS 128(R8), Z5, Z5
-	VMAXPS 192(R8), Z7, Z7
-	VMAXPS 256(R8), Z9, Z9
-	VMAXPS (R8)(DX*4), Z11, Z11
+	VMAXPS (R8), Z2, Z2
+	VMAXPS 64(R8), Z4, Z4
+	VMAXPS 128(R8), Z6, Z6
+	VMAXPS 192(R8), Z8, Z8
+	VMAXPS 256(R8), Z10, Z10
+	VMAXPS (R8)(DX*4), Z12, Z12
 	DECQ   DI
 	JNZ    block6Shift
 
 block6Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z12
-	VMULPS       Z12, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VMULPS       Z12, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VMULPS       Z12, Z5, Z5
-	VADDPS       Z5, Z4, Z4
-	VMULPS       Z12, Z7, Z7
-	VADDPS       Z7, Z6, Z6
-	VMULPS       Z12, Z9, Z9
-	VADDPS       Z9, Z8, Z8
-	VMULPS       Z12, Z11, Z11
-	VADDPS       Z11, Z10, Z10
+	VBROADCASTSS (BX)(CX*4), Z13
+	VMULPS       Z13, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z13, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z13, Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z13, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z13, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z12
+	VADDPS       Z12, Z11, Z11
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block6Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z2, 64(CX)
-	VMOVUPS      Z4, 128(CX)
-	VMOVUPS      Z6, 192(CX)
-	VMOVUPS      Z8, 256(CX)
-	VMOVUPS      Z10, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z3, 64(CX)
+	VMAXPS       Z3, Z0, Z0
+	VMOVUPS      Z5, 128(CX)
+	VMAXPS       Z5, Z0, Z0
+	VMOVUPS      Z7, 192(CX)
+	VMAXPS       Z7, Z0, Z0
+	VMOVUPS      Z9, 256(CX)
+	VMAXPS       Z9, Z0, Z0
+	VMOVUPS      Z11, (CX)(DX*4)
+	VMAXPS       Z11, Z0, Z0
 	ADDQ         $0x60, AX
 	JMP          next
 
@@ -481,11 +530,11 @@ block5:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z8, Z8, Z8
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z9, Z9, Z9
 	XORQ    CX, CX
 
 block5Start:
@@ -498,49 +547,54 @@ block5Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Z1
-	VMOVUPS 64(R8), Z3
-	VMOVUPS 128(R8), Z5
-	VMOVUPS 192(R8), Z7
-	VMOVUPS (R8)(DX*4), Z9
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z4
+	VMOVUPS 128(R8), Z6
+	VMOVUPS 192(R8), Z8
+	VMOVUPS (R8)(DX*4), Z10
 	DECQ    DI
 	JZ      block5Add
 
 block5Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Z1, Z1
-	VMAXPS 64(R8), Z3, Z3
-	VMAXPS 128(R8), Z5, Z5
-	VMAXPS 192(R8), Z7, Z7
-	VMAXPS (R8)(DX*4), Z9, Z9
+	VMAXPS (R8), Z2, Z2
+	VMAXPS 64(R8), Z4, Z4
+	VMAXPS 128(R8), Z6, Z6
+	VMAXPS 192(R8), Z8, Z8
+	VMAXPS (R8)(DX*4), Z10, Z10
 	DECQ   DI
 	JNZ    block5Shift
 
 block5Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z10
-	VMULPS       Z10, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VMULPS       Z10, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VMULPS       Z10, Z5, Z5
-	VADDPS       Z5, Z4, Z4
-	VMULPS       Z10, Z7, Z7
-	VADDPS       Z7, Z6, Z6
-	VMULPS       Z10, Z9, Z9
-	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS (BX)(CX*4), Z11
+	VMULPS       Z11, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z11, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z11, Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z11, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block5Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z2, 64(CX)
-	VMOVUPS      Z4, 128(CX)
-	VMOVUPS      Z6, 192(CX)
-	VMOVUPS      Z8, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z3, 64(CX)
+	VMAXPS       Z3, Z0, Z0
+	VMOVUPS      Z5, 128(CX)
+	VMAXPS       Z5, Z0, Z0
+	VMOVUPS      Z7, 192(CX)
+	VMAXPS       Z7, Z0, Z0
+	VMOVUPS      Z9, (CX)(DX*4)
+	VMAXPS       Z9, Z0, Z0
 	ADDQ         $0x50, AX
 	JMP          next
 
@@ -549,10 +603,10 @@ block4:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z6, Z6, Z6
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z7, Z7, Z7
 	XORQ    CX, CX
 
 block4Start:
@@ -565,44 +619,48 @@ block4Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Z1
-	VMOVUPS 64(R8), Z3
-	VMOVUPS 128(R8), Z5
-	VMOVUPS (R8)(DX*4), Z7
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z4
+	VMOVUPS 128(R8), Z6
+	VMOVUPS (R8)(DX*4), Z8
 	DECQ    DI
 	JZ      block4Add
 
 block4Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Z1, Z1
-	VMAXPS 64(R8), Z3, Z3
-	VMAXPS 128(R8), Z5, Z5
-	VMAXPS (R8)(DX*4), Z7, Z7
+	VMAXPS (R8), Z2, Z2
+	VMAXPS 64(R8), Z4, Z4
+	VMAXPS 128(R8), Z6, Z6
+	VMAXPS (R8)(DX*4), Z8, Z8
 	DECQ   DI
 	JNZ    block4Shift
 
 block4Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z8
-	VMULPS       Z8, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VMULPS       Z8, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VMULPS       Z8, Z5, Z5
-	VADDPS       Z5, Z4, Z4
-	VMULPS       Z8, Z7, Z7
-	VADDPS       Z7, Z6, Z6
+	VBROADCASTSS (BX)(CX*4), Z9
+	VMULPS       Z9, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z9, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z9, Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z9, Z8, Z8
+	VADDPS       Z8, Z7, Z7
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block4Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z2, 64(CX)
-	VMOVUPS      Z4, 128(CX)
-	VMOVUPS      Z6, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z3, 64(CX)
+	VMAXPS       Z3, Z0, Z0
+	VMOVUPS      Z5, 128(CX)
+	VMAXPS       Z5, Z0, Z0
+	VMOVUPS      Z7, (CX)(DX*4)
+	VMAXPS       Z7, Z0, Z0
 	ADDQ         $0x40, AX
 	JMP          next
 
@@ -611,9 +669,9 @@ block3:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z4, Z4, Z4
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z5, Z5, Z5
 	XORQ    CX, CX
 
 block3Start:
@@ -626,39 +684,42 @@ block3Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Z1
-	VMOVUPS 64(R8), Z3
-	VMOVUPS (R8)(DX*4), Z5
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z4
+	VMOVUPS (R8)(DX*4), Z6
 	DECQ    DI
 	JZ      block3Add
 
 block3Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Z1, Z1
-	VMAXPS 64(R8), Z3, Z3
-	VMAXPS (R8)(DX*4), Z5, Z5
+	VMAXPS (R8), Z2, Z2
+	VMAXPS 64(R8), Z4, Z4
+	VMAXPS (R8)(DX*4), Z6, Z6
 	DECQ   DI
 	JNZ    block3Shift
 
 block3Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z6
-	VMULPS       Z6, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VMULPS       Z6, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VMULPS       Z6, Z5, Z5
-	VADDPS       Z5, Z4, Z4
+	VBROADCASTSS (BX)(CX*4), Z7
+	VMULPS       Z7, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z7, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z6, Z5, Z5
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block3Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z2, 64(CX)
-	VMOVUPS      Z4, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z3, 64(CX)
+	VMAXPS       Z3, Z0, Z0
+	VMOVUPS      Z5, (CX)(DX*4)
+	VMAXPS       Z5, Z0, Z0
 	ADDQ         $0x30, AX
 	JMP          next
 
@@ -667,8 +728,8 @@ block2:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z2, Z2, Z2
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z3, Z3, Z3
 	XORQ    CX, CX
 
 block2Start:
@@ -681,34 +742,36 @@ block2Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8), Z1
-	VMOVUPS (R8)(DX*4), Z3
+	VMOVUPS (R8), Z2
+	VMOVUPS (R8)(DX*4), Z4
 	DECQ    DI
 	JZ      block2Add
 
 block2Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8), Z1, Z1
-	VMAXPS (R8)(DX*4), Z3, Z3
+	VMAXPS (R8), Z2, Z2
+	VMAXPS (R8)(DX*4), Z4, Z4
 	DECQ   DI
 	JNZ    block2Shift
 
 block2Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z4
-	VMULPS       Z4, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VMULPS       Z4, Z3, Z3
-	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS (BX)(CX*4), Z5
+	VMULPS       Z5, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block2Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z2, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z3, (CX)(DX*4)
+	VMAXPS       Z3, Z0, Z0
 	ADDQ         $0x20, AX
 	JMP          next
 
@@ -717,7 +780,7 @@ block1:
 	CMPQ    CX, DX
 	CMOVQLT CX, DX
 	SUBQ    $0x10, DX
-	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
 	XORQ    CX, CX
 
 block1Start:
@@ -730,28 +793,29 @@ block1Start:
 	MOVQ    shifts_len+104(FP), DI
 	MOVQ    -8(BX)(DI*8), R8
 	LEAQ    (SI)(R8*4), R8
-	VMOVUPS (R8)(DX*4), Z1
+	VMOVUPS (R8)(DX*4), Z2
 	DECQ    DI
 	JZ      block1Add
 
 block1Shift:
 	MOVQ   -8(BX)(DI*8), R8
 	LEAQ   (SI)(R8*4), R8
-	VMAXPS (R8)(DX*4), Z1, Z1
+	VMAXPS (R8)(DX*4), Z2, Z2
 	DECQ   DI
 	JNZ    block1Shift
 
 block1Add:
 	MOVQ         weights_base+72(FP), BX
-	VBROADCASTSS (BX)(CX*4), Z2
-	VMULPS       Z2, Z1, Z1
-	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS (BX)(CX*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
 	INCQ         CX
 	MOVQ         starts_len+56(FP), BX
 	CMPQ         CX, BX
 	JLT          block1Start
 	MOVQ         dst_base+0(FP), CX
 	LEAQ         (CX)(AX*4), CX
-	VMOVUPS      Z0, (CX)(DX*4)
+	VMOVUPS      Z1, (CX)(DX*4)
+	VMAXPS       Z1, Z0, Z0
 	ADDQ         $0x10, AX
 	JMP          next

@@ -2,6 +2,6 @@
 
 package kernel
 
-func sumLargest(dst, src []float32, starts []int, weights []float32, shifts []int) {
-	sumLargestPortable(dst, src, starts, weights, shifts)
+func sumLargest(dst, src []float32, starts []int, weights []float32, shifts []int) float32 {
+	return sumLargestPortable(dst, src, starts, weights, shifts)
 }

@@ -5,9 +5,9 @@ package kernel
 // dst is at least one vector, and starts and shifts are not empty.
 //
 //go:noescape
-func sumLargestAVX2(dst []float32, src []float32, starts []int, weights []float32, shifts []int)
+func sumLargestAVX2(dst []float32, src []float32, starts []int, weights []float32, shifts []int) float32
 
 // dst is at least one vector, and starts and shifts are not empty.
 //
 //go:noescape
-func sumLargestAVX512(dst []float32, src []float32, starts []int, weights []float32, shifts []int)
+func sumLargestAVX512(dst []float32, src []float32, starts []int, weights []float32, shifts []int) float32

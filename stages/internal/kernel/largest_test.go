@@ -23,7 +23,7 @@ func TestSumLargest(t *testing.T) {
 		return values
 	}
 	const guard = 3
-	for n := range 210 {
+	for n := 1; n < 210; n++ {
 		src, before := noise(n+25), noise(n+2*guard)
 		starts, shifts := between(random.IntN(9), 5, 20), between(1+random.IntN(5), -5, 5)
 		weights := noise(len(starts))
@@ -41,9 +41,9 @@ func TestSumLargest(t *testing.T) {
 		}
 		OnEachPath(func(path Path) {
 			got := slices.Clone(before)
-			SumLargest(got[guard:guard+n], src, starts, weights, shifts)
-			if !slices.Equal(got, want) {
-				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v\nwant %v", path, n, starts, shifts, got, want)
+			highest := SumLargest(got[guard:guard+n], src, starts, weights, shifts)
+			if !slices.Equal(got, want) || highest != slices.Max(want[guard:guard+n]) {
+				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v, at most %v\nwant %v", path, n, starts, shifts, got, highest, want)
 			}
 		})
 	}

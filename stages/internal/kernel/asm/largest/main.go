@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -16,11 +17,15 @@ const widest = 6
 
 func main() {
 	for _, width := range lanes.Widths {
-		build.TEXT("sumLargest"+width.Suffix, build.NOSPLIT, "func(dst, src []float32, starts []int, weights []float32, shifts []int)")
+		build.TEXT("sumLargest"+width.Suffix, build.NOSPLIT, "func(dst, src []float32, starts []int, weights []float32, shifts []int) float32")
 		build.Doc("dst is at least one vector, and starts and shifts are not empty.")
 		build.Pragma("noescape")
 		place := build.GP64()
 		build.XORQ(place, place)
+		highest, lowest := width.New(), build.GP32()
+		build.MOVL(operand.U32(math.Float32bits(float32(math.Inf(-1)))), lowest)
+		build.VMOVD(lowest, highest.AsX())
+		build.VBROADCASTSS(highest.AsX(), highest)
 
 		// Each block is the widest that what is left needs.
 		build.Label("next")
@@ -30,17 +35,34 @@ func main() {
 			build.CMPQ(left, operand.Imm(uint64((vectors-1)*width.Bytes/4)))
 			build.JGT(operand.LabelRef(fmt.Sprint("block", vectors)))
 		}
-		build.VZEROUPPER()
-		build.RET()
+		returnLargest(width, highest)
 		for vectors := widest; vectors > 0; vectors-- {
-			block(width, vectors, place, left)
+			block(width, vectors, place, left, highest)
 		}
 	}
 	build.Generate()
 }
 
+// returnLargest halves a vector until one lane is left.
+func returnLargest(width lanes.Width, v reg.VecVirtual) {
+	half := width.New()
+	if width.Wide() {
+		build.VEXTRACTF64X4(operand.Imm(1), v, half.AsY())
+		build.VMAXPS(half.AsY(), v.AsY(), v.AsY())
+	}
+	build.VEXTRACTF128(operand.Imm(1), v.AsY(), half.AsX())
+	build.VMAXPS(half.AsX(), v.AsX(), v.AsX())
+	build.VMOVHLPS(v.AsX(), v.AsX(), half.AsX())
+	build.VMAXPS(half.AsX(), v.AsX(), v.AsX())
+	build.VMOVSHDUP(v.AsX(), half.AsX())
+	build.VMAXSS(half.AsX(), v.AsX(), v.AsX())
+	build.VZEROUPPER()
+	build.Store(v.AsX(), build.ReturnIndex(0))
+	build.RET()
+}
+
 // block writes the code for that many vectors from place on. Where they would pass the end, the last one overlaps the one before.
-func block(width lanes.Width, vectors int, place, left reg.Register) {
+func block(width lanes.Width, vectors int, place, left reg.Register, highest reg.VecVirtual) {
 	name, size := fmt.Sprint("block", vectors), width.Bytes/4
 	build.Label(name)
 	last := build.GP64()
@@ -98,6 +120,7 @@ func block(width lanes.Width, vectors int, place, left reg.Register) {
 	build.LEAQ(operand.Mem{Base: dst, Index: place, Scale: 4}, dst)
 	for v := range sums {
 		build.VMOVUPS(sums[v], at(dst, v))
+		build.VMAXPS(sums[v], highest, highest)
 	}
 	build.ADDQ(operand.Imm(uint64(vectors*size)), place)
 	build.JMP(operand.LabelRef("next"))

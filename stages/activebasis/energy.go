@@ -1,0 +1,131 @@
+package activebasis
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/xp/xp/stages/internal/kernel"
+)
+
+// bank measures the Gabor energy of images of one size, with a quarter of the multiplications that the filters have taps.
+//
+// Orientation A−k is orientation k upside down. So each filter is split into the part that stays the same upside down
+// and the part that changes sign: their responses add up to that of k, and differ by that of A−k. Each part is also even
+// or odd from left to right, so it weighs four pixels at a time.
+type bank struct {
+	radius, orientations int
+	width                int // of an image
+	rows, columns        int // of its interior
+	pitch                int // of a folded row, which has room for the kernel's shortest run
+
+	groups [][len(parts)][]kernel.Pair // the parts of kernel.PairFilters orientations at a time, up to A/2
+}
+
+// part is a piece of a filter, by whether it changes sign when turned upside down, and from left to right.
+type part struct{ oddDown, oddAcross bool }
+
+// parts lists the cosine filter's two parts, then the sine filter's.
+var parts = [...]part{{false, false}, {true, true}, {false, true}, {true, false}}
+
+func newBank(s Settings, gabors []gabor, height, width int) *bank {
+	b := &bank{radius: s.radius(), orientations: s.Orientations, width: width, rows: s.interior(height), columns: s.interior(width)}
+	b.pitch = b.run() + 2*b.radius
+	half := gabors[:len(gabors)/2+1]
+	for first := 0; first < len(half); first += kernel.PairFilters {
+		var group [len(parts)][]kernel.Pair
+		for p, part := range parts {
+			group[p] = b.pairs(half[first:min(first+kernel.PairFilters, len(half))], part)
+		}
+		b.groups = append(b.groups, group)
+	}
+	return b
+}
+
+// run returns the number of places that are filtered in each row.
+func (b *bank) run() int { return max(b.columns, kernel.PairRun) }
+
+// pairs returns one part of some filters, as taps on the folded rows.
+func (b *bank) pairs(gabors []gabor, p part) (pairs []kernel.Pair) {
+	h := b.radius
+	for i := range h + 1 {
+		for j := 0; i*i+j*j <= h*h; j++ {
+			if i == 0 && p.oddDown || j == 0 && p.oddAcross {
+				continue
+			}
+			pair := kernel.Pair{Left: i*b.pitch + h + j, Right: i*b.pitch + h - j}
+			for f, g := range gabors {
+				taps := g.cosine
+				if p.oddDown != p.oddAcross {
+					taps = g.sine
+				}
+				below, above := taps[g.tap(i, j)], taps[g.tap(-i, j)]
+				if p.oddDown {
+					above = -above
+				}
+				// Folding counts the centre's row and column twice.
+				pair.Weights[f] = (below + above) / 2 / float64((2-min(i, 1))*(2-min(j, 1)))
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// size returns the number of energies in an image.
+func (b *bank) size() int { return b.orientations * b.rows * b.columns }
+
+// energy writes an image's energies to dst, by orientation, then row and column of the interior, and returns their sum.
+func (b *bank) energy(ctx context.Context, dst, pixels []float64) (total float64, err error) {
+	h, run := b.radius, b.run()
+	sums, differences := make([]float64, (h+1)*b.pitch), make([]float64, (h+1)*b.pitch)
+	var responses [len(parts)][]float64
+	for p := range responses {
+		responses[p] = make([]float64, kernel.PairFilters*run)
+	}
+	used := b.width - 1
+	for y := range b.rows {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		for i := range h + 1 {
+			below, above := pixels[(y+h+i)*b.width:][:used], pixels[(y+h-i)*b.width:][:used]
+			floats.AddTo(sums[i*b.pitch:][:used], below, above)
+			floats.SubTo(differences[i*b.pitch:][:used], below, above)
+		}
+		for g, group := range b.groups {
+			for p, part := range parts {
+				folded := sums
+				if part.oddDown {
+					folded = differences
+				}
+				kernel.FilterPairs(responses[p], folded, group[p], part.oddAcross)
+			}
+			for f := range min(kernel.PairFilters, b.orientations/2+1-g*kernel.PairFilters) {
+				k := g*kernel.PairFilters + f
+				// Orientations 0 and A/2 are their own mirror images.
+				mirror := (b.orientations - k) % b.orientations
+				own, mirrored := dst[(k*b.rows+y)*b.columns:][:b.columns], dst[(mirror*b.rows+y)*b.columns:][:b.columns]
+				ownSum, mirroredSum := joinParts(own, mirrored, responses[0][f*run:], responses[1][f*run:], responses[2][f*run:], responses[3][f*run:])
+				if total += ownSum; mirror != k {
+					total += mirroredSum
+				}
+			}
+		}
+	}
+	return total, nil
+}
+
+// joinParts writes a row of energies for an orientation and for its mirror image, and returns the sum of each.
+func joinParts(own, mirrored, cosEven, cosOdd, sinEven, sinOdd []float64) (ownSum, mirroredSum float64) {
+	n := len(own)
+	mirrored, cosEven, cosOdd, sinEven, sinOdd = mirrored[:n], cosEven[:n], cosOdd[:n], sinEven[:n], sinOdd[:n]
+	for x := range own {
+		c, s := cosEven[x]+cosOdd[x], sinEven[x]+sinOdd[x]
+		mc, ms := cosEven[x]-cosOdd[x], sinEven[x]-sinOdd[x]
+		energy, mirroredEnergy := c*c+s*s, mc*mc+ms*ms
+		mirrored[x], own[x] = mirroredEnergy, energy
+		ownSum, mirroredSum = ownSum+energy, mirroredSum+mirroredEnergy
+	}
+	return ownSum, mirroredSum
+}

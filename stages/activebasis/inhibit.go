@@ -1,0 +1,76 @@
+package activebasis
+
+import (
+	"context"
+
+	"github.com/xp/xp/stages"
+)
+
+// leastOverlap is the overlap at which one element blocks another.
+const leastOverlap = 0.1
+
+// overlaps returns how much an element of orientation k overlaps each element near it: the sum of the four squared
+// inner products of their filters. The map is laid out by the grid, whose centre is 0, 0.
+func overlaps(ctx context.Context, s Settings, gabors []gabor, k int) ([]float64, grid, error) {
+	// That sum is the energy of an image of the cosine filter, plus that of an image of the sine filter.
+	h := s.radius()
+	side := 6*h + 2
+	b := newBank(s, gabors, side, side)
+	total, energy, image := make([]float64, b.size()), make([]float64, b.size()), make([]float64, side*side)
+	for _, taps := range [][]float64{gabors[k].cosine, gabors[k].sine} {
+		for i := range 2*h + 1 {
+			copy(image[(2*h+i)*side+2*h:], taps[i*(2*h+1):][:2*h+1])
+		}
+		if _, err := b.energy(ctx, energy, image); err != nil {
+			return nil, grid{}, err
+		}
+		for i, value := range energy {
+			total[i] += value
+		}
+	}
+	near := span{-2 * h, 2*h + 1}
+	return total, grid{s.Orientations, near, near}, nil
+}
+
+// footprint is what an element blocks, as stretches of rows.
+type footprint []stretch
+
+// stretch is some places in a row, measured from an element.
+type stretch struct {
+	k, dy int
+	dx    span
+}
+
+// newFootprints returns the footprint of each orientation.
+func newFootprints(ctx context.Context, w *stages.Work, s Settings) ([]footprint, error) {
+	gabors := newGabors(s)
+	footprints := make([]footprint, s.Orientations)
+	err := w.Each(ctx, len(footprints), 1, func(_, k, _ int) error {
+		overlap, near, err := overlaps(ctx, s, gabors, k)
+		for other := range near.orientations {
+			for dy := near.rows.from; dy < near.rows.to; dy++ {
+				for dx := near.columns.from; dx < near.columns.to; dx++ {
+					from := dx
+					for dx < near.columns.to && overlap[near.index(dy, dx, other)] >= leastOverlap {
+						dx++
+					}
+					if dx > from {
+						footprints[k] = append(footprints[k], stretch{other, dy, span{from, dx}})
+					}
+				}
+			}
+		}
+		return err
+	})
+	return footprints, err
+}
+
+// erase sets to nothing all that an element at y, x blocks in a map.
+func (p footprint) erase(values []float32, g grid, y, x int, nothing float32) {
+	for _, r := range p {
+		from, to := max(x+r.dx.from, g.columns.from), min(x+r.dx.to, g.columns.to)
+		if from < to && g.rows.holds(y+r.dy) {
+			fill(values[g.index(y+r.dy, from, r.k):][:to-from], nothing)
+		}
+	}
+}
