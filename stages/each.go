@@ -39,7 +39,7 @@ type loop struct {
 
 	next    atomic.Int64
 	workers int // touched by worker 0 alone
-	helpers sync.WaitGroup
+	helpers crew
 
 	mu       sync.Mutex
 	err      error

@@ -1,0 +1,82 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// Loops follow each other at once, and after pauses about as long as helpers linger, while other stages want the same threads.
+func TestEachKeepsToItsThreads(t *testing.T) {
+	const threads = 4
+	budget := NewBudget(threads, 0)
+	var running atomic.Int32
+	var all sync.WaitGroup
+	for range 3 {
+		all.Go(func() {
+			w, err := budget.Start(t.Context(), 0)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer w.Finish()
+			for n := range 300 {
+				var busy [threads]atomic.Bool
+				visits := make([]int, n)
+				err := w.Each(t.Context(), n, 7, func(worker, from, to int) error {
+					defer running.Add(-1)
+					defer busy[worker].Store(false)
+					if running.Add(1) > threads || busy[worker].Swap(true) || from%7 != 0 {
+						return fmt.Errorf("worker %d got %d…%d beyond the budget, twice at once or off the blocks", worker, from, to)
+					}
+					for i := from; i < to; i++ {
+						visits[i]++
+					}
+					runtime.Gosched()
+					return nil
+				})
+				if err != nil || slices.ContainsFunc(visits, func(count int) bool { return count != 1 }) {
+					t.Errorf("got visits %v and %v", visits, err)
+					return
+				}
+				time.Sleep(time.Duration(n%4) * lingering / 2)
+			}
+		})
+	}
+	all.Wait()
+	if !budget.freeThreads.TryAcquire(threads) {
+		t.Error("a thread was not given back")
+	}
+}
+
+func TestEachReportsTheLowestFailure(t *testing.T) {
+	err := NewWork(4).Each(t.Context(), 1000, 1, func(_, from, _ int) error {
+		if from >= 10 {
+			panic(fmt.Sprint("block ", from))
+		}
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "each_test.go") || !strings.HasSuffix(err.Error(), "block 10") {
+		t.Errorf("got %v, want the panic of block 10 and its place", err)
+	}
+}
+
+func TestEachStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var calls atomic.Int32
+	err := NewWork(4).Each(ctx, 1000, 1, func(_, _, _ int) error {
+		calls.Add(1)
+		cancel()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || calls.Load() > 4 {
+		t.Errorf("got %v after %d calls, want one call for each thread at most", err, calls.Load())
+	}
+}
