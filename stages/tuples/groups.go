@@ -2,19 +2,21 @@ package tuples
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
 // groups sorts a sample's images by their state under a tuple.
 type groups struct {
-	order []uint32     // the images, with those of one state side by side; any that it lacks make one more group
-	runs  []kernel.Run // the groups of two or more, as they come in order; an image alone adds nothing to a score
+	order []uint32     // the images, with those of one state side by side
+	runs  []kernel.Run // the groups of two or more; an image alone adds nothing to a score
+
+	marks  []uint64 // scratch space of split
+	before []uint32
 }
 
 // groupsBytes is the most that groups take for each image.
-const groupsBytes = 8
+const groupsBytes = 12
 
 // oneGroup returns the groups of the empty tuple.
 func oneGroup(count int) *groups {
@@ -23,26 +25,6 @@ func oneGroup(count int) *groups {
 		g.order[i] = uint32(i)
 	}
 	return g
-}
-
-// byPixel makes g the groups of one pixel. It leaves out the commonest level, which in most images is most of the work.
-func (g *groups) byPixel(s *sample, pixel int) {
-	marginal := s.marginal(pixel)
-	commonest := slices.Index(marginal, slices.Max(marginal))
-	order := slices.Grow(g.order[:0], s.Count)
-	g.runs = g.runs[:0]
-	for level, count := range marginal {
-		if level == commonest || count == 0 {
-			continue
-		}
-		g.addRun(len(order), len(order)+int(count))
-		for word := range s.words {
-			for images := s.having(pixel, level, word); images != 0; images &= images - 1 {
-				order = append(order, uint32(64*word+bits.TrailingZeros64(images)))
-			}
-		}
-	}
-	g.order = order
 }
 
 // refine makes g the groups of parent split by the pixels, a bit of the level at a time. It overwrites spare.
@@ -60,29 +42,24 @@ func (g *groups) refine(parent, spare *groups, s *sample, pixels []int) {
 
 // split makes g the groups of parent, each cut in two by a column of bits.
 func (g *groups) split(parent *groups, column []uint64) {
-	g.order, g.runs = append(g.order[:0], parent.order...), g.runs[:0]
+	count := uint32(len(parent.order))
+	g.order, g.marks, g.before = resize(g.order, len(parent.order)), resize(g.marks, len(column)+1), resize(g.before, len(column)+1)
+	kernel.Partition(g.order, parent.order, column, g.marks)
+
+	// Both halves keep their neighbours, so a group's place follows from how many images before it went to the back.
+	marks, before, total := g.marks, g.before, 0
+	for word, mark := range marks {
+		before[word], total = uint32(total), total+bits.OnesCount64(mark)
+	}
+	sentBack := func(i uint32) uint32 { return before[i/64] + uint32(bits.OnesCount64(marks[i/64]&(1<<(i%64)-1))) }
+	runs, n := resize(g.runs, 2*len(parent.runs)), 0
 	for _, run := range parent.runs {
-		start, end := int(run.Start), int(run.Start+run.Len)
-		middle := start + partition(g.order[start:end], parent.order[start:end], column)
-		g.addRun(start, middle)
-		g.addRun(middle, end)
+		from, to := sentBack(run.Start), sentBack(run.Start+run.Len)
+		for _, half := range [2]kernel.Run{{Start: run.Start - from, Len: run.Len - (to - from)}, {Start: count - to, Len: to - from}} {
+			if runs[n] = half; half.Len > 1 {
+				n++
+			}
+		}
 	}
-}
-
-// partition copies the images whose bit is clear to the front of dst and the others to its back, and returns where they meet.
-// It writes each to both places, as a branch on the bit could not be predicted.
-func partition(dst, images []uint32, column []uint64) int {
-	front, back := 0, len(dst)-1
-	for _, image := range images {
-		set := int(column[image/64] >> (image % 64) & 1)
-		dst[front], dst[back] = image, image
-		front, back = front+1-set, back-set
-	}
-	return front
-}
-
-func (g *groups) addRun(start, end int) {
-	if end-start > 1 {
-		g.runs = append(g.runs, kernel.Run{Start: uint32(start), Len: uint32(end - start)})
-	}
+	g.runs = runs[:n]
 }

@@ -1,6 +1,7 @@
 package tuples
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -19,7 +20,8 @@ type scorer struct {
 	small  []kernel.Run // their logarithms are summed in vectors
 	medium []kernel.Run // their counts fit a byte
 	large  []kernel.Run
-	// One group may be implied: its counts are the marginals less those of the large groups and of the gaps between them.
+	// Where it saves work the largest group is implied: its counts are the marginals, less those of the other large groups
+	// and of the gaps between them.
 	implied bool
 	gaps    []kernel.Run
 
@@ -39,26 +41,33 @@ func newScorer(logs logFactorials, levels int) *scorer {
 	}
 }
 
-// begin turns to the tuple that has these groups.
-func (c *scorer) begin(s *sample, g *groups) {
+// score sets sums[i] for the tuple that has these groups grown by pixels[i], from i = from on.
+// The pixels are those that the sample's rows hold.
+func (c *scorer) score(sums []int64, s *sample, g *groups, pixels []int, from int) {
 	c.sample, c.order = s, g.order
 	c.sortBySize(g.runs)
+	c.implyLargest()
+	for b := from / blockSize; b < wordsFor(len(pixels)); b++ {
+		block := c.scoreBlock(s.block(b), blockOf(pixels, b))
+		copy(blockOf(sums, b), block[:])
+	}
+}
 
-	inLarge, largest := 0, 0
+// implyLargest leaves out the largest group, if it has more images than the gaps that must then be counted.
+func (c *scorer) implyLargest() {
+	slices.SortFunc(c.large, func(a, b kernel.Run) int { return cmp.Compare(a.Start, b.Start) })
+	var end, inGaps uint32
+	largest := 0
 	c.gaps = c.gaps[:0]
-	end := uint32(0)
-	for i, run := range c.large {
+	for i, run := range append(c.large, kernel.Run{Start: uint32(len(c.order))}) {
 		c.gaps = append(c.gaps, kernel.Run{Start: end, Len: run.Start - end})
-		end, inLarge = run.Start+run.Len, inLarge+int(run.Len)
-		if run.Len > c.large[largest].Len {
+		end, inGaps = run.Start+run.Len, inGaps+run.Start-end
+		if run.Len > 0 && run.Len > c.large[largest].Len {
 			largest = i
 		}
 	}
-	c.gaps = append(c.gaps, kernel.Run{Start: end, Len: uint32(len(g.order)) - end})
-
-	c.implied = len(g.order) < s.Count
-	if !c.implied && len(c.large) > 0 && int(c.large[largest].Len) > s.Count-inLarge {
-		c.implied, c.large = true, slices.Delete(c.large, largest, largest+1)
+	if c.implied = len(c.large) > 0 && c.large[largest].Len > inGaps; c.implied {
+		c.large = slices.Delete(c.large, largest, largest+1)
 	}
 }
 
@@ -86,9 +95,8 @@ func (c *scorer) sortBySize(runs []kernel.Run) {
 	}
 }
 
-// score returns Σ ln A! for each of the pixels of block b.
-func (c *scorer) score(b int, pixels []int) (sums [blockSize]int64) {
-	rows, levels, table := c.sample.block(b), c.sample.Levels, (*kernel.Lookup)(c.logs.of)
+func (c *scorer) scoreBlock(rows []uint64, pixels []int) (sums [blockSize]int64) {
+	levels, table := c.sample.Levels, (*kernel.Lookup)(c.logs.of)
 	for batch := range slices.Chunk(c.small, len(c.tallies)/levels) {
 		kernel.AddLogFactorials(&sums, c.tally(rows, batch), table, len(pixels))
 	}

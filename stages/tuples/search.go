@@ -33,17 +33,17 @@ type search struct {
 	pairs  []candidate        // every pair that can make any round's beam
 	stores [2][][sides]groups // for tuples of even and of odd size, so that children never overwrite their parents'
 	sums   []int64            // [tuple of the beam][side][free pixel]
+
+	// Later rounds grow many of the same tuples, so the scores of their children are remembered, by pixel.
+	remembered     map[string][]int64
+	mostRemembered int
 }
 
-// worker is one thread's scratch space.
-type worker struct {
-	*scorer
-	groups, spare groups
-	scores        []int64
-}
-
-// storeBytes bounds the groups that are kept for children. Those of a wider beam are worked out again from the start.
-const storeBytes = 256 << 20
+// Stored groups and remembered scores only save time, so they get no more memory than this.
+const (
+	storeBytes      = 64 << 20
+	rememberedBytes = 16 << 20
+)
 
 // newSearch prepares a search among the free pixels, of which there are at least two.
 func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free []int, l limits) (*search, error) {
@@ -51,6 +51,9 @@ func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free
 	l.size, l.rounds = min(l.size, len(free)), min(l.rounds, len(free)/2)
 	s := &search{limits: l, work: w, samples: samples, free: free, workers: make([]*worker, w.Threads())}
 	stored := min(l.beam, storeBytes/(len(s.stores)*sides*groupsBytes*shape.Count))
+	if l.rounds > 1 {
+		s.remembered, s.mostRemembered = map[string][]int64{}, rememberedBytes/(8*shape.Size())
+	}
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
 	}
@@ -68,7 +71,7 @@ func (s *search) bytes(stored int) float64 {
 	pixels, size := float64(len(s.free)), float64(s.size)
 	beam := min(float64(s.beam), mostTuples(len(s.free), s.size))
 	groups := float64(2 + 3*len(s.workers) + len(s.stores)*sides*stored) // the table of logarithms is as large as one
-	return groups*groupsBytes*float64(s.samples[observed].Count) +
+	return rememberedBytes + groups*groupsBytes*float64(s.samples[observed].Count) +
 		pixels*float64(s.partners())*2*candidateBytes +
 		beam*(sides*8*pixels+size*(8*size+4*candidateBytes))
 }
@@ -85,13 +88,6 @@ func mostTuples(pixels, size int) float64 {
 // partners returns how many pairs to remember for each pixel: enough to fill the beam after earlier rounds took their pixels.
 func (s *search) partners() int {
 	return min(len(s.free), min(s.beam, len(s.free))+(s.rounds-1)*s.size)
-}
-
-func (s *search) worker(i int) *worker {
-	if s.workers[i] == nil {
-		s.workers[i] = &worker{scorer: newScorer(s.logs, s.samples[observed].Levels), scores: make([]int64, len(s.free))}
-	}
-	return s.workers[i]
 }
 
 // run returns the best tuples of each round.
@@ -140,34 +136,6 @@ func (s *search) layOut(ctx context.Context) error {
 	})
 }
 
-// scorePairs scores each free pixel with those after it. A pair's score is the same in every round.
-func (s *search) scorePairs(ctx context.Context) error {
-	best := make([][]candidate, len(s.free))
-	err := s.work.Each(ctx, len(s.free)-1, 1, func(thread, first, _ int) error {
-		w := s.worker(thread)
-		clear(w.scores)
-		for side, sample := range s.samples {
-			w.groups.byPixel(sample, s.free[first])
-			w.begin(sample, &w.groups)
-			for b := (first + 1) / blockSize; b < wordsFor(len(s.free)); b++ {
-				sums, scores := w.score(b, blockOf(s.free, b)), blockOf(w.scores, b)
-				for j := range scores {
-					scores[j] += [sides]int64{observed: 1, shuffled: -1}[side] * sums[j]
-				}
-			}
-		}
-		list, parent := newShortlist(s.partners()), &tuple{pixels: []int{s.free[first]}}
-		for i := first + 1; i < len(s.free); i++ {
-			list.offer(candidate{parent, s.free[i], w.scores[i]})
-		}
-		best[first] = list.candidates
-		s.work.Advance(len(s.free) - 1 - first)
-		return nil
-	})
-	s.pairs = slices.Concat(best...)
-	return err
-}
-
 // round returns the best tuples of the free pixels.
 func (s *search) round(ctx context.Context) ([]*tuple, error) {
 	isFree := make([]bool, s.samples[observed].Size())
@@ -200,46 +168,4 @@ func tuplesOf(candidates []candidate) []*tuple {
 		tuples[i] = c.tuple()
 	}
 	return tuples
-}
-
-// grow returns the best of the beam's tuples with one more pixel.
-func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error) {
-	tuples, store := tuplesOf(beam), s.stores[beam[0].size()%2]
-	for i := range min(len(tuples), len(store)) {
-		tuples[i].groups = &store[i]
-	}
-	s.sums = resize(s.sums, len(beam)*sides*len(s.free))
-	sums := func(i, side int) []int64 { return s.sums[(i*sides+side)*len(s.free):][:len(s.free)] }
-	err := s.work.Each(ctx, len(beam)*sides, 1, func(thread, task, _ int) error {
-		w, i, side := s.worker(thread), task/sides, task%sides
-		sample, g := s.samples[side], &w.groups
-		if tuples[i].groups != nil {
-			g = &tuples[i].groups[side]
-		}
-		if parent := beam[i].parent; parent.groups != nil {
-			g.refine(&parent.groups[side], &w.spare, sample, []int{beam[i].pixel})
-		} else {
-			g.refine(s.all, &w.spare, sample, tuples[i].pixels)
-		}
-		w.begin(sample, g)
-		for b := range wordsFor(len(s.free)) {
-			block := w.score(b, blockOf(s.free, b))
-			copy(blockOf(sums(i, side), b), block[:])
-		}
-		s.work.Advance(side * len(s.free))
-		return nil
-	})
-
-	grown := newShortlist(s.beam)
-	for i, parent := range tuples {
-		plus, minus, members := sums(i, observed), sums(i, shuffled), parent.pixels
-		for j, pixel := range s.free {
-			if len(members) > 0 && members[0] == pixel {
-				members = members[1:]
-				continue
-			}
-			grown.offer(candidate{parent, pixel, plus[j] - minus[j]})
-		}
-	}
-	return grown, err
 }
