@@ -24,6 +24,7 @@ type commandIn struct {
 	Reads    map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
 	Inputs   map[string]stages.Value `xp:"inputs,optional" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
 	Outputs  map[string]string       `xp:"outputs,optional" doc:"the files and folders to keep, by output name; the extension says how each is read"`
+	Raw      []string                `xp:"raw,optional" doc:"outputs that stay files, byte for byte, whatever their extensions"`
 	Env      map[string]any          `xp:"env,optional" doc:"further environment variables"`
 	Inherit  []string                `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
 	Secrets  []string                `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
@@ -113,6 +114,6 @@ func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) 
 	if err := script.verdict(failure, folder, log.ending()); err != nil {
 		return commandOut{}, log.explain(err)
 	}
-	outputs, err := collect(folder, in.Outputs)
+	outputs, err := in.collect(folder)
 	return commandOut{outputs}, log.explain(err)
 }

@@ -17,11 +17,17 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/delimited"
+	"github.com/xp/xp/stages/internal/npy"
 )
 
 // formatOf returns the type of an output at that path, and how to read it.
 func formatOf(path string) stages.Output {
 	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", ".tsv":
+		return stages.Output{Type: stages.TableType, Parse: parseTable}
+	case ".npy":
+		return stages.Output{Type: stages.ArrayType, Parse: parseArray}
 	case ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".svg":
 		return stages.Output{Type: stages.FigureType, Parse: parseFigure}
 	}
@@ -35,14 +41,14 @@ const maxCheckedJSON = 16 << 20
 func checkFormat(path string, file *stages.File) error {
 	switch {
 	case file.Folder && formatOf(path).Parse != nil:
-		return errors.New("it is a folder; end its path with / to keep it as one")
+		return errors.New("it is a folder; list the output under raw to keep it as one")
 	case !strings.EqualFold(file.Extension, ".json") || file.Entries[0].Size > maxCheckedJSON:
 		return nil
 	case file.Entries[0].Size == 0:
 		return errors.New("it is empty, which is not valid JSON")
 	}
 	if _, err := file.View(); err != nil {
-		return fmt.Errorf("it is %w; have the program write one JSON value there and nothing else, or give the file another extension", err)
+		return fmt.Errorf("it is %w; have the program write one JSON value there and nothing else, or list the output under raw", err)
 	}
 	return nil
 }
@@ -50,12 +56,55 @@ func checkFormat(path string, file *stages.File) error {
 // contentOf reads a whole file, which takes up to expansion times its size in memory once it is parsed.
 func contentOf(ctx context.Context, w *stages.Work, file *stages.File, expansion float64) ([]byte, error) {
 	entry := file.Entries[0]
-	if err := w.Reserve(ctx, "reading the command's "+file.Extension+" file", expansion*float64(entry.Size)); err != nil {
+	if err := w.Reserve(ctx, "it", expansion*float64(entry.Size)); err != nil {
 		return nil, err
 	}
 	content := bytes.NewBuffer(make([]byte, 0, entry.Size+bytes.MinRead))
 	err := entry.CopyTo(content)
 	return content.Bytes(), err
+}
+
+// unreadable completes a reader's complaint, which calls the file "it".
+func unreadable(file *stages.File, as string, err error) error {
+	return fmt.Errorf("the command's %s file cannot be read as %s: %w; to keep it as it is, list the output under raw", file.Extension, as, err)
+}
+
+func parseTable(ctx context.Context, w *stages.Work, file *stages.File) (stages.Value, error) {
+	const expansion = 16 // a cell of a few characters becomes an interface and a boxed number
+	content, err := contentOf(ctx, w, file, expansion)
+	if err != nil {
+		return nil, unreadable(file, "a table", err)
+	}
+	table, err := delimited.ReadTable(bytes.NewReader(content))
+	if err != nil {
+		return nil, unreadable(file, "a table", err)
+	}
+	return table, nil
+}
+
+// parseArray makes a row of each item along the first axis. Items with two axes of their own can be drawn as tiles.
+func parseArray(ctx context.Context, w *stages.Work, file *stages.File) (stages.Value, error) {
+	content, err := file.Entries[0].Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	shape, values, err := npy.ReadFloats(content, func(bytes float64) error { return w.Reserve(ctx, "it", bytes) })
+	if err != nil {
+		return nil, unreadable(file, "an array", err)
+	}
+	array := &stages.Array{Rows: 1, Columns: 1, Doubles: values}
+	for axis, size := range shape {
+		if axis == 0 {
+			array.Rows = size
+		} else {
+			array.Columns *= size
+		}
+	}
+	if len(shape) == 3 {
+		array.Tile = stages.Tile{Height: shape[1], Width: shape[2]}
+	}
+	return array, nil
 }
 
 // parseFigure keeps a PNG or an SVG as it is, and turns other pictures into PNG.
@@ -66,20 +115,20 @@ func parseFigure(ctx context.Context, w *stages.Work, file *stages.File) (stages
 	}
 	if strings.EqualFold(file.Extension, ".svg") {
 		if !bytes.Contains(content, []byte("<svg")) {
-			return nil, errors.New("the command's .svg file is not a picture: it has no <svg> element")
+			return nil, unreadable(file, "a picture", errors.New("it has no <svg> element"))
 		}
 		return stages.NewFigure(stages.Picture{SVG: content}), nil
 	}
 	size, format, err := image.DecodeConfig(bytes.NewReader(content))
 	if err != nil {
-		return nil, fmt.Errorf("the command's %s file is not a picture: %w", file.Extension, err)
+		return nil, unreadable(file, "a picture", err)
 	}
 	if err := w.Reserve(ctx, "the command's picture", 8*float64(size.Width)*float64(size.Height)); err != nil {
 		return nil, err
 	}
 	picture, _, err := image.Decode(bytes.NewReader(content))
 	if err != nil {
-		return nil, fmt.Errorf("the command's %s file is damaged: %w", file.Extension, err)
+		return nil, unreadable(file, "a picture", err)
 	}
 	if format != "png" {
 		var converted bytes.Buffer

@@ -17,8 +17,14 @@ import (
 
 // Declare gives each of outputs the type that its extension stands for.
 func (in commandIn) Declare() ([]stages.Output, error) {
+	names := slices.Sorted(maps.Keys(in.Outputs))
+	for _, name := range in.Raw {
+		if !slices.Contains(names, name) {
+			return nil, stages.BadSetting("raw", "raw lists %q, which is not one of outputs; %s", name, stages.Suggest(name, names))
+		}
+	}
 	var outputs []stages.Output
-	for _, name := range slices.Sorted(maps.Keys(in.Outputs)) {
+	for _, name := range names {
 		path := in.Outputs[name]
 		if !syntax.ValidName(name) {
 			return nil, stages.BadSetting("outputs", "%q cannot be an output's name: use letters, digits and _, and do not begin with a digit", name)
@@ -27,6 +33,9 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 			return nil, stages.BadSetting("outputs", "the output %s must be a path inside the command's folder, such as out/%[1]s.csv, not %q", name, path)
 		}
 		output := formatOf(path)
+		if slices.Contains(in.Raw, name) {
+			output = stages.Output{Type: stages.FileType}
+		}
 		output.Name, output.Doc = name, "what the command wrote to "+path
 		outputs = append(outputs, output)
 	}
@@ -34,15 +43,15 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 }
 
 // collect returns the files that the command wrote.
-func collect(folder string, outputs map[string]string) (map[string]stages.Value, error) {
-	values := make(map[string]stages.Value, len(outputs))
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		path := outputs[name]
+func (in commandIn) collect(folder string) (map[string]stages.Value, error) {
+	values := make(map[string]stages.Value, len(in.Outputs))
+	for _, name := range slices.Sorted(maps.Keys(in.Outputs)) {
+		path := in.Outputs[name]
 		file, err := stages.FileAt(filepath.Join(folder, path))
 		if file == nil && errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("the command did not write %s, its output %s; %s", path, name, describeFolder(folder, path))
 		}
-		if err == nil {
+		if err == nil && !slices.Contains(in.Raw, name) {
 			err = checkFormat(path, file)
 		}
 		if err != nil {
