@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/density"
 	"github.com/xp/xp/stages/figures"
+	"github.com/xp/xp/stages/symmetry"
 	"github.com/xp/xp/stages/tables"
 	"github.com/xp/xp/stages/tuples"
 )
@@ -33,6 +34,7 @@ func Stages() []*stages.Kind {
 		categorize.Categorize, categorize.Phi, categorize.Encode, categorize.Classify,
 
 		// Symmetry
+		symmetry.Patterns, symmetry.Permute, symmetry.Symmetries, symmetry.Shifts,
 
 		// Density
 		density.Density,

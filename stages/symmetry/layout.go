@@ -1,0 +1,122 @@
+// Package symmetry learns which rearrangements of a patch's pixels leave the frequencies of its patterns as they were.
+//
+// A pattern is packed into a key (layout.go) and counted in a tally. A scorer measures how far one permutation moves those
+// counts, and a screen discards most of the 362,880 permutations of nine pixels after a look at the commonest patterns.
+package symmetry
+
+import "math/bits"
+
+// layout says how a patch's pixels are packed into a key: a few words, with earlier pixels in higher bits,
+// so that keys sort as their patterns do.
+type layout struct {
+	height, width, levels int
+
+	depth   int // bits a pixel
+	perWord int // pixels in each word but the last
+	words   int
+}
+
+func newLayout(height, width, levels int) layout {
+	depth := bits.Len(uint(levels - 1))
+	perWord := 64 / depth
+	return layout{height, width, levels, depth, perWord, (height*width + perWord - 1) / perWord}
+}
+
+func (l layout) size() int { return l.height * l.width }
+
+// bits returns how many bits of a key are used.
+func (l layout) bits() int { return l.size() * l.depth }
+
+// place returns the position of a pixel's lowest bit, counting 64 for each word before its own.
+func (l layout) place(pixel int) int {
+	word := pixel / l.perWord
+	last := min((word+1)*l.perWord, l.size()) - 1
+	return 64*word + (last-pixel)*l.depth
+}
+
+// unpack writes the pixels of a key.
+func (l layout) unpack(pixels []uint8, key []uint64) {
+	for word, packed := range key {
+		for i := min((word+1)*l.perWord, len(pixels)) - 1; i >= word*l.perWord; i-- {
+			pixels[i] = uint8(packed & (1<<l.depth - 1))
+			packed >>= l.depth
+		}
+	}
+}
+
+// pack writes the key of the patch that begins at pixels[0], in an image whose rows are rowLength apart.
+func (l *layout) pack(key []uint64, pixels []uint8, rowLength int) {
+	var packed uint64
+	word, room, depth := 0, l.perWord, uint(l.depth)&63
+	for row := range l.height {
+		for _, pixel := range pixels[row*rowLength:][:l.width] {
+			if room == 0 {
+				key[word] = packed
+				packed, word, room = 0, word+1, l.perWord
+			}
+			packed = packed<<depth | uint64(pixel)
+			room--
+		}
+	}
+	key[word] = packed
+}
+
+// grid is a rectangle of places in an image.
+type grid struct{ down, across, stride, rowLength int }
+
+// scan packs the patches at a grid of places, of which the first begins at pixels[0].
+// It fills keys with one row of them at a time, and calls visit after each.
+func (l *layout) scan(keys []uint64, pixels []uint8, g grid, visit func()) {
+	if l.words == 1 && g.stride == 1 && g.across > 1 {
+		for row := range g.down + l.height - 1 {
+			l.slideDown(keys, pixels[row*g.rowLength:])
+			if row >= l.height-1 {
+				visit()
+			}
+		}
+		return
+	}
+	for row := range g.down {
+		for column := range g.across {
+			l.pack(keys[column*l.words:], pixels[(row*g.rowLength+column)*g.stride:], g.rowLength)
+		}
+		visit()
+	}
+}
+
+// slideDown moves a row of neighbouring windows down by one pixel: each key loses its top row and gains one from pixels.
+func (l *layout) slideDown(keys []uint64, pixels []uint8) {
+	depth, rowBits := uint(l.depth)&63, uint(l.width*l.depth)
+	rowMask, mask := uint64(1)<<rowBits-1, uint64(1)<<l.bits()-1
+	kept := mask &^ rowMask
+	var row uint64
+	for _, pixel := range pixels[:l.width-1] {
+		row = row<<depth | uint64(pixel)
+	}
+	for i, pixel := range pixels[l.width-1:][:len(keys)] {
+		row = row<<depth | uint64(pixel)
+		keys[i] = keys[i]<<(rowBits&63)&kept | row&rowMask
+	}
+}
+
+// bitMoves returns, for each bit of a key, where a permutation puts it.
+func (l layout) bitMoves(o order) []int32 {
+	moves := make([]int32, 64*l.words)
+	for to, from := range o {
+		for bit := range l.depth {
+			moves[l.place(from)+bit] = int32(l.place(to) + bit)
+		}
+	}
+	return moves
+}
+
+// moveBits writes the key of a permuted pattern.
+func moveBits(moved, key []uint64, moves []int32) {
+	clear(moved)
+	for word, packed := range key {
+		for ; packed != 0; packed &= packed - 1 {
+			to := moves[64*word+bits.TrailingZeros64(packed)]
+			moved[to>>6] |= 1 << (to & 63)
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package symmetry
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/xp/xp/stages"
+)
+
+// scorer measures the divergence between a sample's patterns and the same patterns permuted.
+//
+// A permutation pairs each pattern with its image, and each pair adds a term. The scorer charges that term to the commoner
+// of the two, so it visits the patterns from the commonest down and looks up the images of each under the permutation and
+// its inverse. Most of the sum then comes early, and patterns that never occur need no visit.
+type scorer struct {
+	*tally
+	commonest []int32 // the patterns, the commonest first
+	// A class is one value that counts have, numbered upwards from 0, which is for patterns that never occur.
+	class []int32
+	// terms[a][b] is what a pattern of class a is charged for a partner of class b: nothing unless b < a.
+	terms [][]divergence
+}
+
+func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
+	withCount := map[int][]int32{0: nil}
+	for pattern := range t.patterns() {
+		withCount[t.count(pattern)] = append(withCount[t.count(pattern)], int32(pattern))
+	}
+	counts := slices.Sorted(maps.Keys(withCount))
+	s := &scorer{tally: t, class: make([]int32, t.patterns()), terms: make([][]divergence, len(counts))}
+	for class, count := range slices.Backward(counts) {
+		s.commonest = append(s.commonest, withCount[count]...)
+		for _, pattern := range withCount[count] {
+			s.class[pattern] = int32(class)
+		}
+	}
+	terms, err := stages.Make[divergence](ctx, w, "comparing the patterns' counts", len(counts), len(counts))
+	if err != nil {
+		return nil, err
+	}
+	first, second := t.totals()
+	patches := float64(first + second)
+	return s, w.Each(ctx, len(counts), 16, func(_, from, to int) error {
+		for a := from; a < to; a++ {
+			s.terms[a] = terms[a*len(counts):][:len(counts)]
+			for b := range a {
+				s.terms[a][b] = term(float64(counts[a])/patches, float64(counts[b])/patches)
+			}
+		}
+		return nil
+	})
+}
+
+// score returns a permutation's divergence, or some number above limit as soon as it is known to be above that.
+func (s *scorer) score(o order, limit divergence) divergence {
+	directions := [2][]int32{s.bitMoves(o), s.bitMoves(o.inverse())}
+	moved := make([]uint64, s.words)
+	var sum divergence
+	for _, pattern := range s.commonest {
+		for _, moves := range directions {
+			moveBits(moved, s.key(int(pattern)), moves)
+			var partnerClass int32
+			if partner := s.find(moved); partner >= 0 {
+				partnerClass = s.class[partner]
+			}
+			sum += s.terms[s.class[pattern]][partnerClass]
+		}
+		if sum > limit {
+			break
+		}
+	}
+	return sum
+}
+
+// scored is a permutation with its divergence.
+type scored struct {
+	order      order
+	divergence divergence
+}
+
+func (s *scorer) scoreAll(ctx context.Context, w *stages.Work, orders []order, limit divergence) ([]scored, error) {
+	const patternsInBlock = 4096
+	results := make([]scored, len(orders))
+	return results, w.Each(ctx, len(orders), patternsInBlock/s.patterns(), func(_, from, to int) error {
+		for i := from; i < to; i++ {
+			results[i] = scored{orders[i], s.score(orders[i], limit)}
+		}
+		return nil
+	})
+}
+
+// byRank puts the closest permutation first, and tied ones in dictionary order.
+func byRank(a, b scored) int {
+	if order := cmp.Compare(a.divergence.rounded(), b.divergence.rounded()); order != 0 {
+		return order
+	}
+	return slices.Compare(a.order, b.order)
+}
+
+// leaders keeps the first few, in some order, of all the items that it is offered.
+type leaders[T any] struct {
+	keep    int
+	compare func(a, b T) int
+	items   []T
+	full    bool // the first keep items are in order, and nothing after the last of them can be a leader
+}
+
+func (l *leaders[T]) offer(item T) {
+	if l.full && l.compare(item, l.items[l.keep-1]) >= 0 {
+		return
+	}
+	if l.items = append(l.items, item); len(l.items)/2 >= l.keep {
+		l.sorted()
+	}
+}
+
+func (l *leaders[T]) sorted() []T {
+	slices.SortFunc(l.items, l.compare)
+	l.items = l.items[:min(len(l.items), l.keep)]
+	l.full = len(l.items) == l.keep
+	return l.items
+}

@@ -1,0 +1,161 @@
+package symmetry
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/xp/xp/stages"
+)
+
+const (
+	// mostEnumerated is the number of pixels up to which every permutation is tried.
+	mostEnumerated = 9
+	// triples is the number of ways to write three of those pixels in a row.
+	triples = mostEnumerated * mostEnumerated * mostEnumerated
+	// batch is the most patterns that a screen looks at in one pass.
+	batch = 64
+)
+
+// thirds is a permutation of up to nine pixels, as three triples. The pixels that a smaller patch lacks stay in place.
+type thirds [3]uint16
+
+// contender stands for a permutation and its inverse, which always have the same divergence.
+type contender struct {
+	forward, backward thirds
+	atLeast           divergence
+}
+
+// screen raises the lower bounds of many contenders cheaply, a batch of patterns at a time.
+//
+// A pattern's code is a weighted sum of its pixels, so the code of a permuted pattern is the sum of three numbers that can be
+// tabled for each third. Where there are too many patterns for each to have a code of its own, a code stands for the commonest
+// that has it. A commoner partner is charged less, so the bound still holds.
+type screen struct {
+	*scorer
+	weights [mostEnumerated]uint32
+	classOf []uint16 // by code, modulo its length, which is a power of two
+
+	partial [3][triples][batch]uint32
+	charges [][]divergence // for each pattern of the batch, its row of terms
+}
+
+func newScreen(ctx context.Context, w *stages.Work, s *scorer) (*screen, error) {
+	sc := &screen{scorer: s}
+	codes := 16 << bits.Len(uint(s.patterns())) // few enough collisions to lower a bound by under a sixteenth
+	possible := math.Pow(float64(s.levels), float64(s.size()))
+	random := rand.New(rand.NewPCG(0, 0))
+	for i, weight := 0, uint32(1); i < s.size(); i, weight = i+1, weight*uint32(s.levels) {
+		if sc.weights[i] = weight; possible > float64(codes) {
+			sc.weights[i] = random.Uint32() | 1
+		}
+	}
+	for float64(codes/2) >= possible {
+		codes /= 2
+	}
+	var err error
+	if sc.classOf, err = stages.Make[uint16](ctx, w, "the index of patterns", codes); err != nil {
+		return nil, err
+	}
+	var pixels [mostEnumerated]uint8
+	for pattern, class := range s.class {
+		s.unpack(pixels[:s.size()], s.key(pattern))
+		var code uint32
+		for i, pixel := range pixels {
+			code += uint32(pixel) * sc.weights[i]
+		}
+		slot := &sc.classOf[code&uint32(codes-1)]
+		*slot = max(*slot, uint16(class))
+	}
+	return sc, nil
+}
+
+// load prepares for a batch of patterns.
+func (sc *screen) load(patterns []int32) {
+	var planes [mostEnumerated][batch]uint32
+	var pixels [mostEnumerated]uint8
+	sc.charges = sc.charges[:0]
+	for j, pattern := range patterns {
+		sc.charges = append(sc.charges, sc.terms[sc.class[pattern]])
+		sc.unpack(pixels[:sc.size()], sc.key(int(pattern)))
+		for i, pixel := range pixels {
+			planes[i][j] = uint32(pixel)
+		}
+	}
+	for third := range sc.partial {
+		weights := [3]uint32(sc.weights[3*third:])
+		for triple := range triples {
+			from := splitTriple(uint16(triple))
+			if from[0] == from[1] || from[0] == from[2] || from[1] == from[2] {
+				continue
+			}
+			a, b, c, codes := &planes[from[0]], &planes[from[1]], &planes[from[2]], &sc.partial[third][triple]
+			for j := range min(len(patterns), batch) {
+				codes[j] = a[j]*weights[0] + b[j]*weights[1] + c[j]*weights[2]
+			}
+		}
+	}
+}
+
+// charge returns at most what the batch's patterns are charged for their images under a permutation.
+func (sc *screen) charge(p thirds) (sum divergence) {
+	a, b, c := &sc.partial[0][p[0]], &sc.partial[1][p[1]], &sc.partial[2][p[2]]
+	classOf, mask := sc.classOf, uint32(len(sc.classOf)-1)
+	for j, charges := range sc.charges[:min(len(sc.charges), batch)] {
+		sum += charges[classOf[(a[j]+b[j]+c[j])&mask]]
+	}
+	return sum
+}
+
+func splitTriple(triple uint16) [3]int {
+	const n = mostEnumerated
+	return [3]int{int(triple) / (n * n), int(triple) / n % n, int(triple) % n}
+}
+
+func thirdsOf(o *[mostEnumerated]uint16) thirds {
+	const n = mostEnumerated
+	return thirds{(o[0]*n+o[1])*n + o[2], (o[3]*n+o[4])*n + o[5], (o[6]*n+o[7])*n + o[8]}
+}
+
+func (p thirds) order(size int) order {
+	o := make(order, 0, mostEnumerated)
+	for _, triple := range p {
+		from := splitTriple(triple)
+		o = append(o, from[:]...)
+	}
+	return o[:size]
+}
+
+// allContenders returns a contender for each permutation of that many pixels that does not come after its inverse.
+func allContenders(size int) []contender {
+	contenders := make([]contender, 0, factorial(size)/2+factorial(size)/64+16)
+	var forward, backward [mostEnumerated]uint16
+	for i := range forward {
+		forward[i], backward[i] = uint16(i), uint16(i)
+	}
+	var choose func(position uint16, free uint)
+	choose = func(position uint16, free uint) {
+		for rest := free; rest != 0; rest &= rest - 1 {
+			pixel := uint16(bits.TrailingZeros(rest))
+			forward[position], backward[pixel] = pixel, position
+			if left := free &^ (1 << pixel); left != 0 {
+				choose(position+1, left)
+			} else if c := (contender{forward: thirdsOf(&forward), backward: thirdsOf(&backward)}); c.forward.number() <= c.backward.number() {
+				contenders = append(contenders, c)
+			}
+		}
+	}
+	choose(0, 1<<size-1)
+	return contenders
+}
+
+// number orders permutations as a dictionary does.
+func (p thirds) number() int { return (int(p[0])*triples+int(p[1]))*triples + int(p[2]) }
+
+func factorial(n int) int {
+	if n <= 1 {
+		return 1
+	}
+	return n * factorial(n-1)
+}

@@ -1,0 +1,105 @@
+package symmetry
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// tally counts patterns in each of two halves of a sample. Patterns are numbered from 0 as they first appear.
+type tally struct {
+	layout
+	keys   []uint64 // words for each pattern
+	counts [][2]int
+
+	slots  []int32 // a pattern's number plus 1, or 0
+	direct bool    // a key is its own slot; otherwise slots is a hash table
+}
+
+// newTally returns a tally for about that many patches.
+func newTally(l layout, patches int) *tally {
+	const mostDirectBits = 20
+	if l.bits() <= mostDirectBits && 1<<l.bits() <= 16*patches {
+		return &tally{layout: l, slots: make([]int32, 1<<l.bits()), direct: true}
+	}
+	return &tally{layout: l, slots: make([]int32, 64)}
+}
+
+func (t *tally) patterns() int { return len(t.counts) }
+
+func (t *tally) key(pattern int) []uint64 { return t.keys[pattern*t.words:][:t.words] }
+
+func (t *tally) count(pattern int) int { return t.counts[pattern][0] + t.counts[pattern][1] }
+
+// totals returns the number of patches in each half.
+func (t *tally) totals() (first, second int) {
+	for _, counts := range t.counts {
+		first, second = first+counts[0], second+counts[1]
+	}
+	return first, second
+}
+
+// bytesPerPattern bounds a tally's memory, with the room that its slices have to grow.
+func (l layout) bytesPerPattern() float64 { return 1.25*float64(8*l.words+16) + 16 }
+
+// slot returns where a key is, or where it would go.
+func (t *tally) slot(key []uint64) *int32 {
+	if t.direct {
+		return &t.slots[key[0]]
+	}
+	var hash uint64
+	for _, word := range key {
+		high, low := bits.Mul64(hash^word^0x243f6a8885a308d3, 0x9e3779b97f4a7c15)
+		hash = high ^ low
+	}
+	for mask := uint64(len(t.slots) - 1); ; hash++ {
+		if slot := &t.slots[hash&mask]; *slot == 0 || slices.Equal(t.key(int(*slot-1)), key) {
+			return slot
+		}
+	}
+}
+
+// find returns a pattern's number, or −1 if it has not appeared.
+func (t *tally) find(key []uint64) int { return int(*t.slot(key)) - 1 }
+
+// enter returns a pattern's number, giving it one if it is new.
+func (t *tally) enter(key []uint64) int {
+	slot := t.slot(key)
+	if *slot != 0 {
+		return int(*slot - 1)
+	}
+	t.keys, t.counts = append(t.keys, key...), append(t.counts, [2]int{})
+	*slot = int32(t.patterns())
+	if !t.direct && 2*t.patterns() > len(t.slots) {
+		t.slots = make([]int32, 2*len(t.slots))
+		for pattern := range t.patterns() {
+			*t.slot(t.key(pattern)) = int32(pattern + 1)
+		}
+	}
+	return t.patterns() - 1
+}
+
+// add counts a patch for each key.
+func (t *tally) add(keys []uint64, half uint8) {
+	if !t.direct {
+		for ; len(keys) > 0; keys = keys[t.words:] {
+			pattern := t.enter(keys[:t.words])
+			t.counts[pattern][half&1]++
+		}
+		return
+	}
+	slots := t.slots
+	for i, key := range keys {
+		if slots[key] == 0 {
+			t.enter(keys[i : i+1])
+		}
+		t.counts[slots[key]-1][half&1]++
+	}
+}
+
+func (t *tally) merge(other *tally) {
+	for i, counts := range other.counts {
+		pattern := t.enter(other.key(i))
+		t.counts[pattern][0] += counts[0]
+		t.counts[pattern][1] += counts[1]
+	}
+}
