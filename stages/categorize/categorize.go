@@ -38,8 +38,8 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	if err != nil {
 		return categorizeOut{}, err
 	}
-	if c.skipped > in.Images.Count/10 {
-		w.Note("%d of the %d patches are all zero and were skipped; the method expects dark strokes on white, which `invert` gives", c.skipped, in.Images.Count)
+	if len(c.sums) == 0 {
+		w.Note("there are no categories, since there is no patch that is not all zero")
 	}
 	shape := stages.Shape{Count: len(c.sums), Height: in.Images.Height, Width: in.Images.Width, Levels: white + 1}
 	out := categorizeOut{Prototypes: stages.NewImages(shape, c.prototypes()), Skipped: c.skipped}

@@ -62,7 +62,7 @@ func TestLookaheadOnDigitsChangesNothing(t *testing.T) {
 
 func TestSmallCaseByHand(t *testing.T) {
 	// The second patch has a similarity of exactly 0.75 to the first, and the last of 3/44 to their sum.
-	out := notes(t, categorize, categorizeIn{imagesOf(1, 2, 8, 0, 3, 1, 0, 0, 0, 5), 0.75}, "1 of the 4 patches are all zero")
+	out := run(t, categorize, categorizeIn{imagesOf(1, 2, 8, 0, 3, 1, 0, 0, 0, 5), 0.75})
 	want := []float64{255, 255 * 0.75 / 10.25, 0, 255}
 	if got := out.Prototypes.ReadFloats(nil, 0, out.Prototypes.Count); !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got the prototypes %v, want %v", got, want)
@@ -74,7 +74,7 @@ func TestSmallCaseByHand(t *testing.T) {
 
 func TestNothingToCategorize(t *testing.T) {
 	for _, patches := range []*stages.Images{imagesOf(2, 2), imagesOf(1, 1, 0, 0)} {
-		if out := run(t, categorize, categorizeIn{patches, 0.5}); out.Prototypes.Count != 0 || out.Skipped != patches.Count {
+		if out := notes(t, categorize, categorizeIn{patches, 0.5}, "there are no categories"); out.Prototypes.Count != 0 || out.Skipped != patches.Count {
 			t.Errorf("got %d prototypes and %d skipped from %d blank patches", out.Prototypes.Count, out.Skipped, patches.Count)
 		}
 	}

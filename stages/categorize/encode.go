@@ -16,6 +16,7 @@ type encodeIn struct {
 	Grid       int            `xp:"grid" default:"1" min:"1" doc:"count apart in grid×grid parts of the image, which keeps a sense of where things are"`
 	Soft       bool           `xp:"soft" default:"false" doc:"a window adds its similarity to each of its few best prototypes, instead of 1 to the best"`
 	Few        int            `xp:"few" default:"3" min:"1" doc:"how many prototypes that is, with soft"`
+	Blend      bool           `xp:"blend" default:"false" doc:"a window is shared between the parts round it, by how near their centres are, so a small shift changes the features little"`
 }
 
 type encodeOut struct {
@@ -35,10 +36,11 @@ func encode(ctx context.Context, w *stages.Work, in encodeIn) (encodeOut, error)
 		return encodeOut{}, err
 	}
 	features.Labels = in.Images.Labels()
+	down, across := in.portions(s.down), in.portions(s.across)
 	err = s.each(ctx, w, func(m *matcher) func(i int) error {
 		counts := make([]float64, features.Columns)
 		return func(i int) error {
-			err := tally(ctx, m, in, counts)
+			err := in.tally(ctx, m, down, across, counts)
 			row := features.Singles[i*features.Columns:]
 			for c, count := range counts {
 				if count > 0 {
@@ -51,21 +53,48 @@ func encode(ctx context.Context, w *stages.Work, in encodeIn) (encodeOut, error)
 	return encodeOut{features}, err
 }
 
-// tally adds the windows of m's image to counts. The grid divides their positions as evenly as it can.
-func tally(ctx context.Context, m *matcher, in encodeIn, counts []float64) error {
+// portion is how much of a window goes to one row or column of the grid.
+type portion struct {
+	part   int
+	weight float64
+}
+
+// portions returns where the windows at each of that many positions, down or across, are counted.
+func (in encodeIn) portions(positions int) [][]portion {
+	all := make([][]portion, positions)
+	for p := range all {
+		if !in.Blend {
+			all[p] = []portion{{p * in.Grid / positions, 1}}
+			continue
+		}
+		// The centre of part i is at i on this scale. Beyond the outer centres there is nothing to share with.
+		place := (float64(p)+0.5)*float64(in.Grid)/float64(positions) - 0.5
+		before, past := math.Modf(min(max(place, 0), float64(in.Grid-1)))
+		if all[p] = []portion{{int(before), 1 - past}}; past > 0 {
+			all[p] = append(all[p], portion{int(before) + 1, past})
+		}
+	}
+	return all
+}
+
+// tally adds the windows of m's image to counts.
+func (in encodeIn) tally(ctx context.Context, m *matcher, down, across [][]portion, counts []float64) error {
 	few := 1
 	if in.Soft {
 		few = in.Few
 	}
 	for left := range m.across {
-		partColumn := left * in.Grid / m.across
 		err := m.column(ctx, left, few, func(top int, best []match) {
-			part := counts[(top*in.Grid/m.down*in.Grid+partColumn)*m.prototypes.count():]
-			for _, b := range best {
-				if in.Soft {
-					part[b.k] += b.similarity
-				} else {
-					part[b.k]++
+			for _, row := range down[top] {
+				for _, column := range across[left] {
+					part, weight := counts[(row.part*in.Grid+column.part)*m.prototypes.count():], row.weight*column.weight
+					for _, b := range best {
+						if in.Soft {
+							part[b.k] += weight * b.similarity
+						} else {
+							part[b.k] += weight
+						}
+					}
 				}
 			}
 		})

@@ -69,7 +69,7 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		images, prototypes := drawScan(r)
 		down, across := images.Height-prototypes.Height+1, images.Width-prototypes.Width+1
-		in := encodeIn{images, prototypes, rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3}
+		in := encodeIn{images, prototypes, rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false}
 		features := run(r, encode, in).Features
 		for n, image := range rowsOf(images) {
 			want := make([]float64, in.Grid*in.Grid*prototypes.Count)

@@ -66,11 +66,11 @@ func rank(found []match, few int) []match {
 // The shortlists that it gives are in falling order, and last until its next use.
 type search struct {
 	*index
-	bounds []uint16
-	masks  []uint64
-	found  []match
-	buffer []float64
-	_      [64]byte // keeps the searches of two threads out of one cache line
+	bounds      []uint16
+	first, rest []uint64 // a bit for each bound
+	found       []match
+	buffer      []float64
+	_           [64]byte // keeps the searches of two threads out of one cache line
 }
 
 // searches returns a search for each of that many threads.
@@ -103,39 +103,72 @@ func (s *search) shortlists(queries []query, want wanted, use func(i int, found 
 	}
 }
 
-// decide works out similarities exactly, from the largest bound downwards, until no other vector can be wanted.
-// It goes by bands of bounds, which widen until there are enough matches to tell where to stop.
+// decide works out the similarities that have the highest bounds, which shows how high a bound must be to matter,
+// and then those of the rest that reach it.
 func (s *search) decide(q *query, want wanted, bounds []uint16, largest uint16) []match {
-	if q.blank() {
+	if s.found = s.found[:0]; q.blank() || int(largest) < q.least(want.floor) {
 		return nil
 	}
-	found, masks := s.found[:0], resized(&s.masks, len(bounds)/panelWidth)
-	cutoff := want.floor
-	least := q.least(cutoff)
-	for above, level, step := int(largest)+1, int(largest), whole/64; above > least; step *= 2 {
+	first, rest := resized(&s.first, len(bounds)/panelWidth), resized(&s.rest, len(bounds)/panelWidth)
+	level := markHighest(first, bounds, int(largest), want.few)
+	if least := s.compare(q, want, bounds, first); least < level {
+		kernel.AtLeast(rest, bounds, uint16(least))
+		for panel, mask := range first {
+			rest[panel] &^= mask
+		}
+		s.compare(q, want, bounds, rest)
+	}
+	return s.found
+}
+
+// markHighest marks about the few highest bounds, by bisection, and returns the level that they reach.
+func markHighest(masks []uint64, bounds []uint16, largest, few int) (level int) {
+	if few == 1 {
+		kernel.AtLeast(masks, bounds, uint16(largest))
+		return largest
+	}
+	const stride, precision = whole / 16, whole / 256
+	for low, high := 0, largest; ; {
+		level = max(high-stride, (low+high)/2)
 		kernel.AtLeast(masks, bounds, uint16(level))
-		for panel, mask := range masks {
-			for ; mask != 0; mask &= mask - 1 {
-				k := panel*panelWidth + bits.TrailingZeros64(mask)
-				if bound := int(bounds[k]); bound >= above || bound < least || k >= s.count() || s.totals[k] < faintest {
-					continue
-				}
-				if similarity := s.similarity(q, k); similarity >= cutoff {
-					found = insert(found, match{k, similarity})
-					cutoff = want.cutoff(found)
-					least = q.least(cutoff)
-					for found[len(found)-1].similarity < cutoff {
-						found = found[:len(found)-1]
-					}
+		spare := -few
+		for _, mask := range masks {
+			spare += bits.OnesCount64(mask)
+		}
+		if spare < 0 {
+			high = level
+		} else {
+			low = level
+		}
+		if spare >= 0 && (spare <= few/2 || high-low < precision) || level == 0 {
+			return level
+		}
+	}
+}
+
+// compare adds the marked vectors that are wanted to s.found. It returns the least bound that could still matter.
+func (s *search) compare(q *query, want wanted, bounds []uint16, masks []uint64) (least int) {
+	found := s.found
+	cutoff := want.cutoff(found)
+	least = q.least(cutoff)
+	for panel, mask := range masks {
+		for ; mask != 0; mask &= mask - 1 {
+			k := panel*panelWidth + bits.TrailingZeros64(mask)
+			if int(bounds[k]) < least || k >= s.count() || s.totals[k] < faintest {
+				continue
+			}
+			if similarity := s.similarity(q, k); similarity >= cutoff {
+				found = insert(found, match{k, similarity})
+				cutoff = want.cutoff(found)
+				least = q.least(cutoff)
+				for found[len(found)-1].similarity < cutoff {
+					found = found[:len(found)-1]
 				}
 			}
 		}
-		if above, level = level, max(least, level-step); len(found) >= want.few {
-			level = least
-		}
 	}
 	s.found = found
-	return found
+	return least
 }
 
 // similarity compares a query with vector k in 64 bits.
