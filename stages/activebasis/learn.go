@@ -2,6 +2,7 @@ package activebasis
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/xp/xp/stages"
@@ -79,6 +80,9 @@ func (l *learner) sketch(ctx context.Context, members []member, allowed grid, mo
 			l.rows.sink(0, now)
 			continue
 		}
+		if l.Mode == likelihood && len(members) > 1 {
+			chosen = l.settleTie(allowed, moves, members)
+		}
 		mean := l.inhibit(chosen, moves[chosen.K], members)
 		if mean == 0 {
 			break
@@ -125,6 +129,32 @@ func (l *learner) bestInRow(allowed grid, y, k int, moves moves) candidate {
 	}
 	gain := kernel.SumLargest(l.gains, l.copies, l.starts, l.weights, moves.offsets)
 	return newCandidate(allowed, place{y, allowed.columns.from + slices.Index(l.gains, gain), k}, gain)
+}
+
+// settleTie returns the best of the places that share the lead, by their gains as float64s. Features that are all but
+// saturated, and the faintest members in EM, can differ by less than a float32 sum shows.
+func (l *learner) settleTie(allowed grid, moves []moves, members []member) place {
+	lead, size := l.rows[0].gain(), l.layout.size()
+	best, most := l.rows[0], math.Inf(-1)
+	l.rows.eachLeader(0, func(row candidate) {
+		at := row.place(allowed)
+		l.bestInRow(allowed, at.Y, at.K, moves[at.K])
+		for x, rounded := range l.gains {
+			if rounded != lead {
+				continue
+			}
+			at.X = allowed.columns.from + x
+			var gain float64
+			for i, m := range members {
+				_, value := moves[at.K].best(l.copies[i*size:][:size], l.layout, at)
+				gain += float64(m.Weight * float64(value))
+			}
+			if c := newCandidate(allowed, at, lead); gain > most || gain == most && c < best {
+				best, most = c, gain
+			}
+		}
+	})
+	return best.place(allowed)
 }
 
 // inhibit fits an element to each member, erases what it blocks there, and returns the mean of its features.

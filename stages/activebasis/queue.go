@@ -15,6 +15,8 @@ func newCandidate(g grid, p place, gain float32) candidate {
 	return candidate(math.Float32bits(gain)&^sign)*mostPlaces + candidate((p.Y*g.columns.to+p.X)*g.orientations+p.K)
 }
 
+func (c candidate) gain() float32 { return -math.Float32frombits(uint32(c / mostPlaces)) }
+
 func (c candidate) place(g grid) place {
 	rank, orientations, width := uint32(c), uint32(g.orientations), uint32(g.columns.to)
 	return place{int(rank / orientations / width), int(rank / orientations % width), int(rank % orientations)}
@@ -27,6 +29,15 @@ type queue []candidate
 func (q queue) arrange() {
 	for i := len(q)/2 - 1; i >= 0; i-- {
 		q.sink(i, q[i])
+	}
+}
+
+// eachLeader visits the candidates, from i down, that have the first one's gain.
+func (q queue) eachLeader(i int, visit func(candidate)) {
+	if i < len(q) && q[i].gain() == q[0].gain() {
+		visit(q[i])
+		q.eachLeader(2*i+1, visit)
+		q.eachLeader(2*i+2, visit)
 	}
 }
 
