@@ -11,6 +11,7 @@ type worker struct {
 	*scorer
 	groups, spare groups
 	sums          [sides][]int64
+	buffer        []uint8
 }
 
 func (s *search) worker(i int) *worker {
@@ -60,8 +61,8 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		origins, tuples = append(origins, c), append(tuples, t)
 	}
 
-	s.sums = resize(s.sums, len(tuples)*sides*len(s.free))
-	sums := func(i, side int) []int64 { return s.sums[(i*sides+side)*len(s.free):][:len(s.free)] }
+	s.sums = resize(s.sums, len(tuples)*sides*len(s.packed))
+	sums := func(i, side int) []int64 { return s.sums[(i*sides+side)*len(s.packed):][:len(s.packed)] }
 	err := s.work.Each(ctx, len(tuples)*sides, 1, func(thread, task, _ int) error {
 		w, i, side := s.worker(thread), task%len(tuples), task/len(tuples)
 		sample, g := s.samples[side], &w.groups
@@ -73,7 +74,7 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		} else {
 			g.refine(s.all, &w.spare, sample, tuples[i].pixels)
 		}
-		w.score(sums(i, side), sample, g, s.free, 0)
+		w.score(sums(i, side), sample, g, s.packed, 0)
 		s.work.Advance(side * len(s.free))
 		return nil
 	})
@@ -84,7 +85,7 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 	scores := make([]int64, s.samples[observed].Size())
 	for i, t := range tuples {
 		plus, minus := sums(i, observed), sums(i, shuffled)
-		for j, pixel := range s.free {
+		for j, pixel := range s.packed {
 			scores[pixel] = plus[j] - minus[j]
 		}
 		s.offerChildren(grown, t, scores)

@@ -8,20 +8,19 @@ import (
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
-// sample holds images as bits, in two layouts. Columns run along the images, and serve to group them by a pixel.
-// Rows run along the pixels, and serve to count 64 candidates at once.
+// sample holds images in two layouts. Columns of bits run along the images, and serve to group them by a pixel.
+// Blocks run along the pixels, and serve to count many candidates at once.
 type sample struct {
-	stages.Shape
+	*stages.Images
 	depth int // the bits of a level
 	words int // in a column
 
 	columns []uint64 // [pixel][bit of its level][image / 64]
 	counts  []uint32 // [pixel][level]: the marginals
-	rows    []uint64 // [block][image][level − 1]: flag j says that the block's pixel j has that level
+	blocks  []block
 }
 
-// blockSize is the number of pixels that are counted together.
-const blockSize = 64
+const everyByte uint64 = 0x0101010101010101
 
 func wordsFor(bits int) int { return (bits + 63) / 64 }
 
@@ -30,14 +29,19 @@ func depthOf(levels int) int { return bits.Len(uint(levels - 1)) }
 // sampleBytes returns the memory that a sample of that shape takes.
 func sampleBytes(shape stages.Shape) float64 {
 	pixels := float64(wordsFor(shape.Size()) * blockSize)
-	return pixels * (8*float64(wordsFor(shape.Count)*(depthOf(shape.Levels)+shape.Levels-1)) + 4*float64(shape.Levels))
+	return pixels * (8*float64(wordsFor(shape.Count)*(depthOf(shape.Levels)+blockBits(shape.Levels))) + 4*float64(shape.Levels))
 }
 
-func newSample(shape stages.Shape) *sample {
-	s := &sample{Shape: shape, depth: depthOf(shape.Levels), words: wordsFor(shape.Count)}
+func newSample(images *stages.Images) *sample {
+	s := &sample{Images: images, depth: depthOf(images.Levels), words: wordsFor(images.Count)}
 	s.columns = make([]uint64, s.Size()*s.depth*s.words)
 	s.counts = make([]uint32, s.Size()*s.Levels)
 	return s
+}
+
+// read returns the pixels of the 64 images of a word, or of those that there are.
+func (s *sample) read(buffer *[]uint8, word int) []uint8 {
+	return s.ReadBytes(buffer, 64*word, min(64*word+64, s.Count))
 }
 
 func (s *sample) column(pixel, bit int) []uint64 {
@@ -46,23 +50,12 @@ func (s *sample) column(pixel, bit int) []uint64 {
 
 func (s *sample) marginal(pixel int) []uint32 { return s.counts[pixel*s.Levels:][:s.Levels] }
 
-func (s *sample) block(b int) []uint64 {
-	size := 64 * s.words * (s.Levels - 1)
-	return s.rows[b*size:][:size]
-}
+// present returns a bit for each image that a word has.
+func (s *sample) present(word int) uint64 { return ^uint64(0) >> max(0, 64*(word+1)-s.Count) }
 
-// having returns a bit for each of the 64 images of a word, set where the pixel has the level.
-func (s *sample) having(pixel, level, word int) uint64 {
-	match := ^uint64(0) >> max(0, 64*(word+1)-s.Count)
-	for bit, at := 0, pixel*s.depth*s.words+word; bit < s.depth; bit, at = bit+1, at+s.words {
-		match &= s.columns[at] ^ (uint64(level>>bit&1) - 1)
-	}
-	return match
-}
-
-// fillColumns stores the images of one word, whose pixels are given.
-func (s *sample) fillColumns(word int, pixels []uint8) {
-	size := s.Size()
+// fillColumns stores the images of one word.
+func (s *sample) fillColumns(word int, buffer *[]uint8) {
+	pixels, size := s.read(buffer, word), s.Size()
 	for first := 0; first < size; first += blockSize {
 		for bit := range s.depth {
 			var square [64]uint64
@@ -84,42 +77,27 @@ func flagsOf(pixels []uint8, bit int) uint64 {
 		copy(padded[:], pixels)
 		pixels = padded[:]
 	}
-	mask, p := uint64(0x0101010101010101)<<(bit&7), (*[blockSize]uint8)(pixels)
+	mask, p := everyByte<<(bit&7), (*[blockSize]uint8)(pixels)
 	eight := func(l int) uint64 { return bits.RotateLeft64(binary.LittleEndian.Uint64(p[8*l:])&mask, l) }
 	return bits.RotateLeft64(eight(0)|eight(1)|eight(2)|eight(3)|eight(4)|eight(5)|eight(6)|eight(7), -bit)
 }
 
 // countLevels works out a pixel's marginal.
 func (s *sample) countLevels(pixel int) {
-	for level := range s.Levels {
-		count := 0
-		for word := range s.words {
-			count += bits.OnesCount64(s.having(pixel, level, word))
-		}
-		s.marginal(pixel)[level] = uint32(count)
-	}
-}
-
-// fillRows lays out the given pixels in blocks, for the images of one word.
-func (s *sample) fillRows(word int, pixels []int) {
-	width := s.Levels - 1
-	for b := range wordsFor(len(pixels)) {
-		rows := s.block(b)[64*word*width:]
-		for k := range width {
-			var square [64]uint64
-			for j, pixel := range blockOf(pixels, b) {
-				square[kernel.FlagBit(j)] = s.having(pixel, k+1, word)
-			}
-			transpose(&square)
-			for i, flags := range &square {
-				rows[i*width+k] = flags
+	var having [256]uint64
+	marginal := s.marginal(pixel)
+	for word := range s.words {
+		having[0] = s.present(word)
+		for bit := range s.depth {
+			set := s.column(pixel, bit)[word]
+			for level, images := range having[:1<<bit] {
+				having[level], having[level+1<<bit] = images&^set, images&set
 			}
 		}
+		for level := range marginal {
+			marginal[level] += uint32(bits.OnesCount64(having[level]))
+		}
 	}
-}
-
-func blockOf[T any](items []T, b int) []T {
-	return items[b*blockSize : min(len(items), (b+1)*blockSize)]
 }
 
 // transpose mirrors a square of bits, by swapping ever smaller quarters.

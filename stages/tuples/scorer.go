@@ -2,7 +2,6 @@ package tuples
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
@@ -25,8 +24,9 @@ type scorer struct {
 	implied bool
 	gaps    []kernel.Run
 
+	sums          [blockSize]int64 // of the block in hand
 	pieces        []kernel.Run
-	counts, known [][blockSize]uint32 // [level − 1], with level 0 last, as in tallies
+	counts, known levelCounts // counts is zero between uses
 }
 
 // batchTallies is how many tallies are made at a time. They stay in the processor's cache.
@@ -35,21 +35,21 @@ const batchTallies = 512
 func newScorer(logs logFactorials, levels int) *scorer {
 	return &scorer{
 		logs:    logs,
-		tallies: make([]kernel.Tally, max(batchTallies, 8*levels)),
-		counts:  make([][blockSize]uint32, levels),
-		known:   make([][blockSize]uint32, levels),
+		tallies: make([]kernel.Tally, batchTallies),
+		counts:  make(levelCounts, levels, 256),
+		known:   make(levelCounts, levels, 256),
 	}
 }
 
 // score sets sums[i] for the tuple that has these groups grown by pixels[i], from i = from on.
-// The pixels are those that the sample's rows hold.
+// The pixels are those that the sample's blocks hold.
 func (c *scorer) score(sums []int64, s *sample, g *groups, pixels []int, from int) {
 	c.sample, c.order = s, g.order
 	c.sortBySize(g.runs)
 	c.implyLargest()
 	for b := from / blockSize; b < wordsFor(len(pixels)); b++ {
-		block := c.scoreBlock(s.block(b), blockOf(pixels, b))
-		copy(blockOf(sums, b), block[:])
+		c.scoreBlock(s.blocks[b], blockOf(pixels, b))
+		copy(blockOf(sums, b), c.sums[:])
 	}
 }
 
@@ -95,72 +95,31 @@ func (c *scorer) sortBySize(runs []kernel.Run) {
 	}
 }
 
-func (c *scorer) scoreBlock(rows []uint64, pixels []int) (sums [blockSize]int64) {
-	levels, table := c.sample.Levels, (*kernel.Lookup)(c.logs.of)
-	for batch := range slices.Chunk(c.small, len(c.tallies)/levels) {
-		kernel.AddLogFactorials(&sums, c.tally(rows, batch), table, len(pixels))
-	}
-	for batch := range slices.Chunk(c.medium, len(c.tallies)/levels) {
-		kernel.AddLookups(&sums, c.tally(rows, batch), table, len(pixels))
-	}
+func (c *scorer) scoreBlock(b block, pixels []int) {
+	c.sums = [blockSize]int64{}
+	b.scoreSmall(c, len(pixels))
+	sums, logs := &c.sums, c.logs.of
 	clear(c.known)
 	for i := range c.large {
-		clear(c.counts)
-		c.count(c.counts, rows, c.large[i:i+1])
+		b.count(c.counts, c, c.large[i:i+1], len(pixels))
 		for k := range c.counts {
-			known := &c.known[k]
-			for j, count := range c.counts[k][:len(pixels)] {
-				sums[j] += c.logs.of[count]
-				known[j] += count
+			counts, known := &c.counts[k], &c.known[k]
+			for j := range min(len(pixels), blockSize) {
+				sums[j] += logs[counts[j]]
+				known[j] += counts[j]
 			}
 		}
+		clear(c.counts)
 	}
 	if c.implied {
-		c.count(c.known, rows, c.gaps)
+		b.count(c.known, c, c.gaps, len(pixels))
 		for j, pixel := range pixels {
 			marginal := c.sample.marginal(pixel)
-			sums[j] += c.logs.of[marginal[0]-c.known[levels-1][j]]
+			sum := logs[marginal[0]-c.known[len(marginal)-1][j]]
 			for k, count := range marginal[1:] {
-				sums[j] += c.logs.of[count-c.known[k][j]]
+				sum += logs[count-c.known[k][j]]
 			}
-		}
-	}
-	return sums
-}
-
-func (c *scorer) tally(rows []uint64, runs []kernel.Run) []kernel.Tally {
-	kernel.CountFlags(c.tallies, rows, c.sample.Levels-1, c.order, runs)
-	return c.tallies[:len(runs)*c.sample.Levels]
-}
-
-// count adds the rows of runs, of any length, to counts.
-func (c *scorer) count(counts [][blockSize]uint32, rows []uint64, runs []kernel.Run) {
-	c.pieces = c.pieces[:0]
-	for _, run := range runs {
-		for done := uint32(0); done < run.Len; done += kernel.LongestRun {
-			c.pieces = append(c.pieces, kernel.Run{Start: run.Start + done, Len: min(kernel.LongestRun, run.Len-done)})
-		}
-	}
-	for batch := range slices.Chunk(c.pieces, len(c.tallies)/len(counts)) {
-		tallies := c.tally(rows, batch)
-		for k := range counts {
-			addTallies(&counts[k], tallies[k:], len(counts))
-		}
-	}
-}
-
-// addTallies adds every step-th tally, 257 of them at most, to counts. It sums four counts to a word.
-func addTallies(counts *[blockSize]uint32, tallies []kernel.Tally, step int) {
-	const lowBytes = 0x00ff00ff00ff00ff
-	for j := 0; j < blockSize; j += 8 {
-		var even, odd uint64
-		for i := 0; i < len(tallies); i += step {
-			eight := binary.LittleEndian.Uint64(tallies[i][j:])
-			even, odd = even+eight&lowBytes, odd+eight>>8&lowBytes
-		}
-		for k := j; k < j+8; k, even, odd = k+2, even>>16, odd>>16 {
-			counts[k] += uint32(uint16(even))
-			counts[k+1] += uint32(uint16(odd))
+			sums[j] += sum
 		}
 	}
 }

@@ -29,10 +29,11 @@ type search struct {
 	all     *groups
 	workers []*worker
 
-	free   []int              // the pixels that this round may use, in the order of the samples' rows
+	free   []int              // the pixels that this round may use, in row order
+	packed []int              // the pixels in the samples' blocks: the free ones, and perhaps some that were
 	pairs  []candidate        // every pair that can make any round's beam
 	stores [2][][sides]groups // for tuples of even and of odd size, so that children never overwrite their parents'
-	sums   []int64            // [tuple of the beam][side][free pixel]
+	sums   []int64            // [tuple of the beam][side][packed pixel]
 
 	// Later rounds grow many of the same tuples, so the scores of their children are remembered, by pixel.
 	remembered     map[string][]int64
@@ -60,7 +61,9 @@ func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free
 	s.logs, s.all = newLogFactorials(shape.Count), oneGroup(shape.Count)
 	s.stores = [2][][sides]groups{make([][sides]groups, stored), make([][sides]groups, stored)}
 	for _, sample := range samples {
-		sample.rows = make([]uint64, wordsFor(len(free))*64*sample.words*(shape.Levels-1))
+		for range wordsFor(len(free)) {
+			sample.blocks = append(sample.blocks, newBlock(sample))
+		}
 	}
 	return s, nil
 }
@@ -94,7 +97,7 @@ func (s *search) partners() int {
 func (s *search) run(ctx context.Context) (rounds [][]*tuple, err error) {
 	s.work.Expect(s.steps())
 	for len(rounds) < s.rounds && len(s.free) >= 2 {
-		if err := s.layOut(ctx); err != nil {
+		if err := s.pack(ctx); err != nil {
 			return nil, err
 		}
 		if len(rounds) == 0 {
@@ -124,12 +127,18 @@ func (s *search) steps() int {
 	return steps
 }
 
-// layOut packs the free pixels into as few blocks as will hold them.
-func (s *search) layOut(ctx context.Context) error {
-	return s.work.Each(ctx, s.samples[observed].words, wordsEach, func(_, from, to int) error {
+// pack puts the free pixels into the blocks, unless that would spare little counting.
+func (s *search) pack(ctx context.Context) error {
+	if wordsFor(len(s.free)) == wordsFor(len(s.packed)) && 3*len(s.free) > 2*len(s.packed) {
+		return nil
+	}
+	s.packed = slices.Clone(s.free)
+	return s.work.Each(ctx, s.samples[observed].words, wordsEach, func(thread, from, to int) error {
 		for _, sample := range s.samples {
 			for word := from; word < to; word++ {
-				sample.fillRows(word, s.free)
+				for b := range wordsFor(len(s.free)) {
+					sample.blocks[b].fill(sample, word, blockOf(s.free, b), &s.worker(thread).buffer)
+				}
 			}
 		}
 		return nil

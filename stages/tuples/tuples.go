@@ -107,15 +107,15 @@ const wordsEach = 8
 
 func readSamples(ctx context.Context, w *stages.Work, images [sides]*stages.Images) (samples [sides]*sample, err error) {
 	shape := images[observed].Shape
-	if err := w.Reserve(ctx, "the images, with a bit for each level,", sides*sampleBytes(shape)); err != nil {
+	if err := w.Reserve(ctx, "the images, laid out for the search,", sides*sampleBytes(shape)); err != nil {
 		return samples, err
 	}
-	samples = [sides]*sample{newSample(shape), newSample(shape)}
+	samples = [sides]*sample{newSample(images[observed]), newSample(images[shuffled])}
 	buffers := make([][]uint8, w.Threads())
 	err = w.Each(ctx, wordsFor(shape.Count), wordsEach, func(thread, from, to int) error {
-		for side, sample := range samples {
+		for _, sample := range samples {
 			for word := from; word < to; word++ {
-				sample.fillColumns(word, images[side].ReadBytes(&buffers[thread], 64*word, min(64*word+64, shape.Count)))
+				sample.fillColumns(word, &buffers[thread])
 			}
 		}
 		return nil

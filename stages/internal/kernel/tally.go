@@ -85,16 +85,13 @@ type Lookup [LongestRun + 1]int64
 // It has no vector form, since gathering is no quicker than loading.
 func AddLookups(sums *[64]int64, tallies []Tally, table *Lookup, flags int) {
 	_ = table[0]
-	for j := 0; j < flags && j <= 56; j += 8 {
-		var s0, s1, s2, s3, s4, s5, s6, s7 int64
+	for j := 0; j < flags && j <= 60; j += 4 {
+		var s0, s1, s2, s3 int64
 		for i := range tallies {
-			c := (*[8]uint8)(tallies[i][j:])
-			s0, s1, s2, s3 = s0+table[c[0]], s1+table[c[1]], s2+table[c[2]], s3+table[c[3]]
-			s4, s5, s6, s7 = s4+table[c[4]], s5+table[c[5]], s6+table[c[6]], s7+table[c[7]]
+			c := &tallies[i]
+			s0, s1, s2, s3 = s0+table[c[j]], s1+table[c[j+1]], s2+table[c[j+2]], s3+table[c[j+3]]
 		}
-		for k, s := range [8]int64{s0, s1, s2, s3, s4, s5, s6, s7} {
-			sums[j+k] += s
-		}
+		sums[j], sums[j+1], sums[j+2], sums[j+3] = sums[j]+s0, sums[j+1]+s1, sums[j+2]+s2, sums[j+3]+s3
 	}
 }
 
