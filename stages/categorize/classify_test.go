@@ -65,8 +65,8 @@ func plainRoots(a *stages.Array) *mat.Dense {
 
 func TestRidgeEqualsThePlainMethod(t *testing.T) {
 	const penalty = 0.3
-	for _, shape := range [][2]int{{2*ridgeBatch + 5, 40}, {60, 150}, {3, 3}} {
-		train, test := noise(3, shape[0], shape[1]), noise(4, ridgeBatch+9, shape[1])
+	for _, shape := range [][2]int{{gramBatch + 5, 40}, {60, 150}, {3, 3}} {
+		train, test := noise(3, shape[0], shape[1]), noise(4, 300, shape[1])
 		x, y := plainRoots(train), mat.NewDense(train.Rows, 3, nil)
 		for i, code := range train.Labels.Codes {
 			y.Set(i, int(code), 1)
@@ -87,6 +87,43 @@ func TestRidgeEqualsThePlainMethod(t *testing.T) {
 	}
 }
 
+// At the least squared hinge loss, the gradient xᵀ·(shortfall of each score) + penalty·weights is zero.
+func TestRefitsReachTheLeastHingeLoss(t *testing.T) {
+	const penalty = 0.3
+	for _, shape := range [][2]int{{90, 40}, {40, 90}} {
+		array, w := noise(5, shape[0], shape[1]), stages.NewWork(2)
+		train, _ := samplesOf("train", array)
+		p := problem{train: train, classes: 3, known: classesOf(train).of(train)}
+		x, _ := roots(t.Context(), w, train)
+		r, err := newRegression(t.Context(), w, x, penalty)
+		if err != nil {
+			t.Fatal(err)
+		}
+		gradient := func(refits int) float64 {
+			fitted, err := p.fit(t.Context(), w, r, refits)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var shortfalls, sums mat.Dense
+			weights := mat.NewDense(fitted.Rows, 3, converted[float64](fitted).Data)
+			shortfalls.Mul(plainRoots(array), weights)
+			shortfalls.Apply(func(i, class int, score float64) float64 {
+				if class == p.known[i] {
+					return min(0, score-1)
+				}
+				return max(0, score)
+			}, &shortfalls)
+			sums.Mul(plainRoots(array).T(), &shortfalls)
+			weights.Scale(penalty, weights)
+			sums.Add(&sums, weights)
+			return mat.Norm(&sums, 2)
+		}
+		if before, after := gradient(0), gradient(100); before < 0.01 || after > 1e-4 {
+			t.Errorf("%v: the gradient went from %g to %g", shape, before, after)
+		}
+	}
+}
+
 func withWords(images *stages.Images, words []string, codes ...int32) *stages.Images {
 	return images.WithLabels(stages.Labels{Codes: codes, Words: words}, nil)
 }
@@ -95,7 +132,7 @@ func TestScoreGoesByWhatLabelsMean(t *testing.T) {
 	train := withWords(imagesOf(1, 2, 9, 1, 1, 9, 0, 0), []string{"left", "right"}, 0, 1, 1)
 	test := withWords(imagesOf(1, 2, 0, 5, 5, 0, 1, 7, 0, 0), []string{"right", "odd", "left"}, 0, 2, 1, 0)
 	for _, method := range []string{"similar", "ridge"} {
-		out := notes(t, classify, classifyIn{train, test, method, 5, 0.1, test}, "train lacks 1 of the labels")
+		out := notes(t, classify, classifyIn{train, test, method, 5, 0.1, 2, test}, "train lacks 1 of the labels")
 		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 || !reflect.DeepEqual(out.Mistakes.Rows, want) {
 			t.Errorf("%s: got an accuracy of %v, and %v", method, out.Accuracy, out.Mistakes.Rows)
 		}
@@ -114,7 +151,7 @@ func TestClassifyOnePixel(t *testing.T) {
 	for _, method := range []string{"similar", "ridge"} {
 		for _, pixel := range []uint8{0, 200} {
 			one := withWords(imagesOf(1, 1, pixel), nil, 7)
-			if out := run(t, classify, classifyIn{one, one, method, 5, 0.1, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
+			if out := run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
 				t.Errorf("%s, pixel %d: got an accuracy of %v", method, pixel, out.Accuracy)
 			}
 		}

@@ -89,6 +89,17 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 	})
 }
 
+func TestBlendSharesWindowsByNearness(t *testing.T) {
+	// Of four positions and two parts, the inner ones lie a quarter of the way from one centre to the other.
+	dots := imagesOf(4, 4, 1, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 5, 0, 0)
+	got := run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Grid: 2, Blend: true}).Features.Singles
+	for part, count := range []float64{1 + 0.75*0.25, 0.75 * 0.75, 0.25*0.25 + 0.75, 0.25*0.75 + 0.25} {
+		if math.Abs(float64(got[part])-math.Log(1+count)) > 1e-6 {
+			t.Errorf("part %d: got %v, want ln(1 + %v)", part, got[part], count)
+		}
+	}
+}
+
 func TestScansKeepLabels(t *testing.T) {
 	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}}, []string{"x.png", "y.png"})
 	redrawn := run(t, phi, phiIn{Images: images, Prototypes: images}).Images
