@@ -25,6 +25,7 @@ func drawTuples(ctx context.Context, w *stages.Work, in statesIn) (figuresOut, e
 	if err != nil {
 		return figuresOut{}, err
 	}
+	w.Expect(2 * in.Images.Count)
 	everything, err := commonestStates(ctx, w, in.Images, nil, 1) // all images share the empty tuple's one state
 	if err != nil {
 		return figuresOut{}, err

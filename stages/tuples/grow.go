@@ -45,20 +45,12 @@ func (s *search) scorePairs(ctx context.Context) error {
 
 // grow returns the best of the beam's tuples with one more pixel.
 func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error) {
-	grown, store := newShortlist(s.beam), s.stores[beam[0].size()%2]
-	var origins []candidate
-	var tuples []*tuple // those that no earlier round has grown
-	for _, c := range beam {
-		t := c.tuple()
-		if scores, found := s.remembered[t.key()]; found {
-			s.offerChildren(grown, t, scores)
-			s.work.Advance(len(s.free))
-			continue
+	tuples, store := tuplesOf(beam), s.stores[beam[0].size()%2]
+	remembered := make([][]int64, len(beam))
+	for i, t := range tuples {
+		if remembered[i] = s.remembered[t.key()]; i < len(store) {
+			t.groups = &store[i]
 		}
-		if len(tuples) < len(store) {
-			t.groups = &store[len(tuples)]
-		}
-		origins, tuples = append(origins, c), append(tuples, t)
 	}
 
 	s.sums = resize(s.sums, len(tuples)*sides*len(s.packed))
@@ -69,12 +61,14 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		if tuples[i].groups != nil {
 			g = &tuples[i].groups[side]
 		}
-		if parent := origins[i].parent; parent.groups != nil {
-			g.refine(&parent.groups[side], &w.spare, sample, []int{origins[i].pixel})
+		if parent := beam[i].parent; parent.groups != nil {
+			g.refine(&parent.groups[side], &w.spare, sample, []int{beam[i].pixel})
 		} else {
 			g.refine(s.all, &w.spare, sample, tuples[i].pixels)
 		}
-		w.score(sums(i, side), sample, g, s.packed, 0)
+		if remembered[i] == nil { // either way its children need its groups
+			w.score(sums(i, side), sample, g, s.packed, 0)
+		}
 		s.work.Advance(side * len(s.free))
 		return nil
 	})
@@ -82,8 +76,12 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		return nil, err
 	}
 
-	scores := make([]int64, s.samples[observed].Size())
+	grown, scores := newShortlist(s.beam), make([]int64, s.samples[observed].Size())
 	for i, t := range tuples {
+		if remembered[i] != nil {
+			s.offerChildren(grown, t, remembered[i])
+			continue
+		}
 		plus, minus := sums(i, observed), sums(i, shuffled)
 		for j, pixel := range s.packed {
 			scores[pixel] = plus[j] - minus[j]

@@ -95,8 +95,8 @@ func (s *search) partners() int {
 
 // run returns the best tuples of each round.
 func (s *search) run(ctx context.Context) (rounds [][]*tuple, err error) {
-	s.work.Expect(s.steps())
 	for len(rounds) < s.rounds && len(s.free) >= 2 {
+		s.expect(len(rounds))
 		if err := s.pack(ctx); err != nil {
 			return nil, err
 		}
@@ -115,16 +115,20 @@ func (s *search) run(ctx context.Context) (rounds [][]*tuple, err error) {
 	return rounds, nil
 }
 
-// steps estimates the work, in the candidates that are scored, if every round's best tuple has the greatest size.
-func (s *search) steps() int {
-	pixels := len(s.free)
-	steps := pixels * (pixels - 1) / 2
-	for round := 0; round < s.rounds && pixels > 2; round, pixels = round+1, pixels-s.size {
+// expect estimates the work that is left after some rounds, in candidates, as if each best tuple had the greatest size.
+func (s *search) expect(round int) {
+	done, _ := s.work.Progress()
+	pixels, left := len(s.free), 0
+	if round == 0 {
+		done, left = 0, pixels*(pixels-1)/2
+	}
+	for ; round < s.rounds && pixels > 2; round, pixels = round+1, pixels-s.size {
 		for size := 2; size < min(s.size, pixels); size++ {
-			steps += pixels * int(min(float64(s.beam), mostTuples(pixels, min(size, pixels-size))))
+			left += pixels * int(min(float64(s.beam), mostTuples(pixels, min(size, pixels-size))))
 		}
 	}
-	return steps
+	s.work.Expect(int(done) + left)
+	s.work.Advance(int(done))
 }
 
 // pack puts the free pixels into the blocks, unless that would spare little counting.

@@ -83,7 +83,7 @@ func randomSample(shape stages.Shape, seed uint64) (images, noise *stages.Images
 	random, size := rand.New(rand.NewPCG(seed, 0)), shape.Size()
 	pixels, mixed := make([]uint8, shape.Count*size), make([]uint8, shape.Count*size)
 	for p := range size {
-		model, change, ink := random.IntN(p+1), []float64{0, 0.02, 0.3, 1}[random.IntN(4)], []float64{0.05, 0.5, 1}[random.IntN(3)]
+		model, change, ink := random.IntN(p+1), []float64{0, 0.02, 0.3, 0.3, 1, 1}[random.IntN(6)], []float64{0.05, 0.5, 1}[random.IntN(3)]
 		for i := range shape.Count {
 			if pixels[i*size+p] = pixels[i*size+model]; random.Float64() < change {
 				if pixels[i*size+p] = 0; random.Float64() < ink {
@@ -103,7 +103,7 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 		"ties among few images": {12, 4, 3, 16, 30},
 		"large groups":          {1500, 2, 4, 4, 4},
 		"several blocks":        {20, 12, 3, 3, 2},
-		"many levels":           {400, 2, 256, 4, 3},
+		"many levels":           {700, 2, 256, 4, 3},
 		"a bit of everything":   {200, 3, 9, 9, 5},
 	} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {

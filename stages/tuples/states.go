@@ -69,7 +69,7 @@ func (in statesIn) census(ctx context.Context, w *stages.Work) ([]winner, error)
 	if err != nil {
 		return nil, err
 	}
-	w.Expect(2 * len(rounds) * in.Images.Count)
+	w.Expect(2 * len(rounds) * in.Images.Count) // each round reads them twice
 	return rounds, w.Each(ctx, len(rounds), 1, func(_, i, _ int) (err error) {
 		rounds[i].states, err = commonestStates(ctx, w, in.Images, rounds[i].pixels, in.Top)
 		return err

@@ -2,7 +2,7 @@
 //
 // A tuple's score is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The search never
 // builds a candidate's histogram. It groups the images by their state under a tuple (groups.go), and sums each group's
-// images, held as bits (sample.go), which gives the counts for every further pixel together (scorer.go).
+// images, held in blocks of 64 pixels (block.go), which gives the counts for every further pixel together (scorer.go).
 package tuples
 
 import (
@@ -60,13 +60,20 @@ func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, er
 		return tuplesOut{}, err
 	}
 	rounds, err := s.run(ctx)
-	for round, best := range rounds {
-		for rank, t := range best {
-			out.Tuples = append(out.Tuples, tupleRow{round + 1, rank + 1, s.logs.float(t.score), len(t.pixels), formatPixels(t.pixels, in.Images.Width)})
-		}
+	for _, best := range rounds {
 		out.Left -= len(best[0].pixels)
 	}
+	out.Tuples = s.table(rounds)
 	return out, err
+}
+
+func (s *search) table(rounds [][]*tuple) (rows stages.Rows[tupleRow]) {
+	for round, best := range rounds {
+		for rank, t := range best {
+			rows = append(rows, tupleRow{round + 1, rank + 1, s.logs.float(t.score), len(t.pixels), formatPixels(t.pixels, s.samples[observed].Width)})
+		}
+	}
+	return rows
 }
 
 func (in tuplesIn) checkImages() error {

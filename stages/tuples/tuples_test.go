@@ -86,3 +86,33 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSearchWithLittleRoomForShortcuts(t *testing.T) {
+	images, noise := randomSample(stages.Shape{Count: 300, Height: 4, Width: 5, Levels: 3}, 1)
+	w := stages.NewWork(2)
+	samples, err := readSamples(t.Context(), w, [sides]*stages.Images{images, noise})
+	if err != nil {
+		t.Fatal(err)
+	}
+	free, _ := varyingPixels(samples)
+	s, err := newSearch(t.Context(), w, samples, free, limits{size: 5, beam: 8, keep: 8, rounds: 3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.stores[0], s.stores[1], s.mostRemembered = s.stores[0][:2], s.stores[1][:2], 5
+	rounds, err := s.run(t.Context())
+	got, want := s.table(rounds), plainSearch(tuplesIn{images, noise, 3 * 3 * 3 * 3 * 3, 8, 8, 3}).Tuples
+	if err != nil || len(rounds) < 2 || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v\nwant %v", got, err, want)
+	}
+}
+
+// Counts outgrow 16 bits here, and a group's pieces fill several batches.
+func TestSearchOfManyImages(t *testing.T) {
+	images, noise := randomSample(stages.Shape{Count: 200_000, Height: 1, Width: 3, Levels: 2}, 4)
+	in := tuplesIn{images, noise, 8, 10, 10, 1}
+	got, err := findTuples(t.Context(), stages.NewWork(2), in)
+	if want := plainSearch(in); err != nil || len(want.Tuples) != 4 || !slices.Equal(got.Tuples, want.Tuples) {
+		t.Errorf("got %v, %v\nwant %v", got, err, want)
+	}
+}
