@@ -1,0 +1,116 @@
+package imageset
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/ndarray"
+	"github.com/xp/xp/stages/internal/npy"
+)
+
+// readArchive reads an NPZ file. It unpacks only the arrays that it needs.
+func (l *loader) readArchive(s *stream) (*stages.Images, error) {
+	if err := l.Allow("an NPZ file", "split", "range", "array", "label_array", "background"); err != nil {
+		return nil, err
+	}
+	members, err := l.membersOf(s)
+	if err != nil {
+		return nil, err
+	}
+	imagesName, labelsName, err := l.chooseArrays(slices.Sorted(maps.Keys(members)))
+	if err != nil {
+		return nil, err
+	}
+	array, err := l.readMember(members[imagesName])
+	if err != nil {
+		return nil, within(imagesName, err)
+	}
+	images, err := l.fromArray(array)
+	if err != nil || labelsName == "" {
+		return images, within(imagesName, err)
+	}
+	var labels stages.Labels
+	if array, err = l.readMember(members[labelsName]); err == nil {
+		labels, err = l.labelsOfArray(array, images.Count)
+	}
+	if err != nil {
+		return nil, stages.BadSetting("label_array", "%v; `label_array` names another array, or none", within(labelsName, err))
+	}
+	return images.WithLabels(labels, nil), nil
+}
+
+func (l *loader) membersOf(s *stream) (map[string]*zip.File, error) {
+	var content io.ReaderAt = s.file
+	size := s.size
+	if s.packed {
+		data, err := l.readAll(s)
+		if err != nil {
+			return nil, err
+		}
+		content, size = bytes.NewReader(data), int64(len(data))
+	}
+	archive, err := zip.NewReader(content, size)
+	if err != nil {
+		return nil, errors.New("it is a zip archive that is cut short or damaged; copy or download it again")
+	}
+	members := map[string]*zip.File{}
+	for _, member := range archive.File {
+		if name, ok := strings.CutSuffix(member.Name, ".npy"); ok && !isClutter(name) {
+			members[name] = member
+		}
+	}
+	if len(members) == 0 {
+		return nil, errors.New("it is a zip archive without NumPy arrays; unpack it, or save a workbook as CSV")
+	}
+	return members, nil
+}
+
+func (l *loader) readMember(member *zip.File) (*ndarray.Array, error) {
+	content, err := member.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	l.work.Expect(int(member.UncompressedSize64))
+	return npy.Read(l.watched(content, l.work.Advance), l.reserve)
+}
+
+// chooseArrays returns the names of the images and, if there are any, of their labels.
+func (l *loader) chooseArrays(names []string) (images, labels string, err error) {
+	missing := func(setting, name string) error {
+		return stages.BadSetting(setting, "it has no array %q; %s", name, stages.Suggest(name, names))
+	}
+	var candidates []string
+	if images = l.Array; images == "" {
+		if candidates, err = l.inSplit(names, splitOf); err != nil {
+			return "", "", err
+		}
+		if candidates, _ = sortOut(candidates); len(candidates) != 1 {
+			return "", "", fmt.Errorf("it holds the arrays %s; name the images with `array`, and any labels with `label_array`", list(names))
+		}
+		images = candidates[0]
+	} else if !slices.Contains(names, images) {
+		return "", "", missing("array", images)
+	}
+	switch {
+	case l.LabelArray == "none" || l.Labels.Given():
+		return images, "", nil
+	case l.LabelArray != "" && !slices.Contains(names, l.LabelArray):
+		return "", "", missing("label_array", l.LabelArray)
+	case l.LabelArray != "":
+		return images, l.LabelArray, nil
+	}
+	_, candidates = sortOut(only(names, func(name string) bool { return splitOf(name) == splitOf(images) }))
+	if candidates = only(candidates, func(name string) bool { return name != images }); len(candidates) > 1 {
+		return "", "", fmt.Errorf("the labels may be any of %s; name them with `label_array`", list(candidates))
+	}
+	return images, strings.Join(candidates, ""), nil
+}

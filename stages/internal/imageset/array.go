@@ -1,0 +1,111 @@
+package imageset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/ndarray"
+)
+
+// layout says where an array keeps its images' pixels.
+type layout struct {
+	stages.Shape
+	channels int  // grey, grey and alpha, RGB or RGBA
+	planar   bool // each channel of an image comes whole, as in PyTorch
+}
+
+// fromArray turns an array of any usual shape and type into images.
+func (l *loader) fromArray(array *ndarray.Array) (*stages.Images, error) {
+	if array.IsText() {
+		return nil, errors.New("it holds text, not pixels")
+	}
+	layout, err := l.layoutOf(array.Shape)
+	if err != nil {
+		return nil, err
+	}
+	if layout.Size() == 0 {
+		return nil, fmt.Errorf("its images of %d×%d have no pixels", layout.Height, layout.Width)
+	}
+	layout.Levels = 256
+	return l.toPixels(array, layout)
+}
+
+func (l *loader) layoutOf(shape []int) (layout, error) {
+	of := func(count, height, width, channels int, planar bool) (layout, error) {
+		return layout{stages.Shape{Count: count, Height: height, Width: width}, channels, planar}, nil
+	}
+	described := ndarray.FormatShape(shape)
+	ownSize := len(shape) >= 2 && shape[0] == l.Height && shape[1] == l.Width
+	switch len(shape) {
+	case 1:
+		if size := l.Height * l.Width; l.fitsRow(float64(shape[0])) && size > 0 {
+			return of(1, l.Height, l.Width, 1, false)
+		}
+	case 2:
+		switch {
+		case l.Height == 0 && shape[0] == shape[1] && shape[0] > 1:
+			return layout{}, fmt.Errorf("its shape, %s, may be one image or a row for each; give the images' `height` and `width`", described)
+		case l.fitsRow(float64(shape[1])):
+			height, width := l.shapeOfRow(shape[1])
+			return of(shape[0], height, width, 1, false)
+		case ownSize:
+			return of(1, shape[0], shape[1], 1, false)
+		}
+		return layout{}, l.badRow(shape[1], "values")
+	case 3:
+		switch colour := shape[2] == 3 || shape[2] == 4; {
+		case colour && ownSize && shape[1] != shape[2]:
+			return of(1, shape[0], shape[1], shape[2], false)
+		case colour && l.Height == 0 && min(shape[0], shape[1]) > 2*shape[2]:
+			return layout{}, fmt.Errorf("its shape, %s, may be one image in colour or many narrow ones; give the images' `height` and `width`", described)
+		}
+		return of(shape[0], shape[1], shape[2], 1, false)
+	case 4:
+		isChannels := func(n int) bool { return n >= 1 && n <= 4 }
+		last, first := isChannels(shape[3]), isChannels(shape[1])
+		if last && first && shape[1]*shape[3] > 1 { // tiny images: their size must tell
+			last, first = shape[1] == l.Height && shape[2] == l.Width, shape[2] == l.Height && shape[3] == l.Width
+			if l.Height == 0 {
+				last, first = shape[1] == shape[2], shape[2] == shape[3]
+			}
+			if !last && !first {
+				return layout{}, fmt.Errorf("its shape, %s, may have the channels first or last; give the images' `height` and `width`", described)
+			}
+		}
+		if last {
+			return of(shape[0], shape[1], shape[2], shape[3], false)
+		} else if first {
+			return of(shape[0], shape[2], shape[3], shape[1], true)
+		}
+	}
+	if len(shape) == 1 {
+		return layout{}, fmt.Errorf("it is a list of %s values, not images; if they are labels, give the file as `labels`", described)
+	}
+	return layout{}, fmt.Errorf("its shape is %s, and images are count×height×width, with up to 4 channels first or last, or a flat row each", described)
+}
+
+// fitsRow reports whether a flat row of that many pixels is an image: of the given size, or else square.
+func (l *loader) fitsRow(pixels float64) bool {
+	if l.Height > 0 {
+		return pixels == float64(l.Height)*float64(l.Width)
+	}
+	side := math.Sqrt(pixels)
+	return pixels > 0 && side == math.Floor(side)
+}
+
+func (l *loader) shapeOfRow(pixels int) (height, width int) {
+	if l.Height > 0 {
+		return l.Height, l.Width
+	}
+	side := int(math.Sqrt(float64(pixels)))
+	return side, side
+}
+
+func (l *loader) badRow(length int, units string) error {
+	if l.Height > 0 {
+		return stages.BadSetting("height", "its rows have %d %s, and images of %d×%d have %.0f pixels", length, units, l.Height, l.Width, float64(l.Height)*float64(l.Width))
+	}
+	return fmt.Errorf("its rows have %d %s, which make no square image; give `height` and `width`", length, units)
+}

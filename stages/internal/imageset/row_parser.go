@@ -1,0 +1,187 @@
+package imageset
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xp/xp/stages/internal/delimited"
+	"github.com/xp/xp/stages/internal/ndarray"
+)
+
+// rowParser collects the rows of one piece of a table. Pixels are bytes until one turns up that is not written as a byte.
+type rowParser struct {
+	columns
+	reserve       ndarray.Reserve
+	bytes         []uint8
+	floats        []float64
+	labels, names []string
+}
+
+func (p *rowParser) parse(piece delimited.Document) error {
+	const textsOfRow = 64
+	// A pixel takes at least two letters, which bounds the memory where lines are shorter than they should be.
+	rows := min(bytes.Count(piece.Text, []byte("\n")), len(piece.Text)/(2*p.pixels)) + 2
+	if err := p.reserve(float64(rows) * float64(p.pixels+textsOfRow)); err != nil {
+		return err
+	}
+	p.bytes = make([]uint8, 0, rows*p.pixels)
+	line := piece
+	for line.Text = range bytes.Lines(piece.Text) {
+		if !p.addPlain(bytes.TrimRight(line.Text, "\r\n"), line.Separator) {
+			if err := p.addAnything(line); err != nil {
+				return err
+			}
+		}
+		line.Line++
+	}
+	return nil
+}
+
+// addPlain is the fast way, for a faultless line without quotes or spaces. For any other it adds nothing, and reports false.
+func (p *rowParser) addPlain(line []byte, separator byte) bool {
+	var label, name []byte
+	byteCount, floatCount, at := len(p.bytes), len(p.floats), 0
+	for _, span := range p.spans {
+		if at > len(line) {
+			return false
+		}
+		var ok bool
+		switch {
+		case span.role != pixelRole:
+			cell, _, _ := bytes.Cut(line[at:], []byte{separator})
+			at, ok = at+len(cell)+1, len(cell) > 0 && !bytes.ContainsAny(cell, "\"\t") && len(bytes.TrimSpace(cell)) == len(cell)
+			if span.role == labelRole {
+				label = cell
+			} else if span.role == nameRole {
+				name = cell
+			}
+		case p.floats == nil:
+			at, ok = scanBytes(p.bytes[byteCount:byteCount+span.length], line, at, separator)
+			byteCount += span.length
+		default:
+			at, ok = scanFloats(p.floats[floatCount:floatCount+span.length], line, at, separator)
+			floatCount += span.length
+		}
+		if !ok {
+			return false
+		}
+	}
+	if at < len(line) {
+		return false
+	}
+	p.bytes, p.floats = p.bytes[:byteCount], p.floats[:floatCount]
+	if label != nil {
+		p.labels = append(p.labels, string(label))
+	}
+	if name != nil {
+		p.names = append(p.names, string(name))
+	}
+	return true
+}
+
+// scanBytes fills dst from the cells that begin at line[at], and returns where the next begins.
+func scanBytes(dst []uint8, line []byte, at int, separator byte) (next int, ok bool) {
+	for i := range dst {
+		value, start := 0, at
+		for ; at < len(line) && line[at]-'0' <= 9 && value <= 255; at++ {
+			value = 10*value + int(line[at]-'0')
+		}
+		if at == start || value > 255 || at < len(line) && line[at] != separator {
+			return 0, false
+		}
+		dst[i] = uint8(value)
+		at++
+	}
+	return at, true
+}
+
+// scanFloats is like scanBytes, for finite numbers.
+func scanFloats(dst []float64, line []byte, at int, separator byte) (next int, ok bool) {
+	text := string(line)
+	for i := range dst {
+		// Up to 15 digits and their power of ten are exact as floats, so the quotient is rounded as ParseFloat would.
+		digits, count, scale, fraction, start := 0, 0, 1.0, false, at
+		for ; at < len(text) && text[at] != separator; at++ {
+			if letter := text[at]; letter-'0' <= 9 {
+				if digits, count = 10*digits+int(letter-'0'), count+1; fraction {
+					scale *= 10
+				}
+			} else if (letter == '.' || letter == ',') && !fraction {
+				fraction = true
+			} else {
+				count = 0
+				break
+			}
+		}
+		if dst[i] = float64(digits) / scale; count == 0 || count > 15 {
+			cell, _, _ := strings.Cut(text[min(start, len(text)):], string(separator))
+			if dst[i], ok = delimited.Number(cell); !ok || !finite(dst[i]) {
+				return 0, false
+			}
+			at = start + len(cell)
+		}
+		at++
+	}
+	return at, true
+}
+
+// addAnything reads a line in any notation, or says what is wrong with it.
+func (p *rowParser) addAnything(line delimited.Document) error {
+	for record, err := range line.Records() {
+		if err != nil {
+			return err
+		}
+		if record.Width() > len(p.roles) || len(record.Cells) < len(p.roles) {
+			return fmt.Errorf("line %d has %d cells, where %d are expected", record.Line, record.Width(), len(p.roles))
+		}
+		for c, role := range p.roles {
+			switch cell := record.Cells[c]; {
+			case role == nameRole:
+				p.names = append(p.names, cell)
+			case role == ignoredRole:
+			case cell == "":
+				return fmt.Errorf("line %d has nothing in column %d", record.Line, c+1)
+			case role == labelRole:
+				p.labels = append(p.labels, cell)
+			default:
+				if err := p.addPixel(cell); err != nil {
+					return fmt.Errorf("line %d, column %d: %w", record.Line, c+1, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p *rowParser) addPixel(cell string) error {
+	if p.floats == nil {
+		if value, err := strconv.ParseUint(cell, 10, 8); err == nil {
+			p.bytes = append(p.bytes, uint8(value))
+			return nil
+		}
+		if err := p.reserve(8 * float64(cap(p.bytes))); err != nil {
+			return err
+		}
+		p.floats, p.bytes = appendAsFloats(make([]float64, 0, cap(p.bytes)), p.bytes), nil
+	}
+	value, ok := delimited.Number(cell)
+	if !ok {
+		return fmt.Errorf("%.40q is not a number; `header` and `label_column` say which row and column are not pixels", cell)
+	}
+	if !finite(value) {
+		return fmt.Errorf("a pixel cannot be %s", cell)
+	}
+	p.floats = append(p.floats, value)
+	return nil
+}
+
+func appendAsFloats(floats []float64, bytes []uint8) []float64 {
+	floats = slices.Grow(floats, len(bytes))
+	for _, value := range bytes {
+		floats = append(floats, float64(value))
+	}
+	return floats
+}
