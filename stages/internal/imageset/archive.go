@@ -50,7 +50,7 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 func (l *loader) membersOf(s *stream) (map[string]*zip.File, error) {
 	var content io.ReaderAt = s.file
 	size := s.size
-	if s.packed {
+	if s.packed != nil {
 		data, err := l.readAll(s)
 		if err != nil {
 			return nil, err

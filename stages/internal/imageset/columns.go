@@ -99,7 +99,7 @@ func (l *loader) planColumns(header []string, rows []delimited.Record) (columns,
 	if len(rows) == 0 {
 		return columns{}, errors.New("it has a header, and no images below it")
 	}
-	if len(header) == rows[0].Width()-1 && header[0] != "" && countsRows(rows) { // R gives the rows' numbers no heading
+	if header != nil && len(header) == rows[0].Width()-1 && header[0] != "" && countsRows(rows) { // R gives the rows' numbers no heading
 		header = append([]string{""}, header...)
 	}
 	plan := columns{roles: make([]role, len(header))}

@@ -22,8 +22,8 @@ import (
 type stream struct {
 	*bufio.Reader
 	file           *os.File
-	size, consumed int64 // of the file itself
-	packed         bool
+	size, consumed int64         // of the file itself
+	packed         *bufio.Reader // of the file itself, if it is gzipped
 	start          []byte
 }
 
@@ -46,7 +46,7 @@ func (l *loader) open(path string) (*stream, error) {
 	if s.start, err = s.Peek(8); s.startsWith("\x1f\x8b") {
 		var unpacked io.Reader
 		if unpacked, err = gzip.NewReader(s.Reader); err == nil {
-			s.Reader, s.packed = bufio.NewReader(unpacked), true
+			s.Reader, s.packed = bufio.NewReader(unpacked), s.Reader
 			s.start, err = s.Peek(8)
 		}
 	}
@@ -91,7 +91,7 @@ func (l *loader) readArray(s *stream) (*ndarray.Array, error) {
 func (l *loader) readAll(s *stream) ([]byte, error) {
 	const fairSample = 16 << 20
 	expected := float64(s.size)
-	if s.packed {
+	if s.packed != nil {
 		expected = min(fairSample, 16*expected)
 	}
 	var data []byte
@@ -109,8 +109,8 @@ func (l *loader) readAll(s *stream) ([]byte, error) {
 				return nil, plain(err)
 			}
 		}
-		if expected = fairSample; len(data) >= fairSample {
-			expected = 1.2 * float64(len(data)) * max(1, float64(s.size)/float64(s.consumed))
+		if expected = max(fairSample, 1.2*float64(len(data))); s.packed != nil && len(data) >= fairSample {
+			expected *= max(1, float64(s.size)/float64(s.consumed-int64(s.packed.Buffered())))
 		}
 	}
 }

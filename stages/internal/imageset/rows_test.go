@@ -1,0 +1,93 @@
+package imageset
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+)
+
+func table(text string) files { return files{"data.csv": text} }
+
+func TestTables(t *testing.T) {
+	const header, bare, numbered = "label,pixel0,pixel1,pixel2,pixel3\n", "0,51,102,255\n204,0,153,51\n", "0,1,2,3,4\n" + sampleRows
+	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(sampleRows)
+	examples := map[string]example{
+		"no labels":         {table(bare), Source{}, unlabelled},
+		"Kaggle's test":     {table("pixel0,pixel1,pixel2,pixel3\n" + bare), Source{}, unlabelled},
+		"pandas, no labels": {table(",0,1,2,3\n0,0,51,102,255\n1,204,0,153,51\n"), Source{}, unlabelled},
+		"words first":       {table("cat,0,51,102,255\ndog,204,0,153,51\n"), Source{}, worded},
+		"words last":        {table("0,51,102,255,cat\n204,0,153,51,\"dog\"\n"), Source{}, worded},
+		"oblong":            {table(sampleRows), Source{Height: 4, Width: 1}, "4×1 [0 51 102 255 204 0 153 51] [7 3]"},
+		"all pixels":        {table(sampleRows), Source{Height: 1, Width: 5}, "1×5 [7 0 51"},
+		"one pixel":         {table("200"), Source{}, "1×1 [200] [<nil>]"},
+		"header settled":    {table(numbered), Source{Header: new(true)}, labelled},
+		"image settled":     {table(numbered), Source{Header: new(false)}, "[0 7 3]"},
+		"label settled":     {table("0,51,7,102,255\n204,0,3,153,51\n"), Source{LabelColumn: 3}, labelled},
+
+		"header or image": {table(numbered), Source{}, "set `header`"},
+		"labels last":     {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
+		"typo in line 1":  {table("7,O,51,102,255\n" + sampleRows), Source{}, `line 1, column 2: "O" is not a number`},
+		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
+		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, where 5"},
+		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
+		"gap":             {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
+		"NaN":             {table(sampleRows + "1,2,NaN,4,5"), Source{}, "line 3, column 3: a pixel cannot be NaN"},
+		"too bright":      {table(sampleRows + "1,2,256,4,5"), Source{}, "range: [0, 256]"},
+		"only a header":   {table(header), Source{}, "no images below it"},
+		"no square":       {table("9,8,7,6,5,4,3\n"), Source{}, "give `height` and `width`"},
+		"wrong size":      {table(sampleRows), Source{Height: 3, Width: 3}, "images of 3×3 have 9 pixels"},
+		"no such column":  {table(header + sampleRows), Source{LabelColumn: "lable"}, `did you mean "label"`},
+	}
+	for _, text := range []string{
+		sampleRows, header + sampleRows, gzipped(sampleRows), utf16, "\uFEFF" + sampleRows, "\n\n" + sampleRows + ",,,,\n\n",
+		strings.ReplaceAll(sampleRows, "\n", "\r\n"), strings.ReplaceAll(sampleRows, "\n", "\r"), strings.ReplaceAll(sampleRows, "\n", ",\n"),
+		strings.ReplaceAll(sampleRows, ",", "\t"), strings.ReplaceAll(sampleRows, ",", ";"), strings.ReplaceAll(sampleRows, ",", "  "),
+		strings.ReplaceAll(sampleRows, ",", ", "), strings.ReplaceAll(sampleRows, ",", ".0,"),
+		"My digits\n" + sampleRows, "My digits, scanned,,,\n\n" + header + sampleRows, "label,0,1,2,3\n" + sampleRows,
+		"kind,1x1,1x2,2x1,2x2\n" + sampleRows, "p1,p2,p3,p4,kind\n0,51,102,255,7\n204,0,153,51,3\n",
+		"," + header + "5,7,0,51,102,255\n2,3,204,0,153,51\n", "0,7,0,51,102,255\n1,3,204,0,153,51\n",
+		header + "\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
+		"7;0;0,2;0,4;1\n3;0,8;0;6e-1;0,200\n", "7,0,\"0,2\",\"0,4\",1\n3,\"0,8\",0,\"0,6\",\"0,2\"\n",
+	} {
+		examples[strconv.Quote(text)] = example{table(text), Source{}, labelled}
+	}
+	check(t, examples)
+}
+
+func TestALongTableKeepsItsOrderAndLineNumbers(t *testing.T) {
+	const rows = 100000
+	var text strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,100,%d,0,255\n", i, i%256)
+	}
+	for _, last := range []string{"1", "1.5"} {
+		images, _, err := table(fmt.Sprintf("%s%d,0,%s,0,0", &text, rows, last)).load(t, Source{})
+		if err != nil || images.Count != rows+1 || fmt.Sprint(images.At(rows, 0, 1)) != last {
+			t.Fatal(err)
+		}
+		for i := range rows {
+			if images.Label(i) != i || images.At(i, 0, 1) != float64(i%256) {
+				t.Fatalf("image %d is wrong", i)
+			}
+		}
+	}
+	check(t, map[string]example{"fault": {table(text.String() + "1,2\n"), Source{}, "line 100001 has 2 cells"}})
+}
+
+func TestScanFloatsRoundsAsParseFloatDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cells := rapid.SliceOfN(rapid.StringMatching(`-?\d{1,4}(\.\d{0,20})?(e-?\d)?`), 1, 5).Draw(t, "cells")
+		got, want := make([]float64, len(cells)), make([]float64, len(cells))
+		for i, cell := range cells {
+			want[i], _ = strconv.ParseFloat(cell, 64)
+		}
+		if _, ok := scanFloats(got, []byte(strings.Join(cells, ",")), 0, ','); !ok || !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
