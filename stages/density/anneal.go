@@ -10,56 +10,80 @@ import (
 const (
 	annealRounds    = 8
 	roundBatches    = 300
-	leastBatch      = 480
-	batchPerPixel   = 6
-	momentum        = 0.9
+	batchPerSide    = 96 // patches in a batch, for each pixel along the side of a square patch
+	firstRate       = 1.5
+	momentum        = 0.95
 	annealSmoothing = 0x1p-6
 )
 
-// anneal follows the relative gradient of random batches, with Nesterov's momentum, at a rate that falls from 1 to 0.
-// Each round is one step of the fit.
+// anneal follows the relative gradient of small batches, at a rate that falls to 0. Each round is one step of the fit.
+// The rate starts near the most that is stable, so a round may go astray; it is then undone, and the rate halved.
 func (f *laplaceFit) anneal(ctx context.Context, random *rand.Rand, rounds int) error {
-	size, batches := f.w.Rows, rounds*roundBatches
-	count := min(max(leastBatch, batchPerPixel*size), f.x.Rows)
+	size, batches, rate := f.w.Rows, rounds*roundBatches, firstRate
+	astray := f.history[0].LogLikelihood - float64(size)
+	a := newAnnealer(f, random)
 	f.work.Expect(batches)
-	velocity, spare, first := zeros(size), zeros(size), 0
-	for batch := range batches {
-		if first+count > f.x.Rows {
-			first = random.IntN(min(count, f.x.Rows-count+1))
+	for round := range rounds {
+		before := clone(f.w)
+		for batch := range roundBatches {
+			left := float64(batches-round*roundBatches-batch) / float64(batches)
+			if err := a.step(ctx, rate*left*left); err != nil {
+				return err
+			}
+			f.work.Advance(1)
 		}
-		m, err := f.pass(ctx, f.w, annealSmoothing, slopes, first, count)
+		m, err := f.all(ctx, f.w, annealSmoothing, nothing)
 		if err != nil {
 			return err
 		}
-		first += count
-
-		// A rare pixel is missing from most batches, which would let its filter grow without end, and huge in the others,
-		// which would throw it far off. So changes are limited, and so are the rows of W: at a maximum, the length of one
-		// is rms z / mean |z|, which lies between 1 and the root of the number of patches.
-		change := m.ascent()
-		limitRows(change, 0, 1)
-		for i, ascent := range change.Data {
-			share := float64((1 - momentum) * ascent)
-			velocity.Data[i] = float64(momentum*velocity.Data[i]) + share
-			change.Data[i] = float64(momentum*velocity.Data[i]) + share
-		}
-		left := float64(batches-batch) / float64(batches)
-		scale(change.Data, left*left)
-		if err := f.move(ctx, spare, f.w, change); err != nil {
-			return err
-		}
-		f.w, spare = spare, f.w
-		limitRows(f.w, 1, math.Sqrt(float64(f.x.Rows)/f.share))
-
-		if (batch+1)%roundBatches == 0 {
-			if m, err = f.all(ctx, f.w, annealSmoothing, nothing); err != nil {
-				return err
-			}
+		if f.logLikelihood(m.magnitude) > astray {
 			f.recordStep(m.magnitude)
+			continue
 		}
-		f.work.Advance(1)
+		f.w, rate, a = before, rate/2, newAnnealer(f, random)
+		f.record(f.history[f.steps()].LogLikelihood, f.encoder())
 	}
 	return nil
+}
+
+// annealer takes steps with Nesterov's momentum.
+type annealer struct {
+	*laplaceFit
+	random          *rand.Rand
+	first, count    int // the patches of the next batch
+	velocity, spare square
+}
+
+func newAnnealer(f *laplaceFit, random *rand.Rand) *annealer {
+	size := f.w.Rows
+	count := min(int(batchPerSide*math.Sqrt(float64(size))), f.x.Rows)
+	return &annealer{laplaceFit: f, random: random, count: count, velocity: zeros(size), spare: zeros(size)}
+}
+
+func (a *annealer) step(ctx context.Context, rate float64) error {
+	if a.first+a.count > a.x.Rows {
+		a.first = a.random.IntN(min(a.count, a.x.Rows-a.count+1))
+	}
+	m, err := a.pass(ctx, a.w, annealSmoothing, slopes, a.first, a.count)
+	if err != nil {
+		return err
+	}
+	a.first += a.count
+
+	// A rare pixel is missing from most batches, which would let its filter grow without end, and huge in the others,
+	// which would throw it far off. So changes are limited, and so are the rows of W: at a maximum, the length of one
+	// is rms z / mean |z|, which lies between 1 and the root of the number of patches.
+	change, velocity := m.ascent(), a.velocity.Data
+	limitRows(change, 0, 1)
+	for i, ascent := range change.Data {
+		share := float64((1 - momentum) * ascent)
+		velocity[i] = float64(momentum*velocity[i]) + share
+		change.Data[i] = rate * (float64(momentum*velocity[i]) + share)
+	}
+	err = a.move(ctx, a.spare, a.w, change)
+	a.w, a.spare = a.spare, a.w
+	limitRows(a.w, 1, math.Sqrt(float64(a.x.Rows)/a.share))
+	return err
 }
 
 // limitRows scales each row whose length is out of bounds.

@@ -45,7 +45,7 @@ func safeRate(c square) float64 {
 // limits say when a fit ends.
 type limits struct {
 	steps int
-	gain  float64 // in nats a patch: a fit with less than this to gain has converged
+	gain  float64 // in nats a patch: less than this is not worth going on for
 }
 
 // ascend is plain gradient ascent from the identity.

@@ -34,8 +34,12 @@ func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits)
 		return nil, err
 	}
 	f.w = inPixelOrder(f.w)
-	if err := f.polish(ctx, until); err != nil {
-		return nil, err
+	f.work.Expect(until.steps - f.steps())
+	// A sharper corner is closer to |z|, but its steps are shorter.
+	for _, smoothing := range []float64{0x1p-7, 0x1p-10} {
+		if err := f.polish(ctx, smoothing, until); err != nil {
+			return nil, err
+		}
 	}
 	return &f.trace, nil
 }
@@ -59,7 +63,11 @@ func (f *laplaceFit) move(ctx context.Context, to, from, change square) error {
 	return f.multiplier.Multiply(ctx, matrix.Add, to, change, from)
 }
 
-// recordStep records the present W, whose codes have that mean of Σ |zᵢ|.
+// logLikelihood returns L at the present W, whose codes have that mean of Σ |zᵢ|.
+func (f *laplaceFit) logLikelihood(magnitude float64) float64 {
+	return f.offset + logDeterminant(f.w) - magnitude
+}
+
 func (f *laplaceFit) recordStep(magnitude float64) {
-	f.record(f.offset+logDeterminant(f.w)-magnitude, times(f.w, f.basis))
+	f.record(f.logLikelihood(magnitude), times(f.w, f.basis))
 }

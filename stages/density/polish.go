@@ -3,9 +3,8 @@ package density
 import "context"
 
 const (
-	polishSmoothing = 0x1p-7
-	patience        = 10 // the steps over which progress is judged
-	refresh         = 20 // the steps between measurements of the curvatures
+	patience = 10 // the steps over which progress is judged
+	refresh  = 20 // the steps between measurements of the curvatures
 )
 
 // point is a W with what the polish knows of it.
@@ -15,8 +14,8 @@ type point struct {
 	ascent           square
 }
 
-func (f *laplaceFit) visit(ctx context.Context, w square) (point, error) {
-	m, err := f.all(ctx, w, polishSmoothing, slopes)
+func (f *laplaceFit) visit(ctx context.Context, w square, smoothing float64) (point, error) {
+	m, err := f.all(ctx, w, smoothing, slopes)
 	if err != nil {
 		return point{}, err
 	}
@@ -25,24 +24,24 @@ func (f *laplaceFit) visit(ctx context.Context, w square) (point, error) {
 
 // polish is L-BFGS in relative coordinates, preconditioned by the Hessian that independent codes would have
 // (Ablin, Cardoso and Gramfort's Picard). gonum's L-BFGS offers neither.
-func (f *laplaceFit) polish(ctx context.Context, until limits) error {
-	here, err := f.visit(ctx, f.w)
+func (f *laplaceFit) polish(ctx context.Context, smoothing float64, until limits) error {
+	f.converged = false
+	here, err := f.visit(ctx, f.w, smoothing)
 	if err != nil {
 		return err
 	}
-	f.work.Expect(until.steps - f.steps())
 	var model quasiNewton
 	values := []float64{here.value}
 	for step := 0; !f.converged && f.steps() < until.steps; step++ {
 		if step%refresh == 0 {
-			m, err := f.all(ctx, here.w, polishSmoothing, curvatures)
+			m, err := f.all(ctx, here.w, smoothing, curvatures)
 			if err != nil {
 				return err
 			}
 			model.curvatures = m.statistic
 		}
 		change := model.direction(here.ascent)
-		next, err := f.search(ctx, here, change)
+		next, err := f.search(ctx, here, change, smoothing)
 		switch {
 		case err != nil:
 			return err
@@ -62,13 +61,13 @@ func (f *laplaceFit) polish(ctx context.Context, until limits) error {
 }
 
 // search shortens a change, in place, until it gains, or gives up. It returns the last point that it tried.
-func (f *laplaceFit) search(ctx context.Context, from point, change square) (to point, err error) {
+func (f *laplaceFit) search(ctx context.Context, from point, change square, smoothing float64) (to point, err error) {
 	w := zeros(change.Rows)
 	for range 12 {
 		if err := f.move(ctx, w, from.w, change); err != nil {
 			return to, err
 		}
-		if to, err = f.visit(ctx, w); err != nil || to.value > from.value {
+		if to, err = f.visit(ctx, w, smoothing); err != nil || to.value > from.value {
 			break
 		}
 		scale(change.Data, 0.25)
