@@ -1,8 +1,10 @@
 package tuples
 
 import (
+	"math"
 	"math/bits"
 
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
@@ -15,8 +17,11 @@ type groups struct {
 	before []uint32
 }
 
-// groupsBytes is the most that groups take for each image.
-const groupsBytes = 12
+// groupsBytes returns the most memory that the groups of a tuple of that size take.
+func groupsBytes(shape stages.Shape, size int) int {
+	runs := min(float64(shape.Count), math.Pow(float64(shape.Levels), float64(size)))
+	return 4*shape.Count + 12*wordsFor(shape.Count) + 8*int(runs)
+}
 
 // oneGroup returns the groups of the empty tuple.
 func oneGroup(count int) *groups {

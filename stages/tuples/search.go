@@ -40,10 +40,11 @@ type search struct {
 	mostRemembered int
 }
 
-// Stored groups and remembered scores only save time, so they get no more memory than this.
+// Stored groups and remembered scores only save time, so their memory is bounded.
+// Between these bounds the groups get as much as the two sides' pixels would take.
 const (
-	storeBytes      = 64 << 20
-	rememberedBytes = 16 << 20
+	leastStoreBytes, mostStoreBytes = 64 << 20, 1 << 30
+	rememberedBytes                 = 16 << 20
 )
 
 // newSearch prepares a search among the free pixels, of which there are at least two.
@@ -51,7 +52,8 @@ func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free
 	shape := samples[observed].Shape
 	l.size, l.rounds = min(l.size, len(free)), min(l.rounds, len(free)/2)
 	s := &search{limits: l, work: w, samples: samples, free: free, workers: make([]*worker, w.Threads())}
-	stored := min(l.beam, storeBytes/(len(s.stores)*sides*groupsBytes*shape.Count))
+	storeBytes := min(max(sides*shape.Count*shape.Size(), leastStoreBytes), mostStoreBytes)
+	stored := min(l.beam, storeBytes/(len(s.stores)*sides*groupsBytes(shape, l.size)))
 	if l.rounds > 1 {
 		s.remembered, s.mostRemembered = map[string][]int64{}, rememberedBytes/(8*shape.Size())
 	}
@@ -73,8 +75,8 @@ func (s *search) bytes(stored int) float64 {
 	const candidateBytes = 24
 	pixels, size := float64(len(s.free)), float64(s.size)
 	beam := min(float64(s.beam), mostTuples(len(s.free), s.size))
-	groups := float64(2 + 3*len(s.workers) + len(s.stores)*sides*stored) // the table of logarithms is as large as one
-	return rememberedBytes + groups*groupsBytes*float64(s.samples[observed].Count) +
+	shape, groups := s.samples[observed].Shape, 1+2*len(s.workers)+len(s.stores)*sides*stored
+	return rememberedBytes + float64(8*shape.Count+groups*groupsBytes(shape, s.size)) +
 		pixels*float64(s.partners())*2*candidateBytes +
 		beam*(sides*8*pixels+size*(8*size+4*candidateBytes))
 }
