@@ -86,13 +86,16 @@ func (m *Multiplier[T]) multiply(ctx context.Context, mode kernel.Mode, c, a, b 
 // multiplyShallow packs a once, for all workers, and shares out the blocks of c.
 func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c, a, b Matrix[T], upper bool) error {
 	depth, width := a.Columns, kernel.PanelWidth[T]()
-	m.left = sized(m.left, (a.Rows+kernel.ProductRows)*depth)
-	err := m.work.Each(ctx, a.Rows, blockRows/2, func(_, from, to int) error {
-		a.Part(from, 0, to-from, depth).T().Pack(m.left[from*depth:], kernel.ProductRows)
-		return nil
-	})
-	if err != nil {
-		return err
+	packed := c.Columns > width // for a single panel, each entry of a is read once, so it is best read where it is
+	if packed {
+		m.left = sized(m.left, (a.Rows+kernel.ProductRows)*depth)
+		err := m.work.Each(ctx, a.Rows, blockRows/2, func(_, from, to int) error {
+			a.Part(from, 0, to-from, depth).T().Pack(m.left[from*depth:], kernel.ProductRows)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
 	columns := blockPanels * width
 	down, across := (c.Rows+blockRows-1)/blockRows, (c.Columns+columns-1)/columns
@@ -113,16 +116,19 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 			if upper {
 				skip = max(0, i-j) / width * width
 			}
-			strip(mode, c.Part(i, j+skip, kernel.ProductRows, columns-skip), m.left[i*depth:], m.right[worker][skip*depth:], depth)
+			left := kernel.Factor[T]{Data: a.Part(i, 0, kernel.ProductRows, depth).Data, Next: a.RowStep, Step: a.ColumnStep}
+			if packed {
+				left = kernel.Factor[T]{Data: m.left[i*depth:], Next: 1, Step: kernel.ProductRows}
+			}
+			strip(mode, c.Part(i, j+skip, kernel.ProductRows, columns-skip), left, m.right[worker][skip*depth:], depth)
 		}
 		return nil
 	})
 }
 
-// strip computes up to ProductRows rows of c from packed factors.
-func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], left, right []T, depth int) {
+// strip computes up to ProductRows rows of c, given b packed.
+func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], a kernel.Factor[T], right []T, depth int) {
 	width := kernel.PanelWidth[T]()
-	a := kernel.Factor[T]{Data: left, Next: 1, Step: kernel.ProductRows}
 	b := kernel.Factor[T]{Data: right, Next: width * depth, Step: width}
 	kernel.Product(mode, c.Data, c.RowStep, a, b, c.Rows, c.Columns/width, depth)
 	whole := c.Columns / width * width
