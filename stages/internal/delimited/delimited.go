@@ -144,6 +144,14 @@ func (r Record) Width() int {
 	return width
 }
 
+// Headings returns a header's cells, without the mark of a comment that numpy.savetxt puts before them.
+func (r Record) Headings() []string {
+	if r.Cells[0] == "#" && r.Rest.Separator == Blanks && len(r.Cells) > 1 {
+		return r.Cells[1:]
+	}
+	return append([]string{strings.TrimPrefix(r.Cells[0], "# ")}, r.Cells[1:]...)
+}
+
 // HasNumber reports whether any cell is a number.
 func (r Record) HasNumber() bool { return slices.ContainsFunc(r.Cells, IsNumber) }
 

@@ -64,7 +64,7 @@ func readColumns(document Document) (columns []column, lines []int, err error) {
 		}
 		if columns == nil {
 			header = record
-			if columns, err = headerColumns(record, document.Separator); err != nil {
+			if columns, err = headerColumns(record); err != nil {
 				return nil, nil, err
 			}
 			continue
@@ -87,12 +87,8 @@ func readColumns(document Document) (columns []column, lines []int, err error) {
 	return columns, lines, nil
 }
 
-func headerColumns(header Record, separator byte) ([]column, error) {
-	names := header.Cells
-	// numpy.savetxt writes the header as a comment.
-	if names[0] = strings.TrimPrefix(names[0], "# "); names[0] == "#" && separator == Blanks && len(names) > 1 {
-		names = names[1:]
-	}
+func headerColumns(header Record) ([]column, error) {
+	names := header.Headings()
 	if names[0] != "" && !slices.ContainsFunc(names, isWord) {
 		return nil, fmt.Errorf("line %d holds only numbers; a table begins with a header that names its columns", header.Line)
 	}

@@ -28,7 +28,8 @@ func (l *loader) fromRows(document delimited.Document) (*stages.Images, error) {
 	}
 	var header []string
 	if hasHeader {
-		header, document, head = head[0].Cells[:head[0].Width()], head[0].Rest, head[1:]
+		head[0].Cells = head[0].Cells[:head[0].Width()]
+		header, document, head = head[0].Headings(), head[0].Rest, head[1:]
 	}
 	plan, err := l.planColumns(header, head)
 	if err != nil {

@@ -49,6 +49,7 @@ func TestTables(t *testing.T) {
 		strings.ReplaceAll(sampleRows, ",", "\t"), strings.ReplaceAll(sampleRows, ",", ";"), strings.ReplaceAll(sampleRows, ",", "  "),
 		strings.ReplaceAll(sampleRows, ",", ", "), strings.ReplaceAll(sampleRows, ",", ".0,"),
 		"My digits\n" + sampleRows, "My digits, scanned,,,\n\n" + header + sampleRows, "label,0,1,2,3\n" + sampleRows,
+		"# " + header + sampleRows, strings.ReplaceAll("# "+header+sampleRows, ",", " "),
 		"kind,1x1,1x2,2x1,2x2\n" + sampleRows, "p1,p2,p3,p4,kind\n0,51,102,255,7\n204,0,153,51,3\n",
 		"," + header + "5,7,0,51,102,255\n2,3,204,0,153,51\n", "0,7,0,51,102,255\n1,3,204,0,153,51\n",
 		header + "\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
