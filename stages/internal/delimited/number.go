@@ -8,23 +8,32 @@ import (
 
 // notation is a way to write numbers.
 type notation struct {
-	decimalMark, groupMark string
-	grouped                *regexp.Regexp
+	groupMarks string
+	grouped    *regexp.Regexp
 }
 
 var (
-	decimalPoint = notation{".", ",", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)}
-	decimalComma = notation{",", ".", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`)}
+	decimalPoint = notation{",", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)}
+	decimalComma = notation{".\u00a0\u202f", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.\x{a0}\x{202f}]\d{3})+(,\d*)?$`)}
 )
 
-func (n notation) parse(cell string) (float64, bool) {
-	if strings.Contains(cell, n.groupMark) {
-		if !n.grouped.MatchString(cell) {
-			return 0, false
-		}
-		cell = strings.ReplaceAll(cell, n.groupMark, "")
+// cells reads a column as integers, or else as floats, or returns nil.
+func (n notation) cells(texts []string) []any {
+	if whole := cellsOf(texts, func(text string) (int, bool) { return parseInt(n.ungrouped(text)) }); whole != nil {
+		return whole
 	}
-	return Number(cell)
+	return cellsOf(texts, func(text string) (float64, bool) { return Number(n.ungrouped(text)) })
+}
+
+// ungrouped removes the marks between thousands, and returns "" if they stand anywhere else.
+func (n notation) ungrouped(text string) string {
+	if !strings.ContainsAny(text, n.groupMarks) {
+		return text
+	}
+	if !n.grouped.MatchString(text) {
+		return ""
+	}
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(n.groupMarks, r) }), "")
 }
 
 // Number reads a number with a decimal point or a decimal comma. NaN and Inf are numbers.

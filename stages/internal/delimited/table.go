@@ -70,7 +70,7 @@ func readColumns(document Document) (columns []column, lines []int, err error) {
 			continue
 		}
 		if record.Width() > len(columns) || len(record.Cells) < min(len(columns), header.Width()) {
-			return nil, nil, fmt.Errorf("line %d has %d cells, but the header on line %d has %d", record.Line, len(record.Cells), header.Line, len(columns))
+			return nil, nil, fmt.Errorf("line %d ends at column %d, and the header on line %d at column %d", record.Line, len(record.Cells), header.Line, len(columns))
 		}
 		for c := range columns {
 			var text string
@@ -145,7 +145,7 @@ func convert(columns []column, lines []int, separator byte) error {
 		if column.cells = cellsOf(column.texts, parseInt); column.cells != nil {
 			continue
 		}
-		withPoint, withComma := cellsOf(column.texts, decimalPoint.parse), cellsOf(column.texts, decimalComma.parse)
+		withPoint, withComma := decimalPoint.cells(column.texts), decimalComma.cells(column.texts)
 		switch {
 		case withPoint != nil && withComma != nil:
 			column.cells, doubts = withPoint, append(doubts, doubt{column, withComma})

@@ -51,8 +51,9 @@ func TestKindsOfColumn(t *testing.T) {
 	expectTable(t, "x,y\n1,NA\n0x10,\"a,\nb\"\n", xy, []any{"1", "NA"}, []any{"0x10", "a,\nb"})
 	expectTable(t, "x,y\n1.234,2\n", xy, []any{1.234, 2})
 	expectTable(t, "x;y\n1,234;2\n", xy, []any{1.234, 2})
-	expectTable(t, "x;y\n1.234;0,5\n", xy, []any{1234.0, 0.5})
-	expectTable(t, "x,y\n\"1,234\",0.5\n", xy, []any{1234.0, 0.5})
+	expectTable(t, "x;y\n1.234;0,5\n", xy, []any{1234, 0.5})
+	expectTable(t, "x,y\n\"1,234\",0.5\n", xy, []any{1234, 0.5})
+	expectTable(t, "x;y\n1\u00a0234,5;2\n", xy, []any{1234.5, 2})
 	expectTable(t, ",y\ncat,1\n", []string{"column_1", "y"}, []any{"cat", 1})
 }
 
@@ -60,8 +61,8 @@ func TestFaultyTables(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                      "it is empty",
 		"1,2\n3,4\n":            "line 1 holds only numbers",
-		"a,b\n1,2\n\n3\n":       "line 4 has 1 cells",
-		"a,b\n1,2,3\n4,5,6\n":   "line 2 has 3 cells",
+		"a,b\n1,2\n\n3\n":       "line 4 ends at column 1",
+		"a,b\n1,2,3\n4,5,6\n":   "line 2 ends at column 3",
 		"a,a\n1,2\n":            `two columns "a"`,
 		"a,b\n1,\"x\n2,y\n":     "line 2 opens a quote",
 		"a\tb\n1\t2\n1,234\t2":  "1,234 on line 3",

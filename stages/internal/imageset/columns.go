@@ -1,9 +1,11 @@
 package imageset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -25,7 +27,8 @@ type columns struct {
 	roles   []role
 	spans   []span // the same, with neighbouring pixels joined
 	pixels  int
-	guessed bool // that the first column holds labels, from nothing but the number of columns
+	order   []int // where each pixel stands among the pixel columns; nil if they are in order
+	guessed bool  // that the first column holds labels, from nothing but the number of columns
 }
 
 type span struct {
@@ -127,6 +130,9 @@ func (l *loader) planColumns(header []string, rows []delimited.Record) (columns,
 	if label >= 0 {
 		plan.roles[label] = labelRole
 	}
+	if header != nil {
+		l.followHeadings(&plan, header, label >= 0 || l.LabelColumn != nil)
+	}
 	if plan.pixels = len(plan.pixelColumns()); !l.fitsRow(float64(plan.pixels)) {
 		return plan, l.badRow(plan.pixels, "columns of pixels")
 	}
@@ -149,6 +155,46 @@ func (c columns) pixelColumns() (positions []int) {
 	return positions
 }
 
+// stemOf returns what the headings of pixels have in common, as in pixel7 or 3x4.
+func stemOf(heading string) string { return strings.Trim(heading, "0123456789_x.") }
+
+// followHeadings leaves out columns of remarks, and sorts pixels that are numbered: some tools put pixel10 before pixel2.
+func (l *loader) followHeadings(plan *columns, header []string, labelsSettled bool) {
+	free := plan.pixelColumns()
+	if len(free) == 0 {
+		return
+	}
+	usual := stemOf(header[free[len(free)/2]])
+	alike := slices.DeleteFunc(slices.Clone(free), func(c int) bool { return stemOf(header[c]) != usual })
+	if labelsSettled && len(alike) > 1 && !l.fitsRow(float64(len(free))) && l.fitsRow(float64(len(alike))) {
+		for _, c := range free {
+			if stemOf(header[c]) != usual {
+				plan.roles[c] = ignoredRole
+			}
+		}
+		free = alike
+	}
+	prefix := strings.TrimRight(header[free[0]], "0123456789")
+	numbers, order := make([]int, len(free)), make([]int, len(free))
+	for i, c := range free {
+		digits, found := strings.CutPrefix(header[c], prefix)
+		number, err := strconv.Atoi(digits)
+		if !found || err != nil {
+			return
+		}
+		numbers[i], order[i] = number, i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
+	for i := range order {
+		if numbers[order[i]] != numbers[order[0]]+i {
+			return
+		}
+	}
+	if !slices.IsSorted(order) {
+		plan.order = order
+	}
+}
+
 // guessLabelColumn looks for labels where there is one column more than an image needs, and returns -1 otherwise.
 func (l *loader) guessLabelColumn(plan *columns, header []string, rows []delimited.Record) int {
 	free := plan.pixelColumns()
@@ -160,7 +206,7 @@ func (l *loader) guessLabelColumn(plan *columns, header []string, rows []delimit
 	}
 	first, last := free[0], free[len(free)-1]
 	isWord := func(c int) bool { return c < len(rows[0].Cells) && !delimited.IsNumber(rows[0].Cells[c]) }
-	stem := func(c int) string { return strings.Trim(header[c], "0123456789_x.") }
+	stem := func(c int) string { return stemOf(header[c]) }
 	switch {
 	case isWord(first):
 		return first

@@ -135,7 +135,7 @@ func (p *rowParser) addAnything(line delimited.Document) error {
 			return err
 		}
 		if record.Width() > len(p.roles) || len(record.Cells) < len(p.roles) {
-			return fmt.Errorf("line %d has %d cells, where %d are expected", record.Line, record.Width(), len(p.roles))
+			return fmt.Errorf("line %d ends at column %d, and the first row at column %d", record.Line, record.Width(), len(p.roles))
 		}
 		for c, role := range p.roles {
 			switch cell := record.Cells[c]; {

@@ -43,6 +43,10 @@ func (l *loader) fromRows(document delimited.Document) (*stages.Images, error) {
 		parser := rowParser{columns: plan, reserve: l.reserve}
 		err := parser.parse(pieces[i])
 		parsers[i] = parser
+		if err == nil && plan.order != nil {
+			reorder(parser.bytes, plan.order)
+			reorder(parser.floats, plan.order)
+		}
 		return err
 	})
 	if err != nil {
@@ -63,6 +67,16 @@ func cut(document delimited.Document) (pieces []delimited.Document) {
 		document.Text, document.Line = document.Text[len(piece.Text):], document.Line+bytes.Count(piece.Text, []byte("\n"))
 	}
 	return pieces
+}
+
+func reorder[P stages.Pixel](pixels []P, order []int) {
+	written := make([]P, len(order))
+	for image := range slices.Chunk(pixels, len(order)) {
+		copy(written, image)
+		for i, place := range order {
+			image[i] = written[place]
+		}
+	}
 }
 
 // join makes images of what the parsers read.
@@ -96,7 +110,8 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 	if err != nil {
 		return nil, err
 	}
-	return images.WithLabels(labelsOf(labels), names), nil
+	coded, err := l.checkedLabels(labels)
+	return images.WithLabels(coded, names), err
 }
 
 // labelsSeemLast reports whether the supposed labels look like a blank corner, and the last pixel like classes.

@@ -32,9 +32,11 @@ func TestTables(t *testing.T) {
 		"header or image": {table(numbered), Source{}, "set `header`"},
 		"labels last":     {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
 		"typo in line 1":  {table("7,O,51,102,255\n" + sampleRows), Source{}, `line 1, column 2: "O" is not a number`},
-		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
-		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, where 5"},
-		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
+		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 ends at column 5"},
+		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 ends at column 3, and the first row at column 5"},
+		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 ends at column 6"},
+		"NaN label":       {table(sampleRows + "nan,2,3,4,5"), Source{}, "label of image 2 (counted from 0) is nan"},
+		"stray label":     {table(sampleRows + "?,2,3,4,5"), Source{}, "not all are numbers: ?"},
 		"gap":             {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
 		"NaN":             {table(sampleRows + "1,2,NaN,4,5"), Source{}, "line 3, column 3: a pixel cannot be NaN"},
 		"too bright":      {table(sampleRows + "1,2,256,4,5"), Source{}, "range: [0, 256]"},
@@ -50,6 +52,7 @@ func TestTables(t *testing.T) {
 		strings.ReplaceAll(sampleRows, ",", ", "), strings.ReplaceAll(sampleRows, ",", ".0,"),
 		"My digits\n" + sampleRows, "My digits, scanned,,,\n\n" + header + sampleRows, "label,0,1,2,3\n" + sampleRows,
 		"# " + header + sampleRows, strings.ReplaceAll("# "+header+sampleRows, ",", " "),
+		"p10,p11,p8,p9,label,remarks\n102,255,0,51,7,\n153,51,204,0,3,smudged\n",
 		"kind,1x1,1x2,2x1,2x2\n" + sampleRows, "p1,p2,p3,p4,kind\n0,51,102,255,7\n204,0,153,51,3\n",
 		"," + header + "5,7,0,51,102,255\n2,3,204,0,153,51\n", "0,7,0,51,102,255\n1,3,204,0,153,51\n",
 		header + "\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
@@ -77,7 +80,7 @@ func TestALongTableKeepsItsOrderAndLineNumbers(t *testing.T) {
 			}
 		}
 	}
-	check(t, map[string]example{"fault": {table(text.String() + "1,2\n"), Source{}, "line 100001 has 2 cells"}})
+	check(t, map[string]example{"fault": {table(text.String() + "1,2\n"), Source{}, "line 100001 ends at column 2"}})
 }
 
 func TestScanFloatsRoundsAsParseFloatDoes(t *testing.T) {
