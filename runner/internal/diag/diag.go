@@ -1,0 +1,134 @@
+// Package diag describes mistakes in a spec by their place: file, line, column, the source line and a hint.
+package diag
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Source is a text that places point into: a file, or an argument on the command line.
+type Source struct {
+	Name  string // as shown to the user
+	Dir   string // absolute; where its relative paths start
+	Lines []string
+}
+
+// NewSource splits text into lines.
+func NewSource(name, dir, text string) *Source {
+	return &Source{name, dir, strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
+}
+
+// Place is a position in a source. Lines and columns count from 1, columns in characters.
+type Place struct {
+	Source       *Source
+	Line, Column int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.Line, p.Column) }
+
+// Text returns the line that holds the place.
+func (p Place) Text() string {
+	if p.Line < 1 || p.Line > len(p.Source.Lines) {
+		return ""
+	}
+	return p.Source.Lines[p.Line-1]
+}
+
+// Error is one mistake.
+type Error struct {
+	Place
+	Message string
+	Hint    string
+}
+
+// Errorf returns a mistake at this place.
+func (p Place) Errorf(format string, args ...any) *Error {
+	return &Error{Place: p, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithHint adds a suggestion.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Sentence returns the message and the hint on one line, without the place.
+func (e *Error) Sentence() string { return strings.TrimSuffix(e.Message+"; "+e.Hint, "; ") }
+
+func (e *Error) Error() string {
+	text := fmt.Sprintf("%v: %s", e.Place, e.Message)
+	if line := []rune(strings.ReplaceAll(e.Text(), "\t", " ")); len(line) > 0 {
+		const before, width = 70, 120
+		column := min(max(e.Column-1, 0), len(line))
+		from := max(0, column-before)
+		text += fmt.Sprintf("\n%5d | %s\n      | %*s", e.Line, string(line[from:min(len(line), from+width)]), column-from+1, "^")
+	}
+	if e.Hint != "" {
+		text += "\n      " + e.Hint
+	}
+	return text
+}
+
+// Sentence returns any error on one line, without the place that it may have.
+func Sentence(err error) string {
+	if placed, ok := errors.AsType[*Error](err); ok {
+		return placed.Sentence()
+	}
+	return err.Error()
+}
+
+// List collects mistakes, so that the user sees all of them at once.
+type List struct {
+	Errors []*Error
+}
+
+// maxErrors keeps a spec that is wrong at every point of a sweep from filling the screen.
+const maxErrors = 50
+
+// Add records err, unless it is nil or its place has one already. An error without a place of its own is put at fallback.
+func (l *List) Add(fallback Place, err error) {
+	if err == nil {
+		return
+	}
+	if list, ok := errors.AsType[*List](err); ok {
+		for _, each := range list.Errors {
+			l.Put(each)
+		}
+	} else if placed, ok := errors.AsType[*Error](err); ok {
+		l.Put(placed)
+	} else {
+		l.Put(fallback.Errorf("%v", err))
+	}
+}
+
+// Put records a mistake, unless its place has one already.
+func (l *List) Put(err *Error) {
+	if !l.Full() && !slices.ContainsFunc(l.Errors, func(other *Error) bool { return other.Place == err.Place }) {
+		l.Errors = append(l.Errors, err)
+	}
+}
+
+// Full reports whether further mistakes would be dropped.
+func (l *List) Full() bool { return len(l.Errors) >= maxErrors }
+
+// Err returns the list in the order of its places, or nil if it is empty.
+func (l *List) Err() error {
+	if len(l.Errors) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(l.Errors, func(a, b *Error) int {
+		return cmp.Or(cmp.Compare(a.Source.Name, b.Source.Name), a.Line-b.Line, a.Column-b.Column)
+	})
+	return l
+}
+
+func (l *List) Error() string {
+	texts := make([]string, len(l.Errors))
+	for i, err := range l.Errors {
+		texts[i] = err.Error()
+	}
+	return strings.Join(texts, "\n")
+}

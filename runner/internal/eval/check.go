@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/types"
+)
+
+// Check type-checks the expression without running it, and returns the kind of its result, which is
+// reflect.Interface if that is not known. examples answers with a value of each name's shape; nil stands for anything.
+func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
+	env := types.Map{}
+	var problem error
+	tree, err := e.rewrite(func(ref Ref) ast.Node {
+		example, err := examples(ref.Name, ref.Member)
+		if err != nil && problem == nil {
+			problem = e.refuse(ref, err)
+		}
+		// A name of its own keeps a parameter apart from the built-in that it is called after.
+		name := ref.Name + "\x00" + ref.Member
+		env[name] = typeOf(example)
+		return &ast.IdentifierNode{Value: name}
+	})
+	if err != nil || problem != nil {
+		return reflect.Interface, errors.Join(err, problem)
+	}
+	c := newConfig()
+	c.WithEnv(env)
+	result, err := checker.Check(tree, c)
+	if err != nil {
+		return reflect.Interface, withFields(tree.Node, located(err))
+	}
+	if result == nil {
+		return reflect.Interface, nil
+	}
+	return result.Kind(), nil
+}
+
+// refuse places the scope's objection to a name. If the name is being called, it suggests a function.
+func (e *Expression) refuse(ref Ref, err error) error {
+	own, ok := errors.AsType[*Error](err)
+	if !ok {
+		return &Error{Offset: ref.Offset, Message: err.Error(), cause: err}
+	}
+	if strings.HasPrefix(string([]rune(e.Text)[ref.Offset:]), ref.Name+"(") {
+		own = Unknown(ref.Name, Functions())
+	}
+	return &Error{ref.Offset, own.Message, own.Hint, own.cause}
+}
+
+func typeOf(example any) types.Type {
+	switch v := example.(type) {
+	case int, float64:
+		return types.Int // it allows whatever a float does, and a whole float serves as one
+	case string, bool:
+		return types.TypeOf(v)
+	case []any:
+		return types.Array(typeOf(v[0]))
+	case map[string]any:
+		fields := types.Map{}
+		for name, field := range v {
+			fields[name] = typeOf(field)
+		}
+		return fields
+	}
+	return types.Any
+}
+
+// withFields adds a suggestion to the checker's complaint about an unknown field.
+func withFields(root ast.Node, err error) error {
+	problem, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	problem.Message = strings.ReplaceAll(problem.Message, "\x00", "")
+	name, unknown := strings.CutPrefix(problem.Message, "unknown field ")
+	ast.Walk(&root, visitor(func(node *ast.Node) {
+		if n, ok := (*node).(*ast.MemberNode); ok && unknown && n.Property.Location().From == problem.Offset {
+			better := unknownField(name, slices.Sorted(maps.Keys(n.Node.Nature().Fields)))
+			problem.Message, problem.Hint = better.Message, better.Hint
+		}
+	}))
+	return problem
+}

@@ -1,0 +1,164 @@
+// Package eval runs a spec's expressions, which are expr-lang made pure, strict and bounded in time:
+// an unknown name or field is an error, a whole float is an integer, and maps have an order.
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+)
+
+// The limits of one evaluation.
+const (
+	timeLimit   = 3 * time.Second
+	memoryLimit = 4_000_000 // items that an expression may build
+)
+
+// Expression is compiled once, and evaluated in any scope.
+type Expression struct {
+	Text string
+	Refs []Ref // the names that it reads, in order
+
+	program *vm.Program
+	loops   bool // whether its time is not bounded by its length
+}
+
+// Ref is one use of a name.
+type Ref struct {
+	Name   string
+	Member string // in name.member; otherwise empty
+	Offset int    // in characters
+}
+
+// Scope gives names their values. member is what the expression goes on to read, if it says: a scope may
+// answer with a map that has that member alone.
+type Scope func(name, member string) (any, error)
+
+// Error is a mistake at an offset, in characters, within an expression or a template.
+type Error struct {
+	Offset  int
+	Message string
+	Hint    string
+	cause   error
+}
+
+func (e *Error) Error() string { return strings.TrimSuffix(e.Message+"; "+e.Hint, "; ") }
+func (e *Error) Unwrap() error { return e.cause }
+
+// located turns one of expr's errors into an Error.
+func located(err error) error {
+	inner, ok := errors.AsType[*file.Error](err)
+	if !ok {
+		return err
+	}
+	if own, ok := inner.Prev.(*Error); ok {
+		return &Error{inner.From, own.Message, own.Hint, own.cause}
+	}
+	if strings.Contains(inner.Message, "memory budget") {
+		return &Error{Offset: inner.From, Message: fmt.Sprintf("the expression builds more than %d items", memoryLimit)}
+	}
+	return &Error{Offset: inner.From, Message: plainTypes.Replace(inner.Message), cause: inner.Prev}
+}
+
+var plainTypes = strings.NewReplacer("map[string]interface {}", "map", "[]interface {}", "list", "interface {}", "any", "float64", "number", "<nil>", "nil")
+
+const stringLiteral = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
+
+var stringOrComment = regexp.MustCompile(stringLiteral + `|//`)
+
+// Parse compiles an expression.
+func Parse(text string) (*Expression, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, &Error{Message: "the expression is empty"}
+	}
+	for _, match := range stringOrComment.FindAllStringIndex(text, -1) {
+		if text[match[0]] == '/' {
+			return nil, &Error{Offset: utf8.RuneCountInString(text[:match[0]]), Message: "// is not an operator", Hint: "write floor(a / b) for whole-number division"}
+		}
+	}
+	e := &Expression{Text: text}
+	tree, err := e.rewrite(func(ref Ref) ast.Node {
+		e.Refs = append(e.Refs, ref)
+		return call("$get", &ast.IdentifierNode{Value: "$env"}, &ast.StringNode{Value: ref.Name}, &ast.StringNode{Value: ref.Member})
+	})
+	if err != nil {
+		return nil, err
+	}
+	ast.Walk(&tree.Node, visitor(e.guard))
+	e.program, err = compiler.Compile(tree, config())
+	return e, located(err)
+}
+
+// Reads reports whether the expression uses a name for which is holds.
+func (e *Expression) Reads(is func(Ref) bool) bool { return slices.ContainsFunc(e.Refs, is) }
+
+// Eval evaluates the expression to plain data.
+func (e *Expression) Eval(scope Scope) (any, error) { return e.Evaluator(scope)() }
+
+// evaluation is what the functions that rewrite inserts know of the run.
+type evaluation struct {
+	scope   Scope
+	waiting atomic.Bool // in scope, which may be loading a value; that is not the expression's time
+	stopped atomic.Bool
+}
+
+// Evaluator returns a function that evaluates the expression, to be called many times by one goroutine.
+func (e *Expression) Evaluator(scope Scope) func() (any, error) {
+	machine, state := &vm.VM{MemoryBudget: memoryLimit}, &evaluation{scope: scope}
+	run := func() (any, error) {
+		value, err := machine.Run(e.program, state)
+		if err != nil {
+			return nil, located(err)
+		}
+		return Plain(value)
+	}
+	if !e.loops {
+		return run
+	}
+	return func() (any, error) { return state.within(timeLimit, run) }
+}
+
+// within gives up on run after limit. Its loops then stop at their next step.
+func (state *evaluation) within(limit time.Duration, run func() (any, error)) (any, error) {
+	type outcome struct {
+		value any
+		err   error
+	}
+	tooLong := func() error {
+		return &Error{Message: fmt.Sprintf("the expression ran for more than %v", limit), Hint: "do work of that size in a stage"}
+	}
+	if state.stopped.Load() {
+		return nil, tooLong()
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		value, err := run()
+		done <- outcome{value, err}
+	}()
+	// Counting ticks, not reading the clock, forgives a process that was suspended.
+	const ticks = 30
+	ticker := time.NewTicker(limit / ticks)
+	defer ticker.Stop()
+	for spent := 0; spent < ticks; {
+		select {
+		case result := <-done:
+			return result.value, result.err
+		case <-ticker.C:
+			if !state.waiting.Load() {
+				spent++
+			}
+		}
+	}
+	state.stopped.Store(true)
+	return nil, tooLong()
+}

@@ -1,0 +1,210 @@
+// Package spec reads an experiment's YAML: it follows extends, applies overrides, compiles the expressions,
+// and checks all that can be checked without knowing the parameters' values.
+package spec
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/stages"
+)
+
+// Format is the version of the spec language.
+const Format = 1
+
+// Spec is an experiment as it was written.
+type Spec struct {
+	Path      string   // as the user named it
+	Files     []string // absolute: the spec, and then those that it extends
+	Overrides []string
+	Name      string
+
+	Title, Description *Node
+	Params             []Entry
+	Stages, Summary    []*Stage
+	Metrics, Findings  []Entry
+	Expect             []*Node
+	Sweep              Sweep
+
+	// These sections belong to the packages of their names.
+	Publish, Documents, Slurm *Node
+
+	root *Node
+}
+
+// Place returns the top of the spec.
+func (s *Spec) Place() diag.Place { return s.root.Place }
+
+// Sections lists the top-level keys of a spec, with what each is for.
+var Sections = stages.Labelled[string]{
+	{Label: "xp", Value: "the version of the spec language: 1"},
+	{Label: "extends", Value: "a spec that this one overrides, key by key"},
+	{Label: "name", Value: "the results folder; by default the file's name"},
+	{Label: "title", Value: "the heading of the report"},
+	{Label: "description", Value: "a few sentences for the report"},
+	{Label: "params", Value: "values that settings use as ${name}, and that --set and sweep change"},
+	{Label: "stages", Value: "the stages, by name"},
+	{Label: "metrics", Value: "expressions over the stages' outputs, evaluated at each point"},
+	{Label: "sweep", Value: "the points at which the stages run"},
+	{Label: "summary", Value: "stages that run once, over all points"},
+	{Label: "findings", Value: "expressions over the summary's outputs, evaluated once"},
+	{Label: "expect", Value: "expressions that must be true"},
+	{Label: "publish", Value: "files that xp publish writes, and what goes in each"},
+	{Label: "documents", Value: "Markdown files whose marked places xp publish rewrites"},
+	{Label: "slurm", Value: "options for --on slurm"},
+}
+
+// reader builds a Spec from its tree, and goes on after a mistake.
+type reader struct {
+	kinds    []*stages.Kind
+	mistakes *diag.List
+}
+
+// Load reads the spec at path. It returns an error when there is nothing to go on with. Other mistakes are added to
+// mistakes, and the parts that have them are marked, so that later checks can add theirs. Files is filled in either way.
+func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.List) (*Spec, error) {
+	s := &Spec{Path: path, Overrides: overrides}
+	root, err := readExtended(path, &s.Files)
+	if err != nil {
+		return s, err
+	}
+	if version := root.Get("xp"); version.Given() && version.Value != Format {
+		return s, version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).WithHint("write `xp: %d`, or upgrade xp", Format)
+	}
+	r := reader{kinds, mistakes}
+	r.onlyKeys(root, Sections.Labels(), "section")
+	for _, assignment := range overrides {
+		mistakes.Add(root.Place, override(root, assignment))
+	}
+	s.root, root.unordered = root, true
+	s.Name = r.name(root, path)
+	// The complete spec says what its file's name and this xp's format took for granted.
+	root.remove("xp")
+	root.remove("name")
+	root.Entries = slices.Insert(root.Entries, 0, Entry{"xp", root.Place, FromData(Format, root.Place)}, Entry{"name", root.Place, FromData(s.Name, root.Place)})
+	s.Title, s.Description = r.templates(root.Get("title")), r.templates(root.Get("description"))
+	s.Publish, s.Documents, s.Slurm = root.Get("publish"), root.Get("documents"), r.templates(root.Get("slurm"))
+	s.Params = r.params(root.Get("params"))
+	s.Sweep = r.sweep(root.Get("sweep"))
+	s.Stages, s.Summary = r.stages(root.Get("stages"), false), r.stages(root.Get("summary"), true)
+	s.Metrics, s.Findings = r.formulas(root.Get("metrics"), "metric"), r.formulas(root.Get("findings"), "finding")
+	for _, line := range root.Get("expect").AsList() {
+		s.Expect = append(s.Expect, r.expression(line))
+	}
+	if len(s.Stages) == 0 && len(mistakes.Errors) == 0 {
+		mistakes.Put(root.Errorf("the spec has no stages").WithHint("add some under `stages:`; `xp stages` lists the kinds"))
+	}
+	r.distinctStages(slices.Concat(s.Stages, s.Summary))
+	return s, nil
+}
+
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// keywords mean something else in an expression.
+	keywords = []string{"true", "false", "nil", "not", "and", "or", "in", "let", "if", "else", "matches", "contains", "startsWith", "endsWith"}
+	// ownColumns are in metrics.csv beside the parameters and metrics.
+	ownColumns = []string{"point", "status"}
+)
+
+func (r reader) name(root *Node, path string) string {
+	name, place := nameOf(root, path), root.Place
+	if given := root.Get("name"); given.Given() {
+		place = given.Place
+	}
+	unsafe := func(c rune) bool { return c < ' ' || strings.ContainsRune(`/\:*?"<>|@$`, c) }
+	if !filepath.IsLocal(name) || name[0] == '.' || len(name) > 200 || strings.ContainsFunc(name, unsafe) {
+		r.mistakes.Put(place.Errorf("%q cannot name a results folder", name).WithHint("give a `name` of letters, digits, - and _"))
+	}
+	return name
+}
+
+// entries returns the entries of a node that must be a map, if it is given.
+func (r reader) entries(node *Node, what string) []Entry {
+	if node.Given() && node.Kind != Map {
+		r.mistakes.Put(node.Errorf("%s must be a map, not %s", what, node.Describe()).WithHint("write one `name: value` on each line"))
+	}
+	return node.Pairs()
+}
+
+func (r reader) onlyKeys(node *Node, known []string, what string) {
+	OnlyKeys(node, known, what, r.mistakes)
+}
+
+// OnlyKeys reports the keys of a map that are not among known. what says what a key is.
+func OnlyKeys(node *Node, known []string, what string, mistakes *diag.List) {
+	for _, entry := range node.Pairs() {
+		if !mistakes.Full() && !slices.Contains(known, entry.Key) {
+			mistakes.Put(entry.KeyPlace.Errorf("unknown %s %q", what, entry.Key).WithHint("%s", stages.Suggest(entry.Key, known)))
+		}
+	}
+}
+
+// column checks the name of something that expressions read and metrics.csv lists.
+func (r reader) column(entry Entry, what string) {
+	switch {
+	case !identifier.MatchString(entry.Key):
+		r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a %s", entry.Key, what).WithHint("use letters, digits and _, and begin with a letter"))
+	case slices.Contains(keywords, entry.Key) || slices.Contains(ownColumns, entry.Key):
+		r.mistakes.Put(entry.KeyPlace.Errorf("the name %q is taken", entry.Key).WithHint("call the %s something else", what))
+	}
+}
+
+func (r reader) params(section *Node) []Entry {
+	params := r.entries(section, "params")
+	for _, param := range params {
+		section.unordered = true
+		r.column(param, "parameter")
+		r.templates(param.Node)
+	}
+	return params
+}
+
+// formulas reads metrics or findings.
+func (r reader) formulas(section *Node, what string) []Entry {
+	var formulas []Entry
+	for _, formula := range r.entries(section, what+"s") {
+		if formula.Given() {
+			r.column(formula, what)
+			r.expression(formula.Node)
+			formulas = append(formulas, formula)
+		}
+	}
+	return formulas
+}
+
+// templates compiles the ${…} in every scalar below node.
+func (r reader) templates(node *Node) *Node {
+	node.Walk(func(scalar *Node) { r.report(scalar, scalar.compileTemplate()) })
+	return node
+}
+
+// expression compiles a node that is always an expression.
+func (r reader) expression(node *Node) *Node {
+	if node.Kind != Scalar {
+		node.Broken = true
+		r.mistakes.Put(node.Errorf("expected an expression, not %s", node.Describe()).WithHint(`an expression that holds ": ", or begins with [ or {, needs quotes`))
+		return node
+	}
+	var err error
+	node.Expression, err = eval.ParseBare(node.Text)
+	r.report(node, err)
+	return node
+}
+
+// report records a scalar's failure to compile.
+func (r reader) report(node *Node, err error) {
+	if err == nil {
+		return
+	}
+	if own, ok := err.(*eval.Error); ok && strings.Contains(node.Place.Text(), node.Text+" #") {
+		own.Hint = `" #" begins a YAML comment, which cuts the expression short; put the whole value in quotes`
+	} else if ok && own.Hint == "" {
+		own.Hint = "check the operators, quotes and brackets; text needs quotes of its own, and == compares"
+	}
+	node.Broken = true
+	r.mistakes.Add(node.Place, node.Locate(err))
+}

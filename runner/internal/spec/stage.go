@@ -1,0 +1,148 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/stages"
+)
+
+// Stage is one stage as it was written.
+type Stage struct {
+	diag.Place
+	Name      string
+	Kind      *stages.Kind // nil where `use` is wrong
+	InSummary bool
+	Broken    bool // a mistake in it has been reported
+
+	Settings                     map[string]*Node // by field
+	If, Caption, Save, Resources *Node
+}
+
+// SweepTable is the input by which summary stages read the parameters and metrics of all points.
+const SweepTable = "sweep"
+
+// CommonSettings lists what any stage may have, with what each is for.
+var CommonSettings = stages.Labelled[string]{
+	{Label: "use", Value: "the kind of stage"},
+	{Label: "if", Value: "an expression; where it is false, the stage and whatever needs it are left out"},
+	{Label: "caption", Value: "text for the report"},
+	{Label: "save", Value: "true, false, or the outputs to write to the results folder"},
+	{Label: "resources", Value: "the cpus, gpus, memory and time that it needs"},
+}
+
+// ResourceNames lists the keys of resources.
+var ResourceNames = []string{"cpus", "gpus", "memory", "time"}
+
+var stageName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,99}$`)
+
+func (r reader) stages(section *Node, inSummary bool) []*Stage {
+	var list []*Stage
+	for _, entry := range r.entries(section, "the stages") {
+		section.unordered = true
+		before := len(r.mistakes.Errors)
+		stage := r.stage(entry)
+		stage.InSummary, stage.Broken = inSummary, len(r.mistakes.Errors) > before || stage.Kind == nil
+		list = append(list, stage)
+	}
+	return list
+}
+
+func (r reader) stage(entry Entry) *Stage {
+	stage := &Stage{Place: entry.KeyPlace, Name: entry.Key, Settings: map[string]*Node{}}
+	if !stageName.MatchString(stage.Name) || stage.Name == SweepTable {
+		r.mistakes.Put(stage.Errorf("%q cannot name a stage", stage.Name).WithHint("use letters, digits and _, begin with a letter, and avoid the word %s", SweepTable))
+	}
+	if stage.Kind = r.kind(entry); stage.Kind == nil {
+		return stage
+	}
+	entry.unordered = true
+	var known []string
+	for _, field := range stage.Kind.Fields {
+		known = append(known, field.Name)
+	}
+	before := len(r.mistakes.Errors)
+	r.onlyKeys(entry.Node, append(known, CommonSettings.Labels()...), stage.Kind.Name+" setting")
+	misspelt := len(r.mistakes.Errors) > before
+	var missing []string
+	for _, field := range stage.Kind.Fields {
+		if node := entry.Get(field.Name); node.Given() {
+			stage.Settings[field.Name] = node
+			r.setting(node, field.Syntax)
+		} else if field.Required && !misspelt {
+			missing = append(missing, "`"+field.Name+"`")
+		}
+	}
+	if len(missing) > 0 {
+		r.mistakes.Put(stage.Errorf("%s needs %s", stage.Name, strings.Join(missing, " and ")).WithHint("`xp stages %s` describes its settings", stage.Kind.Name))
+	}
+	if condition := entry.Get("if"); condition.Given() {
+		stage.If = r.expression(condition)
+	}
+	stage.Caption, stage.Save, stage.Resources = r.templates(entry.Get("caption")), r.templates(entry.Get("save")), r.templates(entry.Get("resources"))
+	return stage
+}
+
+func (r reader) kind(stage Entry) *stages.Kind {
+	use := stage.Get("use")
+	if !use.Given() {
+		r.mistakes.Put(stage.KeyPlace.Errorf("the stage %s does not say what kind it is", stage.Key).WithHint("add `use: KIND`; `xp stages` lists the kinds"))
+		return nil
+	}
+	var names []string
+	for _, kind := range r.kinds {
+		if names = append(names, kind.Name); kind.Name == use.Text {
+			return kind
+		}
+	}
+	r.mistakes.Put(use.Errorf("unknown kind of stage %q", use.Text).WithHint("%s", stages.Suggest(use.Text, names)))
+	return nil
+}
+
+// setting compiles what a setting's syntax calls for.
+func (r reader) setting(node *Node, syntax *stages.Syntax) {
+	node.unordered = syntax.Form == stages.MapForm
+	switch {
+	case syntax.Form == stages.ScriptForm:
+	case syntax.Form == stages.ExprForm:
+		if r.expression(node); !node.Broken {
+			_ = node.compileTemplate() // a whole ${…} may name a parameter that holds the expression
+		}
+	case syntax.Item == nil:
+		r.templates(node)
+	case node.Kind == Scalar && syntax.Form == stages.ListForm:
+		r.setting(node, syntax.Item)
+	case node.Kind == Scalar:
+		r.templates(node)
+	default:
+		for _, item := range node.Items {
+			r.setting(item, syntax.Item)
+		}
+		for _, entry := range node.Entries {
+			r.setting(entry.Node, syntax.Item)
+		}
+	}
+}
+
+// Default returns a field's default as if it were written at place, or nil if it has none.
+func Default(field *stages.Field, place diag.Place) (*Node, error) {
+	if field.Default == "" {
+		return nil, nil
+	}
+	if node := plainScalar(field.Default, place); field.Syntax.Form == stages.ExprForm || !strings.ContainsAny(field.Default[:1], `[{"'`) {
+		return node, nil
+	}
+	return parseYAML(diag.NewSource("the default of "+field.Name, place.Source.Dir, field.Default))
+}
+
+// distinctStages refuses names that would share a folder.
+func (r reader) distinctStages(all []*Stage) {
+	slices.SortStableFunc(all, func(a, b *Stage) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	for i := 1; i < len(all); i++ {
+		if strings.EqualFold(all[i-1].Name, all[i].Name) {
+			r.mistakes.Put(all[i].Errorf("there is a stage %s already, at %v", all[i-1].Name, all[i-1].Place).WithHint("rename one of them"))
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package spec
+
+import "slices"
+
+// Sweep is the sweep section as it was written. The zero Sweep is a spec with one point.
+type Sweep struct {
+	Axes    []Entry // grid, zip, points and random, in the spec's order
+	Exclude []*Node
+}
+
+var (
+	// SweepKeys lists what a sweep may have.
+	SweepKeys = []string{"grid", "zip", "points", "random", "exclude"}
+	// randomSettings are the keys of random that are not parameters.
+	randomSettings = []string{"count", "seed"}
+)
+
+// RandomParams returns the parameters of a sweep's random section. One that is called count or seed
+// stands under params, where the others may stand too.
+func RandomParams(random *Node) []Entry {
+	var params []Entry
+	for _, entry := range random.Pairs() {
+		if entry.Key == "params" {
+			params = append(params, entry.Entries...)
+		} else if !slices.Contains(randomSettings, entry.Key) {
+			params = append(params, entry)
+		}
+	}
+	return params
+}
+
+// sweptNames returns the parameters that a sweep names in so many words.
+func sweptNames(sweep *Node) []string {
+	names := slices.Concat(sweep.Get("grid").Keys(), sweep.Get("zip").Keys())
+	for _, point := range sweep.Get("points").AsList() {
+		names = append(names, point.Keys()...)
+	}
+	for _, param := range RandomParams(sweep.Get("random")) {
+		names = append(names, param.Key)
+	}
+	return names
+}
+
+func (r reader) sweep(section *Node) Sweep {
+	var sweep Sweep
+	r.onlyKeys(section, SweepKeys, "kind of sweep")
+	for _, entry := range r.entries(section, "sweep") {
+		switch {
+		case !entry.Given() || !slices.Contains(SweepKeys, entry.Key):
+		case entry.Key == "exclude":
+			for _, line := range entry.AsList() {
+				sweep.Exclude = append(sweep.Exclude, r.expression(line))
+			}
+		default:
+			if entry.Key != "points" {
+				r.entries(entry.Node, entry.Key)
+			}
+			r.templates(entry.Node)
+			sweep.Axes = append(sweep.Axes, entry)
+		}
+	}
+	for _, name := range sweptNames(section) {
+		r.column(Entry{Key: name, KeyPlace: section.Place}, "parameter")
+	}
+	return sweep
+}

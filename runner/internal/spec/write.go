@@ -1,0 +1,82 @@
+package spec
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/xp/xp/runner/internal/eval"
+)
+
+// WriteYAML writes the complete spec, with extends and overrides applied and without comments.
+func (s *Spec) WriteYAML(w io.Writer) error {
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(s.root.yaml()); err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
+func (n *Node) yaml() *yaml.Node {
+	switch n.Kind {
+	case Null:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	case Scalar:
+		return scalarYAML(n.Text, n.Value)
+	case List:
+		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, item := range n.Items {
+			if list.Content = append(list.Content, item.yaml()); item.Kind == Map || strings.Contains(item.Text, " ") {
+				list.Style = 0
+			}
+		}
+		return list
+	}
+	table := &yaml.Node{Kind: yaml.MappingNode}
+	for _, entry := range n.Entries {
+		table.Content = append(table.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: entry.Key}, entry.yaml())
+	}
+	return table
+}
+
+// scalarYAML quotes text that would be read back as something else.
+func scalarYAML(text string, value any) *yaml.Node {
+	scalar := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+	if _, isText := value.(string); isText {
+		scalar.Tag = "!!str"
+		// The library cannot read its own blocks where they begin with white space.
+		if !StaysText(text) || strings.TrimLeft(text, " \t\n") != text {
+			scalar.Style = yaml.DoubleQuotedStyle
+		}
+	}
+	return scalar
+}
+
+// Canonical returns the complete spec in a form that ignores what cannot matter, such as the order of settings.
+func (s *Spec) Canonical() []byte { return s.root.canonical(nil) }
+
+func (n *Node) canonical(text []byte) []byte {
+	switch n.Kind {
+	case List:
+		text = append(text, '[')
+		for _, item := range n.Items {
+			text = append(item.canonical(text), ',')
+		}
+		return append(text, ']')
+	case Map:
+		entries := n.Entries
+		if n.unordered {
+			entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+		}
+		text = append(text, '{')
+		for _, entry := range entries {
+			text = append(entry.canonical(append(strconv.AppendQuote(text, entry.Key), ':')), ',')
+		}
+		return append(text, '}')
+	}
+	return append(text, eval.Canonical(n.Value)...)
+}

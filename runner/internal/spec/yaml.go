@@ -1,0 +1,195 @@
+package spec
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/stages"
+)
+
+// The limits of a spec.
+const (
+	maxBytes = 4 << 20
+	maxDepth = 100
+	maxNodes = 1_000_000
+	// Aliases can repeat a long text as cheaply as a short one.
+	maxExpandedBytes = 16 * maxBytes
+)
+
+// parseYAML reads the one document of a source.
+func parseYAML(source *diag.Source) (*Node, error) {
+	for i, line := range source.Lines {
+		if !utf8.ValidString(line) {
+			column := strings.IndexRune(line, utf8.RuneError)
+			place := diag.Place{Source: source, Line: i + 1, Column: 1 + utf8.RuneCountInString(line[:column])}
+			return nil, place.Errorf("this is not UTF-8 text").WithHint("save the file as UTF-8")
+		}
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(source.Lines, "\n")))
+	root := &Node{Place: diag.Place{Source: source, Line: 1, Column: 1}}
+	for {
+		var document yaml.Node
+		err := stages.Guard(func() error { return decoder.Decode(&document) })
+		if errors.Is(err, io.EOF) {
+			return root, nil
+		}
+		if err != nil {
+			return nil, syntaxError(source, err)
+		}
+		c := converter{source: source}
+		node, err := c.convert(document.Content[0], 0)
+		switch {
+		case err != nil:
+			return nil, err
+		case node.Given() && root.Given():
+			return nil, node.Errorf("a second YAML document begins here").WithHint("put each spec in a file of its own")
+		case node.Given():
+			root = node
+		}
+	}
+}
+
+var (
+	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	// syntaxTraps are what people write in specs that YAML cannot take, by the text that gives them away.
+	syntaxTraps = []struct {
+		pattern *regexp.Regexp
+		hint    string
+	}{
+		{regexp.MustCompile(`^ *(\t)`), "indent with spaces, not tabs"},
+		{regexp.MustCompile(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
+		{regexp.MustCompile(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`), `within [ ] or { }, ${…} needs quotes: ["${x}"]`},
+		{regexp.MustCompile(`^[^"'#]*\?[^#]*(:) `), `": " ends a value in YAML; put the whole value in quotes: 'a ? b : c'`},
+		{regexp.MustCompile(`: +[^"'\[{#\s][^#]*(:)( |$)`), `": " ends a value in YAML; put the whole value in quotes`},
+		{regexp.MustCompile(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`), "a value that begins with a quote ends at the next one; put the whole value in the other kind of quotes"},
+		{regexp.MustCompile(`[:-] +([!*&@%])`), "a value that begins with this character needs quotes"},
+	}
+)
+
+// syntaxError places the library's complaint, which has no column, and a line that is often the start of the enclosing block.
+func syntaxError(source *diag.Source, err error) error {
+	place, message := diag.Place{Source: source, Line: 1, Column: 1}, err.Error()
+	if match := yamlMessage.FindStringSubmatch(message); match != nil {
+		line, _ := strconv.Atoi(match[1])
+		place.Line, message = min(max(line, 1), len(source.Lines)), match[2]
+	}
+	if strings.Contains(message, "exceeded max depth") {
+		return place.Errorf("the spec is nested more than %d levels deep", maxDepth)
+	}
+	place.Line = firstBadLine(source.Lines, place.Line, message)
+	line := place.Text()
+	for _, trap := range syntaxTraps {
+		if match := trap.pattern.FindStringSubmatchIndex(line); match != nil {
+			at := match[2]
+			if at < 0 {
+				at = match[4]
+			}
+			place.Column = 1 + utf8.RuneCountInString(line[:at])
+			return place.Errorf("not valid YAML: %s", message).WithHint("%s", trap.hint)
+		}
+	}
+	place.Column = 1 + len(line) - len(strings.TrimLeft(line, " "))
+	return place.Errorf("not valid YAML: %s", message).WithHint("check the indentation, quotes and brackets here and just above")
+}
+
+// firstBadLine finds, by bisection, the shortest beginning of the text that draws the same complaint.
+func firstBadLine(lines []string, from int, message string) int {
+	low, high := from, len(lines)
+	for low < high {
+		middle := (low + high) / 2
+		err := stages.Guard(func() error { return yaml.Unmarshal([]byte(strings.Join(lines[:middle], "\n")+"\n"), new(yaml.Node)) })
+		if err != nil && strings.HasSuffix(err.Error(), message) {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low
+}
+
+// converter copies the library's tree, expanding aliases and merge keys within the limits.
+type converter struct {
+	source       *diag.Source
+	nodes, bytes int
+}
+
+func (c *converter) convert(from *yaml.Node, depth int) (*Node, error) {
+	place := diag.Place{Source: c.source, Line: from.Line, Column: from.Column}
+	if c.nodes, c.bytes = c.nodes+1, c.bytes+len(from.Value); c.nodes > maxNodes || c.bytes > maxExpandedBytes {
+		return nil, place.Errorf("the spec has more than a million nodes, or %s of text, once its aliases are expanded", stages.FormatBytes(maxExpandedBytes))
+	}
+	if depth > maxDepth {
+		return nil, place.Errorf("the spec is nested more than %d levels deep", maxDepth).WithHint("does an alias refer to itself?")
+	}
+	if from.Style&yaml.TaggedStyle != 0 && from.Tag != "!!str" {
+		return nil, place.Errorf("YAML reads %s as a tag, and specs have none", from.Tag).WithHint("put the value in quotes, or write `not` for !")
+	}
+	switch from.Kind {
+	case yaml.AliasNode:
+		return c.convert(from.Alias, depth)
+	case yaml.MappingNode:
+		return c.mapping(from, place, depth)
+	case yaml.SequenceNode:
+		list := &Node{Place: place, Kind: List, Items: make([]*Node, len(from.Content))}
+		for i, item := range from.Content {
+			var err error
+			if list.Items[i], err = c.convert(item, depth+1); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	}
+	if from.Style != 0 {
+		return FromData(from.Value, place), nil
+	}
+	// The library drops a lone !, which would turn an expression into its opposite.
+	if before, _, _ := strings.Cut(place.Text()[:min(len(place.Text()), 200)], "! "); before != place.Text() && utf8.RuneCountInString(before)+1 == from.Column && len(before) < 200 {
+		return nil, place.Errorf("YAML reads ! as a tag, and specs have none").WithHint("put the value in quotes, or write `not` for !")
+	}
+	return plainScalar(from.Value, place), nil
+}
+
+func (c *converter) mapping(from *yaml.Node, place diag.Place, depth int) (*Node, error) {
+	table := &Node{Place: place, Kind: Map}
+	lines := map[string]int{}
+	var merged []*Node
+	for i := 0; i < len(from.Content); i += 2 {
+		key := from.Content[i]
+		keyPlace := diag.Place{Source: c.source, Line: key.Line, Column: key.Column}
+		if key.Kind != yaml.ScalarNode {
+			return nil, keyPlace.Errorf("a key must be a word").WithHint("write ${name} to use a parameter")
+		}
+		value, err := c.convert(from.Content[i+1], depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if key.Tag == "!!merge" {
+			merged = append(merged, value.AsList()...)
+			continue
+		}
+		if line, twice := lines[key.Value]; twice {
+			return nil, keyPlace.Errorf("%q is given twice", key.Value).WithHint("it is also on line %d; keep one", line)
+		}
+		lines[key.Value] = key.Line
+		table.Entries = append(table.Entries, Entry{key.Value, keyPlace, value})
+	}
+	for _, other := range merged {
+		if other.Kind != Map {
+			return nil, other.Errorf("<< merges maps, not %s", other.Describe())
+		}
+		for _, entry := range other.Entries {
+			if _, own := lines[entry.Key]; !own {
+				lines[entry.Key] = entry.Line
+				table.Entries = append(table.Entries, entry)
+			}
+		}
+	}
+	return table, nil
+}
