@@ -1,0 +1,98 @@
+package cache
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// The files of a lease's folder.
+const (
+	leaseLock = "lock"
+	leaseKeys = "keys" // 32 bytes for each entry in use
+)
+
+// lease tells gc what this process is using. Its folder is made at the first write, so a run that only reads leaves no trace.
+type lease struct {
+	mu      sync.Mutex
+	folder  string
+	lock    *flock.Flock
+	keys    *os.File
+	pending []byte // keys used before there was a folder
+	temps   int
+}
+
+func (l *lease) add(key Hash) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.keys == nil {
+		l.pending = append(l.pending, key[:]...)
+	} else {
+		_, _ = l.keys.Write(key[:]) // at worst gc takes the entry, and it is computed again
+	}
+}
+
+// Scratch returns a folder on the cache's file system that is this process's own until Close.
+func (c *Cache) Scratch() (string, error) {
+	l := &c.lease
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.keys != nil {
+		return l.folder, nil
+	}
+	folder := filepath.Join(c.Dir, "runs", rand.Text())
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", c.unwritable(err)
+	}
+	lock := flock.New(filepath.Join(folder, leaseLock), flock.SetPermissions(0o666))
+	_, _ = lock.TryLock() // without locks, gc goes by the folder's age
+	keys, err := os.Create(filepath.Join(folder, leaseKeys))
+	if err == nil {
+		_, err = keys.Write(l.pending)
+	}
+	if err != nil {
+		keys.Close()
+		lock.Close()
+		os.RemoveAll(folder)
+		return "", c.unwritable(err)
+	}
+	l.folder, l.lock, l.keys, l.pending = folder, lock, keys, nil
+	return folder, nil
+}
+
+func (c *Cache) createTemp() (*os.File, error) {
+	folder, err := c.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	c.lease.mu.Lock()
+	c.lease.temps++
+	path := filepath.Join(folder, strconv.Itoa(c.lease.temps))
+	c.lease.mu.Unlock()
+	var file *os.File
+	err = inFolder(path, func() (err error) { // the cache may be deleted at any time
+		file, err = OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
+	if err != nil {
+		return nil, c.unwritable(err)
+	}
+	return file, nil
+}
+
+// Close ends the lease and removes its scratch files.
+func (c *Cache) Close() error {
+	l := &c.lease
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	keys := l.keys
+	if l.keys, l.pending = nil, nil; keys == nil {
+		return nil
+	}
+	return errors.Join(keys.Close(), l.lock.Close(), os.RemoveAll(l.folder))
+}

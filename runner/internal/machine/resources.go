@@ -1,0 +1,50 @@
+package machine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var size = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
+
+// ParseBytes reads a size such as 512M, 4GB or 1.5 GiB. All units are powers of 1024.
+func ParseBytes(text string) (int64, error) {
+	match := size.FindStringSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("%q is not a size such as 512MB or 4GB", text)
+	}
+	bytes, _ := strconv.ParseFloat(match[1], 64)
+	if match[2] != "" {
+		bytes *= float64(int64(1) << (10 * (1 + strings.Index("kmgt", strings.ToLower(match[2])))))
+	}
+	return int64(min(bytes, 1<<62)), nil
+}
+
+// Memory returns the bytes that stages may reserve: XP_MEMORY, or else what the system allows this process.
+func Memory() (int64, error) {
+	text := os.Getenv("XP_MEMORY")
+	if text == "" {
+		return systemMemory(), nil
+	}
+	bytes, err := ParseBytes(text)
+	if err != nil {
+		return 0, fmt.Errorf("XP_MEMORY: %w", err)
+	}
+	return bytes, nil
+}
+
+// GPUs names the devices that this process may use, as CUDA_VISIBLE_DEVICES does.
+func GPUs() []string {
+	if visible, set := os.LookupEnv("CUDA_VISIBLE_DEVICES"); set {
+		return strings.FieldsFunc(visible, func(r rune) bool { return r == ',' })
+	}
+	devices, _ := filepath.Glob("/dev/nvidia[0-9]*")
+	for i := range devices {
+		devices[i] = strconv.Itoa(i)
+	}
+	return devices
+}

@@ -1,0 +1,225 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// ReadsStage reports whether a name means a stage. A stage may share its name with a parameter or a metric: it is
+// meant where an output is read from it, unless the parameter is a map with that key.
+func (p *Plan) ReadsStage(ref eval.Ref) bool {
+	return p.stageNamed[ref.Name] != nil && ref.Member != "" && p.paramNamed[ref.Name].Get(ref.Member) == nil
+}
+
+func refsOf(scalar *spec.Node) (refs []eval.Ref) {
+	if scalar.Expression != nil {
+		return scalar.Expression.Refs
+	}
+	if scalar.Template != nil {
+		for _, hole := range scalar.Template.Holes {
+			refs = append(refs, hole.Refs...)
+		}
+	}
+	return refs
+}
+
+// sight is what the expressions of one part of a spec can see besides the parameters.
+type sight struct {
+	stages, summary bool
+	formulas        []spec.Entry
+	env             reflect.Type // of an expression that a stage evaluates
+}
+
+// examples returns a scope of values that have the shapes of the real ones.
+func (c checker) examples(sees sight) eval.Scope {
+	return func(name, member string) (any, error) {
+		known := c.paramNames()
+		for _, formula := range sees.formulas {
+			known = append(known, formula.Key)
+		}
+		if sees.summary {
+			known = append(known, spec.SweepTable)
+		}
+		if sees.env != nil {
+			fields := envFields(sees.env)
+			if i, own := fields[name]; own {
+				return reflect.Zero(sees.env.Field(i).Type).Interface(), nil
+			} else if fields == nil && member == "" {
+				return nil, nil // perhaps a column
+			}
+			known = append(known, slices.Sorted(maps.Keys(fields))...)
+		}
+		stage := c.stageNamed[name]
+		visible := stage != nil && sees.stages && (sees.summary || !stage.InSummary)
+		switch {
+		case visible && c.ReadsStage(eval.Ref{Name: name, Member: member}):
+			return c.exampleOf(stage, sees.summary), nil
+		case slices.Contains(known, name):
+			return nil, nil
+		case visible:
+			outputs, _ := c.Outputs(stage)
+			return nil, &eval.Error{Message: name + " is a stage, not a value", Hint: "read one of its outputs: " + alternatives(outputs, func(o stages.Output) string { return name + "." + o.Name }, "or")}
+		case stage != nil:
+			return nil, &eval.Error{Message: fmt.Sprintf("the outputs of %s are not known here", name), Hint: "metrics see stages; findings and the summary's settings also see the summary; an input names a stage without ${}"}
+		case sees.stages:
+			known = append(known, c.StageNames()...)
+		}
+		return nil, eval.Unknown(name, known)
+	}
+}
+
+// exampleOf returns a stage's outputs as expressions see them, or nil where they are not known.
+func (c checker) exampleOf(stage *spec.Stage, fromSummary bool) any {
+	outputs, known := c.Outputs(stage)
+	if !known {
+		return nil
+	}
+	examples := map[string]any{}
+	for _, output := range outputs {
+		examples[output.Name] = output.Type.Example
+		if fromSummary && c.varies[stage] {
+			examples[output.Name] = nil
+		} else if output.Columns != nil {
+			row := map[string]any{}
+			for _, column := range output.Columns {
+				row[column.Name] = map[stages.CellKind]any{stages.IntCells: 0, stages.FloatCells: 0, stages.BoolCells: false, stages.TextCells: ""}[column.Kind]
+			}
+			examples[output.Name] = []any{row}
+		}
+	}
+	return examples
+}
+
+// check type-checks every expression below a node, whether or not a point reaches it, and marks those that fail.
+// It returns the kind of the last one's result.
+func (c checker) check(node *spec.Node, sees sight) (kind reflect.Kind) {
+	node.Walk(func(scalar *spec.Node) {
+		var err error
+		switch {
+		case scalar.Broken:
+		case scalar.Expression != nil:
+			kind, err = scalar.Expression.Check(c.examples(sees))
+		case scalar.Template != nil:
+			err = scalar.Template.Check(c.examples(sees))
+		}
+		if err != nil {
+			scalar.Broken = true
+			c.report(scalar.Place, scalar.Locate(err))
+		}
+	})
+	return kind
+}
+
+func (c checker) checkTruth(node *spec.Node, sees sight) {
+	if kind := c.check(node, sees); kind != reflect.Invalid && kind != reflect.Interface && kind != reflect.Bool && !node.Broken {
+		node.Broken = true
+		c.mistakes.Put(node.Errorf("this must be true or false").WithHint("compare it with something"))
+	}
+}
+
+// checkNames checks the expressions that see parameters alone.
+func (c checker) checkNames() {
+	for _, param := range c.Spec.Params {
+		c.check(param.Node, sight{})
+	}
+	for _, line := range c.Spec.Sweep.Exclude {
+		c.checkTruth(line, sight{})
+	}
+	for _, stage := range c.Spec.Stages {
+		c.checkStage(stage, sight{})
+	}
+	c.Title, c.Description = c.text(c.Spec.Title), c.text(c.Spec.Description)
+}
+
+func (c checker) text(node *spec.Node) string {
+	filled, err := node.Filled(c.Scope)
+	if err == nil && filled.Given() && filled.Kind != spec.Scalar {
+		err = node.Errorf("this must be text, not %s", node.Describe())
+	}
+	c.report(c.Spec.Place(), err)
+	return filled.Text
+}
+
+func (c checker) checkStage(stage *spec.Stage, sees sight) {
+	c.checkTruth(stage.If, sees)
+	for _, node := range []*spec.Node{stage.Caption, stage.Save, stage.Resources} {
+		c.check(node, sees)
+	}
+	for name, node := range stage.Settings {
+		syntax, within := stage.Kind.Field(name).Syntax.Leaf(), sees
+		if within.env = syntax.Env; syntax.Result == reflect.TypeFor[bool]() && node.Template == nil {
+			c.checkTruth(node, within)
+		} else {
+			c.check(node, within)
+		}
+	}
+}
+
+// checkFormulas checks what reads stages' outputs, and sorts the expectations by when they can be checked.
+func (c checker) checkFormulas() {
+	s := c.Spec
+	for _, stage := range s.Summary {
+		c.checkStage(stage, sight{stages: true, summary: true})
+	}
+	for i, metric := range s.Metrics {
+		c.checkFormula(metric, "metric", sight{stages: true, formulas: s.Metrics[:i]}, nil)
+	}
+	for i, finding := range s.Findings {
+		c.checkFormula(finding, "finding", sight{stages: true, summary: true, formulas: s.Findings[:i]}, s.Metrics)
+		c.checkOnce(finding.Node)
+	}
+	for _, line := range s.Expect {
+		if line.Expression == nil || !line.Expression.Reads(c.isFinal) {
+			c.PointExpect = append(c.PointExpect, line)
+			c.checkTruth(line, sight{stages: true, formulas: s.Metrics})
+		} else {
+			c.FinalExpect = append(c.FinalExpect, line)
+			c.checkTruth(line, sight{stages: true, summary: true, formulas: s.Findings})
+			c.checkOnce(line)
+		}
+	}
+}
+
+func named(name string) func(spec.Entry) bool {
+	return func(entry spec.Entry) bool { return entry.Key == name }
+}
+
+func (c checker) checkFormula(formula spec.Entry, what string, sees sight, taken []spec.Entry) {
+	if slices.Contains(c.paramNames(), formula.Key) || slices.ContainsFunc(taken, named(formula.Key)) {
+		c.mistakes.Put(formula.KeyPlace.Errorf("%s names a parameter or a metric already", formula.Key).WithHint("call the %s something else", what))
+	}
+	if kind := c.check(formula.Node, sees); (kind == reflect.Slice || kind == reflect.Map) && !formula.Broken {
+		c.mistakes.Put(formula.Errorf("a %s is one number, text or truth value", what).WithHint("pick one, as in table[0].column, or reduce them with len, sum, mean or max"))
+	}
+}
+
+// isFinal reports whether a name has its value only after all points.
+func (c checker) isFinal(ref eval.Ref) bool {
+	if c.ReadsStage(ref) {
+		return c.stageNamed[ref.Name].InSummary
+	}
+	return slices.ContainsFunc(c.Spec.Findings, named(ref.Name)) || ref.Name == spec.SweepTable && c.paramNamed[ref.Name] == nil
+}
+
+// checkOnce refuses what differs between points in an expression that is evaluated once.
+func (c checker) checkOnce(node *spec.Node) {
+	for _, ref := range refsOf(node) {
+		var err error
+		if stage := c.stageNamed[ref.Name]; c.ReadsStage(ref) {
+			if output, known := c.outputs[stage][ref.Member]; known && c.varies[stage] && output.Type.Gather == nil {
+				err = &eval.Error{Message: fmt.Sprintf("%s.%s differs from point to point", ref.Name, ref.Member), Hint: "make it a metric, and read that from the table `sweep`"}
+			}
+		} else if slices.Contains(c.paramNames(), ref.Name) {
+			_, err = c.Scope(ref.Name, ref.Member)
+		}
+		if !node.Broken {
+			c.report(node.Place, node.Locate(err))
+		}
+	}
+}

@@ -1,0 +1,222 @@
+// Package plan turns a spec into a stream of points, each a graph of typed steps. It checks every point before any work.
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// Options says how a spec's paths are found.
+type Options struct {
+	// Results and Cache are absolute folders that are left out of the folders that a spec names.
+	Results, Cache string
+	// Relocate, if set, gives the Location of a stage's path, for a spec that runs away from where it was written.
+	Relocate func(stage, written string) (location string, found bool)
+}
+
+// Plan is a spec that has passed every check.
+type Plan struct {
+	Spec               *spec.Spec
+	Title, Description string
+	Swept              []string // the parameters that the sweep sets, in its order
+	// The expectations that are checked at each point, and those that are checked once, after the summary.
+	PointExpect, FinalExpect []*spec.Node
+
+	options    Options
+	stageNamed map[string]*spec.Stage
+	paramNamed map[string]*spec.Node
+	axes       []axis
+	kept       []int32 // the combinations of the axes that are points
+
+	// What follows is learned while checking, and only read afterwards.
+	checking   bool
+	fixed      map[string]*param                        // parameters that are the same at every point
+	constant   map[*spec.Stage]*Step                    // steps that are
+	varies     map[*spec.Stage]bool                     // stages whose outputs depend on the point
+	outputs    map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
+	wanted     map[string]bool                          // stages that something besides other stages reads
+	candidates map[string]bool                          // stages that a computed input names at some point
+
+	listings sync.Map // of folders and globs, by listingKey
+	defaults sync.Map // nodes, by *stages.Field
+}
+
+// New checks a spec at every point of its sweep. mistakes holds what reading it found; the error is all of them.
+func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
+	p := &Plan{
+		Spec: s, options: options, checking: true,
+		stageNamed: map[string]*spec.Stage{}, paramNamed: map[string]*spec.Node{}, fixed: map[string]*param{},
+		constant: map[*spec.Stage]*Step{}, varies: map[*spec.Stage]bool{}, outputs: map[*spec.Stage]map[string]stages.Output{},
+	}
+	for _, stage := range slices.Concat(s.Stages, s.Summary) {
+		p.stageNamed[stage.Name] = stage
+	}
+	for _, param := range s.Params {
+		p.paramNamed[param.Key] = param.Node
+	}
+	c := checker{p, mistakes}
+	if c.expandSweep() {
+		c.checkNames()
+		c.findWanted()
+		c.checkPoints()
+		c.checkSummary()
+		c.checkFormulas()
+	}
+	p.checking = false
+	return p, mistakes.Err()
+}
+
+// Count returns the number of points.
+func (p *Plan) Count() int { return len(p.kept) }
+
+// Points yields the points in the sweep's order. A spec without a sweep has one.
+func (p *Plan) Points() iter.Seq[*Point] {
+	return func(yield func(*Point) bool) {
+		for i := range p.kept {
+			if !yield(p.Point(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Point returns one point. Each call makes a new one, which belongs to one goroutine.
+func (p *Plan) Point(index int) *Point {
+	point := p.combination(int(p.kept[index]))
+	point.Index = index
+	return point
+}
+
+// Stage returns the stage of that name, in `stages` or `summary`, or nil.
+func (p *Plan) Stage(name string) *spec.Stage { return p.stageNamed[name] }
+
+// StageNames returns the names of all stages, sorted.
+func (p *Plan) StageNames() []string { return slices.Sorted(maps.Keys(p.stageNamed)) }
+
+// Varies reports whether a stage's outputs depend on a swept parameter.
+func (p *Plan) Varies(stage *spec.Stage) bool { return p.varies[stage] }
+
+// Outputs returns what a stage gives at one point or another, sorted by name, and whether that is all.
+func (p *Plan) Outputs(stage *spec.Stage) (outputs []stages.Output, complete bool) {
+	if known, resolved := p.outputs[stage]; resolved {
+		for _, name := range slices.Sorted(maps.Keys(known)) {
+			outputs = append(outputs, known[name])
+		}
+		return outputs, true
+	}
+	if stage.Kind == nil {
+		return nil, false
+	}
+	return stage.Kind.Outputs, !stage.Kind.Declares()
+}
+
+// Paths returns the files, folders and globs that the spec's stages read, as far as they are known before any work.
+func (p *Plan) Paths() []stages.Path {
+	var paths []stages.Path
+	p.listings.Range(func(_, found any) bool {
+		paths = append(paths, found.(stages.Path))
+		return true
+	})
+	return paths
+}
+
+// checker is a plan that is being checked.
+type checker struct {
+	*Plan
+	mistakes *diag.List
+}
+
+func (c checker) report(place diag.Place, err error) {
+	if !errors.Is(err, spec.ErrReported) {
+		c.mistakes.Add(place, err)
+	}
+}
+
+// checkPoints resolves every point, and keeps those that are neither excluded nor repeats.
+func (c checker) checkPoints() {
+	var read sweptSet
+	seen := map[string]bool{}
+	for combination := 0; combination < c.combinations() && !c.mistakes.Full(); combination++ {
+		point, before := c.combination(combination), len(c.mistakes.Errors)
+		if label := point.Label(); !seen[label] && !c.excludes(point) {
+			seen[label] = true
+			c.kept = append(c.kept, int32(combination))
+			read |= c.checkPoint(point)
+		}
+		// A mistake that not every point has needs its point.
+		for _, mistake := range c.mistakes.Errors[before:] {
+			if combination > 0 {
+				mistake.Message += fmt.Sprintf(" (at %s)", point.Label())
+			}
+		}
+	}
+	if len(c.mistakes.Errors) > 0 {
+		return
+	}
+	if len(c.kept) == 0 {
+		c.mistakes.Put(c.Spec.Sweep.Exclude[0].Errorf("this excludes every point"))
+		return
+	}
+	for i, name := range c.Swept {
+		if read&(1<<i) == 0 {
+			c.mistakes.Put(c.sweptAt(name).Errorf("no stage that runs reads the swept parameter %s, so its points would all be one run", name).
+				WithHint("use it in a setting, as ${%s}, or take it out of the sweep", name))
+		}
+	}
+}
+
+func (c checker) excludes(point *Point) bool {
+	return slices.ContainsFunc(c.Spec.Sweep.Exclude, func(line *spec.Node) bool {
+		excluded, err := Truth(line, point.Scope)
+		c.report(line.Place, err)
+		return excluded
+	})
+}
+
+// checkPoint returns the swept parameters that the point's stages read.
+func (c checker) checkPoint(point *Point) (read sweptSet) {
+	for _, param := range c.Spec.Params {
+		c.report(param.Place, point.param(param.Key).err)
+	}
+	for _, step := range point.graph().steps() {
+		if step.LeftOut == Unpicked {
+			continue
+		}
+		read |= step.reads
+		c.varies[step.Stage] = c.varies[step.Stage] || step.varies
+		c.learn(step)
+	}
+	return read
+}
+
+// learn reports a step's mistakes and notes its outputs.
+func (c checker) learn(step *Step) {
+	for _, mistake := range step.mistakes {
+		c.report(step.Stage.Place, mistake)
+	}
+	if !step.outputsKnown {
+		return
+	}
+	if c.outputs[step.Stage] == nil {
+		c.outputs[step.Stage] = map[string]stages.Output{}
+	}
+	for _, output := range step.Outputs {
+		c.outputs[step.Stage][output.Name] = output
+	}
+}
+
+func (c checker) checkSummary() {
+	for _, step := range c.summaryGraph(func(string, string) (any, error) { return nil, ErrLater }).steps() {
+		if step.LeftOut != Unpicked {
+			c.learn(step)
+		}
+	}
+}

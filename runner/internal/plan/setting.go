@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// setting is a value twice over: for the stage, and as plain data for the key.
+type setting struct {
+	argument, data any
+}
+
+// origin says where a piece of a setting came from.
+type origin struct {
+	label    string
+	dir      string     // where its relative paths start
+	template *spec.Node // the ${…} that gave it, if any
+}
+
+// setting evaluates a node by a syntax. It returns nil if the node is missing or empty.
+func (r *resolver) setting(node *spec.Node, syntax *stages.Syntax, label string) (*setting, error) {
+	return r.convert(node, syntax, origin{label: label})
+}
+
+func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+	switch {
+	case !node.Given():
+		return nil, nil
+	case node.Broken:
+		return nil, spec.ErrReported
+	case syntax.Form == stages.ExprForm && node.Kind == spec.Scalar:
+		return r.program(node, syntax)
+	case node.Template != nil && (node.Expression == nil || syntax.Form != stages.ListForm):
+		r.reading.texts = nil
+		value, err := node.Eval(r.scope)
+		if err != nil {
+			return nil, err
+		}
+		if from.template = node; syntax.Leaf().Form == stages.PathForm {
+			from.dir = r.reading.dirOf(node)
+		}
+		return r.convert(spec.FromData(value, node.Place), syntax, from)
+	}
+	switch syntax.Form {
+	case stages.DataForm:
+		value, err := node.Eval(r.scope)
+		return &setting{value, value}, err
+	case stages.ListForm:
+		return r.list(node, syntax.Item, from)
+	case stages.MapForm, stages.LabelledForm:
+		return r.table(node, syntax, from)
+	}
+	if node.Kind != spec.Scalar {
+		return nil, node.Errorf("%s takes one value, not %s", from.label, node.Describe()).WithHint("to try several, make it a parameter and list them under sweep")
+	}
+	switch syntax.Form {
+	case stages.InputForm:
+		return r.input(node, syntax, from)
+	case stages.PathForm:
+		return r.path(node, syntax, from)
+	case stages.ScriptForm:
+		return r.script(node)
+	}
+	value, mistake := scalar(node, syntax, from.label)
+	if mistake != nil {
+		return nil, mistake
+	}
+	if number, isFloat := value.(float64); isFloat {
+		return &setting{value, eval.Whole(number)}, nil
+	}
+	return &setting{value, value}, nil
+}
+
+func (r *resolver) list(node *spec.Node, item *stages.Syntax, from origin) (*setting, error) {
+	arguments, data := []any{}, []any{}
+	for i, each := range node.AsList() {
+		within := from
+		within.label = fmt.Sprintf("%s[%d]", from.label, i)
+		value, err := r.convert(each, item, within)
+		if err == nil && value == nil {
+			err = each.Errorf("%s is empty", within.label)
+		}
+		if err != nil {
+			r.fail(err)
+			continue
+		}
+		arguments, data = append(arguments, value.argument), append(data, value.data)
+	}
+	return &setting{arguments, data}, nil
+}
+
+func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+	if node.Kind != spec.Map {
+		return nil, node.Errorf("%s must be a map, not %s", from.label, node.Describe()).WithHint("write one `name: value` on each line")
+	}
+	entries := node.Entries
+	if syntax.Form == stages.MapForm {
+		entries = slices.SortedFunc(slices.Values(entries), func(a, b spec.Entry) int { return strings.Compare(a.Key, b.Key) })
+	}
+	arguments, unordered, ordered := stages.Labelled[any]{}, map[string]any{}, []any{}
+	for _, entry := range entries {
+		within := from
+		within.label += "." + entry.Key
+		value, err := r.convert(entry.Node, syntax.Item, within)
+		if err != nil {
+			r.fail(err)
+		} else if value != nil {
+			arguments = append(arguments, stages.Entry[any]{Label: entry.Key, Value: value.argument})
+			unordered[entry.Key], ordered = value.data, append(ordered, []any{entry.Key, value.data})
+		}
+	}
+	if syntax.Form == stages.MapForm {
+		return &setting{arguments, unordered}, nil
+	}
+	return &setting{arguments, ordered}, nil
+}
+
+// scalar converts a node to a number, a truth value or text, within the syntax's limits.
+func scalar(node *spec.Node, syntax *stages.Syntax, label string) (any, *diag.Error) {
+	wrong := func(kind string) *diag.Error {
+		mistake := node.Errorf("%s must be %s, not %s", label, kind, node.Describe())
+		if _, isText := node.Value.(string); isText && !spec.StaysText(node.Text) {
+			return mistake.WithHint("leave out the quotes")
+		} else if isText && syntax.Form != stages.BoolForm {
+			return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${}"))
+		}
+		return mistake
+	}
+	switch syntax.Form {
+	case stages.TextForm:
+		if len(syntax.Choices) > 0 && !slices.Contains(syntax.Choices, node.Text) {
+			return nil, node.Errorf("%s cannot be %q", label, node.Text).WithHint("%s", stages.Suggest(node.Text, syntax.Choices))
+		}
+		return node.Text, nil
+	case stages.BoolForm:
+		if _, ok := node.Value.(bool); !ok {
+			return nil, wrong("true or false")
+		}
+		return node.Value, nil
+	}
+	number, isNumber := stages.Number(node.Value)
+	_, whole := node.Value.(int)
+	switch {
+	case syntax.Form == stages.IntForm && !whole:
+		return nil, wrong("a whole number")
+	case !isNumber || math.IsNaN(number) || math.IsInf(number, 0):
+		return nil, wrong("a number")
+	case syntax.Min != nil && number < *syntax.Min:
+		return nil, wrong("at least " + stages.FormatCell(*syntax.Min))
+	case syntax.Above != nil && number <= *syntax.Above:
+		return nil, wrong("above " + stages.FormatCell(*syntax.Above))
+	case syntax.Max != nil && number > *syntax.Max:
+		return nil, wrong("at most " + stages.FormatCell(*syntax.Max))
+	case syntax.Form == stages.IntForm:
+		return node.Value, nil
+	}
+	return number, nil
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"errors"
+	"time"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// Step is a stage at one point, with its settings evaluated. Points share steps, so a Step never changes.
+type Step struct {
+	Stage   *spec.Stage
+	LeftOut Reason // why it does not run; empty if it does
+
+	// Settings and Params are plain data for the key: the settings after defaults, and the parameters
+	// that the stage's own expressions and scripts read.
+	Settings, Params stages.Labelled[any]
+	Inputs           []*Input
+	Paths            []*Path
+	Outputs          []stages.Output
+	Pending          stages.Call // with placeholders for its inputs
+	After            []string    // the stages that it needs, through inputs or settings
+
+	Caption   string
+	Saved     []string // the outputs that go into the results folder
+	Resources Resources
+
+	arguments    map[string]any // as for Kind.Bind, but with *Input and *Path
+	mistakes     []error
+	outputsKnown bool
+	insists      bool     // on being saved, whatever else uses it
+	reads        sweptSet // by what decides its outputs
+	varies       bool     // through reads, or through a step that it needs
+	perPoint     bool     // it varies, or its caption, save or resources do
+}
+
+// Reason says why a step does not run.
+type Reason string
+
+const (
+	ByCondition Reason = "its `if` is false"
+	NeedsAbsent Reason = "it needs a stage that has no result"
+	Unpicked    Reason = "no input picks it"
+	Later       Reason = "its settings read a stage that has not run yet"
+)
+
+// ErrLater and ErrEmpty are what a [View] answers for an output that is not there yet, or never will be.
+var (
+	ErrLater = errors.New(string(Later))
+	ErrEmpty = errors.New(string(NeedsAbsent))
+)
+
+// View returns one output of a stage as expressions see it. The sweep table is the stage "sweep", with any output.
+type View func(stage, output string) (any, error)
+
+// Input is one use of another stage's output.
+type Input struct {
+	Label  string // the setting, such as images or inputs.data
+	Stage  string // or "sweep"
+	Output stages.Output
+	Member string // of a figure set
+
+	computed bool // a parameter chose it
+	syntax   *stages.Syntax
+	mentions string // the text that chose it
+}
+
+// Path is a file, folder or glob that a step reads.
+type Path struct {
+	stages.Path
+	Label    string
+	Keep     bool // results folders hold a copy
+	Implicit bool // a parameter's value that happens to be a path; the stage may write to it
+}
+
+// Resources is what a step asks of the machine. Zero means that it does not say.
+type Resources struct {
+	CPUs, GPUs int
+	Memory     int64
+	Time       time.Duration
+}
+
+// Mistake returns what is wrong with the step. Only a summary step whose settings read outputs can have
+// a mistake that the plan did not refuse.
+func (s *Step) Mistake() error {
+	if len(s.mistakes) == 0 {
+		return nil
+	}
+	return s.mistakes[0]
+}
+
+// Output returns the output of that name.
+func (s *Step) Output(name string) (stages.Output, bool) {
+	for _, output := range s.Outputs {
+		if output.Name == name {
+			return output, true
+		}
+	}
+	return stages.Output{}, false
+}
+
+// Bind fills in the stage, with what input and path return for each of the step's Inputs and Paths.
+func (s *Step) Bind(input func(*Input) any, path func(*Path) stages.Path) (stages.Call, error) {
+	var fill func(argument any) any
+	fill = func(argument any) any {
+		switch a := argument.(type) {
+		case *Input:
+			return input(a)
+		case *Path:
+			return path(a)
+		case []any:
+			items := make([]any, len(a))
+			for i, item := range a {
+				items[i] = fill(item)
+			}
+			return items
+		case stages.Labelled[any]:
+			entries := make(stages.Labelled[any], len(a))
+			for i, entry := range a {
+				entries[i] = stages.Entry[any]{Label: entry.Label, Value: fill(entry.Value)}
+			}
+			return entries
+		}
+		return argument
+	}
+	arguments := make(map[string]any, len(s.arguments))
+	for name, argument := range s.arguments {
+		arguments[name] = fill(argument)
+	}
+	return s.Stage.Kind.Bind(arguments)
+}
+
+// PlaceOf says where in the spec a stage's error belongs: at the setting that it names, or else at the stage.
+func (s *Step) PlaceOf(err error) diag.Place {
+	if bad, ok := errors.AsType[*stages.SettingError](err); ok && s.Stage.Settings[bad.Setting] != nil {
+		return s.Stage.Settings[bad.Setting].Place
+	}
+	return s.Stage.Place
+}

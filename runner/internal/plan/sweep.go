@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/spec"
+)
+
+// MaxPoints is the most points that a sweep may have, before any are excluded.
+const MaxPoints = 1_000_000
+
+// axis is one factor of a sweep. The points are every combination of one step along each axis.
+type axis struct {
+	length  int
+	columns []column
+}
+
+// column is one parameter's values along an axis.
+type column struct {
+	name  string
+	place diag.Place
+	at    func(step int) (value any, given bool)
+}
+
+func listColumn(entry spec.Entry, values []any) column {
+	return column{entry.Key, entry.KeyPlace, func(step int) (any, bool) { return values[step], true }}
+}
+
+// combinations returns the product of the axes' lengths, or more than MaxPoints.
+func (p *Plan) combinations() int {
+	count := 1
+	for _, axis := range p.axes {
+		count = min(count*axis.length, MaxPoints+1)
+	}
+	return count
+}
+
+// combination returns the point with that number among all combinations, the first axis slowest.
+func (p *Plan) combination(number int) *Point {
+	point := p.basePoint()
+	position := len(p.Swept)
+	for _, axis := range slices.Backward(p.axes) {
+		for _, column := range slices.Backward(axis.columns) {
+			position--
+			if value, given := column.at(number % axis.length); given {
+				point.params[column.name] = &param{value: value, dir: column.place.Source.Dir, swept: 1 << position}
+			}
+		}
+		number /= axis.length
+	}
+	return point
+}
+
+// basePoint has every parameter at its default.
+func (p *Plan) basePoint() *Point { return &Point{plan: p, params: map[string]*param{}} }
+
+func (p *Plan) sweptAt(name string) diag.Place {
+	for _, axis := range p.axes {
+		for _, column := range axis.columns {
+			if column.name == name {
+				return column.place
+			}
+		}
+	}
+	return p.Spec.Place()
+}
+
+// expandSweep evaluates the sweep's values, which see the parameters' defaults, and reports whether that went well.
+func (c checker) expandSweep() bool {
+	e := expander{base: c.basePoint()}
+	for _, section := range c.Spec.Sweep.Axes {
+		map[string]func(*spec.Node){"grid": e.grid, "zip": e.zip, "points": e.points, "random": e.random}[section.Key](section.Node)
+	}
+	swept := []string{}
+	for _, axis := range e.axes {
+		for _, column := range axis.columns {
+			if slices.Contains(swept, column.name) {
+				e.fail(column.place.Errorf("%s is swept twice", column.name).WithHint("keep it in one of grid, zip, points and random"))
+			}
+			if swept = append(swept, column.name); len(swept) > maxSwept {
+				c.mistakes.Put(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
+				return false
+			}
+		}
+	}
+	c.axes, c.Swept = e.axes, swept
+	if c.combinations() > MaxPoints {
+		e.fail(c.Spec.Sweep.Axes[0].KeyPlace.Errorf("the sweep has more than a million points").WithHint("sweep fewer values, or sample them with `random`"))
+	}
+	for _, err := range e.mistakes {
+		c.report(c.Spec.Place(), err)
+	}
+	return len(e.mistakes) == 0
+}
+
+// expander turns the sections of a sweep into axes.
+type expander struct {
+	base     *Point
+	axes     []axis
+	mistakes []error
+}
+
+func (e *expander) fail(err error) { e.mistakes = append(e.mistakes, err) }
+
+// add keeps an axis, unless pinning has taken all its parameters.
+func (e *expander) add(length int, columns ...column) {
+	if len(columns) > 0 {
+		e.axes = append(e.axes, axis{length, columns})
+	}
+}
+
+// list evaluates a node to a list that is not empty, or returns nil. A single value is a list of one.
+func (e *expander) list(node *spec.Node) []any {
+	value, err := node.Eval(e.base.Scope)
+	list, isList := value.([]any)
+	switch {
+	case err != nil:
+		e.fail(err)
+		return nil
+	case value == nil || isList && len(list) == 0:
+		e.fail(node.Errorf("there are no values to sweep").WithHint("list some, as [1, 2, 3] or ${1..3}"))
+		return nil
+	case !isList && node.Template == nil && spec.LooksLikeRange(node.Text):
+		e.fail(node.Errorf("this is one piece of text, not a range").WithHint("write ${%s}", node.Text))
+		return nil
+	case !isList:
+		return []any{value}
+	}
+	return list
+}
+
+func (e *expander) grid(section *spec.Node) {
+	for _, entry := range section.Entries {
+		if values := e.list(entry.Node); values != nil {
+			e.add(len(values), listColumn(entry, values))
+		}
+	}
+}
+
+func (e *expander) zip(section *spec.Node) {
+	var columns []column
+	var length int
+	for _, entry := range section.Entries {
+		switch values := e.list(entry.Node); {
+		case values == nil:
+		case length > 0 && len(values) != length:
+			e.fail(entry.Errorf("%s has %d values, and %s has %d", entry.Key, len(values), columns[0].name, length).WithHint("the lists of a zip go in step; use grid for every combination"))
+		default:
+			length, columns = len(values), append(columns, listColumn(entry, values))
+		}
+	}
+	e.add(length, columns...)
+}
+
+func (e *expander) points(section *spec.Node) {
+	list := e.list(section)
+	var columns []column
+	for i, item := range list {
+		written := spec.FromData(item, section.Place)
+		if section.Kind == spec.List && section.Items[i].Kind == spec.Map {
+			written = section.Items[i]
+		}
+		if written.Kind != spec.Map {
+			e.fail(written.Errorf("a point is a map of parameters, not %s", written.Describe()).WithHint("write it as {size: 8, levels: 2}"))
+			return
+		}
+		for _, entry := range written.Entries {
+			if len(columns) <= maxSwept && !slices.ContainsFunc(columns, func(c column) bool { return c.name == entry.Key }) {
+				columns = append(columns, column{entry.Key, entry.KeyPlace, func(step int) (any, bool) {
+					value, given := list[step].(map[string]any)[entry.Key]
+					return value, given
+				}})
+			}
+		}
+	}
+	for _, column := range columns {
+		for step := 0; step < len(list) && e.base.plan.paramNamed[column.name] == nil; step++ {
+			if _, given := column.at(step); !given {
+				e.fail(column.place.Errorf("point %d of the list has no %s, which has no default", step, column.name).WithHint("add it under params"))
+				break
+			}
+		}
+	}
+	e.add(len(list), columns...)
+}
