@@ -1,0 +1,165 @@
+// Package cli is xp's command line. A program with stages of its own gets all of it with one call:
+//
+//	func main() { cli.Main(append(builtin.Stages(), Darken)...) }
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/stages"
+)
+
+// The exit statuses.
+const (
+	exitFailed      = 1
+	exitBadCall     = 2
+	exitInterrupted = 130
+)
+
+// errShown ends a command whose failures have been printed.
+var errShown = errors.New("failed")
+
+// app is what all commands share.
+type app struct {
+	kinds          []*stages.Kind
+	stdout, stderr io.Writer
+	json           bool
+	parsed         bool // the command line was understood
+}
+
+// Main runs the command line with the given kinds of stage, and exits.
+func Main(kinds ...*stages.Kind) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, kinds))
+}
+
+// Run runs one command line, and returns its exit status.
+func Run(ctx context.Context, arguments []string, stdout, stderr io.Writer, kinds []*stages.Kind) int {
+	a := &app{kinds: kinds, stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(arguments)
+	err := distinct(kinds)
+	if err == nil {
+		err = stages.Guard(func() error { return root.ExecuteContext(ctx) })
+	}
+	return a.exit(ctx, err)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:              "xp",
+		Short:            "xp runs experiments that are described in YAML, and keeps their results.",
+		Version:          machine.Version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object instead of text")
+	root.AddCommand(
+		a.runCommand(),
+		a.checkCommand(),
+	)
+	return root
+}
+
+func distinct(kinds []*stages.Kind) error {
+	for i, kind := range kinds {
+		if slices.ContainsFunc(kinds[:i], func(other *stages.Kind) bool { return other.Name == kind.Name }) {
+			return fmt.Errorf("two kinds of stage are called %s", kind.Name)
+		}
+	}
+	return nil
+}
+
+// badCall returns an error that ends the program with the status of a bad spec or call.
+func badCall(format string, args ...any) error {
+	return &runner.SpecError{Err: fmt.Errorf(format, args...)}
+}
+
+// exit prints a command's error, and returns the status that it stands for.
+func (a *app) exit(ctx context.Context, err error) int {
+	_, badSpec := errors.AsType[*runner.SpecError](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(a.stderr, "xp: interrupted; finished stages are cached, and the next run goes on from there")
+		return exitInterrupted
+	case errors.Is(err, errShown):
+		return exitFailed
+	}
+	a.printError(err)
+	if a.json {
+		_ = a.printJSON(map[string]any{"error": err.Error(), "mistakes": mistakesOf(err)}) // the error is on standard error too
+	}
+	if !a.parsed {
+		fmt.Fprintln(a.stderr, "See `xp --help`.")
+	}
+	if badSpec || !a.parsed {
+		return exitBadCall
+	}
+	return exitFailed
+}
+
+func (a *app) printError(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && len(mistakesOf(err)) > 0 {
+		for _, each := range joined.Unwrap() {
+			a.printError(each)
+		}
+	} else if len(mistakesOf(err)) > 0 {
+		fmt.Fprintln(a.stderr, err)
+	} else {
+		fmt.Fprintln(a.stderr, "xp:", err)
+	}
+}
+
+// mistake is a diagnostic in JSON.
+type mistake struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+func mistakesOf(err error) []mistake {
+	found := []mistake{}
+	switch e := err.(type) {
+	case *diag.Error:
+		found = append(found, mistake{e.Source.Name, e.Line, e.Column, e.Message, e.Hint})
+	case *diag.List:
+		for _, each := range e.Errors {
+			found = append(found, mistakesOf(each)...)
+		}
+	case interface{ Unwrap() error }:
+		return mistakesOf(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, each := range e.Unwrap() {
+			found = append(found, mistakesOf(each)...)
+		}
+	}
+	return found
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

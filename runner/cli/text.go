@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/stages"
+)
+
+// counted writes "1 point" or "2 points".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// oneLine keeps a user's text from breaking a line or steering the terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, strings.TrimSpace(text))
+}
+
+// showCell writes a value for the screen. Files have every digit.
+func showCell(value any) string {
+	const digits, longest = 11, 100
+	if number, isFloat := value.(float64); isFloat {
+		value = eval.Rounded(number, digits)
+	}
+	text := []rune(oneLine(stages.FormatCell(value)))
+	switch {
+	case value == nil:
+		return "-"
+	case len(text) > longest:
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// printTable writes rows in indented columns.
+func (a *app) printTable(rows [][]string) {
+	var text bytes.Buffer
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(row, "\t")+"\t")
+	}
+	table.Flush()
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(a.stdout, " ", strings.TrimRight(line, " \n"))
+	}
+}

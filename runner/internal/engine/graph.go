@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+// graph is the steps of one point, or of the summary, as they run.
+type graph struct {
+	engine   *Engine
+	priority int
+	nodes    []*node
+	named    map[string]*node
+	outside  func(stage, output string) (*output, error) // finds what is not among the nodes
+}
+
+// node is one step of a graph.
+type node struct {
+	step *plan.Step
+	done chan struct{}
+
+	run     *run
+	leftOut plan.Reason
+	err     error
+
+	// The node holds its values in memory until the last step that needs them has finished.
+	users atomic.Int32
+	mu    sync.Mutex
+	held  []*held
+}
+
+func (n *node) hold(values ...*held) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.held = append(n.held, values...)
+}
+
+func (n *node) release() {
+	if n.users.Add(-1) == 0 {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.held = nil
+	}
+}
+
+// runGraph runs steps, each as soon as those that it needs have finished.
+func (e *Engine) runGraph(ctx context.Context, steps []*plan.Step, priority int, outside func(stage, output string) (*output, error)) *graph {
+	g := &graph{engine: e, priority: priority, named: make(map[string]*node, len(steps)), outside: outside}
+	for _, step := range steps {
+		n := &node{step: step, done: make(chan struct{})}
+		n.users.Store(1)
+		g.nodes, g.named[step.Stage.Name] = append(g.nodes, n), n
+		for _, name := range step.After {
+			g.named[name].users.Add(1)
+		}
+	}
+	for _, n := range g.nodes {
+		go func() {
+			defer close(n.done)
+			g.runNode(ctx, n)
+			n.release()
+			for _, name := range n.step.After {
+				g.named[name].release()
+			}
+		}()
+	}
+	for _, n := range g.nodes {
+		<-n.done
+	}
+	return g
+}
+
+func (g *graph) runNode(ctx context.Context, n *node) {
+	if n.leftOut, n.err = n.step.LeftOut, n.step.Mistake(); n.leftOut != "" || n.err != nil {
+		return
+	}
+	g.engine.noteNeeds(n.step)
+	for _, name := range n.step.After {
+		<-g.named[name].done
+	}
+	t := &task{Engine: g.engine, step: n.step, priority: g.priority}
+	for _, use := range n.step.Inputs {
+		source, err := g.output(use.Stage, use.Output.Name)
+		if errors.Is(err, plan.ErrEmpty) || errors.Is(err, plan.ErrLater) {
+			n.leftOut = plan.NeedsAbsent
+			return
+		}
+		if n.err = err; err != nil {
+			return
+		}
+		t.inputs = append(t.inputs, input{use, source, g.named[use.Stage]})
+	}
+	if n.run, n.err = t.obtain(ctx); n.err == nil {
+		n.err = n.run.err
+		n.hold(t.fresh...)
+	}
+	if n.err != nil && ctx.Err() != nil {
+		n.err = errInterrupted
+	}
+}
+
+// output returns one output of a stage that has finished, or plan.ErrEmpty if it has none such.
+func (g *graph) output(stage, name string) (*output, error) {
+	n := g.named[stage]
+	switch {
+	case n == nil:
+		return g.outside(stage, name)
+	case n.leftOut == plan.Later:
+		return nil, plan.ErrLater
+	case n.run == nil || n.run.output(name) == nil:
+		return nil, plan.ErrEmpty
+	}
+	return n.run.output(name), nil
+}
+
+// view is a plan.View of the graph.
+func (g *graph) view(stage, name string) (any, error) {
+	source, err := g.output(stage, name)
+	if err != nil {
+		return nil, err
+	}
+	return g.engine.view(source)
+}
+
+// record fills in a point's steps, status and errors, unless one of those ends the pass.
+func (g *graph) record(point *results.Point) error {
+	point.Status, point.Steps = results.OK, make([]results.Step, len(g.nodes))
+	for i, n := range g.nodes {
+		if fatal(n.err) {
+			return n.err
+		}
+		step := results.Step{Stage: n.step.Stage.Name, LeftOut: string(n.leftOut), Caption: n.step.Caption, Saved: n.step.Saved}
+		if n.run != nil {
+			step.Key = n.run.Key
+		}
+		if n.err != nil {
+			point.Status, point.Errors = results.Failed, append(point.Errors, step.Stage+": "+diag.Sentence(n.err))
+			g.engine.tracker.failed(n.step, point.Label, n.err)
+		}
+		point.Steps[i] = step
+	}
+	return nil
+}
+
+func (e *Engine) noteNeeds(step *plan.Step) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	needs := e.needs[step.Stage.Name]
+	for _, name := range step.After {
+		if !slices.Contains(needs, name) {
+			needs = append(needs, name)
+		}
+	}
+	for _, use := range step.Inputs {
+		if !slices.Contains(needs, use.Stage) {
+			needs = append(needs, use.Stage)
+		}
+	}
+	slices.SortFunc(needs, cmp.Compare)
+	e.needs[step.Stage.Name] = needs
+}

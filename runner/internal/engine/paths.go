@@ -1,0 +1,206 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/stages"
+)
+
+// paths hashes each of a spec's paths once a run, and sees to it that a stage gets the content that its key stands for:
+// kept files are copied aside, so they may be edited during a long sweep, and data is checked after the stage has read it.
+type paths struct {
+	cache *cache.Cache
+
+	mu     sync.Mutex
+	states map[pathID]*pathState
+}
+
+type pathID struct {
+	written, location string
+	keep              bool
+}
+
+type pathState struct {
+	*plan.Path
+	users []string // stages; guarded by paths.mu
+
+	hashOnce sync.Once
+	contents *cache.Contents
+	hash     cache.Hash
+	err      error
+
+	copyOnce sync.Once
+	copied   stages.Path
+	copyErr  error
+}
+
+// files returns the absolute path of each file.
+func files(path stages.Path) []string {
+	if !path.Folder {
+		return []string{path.Location}
+	}
+	all := make([]string, len(path.Files))
+	for i, file := range path.Files {
+		all[i] = path.Locate(file)
+	}
+	return all
+}
+
+func (p *paths) hash(stage string, path *plan.Path) (*pathState, error) {
+	id := pathID{path.Written, path.Location, path.Keep}
+	p.mu.Lock()
+	state := p.states[id]
+	if state == nil {
+		if state = (&pathState{Path: path}); p.states == nil {
+			p.states = map[pathID]*pathState{}
+		}
+		p.states[id] = state
+	}
+	if !slices.Contains(state.users, stage) {
+		state.users = append(state.users, stage)
+	}
+	p.mu.Unlock()
+	state.hashOnce.Do(func() { state.hash, state.contents, state.err = HashPath(p.cache, path.Path) })
+	return state, state.err
+}
+
+// HashPath returns the hash of a file's content, or of the names and contents of a folder's files.
+func HashPath(c *cache.Cache, path stages.Path) (cache.Hash, *cache.Contents, error) {
+	contents, err := c.HashFiles(files(path), nil)
+	if err != nil {
+		return cache.Hash{}, nil, err
+	}
+	if !path.Folder {
+		return contents.Hashes[0], contents, nil
+	}
+	var folder cache.Key
+	folder.Add("folder")
+	for i, file := range path.Files {
+		folder.Add(file, string(contents.Hashes[i][:]))
+	}
+	return folder.Sum(), contents, nil
+}
+
+func changed(path *plan.Path) error {
+	return fmt.Errorf("%s changed during the run, so this result would not match it; run again", path.Written)
+}
+
+// steady returns the path that a stage is to read.
+func (p *paths) steady(stage string, path *plan.Path) (stages.Path, error) {
+	state, err := p.hash(stage, path)
+	if err != nil || !path.Keep {
+		return path.Path, err
+	}
+	state.copyOnce.Do(func() { state.copied, state.copyErr = p.copyAside(state) })
+	return state.copied, state.copyErr
+}
+
+func (p *paths) copyAside(state *pathState) (stages.Path, error) {
+	aside := state.Path.Path
+	scratch, err := p.cache.Scratch()
+	if err != nil {
+		return aside, err
+	}
+	aside.Location = filepath.Join(scratch, rand.Text(), filepath.Base(aside.Location))
+	targets := files(aside)
+	for i, source := range files(state.Path.Path) {
+		if err := copyChecked(targets[i], source, state, i); err != nil {
+			return aside, err
+		}
+	}
+	return aside, nil
+}
+
+func copyChecked(target, source string, state *pathState, i int) error {
+	part, err := state.part(source, i)
+	if err != nil {
+		return err
+	}
+	permissions := os.FileMode(0o666)
+	if part.Executable {
+		permissions = 0o777
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE, permissions)
+	if err != nil {
+		return err
+	}
+	err = part.Write(file)
+	return cmp.Or(err, file.Close())
+}
+
+// part returns file i, read from source, as something to write that fails unless it has the content that was hashed.
+func (s *pathState) part(source string, i int) (stages.Part, error) {
+	file, err := stages.FileAt(source)
+	if err != nil {
+		return stages.Part{}, changed(s.Path)
+	}
+	part := file.Export()[0]
+	write := part.Write
+	part.Write = func(w io.Writer) error {
+		var hash cache.Hasher
+		if err := write(io.MultiWriter(w, &hash)); err != nil || hash.Sum() == s.contents.Hashes[i] {
+			return err
+		}
+		return changed(s.Path)
+	}
+	return part, nil
+}
+
+// unchanged checks that data still has the content that was hashed.
+func (p *paths) unchanged(stage string, path *plan.Path) error {
+	state, err := p.hash(stage, path)
+	if err != nil || path.Keep || path.Implicit {
+		return err
+	}
+	if now, err := p.cache.HashFiles(files(path.Path), state.contents); err != nil || !slices.Equal(now.Hashes, state.contents.Hashes) {
+		return changed(path)
+	}
+	return nil
+}
+
+// all returns the paths that were hashed, in a fixed order.
+func (p *paths) all() []*pathState {
+	var states []*pathState
+	for _, state := range p.states {
+		if slices.Sort(state.users); state.err == nil {
+			states = append(states, state)
+		}
+	}
+	slices.SortFunc(states, func(a, b *pathState) int {
+		return cmp.Or(cmp.Compare(a.Written, b.Written), slices.Compare(a.users, b.users), cmp.Compare(a.Label, b.Label))
+	})
+	return states
+}
+
+// host is the stages.Host of one run.
+type host struct {
+	cache   *cache.Cache
+	answers sync.Map
+}
+
+func (h *host) Once(name string, find func() (string, error)) (string, error) {
+	answer, known := h.answers.Load(name)
+	if !known {
+		answer, _ = h.answers.LoadOrStore(name, sync.OnceValues(find))
+	}
+	return answer.(func() (string, error))()
+}
+
+func (h *host) HashFile(path string) (string, error) {
+	return h.Once("\x00file "+path, func() (string, error) {
+		hash, err := h.cache.HashFile(path)
+		return hash.String(), err
+	})
+}
