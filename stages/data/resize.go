@@ -2,6 +2,7 @@ package data
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/resample"
@@ -18,6 +19,11 @@ type resizeIn struct {
 }
 
 func resize(ctx context.Context, w *stages.Work, in resizeIn) (imagesOut, error) {
+	// This also refuses an absurd size where there are no images to allocate.
+	height, width := float64(in.Height), float64(in.Width)
+	if err := w.Reserve(ctx, fmt.Sprintf("resizing to %d×%d", in.Height, in.Width), 8*height*width+40*(height+width)*float64(w.Threads())); err != nil {
+		return imagesOut{}, err
+	}
 	if in.Images.IsFloat() {
 		return result(resizeOf[float64](ctx, w, in))
 	}

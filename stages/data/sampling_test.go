@@ -139,3 +139,22 @@ func TestRandomSelectionsAreEvenOrderedAndNested(t *testing.T) {
 		t.Errorf("the images were chosen %v times", chosen)
 	}
 }
+
+func TestSortingManyImages(t *testing.T) {
+	const count = 45000
+	labels := stages.Labels{Codes: make([]int32, count)}
+	for i := range labels.Codes {
+		labels.Codes[i] = int32(i)
+	}
+	images := stages.NewImages(stages.Shape{Count: count, Height: 1, Width: 1, Levels: 2}, make([]uint8, count)).WithLabels(labels, nil)
+	key := func(i int) any { return []any{i * 7919 % 1000, float64(i%77) / 3, "text", nil}[i%4] }
+	want := upTo(count)
+	slices.SortStableFunc(want, func(a, b int) int { return stages.CompareCells(key(a), key(b)) })
+	for _, take := range []int{0, 1, 300, 10000, count} {
+		got := run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, SortBy: stages.Func(func(image stages.ImageRow) any { return key(image.Index) })})
+		if got.Count != take {
+			t.Fatalf("took %d of %d", got.Count, take)
+		}
+		expectLabels(t, got, images, func(i int) int { return want[i] })
+	}
+}

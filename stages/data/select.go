@@ -82,17 +82,21 @@ func (s selection) positions(ctx context.Context, w *stages.Work) ([]int, error)
 
 func (in selectIn) choose(ctx context.Context, w *stages.Work) (kept selection, err error) {
 	kept = selection{step: 1, count: in.Images.Count}
+	enough := math.Inf(1) // how many of the first images can reach the result
+	if in.Take != nil && in.Seed == nil {
+		enough = float64(in.Skip) + float64(*in.Take)*float64(in.Every)
+	}
 	if in.Where.Given() {
-		enough := math.Inf(1)
-		if in.Take != nil && in.Seed == nil && !in.SortBy.Given() {
-			enough = float64(in.Skip) + float64(*in.Take)*float64(in.Every)
+		enoughMatches := enough
+		if in.SortBy.Given() {
+			enoughMatches = math.Inf(1)
 		}
-		if kept, err = filter(ctx, w, in.Images, in.Where, enough); err != nil {
+		if kept, err = filter(ctx, w, in.Images, in.Where, enoughMatches); err != nil {
 			return kept, err
 		}
 	}
 	if in.SortBy.Given() {
-		if kept, err = sortBy(ctx, w, in.Images, kept, in.SortBy); err != nil {
+		if kept, err = sortBy(ctx, w, in.Images, kept, in.SortBy, enough); err != nil {
 			return kept, err
 		}
 	}

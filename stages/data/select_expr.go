@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -42,39 +41,6 @@ func filter(ctx context.Context, w *stages.Work, images *stages.Images, where st
 		matches, start = append(matches, more...), start+wave
 	}
 	return selectionOf(matches), nil
-}
-
-// sortBy orders a selection by the value of key, and then by position.
-func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept selection, key stages.Expr[stages.ImageRow, any]) (selection, error) {
-	type keyed struct {
-		key      any
-		position int
-	}
-	items, err := stages.Make[keyed](ctx, w, "sorting", kept.count)
-	if err != nil {
-		return kept, err
-	}
-	w.Expect(kept.count)
-	err = w.Each(ctx, kept.count, evaluationsPerBlock, func(_, from, to int) (err error) {
-		keyOf := perImage(images, "sort_by", key)
-		for i := from; i < to && err == nil; i++ {
-			items[i].position = kept.at(i)
-			items[i].key, err = keyOf(items[i].position)
-		}
-		w.Advance(to - from)
-		return err
-	})
-	if err != nil {
-		return kept, err
-	}
-	slices.SortFunc(items, func(a, b keyed) int {
-		return cmp.Or(stages.CompareCells(a.key, b.key), cmp.Compare(a.position, b.position))
-	})
-	sorted := make([]int, len(items))
-	for i, item := range items {
-		sorted[i] = item.position
-	}
-	return selectionOf(sorted), nil
 }
 
 // perImage returns a function that evaluates a setting's expression for the image at a position, for use by one goroutine.
