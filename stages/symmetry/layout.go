@@ -112,6 +112,14 @@ func (l layout) bitMoves(o order) []int32 {
 
 // moveBits writes the key of a permuted pattern.
 func moveBits(moved, key []uint64, moves []int32) {
+	if len(key) == 1 { // the same, in a register
+		var one uint64
+		for packed := key[0]; packed != 0; packed &= packed - 1 {
+			one |= 1 << (moves[bits.TrailingZeros64(packed)] & 63)
+		}
+		moved[0] = one
+		return
+	}
 	clear(moved)
 	for word, packed := range key {
 		for ; packed != 0; packed &= packed - 1 {

@@ -10,17 +10,16 @@ import (
 )
 
 // scorer measures the divergence between a sample's patterns and the same patterns permuted.
-//
-// A permutation pairs each pattern with its image, and each pair adds a term. The scorer charges that term to the commoner
-// of the two, so it visits the patterns from the commonest down and looks up the images of each under the permutation and
-// its inverse. Most of the sum then comes early, and patterns that never occur need no visit.
+// A permutation pairs each pattern with its image, and each pair adds a term that depends on their two counts alone.
 type scorer struct {
 	*tally
 	commonest []int32 // the patterns, the commonest first
 	// A class is one value that counts have, numbered upwards from 0, which is for patterns that never occur.
 	class []int32
-	// terms[a][b] is what a pattern of class a is charged for a partner of class b: nothing unless b < a.
+	// terms[a][b] is the term of a pair with the classes a and b where a > b, and otherwise 0.
 	terms [][]divergence
+	// alone is what the patterns would add if each were the image of one that never occurs.
+	alone divergence
 }
 
 func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
@@ -42,6 +41,9 @@ func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
 	}
 	first, second := t.totals()
 	patches := float64(first + second)
+	for _, count := range counts {
+		s.alone += divergence(len(withCount[count])) * term(float64(count)/patches, 0)
+	}
 	return s, w.Each(ctx, len(counts), 16, func(_, from, to int) error {
 		for a := from; a < to; a++ {
 			s.terms[a] = terms[a*len(counts):][:len(counts)]
@@ -55,23 +57,27 @@ func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
 
 // score returns a permutation's divergence, or some number above limit as soon as it is known to be above that.
 func (s *scorer) score(o order, limit divergence) divergence {
-	directions := [2][]int32{s.bitMoves(o), s.bitMoves(o.inverse())}
-	moved := make([]uint64, s.words)
-	var sum divergence
-	for _, pattern := range s.commonest {
-		for _, moves := range directions {
-			moveBits(moved, s.key(int(pattern)), moves)
-			var partnerClass int32
-			if partner := s.find(moved); partner >= 0 {
-				partnerClass = s.class[partner]
+	moves, moved := s.bitMoves(o), make([]uint64, batch*s.words)
+	var partners [batch]int32
+	sum, unreached := divergence(0), s.alone
+	for patterns := range slices.Chunk(s.commonest, batch) {
+		for i, pattern := range patterns {
+			moveBits(moved[i*s.words:][:s.words], s.key(int(pattern)), moves)
+		}
+		s.findAll(partners[:len(patterns)], moved)
+		for i, pattern := range patterns {
+			own, partner := s.class[pattern], int32(0)
+			if partners[i] >= 0 {
+				partner = s.class[partners[i]]
 			}
-			sum += s.terms[s.class[pattern]][partnerClass]
+			sum += s.terms[max(own, partner)][min(own, partner)]
+			unreached -= s.terms[partner][0]
 		}
 		if sum > limit {
-			break
+			return sum
 		}
 	}
-	return sum
+	return sum + unreached
 }
 
 // scored is a permutation with its divergence.

@@ -14,7 +14,7 @@ const (
 	mostEnumerated = 9
 	// triples is the number of ways to write three of those pixels in a row.
 	triples = mostEnumerated * mostEnumerated * mostEnumerated
-	// batch is the most patterns that a screen looks at in one pass.
+	// batch is the most patterns that are looked up in one pass.
 	batch = 64
 )
 
@@ -28,6 +28,9 @@ type contender struct {
 }
 
 // screen raises the lower bounds of many contenders cheaply, a batch of patterns at a time.
+//
+// Each pair's term is charged to its commoner pattern, which is paired once by a permutation and once by the inverse.
+// So when the patterns are visited from the commonest down, most of a divergence comes early.
 //
 // A pattern's code is a weighted sum of its pixels, so the code of a permuted pattern is the sum of three numbers that can be
 // tabled for each third. Where there are too many patterns for each to have a code of its own, a code stands for the commonest

@@ -39,21 +39,38 @@ func (t *tally) totals() (first, second int) {
 }
 
 // bytesPerPattern bounds a tally's memory, with the room that its slices have to grow.
-func (l layout) bytesPerPattern() float64 { return 1.25*float64(8*l.words+16) + 16 }
+func (l layout) bytesPerPattern() float64 { return 1.25*float64(8*l.words+16) + 32 }
 
-// slot returns where a key is, or where it would go.
-func (t *tally) slot(key []uint64) *int32 {
+// home returns the slot at which the search for a key begins.
+func (t *tally) home(key []uint64) int {
 	if t.direct {
-		return &t.slots[key[0]]
+		return int(key[0])
 	}
 	var hash uint64
 	for _, word := range key {
 		high, low := bits.Mul64(hash^word^0x243f6a8885a308d3, 0x9e3779b97f4a7c15)
 		hash = high ^ low
 	}
-	for mask := uint64(len(t.slots) - 1); ; hash++ {
-		if slot := &t.slots[hash&mask]; *slot == 0 || slices.Equal(t.key(int(*slot-1)), key) {
+	return int(hash) & (len(t.slots) - 1)
+}
+
+// slot returns where a key is, or where it would go.
+func (t *tally) slot(key []uint64) *int32 {
+	for i := t.home(key); ; i = (i + 1) & (len(t.slots) - 1) {
+		if slot := &t.slots[i]; *slot == 0 || slices.Equal(t.key(int(*slot-1)), key) {
 			return slot
+		}
+	}
+}
+
+// findAll is find for several keys. Its first loop has no branch to mispredict, and settles the keys whose home is empty.
+func (t *tally) findAll(patterns []int32, keys []uint64) {
+	for i := range patterns {
+		patterns[i] = t.slots[t.home(keys[i*t.words:][:t.words])] - 1
+	}
+	for i, atHome := range patterns {
+		if atHome >= 0 && !t.direct {
+			patterns[i] = int32(t.find(keys[i*t.words:][:t.words]))
 		}
 	}
 }
@@ -69,7 +86,7 @@ func (t *tally) enter(key []uint64) int {
 	}
 	t.keys, t.counts = append(t.keys, key...), append(t.counts, [2]int{})
 	*slot = int32(t.patterns())
-	if !t.direct && 2*t.patterns() > len(t.slots) {
+	if !t.direct && 4*t.patterns() > len(t.slots) {
 		t.slots = make([]int32, 2*len(t.slots))
 		for pattern := range t.patterns() {
 			*t.slot(t.key(pattern)) = int32(pattern + 1)
