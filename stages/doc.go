@@ -28,7 +28,7 @@
 //	Script                        text for another program; keyed with the parameters that it names
 //	[]T                           a list; a single T stands for a list of one
 //	map[string]T                  a map whose order means nothing
-//	Labelled[T]                   a map whose order matters
+//	Labelled[T]                   a map whose order matters; tagged `xp:"name,single"`, a T stands for a map of one, unlabelled
 //
 // A field is required unless it has a default, is a pointer to a plain setting, or is tagged `xp:"name,optional"`.
 // The other tags are doc; default, in YAML; min, max and above, for numbers; oneof, words with commas between; and

@@ -39,8 +39,9 @@ const (
 
 // Syntax is a form with its constraints.
 type Syntax struct {
-	Form Form
-	Item *Syntax // of a list or map
+	Form   Form
+	Item   *Syntax // of a list or map
+	Single bool    // of a map: an item alone stands for a map of one, with an empty label
 
 	Min, Max, Above *float64 // of a number
 	Choices         []string // of text
@@ -116,7 +117,7 @@ func syntaxOf(t reflect.Type, tag reflect.StructTag) *Syntax {
 	case Script:
 		return &Syntax{Form: ScriptForm}
 	case labelled:
-		return &Syntax{Form: LabelledForm, Item: syntaxOf(t.Elem().Field(1).Type, tag)}
+		return &Syntax{Form: LabelledForm, Item: syntaxOf(t.Elem().Field(1).Type, tag), Single: hasOption(tag, "single")}
 	}
 	bounded := func(form Form) *Syntax {
 		return &Syntax{Form: form, Min: bound(tag, "min"), Max: bound(tag, "max"), Above: bound(tag, "above")}

@@ -3,7 +3,6 @@ package figures
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -15,8 +14,7 @@ import (
 var Plot = stages.Define("plot", "Plots a table's columns as lines, points, bars or a heatmap.", plot)
 
 type plotIn struct {
-	Table  *stages.Table                  `xp:"table,optional" doc:"what to plot"`
-	Tables stages.Labelled[*stages.Table] `xp:"tables,optional" doc:"instead of table, a map from labels to tables with the same columns; each is a series"`
+	Tables stages.Labelled[*stages.Table] `xp:"table,single" doc:"a table, or a map from labels to tables, each of which is a series"`
 	Kind   string                         `xp:"kind" default:"line" oneof:"line,scatter,bar,heatmap" doc:"scatter draws every row; the others draw the mean of the rows that share a place"`
 	X      string                         `xp:"x" doc:"the column along the bottom: numbers or text"`
 	Y      []string                       `xp:"y" doc:"a column of numbers, or a list of them; for a heatmap, the one column that runs down the side"`
@@ -42,10 +40,8 @@ type plotIn struct {
 func (in plotIn) Check() error {
 	kind := chart.Kind(in.Kind)
 	switch {
-	case in.Table == nil && len(in.Tables) == 0:
-		return errors.New("there is nothing to plot; give table, or tables")
-	case in.Table != nil && len(in.Tables) > 0:
-		return stages.BadSetting("tables", "give table or tables, not both")
+	case len(in.Tables) == 0:
+		return stages.BadSetting("table", "table needs at least one table")
 	case len(in.Y) == 0:
 		return stages.BadSetting("y", "y needs at least one column")
 	case kind == chart.Heatmap:
@@ -78,9 +74,6 @@ func checkRange(axis string, low, high *float64, log bool) error {
 }
 
 func plot(ctx context.Context, w *stages.Work, in plotIn) (figureOut, error) {
-	if in.Table != nil {
-		in.Tables = stages.Labelled[*stages.Table]{{Value: in.Table}}
-	}
 	c := &chart.Chart{
 		Kind: chart.Kind(in.Kind), Title: in.Title, Width: in.Width, Height: in.Height,
 		X: chart.Axis{Title: valueOr(in.XTitle, in.X), Log: in.LogX, Min: in.XMin, Max: in.XMax},

@@ -12,7 +12,7 @@ import (
 func (in plotIn) checkHeatmap() error {
 	switch {
 	case len(in.Tables) > 1:
-		return stages.BadSetting("tables", "a heatmap shows one table; use a plot for each")
+		return stages.BadSetting("table", "a heatmap shows one table; use a plot for each")
 	case len(in.Y) > 1:
 		return stages.BadSetting("y", "a heatmap has one y column, which runs down its side; name the column that colours it as value")
 	case len(in.Series) > 0:

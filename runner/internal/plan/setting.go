@@ -97,6 +97,13 @@ func (r *resolver) list(node *spec.Node, item *stages.Syntax, from origin) (*set
 }
 
 func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+	if node.Kind == spec.Scalar && syntax.Single {
+		value, err := r.convert(node, syntax.Item, from)
+		if value != nil {
+			value = &setting{stages.Labelled[any]{{Value: value.argument}}, value.data}
+		}
+		return value, err
+	}
 	if node.Kind != spec.Map {
 		return nil, node.Errorf("%s must be a map, not %s", from.label, node.Describe()).WithHint("write one `name: value` on each line")
 	}
