@@ -14,7 +14,7 @@ import (
 var Figures = stages.Define("tuple-figures", "Draws each round's best tuple, its commonest states, and how the rounds share out the pixels.", drawTuples)
 
 type figuresOut struct {
-	Figure *stages.Figure `xp:"figure" doc:"a set: partition, and for each round N, overlay-N and states-N"`
+	Figure *stages.Figure `xp:"figure" doc:"a set: partition, its key rounds, and for each round N, overlay-N and states-N"`
 }
 
 func drawTuples(ctx context.Context, w *stages.Work, in statesIn) (figuresOut, error) {
@@ -31,7 +31,7 @@ func drawTuples(ctx context.Context, w *stages.Work, in statesIn) (figuresOut, e
 		return figuresOut{}, err
 	}
 	a := artist{in.Images.Shape, everything[0].mean}
-	drawings := []drawing{a.partition(rounds)}
+	drawings := []drawing{a.partition(rounds), a.key(rounds)}
 	for _, r := range rounds {
 		drawings = append(drawings, a.overlay(r), a.states(r))
 	}
@@ -66,6 +66,15 @@ func (a artist) paint(tile draw.Tile, pixels []int, colour color.RGBA) draw.Tile
 	return tile
 }
 
+// series lays tiles out in a strip, unless they are so wide that it would leave them too small to read.
+func (a artist) series(tiles []draw.Tile) draw.Sheet {
+	sheet := draw.Grid(tiles...)
+	if a.Width > 3*a.Height {
+		sheet.Columns = 5
+	}
+	return sheet
+}
+
 func (a artist) overlay(r winner) drawing {
 	return drawing{
 		name:    fmt.Sprintf("overlay-%d", r.round),
@@ -82,7 +91,7 @@ func (a artist) states(r winner) drawing {
 	return drawing{
 		name:    fmt.Sprintf("states-%d", r.round),
 		caption: fmt.Sprintf("The commonest states of round %d's best tuple: the mean of the images in each, and their number.", r.round),
-		sheet:   draw.Grid(tiles...),
+		sheet:   a.series(tiles),
 	}
 }
 
@@ -96,4 +105,12 @@ func (a artist) partition(rounds []winner) drawing {
 		caption: "The best tuple of each round in a colour of its own. Pixels that no round took show the mean image.",
 		sheet:   draw.Grid(tile),
 	}
+}
+
+func (a artist) key(rounds []winner) drawing {
+	tiles := make([]draw.Tile, len(rounds))
+	for i, r := range rounds {
+		tiles[i] = a.paint(a.grey(a.mean), r.pixels, draw.Distinct(i)).Captioned(fmt.Sprintf("round %d", r.round))
+	}
+	return drawing{name: "rounds", caption: "The best tuple of each round, in its colour of the partition.", sheet: a.series(tiles)}
 }

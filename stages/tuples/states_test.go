@@ -83,12 +83,12 @@ func TestFiguresShowTheTuples(t *testing.T) {
 	for _, picture := range out.Figure.Pictures {
 		names = append(names, picture.Name)
 	}
-	if want := []string{"partition", "overlay-1", "states-1", "overlay-2", "states-2"}; !slices.Equal(names, want) {
+	if want := []string{"partition", "rounds", "overlay-1", "states-1", "overlay-2", "states-2"}; !slices.Equal(names, want) {
 		t.Fatalf("the pictures are %q, want %q", names, want)
 	}
-	for i, want := range [][3]color.RGBA{
-		{draw.Distinct(0), draw.Distinct(1), draw.Distinct(0)},
-		{draw.White, draw.Shade(3.0 / 11), draw.White},
+	for i, want := range map[int][3]color.RGBA{
+		0: {draw.Distinct(0), draw.Distinct(1), draw.Distinct(0)},
+		2: {draw.White, draw.Shade(3.0 / 11), draw.White},
 	} {
 		picture, err := png.Decode(bytes.NewReader(out.Figure.Pictures[i].PNG))
 		if err != nil {
@@ -100,5 +100,15 @@ func TestFiguresShowTheTuples(t *testing.T) {
 				t.Errorf("%s: column %d is %v, want %v", names[i], column+1, got, want[column])
 			}
 		}
+	}
+}
+
+func TestFiguresOfNothing(t *testing.T) {
+	if out, err := drawTuples(t.Context(), stages.NewWork(1), statesIn{smallSample, nil, 20}); err != nil || len(out.Figure.Pictures) != 2 {
+		t.Errorf("without tuples got %v, %v; want a bare partition and its key", out, err)
+	}
+	none := stages.NewImages(stages.Shape{Height: 1, Width: 3, Levels: 2}, []uint8{})
+	if _, err := drawTuples(t.Context(), stages.NewWork(1), statesIn{none, smallTuples, 20}); err == nil || !strings.Contains(err.Error(), "no images") {
+		t.Errorf("without images got %v", err)
 	}
 }
