@@ -5,5 +5,5 @@ import "embed"
 
 // Files is every folder of specs, with the bases and scripts beside them.
 //
-//go:embed all:starter
+//go:embed all:starter all:regions
 var Files embed.FS
