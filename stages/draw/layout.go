@@ -10,6 +10,7 @@ const (
 	margin     = 8
 	frame      = 1
 	gap        = 3 // between tiles
+	bandGap    = 9 // between bands, whose white pixels would otherwise look like gaps
 	rowGap     = 6 // more, between rows
 	captionGap = 2
 	labelGap   = 10
@@ -69,9 +70,13 @@ func (s Sheet) layOut() layout {
 			l.height += rowGap
 		}
 		place.top, place.width = l.height, widths[place.tile.X]
-		place.step.X = place.width + gap
+		between := gap
+		if size := largest(row.Tiles); size.Y == 1 && size.X > 1 {
+			between = bandGap
+		}
+		place.step.X = place.width + between
 		l.height += max(l.lines(row)*place.step.Y, labelFont.height(row.Label)+gap)
-		l.width = max(l.width, l.left+min(l.columns, len(row.Tiles))*place.step.X-gap)
+		l.width = max(l.width, l.left+min(l.columns, len(row.Tiles))*place.step.X-between)
 	}
 	l.width += margin
 	l.height += margin - gap

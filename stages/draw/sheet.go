@@ -90,7 +90,7 @@ func (s Sheet) Render() (*image.RGBA, error) {
 func (t Tile) drawAt(page *image.RGBA, at, cell image.Point) {
 	height, width := t.Size()
 	inside := image.Rect(0, 0, width*cell.X, height*cell.Y).Add(at).Add(image.Pt(frame, frame))
-	outline(page, inside.Inset(-frame), frame, Shade(0.8))
+	outline(page, inside.Inset(-frame), frame, Shade(0.7))
 	for row := range height {
 		top := inside.Min.Y + row*cell.Y
 		line := page.Pix[page.PixOffset(inside.Min.X, top):][:4*inside.Dx()]

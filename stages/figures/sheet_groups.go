@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ type tileRow struct {
 const mostGroups = 512 // the patterns of 3×3 pixels
 
 // shelve returns a source's items on one shelf, or on one for each group, in the groups' order.
-func (in sheetIn) shelve(ctx context.Context, label string, from source) ([]shelf, error) {
+func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from source) ([]shelf, error) {
 	take := valueOr(in.Take, from.plenty())
 	if len(in.GroupBy) == 0 {
 		take = min(take, from.count())
@@ -35,55 +36,87 @@ func (in sheetIn) shelve(ctx context.Context, label string, from source) ([]shel
 		return []shelf{{label, from, items, from.count()}}, nil
 	}
 
-	type group struct {
-		shelf
-		key []any
-	}
-	var groups []*group
-	byName := map[string]*group{}
-	describe, kept := describer("group_by", in.GroupBy, from), 0
-	for i := 0; i < from.count() && (i%4096 > 0 || ctx.Err() == nil); i++ {
-		key, err := describe(i)
-		if err != nil {
-			return nil, err
-		}
-		name := joinCells(key, ", ")
-		g := byName[name]
-		if g == nil {
-			if len(groups) == mostGroups {
-				return nil, stages.BadSetting("group_by", "group_by makes more than %d groups, too many to draw; group by something coarser", mostGroups)
+	// Blocks are grouped apart and then joined in order. They are few, since each keeps up to take of every group.
+	block := max(4096, from.count()/64+1)
+	parts := make([]grouping, from.count()/block+1)
+	err := w.Each(ctx, from.count(), block, func(_, first, end int) error {
+		describe, part := describer("group_by", in.GroupBy, from), &parts[first/block]
+		for i := first; i < end && (i%4096 > 0 || ctx.Err() == nil); i++ {
+			key, err := describe(i)
+			if err == nil {
+				err = part.add(key, []int{i}, 1, take)
 			}
-			g = &group{shelf{label: strings.TrimSpace(label + "  " + name), source: from}, key}
-			byName[name], groups = g, append(groups, g)
+			if err != nil {
+				return err
+			}
 		}
-		if g.count++; g.count <= take {
-			g.items, kept = append(g.items, i), kept+1
+		return nil
+	})
+	var all grouping
+	for _, part := range parts {
+		for _, g := range part.groups {
+			err = cmp.Or(err, all.add(g.key, g.items, g.count, take))
 		}
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	slices.SortStableFunc(all.groups, func(a, b *group) int { return stages.CompareCells(a.key, b.key) })
+	shelves, kept := make([]shelf, len(all.groups)), 0
+	for i, g := range all.groups {
+		shelves[i] = shelf{strings.TrimSpace(label + "  " + joinCells(g.key, ", ")), from, g.items, g.count}
+		kept += len(g.items)
 	}
 	if in.Take != nil {
-		if err := from.checkRoom(kept); err != nil {
-			return nil, err
-		}
+		err = from.checkRoom(kept)
 	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return stages.CompareCells(a.key, b.key) })
-	shelves := make([]shelf, len(groups))
-	for i, g := range groups {
-		shelves[i] = g.shelf
-	}
-	return shelves, ctx.Err()
+	return shelves, err
 }
 
-// describer returns a function that evaluates a setting's expressions for an item.
+// grouping gathers items by their keys, as those are written.
+type grouping struct {
+	groups []*group
+	byName map[string]*group
+}
+
+type group struct {
+	key   []any
+	items []int
+	count int
+}
+
+// add counts more items under a key, and keeps them until the group has take.
+func (all *grouping) add(key []any, items []int, count, take int) error {
+	name := joinCells(key, "\x00")
+	g := all.byName[name]
+	if g == nil {
+		if len(all.groups) == mostGroups {
+			return stages.BadSetting("group_by", "group_by makes more than %d groups, too many to draw; group by something coarser", mostGroups)
+		}
+		if all.byName == nil {
+			all.byName = map[string]*group{}
+		}
+		g = &group{key: slices.Clone(key)}
+		all.byName[name], all.groups = g, append(all.groups, g)
+	}
+	g.items, g.count = append(g.items, items[:min(len(items), take-len(g.items))]...), g.count+count
+	return nil
+}
+
+// describer returns a function that evaluates a setting's expressions for an item. Each call overwrites the last one's values.
 func describer(setting string, exprs []stages.Expr[tileRow, any], from source) func(i int) ([]any, error) {
 	var evaluators []func(tileRow) (any, error)
-	needsPattern := false // it reads every pixel, so it is made only on request
+	var pixels *[]float64 // the pattern reads every pixel, so it is made only on request
 	for _, expr := range exprs {
 		evaluators = append(evaluators, expr.Evaluator())
-		needsPattern = needsPattern || strings.Contains(expr.Text(), "pattern")
+		if strings.Contains(expr.Text(), "pattern") {
+			pixels = new([]float64)
+		}
 	}
+	values := make([]any, len(evaluators))
 	return func(i int) ([]any, error) {
-		row := from.describe(i, needsPattern)
-		values := make([]any, len(evaluators))
+		row := from.describe(i, pixels)
 		for e, evaluate := range evaluators {
 			var err error
 			if values[e], err = evaluate(row); err != nil {
@@ -96,7 +129,7 @@ func describer(setting string, exprs []stages.Expr[tileRow, any], from source) f
 
 // patternOf writes pixels as digits, or with spaces between them if they may need more than one.
 func patternOf(pixels []float64, digits bool) string {
-	var text []byte
+	text := make([]byte, 0, 32)
 	for i, pixel := range pixels {
 		if digits {
 			text = append(text, '0'+byte(pixel))
@@ -112,12 +145,12 @@ func patternOf(pixels []float64, digits bool) string {
 
 // joinCells writes cells as text, and the items of a list with spaces between them.
 func joinCells(cells []any, separator string) string {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
+	texts := make([]string, 0, 4)
+	for _, cell := range cells {
 		if list, isList := cell.([]any); isList {
-			texts[i] = joinCells(list, " ")
+			texts = append(texts, joinCells(list, " "))
 		} else {
-			texts[i] = stages.FormatCell(cell)
+			texts = append(texts, stages.FormatCell(cell))
 		}
 	}
 	return strings.Join(texts, separator)

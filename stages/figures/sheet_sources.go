@@ -19,14 +19,14 @@ type source interface {
 	count() int
 	plenty() int // how many make a full sheet
 	checkRoom(count int) error
-	describe(i int, withPattern bool) tileRow
+	describe(i int, buffer *[]float64) tileRow // with its pattern only if there is a buffer for its pixels
 	tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error)
 }
 
 func (in sheetIn) newSource(value stages.Value) (source, error) {
 	switch value := value.(type) {
 	case *stages.Images:
-		return &imageSource{tileShape: tileShape{value.Height, value.Width}, images: value, signed: in.signed()}, nil
+		return imageSource{tileShape{value.Height, value.Width}, value, in.signed()}, nil
 	case *stages.Array:
 		tile := value.Tile
 		if in.Height != nil {
@@ -63,21 +63,20 @@ type imageSource struct {
 	tileShape
 	images *stages.Images
 	signed bool
-	buffer []float64
 }
 
-func (s *imageSource) count() int { return s.images.Count }
+func (s imageSource) count() int { return s.images.Count }
 
-func (s *imageSource) describe(i int, withPattern bool) tileRow {
+func (s imageSource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Label: s.images.Label(i), Name: s.images.Name(i)}
 	row.Pixel = func(row, column int) (any, error) { return s.images.Pixel(i, row, column) }
-	if withPattern {
-		row.Pattern = patternOf(s.images.ReadFloats(&s.buffer, i, i+1), s.images.Levels <= 10 && !s.images.IsFloat())
+	if buffer != nil {
+		row.Pattern = patternOf(s.images.ReadFloats(buffer, i, i+1), s.images.Levels <= 10 && !s.images.IsFloat())
 	}
 	return row
 }
 
-func (s *imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error) {
+func (s imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error) {
 	tiles, err := s.newTiles(ctx, w, len(items))
 	if err != nil {
 		return nil, err
@@ -130,7 +129,7 @@ func (s arraySource) values(i int) []float64 {
 	return values
 }
 
-func (s arraySource) describe(i int, withPattern bool) tileRow {
+func (s arraySource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Pixel: func(row, column int) (any, error) {
 		if row < 1 || row > s.height || column < 1 || column > s.width {
 			return nil, outsideTile(row, column, s.height, s.width)
@@ -140,7 +139,7 @@ func (s arraySource) describe(i int, withPattern bool) tileRow {
 	if !s.byColumn {
 		row.Label = s.array.Labels.Cell(i)
 	}
-	if withPattern {
+	if buffer != nil {
 		row.Pattern = patternOf(s.values(i), false)
 	}
 	return row
@@ -188,7 +187,7 @@ func (s figureSource) count() int        { return len(s) }
 func (figureSource) plenty() int         { return defaultFigures }
 func (figureSource) checkRoom(int) error { return nil } // they shrink to fit
 
-func (s figureSource) describe(i int, _ bool) tileRow {
+func (s figureSource) describe(i int, _ *[]float64) tileRow {
 	return tileRow{Index: i, Name: s[i].Name, Pixel: func(int, int) (any, error) { return nil, errors.New("a figure has no pixels to read") }}
 }
 

@@ -95,7 +95,7 @@ func TestSheetDrawsWhatItIsAskedTo(t *testing.T) {
 func TestPatternReadsThePixels(t *testing.T) {
 	wide := stages.NewImages(stages.Shape{Count: 1, Height: 1, Width: 2, Levels: 256}, []uint8{7, 200})
 	for want, images := range map[string]*stages.Images{"110": columnsOfThree(), "7 200": wide} {
-		if got := (&imageSource{images: images}).describe(0, true).Pattern; got != want {
+		if got := (imageSource{images: images}).describe(0, new([]float64)).Pattern; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -103,6 +103,17 @@ func TestPatternReadsThePixels(t *testing.T) {
 
 func blankImages(count, side int) *stages.Images {
 	return stages.NewImages(stages.Shape{Count: count, Height: side, Width: side, Levels: 256}, make([]uint8, count*side*side))
+}
+
+func TestGroupsKeepTheirFirstItemsAcrossBlocks(t *testing.T) {
+	in := sheetIn{Take: new(3), GroupBy: text(func(r tileRow) any { return r.Index%5000 == 4999 })}
+	shelves, err := in.shelve(t.Context(), stages.NewWork(3), "", imageSource{images: blankImages(20_000, 1)})
+	if err != nil || len(shelves) != 2 {
+		t.Fatal(shelves, err)
+	}
+	if rare := shelves[1]; rare.label != "true" || rare.count != 4 || !slices.Equal(rare.items, []int{4999, 9999, 14_999}) {
+		t.Errorf("got %q: %v of %d", rare.label, rare.items, rare.count)
+	}
 }
 
 func TestSheetSaysWhatItLeavesOut(t *testing.T) {
