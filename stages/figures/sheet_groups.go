@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -125,22 +124,6 @@ func describer(setting string, exprs []stages.Expr[tileRow, any], from source) f
 		}
 		return values, nil
 	}
-}
-
-// patternOf writes pixels as digits, or with spaces between them if they may need more than one.
-func patternOf(pixels []float64, digits bool) string {
-	text := make([]byte, 0, 32)
-	for i, pixel := range pixels {
-		if digits {
-			text = append(text, '0'+byte(pixel))
-			continue
-		}
-		if i > 0 {
-			text = append(text, ' ')
-		}
-		text = strconv.AppendFloat(text, pixel, 'g', -1, 64)
-	}
-	return string(text)
 }
 
 // joinCells writes cells as text, and the items of a list with spaces between them.

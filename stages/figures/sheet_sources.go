@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/draw"
+	"github.com/xp/xp/stages/internal/text"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
@@ -71,7 +72,7 @@ func (s imageSource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Label: s.images.Label(i), Name: s.images.Name(i)}
 	row.Pixel = func(row, column int) (any, error) { return s.images.Pixel(i, row, column) }
 	if buffer != nil {
-		row.Pattern = patternOf(s.images.ReadFloats(buffer, i, i+1), s.images.Levels <= 10 && !s.images.IsFloat())
+		row.Pattern = text.Pattern(s.images.ReadFloats(buffer, i, i+1), s.images.Levels <= text.MostDigitLevels && !s.images.IsFloat())
 	}
 	return row
 }
@@ -140,7 +141,7 @@ func (s arraySource) describe(i int, buffer *[]float64) tileRow {
 		row.Label = s.array.Labels.Cell(i)
 	}
 	if buffer != nil {
-		row.Pattern = patternOf(s.values(i), false)
+		row.Pattern = text.Pattern(s.values(i), false)
 	}
 	return row
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/xp/xp/stages/draw"
 )
 
-// text is an expression that a Go function evaluates.
-func text(f func(tileRow) any) []stages.Expr[tileRow, any] {
+// evaluated is an expression that a Go function evaluates.
+func evaluated(f func(tileRow) any) []stages.Expr[tileRow, any] {
 	return []stages.Expr[tileRow, any]{stages.Func(f)}
 }
 
@@ -66,11 +66,11 @@ func TestSheetDrawsWhatItIsAskedTo(t *testing.T) {
 		"mark":   {sheetIn{Images: images, Take: new(1), Mark: [][]int{{3, 1}}}, draw.Grid(marked)},
 		"view":   {sheetIn{Images: view}, draw.Grid(draw.Images(view, 12)...)},
 		"captions": {
-			sheetIn{Images: images, Take: new(1), Captions: slices.Concat(text(func(r tileRow) any { return []any{r.Index, r.Label} }), text(func(r tileRow) any { return r.Name }))},
+			sheetIn{Images: images, Take: new(1), Captions: slices.Concat(evaluated(func(r tileRow) any { return []any{r.Index, r.Label} }), evaluated(func(r tileRow) any { return r.Name }))},
 			draw.Grid(tiles[0].Captioned("0 10\na")),
 		},
 		"groups": {
-			sheetIn{Images: images, Take: new(2), GroupBy: text(func(r tileRow) any { return r.Label })},
+			sheetIn{Images: images, Take: new(2), GroupBy: evaluated(func(r tileRow) any { return r.Label })},
 			draw.Sheet{Rows: []draw.Row{{Label: "9", Tiles: tiles[1:2]}, {Label: "10", Tiles: []draw.Tile{tiles[0], tiles[2]}}}},
 		},
 		"rows": {
@@ -106,7 +106,7 @@ func blankImages(count, side int) *stages.Images {
 }
 
 func TestGroupsKeepTheirFirstItemsAcrossBlocks(t *testing.T) {
-	in := sheetIn{Take: new(3), GroupBy: text(func(r tileRow) any { return r.Index%5000 == 4999 })}
+	in := sheetIn{Take: new(3), GroupBy: evaluated(func(r tileRow) any { return r.Index%5000 == 4999 })}
 	shelves, err := in.shelve(t.Context(), stages.NewWork(3), "", imageSource{images: blankImages(20_000, 1)})
 	if err != nil || len(shelves) != 2 {
 		t.Fatal(shelves, err)
@@ -137,7 +137,7 @@ func TestSheetRefuses(t *testing.T) {
 		"multiply to 4":        {Images: &stages.Array{Rows: 1, Columns: 4, Doubles: make([]float64, 4)}},
 		"smaller scale":        {Images: images, Scale: new(1 << 40)},
 		"draw fewer":           {Images: blankImages(2_000_000, 1), Take: new(1 << 40)},
-		"more than 512 groups": {Images: blankImages(600, 1), GroupBy: text(func(r tileRow) any { return r.Index })},
+		"more than 512 groups": {Images: blankImages(600, 1), GroupBy: evaluated(func(r tileRow) any { return r.Index })},
 		"no PNG form":          {Images: stages.NewFigure(stages.Picture{SVG: []byte("<svg/>")})},
 	} {
 		if _, _, err := runSheet(t, in); err == nil || !strings.Contains(err.Error(), want) {

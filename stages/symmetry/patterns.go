@@ -5,9 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/text"
 )
 
 // Patterns counts the patterns of bucketed patches.
@@ -74,7 +74,7 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 	for i, pattern := range commonest.sorted() {
 		patch := pixels[i*shape.Size():][:shape.Size()]
 		t.unpack(patch, t.key(pattern))
-		out.Patterns[i] = patternRow{patternText(patch, shape.Levels), t.count(pattern), float64(t.count(pattern)) / float64(max(1, in.Images.Count))}
+		out.Patterns[i] = patternRow{text.Pattern(patch, shape.Levels <= text.MostDigitLevels), t.count(pattern), float64(t.count(pattern)) / float64(max(1, in.Images.Count))}
 	}
 	out.Images = stages.NewImages(shape, pixels)
 	out.Figure, err = drawPatterns(out.Images, out.Patterns)
@@ -96,16 +96,4 @@ func (t *tally) enterAllPossible() {
 			}
 		}
 	}
-}
-
-// patternText writes a digit for each pixel, or numbers with spaces between where one digit is not enough.
-func patternText(pixels []uint8, levels int) string {
-	text := make([]byte, 0, len(pixels))
-	for i, pixel := range pixels {
-		if i > 0 && levels > 10 {
-			text = append(text, ' ')
-		}
-		text = strconv.AppendInt(text, int64(pixel), 10)
-	}
-	return string(text)
 }
