@@ -13,6 +13,7 @@ type Field struct {
 	Name     string
 	Doc      string
 	Required bool
+	Unkeyed  bool   // it cannot change what the stage stores, so it stays out of the key
 	Default  string // in YAML; empty for none
 	Syntax   *Syntax
 
@@ -95,6 +96,7 @@ func fieldsOf(in reflect.Type) []Field {
 		}
 		nilWhenAbsent := f.Type.Kind() == reflect.Pointer && field.Syntax.Form != InputForm
 		field.Required = field.Default == "" && !nilWhenAbsent && !hasOption(f.Tag, "optional")
+		field.Unkeyed = hasOption(f.Tag, "unkeyed")
 		fields = append(fields, field)
 	}
 	return fields

@@ -24,12 +24,12 @@ type commandIn struct {
 	Reads    map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
 	Inputs   map[string]stages.Value `xp:"inputs,optional" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
 	Outputs  map[string]string       `xp:"outputs,optional" doc:"the files and folders to keep, by output name; the extension says how each is read"`
-	Raw      []string                `xp:"raw,optional" doc:"outputs that stay files, byte for byte, whatever their extensions"`
-	Env      map[string]any          `xp:"env,optional" doc:"further environment variables"`
+	Raw      []string                `xp:"raw,optional,unkeyed" doc:"outputs that stay files, byte for byte, whatever their extensions"`
+	Env      map[string]string       `xp:"env,optional" doc:"further environment variables"`
 	Inherit  []string                `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
 	Secrets  []string                `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
 	Versions []stages.Script         `xp:"versions,optional" doc:"commands, such as pip freeze, whose output is in the key; each runs once a run"`
-	Timeout  any                     `xp:"timeout,optional" doc:"how long the command may take: seconds, or text such as 90s or 2h30m"`
+	Timeout  string                  `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s or 2h30m"`
 }
 
 type commandOut struct {
@@ -54,17 +54,16 @@ func (in commandIn) Check() error {
 
 // timeLimit returns the timeout, or 0 if there is none.
 func (in commandIn) timeLimit() (time.Duration, error) {
-	if in.Timeout == nil {
+	if in.Timeout == "" {
 		return 0, nil
 	}
-	written := stages.FormatCell(in.Timeout)
-	text := strings.ReplaceAll(written, " ", "")
+	text := strings.ReplaceAll(in.Timeout, " ", "")
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
 	limit, err := time.ParseDuration(text)
 	if err != nil || limit <= 0 {
-		return 0, stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", written)
+		return 0, stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
 	}
 	return limit, nil
 }

@@ -13,7 +13,7 @@ import (
 func TestValuesArriveWholeAndAreNeverExecuted(t *testing.T) {
 	const value = "$(touch x); 'a b' \"c\" `touch y` \\ *\n-n é"
 	in := writing(`printf '%s|' "$p" "$e" "$i" "$n" * > out.txt`, "p", value)
-	in.Env = map[string]any{"e": value}
+	in.Env = map[string]string{"e": value}
 	in.Inputs = map[string]stages.Value{"i": stages.Text(value), "n": stages.Float(0.25)}
 	wantText(t, in, strings.Repeat(value+"|", 3)+"0.25|*|")
 }
@@ -112,19 +112,19 @@ func TestFailuresNameTheirCause(t *testing.T) {
 func TestBadSettingsAreRefusedBeforeAnyWork(t *testing.T) {
 	path := stages.Path{Written: "data", Location: "/data"}
 	for want, in := range map[string]commandIn{
-		`"a-b" cannot be a variable's name`:          {Env: map[string]any{"a-b": 1}},
+		`"a-b" cannot be a variable's name`:          {Env: map[string]string{"a-b": "1"}},
 		`"1st" cannot be a variable's name`:          {Inputs: map[string]stages.Value{"1st": stages.Int(1)}},
-		"an entry of env cannot be called PATH":      {Env: map[string]any{"PATH": "/bin"}},
+		"an entry of env cannot be called PATH":      {Env: map[string]string{"PATH": "/bin"}},
 		"an entry of reads cannot be called PWD":     {Reads: map[string]stages.Path{"PWD": path}},
 		"both a parameter and an entry of inputs":    {Inputs: map[string]stages.Value{"p": stages.Int(1)}},
-		"both a parameter and an entry of env":       {Env: map[string]any{"p": "other"}},
-		"both an entry of reads and an entry of env": {Reads: map[string]stages.Path{"a": path}, Env: map[string]any{"a": "data"}},
-		"holds a NUL": {Env: map[string]any{"a": "\x00"}},
+		"both a parameter and an entry of env":       {Env: map[string]string{"p": "other"}},
+		"both an entry of reads and an entry of env": {Reads: map[string]stages.Path{"a": path}, Env: map[string]string{"a": "data"}},
+		"holds a NUL": {Env: map[string]string{"a": "\x00"}},
 		`inside the command's folder, such as out/a.c`: {Outputs: map[string]string{"a": "b/../../a"}},
 		`not "/tmp/a"`:                      {Outputs: map[string]string{"a": "/tmp/a"}},
 		`"../a" cannot be an output's name`: {Outputs: map[string]string{"../a": "a"}},
 		`not "soon"`:                        {Timeout: "soon"},
-		`not "0"`:                           {Timeout: 0},
+		`not "0"`:                           {Timeout: "0"},
 	} {
 		in.Run = script(`echo "$p"`, "p", "data")
 		wantError(t, in, want)

@@ -44,7 +44,7 @@ func wantSleeperGone(t *testing.T, marker string) {
 
 func TestATimeoutFailsTheCommand(t *testing.T) {
 	in := writing("sleep 600 | cat")
-	in.Timeout = 0.05
+	in.Timeout = "0.05"
 	wantError(t, in, "the command was stopped at its timeout of 50ms")
 }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ func TestFilesReadByAbsolutePathsAreInTheKey(t *testing.T) {
 			t.Errorf("%s: a new a.sh changes the key: %v, want %v", text, got, want)
 		}
 	}
-	in := commandIn{Run: script("true"), Env: map[string]any{"CONFIG": filepath.Join(home, "a.sh")}}
+	in := commandIn{Run: script("true"), Env: map[string]string{"CONFIG": filepath.Join(home, "a.sh")}}
 	if !changesKey(t, in, func() { put(t, home, "a.sh", "newer") }) {
 		t.Error("a file that env names is not in the key")
 	}
@@ -114,7 +115,7 @@ func TestVersionsAreInTheKeyAndRunOnceARun(t *testing.T) {
 	put(t, folder, "runs", "")
 	sweep := host{}
 	for seed := range 3 {
-		in.Env = map[string]any{"seed": seed}
+		in.Env = map[string]string{"seed": strconv.Itoa(seed)}
 		if _, err := in.Identity(t.Context(), sweep); err != nil {
 			t.Fatal(err)
 		}

@@ -37,9 +37,7 @@ func (in commandIn) variables(script stages.Script) map[string]string {
 		}
 	}
 	maps.Copy(variables, script.Params)
-	for name, value := range in.Env {
-		variables[name] = stages.FormatCell(value)
-	}
+	maps.Copy(variables, in.Env)
 	for name, path := range in.Reads {
 		variables[name] = path.Location
 	}
@@ -85,7 +83,7 @@ func (in commandIn) declaredVariables() []variable {
 		declared = append(declared, variable{name, "reads", path.Written})
 	}
 	for name, value := range in.Env {
-		declared = append(declared, variable{name, "env", stages.FormatCell(value)})
+		declared = append(declared, variable{name, "env", value})
 	}
 	for _, name := range in.Inherit {
 		declared = append(declared, variable{name, "inherit", ""})

@@ -131,7 +131,7 @@ func (r *resolver) settings() {
 			r.fail(err)
 		case value != nil:
 			r.step.arguments[field.Name] = value.argument
-			if field.Syntax.Form != stages.InputForm {
+			if field.Syntax.Form != stages.InputForm && !field.Unkeyed {
 				r.step.Settings = append(r.step.Settings, stages.Entry[any]{Label: field.Name, Value: value.data})
 			}
 		case field.Required && written != nil:
