@@ -5,5 +5,5 @@ import "embed"
 
 // Files is every folder of specs, with the bases and scripts beside them.
 //
-//go:embed all:starter all:regions
+//go:embed all:starter all:regions all:symmetry all:examples
 var Files embed.FS
