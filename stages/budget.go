@@ -98,7 +98,9 @@ func Make[T any](ctx context.Context, w *Work, what string, sizes ...int) ([]T, 
 	if err := w.Reserve(ctx, what, count*float64(unsafe.Sizeof(item))); err != nil {
 		return nil, err
 	}
-	return make([]T, int(count)), nil
+	items := make([]T, int(count))
+	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item))))
+	return items, nil
 }
 
 // FormatBytes writes a size for people, such as 1.5 GB, in powers of 1024.

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package stages
+
+func preferHugePages([]byte) {}
