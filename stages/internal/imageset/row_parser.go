@@ -28,6 +28,9 @@ func (p *rowParser) parse(piece delimited.Document) error {
 		return err
 	}
 	p.bytes = make([]uint8, 0, rows*p.pixels)
+	if slices.Contains(p.roles, labelRole) {
+		p.labels = make([]string, 0, rows)
+	}
 	line := piece
 	for line.Text = range bytes.Lines(piece.Text) {
 		if !p.addPlain(bytes.TrimRight(line.Text, "\r\n"), line.Separator) {

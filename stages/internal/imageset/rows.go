@@ -81,15 +81,16 @@ func reorder[P stages.Pixel](pixels []P, order []int) {
 
 // join makes images of what the parsers read.
 func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error) {
-	var labels, names []string
+	var labelRuns, nameRuns [][]string
 	count, array := 0, &ndarray.Array{Kind: ndarray.Unsigned, Size: 1}
 	for _, parser := range parsers {
 		count += (len(parser.bytes) + len(parser.floats)) / plan.pixels
-		labels, names = append(labels, parser.labels...), append(names, parser.names...)
+		labelRuns, nameRuns = append(labelRuns, parser.labels), append(nameRuns, parser.names)
 		if parser.floats != nil {
 			array.Kind, array.Size = ndarray.Float, 8
 		}
 	}
+	labels, names := slices.Concat(labelRuns...), slices.Concat(nameRuns...)
 	height, width := l.shapeOfRow(plan.pixels)
 	array.Shape = []int{count, height, width}
 	var err error
