@@ -105,6 +105,8 @@ func (id identity) addProgram(program string, files []stages.Path) error {
 		if folder := id.once("virtualenv of "+location, func() string { return virtualenvOf(location) }); folder != "" {
 			id.facts["virtualenv of "+program] = folder
 		}
+	} else if id.once("where is "+location, func() string { return lookPath(location) }) == "" {
+		id.facts[label] = "not executable" // its content is in the key with the other files
 	}
 	for _, interpreter := range strings.Fields(id.once("#! of "+location, func() string { return shebangOf(location) })) {
 		if err := id.addProgram(interpreter, nil); err != nil {

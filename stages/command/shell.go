@@ -80,10 +80,15 @@ func describeExit(err error) error {
 	if !ok {
 		return err
 	}
-	const killedStatus = 128 + 9 // how a shell reports a program that got SIGKILL
+	const (
+		deniedStatus = 126     // how a shell reports a program that it may not start
+		killedStatus = 128 + 9 // and one that got SIGKILL
+	)
 	switch status := exit.Sys().(syscall.WaitStatus); {
 	case status.Signaled():
 		return fmt.Errorf("was ended by signal %d (%v)", int(status.Signal()), status.Signal())
+	case exit.ExitCode() == deniedStatus:
+		return fmt.Errorf("failed with exit status %d: a program could not be started; if it is your own, make it executable with chmod +x", deniedStatus)
 	case exit.ExitCode() == killedStatus:
 		return fmt.Errorf("failed with exit status %d: a program was killed, perhaps for want of memory", killedStatus)
 	}
