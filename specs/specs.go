@@ -5,5 +5,5 @@ import "embed"
 
 // Files is every folder of specs, with the bases and scripts beside them.
 //
-//go:embed all:starter all:regions all:symmetry all:examples
+//go:embed all:starter all:regions all:symmetry all:examples all:categorize
 var Files embed.FS

@@ -1,0 +1,61 @@
+# Learns prototypes, describes images by them, and scores a classifier. Whatever extends this supplies the stages `train` and `test`.
+xp: 1
+
+params:
+  dataset: mnist
+  images: 100                    # how many of the training images the prototypes come from
+  size: 7
+  threshold: 0.65
+  grid: 3
+  soft: false
+  few: 4
+  blend: false
+  method: ridge
+  penalty: 0.1
+  refits: 0
+
+stages:
+  digits:
+    use: dataset
+    name: ${dataset}
+    split: train
+  sources:
+    use: select
+    images: train
+    take: ${images}
+  windows:
+    use: ngrams
+    images: sources
+    height: ${size}
+    width: ${size}
+  learned:
+    use: categorize
+    images: windows
+    threshold: ${threshold}
+  train_features:
+    use: encode
+    images: train
+    prototypes: learned.prototypes
+    grid: ${grid}
+    soft: ${soft}
+    few: ${few}
+    blend: ${blend}
+  test_features:
+    use: encode
+    images: test
+    prototypes: learned.prototypes
+    grid: ${grid}
+    soft: ${soft}
+    few: ${few}
+    blend: ${blend}
+  classified:
+    use: classify
+    train: train_features
+    test: test_features
+    method: ${method}
+    penalty: ${penalty}
+    refits: ${refits}
+
+metrics:
+  accuracy: classified.accuracy
+  categories: learned.count

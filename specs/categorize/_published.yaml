@@ -1,0 +1,43 @@
+# The author's categories: 10×10 windows of the first 100 training images, dark on white.
+xp: 1
+
+params:
+  dataset: mnist
+  images: 100
+  size: 10
+  threshold: 0.5
+  as_published: ${dataset == "mnist" && images == 100 && size == 10}
+
+stages:
+  digits:
+    use: dataset
+    name: ${dataset}
+    split: train
+  first:
+    use: select
+    images: digits
+    take: ${images}
+  ordered:                       # as their files were listed: 1, 10, 100, 11, …
+    use: select
+    images: first
+    sort_by: string(index + 1)
+  dark:
+    use: invert
+    images: ordered
+  windows:
+    use: ngrams
+    images: dark
+    height: ${size}
+    width: ${size}
+    skip_last: true
+  learned:
+    use: categorize
+    images: windows
+    threshold: ${threshold}
+  prototypes:
+    use: sheet
+    images: learned.prototypes
+    caption: The prototypes, in the order in which their categories began.
+
+metrics:
+  categories: learned.count

@@ -1,0 +1,67 @@
+extends: _published.yaml
+name: categorize-phi
+title: The phi-transform of 100 test digits
+description: >
+  Garry Morrison's published transform. Each window of an image is replaced by the most similar of 18 prototypes, and the
+  overlapping copies are added up. A Gaussian blur and edge enhancement stand beside it for comparison.
+
+params:
+  sigma: 1.5
+  gain: 3
+  published_row: [252, 250, 249, 248, 247, 246, 244, 240, 235, 225, 221, 215, 207, 200,
+                  185, 148, 79, 17, 30, 99, 175, 220, 238, 246, 251, 253, 253, 255]
+
+stages:
+  test_digits:
+    use: dataset
+    name: ${dataset}
+    split: test
+  unseen:
+    use: select
+    images: test_digits
+    take: 100
+  originals:
+    use: invert
+    images: unseen
+  transformed:
+    use: phi
+    images: originals
+    prototypes: learned.prototypes
+    skip_last: true
+    save: true
+  blurred:
+    use: blur
+    images: originals
+    sigma: ${sigma}
+  enhanced:
+    use: edges
+    images: originals
+    sigma: ${sigma}
+    gain: ${gain}
+  before:
+    use: sheet
+    images: originals
+    columns: 10
+    caption: The first 100 test images.
+  after:
+    use: sheet
+    images: transformed
+    columns: 10
+    caption: Their phi-transforms.
+  comparison:
+    use: sheet
+    rows:
+      original: originals
+      phi: transformed
+      blur: blurred
+      edges: enhanced
+    take: 12
+    caption: The phi-transform, beside a Gaussian blur and edge enhancement.
+
+metrics:
+  # How far row 15 of the first image is from the published one, in grey levels.
+  row_error: 'max(map(1..28, abs(transformed.images.pixel(0, 15, #) - published_row[# - 1])))'
+
+expect:
+  - '!as_published || threshold != 0.5 || categories == 18'
+  - '!as_published || threshold != 0.5 || row_error <= 1'
