@@ -33,13 +33,13 @@ func laplaceObjective(s *sample) (objective, error) {
 	}, err
 }
 
-// safeRate returns a rate that is below the inverse of the normal prior's largest curvature, all the way from I.
+// safeRate returns a rate at which the normal prior's ascent from I is stable: no curvature on the way reaches twice 1 + trace C.
 func safeRate(c square) float64 {
 	sum := 1.0
 	for i := range c.Rows {
 		sum += c.At(i, i)
 	}
-	return 1 / (2 * sum)
+	return 1 / sum
 }
 
 // limits say when a fit ends.

@@ -11,7 +11,7 @@ import (
 )
 
 func settings(images *stages.Images, p prior) densityIn {
-	return densityIn{Images: images, Prior: string(p), Method: "fast", Steps: 1000, Tolerance: 2e-5, Snapshots: 6, Samples: 25, Seed: 1}
+	return densityIn{Images: images, Prior: string(p), Method: "fast", Steps: 5000, Tolerance: 2e-5, Snapshots: 6, Samples: 25, Seed: 1}
 }
 
 func must(t testing.TB, err error) {
