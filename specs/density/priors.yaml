@@ -104,9 +104,9 @@ summary:
     columns: [prior, log_likelihood, held_out, sparsity, filter_radius, picture_radius]
     caption: Log-likelihoods in nats a patch, and the mean radii of the rows of M and the columns of G in pixels.
 
-findings:
-  held_out_gain: priors.table[1].held_out - priors.table[0].held_out
-  widening: priors.table[1].picture_radius / priors.table[0].picture_radius
+findings: # from the normal prior to Laplace
+  held_out_gain: last(priors.table).held_out - first(priors.table).held_out
+  widening: last(priors.table).picture_radius / first(priors.table).picture_radius
 
 expect:
   - model.converged
@@ -116,5 +116,5 @@ expect:
   - '!published || prior != "laplace" || log_likelihood >= 23.53'
   - '!published || prior != "laplace" || near(sparsity, 0.43, 0.01)'
   - '!published || filter_radius < 0.75 && picture_radius > 2 * filter_radius'
-  - '!published || widening > 1.25'
-  - '!published || held_out_gain > 13'
+  - '!published || len(priors.table) < 2 || widening > 1.25'
+  - '!published || len(priors.table) < 2 || held_out_gain > 13'

@@ -22,7 +22,7 @@ func (f *laplaceFit) anneal(ctx context.Context, random *rand.Rand, rounds int) 
 	size, batches, rate := f.w.Rows, rounds*roundBatches, firstRate
 	astray := f.history[0].LogLikelihood - float64(size)
 	a := newAnnealer(f, random)
-	f.work.Expect(batches)
+	f.work.Expect(2 * batches) // the polish takes about as long
 	for round := range rounds {
 		before := clone(f.w)
 		for batch := range roundBatches {

@@ -23,7 +23,7 @@ type densityIn struct {
 	Center    bool           `xp:"center" default:"false" doc:"subtracts each pixel's mean over images, from test too"`
 	Method    string         `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`
 	Steps     int            `xp:"steps" default:"5000" min:"1" max:"1000000" doc:"the most steps that a fit takes"`
-	Rate      *float64       `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (1 + mean |x|²)"`
+	Rate      *float64       `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (1 + mean |x|²), or half that for Laplace"`
 	Tolerance float64        `xp:"tolerance" default:"0.00002" min:"0" doc:"in nats a pixel: a fast fit has converged when ten steps gain less than this, and gradient ascent when its gradient promises less"`
 	Snapshots int            `xp:"snapshots" default:"6" min:"1" doc:"the most encoders to keep from the course of the fit"`
 	Samples   int            `xp:"samples" default:"25" min:"1" doc:"how many patches to encode, and how many to generate"`
@@ -141,7 +141,7 @@ func (in densityIn) fit(ctx context.Context, w *stages.Work, train patches) (*tr
 	if in.Method == "fast" {
 		return jump(ctx, measure, whiten)
 	}
-	rate := safeRate(m.second)
+	rate := safeRate(prior(in.Prior), m.second)
 	if in.Rate != nil {
 		rate = *in.Rate
 	}

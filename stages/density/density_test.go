@@ -136,7 +136,7 @@ func TestFitsOrRefusesAnySmallInput(t *testing.T) {
 		shape := stages.Shape{Count: rapid.IntRange(0, 12).Draw(r, "count"), Height: 1, Width: rapid.IntRange(1, 4).Draw(r, "width"), Levels: 256}
 		pixels := rapid.SliceOfN(rapid.Uint8(), shape.Count*shape.Width, shape.Count*shape.Width).Draw(r, "pixels")
 		in := settings(stages.NewImages(shape, pixels), rapid.SampledFrom([]prior{normal, laplace}).Draw(r, "prior"))
-		in.Center, in.Steps = rapid.Bool().Draw(r, "center"), 30
+		in.Center, in.Steps = rapid.Bool().Draw(r, "center"), rapid.IntRange(1, 30).Draw(r, "steps")
 		in.Method = rapid.SampledFrom([]string{"fast", "gradient"}).Draw(r, "method")
 		out, err := density(t.Context(), stages.NewWork(1), in)
 		if bad, ok := errors.AsType[*stages.SettingError](err); ok && bad.Setting == "images" {

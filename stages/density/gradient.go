@@ -34,10 +34,14 @@ func laplaceObjective(s *sample) (objective, error) {
 }
 
 // safeRate returns a rate at which the normal prior's ascent from I is stable: no curvature on the way reaches twice 1 + trace C.
-func safeRate(c square) float64 {
+// The sign of z does not fade as z nears 0, so Laplace overshoots more easily, and gets half.
+func safeRate(p prior, c square) float64 {
 	sum := 1.0
 	for i := range c.Rows {
 		sum += c.At(i, i)
+	}
+	if p == laplace {
+		sum *= 2
 	}
 	return 1 / sum
 }

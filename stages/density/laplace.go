@@ -34,7 +34,6 @@ func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits)
 		return nil, err
 	}
 	f.w = inPixelOrder(f.w)
-	f.work.Expect(until.steps - f.steps())
 	// A sharper corner is closer to |z|, but its steps are shorter.
 	for _, smoothing := range []float64{0x1p-7, 0x1p-10} {
 		if err := f.polish(ctx, smoothing, until); err != nil {

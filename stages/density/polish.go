@@ -3,8 +3,9 @@ package density
 import "context"
 
 const (
-	patience = 10 // the steps over which progress is judged
-	refresh  = 20 // the steps between measurements of the curvatures
+	patience   = 10 // the steps over which progress is judged
+	usualSteps = 30 // for showing progress, since the end is not known
+	refresh    = 20 // the steps between measurements of the curvatures
 )
 
 // point is a W with what the polish knows of it.
@@ -49,7 +50,8 @@ func (f *laplaceFit) polish(ctx context.Context, smoothing float64, until limits
 			model.learn(change, here.ascent, next.ascent)
 			here, f.w, values = next, next.w, append(values, next.value)
 			f.recordStep(here.magnitude)
-			f.work.Advance(1)
+			done, total := f.work.Progress()
+			f.work.Advance(int(total-done) / usualSteps)
 			f.converged = len(values) > patience && here.value-values[len(values)-1-patience] < until.gain
 		case len(model.memory) > 0:
 			model.memory = nil
