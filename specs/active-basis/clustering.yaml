@@ -14,6 +14,7 @@ params:
   mode: '${method == "em" ? "likelihood" : "correlation"}'
   clusters: 20
   starts: 5
+  iterations: 4
 
 stages:
   digits:
@@ -41,12 +42,14 @@ stages:
     images: enlarged
     templates: trimmed
     method: ${method}
+    iterations: ${iterations}
   from_random: &random
     use: cluster-templates
     images: enlarged
     clusters: ${clusters}
     seed: ${seed}
     method: ${method}
+    iterations: ${iterations}
     mode: ${mode}
   from_restarts:
     <<: *random
@@ -104,6 +107,8 @@ findings:
   kmeans_local: find(spread.table, .method == "kmeans")?.local_mean
   kmeans_random: find(spread.table, .method == "kmeans")?.random_mean
   kmeans_restarts: find(spread.table, .method == "kmeans")?.restarts_mean
+  kmeans_lead: find(spread.table, .method == "kmeans")?.lead_mean
   em_local: find(spread.table, .method == "em")?.local_mean
   em_random: find(spread.table, .method == "em")?.random_mean
   em_restarts: find(spread.table, .method == "em")?.restarts_mean
+  em_lead: find(spread.table, .method == "em")?.lead_mean
