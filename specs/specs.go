@@ -5,5 +5,5 @@ import "embed"
 
 // Files is every folder of specs, with the bases and scripts beside them.
 //
-//go:embed all:starter all:regions all:symmetry all:examples all:categorize
+//go:embed all:starter all:regions all:symmetry all:examples all:categorize all:active-basis
 var Files embed.FS

@@ -27,7 +27,7 @@ params:
     9.2-plain: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 60, published: 3}
     9.2-pooled: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 60, pooled: true}
     9.2-local: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 45, window: 20, published: 3}
-    9.4-digits: {images: 200, height: 60, width: 60, mode: correlation, elements: 15, published: 21}
+    9.4-digits: {images: 200, height: 60, width: 60, mode: correlation, elements: 15, published: 21} # on MNIST in digits.yaml
     horses: {classes: [5, 7, 9], images: 912, height: 84, width: 105, neighbors: 20, method: sequential, published: 20}
     horses-local: {classes: [5, 7, 9], images: 912, height: 84, width: 105, neighbors: 20, method: sequential, window: 20}
     example-5: {classes: [0, 3], published: 5}
