@@ -37,9 +37,14 @@ stages:
     use: sheet
     images: learned.prototypes
     caption: The prototypes.
+  occurring:                     # a logarithmic scale has no colour for 0
+    use: rows
+    table: classified.confusion
+    where: count > 0
+    save: false
   confusion:
     use: plot
-    table: classified.confusion
+    table: occurring
     kind: heatmap
     x: predicted
     y: label

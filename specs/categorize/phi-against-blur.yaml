@@ -54,12 +54,11 @@ summary:
   chart:
     use: plot
     table: sweep
-    kind: bar
-    y_min: 0.75
+    kind: scatter
     x: preparation
     y: accuracy
     series: method
-    caption: Held-out accuracy; the mean and standard deviation of four samples.
+    caption: Held-out accuracy, with a dot for each of four samples.
 
 findings:
   best_for_similar: find(ranking.table, .method == "similar").preparation

@@ -1,18 +1,25 @@
 package categorize
 
-import "github.com/xp/xp/stages"
+import (
+	"slices"
+
+	"github.com/xp/xp/stages"
+)
 
 // checkBackground refuses images that are light on dark, whose transform would be a smear: the black windows are skipped,
-// and the rest paint their background. Dark prototypes only get a note, as dark objects on white can give them too.
-func checkBackground(w *stages.Work, images, prototypes *stages.Images) error {
+// and the rest paint their background. Prototypes, whose ink it is given, only get a note if none could stand for paper.
+func checkBackground(w *stages.Work, images *stages.Images, ink []float64, size int) error {
 	const dark = 1.0 / 3
 	if border, overall := brightness(images); border < dark && border < 0.75*overall {
 		return stages.BadSetting("images", "phi needs dark strokes on white, and these images are light on dark; "+
 			"pass them and the patches to categorize through `invert`, or set `check_background: false`")
 	}
-	if _, overall := brightness(prototypes); overall < dark {
-		w.Note("the prototypes are mostly dark; if they come from light-on-dark images, `invert` those before taking their windows")
+	for prototype := range slices.Chunk(ink, size) {
+		if sum(prototype) < dark*white*float64(size) {
+			return nil
+		}
 	}
+	w.Note("no prototype is mostly white, so the background comes out dark; if they are from light-on-dark images, `invert` those first")
 	return nil
 }
 

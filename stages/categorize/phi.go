@@ -29,18 +29,18 @@ func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
 	if err != nil {
 		return phiOut{}, err
 	}
+	ink, err := inkOf(ctx, w, s.prototypes)
+	if err != nil {
+		return phiOut{}, err
+	}
 	if in.CheckBackground {
-		if err := checkBackground(w, in.Images, in.Prototypes); err != nil {
+		if err := checkBackground(w, in.Images, ink, in.Prototypes.Size()); err != nil {
 			return phiOut{}, err
 		}
 	}
 	shape := in.Images.Shape
 	shape.Levels = white + 1
 	pixels, err := stages.Make[uint8](ctx, w, "the transformed images", shape.Count, shape.Height, shape.Width)
-	if err != nil {
-		return phiOut{}, err
-	}
-	ink, err := inkOf(ctx, w, s.prototypes)
 	if err != nil {
 		return phiOut{}, err
 	}

@@ -129,12 +129,18 @@ func TestPhiMindsTheBackground(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			light := load(t, "train")
 			dark := inverted(light, 0, 20, 0)
-			prototypes := run(t, categorize, categorizeIn{windowsOf(dark, 10, 10, false), 0.6}).Prototypes
-			refuses(t, phi, phiIn{light, prototypes, false, true}, "`invert`")
-			darkPrototypes := run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
-			notes(t, phi, phiIn{dark, darkPrototypes, false, true}, "the prototypes are mostly dark")
+			refuses(t, phi, phiIn{light, dark, false, true}, "`invert`")
+			for _, size := range []int{3, 5, 10} { // small windows give many dark prototypes, rightly
+				w, prototypes := stages.NewWork(2), run(t, categorize, categorizeIn{windowsOf(dark, size, size, false), 0.8}).Prototypes
+				if _, err := phi(t.Context(), w, phiIn{dark, prototypes, false, true}); err != nil || len(w.Notes()) > 0 {
+					t.Errorf("%d×%[1]d: got the error %v and the notes %q", size, err, w.Notes())
+				}
+			}
 		})
 	}
+	dark := inverted(testimages.MNIST(t, "train"), 0, 20, 0)
+	prototypes := run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
+	notes(t, phi, phiIn{dark, prototypes, false, true}, "no prototype is mostly white")
 }
 
 func TestScansRefuse(t *testing.T) {
