@@ -10,8 +10,9 @@ import (
 
 // groups sorts a sample's images by their state under a tuple.
 type groups struct {
-	order []uint32     // the images, with those of one state side by side
-	runs  []kernel.Run // the groups of two or more; an image alone adds nothing to a score
+	order  []uint32     // the images, with those of one state side by side
+	runs   []kernel.Run // the groups of two or more; an image alone adds nothing to a score
+	inTurn bool         // order is 0, 1, 2, …
 
 	marks  []uint64 // scratch space of split
 	before []uint32
@@ -25,7 +26,7 @@ func groupsBytes(shape stages.Shape, size int) int {
 
 // oneGroup returns the groups of the empty tuple.
 func oneGroup(count int) *groups {
-	g := &groups{order: make([]uint32, count), runs: []kernel.Run{{Len: uint32(count)}}}
+	g := &groups{order: make([]uint32, count), runs: []kernel.Run{{Len: uint32(count)}}, inTurn: true}
 	for i := range g.order {
 		g.order[i] = uint32(i)
 	}
@@ -49,7 +50,12 @@ func (g *groups) refine(parent, spare *groups, s *sample, pixels []int) {
 func (g *groups) split(parent *groups, column []uint64) {
 	count := uint32(len(parent.order))
 	g.order, g.marks, g.before = resize(g.order, len(parent.order)), resize(g.marks, len(column)+1), resize(g.before, len(column)+1)
-	kernel.Partition(g.order, parent.order, column, g.marks)
+	if parent.inTurn {
+		copy(g.marks, column)
+	} else {
+		kernel.PickBits(g.marks, column, parent.order)
+	}
+	kernel.Partition(g.order, parent.order, g.marks)
 
 	// Both halves keep their neighbours, so a group's place follows from how many images before it went to the back.
 	marks, before, total := g.marks, g.before, 0

@@ -2,75 +2,129 @@
 
 #include "textflag.h"
 
-// func partitionAVX2(dst []uint32, items []uint32, set []uint64, marks []uint64, orders *uint8) int
-// Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·partitionAVX2(SB), NOSPLIT, $0-112
+// func pickBitsBMI2(marks []uint64, set []uint64, items []uint32)
+// Requires: BMI2
+TEXT ·pickBitsBMI2(SB), NOSPLIT, $0-72
+	MOVQ marks_base+0(FP), AX
+	MOVQ set_base+24(FP), CX
+	MOVQ items_base+48(FP), DX
+	MOVQ items_len+56(FP), BX
+	MOVL $0x00000006, SI
+
+next:
+	XORL  DI, DI
+	MOVL  60(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  56(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  52(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  48(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  44(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  40(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  36(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  32(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  28(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  24(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  20(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  16(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  12(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  8(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  4(DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVL  (DX), R8
+	SHRXQ SI, R8, R9
+	MOVQ  (CX)(R9*8), R9
+	BTQ   R8, R9
+	ADCL  DI, DI
+	MOVW  DI, (AX)
+	ADDQ  $0x02, AX
+	ADDQ  $0x40, DX
+	SUBQ  $0x10, BX
+	JNZ   next
+	RET
+
+// func partitionAVX2(dst []uint32, items []uint32, marks []uint64, orders *uint8) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·partitionAVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ items_base+24(FP), DX
 	MOVQ items_len+32(FP), BX
-	MOVQ set_base+48(FP), SI
-	MOVQ marks_base+72(FP), DI
-	MOVQ orders+96(FP), R8
-	LEAQ (DX)(BX*4), BX
-	XORL R9, R9
-	MOVL $0x00000006, R10
+	MOVQ marks_base+48(FP), SI
+	MOVQ orders+72(FP), DI
+	XORL R8, R8
 
-eight:
-	XORL      R11, R11
-	MOVL      28(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      24(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      20(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      16(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      12(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      8(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      4(DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVL      (DX), R12
-	SHRXQ     R10, R12, R13
-	MOVQ      (SI)(R13*8), R13
-	BTQ       R12, R13
-	ADCL      R11, R11
-	MOVB      R11, (DI)
-	VPMOVZXBD (R8)(R11*8), Y0
+next:
+	MOVBLZX   (SI), R9
+	VPMOVZXBD (DI)(R9*8), Y0
 	VPERMD    (DX), Y0, Y0
-	VMOVUPS   Y0, (AX)(R9*4)
+	VMOVUPS   Y0, (AX)(R8*4)
 	VMOVUPS   Y0, -32(AX)(CX*4)
-	POPCNTL   R11, R11
-	ADDQ      $0x08, R9
-	SUBQ      R11, R9
-	SUBQ      R11, CX
-	INCQ      DI
+	POPCNTL   R9, R9
+	ADDQ      $0x08, R8
+	SUBQ      R9, R8
+	SUBQ      R9, CX
+	INCQ      SI
 	ADDQ      $0x20, DX
-	CMPQ      DX, BX
-	JB        eight
-	MOVQ      R9, ret+104(FP)
+	SUBQ      $0x08, BX
+	JNZ       next
+	MOVQ      R8, ret+80(FP)
 	VZEROUPPER
 	RET

@@ -2,4 +2,6 @@
 
 package kernel
 
-func partition(dst, items []uint32, set, marks []uint64) { partitionPortable(dst, items, set, marks) }
+func pickBits(marks, set []uint64, items []uint32) { pickBitsPortable(marks, set, items) }
+
+func partition(dst, items []uint32, marks []uint64) { partitionPortable(dst, items, marks) }

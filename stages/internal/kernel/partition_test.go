@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestPartition(t *testing.T) {
+func TestPickBitsAndPartition(t *testing.T) {
 	const guard = 0xa5a5a5a5
 	random := rand.New(rand.NewPCG(1, 3))
 	for _, set := range [][]uint64{{0, 0}, {^uint64(0), ^uint64(0)}, {random.Uint64(), random.Uint64(), random.Uint64()}} {
@@ -25,7 +25,8 @@ func TestPartition(t *testing.T) {
 			want, wantMarks := slices.Concat(margin, front, back, margin), slices.Concat([]uint64{guard}, wantMarks, []uint64{guard})
 			OnEachPath(func(path Path) {
 				got, marks := slices.Repeat([]uint32{guard}, len(want)), slices.Repeat([]uint64{guard}, len(wantMarks))
-				if Partition(got[len(margin):], items, set, marks[1:]); !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
+				PickBits(marks[1:], set, items)
+				if Partition(got[len(margin):], items, marks[1:]); !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
 					t.Fatalf("%v: %d items gave %v and %x, want %v and %x", path, count, got, marks, want, wantMarks)
 				}
 			})
