@@ -100,11 +100,20 @@ func (s Sheet) measure(row Row, columns, lines int) rowLayout {
 	return place
 }
 
+// captionFontFor gives whole figures larger captions, since a sheet of them is seen from further off.
+func captionFontFor(tiles []Tile) *lettering {
+	if largest(tiles).X > 2*widestCaption {
+		return largeCaptionFont
+	}
+	return captionFont
+}
+
 // captionRoom returns the room that the largest of the tiles' captions may claim.
 func captionRoom(tiles []Tile) (room image.Point) {
+	font := captionFontFor(tiles)
 	for _, tile := range tiles {
 		if tile.Caption != "" {
-			room = atLeast(room, image.Pt(min(widestCaption, captionFont.width(tile.Caption)+2*gap), captionFont.height(tile.Caption)+2*captionGap))
+			room = atLeast(room, image.Pt(min(widestCaption, font.width(tile.Caption)+2*gap), font.height(tile.Caption)+2*captionGap))
 		}
 	}
 	return room

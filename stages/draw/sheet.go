@@ -71,7 +71,7 @@ func (s Sheet) Render() (*image.RGBA, error) {
 	page := blank(l.width, l.height)
 	titleFont.write(page, s.Title, margin, margin, l.width-2*margin, alignLeft)
 	for r, row := range s.Rows {
-		place := l.rows[r]
+		place, font := l.rows[r], captionFontFor(row.Tiles)
 		labelFont.write(page, row.Label, margin, place.top+max(0, place.tile.Y-labelFont.height(row.Label))/2, l.labelWidth, alignRight)
 		for i, tile := range row.Tiles {
 			left, top := l.left+i%l.columns*place.step.X, place.top+i/l.columns*place.step.Y
@@ -80,7 +80,7 @@ func (s Sheet) Render() (*image.RGBA, error) {
 				size := enlarged(tile, place.scale)
 				tile.drawAt(page, image.Pt(left+(place.width-size.X)/2, top+(place.tile.Y-size.Y)/2), cell)
 			}
-			captionFont.write(page, tile.Caption, left+gap, top+place.tile.Y+captionGap, place.width-2*gap, alignCentre)
+			font.write(page, tile.Caption, left+gap, top+place.tile.Y+captionGap, place.width-2*gap, alignCentre)
 		}
 	}
 	return page, nil

@@ -22,9 +22,10 @@ var Typeface = sync.OnceValue(func() *opentype.Font {
 })
 
 var (
-	captionFont = &lettering{size: 13}
-	labelFont   = &lettering{size: 16}
-	titleFont   = &lettering{size: 18}
+	captionFont      = &lettering{size: 13}
+	largeCaptionFont = &lettering{size: 26}
+	labelFont        = &lettering{size: 16}
+	titleFont        = &lettering{size: 18}
 )
 
 // lettering is the typeface at one size. It draws each character once, and copies it afterwards.
