@@ -11,8 +11,8 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/draw"
-	"github.com/xp/xp/stages/internal/text"
 	"github.com/xp/xp/stages/internal/stats"
+	"github.com/xp/xp/stages/internal/text"
 )
 
 // source is a value whose items a sheet can draw.
