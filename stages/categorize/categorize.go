@@ -51,7 +51,7 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 
 // learn categorizes patches, on several threads once the index holds aheadFrom shares.
 func learn(ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int) (*categories, error) {
-	p := poolingOf(patches.Height, patches.Width)
+	p := poolingOf(patches)
 	if err := p.check(); err != nil {
 		return nil, err
 	}

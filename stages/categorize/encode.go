@@ -15,7 +15,7 @@ type encodeIn struct {
 	Prototypes *stages.Images `xp:"prototypes" doc:"from categorize; their size is the window's"`
 	Grid       int            `xp:"grid" default:"1" min:"1" doc:"count apart in grid×grid parts of the image, which keeps a sense of where things are"`
 	Soft       bool           `xp:"soft" default:"false" doc:"a window adds its similarity to each of its few best prototypes, instead of 1 to the best"`
-	Few        int            `xp:"few" default:"3" min:"1" doc:"how many prototypes that is, with soft"`
+	Few        int            `xp:"few" default:"3" min:"1" max:"1000" doc:"how many prototypes that is, with soft"`
 	Blend      bool           `xp:"blend" default:"false" doc:"a window is shared between the parts round it, by how near their centres are, so a small shift changes the features little"`
 }
 

@@ -77,7 +77,7 @@ type query struct {
 	vector []float64
 	total  float64
 	terms  []kernel.Term // the shares of its pools that are not empty
-	pools  []float64     // scratch
+	pools  []float64     // where they are not the vector itself
 }
 
 // prepare makes q stand for vector, which it keeps.

@@ -3,6 +3,7 @@ package categorize
 import (
 	"fmt"
 
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
@@ -16,9 +17,29 @@ type pooling struct {
 	squares       bool // a pool is 2×2 pixels, or fewer at an edge; otherwise it is one entry
 }
 
-// poolingOf chooses the pooling for pictures. The smallest are cheap to compare as they are.
-func poolingOf(height, width int) pooling {
-	return pooling{height, width, height*width > 40}
+// poolingOf chooses the quicker pooling for images; results do not depend on it. Squares make bounds four times as cheap,
+// but the smallest images are cheap anyway, and on noise the bounds would rule out too little. So it tries some pairs.
+func poolingOf(images *stages.Images) pooling {
+	const small, pairs, worthKeeping = 40, 32, 0.65 // squares keep about half of the distance between two images of noise
+	p := pooling{images.Height, images.Width, images.Size() > small}
+	if !p.squares || images.Count < 2*pairs {
+		return p
+	}
+	var a, b query
+	var buffers [2][]float64
+	var distance, kept float64
+	for i := range pairs {
+		first := i * (images.Count / pairs)
+		second := first + images.Count/pairs/2
+		a.prepare(p, images.ReadFloats(&buffers[0], first, first+1))
+		b.prepare(p, images.ReadFloats(&buffers[1], second, second+1))
+		if !a.blank() && !b.blank() {
+			distance += 1 - overlap(a.vector, a.total, b.vector, b.total)
+			kept += 1 - overlap(a.pools, a.total, b.pools, b.total)
+		}
+	}
+	p.squares = kept >= worthKeeping*distance
+	return p
 }
 
 // size returns the length of a vector.
@@ -46,23 +67,27 @@ func (p pooling) pool(buffer, vector []float64) (pools []float64, total float64)
 		return vector, sum(vector)
 	}
 	n := 0
+	put := func(pool float64) {
+		buffer[n] = pool
+		n, total = n+1, total+pool
+	}
 	for ; len(vector) >= 2*p.width; vector = vector[2*p.width:] {
 		upper := vector[:p.width]
 		lower := vector[p.width:][:len(upper)]
 		for c := 1; c < len(upper); c += 2 {
-			buffer[n] = (upper[c-1] + lower[c-1]) + (upper[c] + lower[c])
-			n++
+			put((upper[c-1] + lower[c-1]) + (upper[c] + lower[c]))
 		}
 		if c := p.width - 1; c%2 == 0 {
-			buffer[n] = upper[c] + lower[c]
-			n++
+			put(upper[c] + lower[c])
 		}
 	}
-	for ; len(vector) > 1; vector, n = vector[2:], n+1 {
-		buffer[n] = vector[0] + vector[1]
+	for ; len(vector) > 1; vector = vector[2:] {
+		put(vector[0] + vector[1])
 	}
-	n += copy(buffer[n:], vector)
-	return buffer[:n], sum(buffer[:n])
+	if len(vector) == 1 {
+		put(vector[0])
+	}
+	return buffer[:n], total
 }
 
 // sum adds up non-negative numbers.

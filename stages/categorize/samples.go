@@ -21,7 +21,7 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 	var s samples
 	switch v := value.(type) {
 	case *stages.Images:
-		s = samples{poolingOf(v.Height, v.Width), v.Count, func(buffer *[]float64, i int) []float64 { return v.ReadFloats(buffer, i, i+1) }, v.Labels()}
+		s = samples{poolingOf(v), v.Count, func(buffer *[]float64, i int) []float64 { return v.ReadFloats(buffer, i, i+1) }, v.Labels()}
 	case *stages.Array:
 		s = samples{pooling{height: 1, width: v.Columns}, v.Rows, v.Row, v.Labels}
 		if i := max(firstUnusable(v.Singles), firstUnusable(v.Doubles)); i >= 0 {

@@ -157,7 +157,7 @@ func (s *search) compare(q *query, want wanted, bounds []uint16, masks []uint64)
 			if int(bounds[k]) < least || k >= s.count() || s.totals[k] < faintest {
 				continue
 			}
-			if similarity := s.similarity(q, k); similarity >= cutoff {
+			if similarity := overlap(q.vector, q.total, s.vector(&s.buffer, k), s.totals[k]); similarity >= cutoff {
 				found = insert(found, match{k, similarity})
 				cutoff = want.cutoff(found)
 				least = q.least(cutoff)
@@ -171,10 +171,9 @@ func (s *search) compare(q *query, want wanted, bounds []uint16, masks []uint64)
 	return least
 }
 
-// similarity compares a query with vector k in 64 bits.
-func (s *search) similarity(q *query, k int) float64 {
-	total := s.totals[k]
-	return kernel.Overlap(total/q.total, q.vector, s.vector(&s.buffer, k)) / total
+// overlap returns the similarity of two vectors, given their totals.
+func overlap(x []float64, xTotal float64, y []float64, yTotal float64) float64 {
+	return kernel.Overlap(yTotal/xTotal, x, y) / yTotal
 }
 
 // resized gives *buffer that length, with any content, and returns it.

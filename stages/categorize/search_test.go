@@ -2,6 +2,7 @@ package categorize
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/testimages"
 )
 
 func sameMatches(a, b []match) bool {
@@ -50,5 +52,16 @@ func TestRankPrefersTheFirstOfEquals(t *testing.T) {
 	}
 	if want := []int{5, 7, 2, 0}; !slices.Equal(order, want) {
 		t.Errorf("got %v, want %v", order, want)
+	}
+}
+
+func TestOnlySmoothImagesArePooled(t *testing.T) {
+	digits := inverted(testimages.MNIST(t, "train"), 0, 100, 0)
+	noise := make([]uint8, 100*100)
+	if _, err := rand.NewChaCha8([32]byte{}).Read(noise); err != nil {
+		t.Fatal(err)
+	}
+	if !poolingOf(windowsOf(digits, 10, 10, true)).squares || poolingOf(imagesOf(10, 10, noise...)).squares {
+		t.Error("squares suit windows of digits, and not noise")
 	}
 }

@@ -36,7 +36,7 @@ func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Ima
 	}
 	pixels := prototypes.ReadFloats(nil, 0, prototypes.Count)
 	var err error
-	s.prototypes, err = newIndex(ctx, w, poolingOf(prototypes.Height, prototypes.Width), prototypes.Count,
+	s.prototypes, err = newIndex(ctx, w, poolingOf(prototypes), prototypes.Count,
 		func(_ *[]float64, k int) []float64 { return pixels[k*size:][:size] })
 	if err != nil {
 		return s, err
