@@ -18,8 +18,8 @@ const (
 
 // anneal follows the relative gradient of small batches, at a rate that falls to 0. Each round is one step of the fit.
 // The rate starts near the most that is stable, so a round may go astray; it is then undone, and the rate halved.
-func (f *laplaceFit) anneal(ctx context.Context, random *rand.Rand, rounds int) error {
-	size, batches, rate := f.w.Rows, rounds*roundBatches, firstRate
+func (f *laplaceFit) anneal(ctx context.Context, random *rand.Rand, rounds int, rate float64) error {
+	size, batches := f.w.Rows, rounds*roundBatches
 	astray := f.history[0].LogLikelihood - float64(size)
 	a := newAnnealer(f, random)
 	f.work.Expect(2 * batches) // the polish takes about as long

@@ -78,6 +78,16 @@ func TestUnmixesLaplaceSources(t *testing.T) {
 	wantNear(t, "the sparsity", out.Sparsity, math.Sqrt(0.5), 0.01)
 }
 
+func TestAnnealingRecoversFromTooHighARate(t *testing.T) {
+	images, _ := mixture(2000, 4)
+	_, s := objectives(t, images)
+	f, err := newLaplaceFit(t.Context(), s)
+	must(t, err)
+	must(t, f.anneal(t.Context(), rand.New(rand.NewPCG(1, 1)), annealRounds, 100))
+	wantNear(t, "L after a round that was undone", f.history[1].LogLikelihood, f.history[0].LogLikelihood, 0)
+	wantNear(t, "L at the end", f.history[annealRounds].LogLikelihood, fit(t, settings(images, laplace)).LogLikelihood, 0.01)
+}
+
 func TestGradientAscentReachesTheFastResult(t *testing.T) {
 	images, _ := mixture(400, 3) // whose Laplace likelihood has one maximum, but for order and signs
 	for _, p := range []prior{normal, laplace} {

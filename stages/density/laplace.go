@@ -18,8 +18,8 @@ type laplaceFit struct {
 	multiplier *matrix.Multiplier[float64]
 }
 
-// fitLaplace starts from the normal prior's solution, which is the sample's basis.
-func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits) (*trace, error) {
+// newLaplaceFit starts from the normal prior's solution, which is the sample's basis.
+func newLaplaceFit(ctx context.Context, s *sample) (*laplaceFit, error) {
 	size := s.basis.Rows
 	f := &laplaceFit{
 		sample:     s,
@@ -27,10 +27,15 @@ func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits)
 		offset:     logDeterminant(s.basis) - float64(size)*math.Ln2,
 		multiplier: matrix.NewMultiplier[float64](s.work),
 	}
-	if err := f.rescale(ctx); err != nil {
+	return f, f.rescale(ctx)
+}
+
+func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits) (*trace, error) {
+	f, err := newLaplaceFit(ctx, s)
+	if err != nil {
 		return nil, err
 	}
-	if err := f.anneal(ctx, random, min(until.steps, annealRounds)); err != nil {
+	if err := f.anneal(ctx, random, min(until.steps, annealRounds), firstRate); err != nil {
 		return nil, err
 	}
 	f.w = inPixelOrder(f.w)
