@@ -23,18 +23,22 @@ func (d Document) sample() []Record {
 	return d.Head(sampleRecords)
 }
 
-// findSeparator returns the separator that cuts the most rows into the same number of cells.
+// findSeparator returns the separator that cuts all rows, or else the most, into the same number of cells.
 func (d Document) findSeparator() byte {
 	best, bestRows := byte(','), 0
 	for _, d.Separator = range separators {
 		sample := d.sample()
 		cells, rows := commonLength(sample)
+		if rows > 1 && rows == len(sample) { // quoted line ends make the rows fewer for the right separator alone
+			rows = sampleRecords + 1
+		}
 		if rows <= bestRows {
 			continue
 		}
 		last := sample[len(sample)-1]
 		// Text in a single column may hold any of the others by chance, but not a comma outside quotes.
-		byChance := d.Separator != ',' && len(sample[0].Cells) != cells && (rows < 2 || len(last.Cells) == 1 && 2*rows <= len(sample))
+		numbers := len(last.Cells) == cells && !slices.ContainsFunc(last.Cells, isWord)
+		byChance := d.Separator != ',' && !numbers && len(sample[0].Cells) != cells && (rows < 2 || len(last.Cells) == 1 && 2*rows <= len(sample))
 		prose := d.Separator == Blanks && (bestRows > 1 || slices.ContainsFunc(last.Cells[1:], isWord) || len(last.Cells) == 1)
 		if !byChance && !prose {
 			best, bestRows = d.Separator, rows

@@ -54,6 +54,7 @@ func TestKindsOfColumn(t *testing.T) {
 	expectTable(t, "x;y\n1.234;0,5\n", xy, []any{1234, 0.5})
 	expectTable(t, "x,y\n\"1,234\",0.5\n", xy, []any{1234, 0.5})
 	expectTable(t, "x;y\n1\u00a0234,5;2\n", xy, []any{1234.5, 2})
+	expectTable(t, "x,y\n1,a\tb\n2,\"c\td\ne\tf\"\n", xy, []any{1, "a\tb"}, []any{2, "c\td\ne\tf"})
 	expectTable(t, ",y\ncat,1\n", []string{"column_1", "y"}, []any{"cat", 1})
 }
 

@@ -161,7 +161,7 @@ func (p *rowParser) addAnything(line delimited.Document) error {
 
 func (p *rowParser) addPixel(cell string) error {
 	if p.floats == nil {
-		if value, err := strconv.ParseUint(cell, 10, 8); err == nil {
+		if value, err := strconv.ParseUint(strings.TrimPrefix(cell, "+"), 10, 8); err == nil {
 			p.bytes = append(p.bytes, uint8(value))
 			return nil
 		}

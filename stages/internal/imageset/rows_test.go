@@ -95,3 +95,46 @@ func TestScanFloatsRoundsAsParseFloatDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestAnyImagesSurviveAnyStyleOfTable(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		height, width := rapid.IntRange(2, 4).Draw(r, "height"), rapid.IntRange(2, 4).Draw(r, "width")
+		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.Uint8(), 1+height*width, 1+height*width), 1, 5).Draw(r, "rows")
+		pick := func(name string, options ...string) string { return rapid.SampledFrom(options).Draw(r, name) }
+		separator, lineEnd := pick("separator", ",", ";", "\t", " ", ", "), pick("line end", "\n", "\r\n", "\n\n")
+		notation, text := pick("notation", "%d", "%03d", "+%d"), pick("title", "", "Digits"+lineEnd)
+		if rapid.Bool().Draw(r, "header") {
+			text += "label" + strings.Repeat(separator+"pixel", height*width) + lineEnd
+		}
+		var want []uint8
+		for _, row := range rows {
+			text += fmt.Sprint(row[0])
+			for _, pixel := range row[1:] {
+				text += separator + fmt.Sprintf(notation, pixel)
+			}
+			text, want = text+lineEnd, append(want, row[1:]...)
+		}
+		images, _, err := table(text).load(t, Source{Height: height, Width: width, LabelColumn: "first"})
+		if err != nil && strings.Contains(err.Error(), "counts up") {
+			r.Skip(err)
+		}
+		if err != nil || !slices.Equal(images.ReadBytes(nil, 0, images.Count), want) || images.Label(0) != int(rows[0][0]) {
+			r.Fatalf("%q gives %v, %v", text, images, err)
+		}
+	})
+}
+
+func TestJumbledTablesNeverPanic(t *testing.T) {
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{",", ",", ",", ";", " ", "\n", "\n", `"`, "0", "1", "2,3", "0.5", "label", "id", "name", "p1", "#", "nan"}), 0, 24)
+	rapid.Check(t, func(r *rapid.T) {
+		input, side := table(strings.Join(pieces.Draw(r, "table"), "")), rapid.IntRange(0, 2).Draw(r, "side")
+		if rapid.Bool().Draw(r, "with labels") {
+			input = files{"data.csv": "name,p\na,9\nb,8\n", "labels": input["data.csv"]}
+		}
+		source := Source{Height: side, Width: side, Header: rapid.Ptr(rapid.Bool(), true).Draw(r, "header"),
+			LabelColumn: rapid.SampledFrom([]any{nil, nil, "last", "none", "id", 2}).Draw(r, "label_column")}
+		if _, _, err := input.load(t, source); err != nil && strings.Contains(err.Error(), "panicked") {
+			r.Fatal(err)
+		}
+	})
+}
