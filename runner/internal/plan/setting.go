@@ -155,6 +155,8 @@ func scalar(node *spec.Node, syntax *stages.Syntax, label string) (any, *diag.Er
 	number, isNumber := stages.Number(node.Value)
 	_, whole := node.Value.(int)
 	switch {
+	case syntax.Form == stages.IntForm && !whole && math.Abs(number) > 1<<53:
+		return nil, wrong("a whole number of at most 15 digits")
 	case syntax.Form == stages.IntForm && !whole:
 		return nil, wrong("a whole number")
 	case !isNumber || math.IsNaN(number) || math.IsInf(number, 0):
