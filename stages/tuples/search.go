@@ -41,10 +41,11 @@ type search struct {
 }
 
 // Stored groups and remembered scores only save time, so their memory is bounded.
-// Between these bounds the groups get as much as the two sides' pixels would take.
+// The first tuples of a beam have most of the children, and get more room than the rest.
 const (
-	leastStoreBytes, mostStoreBytes = 64 << 20, 1 << 30
-	rememberedBytes                 = 16 << 20
+	storeBytes                   = 64 << 20
+	firstTuples, firstStoreBytes = 10, 1 << 30
+	rememberedBytes              = 16 << 20
 )
 
 // newSearch prepares a search among the free pixels, of which there are at least two.
@@ -52,8 +53,8 @@ func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free
 	shape := samples[observed].Shape
 	l.size, l.rounds = min(l.size, len(free)), min(l.rounds, len(free)/2)
 	s := &search{limits: l, work: w, samples: samples, free: free, workers: make([]*worker, w.Threads())}
-	storeBytes := min(max(sides*shape.Count*shape.Size(), leastStoreBytes), mostStoreBytes)
-	stored := min(l.beam, storeBytes/(len(s.stores)*sides*groupsBytes(shape, l.size)))
+	each := len(s.stores) * sides * groupsBytes(shape, l.size)
+	stored := min(l.beam, max(storeBytes/each, min(firstTuples, firstStoreBytes/each)))
 	if l.rounds > 1 {
 		s.remembered, s.mostRemembered = map[string][]int64{}, rememberedBytes/(8*shape.Size())
 	}
