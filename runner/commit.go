@@ -12,6 +12,7 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/runner/internal/report"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -76,7 +77,7 @@ func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cach
 			m.Paths[i].Location = locationFrom(draft.Folder, path.Location)
 		}
 	}
-	if err := x.addOwnFiles(m, draft); err != nil {
+	if err := x.addOwnFiles(e, m, draft); err != nil {
 		return err
 	}
 	version, err := draft.Finish(m, x.options.Scratch)
@@ -85,13 +86,14 @@ func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cach
 }
 
 // addOwnFiles writes what every version has, besides its manifest.
-func (x *Experiment) addOwnFiles(m *Manifest, draft *results.Draft) error {
+func (x *Experiment) addOwnFiles(e *engine.Engine, m *Manifest, draft *results.Draft) error {
 	for _, file := range []struct {
 		name  string
 		write func(io.Writer) error
 	}{
 		{results.SpecFile, x.plan.Spec.WriteYAML},
 		{results.MetricsFile, m.Table().WriteSpreadsheet},
+		{results.ReportFile, report.Source{Manifest: m, Spec: x.plan.Spec.WriteYAML, Value: e.Value}.Write},
 	} {
 		if err := draft.Add(file.name, stages.Part{Write: file.write}); err != nil {
 			return err

@@ -1,0 +1,96 @@
+package report_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/xp/xp/runner"
+	"github.com/xp/xp/stages"
+)
+
+// markup would end a script, a title or an attribute, and change the page's title, if it were ever taken for HTML.
+const markup = `</title></script><!--<script>"'><img src=x onerror="document.title='changed'"> & {{.}}`
+
+type noiseIn struct {
+	Seed   int    `xp:"seed" default:"0"`
+	Side   int    `xp:"side" default:"8"`
+	Text   string `xp:"text" default:"b"`
+	Fail   bool   `xp:"fail" default:"false"`
+	Unused int    `xp:"unused" default:"0"`
+
+	After *stages.Table `xp:"after,optional"`
+}
+
+type noiseOut struct {
+	Figure *stages.Figure `xp:"figure"`
+	Table  *stages.Table  `xp:"table"`
+	Score  float64        `xp:"score"`
+}
+
+var noise = stages.Define("noise", "Gives a random picture and a table.", func(_ context.Context, w *stages.Work, in noiseIn) (noiseOut, error) {
+	if in.Fail {
+		return noiseOut{}, errors.New("it gave up\nits log ends:\n  " + in.Text)
+	}
+	w.Note("%s", in.Text)
+	picture, random := image.NewGray(image.Rect(0, 0, in.Side, in.Side)), rand.New(rand.NewPCG(1, uint64(in.Seed)))
+	for i := range picture.Pix {
+		picture.Pix[i] = uint8(random.Uint32())
+	}
+	var file bytes.Buffer
+	err := png.Encode(&file, picture)
+	table := stages.NewTable([]string{"x", in.Text}, [][]any{{10.5, in.Text}, {nil, "a10"}, {9.0000002, "a9"}, {9.0000001, nil}, {math.Inf(-1), fmt.Sprint(in.Seed)}})
+	return noiseOut{stages.NewFigure(stages.Picture{Caption: in.Text, PNG: file.Bytes()}), table, float64(in.Seed) / 4}, err
+})
+
+// reportOf runs a spec, and returns the path of its report.
+func reportOf(t testing.TB, spec string) string {
+	t.Helper()
+	folder := t.TempDir()
+	path := filepath.Join(folder, "spec.yaml")
+	if err := os.WriteFile(path, []byte(strings.ReplaceAll(spec, "MARKUP", fmt.Sprintf("%q", markup))), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	x, err := runner.Load(path, runner.Options{Stages: []*stages.Kind{noise}, Results: filepath.Join(folder, "results"), Cache: filepath.Join(folder, "cache")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := x.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(outcome.Folder, "report.html")
+}
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestEqualPicturesAreEmbeddedOnce(t *testing.T) {
+	text := textOf(t, reportOf(t, `
+stages:
+  a: {use: noise, seed: "${n % 2}", unused: "${n}", caption: "Number ${n}"}
+sweep:
+  grid: {n: "${1..20}"}
+`))
+	if pictures := strings.Count(text, "data:image/png"); pictures != 2 {
+		t.Errorf("twenty points with two distinct pictures embed %d", pictures)
+	}
+	if !strings.Contains(text, "Number 20") {
+		t.Error("the last point lacks its caption")
+	}
+}
