@@ -31,9 +31,6 @@ func (in commandIn) Identity(ctx context.Context, host stages.Host) (map[string]
 		}
 	}
 	script := outlineOf(in.Run.Text, variables)
-	for name := range in.Env {
-		script.read = append(script.read, variables[name])
-	}
 	for _, path := range script.outsidePaths() {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			if err := id.addFile("file "+path, path); err != nil {

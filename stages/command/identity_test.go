@@ -71,9 +71,9 @@ func TestFilesReadByAbsolutePathsAreInTheKey(t *testing.T) {
 			t.Errorf("%s: a new a.sh changes the key: %v, want %v", text, got, want)
 		}
 	}
-	in := commandIn{Run: script("true"), Env: map[string]string{"CONFIG": filepath.Join(home, "a.sh")}}
+	in := commandIn{Run: script(`sh "$CONFIG"`), Env: map[string]string{"CONFIG": filepath.Join(home, "a.sh")}}
 	if !changesKey(t, in, func() { put(t, home, "a.sh", "newer") }) {
-		t.Error("a file that env names is not in the key")
+		t.Error("a file that run reads through env is not in the key")
 	}
 }
 
