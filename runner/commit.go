@@ -58,7 +58,8 @@ func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cach
 		return nil
 	}
 	git := make(chan *results.Git, 1)
-	go func() { git <- results.GitState(ctx, filepath.Dir(x.plan.Spec.Files[0])) }()
+	go func() { git <- results.GitState(ctx, filepath.Dir(x.source)) }()
+	_, _ = c.Scratch() // takes out a lease on the values to be copied; a cache that cannot be written has no gc either
 	draft, err := x.series.Begin(ctx)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cach
 		return err
 	}
 	m.XP, m.Go, m.Platform, m.Git = machine.Version(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH, <-git
-	m.Source = locationFrom(draft.Folder, x.plan.Spec.Files[0])
+	m.Source = locationFrom(draft.Folder, x.source)
 	for i, path := range m.Paths {
 		if !filepath.IsAbs(path.Written) {
 			m.Paths[i].Location = locationFrom(draft.Folder, path.Location)
@@ -122,7 +123,7 @@ func (x *Experiment) checkOwner() error {
 	}
 	owner := latest.Path(header.Source)
 	theirs, gone := os.Stat(owner)
-	ours, _ := os.Stat(s.Path)
+	ours, _ := os.Stat(x.source)
 	if name, _ := spec.NameOf(owner); gone != nil || os.SameFile(theirs, ours) || name != s.Name {
 		return nil
 	}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -70,7 +71,10 @@ func (x *Experiment) withEngine(options engine.Options, use func(*engine.Engine,
 		return err
 	}
 	defer c.Close() // what it cannot remove, gc will
-	options.Jobs, options.Force = x.options.Jobs, x.options.Force
+	options.Jobs = x.options.Jobs
+	if options.Force == nil {
+		options.Force = func(place engine.Place) bool { return slices.Contains(x.options.Force, place.Stage) }
+	}
 	e, err := engine.New(x.plan, c, options)
 	if err != nil {
 		return &SpecError{Err: err}

@@ -33,9 +33,6 @@ type Options struct {
 	// Watch, if set, is called when work begins, with a function that says how far it has come.
 	// The function that it returns is called when the work ends.
 	Watch func(progress func() Progress) (stop func())
-
-	// relocate finds the paths of a spec that runs away from where it was written.
-	relocate func(stage, written string) (location string, found bool)
 }
 
 // DefaultResults is the folder that results go to.
@@ -46,6 +43,7 @@ type Experiment struct {
 	plan    *plan.Plan
 	options Options
 	series  results.Series
+	source  string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
 }
 
 // SpecError is a mistake in a spec or in how it was called, found before any work.
@@ -65,6 +63,9 @@ func Find(paths ...string) ([]string, error) {
 	}
 	return found, nil
 }
+
+// NameOf returns the name of a spec's results folder, without checking the spec.
+func NameOf(path string) (string, error) { return spec.NameOf(path) }
 
 // Load reads a spec and checks it at every point of its sweep. The error is a *SpecError that lists every mistake.
 func Load(path string, options Options) (*Experiment, error) {
@@ -95,7 +96,9 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	if err != nil {
 		return err
 	}
-	if x.plan, err = plan.New(s, plan.Options{Results: resultsDir, Cache: c.Dir, Relocate: o.relocate}, mistakes); err != nil {
+	places := plan.Options{Results: resultsDir, Cache: c.Dir}
+	x.source = thaw(s.Files[0], &places)
+	if x.plan, err = plan.New(s, places, mistakes); err != nil {
 		return err
 	}
 	for _, name := range o.Force {
@@ -104,6 +107,24 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 		}
 	}
 	return nil
+}
+
+// thaw lets the spec.yaml of a version find its files and data. It returns the path of the spec's source.
+func thaw(path string, places *plan.Options) (source string) {
+	if filepath.Base(path) != results.SpecFile {
+		return path
+	}
+	version := results.Version(filepath.Dir(path))
+	header, err := version.Header()
+	if err != nil {
+		return path
+	}
+	source = version.Path(header.Source)
+	places.Home, places.Moved = filepath.Dir(source), map[[2]string]string{}
+	for _, known := range header.Paths {
+		places.Moved[[2]string{known.Stage, known.Written}] = version.Path(cmp.Or(known.Copy, known.Location))
+	}
+	return source
 }
 
 // Name returns the name of the experiment's results folder.

@@ -1,9 +1,26 @@
 // Package specs holds the shipped experiments, so that an installed xp can copy them out.
 package specs
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+	"path"
+)
 
-// Files is every folder of specs, with the bases and scripts beside them.
-//
-//go:embed all:starter all:regions all:symmetry all:examples all:categorize all:active-basis
-var Files embed.FS
+//go:embed */*.yaml examples
+var files embed.FS
+
+// Starter is the example to begin with.
+const Starter = "starter"
+
+// Examples returns each folder of specs, with the bases and scripts beside them, by its name.
+func Examples() map[string]fs.FS {
+	examples := map[string]fs.FS{}
+	for _, pattern := range []string{"*/*.yaml", "examples/*/*.yaml"} {
+		matches, _ := fs.Glob(files, pattern)
+		for _, match := range matches {
+			examples[path.Base(path.Dir(match))], _ = fs.Sub(files, path.Dir(match)) // both fail only for a malformed name
+		}
+	}
+	return examples
+}

@@ -59,6 +59,9 @@ type Host interface {
 	HashFile(path string) (string, error)
 	// Once calls find the first time that a run asks for name, and repeats its answer afterwards.
 	Once(name string, find func() (string, error)) (string, error)
+	// Probe is Once for a question that only the machine where the stage runs can answer, such as what is installed there.
+	// Its error must be returned, or wrapped, since on a cluster's login node it means "not yet".
+	Probe(name string, find func() (string, error)) (string, error)
 }
 
 // SettingError is a complaint about one setting, which the runner shows at its place in the spec.

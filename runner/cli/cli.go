@@ -74,6 +74,15 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.runCommand(),
 		a.checkCommand(),
+		a.planCommand(),
+		a.listCommand(),
+		a.showCommand(),
+		a.diffCommand(),
+		a.verifyCommand(),
+		a.stagesCommand(),
+		a.schemaCommand(),
+		a.initCommand(),
+		a.gcCommand(),
 	)
 	return root
 }
@@ -157,8 +166,10 @@ func mistakesOf(err error) []mistake {
 	return found
 }
 
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+func (a *app) printJSON(value any) error { return writeJSON(a.stdout, value) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

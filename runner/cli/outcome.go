@@ -20,23 +20,20 @@ const (
 
 // printProblems writes a run's notes and failures to standard error.
 func (a *app) printProblems(o *runner.Outcome) {
-	notes := o.Manifest.Notes()
-	for _, note := range notes[:min(len(notes), maxNotes)] {
-		fmt.Fprintln(a.stderr, "note:", note)
+	for _, note := range shortened(o.Manifest.Notes(), maxNotes) {
+		fmt.Fprintln(a.stderr, "note:", oneLine(note))
 	}
-	if more := len(notes) - maxNotes; more > 0 {
-		fmt.Fprintf(a.stderr, "note: %d more are in the report\n", more)
-	}
-	for _, failure := range o.Failures[:min(len(o.Failures), maxFailures)] {
+	a.printFailures(o.Failures)
+}
+
+func (a *app) printFailures(failures []runner.Failure) {
+	for _, failure := range failures[:min(len(failures), maxFailures)] {
 		fmt.Fprintln(a.stderr, failure.Error)
-		if slices.Sort(failure.Points); len(failure.Points) > 3 {
-			failure.Points = append(failure.Points[:3:3], fmt.Sprintf("and %d more", len(failure.Points)-3))
-		}
-		if len(failure.Points) > 0 {
-			fmt.Fprintln(a.stderr, "      at", strings.Join(failure.Points, "; "))
+		if slices.Sort(failure.Points); len(failure.Points) > 0 {
+			fmt.Fprintln(a.stderr, "      at", strings.Join(shortened(failure.Points, 3), "; "))
 		}
 	}
-	if more := len(o.Failures) - maxFailures; more > 0 {
+	if more := len(failures) - maxFailures; more > 0 {
 		fmt.Fprintf(a.stderr, "%s in the report\n", counted(more, "more failure"))
 	}
 }

@@ -12,17 +12,28 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
+	var watch bool
 	command := &cobra.Command{
 		Use:   "run SPEC...",
 		Short: "Run specs, and write a version of their results",
 		Long: "Run computes the stages that are not in the cache, at every point of each spec's sweep, and writes a new version\n" +
 			"of the results unless the latest one holds the same. A folder stands for every spec below it but _*.yaml.",
 		Example: "  xp run experiment.yaml\n  xp run experiment.yaml --set size=12 --set 'seed=[1,2,3]'",
-		RunE:    func(command *cobra.Command, paths []string) error { return a.run(command.Context(), paths, options) },
+		RunE: func(command *cobra.Command, paths []string) error {
+			if watch {
+				return a.watch(command.Context(), paths, options)
+			}
+			experiments, err := a.load(paths, options)
+			if err != nil {
+				return err
+			}
+			return a.run(command.Context(), experiments, options.Results)
+		},
 	}
 	specFlags(command, &options)
 	jobsFlag(command, &options.Jobs)
-	command.Flags().StringSliceVar(&options.Force, "force", nil, "compute this `stage` even if it is cached")
+	forceFlag(command, &options.Force)
+	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a spec or its files change, into one scratch version")
 	return command
 }
 
@@ -59,12 +70,8 @@ func (r *runReport) add(one runReport) {
 	r.Points, r.Ran, r.Cached, r.Failed = r.Points+one.Points, r.Ran+one.Ran, r.Cached+one.Cached, r.Failed+one.Failed
 }
 
-func (a *app) run(ctx context.Context, paths []string, options runner.Options) error {
-	experiments, err := a.load(paths, options)
-	if err != nil {
-		return err
-	}
-	total := runReport{Results: options.Results, Status: results.OK}
+func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string) (err error) {
+	total := runReport{Results: folder, Status: results.OK}
 	for i, x := range experiments {
 		outcome, err := x.Run(ctx)
 		if err != nil {

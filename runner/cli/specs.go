@@ -38,6 +38,10 @@ func jobsFlag(command *cobra.Command, jobs *int) {
 	command.Flags().IntVarP(jobs, "jobs", "j", 0, "the `number` of threads (default: one for each processor)")
 }
 
+func forceFlag(command *cobra.Command, stages *[]string) {
+	command.Flags().StringSliceVar(stages, "force", nil, "compute this `stage` even if it is cached")
+}
+
 // load reads and checks every spec that paths stand for, before any of them runs.
 func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment, error) {
 	files, err := runner.Find(paths...)

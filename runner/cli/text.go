@@ -57,3 +57,11 @@ func (a *app) printTable(rows [][]string) {
 		fmt.Fprintln(a.stdout, " ", strings.TrimRight(line, " \n"))
 	}
 }
+
+// shortened returns the first items of a list, and then one that says how many more there are.
+func shortened(items []string, most int) []string {
+	if len(items) <= most+1 {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("… and %d more", len(items)-most))
+}

@@ -164,7 +164,7 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 			question += " " + strconv.Quote(value)
 		}
 	}
-	return host.Once(question, func() (string, error) {
+	return host.Probe(question, func() (string, error) {
 		folder, err := os.MkdirTemp("", "xp-versions-")
 		if err != nil {
 			return "", err

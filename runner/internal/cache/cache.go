@@ -3,6 +3,7 @@
 //	entries/ab/KEY    what one run of a stage gave; small values are inside it
 //	values/ab/HASH    a larger value
 //	locks/KEY         held while a process computes KEY
+//	submitted/ID/     work that was sent to a cluster, with the keys that it uses, until it is collected
 //	runs/ID/          one process's lease: its lock, the keys that it uses, and its scratch files
 //
 // Files appear by rename and are checked when read, so nothing needs fsync, and a damaged or missing file only costs
@@ -128,6 +129,9 @@ func (c *Cache) Put(key Hash, entry *Entry) error {
 	_, err = file.Write(append(checksum(key, body), body...))
 	return c.publish(file, c.path("entries", key), err)
 }
+
+// Drop removes the entry for key, as far as it can.
+func (c *Cache) Drop(key Hash) { os.Remove(c.path("entries", key)) }
 
 // publish closes a temporary file and gives it its name, or removes it if writing failed.
 func (c *Cache) publish(file *os.File, path string, writeErr error) error {

@@ -2,9 +2,11 @@ package cache
 
 import (
 	"crypto/rand"
+	"encoding/base32"
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"sync"
 
@@ -16,6 +18,50 @@ const (
 	leaseLock = "lock"
 	leaseKeys = "keys" // 32 bytes for each entry in use
 )
+
+const submissionsDir = "submitted"
+
+// ownName matches the folders of leases and submissions, which are all that gc may remove whole.
+var ownName = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
+
+// Submission returns the folder for the submission with that identity, which need not exist.
+func (c *Cache) Submission(id Hash) string {
+	return filepath.Join(c.Dir, submissionsDir, base32.StdEncoding.EncodeToString(id[:20]))
+}
+
+// HasSubmissions reports whether any submission awaits collection.
+func (c *Cache) HasSubmissions() bool {
+	folders, _ := os.ReadDir(filepath.Join(c.Dir, submissionsDir))
+	return len(folders) > 0
+}
+
+// Join makes this process part of a submission: all that it has used, and will use, is safe from gc for as long as that folder lasts.
+func (c *Cache) Join(submission string) error {
+	own, err := c.Scratch()
+	if err != nil {
+		return err
+	}
+	if lock, err := os.OpenFile(filepath.Join(submission, leaseLock), os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		lock.Close() // its time says when the work began
+	}
+	l := &c.lease
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	used, err := os.ReadFile(filepath.Join(own, leaseKeys))
+	if err != nil {
+		return c.unwritable(err)
+	}
+	keys, err := os.Create(filepath.Join(submission, leaseKeys+"-"+filepath.Base(own)))
+	if err != nil {
+		return c.unwritable(err)
+	}
+	l.keys.Close()
+	l.keys = keys
+	if _, err := keys.Write(used); err != nil {
+		return c.unwritable(err)
+	}
+	return nil
+}
 
 // lease tells gc what this process is using. Its folder is made at the first write, so a run that only reads leaves no trace.
 type lease struct {

@@ -20,12 +20,7 @@ func (e *Engine) describe(m *results.Manifest) {
 	for _, stage := range slices.Concat(s.Stages, s.Summary) {
 		m.Stages = append(m.Stages, results.Stage{Name: stage.Name, Use: stage.Kind.Name, InSummary: stage.InSummary, Needs: e.needs[stage.Name]})
 	}
-	copies := e.copyNames()
-	for _, state := range e.paths.all() {
-		for _, stage := range state.users {
-			m.Paths = append(m.Paths, results.Path{Stage: stage, Written: state.Written, Location: state.Location, Copy: copies[state], Hash: state.hash})
-		}
-	}
+	m.Paths = e.Paths()
 	listed := map[*run]bool{}
 	for _, point := range m.AllPoints() {
 		m.Status = m.Status.Worse(point.Status)
@@ -36,6 +31,17 @@ func (e *Engine) describe(m *results.Manifest) {
 		}
 	}
 	m.Digest = e.digest(m)
+}
+
+// Paths returns the paths that have been hashed, with absolute locations.
+func (e *Engine) Paths() (paths []results.Path) {
+	copies := e.copyNames()
+	for _, state := range e.paths.all() {
+		for _, stage := range state.users {
+			paths = append(paths, results.Path{Stage: stage, Written: state.Written, Location: state.Location, Copy: copies[state], Hash: state.hash})
+		}
+	}
+	return paths
 }
 
 // digest covers what a version holds, and not how it came about: neither keys, which change with xp, nor times.

@@ -23,10 +23,37 @@ import (
 
 // Options says how to execute.
 type Options struct {
-	Jobs   int      // threads
-	Force  []string // stages that are computed even if they are cached
-	DryRun bool     // compute nothing: a run that is not cached is Pending, and what needs it is left out
+	Jobs int // threads
+
+	// Force reports whether a step is computed even if it is cached.
+	Force func(Place) bool
+	// Hold, if set, may keep a step that is not cached from being computed here. With ErrPending its run is Pending and what
+	// needs it waits. With any other error it fails, and a *Failed brings the notes and log of a failure elsewhere.
+	Hold func(Place) error
+	// Answer, if set, stands between stages and what they ask about the machine. A probe is a question
+	// that only the machine where the stage runs can answer; to that it may return ErrPending.
+	Answer func(question string, probe bool, find func() (string, error)) (string, error)
 }
+
+// Place is a stage at a point.
+type Place struct {
+	Point int // or InSummary
+	Stage string
+}
+
+// InSummary is the Point of a summary stage.
+const InSummary = -1
+
+// ErrPending means that a step is left for later, or for another machine.
+var ErrPending = errors.New("it has not run yet")
+
+// Failed is a step's failure, in a form that can be handed from one process to another.
+type Failed struct {
+	Message string
+	Entry   cache.Entry // its notes, log and time
+}
+
+func (f *Failed) Error() string { return f.Message }
 
 // Engine is one run of one plan.
 type Engine struct {
@@ -39,6 +66,8 @@ type Engine struct {
 	paths   paths
 	values  values
 	tracker tracker
+
+	summaryResults []Result
 
 	mu      sync.Mutex
 	runs    map[cache.Hash]*run
@@ -55,7 +84,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 	return &Engine{
 		plan: p, cache: c, options: options,
 		budget: stages.NewBudget(options.Jobs, memory), gate: newGate(options.Jobs, memory),
-		host: host{cache: c}, paths: paths{cache: c},
+		host: host{cache: c, answer: options.Answer}, paths: paths{cache: c},
 		runs: map[cache.Hash]*run{}, damaged: map[cache.Hash]bool{}, needs: map[string][]string{},
 	}, nil
 }
@@ -63,16 +92,44 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 // Execute runs every point and then the summary, and calls finish with what came of them. Failed stages are
 // in the manifest, not errors. finish may call Export or Value, and is called again if those meet a damaged value.
 func (e *Engine) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
-	// Each pass repairs at least the last damaged stage of every chain.
-	for range 2*len(e.plan.StageNames()) + 3 {
+	return e.repairing(func() error {
 		m, err := e.pass(ctx)
-		if err == nil {
-			err = finish(m)
-		}
-		if !errors.Is(err, cache.ErrDamaged) {
+		if err != nil {
 			return err
 		}
-		e.forgetDamaged()
+		return finish(m)
+	})
+}
+
+// ExecutePoint runs the stages of one point alone, without its metrics. It returns what each stage came to.
+func (e *Engine) ExecutePoint(ctx context.Context, index int) (steps []Result, err error) {
+	err = e.repairing(func() error {
+		g := e.runGraph(ctx, e.plan.Point(index).Steps(), index, nil)
+		steps = g.results()
+		return g.record(new(results.Point))
+	})
+	return steps, err
+}
+
+// Result is what one step came to.
+type Result struct {
+	Stage    string
+	Key      cache.Hash
+	Computed bool    // by this process
+	Waits    bool    // it is pending, or needs a step that is
+	Failed   *Failed `json:",omitempty"`
+}
+
+// SummaryResults returns what the summary's steps came to in the last Execute.
+func (e *Engine) SummaryResults() []Result { return e.summaryResults }
+
+func (e *Engine) repairing(pass func() error) error {
+	// Each pass repairs at least the last damaged stage of every chain.
+	for range 2*len(e.plan.StageNames()) + 3 {
+		e.forget()
+		if err := pass(); !errors.Is(err, cache.ErrDamaged) {
+			return err
+		}
 	}
 	return fmt.Errorf("values keep vanishing from the cache in %s, or changing there; check its disk, or use another with --cache", e.cache.Dir)
 }
@@ -81,6 +138,9 @@ func (e *Engine) pass(ctx context.Context) (*results.Manifest, error) {
 	m := &results.Manifest{Points: make([]*results.Point, e.plan.Count())}
 	m.Swept = e.plan.Swept
 	e.tracker.start(len(m.Points))
+	for _, use := range e.plan.Paths() {
+		_, _ = e.paths.hash(use.Stage, use.Path) // now, so that a version lists those of stages that never start; an error is the stage's
+	}
 	// The gate lets the earliest points go first, so the many that are open here hold little. They are
 	// open so that points which wait for the same stage do not keep later work from idle threads.
 	var next atomic.Int64
@@ -90,7 +150,7 @@ func (e *Engine) pass(ctx context.Context) (*results.Manifest, error) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < len(m.Points) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				var err error
-				if m.Points[i], err = e.Point(ctx, i); errors.Is(err, cache.ErrDamaged) {
+				if m.Points[i], err = e.point(ctx, i); errors.Is(err, cache.ErrDamaged) {
 					damage.Store(true)
 				} else if err != nil {
 					next.Store(int64(len(m.Points)))
@@ -116,8 +176,8 @@ func (e *Engine) pass(ctx context.Context) (*results.Manifest, error) {
 	return m, nil
 }
 
-// Point runs one point. Its error is one that ends the whole run; a failed stage is in the record.
-func (e *Engine) Point(ctx context.Context, index int) (*results.Point, error) {
+// point runs one point. Its error is one that ends the whole run; a failed stage is in the record.
+func (e *Engine) point(ctx context.Context, index int) (*results.Point, error) {
 	point := e.plan.Point(index)
 	record := &results.Point{Label: point.Label(), Params: results.Pairs[any](point.Params())}
 	g := e.runGraph(ctx, point.Steps(), index, nil)
@@ -127,16 +187,19 @@ func (e *Engine) Point(ctx context.Context, index int) (*results.Point, error) {
 	return record, e.judge(record, e.plan.Spec.Metrics, e.plan.PointExpect, point.Scope, g.view)
 }
 
-// forgetDamaged prepares the next pass.
-func (e *Engine) forgetDamaged() {
+// forget prepares a pass: what was damaged or pending is asked for again.
+func (e *Engine) forget() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for key, r := range e.runs {
-		if e.damaged[key] || errors.Is(r.err, cache.ErrDamaged) || r.restsOn(e.damaged) {
+		if r.Pending || e.damaged[key] || errors.Is(r.err, cache.ErrDamaged) || r.restsOn(e.damaged) {
 			delete(e.runs, key)
 		}
 	}
-	e.values.clear()
+	e.values.forgetDamaged()
+	if e.options.Answer != nil {
+		e.host.answers.Clear()
+	}
 }
 
 // fatal reports whether an error ends the pass, where most only fail their point.

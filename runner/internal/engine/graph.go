@@ -15,11 +15,11 @@ import (
 
 // graph is the steps of one point, or of the summary, as they run.
 type graph struct {
-	engine   *Engine
-	priority int
-	nodes    []*node
-	named    map[string]*node
-	outside  func(stage, output string) (*output, error) // finds what is not among the nodes
+	engine  *Engine
+	point   int
+	nodes   []*node
+	named   map[string]*node
+	outside func(stage, output string) (*output, error) // finds what is not among the nodes
 }
 
 // node is one step of a graph.
@@ -43,6 +43,8 @@ func (n *node) hold(values ...*held) {
 	n.held = append(n.held, values...)
 }
 
+func (n *node) waits() bool { return n.leftOut == plan.Later || n.run != nil && n.run.Pending }
+
 func (n *node) release() {
 	if n.users.Add(-1) == 0 {
 		n.mu.Lock()
@@ -52,8 +54,8 @@ func (n *node) release() {
 }
 
 // runGraph runs steps, each as soon as those that it needs have finished.
-func (e *Engine) runGraph(ctx context.Context, steps []*plan.Step, priority int, outside func(stage, output string) (*output, error)) *graph {
-	g := &graph{engine: e, priority: priority, named: make(map[string]*node, len(steps)), outside: outside}
+func (e *Engine) runGraph(ctx context.Context, steps []*plan.Step, point int, outside func(stage, output string) (*output, error)) *graph {
+	g := &graph{engine: e, point: point, named: make(map[string]*node, len(steps)), outside: outside}
 	for _, step := range steps {
 		n := &node{step: step, done: make(chan struct{})}
 		n.users.Store(1)
@@ -79,28 +81,33 @@ func (e *Engine) runGraph(ctx context.Context, steps []*plan.Step, priority int,
 }
 
 func (g *graph) runNode(ctx context.Context, n *node) {
+	g.engine.noteNeeds(n.step)
 	if n.leftOut, n.err = n.step.LeftOut, n.step.Mistake(); n.leftOut != "" || n.err != nil {
 		return
 	}
-	g.engine.noteNeeds(n.step)
 	for _, name := range n.step.After {
 		<-g.named[name].done
 	}
-	t := &task{Engine: g.engine, step: n.step, priority: g.priority}
+	t := &task{Engine: g.engine, step: n.step, place: Place{g.point, n.step.Stage.Name}}
 	for _, use := range n.step.Inputs {
 		source, err := g.output(use.Stage, use.Output.Name)
-		if errors.Is(err, plan.ErrEmpty) || errors.Is(err, plan.ErrLater) {
+		if errors.Is(err, plan.ErrLater) {
+			n.leftOut = plan.Later
+		} else if err != nil {
 			n.leftOut = plan.NeedsAbsent
-			return
-		}
-		if n.err = err; err != nil {
 			return
 		}
 		t.inputs = append(t.inputs, input{use, source, g.named[use.Stage]})
 	}
-	if n.run, n.err = t.obtain(ctx); n.err == nil {
+	if n.leftOut != "" {
+		return
+	}
+	switch n.run, n.err = t.obtain(ctx); {
+	case n.err == nil:
 		n.err = n.run.err
 		n.hold(t.fresh...)
+	case errors.Is(n.err, ErrPending):
+		n.leftOut, n.err = plan.Later, nil
 	}
 	if n.err != nil && ctx.Err() != nil {
 		n.err = errInterrupted
@@ -113,7 +120,7 @@ func (g *graph) output(stage, name string) (*output, error) {
 	switch {
 	case n == nil:
 		return g.outside(stage, name)
-	case n.leftOut == plan.Later:
+	case n.waits():
 		return nil, plan.ErrLater
 	case n.run == nil || n.run.output(name) == nil:
 		return nil, plan.ErrEmpty
@@ -148,6 +155,27 @@ func (g *graph) record(point *results.Point) error {
 		point.Steps[i] = step
 	}
 	return nil
+}
+
+func (g *graph) results() []Result {
+	all := make([]Result, len(g.nodes))
+	for i, n := range g.nodes {
+		result := Result{Stage: n.step.Stage.Name, Waits: n.waits()}
+		if n.err != nil {
+			result.Failed = &Failed{Message: diag.Sentence(n.err)}
+		}
+		if r := n.run; r != nil {
+			result.Key, result.Computed = r.Key, !r.Cached && !r.Pending
+			if n.err != nil {
+				result.Failed.Entry.Seconds, result.Failed.Entry.Notes = r.Seconds, r.Notes
+			}
+			if n.err != nil && r.log != nil {
+				result.Failed.Entry.Log = &r.log.Stored
+			}
+		}
+		all[i] = result
+	}
+	return all
 }
 
 func (e *Engine) noteNeeds(step *plan.Step) {

@@ -29,7 +29,7 @@ func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*s
 		if fatal(err) {
 			return err
 		}
-		if err != nil && !errors.Is(err, plan.ErrEmpty) {
+		if err != nil && !absent(err) {
 			fail(formula.Key, formula.Node, err)
 		}
 		record.Metrics.Add(formula.Key, value)
@@ -40,7 +40,7 @@ func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*s
 		switch {
 		case fatal(err):
 			return err
-		case errors.Is(err, plan.ErrEmpty):
+		case absent(err):
 			expectation.Verdict = results.Skipped
 		case err != nil:
 			expectation.Verdict, expectation.Detail = results.NotMet, diag.Sentence(err)
@@ -54,6 +54,9 @@ func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*s
 	}
 	return nil
 }
+
+// absent reports whether an expression read something that has no value.
+func absent(err error) bool { return errors.Is(err, plan.ErrEmpty) || errors.Is(err, plan.ErrLater) }
 
 // formulaScope sees stages, the metrics so far, and parameters. It views each output once.
 func (e *Engine) formulaScope(record *results.Point, params eval.Scope, view plan.View) eval.Scope {

@@ -184,23 +184,12 @@ func (p *paths) all() []*pathState {
 	return states
 }
 
-// host is the stages.Host of one run.
-type host struct {
-	cache   *cache.Cache
-	answers sync.Map
-}
-
-func (h *host) Once(name string, find func() (string, error)) (string, error) {
-	answer, known := h.answers.Load(name)
-	if !known {
-		answer, _ = h.answers.LoadOrStore(name, sync.OnceValues(find))
+// PinPaths hashes every path that the plan knows of, and copies the kept ones aside, so that the run goes by their present content.
+func (e *Engine) PinPaths() error {
+	for _, use := range e.plan.Paths() {
+		if _, err := e.paths.steady(use.Stage, use.Path); err != nil {
+			return err
+		}
 	}
-	return answer.(func() (string, error))()
-}
-
-func (h *host) HashFile(path string) (string, error) {
-	return h.Once("\x00file "+path, func() (string, error) {
-		hash, err := h.cache.HashFile(path)
-		return hash.String(), err
-	})
+	return nil
 }

@@ -58,6 +58,7 @@ type job struct {
 	priority  int
 	resources plan.Resources
 	force     bool
+	hold      func() error // nil, or as Options.Hold
 	compute   func(context.Context, *stages.Work) (map[string]stages.Value, error)
 }
 
@@ -68,13 +69,14 @@ type outcome struct {
 	fresh  []*held
 }
 
-var errPending = errors.New("not in the cache")
-
 // fetch returns a job's entry from the cache, or else computes and stores it. A failed job's entry has its log and notes.
 func (e *Engine) fetch(ctx context.Context, j job) (outcome, error) {
 	e.mu.Lock()
-	j.force = j.force || e.damaged[j.key]
-	delete(e.damaged, j.key)
+	if e.damaged[j.key] {
+		e.cache.Drop(j.key) // so that no other process trusts it either
+		j.force = true
+		delete(e.damaged, j.key)
+	}
 	e.mu.Unlock()
 	lookUp := func() (entry *cache.Entry) {
 		if !j.force {
@@ -86,8 +88,13 @@ func (e *Engine) fetch(ctx context.Context, j job) (outcome, error) {
 		return outcome{Entry: entry, cached: true}, nil
 	}
 	nothing := outcome{Entry: new(cache.Entry)}
-	if e.options.DryRun {
-		return nothing, errPending
+	if j.hold != nil {
+		if err := j.hold(); err != nil {
+			if failed, ok := errors.AsType[*Failed](err); ok {
+				nothing.Entry = &failed.Entry
+			}
+			return nothing, err
+		}
 	}
 
 	pass, err := e.gate.enter(ctx, j.priority, j.resources)

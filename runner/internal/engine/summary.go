@@ -21,7 +21,7 @@ func (e *Engine) summary(ctx context.Context, m *results.Manifest) (*results.Poi
 	if len(s.Summary)+len(s.Findings)+len(e.plan.FinalExpect) == 0 {
 		return nil, nil
 	}
-	points := &gatherer{Engine: e, manifest: m, joined: map[[2]string]*output{}}
+	points := &gatherer{Engine: e, manifest: m}
 	// Settings may read outputs, so the steps are resolved again after each wave. What has run is remembered.
 	g := &graph{engine: e, outside: func(stage, name string) (*output, error) {
 		if known := e.plan.Stage(stage); known != nil && known.InSummary {
@@ -30,9 +30,10 @@ func (e *Engine) summary(ctx context.Context, m *results.Manifest) (*results.Poi
 		return points.output(stage, name)
 	}}
 	for wave := 0; wave == 0 || wave <= len(s.Summary) && slices.ContainsFunc(g.nodes, func(n *node) bool { return n.leftOut == plan.Later }); wave++ {
-		g = e.runGraph(ctx, e.plan.Summary(g.view), 0, points.output)
+		g = e.runGraph(ctx, e.plan.Summary(g.view), InSummary, points.output)
 	}
 	record := new(results.Point)
+	e.summaryResults = g.results()
 	if err := g.record(record); err != nil {
 		return nil, err
 	}
@@ -43,51 +44,51 @@ func (e *Engine) summary(ctx context.Context, m *results.Manifest) (*results.Poi
 type gatherer struct {
 	*Engine
 	manifest *results.Manifest
-
-	joinedMu sync.Mutex
-	joined   map[[2]string]*output
+	joined   sync.Map // by stage and output
 }
 
+// output returns what graph.output would, for a stage of the points or the sweep table.
 func (g *gatherer) output(stage, name string) (*output, error) {
-	g.joinedMu.Lock()
-	defer g.joinedMu.Unlock()
-	joined, known := g.joined[[2]string{stage, name}]
-	if !known {
-		joined = g.join(stage, name)
-		g.joined[[2]string{stage, name}] = joined
-	}
-	if joined == nil {
+	join, _ := g.joined.LoadOrStore([2]string{stage, name}, sync.OnceValues(func() (*output, error) {
+		if g.waitsFor(stage) {
+			return nil, plan.ErrLater
+		}
+		if stage == spec.SweepTable {
+			return g.sweepTable(), nil
+		}
+		if joined := g.join(stage, name); joined != nil {
+			return joined, nil
+		}
 		return nil, plan.ErrEmpty
-	}
-	return joined, nil
+	}))
+	return join.(func() (*output, error))()
 }
 
 func (g *gatherer) sweepTable() *output {
-	if g.anyPending() {
-		return nil
-	}
 	table := g.manifest.Table()
 	var hash cache.Hasher
 	_ = table.Encode(&hash) // its cells are plain, and a Hasher takes anything
 	return &output{Stored: cache.Stored{Hash: hash.Sum()}, typ: stages.TableType, gather: func(string) (stages.Value, error) { return table, nil }}
 }
 
-// anyPending reports whether a dry run has met work, which leaves the summary's inputs unknown.
-func (g *gatherer) anyPending() bool {
-	return g.options.DryRun && slices.ContainsFunc(g.manifest.Points, func(point *results.Point) bool {
-		return slices.ContainsFunc(point.Steps, func(step results.Step) bool { return g.runOf(&step) != nil && g.runOf(&step).Pending })
+// waitsFor reports whether a stage, or for the sweep table any stage, is still to run at some point.
+func (g *gatherer) waitsFor(stage string) bool {
+	return g.options.Hold != nil && slices.ContainsFunc(g.manifest.Points, func(point *results.Point) bool {
+		return slices.ContainsFunc(point.Steps, func(step results.Step) bool {
+			return (stage == spec.SweepTable || step.Stage == stage) && g.Waits(&step)
+		})
 	})
+}
+
+// Waits reports whether a step of the manifest is pending, or needs one that is.
+func (e *Engine) Waits(step *results.Step) bool {
+	r := e.runOf(step)
+	return step.LeftOut == string(plan.Later) || r != nil && r.Pending
 }
 
 // join returns an output of all the points that have it as one, or nil if none has. Its hash comes from theirs.
 func (g *gatherer) join(stage, name string) *output {
-	if stage == spec.SweepTable {
-		return g.sweepTable()
-	}
 	varies := g.plan.Varies(g.plan.Stage(stage))
-	if varies && g.anyPending() {
-		return nil
-	}
 	var points []stages.AtPoint
 	var parts []*output
 	var hash cache.Hasher

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +19,10 @@ import (
 // task is a step whose inputs are known.
 type task struct {
 	*Engine
-	step     *plan.Step
-	priority int
-	inputs   []input
-	fresh    []*held // what it computed
+	step   *plan.Step
+	place  Place
+	inputs []input
+	fresh  []*held // what it computed
 }
 
 type input struct {
@@ -30,9 +31,6 @@ type input struct {
 	producer *node // nil where it lies outside the graph
 }
 
-// BinaryFact labels the identity of a stage that is keyed by xp's own code.
-const BinaryFact = "xp"
-
 // facts returns all that the step's key is made of, and the key.
 func (t *task) facts(ctx context.Context) (results.Run, error) {
 	step := t.step
@@ -40,7 +38,7 @@ func (t *task) facts(ctx context.Context) (results.Run, error) {
 	identity, err := step.Pending.Identity(ctx, &t.host)
 	if err == nil && identity == nil {
 		identity = map[string]string{}
-		identity[BinaryFact], err = machine.BinaryID()
+		identity[results.BinaryFact], err = machine.BinaryID()
 	}
 	if err != nil {
 		return record, err
@@ -87,22 +85,41 @@ func keyOf(record *results.Run) cache.Hash {
 // obtain returns the step's run: this run's own, the cache's, or a new one.
 func (t *task) obtain(ctx context.Context) (*run, error) {
 	record, err := t.facts(ctx)
+	if errors.Is(err, ErrPending) {
+		err = cmp.Or(t.hold(), err) // it may have failed elsewhere
+	}
 	if err != nil {
 		return nil, err
 	}
-	return t.once(record, func(r *run) error {
+	fill := func(r *run) error {
 		err := t.fill(ctx, r)
-		if r.Pending = errors.Is(err, errPending); r.Pending {
-			r.outputs = nil
+		if r.Pending = errors.Is(err, ErrPending); r.Pending {
 			return nil
 		}
 		return err
-	}), nil
+	}
+	r := t.once(record, fill)
+	if r.Pending && !errors.Is(t.hold(), ErrPending) { // it was held at another place, which has the same key
+		t.mu.Lock()
+		if t.runs[r.Key] == r {
+			delete(t.runs, r.Key)
+		}
+		t.mu.Unlock()
+		r = t.once(record, fill)
+	}
+	return r, nil
+}
+
+func (t *task) hold() error {
+	if t.options.Hold == nil {
+		return nil
+	}
+	return t.options.Hold(t.place)
 }
 
 func (t *task) fill(ctx context.Context, r *run) error {
-	name := t.step.Stage.Name
-	result, err := t.fetch(ctx, job{r.Key, name, t.priority, t.step.Resources, slices.Contains(t.options.Force, name), t.call})
+	force := t.options.Force != nil && t.options.Force(t.place)
+	result, err := t.fetch(ctx, job{r.Key, t.place.Stage, t.place.Point, t.step.Resources, force, t.hold, t.call})
 	r.Seconds, r.Notes, r.Cached, t.fresh = result.Seconds, result.Notes, result.cached, result.fresh
 	if result.Log != nil {
 		r.log = &output{Stored: *result.Log, typ: stages.FileType, entry: r.Key}
@@ -141,7 +158,7 @@ func (t *task) parse(ctx context.Context, declared stages.Output, file *output) 
 	var key cache.Key
 	key.Add("parse", binary, t.step.Stage.Kind.Name, declared.Name, declared.Type.Name, string(file.Hash[:]))
 	parsed := t.once(results.Run{Key: key.Sum()}, func(r *run) error {
-		result, err := t.fetch(ctx, job{key: r.Key, name: t.step.Stage.Name, priority: t.priority,
+		result, err := t.fetch(ctx, job{key: r.Key, name: t.place.Stage, priority: t.place.Point,
 			compute: func(ctx context.Context, w *stages.Work) (map[string]stages.Value, error) {
 				written, err := t.load(file)
 				if err != nil {

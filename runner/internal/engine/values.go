@@ -62,10 +62,15 @@ func (v *values) unpin() {
 	v.pinned = nil
 }
 
-func (v *values) clear() {
+// forgetDamaged drops the values that failed to load, and those that are still on disk and may have gone since.
+func (v *values) forgetDamaged() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.known = nil
+	for hash, pointer := range v.known {
+		if h := pointer.Value(); h == nil || h.err != nil || h.value == nil || h.value.Type().Open != nil {
+			delete(v.known, hash)
+		}
+	}
 }
 
 // remember spares a value that was just stored from being read back. It returns nil for one that is as quick to decode.

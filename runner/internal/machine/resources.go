@@ -14,6 +14,9 @@ var size = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
 // ParseBytes reads a size such as 512M, 4GB or 1.5 GiB. All units are powers of 1024.
 func ParseBytes(text string) (int64, error) {
 	match := size.FindStringSubmatch(text)
+	if text == "0" {
+		return 0, nil
+	}
 	if match == nil {
 		return 0, fmt.Errorf("%q is not a size such as 512MB or 4GB", text)
 	}

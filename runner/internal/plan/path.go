@@ -28,10 +28,8 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 		return nil, node.Errorf("%s is empty; it must name a file or a folder", from.label)
 	}
 	locate := func(root string) string {
-		if r.options.Relocate != nil {
-			if location, found := r.options.Relocate(r.step.Stage.Name, node.Text); found {
-				return location
-			}
+		if location, moved := r.options.Moved[[2]string{r.step.Stage.Name, node.Text}]; moved {
+			return location
 		}
 		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(root+"/", "~/") {
 			return filepath.Join(home, root[1:])
@@ -39,7 +37,7 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 		if filepath.IsAbs(root) {
 			return filepath.Clean(root)
 		}
-		return filepath.Join(cmp.Or(from.dir, node.Source.Dir), root)
+		return filepath.Join(cmp.Or(r.options.Home, from.dir, node.Source.Dir), root)
 	}
 	root, glob := path.Clean(filepath.ToSlash(node.Text)), ""
 	if magic := strings.IndexAny(root, "*?["); magic >= 0 {

@@ -18,8 +18,10 @@ import (
 type Options struct {
 	// Results and Cache are absolute folders that are left out of the folders that a spec names.
 	Results, Cache string
-	// Relocate, if set, gives the Location of a stage's path, for a spec that runs away from where it was written.
-	Relocate func(stage, written string) (location string, found bool)
+	// For a spec that runs away from where it was written, Moved has the Location of each path that is known,
+	// by stage and path as written, and Home is where the others start.
+	Moved map[[2]string]string
+	Home  string
 }
 
 // Plan is a spec that has passed every check.
@@ -44,6 +46,7 @@ type Plan struct {
 	outputs    map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
 	wanted     map[string]bool                          // stages that something besides other stages reads
 	candidates map[string]bool                          // stages that a computed input names at some point
+	paths      []PathUse
 
 	listings sync.Map // of folders and globs, by listingKey
 	defaults sync.Map // nodes, by *stages.Field
@@ -62,7 +65,7 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	for _, param := range s.Params {
 		p.paramNamed[param.Key] = param.Node
 	}
-	c := checker{p, mistakes}
+	c := checker{p, mistakes, map[[4]string]bool{}}
 	if c.expandSweep() {
 		c.checkNames()
 		c.findWanted()
@@ -118,20 +121,20 @@ func (p *Plan) Outputs(stage *spec.Stage) (outputs []stages.Output, complete boo
 	return stage.Kind.Outputs, !stage.Kind.Declares()
 }
 
-// Paths returns the files, folders and globs that the spec's stages read, as far as they are known before any work.
-func (p *Plan) Paths() []stages.Path {
-	var paths []stages.Path
-	p.listings.Range(func(_, found any) bool {
-		paths = append(paths, found.(stages.Path))
-		return true
-	})
-	return paths
+// PathUse is a path that a stage reads at some point.
+type PathUse struct {
+	Stage string
+	*Path
 }
+
+// Paths returns the files, folders and globs that the spec's stages read, as far as they are known before any work.
+func (p *Plan) Paths() []PathUse { return p.paths }
 
 // checker is a plan that is being checked.
 type checker struct {
 	*Plan
-	mistakes *diag.List
+	mistakes  *diag.List
+	pathsSeen map[[4]string]bool
 }
 
 func (c checker) report(place diag.Place, err error) {
@@ -201,6 +204,11 @@ func (c checker) checkPoint(point *Point) (read sweptSet) {
 func (c checker) learn(step *Step) {
 	for _, mistake := range step.mistakes {
 		c.report(step.Stage.Place, mistake)
+	}
+	for _, path := range step.Paths {
+		if id := [4]string{step.Stage.Name, path.Label, path.Written, path.Location}; !c.pathsSeen[id] && step.LeftOut != NeedsAbsent {
+			c.pathsSeen[id], c.paths = true, append(c.paths, PathUse{step.Stage.Name, path})
+		}
 	}
 	if !step.outputsKnown {
 		return

@@ -43,7 +43,7 @@ const (
 	ByCondition Reason = "its `if` is false"
 	NeedsAbsent Reason = "it needs a stage that has no result"
 	Unpicked    Reason = "no input picks it"
-	Later       Reason = "its settings read a stage that has not run yet"
+	Later       Reason = "it needs a stage that has not run yet"
 )
 
 // ErrLater and ErrEmpty are what a [View] answers for an output that is not there yet, or never will be.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/eval"
@@ -182,8 +183,14 @@ func parse(text []byte, until string) (*Manifest, error) {
 	switch {
 	case m.Format > Format:
 		return nil, fmt.Errorf("it has results format %d, and this xp reads up to %d; upgrade xp", m.Format, Format)
-	case err == nil && m.Format < 1:
-		return nil, errors.New("it is not a manifest of xp's")
+	case err == nil && (m.Format < 1 || until == "" && !m.wellFormed()):
+		return nil, errors.New("it is not a manifest as xp writes them")
 	}
 	return m, err
+}
+
+// wellFormed reports whether a manifest has the shape that its readers rely on.
+func (m *Manifest) wellFormed() bool {
+	short := func(p *Point) bool { return p == nil || len(p.Params) < len(m.Swept) }
+	return len(m.Points) > 0 && !slices.ContainsFunc(m.Points, short) && !slices.Contains(m.Runs, nil)
 }

@@ -5,6 +5,7 @@
 package results
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -158,6 +159,9 @@ type Run struct {
 	Pending bool `json:"-"` // a dry run would have computed it
 }
 
+// BinaryFact labels the identity of a run that is keyed by xp's own code.
+const BinaryFact = "xp"
+
 // Output is one value that a run gave.
 type Output struct {
 	Name  string     `json:"name"`
@@ -192,6 +196,16 @@ func (m *Manifest) Folder(point *Point) string {
 		return "."
 	}
 	return "points/" + point.Label
+}
+
+// SharedParams returns the parameters that have one value at all points.
+func (m *Manifest) SharedParams() Pairs[any] {
+	return slices.DeleteFunc(slices.Clone(m.Points[0].Params), func(param stages.Entry[any]) bool {
+		return slices.ContainsFunc(m.Points, func(point *Point) bool {
+			value, _ := point.Params.Get(param.Label)
+			return !reflect.DeepEqual(value, param.Value)
+		})
+	})
 }
 
 // Step returns the step of that stage, or nil.

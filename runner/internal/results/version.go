@@ -2,8 +2,10 @@ package results
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -92,6 +94,24 @@ func (v Version) parse(text []byte, until string) (*Manifest, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", v.Path(ManifestFile), err)
 	}
 	return m, nil
+}
+
+// Damage reads every file of the version, and says which are not as they were written.
+func (v Version) Damage(m *Manifest) (problems []string) {
+	if text, err := os.ReadFile(v.Path(ManifestFile)); err != nil || !unaltered(text) {
+		problems = append(problems, ManifestFile+" was changed")
+	}
+	for _, file := range m.Files {
+		switch hash, err := cache.ReadHash(v.Path(file.Label)); {
+		case errors.Is(err, fs.ErrNotExist):
+			problems = append(problems, file.Label+" is missing")
+		case err != nil:
+			problems = append(problems, err.Error())
+		case hash != file.Value:
+			problems = append(problems, file.Label+" was changed")
+		}
+	}
+	return problems
 }
 
 // Intact returns the version's digest, and whether its manifest and every file that it lists are as they were written.

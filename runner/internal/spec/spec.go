@@ -58,6 +58,19 @@ var Sections = stages.Labelled[string]{
 	{Label: "slurm", Value: "options for --on slurm"},
 }
 
+// SlurmOptions lists the keys of the slurm section, with what each is for.
+var SlurmOptions = stages.Labelled[string]{
+	{Label: "partition", Value: "the partition to submit to"},
+	{Label: "account", Value: "the account to charge"},
+	{Label: "time", Value: "the time limit of each task, such as 2h"},
+	{Label: "cpus", Value: "the least number of CPUs for each task"},
+	{Label: "gpus", Value: "the least number of GPUs for each task"},
+	{Label: "memory", Value: "the least memory for each task, such as 8GB"},
+	{Label: "tasks", Value: "the number of tasks into which points are packed (default 100)"},
+	{Label: "retries", Value: "how often a cancelled, timed-out or killed task is tried again (default 2)"},
+	{Label: "options", Value: "further options for sbatch, such as --qos=high"},
+}
+
 // reader builds a Spec from its tree, and goes on after a mistake.
 type reader struct {
 	kinds    []*stages.Kind

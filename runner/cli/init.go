@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xp/xp/runner/internal/reference"
+	"github.com/xp/xp/specs"
+	"github.com/xp/xp/stages"
+)
+
+// schemaFile gives editors completion, through a comment that yaml-language-server reads.
+const schemaFile = "xp.schema.json"
+
+func (a *app) initCommand() *cobra.Command {
+	var list bool
+	command := &cobra.Command{
+		Use:     "init [EXAMPLE]",
+		Short:   "Copy a starter spec, or a shipped one, into the current folder",
+		Long:    "Init writes experiment.yaml, or else the folder of a shipped example, with a schema for editors. It overwrites nothing.",
+		Example: "  xp init\n  xp init --list\n  xp init regions",
+		Args:    cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return slices.Sorted(maps.Keys(specs.Examples())), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(_ *cobra.Command, names []string) error {
+			if list {
+				return a.listExamples()
+			}
+			return a.copyExample(append(names, specs.Starter)[0])
+		},
+	}
+	command.Flags().BoolVar(&list, "list", false, "list the examples")
+	return command
+}
+
+func (a *app) listExamples() error {
+	examples := map[string][]string{}
+	var rows [][]string
+	for _, name := range slices.Sorted(maps.Keys(specs.Examples())) {
+		examples[name], _ = fs.Glob(specs.Examples()[name], "[^_]*.yaml")
+		rows = append(rows, []string{name, strings.Join(examples[name], ", ")})
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"examples": examples})
+	}
+	a.printTable(rows)
+	return nil
+}
+
+// findExample takes a folder's name, or a spec's in any of the ways that it is written: square, regions/square.yaml.
+func findExample(wanted string) (name, spec string, err error) {
+	wanted = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(wanted), "/"), ".yaml")
+	names := slices.Sorted(maps.Keys(specs.Examples()))
+	var matches []string
+	for _, name := range names {
+		files, _ := fs.Glob(specs.Examples()[name], "[^_]*.yaml")
+		if path.Base(wanted) == name {
+			if len(files) == 1 {
+				spec = files[0]
+			}
+			return name, spec, nil
+		}
+		for _, file := range files {
+			if full := name + "/" + file; strings.HasSuffix("/"+full, "/"+strings.TrimPrefix(wanted, "specs/")+".yaml") {
+				matches = append(matches, full)
+			}
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return "", "", badCall("there is no example %q; %s", wanted, stages.Suggest(wanted, names))
+	case 1:
+		return path.Dir(matches[0]), path.Base(matches[0]), nil
+	}
+	return "", "", badCall("%s could be %s", wanted, strings.Join(matches, " or "))
+}
+
+func (a *app) copyExample(wanted string) error {
+	name, spec, err := findExample(wanted)
+	if err != nil {
+		return err
+	}
+	folder := name
+	if name == specs.Starter {
+		folder = "."
+	}
+	files, err := a.exampleFiles(specs.Examples()[name], folder)
+	if err != nil {
+		return err
+	}
+	targets := slices.Sorted(maps.Keys(files))
+	for _, target := range targets {
+		if old, err := os.ReadFile(target); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(old, files[target]) && filepath.Base(target) != schemaFile {
+			return badCall("%s is there already, so nothing was written; move it, or use another folder", target)
+		}
+	}
+	for _, target := range targets {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, files[target], 0o666)); err != nil {
+			return err
+		}
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"files": targets})
+	}
+	fmt.Fprintf(a.stdout, "Wrote %s. Now try:\n\n  xp run %s\n", strings.Join(targets, ", "), filepath.Join(folder, spec))
+	return nil
+}
+
+// exampleFiles returns the content of each file to write, by its path.
+func (a *app) exampleFiles(example fs.FS, folder string) (map[string][]byte, error) {
+	var schema bytes.Buffer
+	if err := writeJSON(&schema, reference.Schema(a.kinds)); err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{filepath.Join(folder, schemaFile): schema.Bytes()}
+	return files, fs.WalkDir(example, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(example, name)
+		if path.Ext(name) == ".yaml" && path.Dir(name) == "." {
+			content = append([]byte("# yaml-language-server: $schema="+schemaFile+"\n"), content...)
+		}
+		files[filepath.Join(folder, name)] = content
+		return err
+	})
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+// versionArguments sets a command up to take the names of versions.
+func versionArguments(command *cobra.Command, folder *string) {
+	resultsFlag(command, folder)
+	command.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return results.Names(*folder), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// findVersion takes what results.Find does, and also a spec's file in place of its name.
+func findVersion(folder, reference string) (results.Version, error) {
+	version, err := results.Find(folder, nameFor(reference))
+	if err != nil {
+		return "", &runner.SpecError{Err: err}
+	}
+	return version, nil
+}
+
+func nameFor(reference string) string {
+	file, which, _ := strings.Cut(reference, "@")
+	if extension := filepath.Ext(file); extension == ".yaml" || extension == ".yml" {
+		if name, err := runner.NameOf(file); err == nil {
+			return strings.TrimSuffix(name+"@"+which, "@")
+		}
+	}
+	return reference
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var folder string
+	command := &cobra.Command{
+		Use:   "list [NAME...]",
+		Short: "List past versions, of all specs or of some",
+		RunE:  func(_ *cobra.Command, names []string) error { return a.list(folder, names) },
+	}
+	versionArguments(command, &folder)
+	return command
+}
+
+// listed is one version in list --json.
+type listed struct {
+	Version string `json:"version"`
+	Results string `json:"results"`
+	Error   string `json:"error,omitempty"`
+	*results.Header
+}
+
+func (a *app) list(folder string, names []string) error {
+	if len(names) == 0 {
+		names = results.Names(folder)
+	}
+	versions := []listed{}
+	for _, name := range names {
+		series, err := results.FindSeries(folder, nameFor(name))
+		if err != nil {
+			return &runner.SpecError{Err: err}
+		}
+		for _, version := range series.Versions() {
+			header, err := version.Header()
+			versions = append(versions, listed{Version: version.Name(), Results: string(version), Header: header})
+			if err != nil {
+				versions[len(versions)-1].Error = err.Error()
+			}
+		}
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"versions": versions})
+	}
+	if len(versions) == 0 {
+		fmt.Fprintf(a.stdout, "There are no results in %s yet.\n", folder)
+		return nil
+	}
+	rows := [][]string{{"version", "created", "status", "points", "commit", "overrides"}}
+	for _, v := range versions {
+		if v.Header == nil {
+			rows = append(rows, []string{v.Version, "", "", "", "", oneLine(v.Error)})
+			continue
+		}
+		rows = append(rows, []string{v.Version, created(v.Header), string(v.Status), fmt.Sprint(v.PointCount), commit(v.Git), oneLine(strings.Join(v.Overrides, " "))})
+	}
+	a.printTable(rows)
+	return nil
+}
+
+func created(header *results.Header) string { return header.Created.Local().Format("2006-01-02 15:04") }
+
+func commit(git *results.Git) string {
+	switch {
+	case git == nil:
+		return "-"
+	case git.Dirty:
+		return fmt.Sprintf("%.7s+dirty", oneLine(git.Commit))
+	}
+	return fmt.Sprintf("%.7s", oneLine(git.Commit))
+}

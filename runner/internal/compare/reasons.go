@@ -1,0 +1,131 @@
+// Package compare says how two runs of a spec differ, and why.
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// Change is one named value, before and after. A value that is absent is nil.
+type Change struct {
+	Name   string       `json:"name"`
+	Before results.Cell `json:"before"`
+	After  results.Cell `json:"after"`
+}
+
+// changes lists the labels whose values differ.
+func changes[T any](before, after results.Pairs[T]) []Change {
+	var found []Change
+	for _, pair := range slices.Concat(after, before) {
+		change := Change{Name: pair.Label}
+		if value, had := before.Get(pair.Label); had {
+			change.Before.Value = value
+		}
+		if value, has := after.Get(pair.Label); has {
+			change.After.Value = value
+		}
+		listed := slices.ContainsFunc(found, func(c Change) bool { return c.Name == pair.Label })
+		if !listed && eval.Canonical(change.Before.Value) != eval.Canonical(change.After.Value) {
+			found = append(found, change)
+		}
+	}
+	return found
+}
+
+// String writes "beam 10 → 20", or only the name where the values are too long to read.
+func (c Change) String() string {
+	const longest = 44
+	before, after := show(c.Before.Value), show(c.After.Value)
+	if len(before) > longest || len(after) > longest {
+		return c.Name + " changed"
+	}
+	return fmt.Sprintf("%s %s → %s", c.Name, before, after)
+}
+
+func show(value any) string {
+	if text, isText := value.(string); value == nil {
+		return "(none)"
+	} else if isText && text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' }) {
+		return text
+	}
+	return eval.Canonical(value)
+}
+
+// Reasons lists the facts in which two runs' keys differ. paths, from the later manifest, gives files their names.
+func Reasons(before, after *results.Run, paths []results.Path) []string {
+	if before.Use != after.Use {
+		return []string{Change{"use", results.Cell{Value: before.Use}, results.Cell{Value: after.Use}}.String()}
+	}
+	var reasons []string
+	for _, change := range slices.Concat(changes(before.Settings, after.Settings), changes(before.Params, after.Params)) {
+		reasons = append(reasons, change.String())
+	}
+	for _, change := range changes(before.Inputs, after.Inputs) {
+		hash, has := change.After.Value.(cache.Hash)
+		switch path := slices.IndexFunc(paths, func(p results.Path) bool { return p.Hash == hash }); {
+		case !has || change.Before.Value == nil:
+			reasons = append(reasons, change.Name+map[bool]string{true: " added", false: " removed"}[has])
+		case path >= 0:
+			reasons = append(reasons, paths[path].Written+" changed")
+		default:
+			reasons = append(reasons, "the input "+change.Name+" changed")
+		}
+	}
+	for _, change := range changes(before.Identity, after.Identity) {
+		if change.Name == results.BinaryFact {
+			reasons = append(reasons, "xp itself changed")
+		} else {
+			reasons = append(reasons, change.String())
+		}
+	}
+	return reasons
+}
+
+// side is one manifest, indexed.
+type side struct {
+	*results.Manifest
+	runs   map[cache.Hash]*results.Run
+	points map[string]*results.Point
+}
+
+func index(m *results.Manifest) side {
+	s := side{m, m.RunsByKey(), make(map[string]*results.Point, len(m.Points))}
+	for _, point := range m.Points {
+		s.points[identity(m, point)] = point
+	}
+	return s
+}
+
+// identity is a point's swept values, whatever the order of the sweep's keys.
+func identity(m *results.Manifest, point *results.Point) string {
+	values := map[string]any{}
+	for _, param := range point.Params[:min(len(m.Swept), len(point.Params))] {
+		values[param.Label] = param.Value
+	}
+	return stages.FormatCell(values)
+}
+
+// twin returns the point that stands here for one of another manifest's, or nil.
+func (s side) twin(other *results.Manifest, point *results.Point) *results.Point {
+	switch {
+	case point == other.Summary:
+		return s.Summary
+	case len(s.Points) == 1 && len(other.Points) == 1:
+		return s.Points[0]
+	}
+	return s.points[identity(other, point)]
+}
+
+// run returns a stage's run at a point, or nil.
+func (s side) run(point *results.Point, stage string) *results.Run {
+	if point == nil || point.Step(stage) == nil {
+		return nil
+	}
+	return s.runs[point.Step(stage).Key]
+}

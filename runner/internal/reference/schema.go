@@ -1,0 +1,125 @@
+package reference
+
+import (
+	"encoding/json"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+type schema = jsonschema.Schema
+
+// Schema returns a JSON Schema of specs, for editors. It requires no setting, since a spec may inherit any of them.
+func Schema(kinds []*stages.Kind) *jsonschema.Schema {
+	stageMap := func() *schema { return mapOf(&schema{Ref: "#/definitions/stage"}) }
+	sections := map[string]*schema{
+		"xp": {Enum: []any{spec.Format}}, "extends": single(), "name": single(), "title": single(), "description": single(),
+		"params": mapOf(&schema{}), "stages": stageMap(), "summary": stageMap(), "metrics": mapOf(single()), "findings": mapOf(single()),
+		"sweep": sweep(), "expect": listOf(single()), "publish": mapOf(&schema{}), "documents": listOf(single()), "slurm": closed(nil),
+	}
+	for _, section := range spec.Sections {
+		sections[section.Label].Description = section.Value
+	}
+	sections["slurm"].Properties = map[string]*schema{}
+	for _, option := range spec.SlurmOptions {
+		sections["slurm"].Properties[option.Label] = &schema{Description: option.Value}
+	}
+	root := closed(sections)
+	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "An xp experiment", map[string]*schema{"stage": stage(kinds)}
+	return root
+}
+
+// Wherever a spec that extends another may write null, to remove something, the schema allows it.
+func single() *schema { return &schema{Types: []string{"string", "number", "boolean", "null"}} }
+
+func mapOf(item *schema) *schema {
+	return &schema{Types: []string{"object", "null"}, AdditionalProperties: item}
+}
+
+// listOf also allows one item in place of the list.
+func listOf(item *schema) *schema {
+	return &schema{AnyOf: []*schema{{Type: "array", Items: item}, item.CloneSchemas()}}
+}
+
+func closed(properties map[string]*schema) *schema {
+	return &schema{Types: []string{"object", "null"}, Properties: properties, AdditionalProperties: &schema{Not: &schema{}}}
+}
+
+// computed also allows ${…} in place of a value.
+func computed(literal *schema) *schema {
+	return &schema{AnyOf: []*schema{literal, {Types: []string{"string", "null"}, Pattern: `\$\{`}}}
+}
+
+func sweep() *schema {
+	distributions := map[string]*schema{}
+	for _, name := range plan.Distributions {
+		distributions[name] = computed(&schema{Type: "array"})
+	}
+	random := mapOf(closed(distributions))
+	random.Properties = map[string]*schema{"count": single(), "seed": single(), "params": mapOf(random.AdditionalProperties.CloneSchemas())}
+	return closed(map[string]*schema{
+		"grid": mapOf(&schema{}), "zip": mapOf(&schema{}), "points": computed(listOf(mapOf(&schema{}))), "random": random, "exclude": listOf(single()),
+	})
+}
+
+func commonSettings() map[string]*schema {
+	resources := map[string]*schema{}
+	for _, name := range spec.ResourceNames {
+		resources[name] = single()
+	}
+	settings := map[string]*schema{"use": single(), "if": single(), "caption": single(), "save": listOf(single()), "resources": computed(closed(resources))}
+	for _, setting := range spec.CommonSettings {
+		settings[setting.Label].Description = setting.Value
+	}
+	return settings
+}
+
+func stage(kinds []*stages.Kind) *schema {
+	anyStage := &schema{Types: []string{"object", "null"}, Properties: commonSettings()}
+	for _, kind := range kinds {
+		use := anyStage.Properties["use"]
+		use.AnyOf = append(use.AnyOf, &schema{Const: new(any(kind.Name)), Description: kind.Doc})
+		settings := commonSettings()
+		for _, field := range kind.Fields {
+			setting := of(field.Syntax)
+			if setting.Description = field.Doc; json.Valid([]byte(field.Default)) {
+				setting.Default = json.RawMessage(field.Default)
+			} else if field.Default != "" {
+				setting.Default, _ = json.Marshal(field.Default) // text cannot fail
+			}
+			settings[field.Name] = setting
+		}
+		uses := &schema{Type: "object", Required: []string{"use"}, Properties: map[string]*schema{"use": {Const: new(any(kind.Name))}}}
+		then := closed(settings)
+		then.AdditionalProperties = &schema{Type: "null"}
+		anyStage.AllOf = append(anyStage.AllOf, &schema{If: uses, Then: then})
+	}
+	return anyStage
+}
+
+func of(syntax *stages.Syntax) *schema {
+	switch syntax.Form {
+	case stages.IntForm, stages.FloatForm:
+		number := map[stages.Form]string{stages.IntForm: "integer", stages.FloatForm: "number"}[syntax.Form]
+		return computed(&schema{Type: number, Minimum: syntax.Min, Maximum: syntax.Max, ExclusiveMinimum: syntax.Above})
+	case stages.BoolForm:
+		return computed(&schema{Type: "boolean"})
+	case stages.DataForm:
+		return &schema{}
+	case stages.ListForm:
+		return listOf(of(syntax.Item))
+	case stages.MapForm, stages.LabelledForm:
+		return computed(mapOf(of(syntax.Item)))
+	}
+	if len(syntax.Choices) == 0 {
+		return single()
+	}
+	choices := new(schema)
+	for _, choice := range syntax.Choices {
+		choices.Enum = append(choices.Enum, choice)
+	}
+	return computed(choices)
+}

@@ -1,0 +1,114 @@
+// Package reference describes stages and the spec language from their declarations: as text, as Markdown and as a JSON Schema.
+package reference
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/stages"
+)
+
+// Stage is a kind of stage in words.
+type Stage struct {
+	Name     string `json:"name"`
+	Doc      string `json:"doc"`
+	Inputs   []Item `json:"inputs"`
+	Settings []Item `json:"settings"`
+	Outputs  []Item `json:"outputs"`
+}
+
+// Item is an input, a setting or an output.
+type Item struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Required bool   `json:"required,omitempty"`
+	Default  string `json:"default,omitempty"`
+	Doc      string `json:"doc"`
+}
+
+// Describe puts a kind's declaration into words.
+func Describe(kind *stages.Kind) Stage {
+	stage := Stage{Name: kind.Name, Doc: kind.Doc}
+	for _, field := range kind.Fields {
+		item := Item{field.Name, typeName(field.Syntax), field.Required, field.Default, field.Doc}
+		if field.Syntax.Leaf().Form == stages.InputForm {
+			stage.Inputs = append(stage.Inputs, item)
+		} else {
+			stage.Settings = append(stage.Settings, item)
+		}
+	}
+	for _, output := range kind.Outputs {
+		item := Item{Name: output.Name, Type: output.Type.Name, Doc: output.Doc}
+		if output.Columns != nil {
+			item.Doc += " (columns: " + strings.Join((&stages.Table{Columns: output.Columns}).Names(), ", ") + ")"
+		}
+		stage.Outputs = append(stage.Outputs, item)
+	}
+	if kind.Declares() {
+		stage.Outputs = append(stage.Outputs, Item{Name: "…", Doc: "those that its settings name"})
+	}
+	return stage
+}
+
+func typeName(syntax *stages.Syntax) string {
+	switch syntax.Form {
+	case stages.IntForm:
+		return "integer" + limits(syntax)
+	case stages.FloatForm:
+		return "number" + limits(syntax)
+	case stages.ListForm:
+		return "list of " + typeName(syntax.Item)
+	case stages.MapForm, stages.LabelledForm:
+		return "map of " + typeName(syntax.Item)
+	}
+	if choices := slices.Concat(syntax.Choices, syntax.Accepts); len(choices) > 0 {
+		return strings.Join(choices, " / ")
+	}
+	return map[stages.Form]string{
+		stages.BoolForm: "true / false", stages.TextForm: "text", stages.DataForm: "value", stages.InputForm: "any output",
+		stages.ExprForm: "expression", stages.PathForm: "path", stages.ScriptForm: "shell text",
+	}[syntax.Form]
+}
+
+func limits(syntax *stages.Syntax) (text string) {
+	signs := []string{"≥", ">", "≤"}
+	for i, limit := range []*float64{syntax.Min, syntax.Above, syntax.Max} {
+		if limit != nil {
+			text += ", " + signs[i] + " " + stages.FormatCell(*limit)
+		}
+	}
+	return strings.TrimPrefix(text, ",")
+}
+
+// Sections returns the inputs, settings and outputs under their headings.
+func (s Stage) Sections() stages.Labelled[[]Item] {
+	return stages.Labelled[[]Item]{{Label: "Inputs", Value: s.Inputs}, {Label: "Settings", Value: s.Settings}, {Label: "Outputs", Value: s.Outputs}}
+}
+
+// Markdown writes the reference page for all kinds.
+func Markdown(w io.Writer, kinds []*stages.Kind) {
+	cell := strings.NewReplacer("|", `\|`, "<", "&lt;").Replace
+	fmt.Fprint(w, "# Stages\n\n<!-- Written by `xp stages --markdown`; edit the stages' declarations, not this page. -->\n\n")
+	fmt.Fprint(w, "`xp stages NAME` prints the same for one stage. Every stage also takes `if`, `caption`, `save` and `resources`: see [the spec language](specs.md).\n\n")
+	fmt.Fprint(w, "| `use` | What it does |\n|---|---|\n")
+	for _, kind := range kinds {
+		fmt.Fprintf(w, "| [`%s`](#%[1]s) | %s |\n", kind.Name, cell(kind.Doc))
+	}
+	for _, kind := range kinds {
+		fmt.Fprintf(w, "\n## %s\n\n%s\n\n| | Name | Type | Default | |\n|---|---|---|---|---|\n", kind.Name, kind.Doc)
+		for _, section := range Describe(kind).Sections() {
+			heading := section.Label
+			for _, item := range section.Value {
+				if item.Default != "" {
+					item.Default = "`" + item.Default + "`"
+				} else if item.Required {
+					item.Default = "required"
+				}
+				fmt.Fprintf(w, "| %s | `%s` | %s | %s | %s |\n", heading, item.Name, item.Type, item.Default, cell(item.Doc))
+				heading = ""
+			}
+		}
+	}
+}

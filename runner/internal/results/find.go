@@ -1,0 +1,94 @@
+package results
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xp/xp/stages"
+)
+
+// Names returns the names of the specs that have versions in a results folder.
+func Names(folder string) []string {
+	entries, _ := os.ReadDir(folder) // no folder, no results
+	var names []string
+	for _, entry := range entries {
+		if Series(filepath.Join(folder, entry.Name())).Versions() != nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (v Version) exists() bool {
+	_, err := os.Stat(v.Path(ManifestFile))
+	return err == nil
+}
+
+// FindSeries returns the versions of the spec with that name.
+func FindSeries(folder, name string) (Series, error) {
+	series := Series(filepath.Join(folder, name))
+	if filepath.IsLocal(name) && series.Versions() != nil {
+		return series, nil
+	}
+	if names := Names(folder); len(names) > 0 {
+		return "", fmt.Errorf("there are no results called %q in %s; %s", name, folder, stages.Suggest(name, names))
+	}
+	return "", fmt.Errorf("there are no results in %s; run a spec first, or name the folder with --results", folder)
+}
+
+// Find returns the version that a user means by NAME, NAME@v2, NAME@latest, NAME@scratch, or the path of a version's folder.
+func Find(folder, reference string) (Version, error) {
+	name, which, _ := strings.Cut(reference, "@")
+	series, err := FindSeries(folder, name)
+	switch {
+	case err != nil && Version(reference).exists():
+		return Version(filepath.Clean(reference)), nil
+	case err != nil:
+		return "", err
+	case which == "scratch" && series.Scratch().exists() || series.Latest() == "" && which == "":
+		return series.Scratch(), nil
+	case series.Latest() == "":
+		return "", fmt.Errorf("%s has only a scratch version", name)
+	case which == "" || which == "latest":
+		return series.Latest(), nil
+	}
+	numbers := series.Numbers()
+	if number, err := strconv.Atoi(strings.TrimPrefix(which, "v")); err == nil && slices.Contains(numbers, number) {
+		return series.Version(number), nil
+	}
+	return "", fmt.Errorf("%s has no version %q; its versions run from v%d to v%d", name, which, numbers[0], numbers[len(numbers)-1])
+}
+
+// Name writes a version as users name it: NAME@v2.
+func (v Version) Name() string {
+	which := filepath.Base(string(v))
+	if versionName.MatchString(which) {
+		which = "v" + strings.TrimLeft(which[1:], "0")
+	}
+	return filepath.Base(filepath.Dir(string(v))) + "@" + which
+}
+
+// Previous returns the version before this one in its series, or "".
+func (v Version) Previous() Version {
+	versions := Series(filepath.Dir(string(v))).Versions()
+	if i := slices.Index(versions, v); i > 0 {
+		return versions[i-1]
+	}
+	return ""
+}
+
+// Versions returns the numbered versions in order, and then the scratch one if there is one.
+func (s Series) Versions() []Version {
+	var versions []Version
+	for _, number := range s.Numbers() {
+		versions = append(versions, s.Version(number))
+	}
+	if s.Scratch().exists() {
+		versions = append(versions, s.Scratch())
+	}
+	return versions
+}
