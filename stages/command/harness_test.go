@@ -133,3 +133,7 @@ func changesKey(t *testing.T, in commandIn, change func()) bool {
 	change()
 	return !maps.Equal(before, identify())
 }
+
+func (h host) Probe(name string, find func() (string, error)) (string, error) {
+	return h.Once(name, find)
+}
