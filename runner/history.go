@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/compare"
@@ -24,8 +23,7 @@ type Forecast struct {
 // Forecast says which stages would run and why, without running any.
 func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 	forecast := new(Forecast)
-	hold := func(engine.Place) error { return engine.ErrPending }
-	err := x.withEngine(engine.Options{Hold: hold}, func(e *engine.Engine, c *cache.Cache) error {
+	err := x.dryRun(func(e *engine.Engine, c *cache.Cache) error {
 		return e.Execute(ctx, func(m *Manifest) error {
 			last, _ := x.series.Latest().Manifest() // without one there are no reasons to give
 			forecast.Manifest, forecast.Stages = m, compare.Forecast(last, m, x.options.Force)
@@ -78,8 +76,8 @@ func Verify(ctx context.Context, folder string, options Options) (*Verification,
 	if err != nil {
 		return nil, errors.New("the version's spec does not run here: " + diag.Sentence(err))
 	}
-	err = x.withEngine(engine.Options{}, func(e *engine.Engine, _ *cache.Cache) (err error) {
-		v.ChangedData, err = changedPaths(e, m.Paths)
+	err = x.dryRun(func(e *engine.Engine, _ *cache.Cache) (err error) {
+		v.ChangedData, err = e.ChangedPaths(m.Paths)
 		return err
 	})
 	if err != nil || len(v.ChangedData) > 0 {
@@ -92,21 +90,4 @@ func Verify(ctx context.Context, folder string, options Options) (*Verification,
 	v.Failures = outcome.Failures
 	v.Rerun, err = compare.Versions(version, results.Version(outcome.Folder))
 	return v, err
-}
-
-// changedPaths says which of an engine's paths no longer have the hashes that were recorded.
-func changedPaths(e *engine.Engine, recorded []results.Path) (changed []string, err error) {
-	if err := e.PinPaths(); err != nil {
-		return nil, err
-	}
-	hashes := map[[2]string]cache.Hash{}
-	for _, was := range recorded {
-		hashes[[2]string{was.Stage, was.Written}] = was.Hash
-	}
-	for _, now := range e.Paths() {
-		if was, known := hashes[[2]string{now.Stage, now.Written}]; known && was != now.Hash {
-			changed = append(changed, now.Written+" has changed")
-		}
-	}
-	return slices.Compact(changed), nil
 }

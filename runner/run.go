@@ -42,20 +42,30 @@ func (x *Experiment) run(ctx context.Context, then func(*engine.Engine, *Outcome
 		return nil, err
 	}
 	start, outcome := time.Now(), new(Outcome)
-	err := x.withEngine(engine.Options{}, func(e *engine.Engine, c *cache.Cache) error {
-		// Reading the last version takes as long as a run that finds everything cached, so they go side by side.
-		previous := sync.OnceValue(func() []held { return x.heldResults(c) })
-		go previous()
-		defer previous()
-		return e.Execute(ctx, func(m *Manifest) error {
-			*outcome = Outcome{Manifest: m, Failures: e.Failures()}
-			outcome.count()
-			m.Created, m.Seconds = start.UTC().Truncate(time.Second), time.Since(start).Round(time.Millisecond).Seconds()
-			if err := x.commit(ctx, e, c, previous(), outcome); err != nil || then == nil {
-				return err
-			}
-			return then(e, outcome)
-		})
+	c, err := cache.Open(x.options.Cache)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close() // what it cannot remove, gc will
+	worker, e, err := x.executor(c)
+	if err != nil {
+		return nil, err
+	}
+	if x.options.Watch != nil {
+		defer x.options.Watch(worker.Progress)()
+	}
+	// Reading the last version takes as long as a run that finds everything cached, so they go side by side.
+	previous := sync.OnceValue(func() []held { return x.heldResults(c) })
+	go previous()
+	defer previous()
+	err = worker.Execute(ctx, func(m *Manifest) error {
+		*outcome = Outcome{Manifest: m, Failures: e.Failures()}
+		outcome.count()
+		m.Created, m.Seconds = start.UTC().Truncate(time.Second), time.Since(start).Round(time.Millisecond).Seconds()
+		if err := x.commit(ctx, e, c, previous(), outcome); err != nil || then == nil {
+			return err
+		}
+		return then(e, outcome)
 	})
 	if err != nil {
 		return nil, err
@@ -64,23 +74,45 @@ func (x *Experiment) run(ctx context.Context, then func(*engine.Engine, *Outcome
 	return outcome, nil
 }
 
-// withEngine lends use an engine, with its progress watched and its cache open.
-func (x *Experiment) withEngine(options engine.Options, use func(*engine.Engine, *cache.Cache) error) error {
+// executor computes a plan's stages, here or elsewhere.
+type executor interface {
+	Execute(ctx context.Context, finish func(*Manifest) error) error
+	Progress() Progress
+}
+
+// executor also returns the engine that has the values afterwards.
+func (x *Experiment) executor(c *cache.Cache) (executor, *engine.Engine, error) {
+	submission, err := x.submission(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	if submission != nil {
+		return submission, submission.Engine, nil
+	}
+	e, err := x.engine(c, nil)
+	return e, e, err
+}
+
+// engine returns an engine that computes whatever hold, which may be nil, does not keep it from.
+func (x *Experiment) engine(c *cache.Cache, hold func(engine.Place) error) (*engine.Engine, error) {
+	force := func(place engine.Place) bool { return slices.Contains(x.options.Force, place.Stage) }
+	e, err := engine.New(x.plan, c, engine.Options{Jobs: x.options.Jobs, Force: force, Hold: hold})
+	if err != nil {
+		return nil, &SpecError{Err: err}
+	}
+	return e, nil
+}
+
+// dryRun lends use an engine that computes nothing.
+func (x *Experiment) dryRun(use func(*engine.Engine, *cache.Cache) error) error {
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
 		return err
 	}
-	defer c.Close() // what it cannot remove, gc will
-	options.Jobs = x.options.Jobs
-	if options.Force == nil {
-		options.Force = func(place engine.Place) bool { return slices.Contains(x.options.Force, place.Stage) }
-	}
-	e, err := engine.New(x.plan, c, options)
+	defer c.Close()
+	e, err := x.engine(c, func(engine.Place) error { return engine.ErrPending })
 	if err != nil {
-		return &SpecError{Err: err}
-	}
-	if x.options.Watch != nil {
-		defer x.options.Watch(e.Progress)()
+		return err
 	}
 	return use(e, c)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/slurm"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -30,6 +31,10 @@ type Options struct {
 	Cache   string   // by default XP_CACHE, or a folder in the user's cache
 	Scratch bool     // overwrite the scratch version instead of adding a numbered one
 
+	On     Backend
+	Detach bool                    // leave the work on Slurm: Run's error is then a *Detached
+	Slurm  stages.Labelled[string] // overrides of the spec's slurm section
+
 	// Watch, if set, is called when work begins, with a function that says how far it has come.
 	// The function that it returns is called when the work ends.
 	Watch func(progress func() Progress) (stop func())
@@ -42,6 +47,7 @@ const DefaultResults = "results"
 type Experiment struct {
 	plan    *plan.Plan
 	options Options
+	slurm   slurm.Options
 	series  results.Series
 	source  string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
 }
@@ -86,6 +92,12 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	if o.Jobs < 0 {
 		return errors.New("the number of jobs cannot be negative")
 	}
+	if o.On != "" && o.On != Local && o.On != Slurm {
+		return fmt.Errorf("--on takes local or slurm, not %q", o.On)
+	}
+	if o.On != Slurm && (o.Detach || len(o.Slurm) > 0) {
+		return errors.New("--detach and Slurm's other flags need --on slurm")
+	}
 	o.Jobs, o.Results = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(o.Results, DefaultResults)
 	x.series = results.Series(filepath.Join(o.Results, s.Name))
 	c, err := cache.Open(o.Cache)
@@ -99,6 +111,9 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	places := plan.Options{Results: resultsDir, Cache: c.Dir}
 	x.source = thaw(s.Files[0], &places)
 	if x.plan, err = plan.New(s, places, mistakes); err != nil {
+		return err
+	}
+	if x.slurm, err = slurm.ReadOptions(x.plan, o.Slurm); err != nil {
 		return err
 	}
 	for _, name := range o.Force {

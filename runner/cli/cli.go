@@ -42,7 +42,7 @@ type app struct {
 
 // Main runs the command line with the given kinds of stage, and exits.
 func Main(kinds ...*stages.Kind) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, kinds))
 }
@@ -83,6 +83,7 @@ func (a *app) root() *cobra.Command {
 		a.schemaCommand(),
 		a.initCommand(),
 		a.gcCommand(),
+		a.taskCommand(),
 	)
 	return root
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,9 @@ func (a *app) runCommand() *cobra.Command {
 	jobsFlag(command, &options.Jobs)
 	forceFlag(command, &options.Force)
 	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a spec or its files change, into one scratch version")
+	slurmFlags(command, &options)
+	command.Flags().SortFlags = false
+	command.MarkFlagsMutuallyExclusive("watch", "detach")
 	return command
 }
 
@@ -50,6 +54,7 @@ type runReport struct {
 	Seconds  float64            `json:"seconds"`
 	Metrics  results.Pairs[any] `json:"metrics,omitempty"` // of a spec with one point
 	Findings results.Pairs[any] `json:"findings,omitempty"`
+	Detached *runner.Detached   `json:"detached,omitempty"`
 	Specs    []runReport        `json:"specs,omitempty"` // where there are several, whose counts the rest adds up
 }
 
@@ -74,6 +79,13 @@ func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder 
 	total := runReport{Results: folder, Status: results.OK}
 	for i, x := range experiments {
 		outcome, err := x.Run(ctx)
+		if left, detached := errors.AsType[*runner.Detached](err); detached {
+			_, points := x.Size()
+			if total.add(runReport{Name: x.Name(), Status: results.OK, Points: points, Detached: left}); !a.json {
+				a.printDetached(x, left)
+			}
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -130,6 +130,18 @@ func (c *Cache) Put(key Hash, entry *Entry) error {
 	return c.publish(file, c.path("entries", key), err)
 }
 
+// Refresh makes a network file system forget which entries it has found missing: opening a folder revalidates it.
+func (c *Cache) Refresh() {
+	for _, kind := range []string{"entries", "values"} {
+		shards, _ := os.ReadDir(filepath.Join(c.Dir, kind))
+		for _, shard := range shards {
+			if folder, err := os.Open(filepath.Join(c.Dir, kind, shard.Name())); err == nil {
+				folder.Close()
+			}
+		}
+	}
+}
+
 // Drop removes the entry for key, as far as it can.
 func (c *Cache) Drop(key Hash) { os.Remove(c.path("entries", key)) }
 

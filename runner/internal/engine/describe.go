@@ -97,3 +97,20 @@ func (e *Engine) copyNames() map[*pathState]string {
 	}
 	return names
 }
+
+// ChangedPaths says which of the plan's paths no longer have the hashes that were recorded.
+func (e *Engine) ChangedPaths(recorded []results.Path) (changed []string, err error) {
+	if err := e.PinPaths(); err != nil {
+		return nil, err
+	}
+	hashes := map[[2]string]cache.Hash{}
+	for _, was := range recorded {
+		hashes[[2]string{was.Stage, was.Written}] = was.Hash
+	}
+	for _, now := range e.Paths() {
+		if was, known := hashes[[2]string{now.Stage, now.Written}]; known && was != now.Hash {
+			changed = append(changed, now.Written+" has changed")
+		}
+	}
+	return slices.Compact(changed), nil
+}

@@ -64,8 +64,13 @@ func (g *gatherer) output(stage, name string) (*output, error) {
 	return join.(func() (*output, error))()
 }
 
+// sweepTable leaves out the points that failed without a metric, which would be counted as replicates.
 func (g *gatherer) sweepTable() *output {
 	table := g.manifest.Table()
+	table.Rows = slices.DeleteFunc(table.Rows, func(row []any) bool {
+		point := g.manifest.Points[row[0].(int)]
+		return point.Status == results.Failed && !slices.ContainsFunc(point.Metrics, func(metric stages.Entry[any]) bool { return metric.Value != nil })
+	})
 	var hash cache.Hasher
 	_ = table.Encode(&hash) // its cells are plain, and a Hasher takes anything
 	return &output{Stored: cache.Stored{Hash: hash.Sum()}, typ: stages.TableType, gather: func(string) (stages.Value, error) { return table, nil }}

@@ -112,6 +112,9 @@ func of(syntax *stages.Syntax) *schema {
 	case stages.ListForm:
 		return listOf(of(syntax.Item))
 	case stages.MapForm, stages.LabelledForm:
+		if syntax.Single {
+			return &schema{AnyOf: []*schema{mapOf(of(syntax.Item)), of(syntax.Item)}}
+		}
 		return computed(mapOf(of(syntax.Item)))
 	}
 	if len(syntax.Choices) == 0 {

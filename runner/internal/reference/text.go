@@ -61,6 +61,9 @@ func typeName(syntax *stages.Syntax) string {
 	case stages.ListForm:
 		return "list of " + typeName(syntax.Item)
 	case stages.MapForm, stages.LabelledForm:
+		if syntax.Single {
+			return typeName(syntax.Item) + ", or a map of them"
+		}
 		return "map of " + typeName(syntax.Item)
 	}
 	if choices := slices.Concat(syntax.Choices, syntax.Accepts); len(choices) > 0 {
