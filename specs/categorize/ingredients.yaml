@@ -39,6 +39,6 @@ summary:
     caption: Held-out accuracy from 2,000 training images; the mean and standard deviation of three samples.
 
 findings:
-  counts_alone: find(by_step.table, .step == "counts").accuracy_mean
-  with_grid_and_ridge: find(by_step.table, .step == "ridge").accuracy_mean
-  with_everything: find(by_step.table, .step == "refits").accuracy_mean
+  counts_alone: find(by_step.table, .step == "counts")?.accuracy_mean
+  with_grid_and_ridge: find(by_step.table, .step == "ridge")?.accuracy_mean
+  with_everything: find(by_step.table, .step == "refits")?.accuracy_mean

@@ -26,9 +26,9 @@ summary:
     caption: Held-out accuracy; the mean and standard deviation of three samples.
 
 findings:
-  accuracy_10: find(by_images.table, .images == 10).accuracy_mean
-  accuracy_100: find(by_images.table, .images == 100).accuracy_mean
-  accuracy_1000: find(by_images.table, .images == 1000).accuracy_mean
+  accuracy_10: find(by_images.table, .images == 10)?.accuracy_mean
+  accuracy_100: find(by_images.table, .images == 100)?.accuracy_mean
+  accuracy_1000: find(by_images.table, .images == 1000)?.accuracy_mean
   gain_100_to_1000: accuracy_1000 - accuracy_100
-  categories_100: find(by_images.table, .images == 100).categories_mean
-  categories_1000: find(by_images.table, .images == 1000).categories_mean
+  categories_100: find(by_images.table, .images == 100)?.categories_mean
+  categories_1000: find(by_images.table, .images == 1000)?.categories_mean

@@ -61,15 +61,15 @@ summary:
     caption: Held-out accuracy, with a dot for each of four samples.
 
 findings:
-  best_for_similar: find(ranking.table, .method == "similar").preparation
-  best_for_ridge: find(ranking.table, .method == "ridge").preparation
-  plain_similar: find(ranking.table, .method == "similar" && .preparation == "plain").accuracy_mean
-  phi_similar: find(ranking.table, .method == "similar" && .preparation == "phi").accuracy_mean
-  fine_phi_similar: find(ranking.table, .method == "similar" && .preparation == "fine_phi").accuracy_mean
-  blur_similar: find(ranking.table, .method == "similar" && .preparation == "blur").accuracy_mean
-  edges_similar: find(ranking.table, .method == "similar" && .preparation == "edges").accuracy_mean
-  plain_ridge: find(ranking.table, .method == "ridge" && .preparation == "plain").accuracy_mean
-  phi_ridge: find(ranking.table, .method == "ridge" && .preparation == "phi").accuracy_mean
-  fine_phi_ridge: find(ranking.table, .method == "ridge" && .preparation == "fine_phi").accuracy_mean
-  blur_ridge: find(ranking.table, .method == "ridge" && .preparation == "blur").accuracy_mean
-  edges_ridge: find(ranking.table, .method == "ridge" && .preparation == "edges").accuracy_mean
+  best_for_similar: find(ranking.table, .method == "similar")?.preparation
+  best_for_ridge: find(ranking.table, .method == "ridge")?.preparation
+  plain_similar: find(ranking.table, .method == "similar" && .preparation == "plain")?.accuracy_mean
+  phi_similar: find(ranking.table, .method == "similar" && .preparation == "phi")?.accuracy_mean
+  fine_phi_similar: find(ranking.table, .method == "similar" && .preparation == "fine_phi")?.accuracy_mean
+  blur_similar: find(ranking.table, .method == "similar" && .preparation == "blur")?.accuracy_mean
+  edges_similar: find(ranking.table, .method == "similar" && .preparation == "edges")?.accuracy_mean
+  plain_ridge: find(ranking.table, .method == "ridge" && .preparation == "plain")?.accuracy_mean
+  phi_ridge: find(ranking.table, .method == "ridge" && .preparation == "phi")?.accuracy_mean
+  fine_phi_ridge: find(ranking.table, .method == "ridge" && .preparation == "fine_phi")?.accuracy_mean
+  blur_ridge: find(ranking.table, .method == "ridge" && .preparation == "blur")?.accuracy_mean
+  edges_ridge: find(ranking.table, .method == "ridge" && .preparation == "edges")?.accuracy_mean

@@ -49,7 +49,7 @@ summary:
     caption: Held-out accuracy with one layer (plain) and with two (phi, fine_phi).
 
 findings:
-  one_layer: find(ranking.table, .preparation == "plain").accuracy_mean
-  two_layers: find(ranking.table, .preparation == "phi").accuracy_mean
-  two_layers_fine: find(ranking.table, .preparation == "fine_phi").accuracy_mean
+  one_layer: find(ranking.table, .preparation == "plain")?.accuracy_mean
+  two_layers: find(ranking.table, .preparation == "phi")?.accuracy_mean
+  two_layers_fine: find(ranking.table, .preparation == "fine_phi")?.accuracy_mean
   second_layer_gain: max(two_layers, two_layers_fine) - one_layer

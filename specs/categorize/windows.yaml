@@ -44,4 +44,4 @@ findings:
   best_size: ranking.table[0].size
   best_threshold: ranking.table[0].threshold
   best_accuracy: ranking.table[0].accuracy_mean
-  published_accuracy: find(ranking.table, .size == 10 && .threshold == 0.5).accuracy_mean
+  published_accuracy: find(ranking.table, .size == 10 && .threshold == 0.5)?.accuracy_mean
