@@ -56,6 +56,12 @@ func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
 	return contents, c.remember(contents.stamp, int64(len(paths))*openCost, contents.Hashes, func() error { return eachFile(len(paths), hashOne) })
 }
 
+// Unchanged reports whether the files still have the contents that HashFiles found.
+func (c *Cache) Unchanged(paths []string, known *Contents) bool {
+	now, err := c.HashFiles(paths, known)
+	return err == nil && slices.Equal(now.Hashes, known.Hashes)
+}
+
 // HashFile is HashFiles for one file.
 func (c *Cache) HashFile(path string) (Hash, error) {
 	contents, err := c.HashFiles([]string{path}, nil)

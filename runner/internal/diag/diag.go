@@ -59,12 +59,16 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) Sentence() string { return strings.TrimSuffix(e.Message+"; "+e.Hint, "; ") }
 
 func (e *Error) Error() string {
-	text := fmt.Sprintf("%v: %s", e.Place, e.Message)
+	sentence, details, hasDetails := strings.Cut(e.Message, "\n") // such as the end of a log
+	text := fmt.Sprintf("%v: %s", e.Place, sentence)
 	if line := []rune(strings.ReplaceAll(e.Text(), "\t", " ")); len(line) > 0 {
 		const before, width = 70, 120
 		column := min(max(e.Column-1, 0), len(line))
 		from := max(0, column-before)
 		text += fmt.Sprintf("\n%5d | %s\n      | %*s", e.Line, string(line[from:min(len(line), from+width)]), column-from+1, "^")
+	}
+	if hasDetails {
+		text += "\n" + details
 	}
 	if e.Hint != "" {
 		text += "\n      " + e.Hint

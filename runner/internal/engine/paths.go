@@ -90,8 +90,8 @@ func HashPath(c *cache.Cache, path stages.Path) (cache.Hash, *cache.Contents, er
 	return folder.Sum(), contents, nil
 }
 
-func changed(path *plan.Path) error {
-	return fmt.Errorf("%s changed during the run, so this result would not match it; run again", path.Written)
+func changed(path string) error {
+	return fmt.Errorf("%s changed during the run, so this result would not match it; run again", path)
 }
 
 // steady returns the path that a stage is to read.
@@ -144,7 +144,7 @@ func copyChecked(target, source string, state *pathState, i int) error {
 func (s *pathState) part(source string, i int) (stages.Part, error) {
 	file, err := stages.FileAt(source)
 	if err != nil {
-		return stages.Part{}, changed(s.Path)
+		return stages.Part{}, changed(s.Written)
 	}
 	part := file.Export()[0]
 	write := part.Write
@@ -153,7 +153,7 @@ func (s *pathState) part(source string, i int) (stages.Part, error) {
 		if err := write(io.MultiWriter(w, &hash)); err != nil || hash.Sum() == s.contents.Hashes[i] {
 			return err
 		}
-		return changed(s.Path)
+		return changed(s.Written)
 	}
 	return part, nil
 }
@@ -164,8 +164,8 @@ func (p *paths) unchanged(stage string, path *plan.Path) error {
 	if err != nil || path.Keep || path.Implicit {
 		return err
 	}
-	if now, err := p.cache.HashFiles(files(path.Path), state.contents); err != nil || !slices.Equal(now.Hashes, state.contents.Hashes) {
-		return changed(path)
+	if !p.cache.Unchanged(files(path.Path), state.contents) {
+		return changed(path.Written)
 	}
 	return nil
 }

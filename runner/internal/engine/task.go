@@ -19,10 +19,11 @@ import (
 // task is a step whose inputs are known.
 type task struct {
 	*Engine
-	step   *plan.Step
-	place  Place
-	inputs []input
-	fresh  []*held // what it computed
+	step    *plan.Step
+	place   Place
+	witness witness
+	inputs  []input
+	fresh   []*held // what it computed
 }
 
 type input struct {
@@ -35,7 +36,8 @@ type input struct {
 func (t *task) facts(ctx context.Context) (results.Run, error) {
 	step := t.step
 	record := results.Run{Use: step.Stage.Kind.Name, Settings: results.Pairs[any](step.Settings), Params: results.Pairs[any](step.Params)}
-	identity, err := step.Pending.Identity(ctx, &t.host)
+	t.witness.host = &t.host
+	identity, err := step.Pending.Identity(ctx, &t.witness)
 	if err == nil && identity == nil {
 		identity = map[string]string{}
 		identity[results.BinaryFact], err = machine.BinaryID()
@@ -199,6 +201,9 @@ func (t *task) call(ctx context.Context, w *stages.Work) (map[string]stages.Valu
 		return nil, err
 	}
 	values, err := call.Run(ctx, w, t.step.Outputs)
+	if err == nil {
+		err = t.witness.unchanged()
+	}
 	for _, path := range t.step.Paths {
 		if err == nil {
 			err = t.paths.unchanged(t.step.Stage.Name, path)
