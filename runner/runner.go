@@ -15,6 +15,7 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/publish"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/slurm"
 	"github.com/xp/xp/runner/internal/spec"
@@ -35,6 +36,10 @@ type Options struct {
 	Detach bool                    // leave the work on Slurm: Run's error is then a *Detached
 	Slurm  stages.Labelled[string] // overrides of the spec's slurm section
 
+	// Documents has Load also read the spec's documents, and check that it gives what it publishes. A run needs neither,
+	// and the spec.yaml of a version publishes nothing.
+	Documents bool
+
 	// Watch, if set, is called when work begins, with a function that says how far it has come.
 	// The function that it returns is called when the work ends.
 	Watch func(progress func() Progress) (stop func())
@@ -50,6 +55,8 @@ type Experiment struct {
 	slurm   slurm.Options
 	series  results.Series
 	source  string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
+
+	publisher *publish.Publisher
 }
 
 // SpecError is a mistake in a spec or in how it was called, found before any work.
@@ -110,6 +117,7 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	}
 	places := plan.Options{Results: resultsDir, Cache: c.Dir}
 	x.source = thaw(s.Files[0], &places)
+	x.publisher, o.Documents = publish.Read(s, mistakes), o.Documents && x.source == s.Files[0]
 	if x.plan, err = plan.New(s, places, mistakes); err != nil {
 		return err
 	}
@@ -121,7 +129,10 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 			return fmt.Errorf("%s has no stage %q to force; %s", s.Path, name, stages.Suggest(name, x.plan.StageNames()))
 		}
 	}
-	return nil
+	if o.Documents {
+		x.publisher.Resolve(x.plan, mistakes)
+	}
+	return mistakes.Err()
 }
 
 // thaw lets the spec.yaml of a version find its files and data. It returns the path of the spec's source.

@@ -20,7 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(paths []string, options runner.Options) error {
-	experiments, err := a.load(paths, options)
+	experiments, err := a.loadWithDocuments(paths, options)
 	if err != nil {
 		return err
 	}

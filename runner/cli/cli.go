@@ -79,6 +79,7 @@ func (a *app) root() *cobra.Command {
 		a.showCommand(),
 		a.diffCommand(),
 		a.verifyCommand(),
+		a.publishCommand(),
 		a.stagesCommand(),
 		a.schemaCommand(),
 		a.initCommand(),

@@ -130,6 +130,16 @@ type PathUse struct {
 // Paths returns the files, folders and globs that the spec's stages read, as far as they are known before any work.
 func (p *Plan) Paths() []PathUse { return p.paths }
 
+// KeptPaths returns every path that a stage would have copied. Unlike Paths, it is the same whether or not the data is there.
+func (p *Plan) KeptPaths() (paths []stages.Path) {
+	for key, found := range p.listings.Range {
+		if key.(listingKey).keep {
+			paths = append(paths, found.(stages.Path))
+		}
+	}
+	return paths
+}
+
 // checker is a plan that is being checked.
 type checker struct {
 	*Plan
