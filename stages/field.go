@@ -10,12 +10,13 @@ import (
 
 // Field describes one input or setting of a [Kind].
 type Field struct {
-	Name     string
-	Doc      string
-	Required bool
-	Unkeyed  bool   // it cannot change what the stage stores, so it stays out of the key
-	Default  string // in YAML; empty for none
-	Syntax   *Syntax
+	Name         string
+	Doc          string
+	Required     bool
+	Unkeyed      bool   // it cannot change what the stage stores, so it stays out of the key
+	NamesColumns bool   // it names columns of the stage's tables, which are checked before any work where they are known
+	Default      string // in YAML; empty for none
+	Syntax       *Syntax
 
 	index []int
 }
@@ -96,7 +97,7 @@ func fieldsOf(in reflect.Type) []Field {
 		}
 		nilWhenAbsent := f.Type.Kind() == reflect.Pointer && field.Syntax.Form != InputForm
 		field.Required = field.Default == "" && !nilWhenAbsent && !hasOption(f.Tag, "optional")
-		field.Unkeyed = hasOption(f.Tag, "unkeyed")
+		field.Unkeyed, field.NamesColumns = hasOption(f.Tag, "unkeyed"), hasOption(f.Tag, "column")
 		fields = append(fields, field)
 	}
 	return fields

@@ -18,6 +18,10 @@ func Suggest(name string, options []string) string {
 			best, bestDistance = option, d
 		}
 	}
+	longer := slices.DeleteFunc(slices.Clone(options), func(option string) bool { return name == "" || !strings.HasPrefix(option, name) })
+	if best == "" && len(longer) == 1 {
+		best = longer[0]
+	}
 	switch {
 	case best != "":
 		return fmt.Sprintf("did you mean %q?", best)

@@ -16,10 +16,10 @@ var Plot = stages.Define("plot", "Plots a table's columns as lines, points, bars
 type plotIn struct {
 	Tables stages.Labelled[*stages.Table] `xp:"table,single" doc:"a table, or a map from labels to tables, each of which is a series"`
 	Kind   string                         `xp:"kind" default:"line" oneof:"line,scatter,bar,heatmap" doc:"scatter draws every row; the others draw the mean of the rows that share a place"`
-	X      string                         `xp:"x" doc:"the column along the bottom: numbers or text"`
-	Y      []string                       `xp:"y" doc:"a column of numbers, or a list of them; for a heatmap, the one column that runs down the side"`
-	Series []string                       `xp:"series,optional" doc:"a column, or a list of them, whose values each get a colour"`
-	Value  string                         `xp:"value,optional" doc:"the column that colours a heatmap; by default the number of rows does"`
+	X      string                         `xp:"x,column" doc:"the column along the bottom: numbers or text"`
+	Y      []string                       `xp:"y,column" doc:"a column of numbers, or a list of them; for a heatmap, the one column that runs down the side"`
+	Series []string                       `xp:"series,optional,column" doc:"a column, or a list of them, whose values each get a colour"`
+	Value  string                         `xp:"value,optional,column" doc:"the column that colours a heatmap; by default the number of rows does"`
 	Band   string                         `xp:"band" default:"sd" oneof:"sd,ci95,range,none" doc:"the spread drawn round a mean, as a band or an error bar"`
 
 	LogX     bool     `xp:"log_x" default:"false" doc:"a logarithmic x axis; rows at or below 0 are left out"`

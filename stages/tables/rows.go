@@ -15,10 +15,10 @@ var Rows = stages.Define("rows", "Keeps some of a table's rows and columns, in a
 
 type rowsIn struct {
 	Table   *stages.Table                  `xp:"table" doc:"what to choose from"`
-	Where   stages.Expr[stages.Row, bool]  `xp:"where,optional" doc:"keeps the rows for which this holds; it sees the columns by name"`
-	SortBy  []stages.Expr[stages.Row, any] `xp:"sort_by,optional" doc:"a key or a list of keys, smallest first; -NAME is largest first; empty cells come last"`
+	Where   stages.Expr[stages.Row, bool]  `xp:"where,optional,column" doc:"keeps the rows for which this holds; it sees the columns by name"`
+	SortBy  []stages.Expr[stages.Row, any] `xp:"sort_by,optional,column" doc:"a key or a list of keys, smallest first; -NAME is largest first; empty cells come last"`
 	Take    *int                           `xp:"take" min:"0" doc:"keeps this many, after sorting"`
-	Columns []string                       `xp:"columns,optional" doc:"the columns to keep, in order; by default all"`
+	Columns []string                       `xp:"columns,optional,column" doc:"the columns to keep, in order; by default all"`
 }
 
 type rowsOut struct {

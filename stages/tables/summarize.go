@@ -15,8 +15,8 @@ var Summarize = stages.Define("summarize", "Gives the mean and spread of a table
 
 type summarizeIn struct {
 	Table   *stages.Table `xp:"table" doc:"what to summarize"`
-	By      []string      `xp:"by,optional" doc:"the columns whose values make a group; without them all rows are one"`
-	Columns []string      `xp:"columns,optional" doc:"the columns to summarize; by default every other column of numbers"`
+	By      []string      `xp:"by,optional,column" doc:"the columns whose values make a group; without them all rows are one"`
+	Columns []string      `xp:"columns,optional,column" doc:"the columns to summarize; by default every other column of numbers"`
 }
 
 type summarizeOut struct {

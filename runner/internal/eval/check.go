@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/checker"
 	"github.com/expr-lang/expr/types"
+
+	"github.com/xp/xp/stages"
 )
 
 // Check type-checks the expression without running it, and returns the kind of its result, which is
@@ -49,7 +52,7 @@ func (e *Expression) refuse(ref Ref, err error) error {
 		return &Error{Offset: ref.Offset, Message: err.Error(), cause: err}
 	}
 	if strings.HasPrefix(string([]rune(e.Text)[ref.Offset:]), ref.Name+"(") {
-		own = Unknown(ref.Name, Functions())
+		own = &Error{Message: fmt.Sprintf("unknown function %q", ref.Name), Hint: stages.Suggest(ref.Name, Functions())}
 	}
 	return &Error{ref.Offset, own.Message, own.Hint, own.cause}
 }

@@ -67,10 +67,34 @@ func located(err error) error {
 	if strings.Contains(inner.Message, "memory budget") {
 		return &Error{Offset: inner.From, Message: fmt.Sprintf("the expression builds more than %d items", memoryLimit)}
 	}
-	return &Error{Offset: inner.From, Message: plainTypes.Replace(inner.Message), cause: inner.Prev}
+	return &Error{Offset: inner.From, Message: reword(inner.Message), cause: inner.Prev}
 }
 
-var plainTypes = strings.NewReplacer("map[string]interface {}", "map", "[]interface {}", "list", "interface {}", "any", "float64", "number", "<nil>", "nil")
+// rewordings turn expr's complaints, which speak of Go's types and its own tokens, into the words of the manual.
+var rewordings = []struct {
+	pattern *regexp.Regexp
+	words   string
+}{
+	{regexp.MustCompile(`^unexpected token EOF`), "the expression ends too soon"},
+	{regexp.MustCompile(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
+	{regexp.MustCompile(`^literal not terminated`), "a quote is never closed"},
+	{regexp.MustCompile(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`), "$1 cannot be used between $2 and $3"},
+	{regexp.MustCompile(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
+	{regexp.MustCompile(`map\[string\]interface \{\}`), "map"},
+	{regexp.MustCompile(`\[\]interface \{\}`), "list"},
+	{regexp.MustCompile(`interface \{\}`), "any"},
+	{regexp.MustCompile(`<nil>`), "nil"},
+	{regexp.MustCompile(`\bfloat64\b`), "number"},
+	{regexp.MustCompile(`(between|and) int\b`), "$1 number"},
+	{regexp.MustCompile(`(between|and) string\b`), "$1 text"},
+}
+
+func reword(message string) string {
+	for _, each := range rewordings {
+		message = each.pattern.ReplaceAllString(message, each.words)
+	}
+	return message
+}
 
 const stringLiteral = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
 
@@ -89,7 +113,7 @@ func Parse(text string) (*Expression, error) {
 	e := &Expression{Text: text}
 	tree, err := e.rewrite(func(ref Ref) ast.Node {
 		e.Refs = append(e.Refs, ref)
-		return call("$get", &ast.IdentifierNode{Value: "$env"}, &ast.StringNode{Value: ref.Name}, &ast.StringNode{Value: ref.Member})
+		return call("$name", &ast.IdentifierNode{Value: "$env"}, &ast.StringNode{Value: ref.Name}, &ast.StringNode{Value: ref.Member})
 	})
 	if err != nil {
 		return nil, err

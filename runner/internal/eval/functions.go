@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/vm/runtime"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/xp/xp/stages"
 )
@@ -23,12 +24,14 @@ type function = func(arguments ...any) (any, error)
 var functions = map[string]function{
 	"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "log": unary(math.Log), "ln": unary(math.Log), "log10": unary(math.Log10),
 	"sin": unary(math.Sin), "cos": unary(math.Cos), "tan": unary(math.Tan), "tanh": unary(math.Tanh),
+	"asin": unary(math.Asin), "acos": unary(math.Acos), "atan": unary(math.Atan), "sd": sd,
 	"atan2": binary(math.Atan2), "hypot": binary(math.Hypot), "pow": binary(math.Pow),
 	"near": near, "linspace": spaced(func(x float64) float64 { return x }, func(x float64) float64 { return x }),
 	"geomspace": spaced(math.Log10, func(x float64) float64 { return math.Pow(10, x) }),
 
 	"$floor": unary(math.Floor), "$ceil": unary(math.Ceil), "$round": round, "$log2": unary(math.Log2),
-	"$power": binary(math.Pow), "$times": times, "$divide": divide,
+	"$power": binary(math.Pow), "$times": times, "$divide": divide, "$remainder": remainder,
+	"$mean": unlessEmpty("mean"), "$median": unlessEmpty("median"),
 	"$string": func(arguments ...any) (any, error) {
 		value, err := Plain(arguments[0])
 		return stages.FormatCell(value), err
@@ -38,7 +41,7 @@ var functions = map[string]function{
 	"$toPairs": sorted(func(key, value any) any { return []any{key, value} }),
 	"$uniq":    uniq,
 
-	"$get": get, "$member": member, "$call": invoke, "$step": step,
+	"$name": lookUp, "$member": member, "$call": invoke, "$step": step,
 }
 
 var config = sync.OnceValue(newConfig)
@@ -54,7 +57,7 @@ func newConfig() *conf.Config {
 // numbers returns between least and most arguments as floats.
 func numbers(arguments []any, least, most int) (x [3]float64, err error) {
 	if len(arguments) < least || len(arguments) > most {
-		return x, fmt.Errorf("the function takes %d arguments, not %d", min(max(len(arguments), least), most), len(arguments))
+		return x, wrongCount(min(max(len(arguments), least), most), len(arguments))
 	}
 	for i, argument := range arguments {
 		var ok bool
@@ -63,6 +66,13 @@ func numbers(arguments []any, least, most int) (x [3]float64, err error) {
 		}
 	}
 	return x, nil
+}
+
+func wrongCount(wanted, given int) error {
+	if wanted == 1 {
+		return fmt.Errorf("the function takes one argument, not %d", given)
+	}
+	return fmt.Errorf("the function takes %d arguments, not %d", wanted, given)
 }
 
 func unary(f func(float64) float64) function {
@@ -88,6 +98,56 @@ func divide(arguments ...any) (any, error) {
 		err = errors.New("division by zero")
 	}
 	return Whole(x[0] / x[1]), err
+}
+
+// remainder takes any numbers, where expr's takes only ints. It has the sign of the first.
+func remainder(arguments ...any) (any, error) {
+	x, err := numbers(arguments, 2, 2)
+	if err == nil && x[1] == 0 {
+		return nil, errors.New("division by zero")
+	}
+	a, wholeA := arguments[0].(int)
+	if b, wholeB := arguments[1].(int); wholeA && wholeB {
+		return a % b, nil
+	}
+	return Whole(math.Mod(x[0], x[1])), err
+}
+
+// unlessEmpty makes one of expr's averages empty for an empty list, as min and max are, and not 0.
+func unlessEmpty(name string) function {
+	average := builtin.Builtins[builtin.Index[name]].Func
+	return func(arguments ...any) (any, error) {
+		if len(arguments) == 1 {
+			if list := reflect.ValueOf(arguments[0]); list.Kind() == reflect.Slice && list.Len() == 0 {
+				return nil, nil
+			}
+		}
+		value, err := average(arguments...)
+		if err != nil {
+			return nil, err
+		}
+		return Plain(value)
+	}
+}
+
+// sd is the standard deviation of a sample. It is empty for fewer than two numbers.
+func sd(arguments ...any) (any, error) {
+	if len(arguments) != 1 || reflect.ValueOf(arguments[0]).Kind() != reflect.Slice {
+		return nil, errors.New("sd takes one list of numbers")
+	}
+	list := reflect.ValueOf(arguments[0])
+	sample := make([]float64, list.Len())
+	for i := range sample {
+		x, err := numbers([]any{list.Index(i).Interface()}, 1, 1)
+		if err != nil {
+			return nil, err
+		}
+		sample[i] = x[0]
+	}
+	if len(sample) < 2 {
+		return nil, nil
+	}
+	return Whole(stat.StdDev(sample, nil)), nil
 }
 
 // round takes a number of decimals as its second argument.
@@ -158,7 +218,7 @@ func uniq(arguments ...any) (any, error) {
 	}), nil
 }
 
-func get(arguments ...any) (any, error) {
+func lookUp(arguments ...any) (any, error) {
 	state := arguments[0].(*evaluation)
 	state.waiting.Store(true)
 	defer state.waiting.Store(false)
@@ -215,7 +275,7 @@ func invoke(arguments ...any) (any, error) {
 		return nil, fmt.Errorf("%s is not a function", Describe(arguments[0]))
 	}
 	if f.Type().NumIn() != len(given) {
-		return nil, fmt.Errorf("the function takes %d arguments, not %d", f.Type().NumIn(), len(given))
+		return nil, wrongCount(f.Type().NumIn(), len(given))
 	}
 	in := make([]reflect.Value, len(given))
 	for i, argument := range given {

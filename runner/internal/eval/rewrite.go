@@ -53,7 +53,7 @@ func (e *Expression) rewrite(replace func(Ref) ast.Node) (*parser.Tree, error) {
 }
 
 var (
-	operators = map[string]string{"*": "$times", "/": "$divide", "^": "$power", "**": "$power"}
+	operators = map[string]string{"*": "$times", "/": "$divide", "%": "$remainder", "^": "$power", "**": "$power"}
 	impure    = []string{"now", "date", "duration", "timezone"}
 )
 

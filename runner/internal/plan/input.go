@@ -47,6 +47,7 @@ func (r *resolver) input(node *spec.Node, syntax *stages.Syntax, from origin) (*
 			return nil, node.Errorf("%v", err)
 		}
 	}
+	input.columns = r.columnsOf(input)
 	if source := r.stageNamed[ref.Stage]; known && r.step.Stage.InSummary && r.varies[source] {
 		if input.Output.Type.Gather == nil {
 			return nil, node.Errorf("%s.%s differs from point to point, and a summary cannot join values of type %s", ref.Stage, input.Output.Name, input.Output.Type.Name).
@@ -59,20 +60,32 @@ func (r *resolver) input(node *spec.Node, syntax *stages.Syntax, from origin) (*
 	return &setting{input, "an input"}, nil
 }
 
+// canRead says why a stage cannot have the named one as an input, or returns nil.
+func (p *Plan) canRead(reader *spec.Stage, name string) error {
+	switch stage := p.stageNamed[name]; {
+	case !reader.InSummary && (name == spec.SweepTable || stage != nil && stage.InSummary):
+		return fmt.Errorf("%s is made after all points, so only a stage under `summary` can read it", name)
+	case name == spec.SweepTable || stage != nil:
+		return nil
+	case slices.Contains(p.paramNames(), name):
+		return fmt.Errorf("there is no stage %q; to let the parameter choose one, write ${%s}", name, name)
+	}
+	others := slices.DeleteFunc(p.StageNames(), func(other string) bool { return other == reader.Name })
+	if reader.InSummary {
+		others = append(others, spec.SweepTable)
+	}
+	return fmt.Errorf("there is no stage %q; %s", name, stages.Suggest(name, others))
+}
+
 // outputsOf makes the step wait for the named stage, and returns its outputs if they are known.
 func (r *resolver) outputsOf(name string) (outputs []stages.Output, known bool, err error) {
-	inSummary, stage := r.step.Stage.InSummary, r.stageNamed[name]
-	switch {
-	case name == spec.SweepTable && inSummary:
-		return []stages.Output{SweepOutput}, true, nil
-	case name == spec.SweepTable || stage != nil && stage.InSummary && !inSummary:
-		return nil, false, fmt.Errorf("%s is made after all points, so only a stage under `summary` can read it", name)
-	case stage == nil && r.point.param(name) != nil:
-		return nil, false, fmt.Errorf("there is no stage %q; to let the parameter choose one, write ${%s}", name, name)
-	case stage == nil:
-		others := slices.DeleteFunc(r.StageNames(), func(other string) bool { return other == r.step.Stage.Name })
-		return nil, false, fmt.Errorf("there is no stage %q; %s", name, stages.Suggest(name, others))
+	if err := r.canRead(r.step.Stage, name); err != nil {
+		return nil, false, err
 	}
+	if name == spec.SweepTable {
+		return []stages.Output{SweepOutput}, true, nil
+	}
+	stage := r.stageNamed[name]
 	needed, err := r.after(stage)
 	if err != nil {
 		return nil, false, err

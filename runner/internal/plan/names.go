@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
@@ -60,6 +61,12 @@ func (c checker) examples(sees sight) eval.Scope {
 		switch {
 		case visible && c.ReadsStage(eval.Ref{Name: name, Member: member}):
 			return c.exampleOf(stage, sees.summary), nil
+		case name == spec.SweepTable && sees.summary && c.paramNamed[name] == nil:
+			row := map[string]any{}
+			for _, column := range c.sweepColumns() {
+				row[column] = nil
+			}
+			return []any{row}, nil
 		case slices.Contains(known, name):
 			return nil, nil
 		case visible:
@@ -67,11 +74,34 @@ func (c checker) examples(sees sight) eval.Scope {
 			return nil, &eval.Error{Message: name + " is a stage, not a value", Hint: "read one of its outputs: " + alternatives(outputs, func(o stages.Output) string { return name + "." + o.Name }, "or")}
 		case stage != nil:
 			return nil, &eval.Error{Message: fmt.Sprintf("the outputs of %s are not known here", name), Hint: "metrics see stages; findings and the summary's settings also see the summary; an input names a stage without ${}"}
-		case sees.stages:
+		}
+		if err := c.outOfSight(name, sees); err != nil {
+			return nil, err
+		}
+		if sees.stages {
 			known = append(known, c.StageNames()...)
 		}
 		return nil, eval.Unknown(name, known)
 	}
+}
+
+// outOfSight explains a name that the spec has, but that an expression cannot see. For any other it returns nil.
+func (c checker) outOfSight(name string, sees sight) error {
+	isMetric, isFinding := slices.ContainsFunc(c.Spec.Metrics, named(name)), slices.ContainsFunc(c.Spec.Findings, named(name))
+	switch {
+	case isMetric && sees.summary:
+		return &eval.Error{Message: name + " is a metric, which has a value at each point", Hint: fmt.Sprintf("read it from the table, as in sweep[0].%s or max(map(sweep, .%[1]s))", name)}
+	case (isMetric || isFinding && sees.summary) && sees.stages:
+		return &eval.Error{Message: name + " is not known yet here", Hint: "metrics and findings see those above them, and settings see neither"}
+	case isMetric || isFinding:
+		return &eval.Error{Message: name + " is known only after the stages have run", Hint: "settings see parameters; metrics see stages; findings see the summary"}
+	}
+	for _, stage := range c.StageNames() {
+		if sees.stages && strings.HasPrefix(stage, name+"-") {
+			return &eval.Error{Message: "the - in " + stage + " reads as a minus", Hint: "call the stage " + strings.ReplaceAll(stage, "-", "_")}
+		}
+	}
+	return nil
 }
 
 // exampleOf returns a stage's outputs as expressions see them, or nil where they are not known.
@@ -157,6 +187,13 @@ func (c checker) checkStage(stage *spec.Stage, sees sight) {
 			c.checkTruth(node, within)
 		} else {
 			c.check(node, within)
+		}
+		if syntax.Form == stages.InputForm && stage.If != nil { // no point may reach it
+			node.Walk(func(input *spec.Node) {
+				if ref, err := ParseReference(input.Text); err == nil && input.Template == nil {
+					c.report(input.Place, input.Locate(c.canRead(stage, ref.Stage)))
+				}
+			})
 		}
 	}
 }

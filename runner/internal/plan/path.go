@@ -27,6 +27,7 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 	if node.Text == "" {
 		return nil, node.Errorf("%s is empty; it must name a file or a folder", from.label)
 	}
+	dir, _ := r.point.writtenIn(from.template, node.Text, map[string]bool{})
 	locate := func(root string) string {
 		if location, moved := r.options.Moved[[2]string{r.step.Stage.Name, node.Text}]; moved {
 			return location
@@ -37,7 +38,7 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 		if filepath.IsAbs(root) {
 			return filepath.Clean(root)
 		}
-		return filepath.Join(cmp.Or(r.options.Home, from.dir, node.Source.Dir), root)
+		return filepath.Join(cmp.Or(r.options.Home, dir, node.Source.Dir), root)
 	}
 	root, glob := path.Clean(filepath.ToSlash(node.Text)), ""
 	if magic := strings.IndexAny(root, "*?["); magic >= 0 {
@@ -60,6 +61,39 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep}
 	r.step.Paths = append(r.step.Paths, use)
 	return &setting{use, found.Name}, nil
+}
+
+// writtenIn returns the folder of the file in which a computed path was written, or the current one for --set. That is
+// where the longest beginning of the path stands, in node or in the parameters that it reads; length is that beginning's.
+func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (dir string, length int) {
+	consider := func(otherDir string, otherLength int) {
+		if otherLength > length {
+			dir, length = otherDir, otherLength
+		}
+	}
+	node.Walk(func(scalar *spec.Node) {
+		text, _ := scalar.Value.(string)
+		if scalar.Template != nil {
+			text, _, _ = strings.Cut(text, "${")
+		}
+		if strings.HasPrefix(path, text) {
+			consider(scalar.Source.Dir, len(text))
+		}
+		if text != "" || scalar.Template == nil {
+			return
+		}
+		before, first := length, scalar.Template.Holes[0]
+		for _, ref := range first.Refs {
+			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
+				seen[ref.Name] = true
+				consider(p.writtenIn(param.node, path, seen))
+			}
+		}
+		if value, err := first.Eval(p.Scope); err == nil && length == before { // the text may stand in the expression itself
+			consider(p.writtenIn(spec.FromData(value, scalar.Place), path, seen))
+		}
+	})
+	return dir, length
 }
 
 // find lists a path's files, once for all points.

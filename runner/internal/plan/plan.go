@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -66,13 +67,12 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 		p.paramNamed[param.Key] = param.Node
 	}
 	c := checker{p, mistakes, map[[4]string]bool{}}
-	if c.expandSweep() {
-		c.checkNames()
-		c.findWanted()
-		c.checkPoints()
-		c.checkSummary()
-		c.checkFormulas()
-	}
+	c.expandSweep()
+	c.checkNames()
+	c.findWanted()
+	c.checkPoints()
+	c.checkSummary()
+	c.checkFormulas()
 	p.checking = false
 	return p, mistakes.Err()
 }
@@ -179,11 +179,22 @@ func (c checker) checkPoints() {
 		return
 	}
 	for i, name := range c.Swept {
-		if read&(1<<i) == 0 {
+		if read&(1<<i) == 0 && c.takesSeveralValues(name) {
 			c.mistakes.Put(c.sweptAt(name).Errorf("no stage that runs reads the swept parameter %s, so its points would all be one run", name).
 				WithHint("use it in a setting, as ${%s}, or take it out of the sweep", name))
 		}
 	}
+}
+
+// takesSeveralValues tells a swept parameter from one that is pinned.
+func (c checker) takesSeveralValues(name string) bool {
+	first := eval.Canonical(c.Point(0).param(name).value)
+	for point := range c.Points() {
+		if eval.Canonical(point.param(name).value) != first {
+			return true
+		}
+	}
+	return false
 }
 
 func (c checker) excludes(point *Point) bool {

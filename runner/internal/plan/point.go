@@ -29,8 +29,8 @@ const maxSwept = 64
 type param struct {
 	value any
 	err   error
-	dir   string   // where a relative path in it starts
-	swept sweptSet // the swept parameters that it depends on
+	node  *spec.Node // where its value is written
+	swept sweptSet   // the swept parameters that it depends on
 	busy  bool
 }
 
@@ -46,7 +46,7 @@ func (p *Point) param(name string) *param {
 	if node == nil {
 		return nil
 	}
-	result := &param{busy: true}
+	result := &param{node: node, busy: true}
 	p.params[name] = result
 	reading := reading{point: p}
 	result.value, result.err = node.Eval(reading.scope)
@@ -54,7 +54,7 @@ func (p *Point) param(name string) *param {
 		result.value, result.err = eval.Plain(result.value)
 		result.err = node.Locate(result.err)
 	}
-	result.busy, result.swept, result.dir = false, reading.swept, reading.dirOf(node)
+	result.busy, result.swept = false, reading.swept
 	if i := slices.Index(p.plan.Swept, name); i >= 0 {
 		result.swept |= 1 << i // a point that leaves it at its default
 	}
@@ -68,7 +68,6 @@ func (p *Point) param(name string) *param {
 type reading struct {
 	point *Point
 	swept sweptSet
-	texts []*param // the parameters read that may hold a path
 }
 
 func (r *reading) scope(name, _ string) (any, error) {
@@ -80,28 +79,7 @@ func (r *reading) scope(name, _ string) (any, error) {
 		return nil, &eval.Error{Message: fmt.Sprintf("the parameter %s depends on itself", name)}
 	}
 	r.swept |= param.swept
-	if _, text := param.value.(string); text || !eval.Single(param.value) {
-		r.texts = append(r.texts, param)
-	}
 	return param.value, param.err
-}
-
-// dirOf returns where a relative path that node has just given starts. That is where the text was written: with a parameter
-// if the path begins with its value, and otherwise in the node's own file.
-func (r *reading) dirOf(node *spec.Node) string {
-	texts := r.texts
-	r.texts = nil
-	if node.Template == nil || !strings.HasPrefix(node.Text, "${") {
-		return node.Source.Dir
-	}
-	// The value was computed just now, so this cannot fail.
-	start, _ := node.Template.Holes[0].Eval(r.point.Scope)
-	for _, param := range texts {
-		if text, isText := param.value.(string); !isText || text != "" && strings.HasPrefix(stages.FormatCell(start), text) {
-			return param.dir
-		}
-	}
-	return node.Source.Dir
 }
 
 func (p *Plan) paramNames() []string {

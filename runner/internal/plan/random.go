@@ -28,7 +28,7 @@ func (e *expander) random(section *spec.Node) {
 	var columns []column
 	for _, entry := range spec.RandomParams(section) {
 		draw := e.distribution(entry)
-		columns = append(columns, column{entry.Key, entry.KeyPlace, func(step int) (any, bool) {
+		columns = append(columns, column{entry.Key, entry.KeyPlace, entry.Node, func(step int) (any, bool) {
 			var stream cache.Key
 			stream.Add(strconv.Itoa(seed), entry.Key, strconv.Itoa(step))
 			return draw(rand.New(rand.NewChaCha8(stream.Sum()))), true

@@ -25,6 +25,7 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 	runs := stage.Kind != nil && r.condition()
 	if runs {
 		r.settings()
+		r.checkColumns()
 		r.declare()
 	}
 	step.reads = r.reading.swept

@@ -20,7 +20,6 @@ type setting struct {
 // origin says where a piece of a setting came from.
 type origin struct {
 	label    string
-	dir      string     // where its relative paths start
 	template *spec.Node // the ${…} that gave it, if any
 }
 
@@ -38,14 +37,11 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 	case syntax.Form == stages.ExprForm && node.Kind == spec.Scalar:
 		return r.program(node, syntax)
 	case node.Template != nil && (node.Expression == nil || syntax.Form != stages.ListForm):
-		r.reading.texts = nil
 		value, err := node.Eval(r.scope)
 		if err != nil {
 			return nil, err
 		}
-		if from.template = node; syntax.Leaf().Form == stages.PathForm {
-			from.dir = r.reading.dirOf(node)
-		}
+		from.template = node
 		return r.convert(spec.FromData(value, node.Place), syntax, from)
 	}
 	switch syntax.Form {
@@ -68,7 +64,7 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 	case stages.ScriptForm:
 		return r.script(node)
 	}
-	value, mistake := scalar(node, syntax, from.label)
+	value, mistake := scalar(node, syntax, from)
 	if mistake != nil {
 		return nil, mistake
 	}
@@ -130,13 +126,18 @@ func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*
 }
 
 // scalar converts a node to a number, a truth value or text, within the syntax's limits.
-func scalar(node *spec.Node, syntax *stages.Syntax, label string) (any, *diag.Error) {
+func scalar(node *spec.Node, syntax *stages.Syntax, from origin) (any, *diag.Error) {
+	label := from.label
 	wrong := func(kind string) *diag.Error {
 		mistake := node.Errorf("%s must be %s, not %s", label, kind, node.Describe())
-		if _, isText := node.Value.(string); isText && !spec.StaysText(node.Text) {
+		switch _, isText := node.Value.(string); {
+		case !isText:
+		case !spec.StaysText(node.Text):
 			return mistake.WithHint("leave out the quotes")
-		} else if isText && syntax.Form != stages.BoolForm {
-			return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${}"))
+		case from.template != nil && strings.Contains(node.Text, ","):
+			return mistake.WithHint("to sweep several values, put them in brackets: [%s]", node.Text)
+		case from.template == nil && syntax.Form != stages.BoolForm:
+			return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${} "))
 		}
 		return mistake
 	}

@@ -64,7 +64,8 @@ type Input struct {
 
 	computed bool // a parameter chose it
 	syntax   *stages.Syntax
-	mentions string // the text that chose it
+	mentions string   // the text that chose it
+	columns  []string // those that a table may have; nil if they are not known
 }
 
 // Path is a file, folder or glob that a step reads.

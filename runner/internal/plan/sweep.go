@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/diag"
@@ -14,17 +15,27 @@ const MaxPoints = 1_000_000
 type axis struct {
 	length  int
 	columns []column
+	reads   []string // the parameters whose defaults its values were made from
 }
 
 // column is one parameter's values along an axis.
 type column struct {
 	name  string
 	place diag.Place
+	node  *spec.Node // where its values are written
 	at    func(step int) (value any, given bool)
 }
 
+// written returns the least part of the spec that holds the value at a step.
+func (c column) written(step int) *spec.Node {
+	if c.node.Kind == spec.List {
+		return c.node.Items[step]
+	}
+	return c.node
+}
+
 func listColumn(entry spec.Entry, values []any) column {
-	return column{entry.Key, entry.KeyPlace, func(step int) (any, bool) { return values[step], true }}
+	return column{entry.Key, entry.KeyPlace, entry.Node, func(step int) (any, bool) { return values[step], true }}
 }
 
 // combinations returns the product of the axes' lengths, or more than MaxPoints.
@@ -44,7 +55,7 @@ func (p *Plan) combination(number int) *Point {
 		for _, column := range slices.Backward(axis.columns) {
 			position--
 			if value, given := column.at(number % axis.length); given {
-				point.params[column.name] = &param{value: value, dir: column.place.Source.Dir, swept: 1 << position}
+				point.params[column.name] = &param{value: value, node: column.written(number % axis.length), swept: 1 << position}
 			}
 		}
 		number /= axis.length
@@ -66,32 +77,51 @@ func (p *Plan) sweptAt(name string) diag.Place {
 	return p.Spec.Place()
 }
 
-// expandSweep evaluates the sweep's values, which see the parameters' defaults, and reports whether that went well.
-func (c checker) expandSweep() bool {
+// expandSweep evaluates the sweep's values, which see the parameters' defaults. A sweep with mistakes becomes one point
+// whose swept parameters have no values, at which the rest of the spec can still be checked.
+func (c checker) expandSweep() {
 	e := expander{base: c.basePoint()}
 	for _, section := range c.Spec.Sweep.Axes {
 		map[string]func(*spec.Node){"grid": e.grid, "zip": e.zip, "points": e.points, "random": e.random}[section.Key](section.Node)
 	}
-	swept := []string{}
-	for _, axis := range e.axes {
-		for _, column := range axis.columns {
-			if slices.Contains(swept, column.name) {
-				e.fail(column.place.Errorf("%s is swept twice", column.name).WithHint("keep it in one of grid, zip, points and random"))
-			}
-			if swept = append(swept, column.name); len(swept) > maxSwept {
-				c.mistakes.Put(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
-				return false
-			}
-		}
-	}
-	c.axes, c.Swept = e.axes, swept
+	c.axes, c.Swept = e.axes, e.swept()
 	if c.combinations() > MaxPoints {
 		e.fail(c.Spec.Sweep.Axes[0].KeyPlace.Errorf("the sweep has more than a million points").WithHint("sweep fewer values, or sample them with `random`"))
 	}
 	for _, err := range e.mistakes {
 		c.report(c.Spec.Place(), err)
 	}
-	return len(e.mistakes) == 0
+	if len(e.mistakes) > 0 {
+		for _, name := range slices.Concat(c.Swept, c.Spec.Sweep.Names) {
+			c.paramNamed[name] = &spec.Node{Place: c.Spec.Place(), Broken: true}
+		}
+		c.axes, c.Swept = nil, []string{}
+	}
+}
+
+// swept returns the names of the axes' parameters, once they are known to be distinct and independent.
+func (e *expander) swept() []string {
+	names := []string{}
+	for _, axis := range e.axes {
+		for _, column := range axis.columns {
+			if slices.Contains(names, column.name) {
+				e.fail(column.place.Errorf("%s is swept twice", column.name).WithHint("keep it in one of grid, zip, points and random"))
+			}
+			if names = append(names, column.name); len(names) > maxSwept {
+				e.fail(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
+				return names
+			}
+		}
+	}
+	for _, axis := range e.axes {
+		for _, name := range axis.reads {
+			if first := axis.columns[0]; slices.Contains(names, name) && !slices.ContainsFunc(axis.columns, func(c column) bool { return c.name == name }) {
+				e.fail(first.place.Errorf("the values of %s depend on %s, which is swept too", first.name, name).
+					WithHint("sweep a factor or an offset instead, and work %s out from it under params", first.name))
+			}
+		}
+	}
+	return names
 }
 
 // expander turns the sections of a sweep into axes.
@@ -106,8 +136,9 @@ func (e *expander) fail(err error) { e.mistakes = append(e.mistakes, err) }
 // add keeps an axis, unless pinning has taken all its parameters.
 func (e *expander) add(length int, columns ...column) {
 	if len(columns) > 0 {
-		e.axes = append(e.axes, axis{length, columns})
+		e.axes = append(e.axes, axis{length, columns, slices.Sorted(maps.Keys(e.base.params))})
 	}
+	e.base = e.base.plan.basePoint()
 }
 
 // list evaluates a node to a list that is not empty, or returns nil. A single value is a list of one.
@@ -167,7 +198,7 @@ func (e *expander) points(section *spec.Node) {
 		}
 		for _, entry := range written.Entries {
 			if len(columns) <= maxSwept && !slices.ContainsFunc(columns, func(c column) bool { return c.name == entry.Key }) {
-				columns = append(columns, column{entry.Key, entry.KeyPlace, func(step int) (any, bool) {
+				columns = append(columns, column{entry.Key, entry.KeyPlace, section, func(step int) (any, bool) {
 					value, given := list[step].(map[string]any)[entry.Key]
 					return value, given
 				}})

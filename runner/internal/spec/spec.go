@@ -102,7 +102,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 	s.Title, s.Description = r.templates(root.Get("title")), r.templates(root.Get("description"))
 	s.Publish, s.Documents, s.Slurm = root.Get("publish"), root.Get("documents"), r.templates(root.Get("slurm"))
 	s.Params = r.params(root.Get("params"))
-	s.Sweep = r.sweep(root.Get("sweep"))
+	s.Sweep = r.sweep(root.Get("sweep"), root.Get("params").Keys())
 	s.Stages, s.Summary = r.stages(root.Get("stages"), false), r.stages(root.Get("summary"), true)
 	s.Metrics, s.Findings = r.formulas(root.Get("metrics"), "metric"), r.formulas(root.Get("findings"), "finding")
 	for _, line := range root.Get("expect").AsList() {
@@ -119,8 +119,8 @@ var (
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// keywords mean something else in an expression.
 	keywords = []string{"true", "false", "nil", "not", "and", "or", "in", "let", "if", "else", "matches", "contains", "startsWith", "endsWith"}
-	// ownColumns are in metrics.csv beside the parameters and metrics.
-	ownColumns = []string{"point", "status"}
+	// OwnColumns are in metrics.csv beside the parameters and metrics.
+	OwnColumns = []string{"point", "status"}
 )
 
 func (r reader) name(root *Node, path string) string {
@@ -161,7 +161,7 @@ func (r reader) column(entry Entry, what string) {
 	switch {
 	case !identifier.MatchString(entry.Key):
 		r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a %s", entry.Key, what).WithHint("use letters, digits and _, and begin with a letter"))
-	case slices.Contains(keywords, entry.Key) || slices.Contains(ownColumns, entry.Key):
+	case slices.Contains(keywords, entry.Key) || slices.Contains(OwnColumns, entry.Key):
 		r.mistakes.Put(entry.KeyPlace.Errorf("the name %q is taken", entry.Key).WithHint("call the %s something else", what))
 	}
 }

@@ -6,6 +6,7 @@ import "slices"
 type Sweep struct {
 	Axes    []Entry // grid, zip, points and random, in the spec's order
 	Exclude []*Node
+	Names   []string // the parameters that it names in so many words
 }
 
 var (
@@ -41,8 +42,13 @@ func sweptNames(sweep *Node) []string {
 	return names
 }
 
-func (r reader) sweep(section *Node) Sweep {
-	var sweep Sweep
+func (r reader) sweep(section *Node, params []string) Sweep {
+	sweep := Sweep{Names: sweptNames(section)}
+	for _, entry := range section.Pairs() {
+		if !slices.Contains(SweepKeys, entry.Key) && entry.Kind != Map && slices.Contains(params, entry.Key) {
+			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep does not list parameters itself").WithHint("put %s under `grid:`", entry.Key))
+		}
+	}
 	r.onlyKeys(section, SweepKeys, "kind of sweep")
 	for _, entry := range r.entries(section, "sweep") {
 		switch {
@@ -59,7 +65,7 @@ func (r reader) sweep(section *Node) Sweep {
 			sweep.Axes = append(sweep.Axes, entry)
 		}
 	}
-	for _, name := range sweptNames(section) {
+	for _, name := range sweep.Names {
 		r.column(Entry{Key: name, KeyPlace: section.Place}, "parameter")
 	}
 	return sweep

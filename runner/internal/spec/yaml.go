@@ -58,6 +58,8 @@ func parseYAML(source *diag.Source) (*Node, error) {
 
 var (
 	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	// tightColon is name:value, which YAML takes for text, so that it complains of the next line.
+	tightColon = regexp.MustCompile(`^ *\w+:\S`)
 	// syntaxTraps are what people write in specs that YAML cannot take, by the text that gives them away.
 	syntaxTraps = []struct {
 		pattern *regexp.Regexp
@@ -94,6 +96,10 @@ func syntaxError(source *diag.Source, err error) error {
 			place.Column = 1 + utf8.RuneCountInString(line[:at])
 			return place.Errorf("not valid YAML: %s", message).WithHint("%s", trap.hint)
 		}
+	}
+	if above := (diag.Place{Source: source, Line: place.Line - 1}); tightColon.MatchString(above.Text()) {
+		above.Column = 1 + strings.IndexByte(above.Text(), ':')
+		return above.Errorf("not valid YAML: %s", message).WithHint("put a space after the colon")
 	}
 	place.Column = 1 + len(line) - len(strings.TrimLeft(line, " "))
 	return place.Errorf("not valid YAML: %s", message).WithHint("check the indentation, quotes and brackets here and just above")

@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// sweepColumns returns the names that the sweep table may have.
+func (p *Plan) sweepColumns() []string {
+	var metrics []string
+	for _, metric := range p.Spec.Metrics {
+		metrics = append(metrics, metric.Key)
+	}
+	return slices.Concat(metrics, p.paramNames(), spec.OwnColumns)
+}
+
+// columnsOf returns the names that a table input may have, or nil if only running will tell.
+func (r *resolver) columnsOf(input *Input) []string {
+	if input.Stage == spec.SweepTable {
+		return r.sweepColumns()
+	}
+	if input.Output.Columns == nil {
+		return nil
+	}
+	names := (&stages.Table{Columns: input.Output.Columns}).Names()
+	if r.step.Stage.InSummary {
+		for _, swept := range r.Swept {
+			names = append(names, swept, "param_"+swept)
+		}
+		names = append(names, r.Spec.Sweep.Names...) // which stand for Swept if the sweep has mistakes
+	}
+	return names
+}
+
+// checkColumns refuses settings that name a column which none of the step's inputs has, so that a slip in the
+// summary does not wait for the whole sweep.
+func (r *resolver) checkColumns() {
+	var known []string
+	for _, input := range r.step.Inputs {
+		if known = append(known, input.columns...); input.columns == nil {
+			return
+		}
+	}
+	check := func(node *spec.Node, name string) {
+		if !slices.Contains(known, name) {
+			r.fail(node.Errorf("the table has no column %q", name).WithHint("%s", stages.Suggest(name, known)))
+		}
+	}
+	for _, field := range r.step.Stage.Kind.Fields {
+		if !field.NamesColumns || known == nil {
+			continue
+		}
+		r.step.Stage.Settings[field.Name].Walk(func(node *spec.Node) {
+			switch {
+			case node.Broken || node.Template != nil:
+			case node.Expression == nil:
+				check(node, node.Text)
+			default:
+				for _, ref := range node.Expression.Refs {
+					if !r.visible(ref) {
+						check(node, ref.Name)
+					}
+				}
+			}
+		})
+	}
+}
