@@ -57,7 +57,7 @@ func Verify(ctx context.Context, folder string, options Options) (*Verification,
 	if err != nil {
 		return nil, err
 	}
-	v := &Verification{Results: folder, Files: len(m.Files) + 1, Damage: version.Damage(m)}
+	v := &Verification{Results: folder, Files: len(m.Files) + 1, Damage: append([]string{}, version.Damage(m)...), ChangedData: []string{}}
 	for _, path := range m.Paths {
 		if _, err := os.Stat(version.Path(path.Location)); path.Copy == "" && err != nil {
 			v.ChangedData = append(v.ChangedData, path.Written+" is missing")
@@ -76,8 +76,9 @@ func Verify(ctx context.Context, folder string, options Options) (*Verification,
 	if err != nil {
 		return nil, errors.New("the version's spec does not run here: " + diag.Sentence(err))
 	}
-	err = x.dryRun(func(e *engine.Engine, _ *cache.Cache) (err error) {
-		v.ChangedData, err = e.ChangedPaths(m.Paths)
+	err = x.dryRun(func(e *engine.Engine, _ *cache.Cache) error {
+		changed, err := e.ChangedPaths(m.Paths)
+		v.ChangedData = append(v.ChangedData, changed...)
 		return err
 	})
 	if err != nil || len(v.ChangedData) > 0 {
@@ -88,6 +89,9 @@ func Verify(ctx context.Context, folder string, options Options) (*Verification,
 		return nil, err
 	}
 	v.Failures = outcome.Failures
-	v.Rerun, err = compare.Versions(version, results.Version(outcome.Folder))
-	return v, err
+	if v.Rerun, err = compare.Versions(version, results.Version(outcome.Folder)); err != nil {
+		return nil, err
+	}
+	v.Rerun.After = "" // it is about to be removed
+	return v, nil
 }

@@ -19,12 +19,13 @@ const quiet = 100 * time.Millisecond
 type Sources struct {
 	files   map[string]bool // absolute
 	folders map[string]bool // in which any change counts
+	awaited map[string]bool // folders in which only a new file counts
 }
 
 // Add includes a file, which need not exist.
 func (s *Sources) Add(path string) {
 	if s.files == nil {
-		s.files, s.folders = map[string]bool{}, map[string]bool{}
+		s.files, s.folders, s.awaited = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
 	absolute, _ := filepath.Abs(path)
 	s.files[absolute] = true
@@ -62,7 +63,7 @@ func (s *Sources) AddMistaken(err error) {
 	} else if mistaken, ok := errors.AsType[*SpecError](err); ok {
 		for _, file := range mistaken.Files {
 			s.Add(file)
-			s.folders[filepath.Dir(file)] = true
+			s.awaited[filepath.Dir(file)] = true
 		}
 	}
 }
@@ -124,5 +125,7 @@ func (s *Sources) concerns(event fsnotify.Event, ignored []string) bool {
 	}
 	name := filepath.Base(event.Name)
 	incidental := name == "__pycache__" || name[0] == '.' || strings.HasSuffix(name, "~")
-	return event.Op != fsnotify.Chmod && (s.files[event.Name] || s.folders[filepath.Dir(event.Name)] && !incidental)
+	folder := filepath.Dir(event.Name)
+	inFolder := s.folders[folder] || s.awaited[folder] && event.Has(fsnotify.Create)
+	return event.Op != fsnotify.Chmod && (s.files[event.Name] || inFolder && !incidental)
 }

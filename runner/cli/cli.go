@@ -11,7 +11,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,7 +63,7 @@ func Run(ctx context.Context, arguments []string, stdout, stderr io.Writer, kind
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:              "xp",
+		Use:              program(),
 		Short:            "xp runs experiments that are described in YAML, and keeps their results.",
 		Version:          machine.Version(),
 		SilenceErrors:    true,
@@ -86,8 +88,12 @@ func (a *app) root() *cobra.Command {
 		a.gcCommand(),
 		a.taskCommand(),
 	)
+	a.completeFromSpecs(root)
 	return root
 }
+
+// program returns the name by which the command line was called, which differs for a program with stages of its own.
+func program() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
 
 func distinct(kinds []*stages.Kind) error {
 	for i, kind := range kinds {
@@ -120,7 +126,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 		_ = a.printJSON(map[string]any{"error": err.Error(), "mistakes": mistakesOf(err)}) // the error is on standard error too
 	}
 	if !a.parsed {
-		fmt.Fprintln(a.stderr, "See `xp --help`.")
+		fmt.Fprintf(a.stderr, "See `%s --help`.\n", program())
 	}
 	if badSpec || !a.parsed {
 		return exitBadCall

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,15 +18,21 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:     "diff [NAME@VERSION] NAME[@VERSION]",
 		Short:   "Say what differs between two versions, and which stage caused it",
 		Long:    "Diff compares two versions. Given one, it compares that with the version before it.",
-		Example: "  xp diff square-regions@v1 square-regions@v2\n  xp diff square-regions",
-		Args:    cobra.RangeArgs(1, 2),
+		Example: "  xp diff square-regions@v1 square-regions@v2\n  xp diff square-regions@v1 v2\n  xp diff square-regions",
+		Args:    versionCount(2),
 		RunE:    func(_ *cobra.Command, names []string) error { return a.diff(folder, names) },
 	}
 	versionArguments(command, &folder)
 	return command
 }
 
+// versionAlone is a second argument that takes its name from the first.
+var versionAlone = regexp.MustCompile(`^(@.+|v\d+)$`)
+
 func (a *app) diff(folder string, names []string) error {
+	if name, _, _ := strings.Cut(names[0], "@"); len(names) == 2 && versionAlone.MatchString(names[1]) {
+		names[1] = name + "@" + strings.TrimPrefix(names[1], "@")
+	}
 	after, err := findVersion(folder, names[len(names)-1])
 	if err != nil {
 		return err

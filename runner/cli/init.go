@@ -99,21 +99,27 @@ func (a *app) copyExample(wanted string) error {
 	if err != nil {
 		return err
 	}
-	targets := slices.Sorted(maps.Keys(files))
-	for _, target := range targets {
-		if old, err := os.ReadFile(target); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(old, files[target]) && filepath.Base(target) != schemaFile {
+	written := []string{}
+	for _, target := range slices.Sorted(maps.Keys(files)) {
+		if _, err := os.Lstat(target); errors.Is(err, fs.ErrNotExist) {
+			written = append(written, target)
+		} else if old, _ := os.ReadFile(target); !bytes.Equal(old, files[target]) && filepath.Base(target) != schemaFile {
 			return badCall("%s is there already, so nothing was written; move it, or use another folder", target)
 		}
 	}
-	for _, target := range targets {
+	for _, target := range written {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, files[target], 0o666)); err != nil {
 			return err
 		}
 	}
 	if a.json {
-		return a.printJSON(map[string]any{"files": targets})
+		return a.printJSON(map[string]any{"files": written})
 	}
-	fmt.Fprintf(a.stdout, "Wrote %s. Now try:\n\n  xp run %s\n", strings.Join(targets, ", "), filepath.Join(folder, spec))
+	done := "Wrote " + strings.Join(written, ", ")
+	if len(written) == 0 {
+		done = "It is here already"
+	}
+	fmt.Fprintf(a.stdout, "%s. Now try:\n\n  %s run %s\n", done, program(), filepath.Join(folder, spec))
 	return nil
 }
 

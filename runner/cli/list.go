@@ -19,6 +19,16 @@ func versionArguments(command *cobra.Command, folder *string) {
 	}
 }
 
+// versionCount refuses more than so many names of versions, or none.
+func versionCount(most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, names []string) error {
+		if len(names) == 0 || len(names) > most {
+			return fmt.Errorf("write `%s %s`; `%[1]s list` shows the names", command.Root().Name(), command.Use)
+		}
+		return nil
+	}
+}
+
 // findVersion takes what results.Find does, and also a spec's file in place of its name.
 func findVersion(folder, reference string) (results.Version, error) {
 	version, err := results.Find(folder, nameFor(reference))

@@ -42,8 +42,11 @@ func (a *app) plan(ctx context.Context, paths []string, options runner.Options, 
 			return err
 		case a.json:
 			reports = append(reports, map[string]any{"name": x.Name(), "points": len(forecast.Manifest.Points), "up_to_date": forecast.UpToDate, "stages": forecast.Stages})
+			if graph {
+				reports[len(reports)-1]["graph"] = mermaid(forecast)
+			}
 		case graph:
-			a.printGraph(forecast)
+			fmt.Fprint(a.stdout, mermaid(forecast))
 		default:
 			a.printForecast(forecast)
 		}
@@ -92,9 +95,10 @@ func verdict(o *compare.Outlook, withCounts bool) string {
 	return strings.Join(parts, ", ")
 }
 
-// printGraph numbers the nodes, since a stage may be called after one of Mermaid's keywords.
-func (a *app) printGraph(forecast *runner.Forecast) {
-	fmt.Fprintln(a.stdout, "flowchart TD")
+// mermaid draws the graph of stages. It numbers the nodes, since a stage may be called after one of Mermaid's keywords.
+func mermaid(forecast *runner.Forecast) string {
+	text := new(strings.Builder)
+	fmt.Fprintln(text, "flowchart TD")
 	ids := map[string]string{spec.SweepTable: spec.SweepTable + "([sweep])"}
 	for i, o := range forecast.Stages {
 		ids[o.Stage] = fmt.Sprint("n", i)
@@ -102,12 +106,13 @@ func (a *app) printGraph(forecast *runner.Forecast) {
 		if o.Run+o.Waiting > 0 {
 			class = ":::runs"
 		}
-		fmt.Fprintf(a.stdout, "  n%d[\"%s (%s)\"]%s\n", i, o.Stage, o.Use, class)
+		fmt.Fprintf(text, "  n%d[\"%s (%s)\"]%s\n", i, o.Stage, o.Use, class)
 	}
 	for _, stage := range forecast.Manifest.Stages {
 		for _, needed := range stage.Needs {
-			fmt.Fprintf(a.stdout, "  %s --> %s\n", ids[needed], ids[stage.Name])
+			fmt.Fprintf(text, "  %s --> %s\n", ids[needed], ids[stage.Name])
 		}
 	}
-	fmt.Fprintln(a.stdout, "  classDef runs fill:#fde9b8,stroke:#b7791f,color:#000")
+	fmt.Fprintln(text, "  classDef runs fill:#fde9b8,stroke:#b7791f,color:#000")
+	return text.String()
 }

@@ -21,7 +21,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show NAME[@VERSION]",
 		Short:   "Print one version's metrics, or open its report",
 		Example: "  xp show square-regions\n  xp show square-regions@v2 --open",
-		Args:    cobra.ExactArgs(1),
+		Args:    versionCount(1),
 		RunE: func(_ *cobra.Command, names []string) error {
 			version, err := findVersion(folder, names[0])
 			if err != nil {

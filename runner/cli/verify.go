@@ -14,7 +14,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify NAME[@VERSION]",
 		Short: "Check a version's files, run it again without the cache, and compare",
-		Args:  cobra.ExactArgs(1),
+		Args:  versionCount(1),
 		RunE: func(command *cobra.Command, names []string) error {
 			return a.verify(command.Context(), names[0], options)
 		},
@@ -34,7 +34,9 @@ func (a *app) verify(ctx context.Context, name string, options runner.Options) e
 	if err != nil {
 		return err
 	}
-	a.printFailures(v.Failures)
+	if !v.OK() {
+		a.printFailures(v.Failures)
+	}
 	switch {
 	case a.json:
 		err = a.printJSON(struct {

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/results"
 )
@@ -10,7 +11,7 @@ import (
 // Diff is how one version differs from another.
 type Diff struct {
 	Before        string      `json:"before"`
-	After         string      `json:"after"`
+	After         string      `json:"after,omitempty"`
 	SameSpec      bool        `json:"same_spec"`
 	Params        []Change    `json:"params"` // those that changed alike at every point
 	PointsAdded   []string    `json:"points_added"`
@@ -57,13 +58,17 @@ type differ struct {
 
 // Versions compares two versions.
 func Versions(before, after results.Version) (*Diff, error) {
-	d := differ{Diff: &Diff{Before: string(before), After: string(after)}, needs: map[string][]string{}, anyPoint: map[string]bool{}}
-	var err error
-	if d.before, err = open(before); err != nil {
+	was, err := before.Manifest()
+	if err != nil {
 		return nil, err
 	}
-	if d.after, err = open(after); err != nil {
+	is, err := after.Manifest()
+	if err != nil {
 		return nil, err
+	}
+	d := differ{
+		Diff:   &Diff{Before: string(before), After: string(after), PointsAdded: []string{}, PointsRemoved: []string{}, Causes: []*Cause{}, Points: []PointDiff{}},
+		before: newVersion(before, was, is), after: newVersion(after, is, was), needs: map[string][]string{}, anyPoint: map[string]bool{},
 	}
 	d.SameSpec = d.before.SpecHash == d.after.SpecHash
 	for _, stage := range slices.Concat(d.before.Stages, d.after.Stages) {
@@ -71,13 +76,18 @@ func Versions(before, after results.Version) (*Diff, error) {
 	}
 	for _, point := range d.before.Points {
 		if d.after.twin(d.before.Manifest, point) == nil {
-			d.PointsRemoved = append(d.PointsRemoved, cmp.Or(point.Label, "(the only one)"))
+			d.PointsRemoved = append(d.PointsRemoved, d.before.label(point))
 		}
 	}
 	d.Params = changes(d.before.SharedParams(), d.after.SharedParams())
+	if len(was.Points) > 1 || len(is.Points) > 1 { // what only one of them sweeps shows in the points
+		d.Params = slices.DeleteFunc(d.Params, func(c Change) bool {
+			return slices.Contains(d.after.swept, c.Name) || variesIn(was, c.Name) || variesIn(is, c.Name)
+		})
+	}
 	for _, point := range d.after.Points {
 		if twin := d.before.twin(d.after.Manifest, point); twin == nil {
-			d.PointsAdded = append(d.PointsAdded, cmp.Or(point.Label, "(the only one)"))
+			d.PointsAdded = append(d.PointsAdded, d.after.label(point))
 		} else {
 			d.point(point.Label, twin, point)
 		}
@@ -91,8 +101,28 @@ func Versions(before, after results.Version) (*Diff, error) {
 	return d.Diff, nil
 }
 
+// variesIn reports whether a parameter differs between a manifest's points.
+func variesIn(m *results.Manifest, name string) bool {
+	_, has := m.Points[0].Params.Get(name)
+	_, shared := m.SharedParams().Get(name)
+	return has && !shared
+}
+
+// label names a point. One that is no part of a sweep is named by what the other version sweeps.
+func (s side) label(point *results.Point) string {
+	if point.Label != "" {
+		return point.Label
+	}
+	var parts []string
+	for _, name := range s.swept {
+		value, _ := point.Params.Get(name)
+		parts = append(parts, name+"="+show(value))
+	}
+	return strings.Join(parts, ",")
+}
+
 func (d *differ) point(label string, before, after *results.Point) {
-	found := PointDiff{Point: label, Changes: changes(before.Params, after.Params)}
+	found := PointDiff{Point: label, Changes: changes(before.Params, after.Params), Outputs: []OutputDiff{}}
 	found.Changes = slices.DeleteFunc(found.Changes, func(c Change) bool {
 		return slices.ContainsFunc(d.Params, func(shared Change) bool { return shared.Name == c.Name })
 	})

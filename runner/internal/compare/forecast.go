@@ -27,7 +27,7 @@ func Forecast(last, next *results.Manifest, forced []string) []*Outlook {
 	if last == nil {
 		last = new(results.Manifest)
 	}
-	before, after := index(last), index(next)
+	before, after := index(last, next), index(next, last)
 	var order []*Outlook
 	outlooks, counted := map[string]*Outlook{}, map[string]map[cache.Hash]bool{}
 	for _, point := range next.AllPoints() {

@@ -18,16 +18,12 @@ type version struct {
 	hashes map[string]cache.Hash
 }
 
-func open(folder results.Version) (version, error) {
-	m, err := folder.Manifest()
-	if err != nil {
-		return version{}, err
-	}
-	v := version{index(m), folder, make(map[string]cache.Hash, len(m.Files))}
+func newVersion(folder results.Version, m, other *results.Manifest) version {
+	v := version{index(m, other), folder, make(map[string]cache.Hash, len(m.Files))}
 	for _, file := range m.Files {
 		v.hashes[file.Label] = file.Value
 	}
-	return v, nil
+	return v
 }
 
 func (v version) outputs(point *results.Point, stage string) (outputs results.Pairs[cache.Hash], named map[string]results.Output) {
@@ -139,6 +135,7 @@ func diffTables(before, after [][]string) *TableDiff {
 // missing returns the first of the rows that others lacks, and how many there are.
 func missing(rows, others [][]string) (first []Row, count int) {
 	const listed = 100
+	first = []Row{}
 	spare := map[string]int{}
 	for _, row := range others {
 		spare[strings.Join(row, "\x00")]++

@@ -21,7 +21,7 @@ type Change struct {
 
 // changes lists the labels whose values differ.
 func changes[T any](before, after results.Pairs[T]) []Change {
-	var found []Change
+	found := []Change{}
 	for _, pair := range slices.Concat(after, before) {
 		change := Change{Name: pair.Label}
 		if value, had := before.Get(pair.Label); had {
@@ -87,26 +87,27 @@ func Reasons(before, after *results.Run, paths []results.Path) []string {
 	return reasons
 }
 
-// side is one manifest, indexed.
+// side is one manifest, indexed for comparison with another.
 type side struct {
 	*results.Manifest
 	runs   map[cache.Hash]*results.Run
 	points map[string]*results.Point
+	swept  []string // in either manifest, so that a single run finds its place in a later sweep
 }
 
-func index(m *results.Manifest) side {
-	s := side{m, m.RunsByKey(), make(map[string]*results.Point, len(m.Points))}
+func index(m, other *results.Manifest) side {
+	s := side{m, m.RunsByKey(), make(map[string]*results.Point, len(m.Points)), slices.Concat(m.Swept, other.Swept)}
 	for _, point := range m.Points {
-		s.points[identity(m, point)] = point
+		s.points[s.identity(point)] = point
 	}
 	return s
 }
 
 // identity is a point's swept values, whatever the order of the sweep's keys.
-func identity(m *results.Manifest, point *results.Point) string {
+func (s side) identity(point *results.Point) string {
 	values := map[string]any{}
-	for _, param := range point.Params[:min(len(m.Swept), len(point.Params))] {
-		values[param.Label] = param.Value
+	for _, name := range s.swept {
+		values[name], _ = point.Params.Get(name)
 	}
 	return stages.FormatCell(values)
 }
@@ -119,7 +120,7 @@ func (s side) twin(other *results.Manifest, point *results.Point) *results.Point
 	case len(s.Points) == 1 && len(other.Points) == 1:
 		return s.Points[0]
 	}
-	return s.points[identity(other, point)]
+	return s.points[s.identity(point)]
 }
 
 // run returns a stage's run at a point, or nil.
