@@ -8,26 +8,17 @@ import (
 
 func TestSumLargest(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	noise := func(n int) []float32 {
-		values := make([]float32, n)
-		for i := range values {
-			values[i] = float32(random.NormFloat64())
-		}
-		return values
-	}
 	between := func(n, low, high int) []int {
-		values := make([]int, n)
-		for i := range values {
-			values[i] = low + random.IntN(high-low+1)
-		}
-		return values
+		return filled(n, func() int { return low + random.IntN(high-low+1) })
 	}
-	const guard = 3
 	for n := 1; n < 210; n++ {
-		src, before := noise(n+25), noise(n+2*guard)
+		src, before := noise[float32](random, n+25), noise[float32](random, n)
 		starts, shifts := between(random.IntN(9), 5, 20), between(1+random.IntN(5), -5, 5)
-		weights := noise(len(starts))
-		want := slices.Clone(before)
+		if len(starts) > 1 { // reach both ends of src
+			starts[0], starts[1], shifts = 5, 20, append(shifts, -5, 5)
+		}
+		weights := noise[float32](random, len(starts))
+		want := make([]float32, n)
 		for i := range n {
 			var sum float32
 			for m, start := range starts {
@@ -37,13 +28,13 @@ func TestSumLargest(t *testing.T) {
 				}
 				sum += float32(weights[m] * largest)
 			}
-			want[guard+i] = sum
+			want[i] = sum
 		}
-		OnEachPath(func(path Path) {
-			got := slices.Clone(before)
-			highest := SumLargest(got[guard:guard+n], src, starts, weights, shifts)
-			if !slices.Equal(got, want) || highest != slices.Max(want[guard:guard+n]) {
-				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v, at most %v\nwant %v", path, n, starts, shifts, got, highest, want)
+		eachTrial(t, func(r *trial) {
+			got := fenced(r, before)
+			highest := SumLargest(got, fenced(r, src), fenced(r, starts), fenced(r, weights), fenced(r, shifts))
+			if !slices.Equal(got, want) || highest != slices.Max(want) {
+				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v, at most %v\nwant %v", r.path, n, starts, shifts, got, highest, want)
 			}
 		})
 	}

@@ -7,7 +7,6 @@ import (
 )
 
 func TestPickBitsAndPartition(t *testing.T) {
-	const guard = 0xa5a5a5a5
 	random := rand.New(rand.NewPCG(1, 3))
 	for _, set := range [][]uint64{{0, 0}, {^uint64(0), ^uint64(0)}, {random.Uint64(), random.Uint64(), random.Uint64()}} {
 		for count := range 210 {
@@ -21,13 +20,12 @@ func TestPickBitsAndPartition(t *testing.T) {
 					wantMarks[i/64] |= 1 << (i % 64)
 				}
 			}
-			margin := slices.Repeat([]uint32{guard}, 8)
-			want, wantMarks := slices.Concat(margin, front, back, margin), slices.Concat([]uint64{guard}, wantMarks, []uint64{guard})
-			OnEachPath(func(path Path) {
-				got, marks := slices.Repeat([]uint32{guard}, len(want)), slices.Repeat([]uint64{guard}, len(wantMarks))
-				PickBits(marks[1:], set, items)
-				if Partition(got[len(margin):], items, marks[1:]); !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
-					t.Fatalf("%v: %d items gave %v and %x, want %v and %x", path, count, got, marks, want, wantMarks)
+			want := slices.Concat(front, back)
+			eachTrial(t, func(r *trial) {
+				got, marks := fenced(r, filled(count, random.Uint32)), fenced(r, filled(len(wantMarks), random.Uint64))
+				PickBits(marks, fenced(r, set), fenced(r, items))
+				if Partition(got, fenced(r, items), marks); !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
+					t.Fatalf("%v: %d items gave %v and %x, want %v and %x", r.path, count, got, marks, want, wantMarks)
 				}
 			})
 		}

@@ -27,20 +27,19 @@ func TestCountFlags(t *testing.T) {
 				}
 			}
 		}
-		want := make([]Tally, len(runs)*(width+1)+2) // with a guard at each end
+		want := make([]Tally, len(runs)*(width+1))
 		for r, run := range runs {
 			for _, row := range order[run.Start:][:run.Len] {
 				for j, k := range wordOf[row] {
-					want[1+r*(width+1)+k][j]++
+					want[r*(width+1)+k][j]++
 				}
 			}
 		}
-		guard := Tally(slices.Repeat([]uint8{0xa5}, 64))
-		want[0], want[len(want)-1] = guard, guard
-		OnEachPath(func(path Path) {
-			got := slices.Repeat([]Tally{guard}, len(want))
-			if CountFlags(got[1:], words, width, order, runs); !slices.Equal(got, want) {
-				t.Errorf("%v: wrong counts in rows of %d words", path, width)
+		before := slices.Repeat([]Tally{Tally(slices.Repeat([]uint8{0xa5}, 64))}, len(want))
+		eachTrial(t, func(r *trial) {
+			got := fenced(r, before)
+			if CountFlags(got, fenced(r, words), width, fenced(r, order), fenced(r, runs)); !slices.Equal(got, want) {
+				t.Errorf("%v: wrong counts in rows of %d words", r.path, width)
 			}
 		})
 	}
@@ -60,9 +59,9 @@ func TestAddLogFactorials(t *testing.T) {
 	}
 	for _, count := range []int{0, 1, 23, 24, 100, 6000} {
 		tallies := make([]Tally, count)
-		var want [64]int64
+		before := filled(64, random.Int64)
+		want := slices.Clone(before)
 		for j := range want {
-			want[j] = int64(j)
 			for i := range tallies {
 				if tallies[i][j] = SmallCount; j > 1 { // the first two fill the counters to the brim
 					tallies[i][j] = uint8(random.IntN(SmallCount + 1))
@@ -70,15 +69,11 @@ func TestAddLogFactorials(t *testing.T) {
 				want[j] += table[tallies[i][j]]
 			}
 		}
-		OnEachPath(func(path Path) {
+		eachTrial(t, func(r *trial) {
 			for _, flags := range []int{1, 32, 33, 64} {
-				var guarded [3][64]int64
-				for j := range want {
-					guarded[1][j] = int64(j)
-				}
-				AddLogFactorials(&guarded[1], tallies, &table, flags)
-				if !slices.Equal(guarded[1][:flags], want[:flags]) || guarded[0] != [64]int64{} || guarded[2] != [64]int64{} {
-					t.Errorf("%v: wrong sums for %d flags of %d tallies", path, flags, count)
+				got := fenced(r, before)
+				if AddLogFactorials((*[64]int64)(got), fenced(r, tallies), &table, flags); !slices.Equal(got[:flags], want[:flags]) {
+					t.Errorf("%v: wrong sums for %d flags of %d tallies", r.path, flags, count)
 				}
 			}
 		})
