@@ -6,6 +6,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/publish"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -18,7 +19,7 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 	sections := map[string]*schema{
 		"xp": {Enum: []any{spec.Format}}, "extends": single(), "name": single(), "title": single(), "description": single(),
 		"params": mapOf(&schema{}), "stages": stageMap(), "summary": stageMap(), "metrics": mapOf(single()), "findings": mapOf(single()),
-		"sweep": sweep(), "expect": listOf(single()), "publish": mapOf(&schema{}), "documents": listOf(single()), "slurm": closed(nil),
+		"sweep": sweep(), "expect": listOf(single()), "publish": mapOf(published()), "documents": listOf(single()), "slurm": closed(nil),
 	}
 	for _, section := range spec.Sections {
 		sections[section.Label].Description = section.Value
@@ -63,6 +64,14 @@ func sweep() *schema {
 	return closed(map[string]*schema{
 		"grid": mapOf(&schema{}), "zip": mapOf(&schema{}), "points": computed(listOf(mapOf(&schema{}))), "random": random, "exclude": listOf(single()),
 	})
+}
+
+func published() *schema {
+	settings := map[string]*schema{}
+	for _, setting := range publish.Settings {
+		settings[setting.Label] = &schema{Description: setting.Value}
+	}
+	return &schema{AnyOf: []*schema{listOf(single()), closed(settings)}}
 }
 
 func commonSettings() map[string]*schema {

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	maxPictures = 200 // of one set
-	maxLinks    = 6   // to one output's files; past that, the link is to their folder
+	maxPictures = 200  // of one set
+	maxText     = 2000 // bytes of a file that is shown
+	maxLinks    = 6    // to one output's files; past that, the link is to their folder
 )
 
 // output is one saved value, or a stage's log. Its body depends on the value alone, so that points can share it.
@@ -55,11 +56,11 @@ func (b *builder) outputs(steps []results.Step, folder string, room *int) []outp
 			if g == captioned {
 				h.Caption = step.Caption
 			}
-			kind, body := b.outputOf(step, files).Type, b.body(step, files, folder, room)
-			if body == "" {
-				kind = "" // it is only linked to
+			kind := b.outputOf(step, files).Type
+			if kind != stages.FigureType.Name && kind != stages.TableType.Name {
+				kind = ""
 			}
-			shown[kind] = append(shown[kind], output{b.remembered("head", h), body})
+			shown[kind] = append(shown[kind], output{b.remembered("head", h), b.body(step, files, folder, room)})
 		}
 	}
 	return slices.Concat(shown[stages.FigureType.Name], shown[stages.TableType.Name], shown[""])
@@ -102,11 +103,12 @@ func links(files []results.File, folder string) []link {
 	return list
 }
 
-// body embeds a figure or a table while there is room. After that a figure is shown from its file, where the report
-// is still beside it.
+// body embeds a figure, a table or a short text while there is room. After that a figure is shown from its file, where
+// the report is still beside it.
 func (b *builder) body(step *results.Step, files []results.File, folder string, room *int) template.HTML {
 	output := b.outputOf(step, files)
-	if output.Type != stages.FigureType.Name && output.Type != stages.TableType.Name {
+	isText := output.Type == stages.FileType.Name && len(files) == 1 && slices.Contains([]string{".json", ".txt"}, path.Ext(files[0].Path))
+	if output.Type != stages.FigureType.Name && output.Type != stages.TableType.Name && !isText {
 		return ""
 	}
 	body, embedded := b.bodies[output.Hash]
@@ -119,6 +121,8 @@ func (b *builder) body(step *results.Step, files []results.File, folder string, 
 	switch {
 	case embedded:
 		return body
+	case isText:
+		return ""
 	case output.Type == stages.TableType.Name:
 		return b.remembered("elsewhere", nil)
 	}
@@ -138,6 +142,12 @@ func (b *builder) embed(step *results.Step, name string) template.HTML {
 	switch v := value.(type) {
 	case *stages.Table:
 		return b.render("table", newTable(v, maxRows))
+	case *stages.File:
+		if v.Entries[0].Size <= maxText {
+			var text strings.Builder
+			b.err = cmp.Or(b.err, v.Entries[0].CopyTo(&text))
+			return b.render("text", strings.ToValidUTF8(text.String(), "?"))
+		}
 	case *stages.Figure:
 		all := first(v.Pictures, maxPictures)
 		pictures := capped[picture]{More: all.More}

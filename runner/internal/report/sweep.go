@@ -42,7 +42,7 @@ func (d *sweepData) position(fragment template.HTML) int {
 	return position
 }
 
-// account is what happened at a point, besides its metrics and outputs.
+// account is what went wrong at a point, or was left out.
 type account struct {
 	Failures     []failure
 	Expectations []results.Expectation
@@ -73,7 +73,7 @@ func (b *builder) sweep(shared []results.Step) *sweep {
 }
 
 func accountOf(point *results.Point, withLogs bool) account {
-	a := account{Expectations: point.Expectations}
+	a := account{Expectations: slices.DeleteFunc(slices.Clone(point.Expectations), func(e results.Expectation) bool { return e.Verdict == results.Met })}
 	for _, text := range point.Errors {
 		if !withLogs {
 			text, _, _ = strings.Cut(text, "\n")

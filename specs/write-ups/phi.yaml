@@ -1,0 +1,3 @@
+extends: ../categorize/phi.yaml
+name: docs-phi
+documents: [../../docs/experiments/categorize.md]

@@ -1,0 +1,3 @@
+extends: ../density/priors.yaml
+name: docs-priors
+documents: [../../docs/experiments/density.md]
