@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
@@ -34,7 +35,8 @@ func FindPublishing(kinds []*stages.Kind, paths ...string) ([]string, error) {
 		found = slices.DeleteFunc(found, func(file string) bool {
 			var mistakes diag.List
 			s, err := spec.Load(file, nil, kinds, &mistakes)
-			return err == nil && mistakes.Err() == nil && !publish.Wanted(s) // the mistake may be a misspelt `publish`
+			mayBeMisspelt := slices.ContainsFunc(mistakes.Errors, func(e *diag.Error) bool { return strings.HasPrefix(e.Message, "unknown section") })
+			return err == nil && !mayBeMisspelt && !publish.Wanted(s)
 		})
 		if len(found) == 0 {
 			return nil, &SpecError{Err: fmt.Errorf("%s has nothing to publish; give a spec a `publish` or a `documents` section", path)}

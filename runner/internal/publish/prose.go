@@ -3,7 +3,7 @@ package publish
 import "strings"
 
 // This file finds the comments of a Markdown text that are not in code, by CommonMark's rules. The tests hold it against
-// goldmark, which xp does not link because its tables and patterns would slow the start of every command by a fifth.
+// goldmark, which xp does not link because its tables and patterns would slow the start of every command.
 
 var (
 	listItem      = pattern(`^ {0,3}(?:[-+*]|\d{1,9}[.)])(?: +|$)`)
