@@ -50,7 +50,7 @@ func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cach
 			outcome.Folder = string(previous[i].version)
 		}
 		if i == 0 {
-			x.series.Link(previous[0].version) // a process may have been killed just before it did this
+			x.series.Link() // a process may have been killed just before it did this
 		}
 		return i >= 0
 	}

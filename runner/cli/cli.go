@@ -38,6 +38,7 @@ var errShown = errors.New("failed")
 type app struct {
 	kinds          []*stages.Kind
 	stdout, stderr io.Writer
+	interrupted    <-chan struct{}
 	json           bool
 	parsed         bool // the command line was understood
 }
@@ -51,7 +52,7 @@ func Main(kinds ...*stages.Kind) {
 
 // Run runs one command line, and returns its exit status.
 func Run(ctx context.Context, arguments []string, stdout, stderr io.Writer, kinds []*stages.Kind) int {
-	a := &app{kinds: kinds, stdout: stdout, stderr: stderr}
+	a := &app{kinds: kinds, stdout: stdout, stderr: stderr, interrupted: ctx.Done()}
 	root := a.root()
 	root.SetArgs(arguments)
 	err := distinct(kinds)

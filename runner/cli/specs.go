@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/stages"
 )
 
 // specFlags adds the flags of a command that reads specs, and completes its arguments with them.
@@ -53,7 +55,7 @@ func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment
 	var problems []error
 	named := map[string]*runner.Experiment{}
 	for _, file := range files {
-		x, err := runner.Load(file, options)
+		x, err := a.loadOne(file, options)
 		if err != nil {
 			problems = append(problems, err)
 			continue
@@ -66,6 +68,24 @@ func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment
 		}
 	}
 	return experiments, errors.Join(problems...)
+}
+
+// loadOne gives up at Ctrl-C, as checking every point of a large sweep takes a while.
+func (a *app) loadOne(file string, options runner.Options) (*runner.Experiment, error) {
+	var x *runner.Experiment
+	done := make(chan error, 1)
+	go func() {
+		done <- stages.Guard(func() (err error) {
+			x, err = runner.Load(file, options)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return x, err
+	case <-a.interrupted:
+		return nil, context.Canceled
+	}
 }
 
 func sameFile(a, b string) bool {

@@ -151,12 +151,12 @@ func (c *Cache) publish(file *os.File, path string, writeErr error) error {
 	if err == nil {
 		err = inFolder(path, func() error { return os.Rename(file.Name(), path) })
 	}
-	if err != nil && writeErr == nil && os.RemoveAll(path) == nil { // something that is no file may be in the way
+	if errors.Is(err, fs.ErrExist) && os.RemoveAll(path) == nil { // a folder is in the way
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		os.Remove(file.Name())
-		return c.unwritable(err)
+		return c.lostOrUnwritable(err)
 	}
 	return nil
 }
@@ -167,8 +167,18 @@ var ErrUnwritable = errors.New("cannot write to the cache")
 func (c *Cache) unwritable(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
+	} else if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		err = failed.Err
 	}
 	return fmt.Errorf("%w in %s: %w", ErrUnwritable, c.Dir, err)
+}
+
+// lostOrUnwritable is unwritable for a folder that was there a moment ago, and may have been deleted with the cache.
+func (c *Cache) lostOrUnwritable(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrDamaged
+	}
+	return c.unwritable(err)
 }
 
 // inFolder calls create, and if path's folder is missing, makes it and calls again.

@@ -4,11 +4,13 @@ import (
 	"crypto/rand"
 	"encoding/base32"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -83,15 +85,43 @@ func (l *lease) add(key Hash) {
 	}
 }
 
-// Scratch returns a folder on the cache's file system that is this process's own until Close.
+// Lost reports whether a folder that Scratch returned has been deleted since, and with it what was put there.
+func Lost(scratch string) bool {
+	_, err := os.Stat(filepath.Join(scratch, leaseKeys))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// thisMachine begins the names of the leases that are taken out here.
+var thisMachine = sync.OnceValue(func() string {
+	name, _ := os.Hostname() // machines without one are told apart by their locks alone
+	hash := Sum([]byte(name))
+	return base32.StdEncoding.EncodeToString(hash[:5])
+})
+
+// clearDeadLeases removes what killed processes left. It keeps to this machine's, since not every file system shows another's locks.
+func (c *Cache) clearDeadLeases() {
+	runs := filepath.Join(c.Dir, "runs")
+	names, _ := fs.Glob(os.DirFS(runs), thisMachine()+"*")
+	for _, name := range names {
+		folder := filepath.Join(runs, name)
+		if info, err := os.Stat(folder); err == nil && !isRunning(folder, time.Since(info.ModTime())) {
+			os.RemoveAll(folder)
+			c.removeLocks()
+		}
+	}
+}
+
+// Scratch returns a folder on the cache's file system that is this process's own until Close, or until it is Lost.
 func (c *Cache) Scratch() (string, error) {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.keys != nil {
+	if l.keys != nil && !Lost(l.folder) {
 		return l.folder, nil
 	}
-	folder := filepath.Join(c.Dir, "runs", rand.Text())
+	_ = l.end() // a lease that is lost has nothing left to close
+	c.clearDeadLeases()
+	folder := filepath.Join(c.Dir, "runs", thisMachine()+rand.Text())
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", c.unwritable(err)
 	}
@@ -105,7 +135,7 @@ func (c *Cache) Scratch() (string, error) {
 		keys.Close()
 		lock.Close()
 		os.RemoveAll(folder)
-		return "", c.unwritable(err)
+		return "", c.lostOrUnwritable(err)
 	}
 	l.folder, l.lock, l.keys, l.pending = folder, lock, keys, nil
 	return folder, nil
@@ -120,13 +150,9 @@ func (c *Cache) createTemp() (*os.File, error) {
 	c.lease.temps++
 	path := filepath.Join(folder, strconv.Itoa(c.lease.temps))
 	c.lease.mu.Unlock()
-	var file *os.File
-	err = inFolder(path, func() (err error) { // the cache may be deleted at any time
-		file, err = OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		return err
-	})
+	file, err := OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, c.unwritable(err)
+		return nil, c.lostOrUnwritable(err)
 	}
 	return file, nil
 }
@@ -136,8 +162,13 @@ func (c *Cache) Close() error {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.pending = nil
+	return l.end()
+}
+
+func (l *lease) end() error {
 	keys := l.keys
-	if l.keys, l.pending = nil, nil; keys == nil {
+	if l.keys = nil; keys == nil {
 		return nil
 	}
 	return errors.Join(keys.Close(), l.lock.Close(), os.RemoveAll(l.folder))

@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/xp/xp/stages"
 )
@@ -79,39 +81,55 @@ func typed(content Hash, t *stages.Type) Hash { return Sum(append(content[:], t.
 // Load checks a stored value against its hash, and decodes it.
 func (c *Cache) Load(stored Stored, t *stages.Type) (stages.Value, error) {
 	data := stored.Inline
-	if !stored.Small() {
+	if !stored.Small() && t.Open == nil {
 		file, err := OpenFile(c.path("values", stored.Hash), os.O_RDONLY, 0)
 		if err != nil {
 			return nil, ErrDamaged
 		}
 		defer file.Close()
-		var hash Hash
-		if t.Open != nil {
-			hash, err = sumReader(file, stored.Size)
-		} else {
-			data = make([]byte, stored.Size)
-			_, err = io.ReadFull(file, data)
-			hash = Sum(data)
-		}
-		if err != nil || typed(hash, t) != stored.Hash {
+		data = make([]byte, stored.Size)
+		if _, err = io.ReadFull(file, data); err != nil || typed(Sum(data), t) != stored.Hash {
 			return nil, ErrDamaged
 		}
 	}
-	return c.decode(stored, data, t)
+	return c.decode(stored, data, t, nil)
 }
 
 // Reopen returns a value that was just stored, and whose type leaves it on disk, as it stands in the cache.
 func (c *Cache) Reopen(stored Stored, t *stages.Type) (stages.Value, error) {
-	return c.decode(stored, stored.Inline, t)
+	written, _ := os.Stat(c.path("values", stored.Hash)) // if it is gone already, opening it says so
+	return c.decode(stored, stored.Inline, t, written)
 }
 
-func (c *Cache) decode(stored Stored, data []byte, t *stages.Type) (value stages.Value, err error) {
+// decode makes a value. One that stays on disk is checked against its hash whenever its file is not as it was
+// when last found sound, which may be nil.
+func (c *Cache) decode(stored Stored, data []byte, t *stages.Type, sound fs.FileInfo) (value stages.Value, err error) {
+	var mu sync.Mutex
+	check := func(file *os.File) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		now, err := file.Stat()
+		if err != nil {
+			return false
+		}
+		if sound == nil || !os.SameFile(now, sound) || now.Size() != sound.Size() || !now.ModTime().Equal(sound.ModTime()) {
+			if hash, err := sumReader(io.NewSectionReader(file, 0, stored.Size), stored.Size); err != nil || typed(hash, t) != stored.Hash {
+				return false
+			}
+		}
+		sound = now
+		return true
+	}
 	open := func() (io.ReadSeekCloser, error) {
 		if stored.Small() {
 			return inMemory{bytes.NewReader(data)}, nil
 		}
 		file, err := OpenFile(c.path("values", stored.Hash), os.O_RDONLY, 0)
 		if err != nil {
+			return nil, ErrDamaged
+		}
+		if !check(file) {
+			file.Close()
 			return nil, ErrDamaged
 		}
 		return file, nil

@@ -42,6 +42,15 @@ func (e *Engine) compute(ctx context.Context, j job, gpus []string) (result outc
 	if limited.Err() != nil {
 		failure = context.Cause(limited) // a stage that was cut short may not have noticed
 	}
+	// Whatever became of a stage whose files were taken from under it, it cannot be trusted.
+	defer func() {
+		if err != nil && cache.Lost(scratch) {
+			err = cache.ErrDamaged
+		}
+	}()
+	if cache.Lost(scratch) {
+		return result, cache.ErrDamaged
+	}
 	result.Seconds, result.Notes = math.Round(time.Since(start).Seconds()*1e6)/1e6, w.Notes()
 	if log := w.Log(); log != nil {
 		stored, err := e.cache.Store("", log)

@@ -69,10 +69,11 @@ type Engine struct {
 
 	summaryResults []Result
 
-	mu      sync.Mutex
-	runs    map[cache.Hash]*run
-	damaged map[cache.Hash]bool // keys whose entries cannot be trusted
-	needs   map[string][]string // the stages that each stage reads, at any point
+	mu        sync.Mutex
+	runs      map[cache.Hash]*run
+	damaged   map[cache.Hash]bool  // keys whose entries cannot be trusted
+	unsavable map[cache.Hash]error // keys whose outputs could not be exported
+	needs     map[string][]string  // the stages that each stage reads, at any point
 }
 
 // New returns an engine that is ready to Execute.
@@ -85,7 +86,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 		plan: p, cache: c, options: options,
 		budget: stages.NewBudget(options.Jobs, memory), gate: newGate(options.Jobs, memory),
 		host: host{cache: c, answer: options.Answer}, paths: paths{cache: c},
-		runs: map[cache.Hash]*run{}, damaged: map[cache.Hash]bool{}, needs: map[string][]string{},
+		runs: map[cache.Hash]*run{}, damaged: map[cache.Hash]bool{}, unsavable: map[cache.Hash]error{}, needs: map[string][]string{},
 	}, nil
 }
 
@@ -194,6 +195,8 @@ func (e *Engine) forget() {
 	for key, r := range e.runs {
 		if r.Pending || e.damaged[key] || errors.Is(r.err, cache.ErrDamaged) || r.restsOn(e.damaged) {
 			delete(e.runs, key)
+		} else if err := e.unsavable[key]; err != nil {
+			r.fail(err)
 		}
 	}
 	e.values.forgetDamaged()

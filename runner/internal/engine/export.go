@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 	"sync/atomic"
@@ -61,19 +62,12 @@ func (e *Engine) exportStep(draft *results.Draft, folder string, step *results.S
 		if r.output(name) == nil {
 			continue
 		}
-		loaded, err := e.load(r.output(name))
+		err := stages.Guard(func() error { return e.exportOutput(draft, folder, step, r.output(name)) })
+		if err != nil && !fatal(err) && !errors.Is(err, results.ErrUnwritable) {
+			return e.failLate(r, fmt.Errorf("%s cannot be saved: %w", name, err))
+		}
 		if err != nil {
 			return err
-		}
-		for _, part := range loaded.value.Export() {
-			file := results.File{Output: name, Path: folder + "/" + name + part.Suffix}
-			if figure, ok := loaded.value.(*stages.Figure); ok {
-				file.Member, file.Caption = pictureOf(figure, part)
-			}
-			if err := draft.Add(file.Path, part); err != nil {
-				return err
-			}
-			step.Files = append(step.Files, file)
 		}
 	}
 	if r.log == nil {
@@ -91,6 +85,32 @@ func (e *Engine) exportStep(draft *results.Draft, folder string, step *results.S
 	return draft.Add(file.Path, log.value.Export()[0])
 }
 
+func (e *Engine) exportOutput(draft *results.Draft, folder string, step *results.Step, saved *output) error {
+	loaded, err := e.load(saved)
+	if err != nil {
+		return err
+	}
+	for _, part := range loaded.value.Export() {
+		file := results.File{Output: saved.Name, Path: folder + "/" + saved.Name + part.Suffix}
+		if figure, ok := loaded.value.(*stages.Figure); ok {
+			file.Member, file.Caption = pictureOf(figure, part)
+		}
+		if err := draft.Add(file.Path, part); err != nil {
+			return err
+		}
+		step.Files = append(step.Files, file)
+	}
+	return nil
+}
+
+// failLate asks for another pass, in which a run that seemed to succeed has failed.
+func (e *Engine) failLate(r *run, err error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.unsavable[r.Key] = err
+	return cache.ErrDamaged
+}
+
 func pictureOf(figure *stages.Figure, part stages.Part) (member, caption string) {
 	member = strings.TrimPrefix(strings.TrimSuffix(part.Suffix, path.Ext(part.Suffix)), "/")
 	for _, picture := range figure.Pictures {
@@ -105,8 +125,8 @@ func pictureOf(figure *stages.Figure, part stages.Part) (member, caption string)
 func (e *Engine) CopyKept(add func(name string, part stages.Part) error) error {
 	added := map[string]bool{}
 	for state, folder := range e.copyNames() {
-		source := state.Path.Path
-		if state.copied.Given() && state.copyErr == nil {
+		source, aside := state.Path.Path, state.copied.Given() && state.copyErr == nil && !cache.Lost(state.copiedIn)
+		if aside {
 			source = state.copied // the original may have been edited since
 		}
 		for i, file := range files(source) {
@@ -121,6 +141,9 @@ func (e *Engine) CopyKept(add func(name string, part stages.Part) error) error {
 			part, err := state.part(file, i)
 			if err == nil {
 				err = add(name, part)
+			}
+			if err != nil && aside && cache.Lost(state.copiedIn) {
+				return cache.ErrDamaged
 			}
 			if err != nil {
 				return err

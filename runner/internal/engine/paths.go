@@ -38,7 +38,8 @@ type pathState struct {
 	hash     cache.Hash
 	err      error
 
-	copyOnce sync.Once
+	copying  sync.Mutex
+	copiedIn string // the scratch folder
 	copied   stages.Path
 	copyErr  error
 }
@@ -100,16 +101,21 @@ func (p *paths) steady(stage string, path *plan.Path) (stages.Path, error) {
 	if err != nil || !path.Keep {
 		return path.Path, err
 	}
-	state.copyOnce.Do(func() { state.copied, state.copyErr = p.copyAside(state) })
+	state.copying.Lock()
+	defer state.copying.Unlock()
+	scratch, err := p.cache.Scratch()
+	if err != nil {
+		return path.Path, err
+	}
+	if state.copiedIn != scratch {
+		state.copiedIn = scratch
+		state.copied, state.copyErr = copyAside(state, scratch)
+	}
 	return state.copied, state.copyErr
 }
 
-func (p *paths) copyAside(state *pathState) (stages.Path, error) {
+func copyAside(state *pathState, scratch string) (stages.Path, error) {
 	aside := state.Path.Path
-	scratch, err := p.cache.Scratch()
-	if err != nil {
-		return aside, err
-	}
 	aside.Location = filepath.Join(scratch, rand.Text(), filepath.Base(aside.Location))
 	targets := files(aside)
 	for i, source := range files(state.Path.Path) {

@@ -27,6 +27,8 @@ func (r *run) output(name string) *output {
 	return nil
 }
 
+func (r *run) fail(err error) { r.err, r.Error, r.outputs = err, err.Error(), nil }
+
 // restsOn reports whether one of the run's outputs comes from one of those entries.
 func (r *run) restsOn(entries map[cache.Hash]bool) bool {
 	return slices.ContainsFunc(r.outputs, func(o *output) bool { return entries[o.entry] })
@@ -42,8 +44,8 @@ func (e *Engine) once(record results.Run, fill func(*run) error) *run {
 	}
 	e.mu.Unlock()
 	if !known {
-		if r.err = fill(r); r.err != nil {
-			r.Error, r.outputs = r.err.Error(), nil
+		if err := fill(r); err != nil {
+			r.fail(err)
 		}
 		close(r.done)
 	}

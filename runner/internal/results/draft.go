@@ -65,11 +65,14 @@ func (d *Draft) Close() {
 	d.lock.Close()
 }
 
+// ErrUnwritable means that the fault lies with the folder, as when the disk is full, and not with what was to be written.
+var ErrUnwritable = errors.New("cannot write the results")
+
 func (d *Draft) unwritable(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrExist) {
 		err = failed.Err
 	}
-	return fmt.Errorf("cannot write the results in %s: %w", d.series, err)
+	return fmt.Errorf("%w in %s: %w", ErrUnwritable, d.series, err)
 }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
@@ -151,7 +154,7 @@ func (d *Draft) number() (Version, error) {
 		version := d.series.Version(1 + slices.Max(append(d.series.Numbers(), 0)))
 		err := os.Rename(string(d.Folder), string(version))
 		if err == nil {
-			d.series.Link(version)
+			d.series.Link()
 		}
 		if _, statErr := os.Stat(string(version)); err == nil || statErr != nil {
 			return version, err
@@ -168,13 +171,18 @@ func (d *Draft) replaceScratch() (Version, error) {
 	return d.series.Scratch(), os.Rename(string(d.Folder), string(d.series.Scratch()))
 }
 
-// Link points `latest` at a version, where the system allows links.
-func (s Series) Link(version Version) {
-	link, target := filepath.Join(string(s), "latest"), filepath.Base(string(version))
-	if now, _ := os.Readlink(link); now == target {
-		return
-	}
-	if fresh := s.hiddenName(); os.Symlink(target, fresh) == nil && os.Rename(fresh, link) != nil {
-		os.Remove(fresh)
+// Link points `latest` at the latest version, where the system allows links. It looks again afterwards,
+// since another process may have added one meanwhile.
+func (s Series) Link() {
+	link := filepath.Join(string(s), "latest")
+	for latest := s.Latest(); latest != ""; latest = s.Latest() {
+		target := filepath.Base(string(latest))
+		if now, _ := os.Readlink(link); now == target {
+			return
+		}
+		if fresh := s.hiddenName(); os.Symlink(target, fresh) != nil || os.Rename(fresh, link) != nil {
+			os.Remove(fresh)
+			return
+		}
 	}
 }
