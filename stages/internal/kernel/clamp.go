@@ -17,8 +17,15 @@ const clampLanes = 32
 //	}
 func Clamp(dst, src []float32) (size, gap float64) {
 	var sums [2][clampLanes]float32
-	done := clampGroups(dst[:len(src)], src, &sums)
-	for i := done; i < len(src); i++ {
+	clamp(dst[:len(src)], src, &sums)
+	for lane := range clampLanes {
+		size, gap = size+float64(sums[0][lane]), gap+float64(sums[1][lane])
+	}
+	return size, gap
+}
+
+func clampPortable(dst, src []float32, sums *[2][clampLanes]float32) {
+	for i := range src {
 		x := math.Float32frombits(math.Float32bits(src[i]) & math.MaxInt32)
 		dst[i] = max(-1, min(src[i], 1))
 		sums[0][i%clampLanes] += x
@@ -26,8 +33,4 @@ func Clamp(dst, src []float32) (size, gap float64) {
 			sums[1][i%clampLanes] = FMA(1-x, 1-x, sums[1][i%clampLanes])
 		}
 	}
-	for lane := range clampLanes {
-		size, gap = size+float64(sums[0][lane]), gap+float64(sums[1][lane])
-	}
-	return size, gap
 }

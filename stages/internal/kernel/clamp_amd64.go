@@ -1,15 +1,14 @@
 package kernel
 
-// clampGroups does as much of Clamp as vectors can, and returns how many values that was.
-func clampGroups(dst, src []float32, sums *[2][clampLanes]float32) int {
+func clamp(dst, src []float32, sums *[2][clampLanes]float32) {
 	groups := len(src) / clampLanes
 	switch {
-	case groups == 0 || active == Portable:
-		return 0
+	case active == Portable || groups == 0:
+		groups = 0
 	case active == AVX512:
 		clampAVX512(&dst[0], &src[0], groups, sums)
 	default:
 		clampAVX2(&dst[0], &src[0], groups, sums)
 	}
-	return groups * clampLanes
+	clampPortable(dst[groups*clampLanes:], src[groups*clampLanes:], sums)
 }

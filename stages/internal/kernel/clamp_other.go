@@ -2,4 +2,4 @@
 
 package kernel
 
-func clampGroups(dst, src []float32, sums *[2][clampLanes]float32) int { return 0 }
+func clamp(dst, src []float32, sums *[2][clampLanes]float32) { clampPortable(dst, src, sums) }

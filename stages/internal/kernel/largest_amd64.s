@@ -8,7 +8,7 @@ TEXT ·sumLargestAVX2(SB), NOSPLIT, $0-124
 	XORQ         AX, AX
 	MOVL         $0xff800000, CX
 	VMOVD        CX, X0
-	VBROADCASTSS X0, Y0
+	VPBROADCASTD X0, Y0
 
 next:
 	MOVQ         dst_len+8(FP), CX
@@ -25,7 +25,7 @@ next:
 	JGT          block2
 	CMPQ         CX, $0x00
 	JGT          block1
-	VEXTRACTF128 $0x01, Y0, X1
+	VEXTRACTI128 $0x01, Y0, X1
 	VMAXPS       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
 	VMAXPS       X1, X0, X0
@@ -411,12 +411,12 @@ block1Add:
 	JMP          next
 
 // func sumLargestAVX512(dst []float32, src []float32, starts []int, weights []float32, shifts []int) float32
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, SSE
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, SSE
 TEXT ·sumLargestAVX512(SB), NOSPLIT, $0-124
 	XORQ         AX, AX
 	MOVL         $0xff800000, CX
 	VMOVD        CX, X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 
 next:
 	MOVQ          dst_len+8(FP), CX
@@ -433,9 +433,9 @@ next:
 	JGT           block2
 	CMPQ          CX, $0x00
 	JGT           block1
-	VEXTRACTF64X4 $0x01, Z0, Y1
+	VEXTRACTI64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
+	VEXTRACTI128  $0x01, Y0, X1
 	VMAXPS        X1, X0, X0
 	VMOVHLPS      X0, X0, X1
 	VMAXPS        X1, X0, X0

@@ -21,12 +21,12 @@ TEXT ·countFlagsAVX2(SB), NOSPLIT, $0-80
 	MOVQ         order_base+40(FP), BX
 	MOVQ         runs+64(FP), SI
 	MOVQ         count+72(FP), DI
-	MOVL         $0x00001111, R8
+	MOVL         $0x11111111, R8
 	VMOVD        R8, X1
-	VPBROADCASTW X1, Y1
-	MOVL         $0x00000f0f, R8
+	VPBROADCASTD X1, Y1
+	MOVL         $0x0f0f0f0f, R8
 	VMOVD        R8, X2
-	VPBROADCASTW X2, Y2
+	VPBROADCASTD X2, Y2
 	VMOVUPS      flagShifts<>+0(SB), Y0
 	LEAQ         (CX)(DX*8), R9
 
@@ -198,9 +198,9 @@ TEXT ·addExponentsAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTI128 48(BX), Y3
 	VBROADCASTI128 64(BX), Y4
 	VBROADCASTI128 80(BX), Y5
-	MOVL           $0x000000ff, BX
+	MOVL           $0x00ff00ff, BX
 	VMOVD          BX, X6
-	VPBROADCASTW   X6, Y6
+	VPBROADCASTD   X6, Y6
 
 chunk:
 	MOVQ    $0x00000017, BX
@@ -281,12 +281,12 @@ TEXT ·countFlagsAVX512(SB), NOSPLIT, $0-80
 	MOVQ         order_base+40(FP), BX
 	MOVQ         runs+64(FP), SI
 	MOVQ         count+72(FP), DI
-	MOVL         $0x00000101, R8
+	MOVL         $0x01010101, R8
 	VMOVD        R8, X1
-	VPBROADCASTW X1, Z1
-	MOVL         $0x00000f0f, R8
+	VPBROADCASTD X1, Z1
+	MOVL         $0x0f0f0f0f, R8
 	VMOVD        R8, X2
-	VPBROADCASTW X2, Z2
+	VPBROADCASTD X2, Z2
 	VMOVUPS      flagShifts<>+0(SB), Z0
 	LEAQ         (CX)(DX*8), R9
 
@@ -447,9 +447,9 @@ TEXT ·addExponentsAVX512(SB), NOSPLIT, $0-32
 	VBROADCASTI32X4 48(BX), Z3
 	VBROADCASTI32X4 64(BX), Z4
 	VBROADCASTI32X4 80(BX), Z5
-	MOVL            $0x000000ff, BX
+	MOVL            $0x00ff00ff, BX
 	VMOVD           BX, X6
-	VPBROADCASTW    X6, Z6
+	VPBROADCASTD    X6, Z6
 
 chunk:
 	MOVQ    $0x00000017, BX

@@ -1,4 +1,4 @@
-// Command clamp generates the kernels behind kernel.Clamp.
+// Command clamp generates the kernels of clamp.go.
 package main
 
 import (
@@ -18,7 +18,7 @@ func main() {
 		TEXT("clamp"+width.Suffix, NOSPLIT, "func(dst, src *float32, groups int, sums *[2][32]float32)")
 		Pragma("noescape")
 		dst, src, groups := Load(Param("dst"), GP64()), Load(Param("src"), GP64()), Load(Param("groups"), GP64())
-		high, low, magnitude := constant(width, math.Float32bits(1)), constant(width, math.Float32bits(-1)), constant(width, math.MaxInt32)
+		high, low, magnitude := width.Repeated(math.Float32bits(1)), width.Repeated(math.Float32bits(-1)), width.Repeated(math.MaxInt32)
 		var sizes, gaps []reg.VecVirtual
 		for range groupBytes / width.Bytes {
 			sizes, gaps = append(sizes, width.Zero()), append(gaps, width.Zero())
@@ -50,12 +50,4 @@ func main() {
 		RET()
 	}
 	Generate()
-}
-
-func constant(width lanes.Width, bits uint32) reg.VecVirtual {
-	word, vector := GP32(), width.New()
-	MOVL(U32(bits), word)
-	VMOVD(word, vector.AsX())
-	VBROADCASTSS(vector.AsX(), vector)
-	return vector
 }

@@ -1,12 +1,12 @@
-// Command largest writes the assembly of kernel.SumLargest.
+// Command largest generates the kernels of largest.go.
 package main
 
 import (
 	"fmt"
 	"math"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
@@ -17,111 +17,103 @@ const widest = 6
 
 func main() {
 	for _, width := range lanes.Widths {
-		build.TEXT("sumLargest"+width.Suffix, build.NOSPLIT, "func(dst, src []float32, starts []int, weights []float32, shifts []int) float32")
-		build.Doc("dst is at least one vector, and starts and shifts are not empty.")
-		build.Pragma("noescape")
-		place := build.GP64()
-		build.XORQ(place, place)
-		highest, lowest := width.New(), build.GP32()
-		build.MOVL(operand.U32(math.Float32bits(float32(math.Inf(-1)))), lowest)
-		build.VMOVD(lowest, highest.AsX())
-		build.VBROADCASTSS(highest.AsX(), highest)
+		TEXT("sumLargest"+width.Suffix, NOSPLIT, "func(dst, src []float32, starts []int, weights []float32, shifts []int) float32")
+		Doc("dst is at least one vector, and starts and shifts are not empty.")
+		Pragma("noescape")
+		place := GP64()
+		XORQ(place, place)
+		highest := width.Repeated(math.Float32bits(float32(math.Inf(-1))))
 
 		// Each block is the widest that what is left needs.
-		build.Label("next")
-		left := build.Load(build.Param("dst").Len(), build.GP64())
-		build.SUBQ(place, left)
+		Label("next")
+		left := Load(Param("dst").Len(), GP64())
+		SUBQ(place, left)
 		for vectors := widest; vectors > 0; vectors-- {
-			build.CMPQ(left, operand.Imm(uint64((vectors-1)*width.Bytes/4)))
-			build.JGT(operand.LabelRef(fmt.Sprint("block", vectors)))
+			CMPQ(left, Imm(uint64((vectors-1)*width.Bytes/4)))
+			JGT(LabelRef(fmt.Sprint("block", vectors)))
 		}
 		returnLargest(width, highest)
 		for vectors := widest; vectors > 0; vectors-- {
 			block(width, vectors, place, left, highest)
 		}
 	}
-	build.Generate()
+	Generate()
 }
 
 // returnLargest halves a vector until one lane is left.
 func returnLargest(width lanes.Width, v reg.VecVirtual) {
-	half := width.New()
-	if width.Wide() {
-		build.VEXTRACTF64X4(operand.Imm(1), v, half.AsY())
-		build.VMAXPS(half.AsY(), v.AsY(), v.AsY())
-	}
-	build.VEXTRACTF128(operand.Imm(1), v.AsY(), half.AsX())
-	build.VMAXPS(half.AsX(), v.AsX(), v.AsX())
-	build.VMOVHLPS(v.AsX(), v.AsX(), half.AsX())
-	build.VMAXPS(half.AsX(), v.AsX(), v.AsX())
-	build.VMOVSHDUP(v.AsX(), half.AsX())
-	build.VMAXSS(half.AsX(), v.AsX(), v.AsX())
-	build.VZEROUPPER()
-	build.Store(v.AsX(), build.ReturnIndex(0))
-	build.RET()
+	width.Fold(v, VMAXPS)
+	half := XMM()
+	VMOVHLPS(v.AsX(), v.AsX(), half)
+	VMAXPS(half, v.AsX(), v.AsX())
+	VMOVSHDUP(v.AsX(), half)
+	VMAXSS(half, v.AsX(), v.AsX())
+	VZEROUPPER()
+	Store(v.AsX(), ReturnIndex(0))
+	RET()
 }
 
 // block writes the code for that many vectors from place on. Where they would pass the end, the last one overlaps the one before.
 func block(width lanes.Width, vectors int, place, left reg.Register, highest reg.VecVirtual) {
 	name, size := fmt.Sprint("block", vectors), width.Bytes/4
-	build.Label(name)
-	last := build.GP64()
-	build.MOVQ(operand.U32(vectors*size), last)
-	build.CMPQ(left, last)
-	build.CMOVQLT(left, last)
-	build.SUBQ(operand.Imm(uint64(size)), last)
-	at := func(base reg.Register, v int) operand.Mem {
+	Label(name)
+	last := GP64()
+	MOVQ(U32(vectors*size), last)
+	CMPQ(left, last)
+	CMOVQLT(left, last)
+	SUBQ(Imm(uint64(size)), last)
+	at := func(base reg.Register, v int) Mem {
 		if v == vectors-1 {
-			return operand.Mem{Base: base, Index: last, Scale: 4}
+			return Mem{Base: base, Index: last, Scale: 4}
 		}
-		return operand.Mem{Base: base, Disp: v * width.Bytes}
+		return Mem{Base: base, Disp: v * width.Bytes}
 	}
 
 	sums, largest := make([]reg.VecVirtual, vectors), make([]reg.VecVirtual, vectors)
 	for v := range sums {
 		sums[v], largest[v] = width.Zero(), width.New()
 	}
-	m := build.GP64()
-	build.XORQ(m, m)
+	m := GP64()
+	XORQ(m, m)
 
-	build.Label(name + "Start")
-	start, src := build.Load(build.Param("starts").Base(), build.GP64()), build.Load(build.Param("src").Base(), build.GP64())
-	build.MOVQ(operand.Mem{Base: start, Index: m, Scale: 8}, start)
-	build.ADDQ(place, start)
-	build.LEAQ(operand.Mem{Base: src, Index: start, Scale: 4}, src)
-	shifts, count := build.Load(build.Param("shifts").Base(), build.GP64()), build.Load(build.Param("shifts").Len(), build.GP64())
-	takeShift := func(take func(from operand.Mem, to reg.VecVirtual)) {
-		run := build.GP64()
-		build.MOVQ(operand.Mem{Base: shifts, Index: count, Scale: 8, Disp: -8}, run)
-		build.LEAQ(operand.Mem{Base: src, Index: run, Scale: 4}, run)
+	Label(name + "Start")
+	start, src := Load(Param("starts").Base(), GP64()), Load(Param("src").Base(), GP64())
+	MOVQ(Mem{Base: start, Index: m, Scale: 8}, start)
+	ADDQ(place, start)
+	LEAQ(Mem{Base: src, Index: start, Scale: 4}, src)
+	shifts, count := Load(Param("shifts").Base(), GP64()), Load(Param("shifts").Len(), GP64())
+	takeShift := func(take func(from Mem, to reg.VecVirtual)) {
+		run := GP64()
+		MOVQ(Mem{Base: shifts, Index: count, Scale: 8, Disp: -8}, run)
+		LEAQ(Mem{Base: src, Index: run, Scale: 4}, run)
 		for v := range largest {
 			take(at(run, v), largest[v])
 		}
-		build.DECQ(count)
+		DECQ(count)
 	}
-	takeShift(func(from operand.Mem, to reg.VecVirtual) { build.VMOVUPS(from, to) })
-	build.JZ(operand.LabelRef(name + "Add"))
-	build.Label(name + "Shift")
-	takeShift(func(from operand.Mem, to reg.VecVirtual) { build.VMAXPS(from, to, to) })
-	build.JNZ(operand.LabelRef(name + "Shift"))
+	takeShift(func(from Mem, to reg.VecVirtual) { VMOVUPS(from, to) })
+	JZ(LabelRef(name + "Add"))
+	Label(name + "Shift")
+	takeShift(func(from Mem, to reg.VecVirtual) { VMAXPS(from, to, to) })
+	JNZ(LabelRef(name + "Shift"))
 
-	build.Label(name + "Add")
+	Label(name + "Add")
 	weight := width.New()
-	build.VBROADCASTSS(operand.Mem{Base: build.Load(build.Param("weights").Base(), build.GP64()), Index: m, Scale: 4}, weight)
+	VBROADCASTSS(Mem{Base: Load(Param("weights").Base(), GP64()), Index: m, Scale: 4}, weight)
 	for v := range sums {
-		build.VMULPS(weight, largest[v], largest[v])
-		build.VADDPS(largest[v], sums[v], sums[v])
+		VMULPS(weight, largest[v], largest[v])
+		VADDPS(largest[v], sums[v], sums[v])
 	}
-	build.INCQ(m)
-	build.CMPQ(m, build.Load(build.Param("starts").Len(), build.GP64()))
-	build.JLT(operand.LabelRef(name + "Start"))
+	INCQ(m)
+	CMPQ(m, Load(Param("starts").Len(), GP64()))
+	JLT(LabelRef(name + "Start"))
 
-	dst := build.Load(build.Param("dst").Base(), build.GP64())
-	build.LEAQ(operand.Mem{Base: dst, Index: place, Scale: 4}, dst)
+	dst := Load(Param("dst").Base(), GP64())
+	LEAQ(Mem{Base: dst, Index: place, Scale: 4}, dst)
 	for v := range sums {
-		build.VMOVUPS(sums[v], at(dst, v))
-		build.VMAXPS(sums[v], highest, highest)
+		VMOVUPS(sums[v], at(dst, v))
+		VMAXPS(sums[v], highest, highest)
 	}
-	build.ADDQ(operand.Imm(uint64(vectors*size)), place)
-	build.JMP(operand.LabelRef("next"))
+	ADDQ(Imm(uint64(vectors*size)), place)
+	JMP(LabelRef("next"))
 }

@@ -1,9 +1,9 @@
-// Command pairs writes the assembly of kernel.FilterPairs.
+// Command pairs generates the kernels of pairs.go.
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
@@ -20,73 +20,73 @@ const (
 
 func main() {
 	for _, width := range lanes.Widths {
-		build.TEXT("filterPairs"+width.Suffix, build.NOSPLIT, "func(dst *float64, n int, src *float64, pairs *int, count int, odd bool)")
-		build.Doc("n is at least three vectors, and count at least 1.")
-		build.Pragma("noescape")
-		build.CMPB(build.Load(build.Param("odd"), build.GP8()), operand.Imm(0))
-		build.JNE(operand.LabelRef("odd"))
-		run(width, "even", build.VADDPD)
-		run(width, "odd", build.VSUBPD)
+		TEXT("filterPairs"+width.Suffix, NOSPLIT, "func(dst *float64, n int, src *float64, pairs *int, count int, odd bool)")
+		Doc("n is at least three vectors, and count at least 1.")
+		Pragma("noescape")
+		CMPB(Load(Param("odd"), GP8()), Imm(0))
+		JNE(LabelRef("odd"))
+		run(width, "even", VADDPD)
+		run(width, "odd", VSUBPD)
 	}
-	build.Generate()
+	Generate()
 }
 
 // run writes the loop over blocks of places. The last block overlaps the one before, so that nothing is left over.
-func run(width lanes.Width, name string, join func(...operand.Op)) {
-	build.Label(name)
+func run(width lanes.Width, name string, join func(...Op)) {
+	Label(name)
 	block := vectors * width.Bytes / 8
-	n, place, last := build.Load(build.Param("n"), build.GP64()), build.GP64(), build.GP64()
-	build.XORQ(place, place)
-	build.LEAQ(operand.Mem{Base: n, Disp: -block}, last)
+	n, place, last := Load(Param("n"), GP64()), GP64(), GP64()
+	XORQ(place, place)
+	LEAQ(Mem{Base: n, Disp: -block}, last)
 
-	build.Label(name + "Block")
-	build.CMPQ(place, last)
-	build.CMOVQGT(last, place)
+	Label(name + "Block")
+	CMPQ(place, last)
+	CMOVQGT(last, place)
 	sums := sumPairs(width, name, join, place)
-	dst := build.Load(build.Param("dst"), build.GP64())
-	build.LEAQ(operand.Mem{Base: dst, Index: place, Scale: 8}, dst)
+	dst := Load(Param("dst"), GP64())
+	LEAQ(Mem{Base: dst, Index: place, Scale: 8}, dst)
 	for f := range filters {
 		for v := range vectors {
-			build.VMOVUPD(sums[f][v], operand.Mem{Base: dst, Disp: v * width.Bytes})
+			VMOVUPD(sums[f][v], Mem{Base: dst, Disp: v * width.Bytes})
 		}
-		build.LEAQ(operand.Mem{Base: dst, Index: n, Scale: 8}, dst)
+		LEAQ(Mem{Base: dst, Index: n, Scale: 8}, dst)
 	}
-	build.ADDQ(operand.Imm(uint64(block)), place)
-	build.CMPQ(place, n)
-	build.JLT(operand.LabelRef(name + "Block"))
-	build.VZEROUPPER()
-	build.RET()
+	ADDQ(Imm(uint64(block)), place)
+	CMPQ(place, n)
+	JLT(LabelRef(name + "Block"))
+	VZEROUPPER()
+	RET()
 }
 
-func sumPairs(width lanes.Width, name string, join func(...operand.Op), place reg.Register) (sums [filters][vectors]reg.VecVirtual) {
+func sumPairs(width lanes.Width, name string, join func(...Op), place reg.Register) (sums [filters][vectors]reg.VecVirtual) {
 	for f := range filters {
 		for v := range vectors {
 			sums[f][v] = width.Zero()
 		}
 	}
-	src := build.Load(build.Param("src"), build.GP64())
-	build.LEAQ(operand.Mem{Base: src, Index: place, Scale: 8}, src)
-	pair, count := build.Load(build.Param("pairs"), build.GP64()), build.Load(build.Param("count"), build.GP64())
+	src := Load(Param("src"), GP64())
+	LEAQ(Mem{Base: src, Index: place, Scale: 8}, src)
+	pair, count := Load(Param("pairs"), GP64()), Load(Param("count"), GP64())
 
-	build.Label(name + "Pair")
-	left, right := build.GP64(), build.GP64()
-	build.MOVQ(operand.Mem{Base: pair, Disp: leftAt}, left)
-	build.MOVQ(operand.Mem{Base: pair, Disp: rightAt}, right)
+	Label(name + "Pair")
+	left, right := GP64(), GP64()
+	MOVQ(Mem{Base: pair, Disp: leftAt}, left)
+	MOVQ(Mem{Base: pair, Disp: rightAt}, right)
 	var both [vectors]reg.VecVirtual
 	for v := range both {
 		both[v] = width.New()
-		build.VMOVUPD(operand.Mem{Base: src, Index: left, Scale: 8, Disp: v * width.Bytes}, both[v])
-		join(operand.Mem{Base: src, Index: right, Scale: 8, Disp: v * width.Bytes}, both[v], both[v])
+		VMOVUPD(Mem{Base: src, Index: left, Scale: 8, Disp: v * width.Bytes}, both[v])
+		join(Mem{Base: src, Index: right, Scale: 8, Disp: v * width.Bytes}, both[v], both[v])
 	}
 	for f := range filters {
 		weight := width.New()
-		build.VBROADCASTSD(operand.Mem{Base: pair, Disp: weightsAt + 8*f}, weight)
+		VBROADCASTSD(Mem{Base: pair, Disp: weightsAt + 8*f}, weight)
 		for v := range both {
-			build.VFMADD231PD(weight, both[v], sums[f][v])
+			VFMADD231PD(weight, both[v], sums[f][v])
 		}
 	}
-	build.ADDQ(operand.Imm(pairBytes), pair)
-	build.DECQ(count)
-	build.JNZ(operand.LabelRef(name + "Pair"))
+	ADDQ(Imm(pairBytes), pair)
+	DECQ(count)
+	JNZ(LabelRef(name + "Pair"))
 	return sums
 }

@@ -1,4 +1,4 @@
-// Command partition generates the kernels that deal items out by a bit.
+// Command partition generates the kernels of partition.go.
 package main
 
 import (

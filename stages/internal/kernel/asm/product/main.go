@@ -1,4 +1,4 @@
-// Command product generates the matrix-product kernels.
+// Command product generates the kernels of product.go.
 package main
 
 import (

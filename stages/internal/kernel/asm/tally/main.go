@@ -1,4 +1,4 @@
-// Command tally generates the kernels that count flags and sum log-factorials of the counts.
+// Command tally generates the kernels of tally.go.
 package main
 
 import (
@@ -23,15 +23,6 @@ func main() {
 	Generate()
 }
 
-// repeated returns a vector with the pattern in every 16 bits.
-func repeated(w lanes.Width, pattern uint16) reg.VecVirtual {
-	scalar, v := GP32(), w.New()
-	MOVL(U32(pattern), scalar)
-	VMOVD(scalar, v.AsX())
-	VPBROADCASTW(v.AsX(), v)
-	return v
-}
-
 // countFlags puts a word in every 64-bit lane, shifts lane l by l, and adds the lowest bit of each byte to a counter.
 // A vector of four lanes takes bit 4 too, and so counts in nibbles, which it empties every 15 rows.
 func countFlags(w lanes.Width, shiftTable Mem) {
@@ -42,8 +33,8 @@ func countFlags(w lanes.Width, shiftTable Mem) {
 	dst, words, width := Load(Param("dst"), GP64()), Load(Param("words").Base(), GP64()), Load(Param("width"), GP64())
 	order, runs, count := Load(Param("order").Base(), GP64()), Load(Param("runs"), GP64()), Load(Param("count"), GP64())
 
-	shifts, lowBits := w.New(), repeated(w, map[bool]uint16{false: 0x1111, true: 0x0101}[w.Wide()])
-	lowNibbles := repeated(w, 0x0f0f)
+	shifts, lowBits := w.New(), w.Repeated(map[bool]uint32{false: 0x11111111, true: 0x01010101}[w.Wide()])
+	lowNibbles := w.Repeated(0x0f0f0f0f)
 	VMOVUPS(shiftTable, shifts)
 	counts, none := make([]reg.VecVirtual, tallyBytes/w.Bytes), make([]reg.VecVirtual, tallyBytes/w.Bytes)
 	word, wordsEnd, next, left := GP64(), GP64(), GP64(), GP64()
@@ -145,7 +136,7 @@ func addExponents(w lanes.Width) {
 			VBROADCASTI128(table, tables[p])
 		}
 	}
-	lowBytes := repeated(w, 0x00ff)
+	lowBytes := w.Repeated(0x00ff00ff)
 
 	Label("chunk")
 	left := GP64()
