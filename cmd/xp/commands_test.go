@@ -8,15 +8,26 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // scriptCommands adds to what scripts can say.
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, arguments []string){
+	"await":   await,
 	"exits":   exits,
 	"json":    jsonFields,
 	"replace": replace,
+}
+
+// await CONDITION waits until a shell command succeeds.
+func await(ts *testscript.TestScript, _ bool, arguments []string) {
+	for deadline := time.Now().Add(2 * time.Minute); ts.Exec("sh", "-c", arguments[0]) != nil; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("this never held: %s", arguments[0])
+		}
+	}
 }
 
 // exits STATUS PROGRAM ARGUMENT... runs a program that must end with that status.
