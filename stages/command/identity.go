@@ -159,7 +159,8 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 	variables := commandIn{Inherit: in.Inherit, Secrets: in.Secrets}.variables(stages.Script{})
 	question := fmt.Sprintf("command: version %q %q %q", script.Text, in.Inherit, in.Secrets)
 	for _, use := range variableUse.FindAllStringSubmatch(script.Text, -1) {
-		if value, set := all[use[1]]; set {
+		// What is inherited stays out of the question, which must be the same on every node of a cluster.
+		if value, set := all[use[1]]; set && (value != variables[use[1]] || value == "") {
 			variables[use[1]] = value
 			question += " " + strconv.Quote(value)
 		}

@@ -5,14 +5,25 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/xp/xp/stages"
 )
 
+// parsed holds each script's tree, which is only read. A sweep looks at the same script several times for each point.
+var parsed sync.Map
+
 func parse(text string) (*syntax.File, error) {
-	return syntax.NewParser().Parse(strings.NewReader(text), "")
+	if script, known := parsed.Load(text); known {
+		return script.(*syntax.File), nil
+	}
+	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err == nil {
+		parsed.Store(text, script)
+	}
+	return script, err
 }
 
 func checkScript(setting, text string) error {

@@ -11,9 +11,7 @@
 package cache
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -47,32 +45,9 @@ func Open(dir string) (*Cache, error) {
 	return &Cache{Dir: dir}, err
 }
 
-// Entry is what one run of a stage gave.
-type Entry struct {
-	Outputs []Stored
-	Log     *Stored  `json:",omitempty"`
-	Notes   []string `json:",omitempty"`
-	Seconds float64
-}
-
-// Output returns the output of that name, or nil.
-func (e *Entry) Output(name string) *Stored {
-	for i := range e.Outputs {
-		if e.Outputs[i].Name == name {
-			return &e.Outputs[i]
-		}
-	}
-	return nil
-}
-
 func (c *Cache) path(kind string, hash Hash) string {
 	name := hash.String()
 	return filepath.Join(c.Dir, kind, name[:2], name)
-}
-
-// checksum covers the key too, so that an entry under another's name is refused.
-func checksum(key Hash, body []byte) []byte {
-	return []byte(Sum(append(key[:], body...)).String() + "\n")
 }
 
 // Get returns the entry for key, or nil if there is no sound one. The entry is safe from gc until Close.
@@ -92,11 +67,10 @@ func (c *Cache) Get(key Hash) *Entry {
 
 func readEntry(path string, key Hash) (entry *Entry, used time.Time) {
 	data, info, err := readFile(path)
-	head := 2*len(key) + 1
-	if err != nil || len(data) < head || !bytes.Equal(data[:head], checksum(key, data[head:])) || json.Unmarshal(data[head:], &entry) != nil {
+	if err != nil {
 		return nil, used
 	}
-	return entry, info.ModTime()
+	return decodeEntry(key, data), info.ModTime()
 }
 
 // readFile is os.ReadFile that also returns what it learns from stat.
@@ -117,16 +91,12 @@ func readFile(path string) ([]byte, fs.FileInfo, error) {
 
 // Put stores the entry for key.
 func (c *Cache) Put(key Hash, entry *Entry) error {
-	body, err := json.Marshal(entry)
-	if err != nil {
-		return err
-	}
 	file, err := c.createTemp()
 	if err != nil {
 		return err
 	}
 	c.lease.add(key)
-	_, err = file.Write(append(checksum(key, body), body...))
+	_, err = file.Write(entry.encode(key))
 	return c.publish(file, c.path("entries", key), err)
 }
 

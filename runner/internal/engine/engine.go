@@ -92,7 +92,9 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 
 // Execute runs every point and then the summary, and calls finish with what came of them. Failed stages are
 // in the manifest, not errors. finish may call Export or Value, and is called again if those meet a damaged value.
+// Each call looks at the cache afresh.
 func (e *Engine) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
+	clear(e.runs)
 	return e.repairing(func() error {
 		m, err := e.pass(ctx)
 		if err != nil {

@@ -64,20 +64,30 @@ func (e *Engine) runGraph(ctx context.Context, steps []*plan.Step, point int, ou
 			g.named[name].users.Add(1)
 		}
 	}
-	for _, n := range g.nodes {
-		go func() {
-			defer close(n.done)
-			g.runNode(ctx, n)
-			n.release()
-			for _, name := range n.step.After {
-				g.named[name].release()
-			}
-		}()
+	// Steps that follow one another share a goroutine, and the last of them this one, whose stack has grown already.
+	start := 0
+	for i := 1; i < len(steps); i++ {
+		if !slices.Contains(steps[i].After, steps[i-1].Stage.Name) {
+			go g.runChain(ctx, g.nodes[start:i])
+			start = i
+		}
 	}
+	g.runChain(ctx, g.nodes[start:])
 	for _, n := range g.nodes {
 		<-n.done
 	}
 	return g
+}
+
+func (g *graph) runChain(ctx context.Context, chain []*node) {
+	for _, n := range chain {
+		g.runNode(ctx, n)
+		n.release()
+		for _, name := range n.step.After {
+			g.named[name].release()
+		}
+		close(n.done)
+	}
 }
 
 func (g *graph) runNode(ctx context.Context, n *node) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
@@ -49,8 +50,9 @@ type Plan struct {
 	candidates map[string]bool                          // stages that a computed input names at some point
 	paths      []PathUse
 
-	listings sync.Map // of folders and globs, by listingKey
-	defaults sync.Map // nodes, by *stages.Field
+	checked  []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
+	listings sync.Map                // of folders and globs, by listingKey
+	defaults sync.Map                // nodes, by *stages.Field
 }
 
 // New checks a spec at every point of its sweep. mistakes holds what reading it found; the error is all of them.
@@ -91,8 +93,13 @@ func (p *Plan) Points() iter.Seq[*Point] {
 	}
 }
 
-// Point returns one point. Each call makes a new one, which belongs to one goroutine.
+// Point returns one point. No two calls return the same one, so it belongs to one goroutine.
 func (p *Plan) Point(index int) *Point {
+	if index < len(p.checked) {
+		if point := p.checked[index].Swap(nil); point != nil {
+			return point
+		}
+	}
 	point := p.combination(int(p.kept[index]))
 	point.Index = index
 	return point
@@ -153,16 +160,23 @@ func (c checker) report(place diag.Place, err error) {
 	}
 }
 
+// keptSteps bounds the memory that goes to not resolving points twice.
+const keptSteps = 4000
+
 // checkPoints resolves every point, and keeps those that are neither excluded nor repeats.
 func (c checker) checkPoints() {
 	var read sweptSet
 	seen := map[string]bool{}
+	c.checked = make([]atomic.Pointer[Point], min(c.combinations(), keptSteps/max(1, len(c.Spec.Stages))))
 	for combination := 0; combination < c.combinations() && !c.mistakes.Full(); combination++ {
 		point, before := c.combination(combination), len(c.mistakes.Errors)
 		if label := point.Label(); !seen[label] && !c.excludes(point) {
 			seen[label] = true
-			c.kept = append(c.kept, int32(combination))
+			point.Index, c.kept = len(c.kept), append(c.kept, int32(combination))
 			read |= c.checkPoint(point)
+			if point.Index < len(c.checked) {
+				c.checked[point.Index].Store(point)
+			}
 		}
 		// A mistake that not every point has needs its point.
 		for _, mistake := range c.mistakes.Errors[before:] {
@@ -210,7 +224,7 @@ func (c checker) checkPoint(point *Point) (read sweptSet) {
 	for _, param := range c.Spec.Params {
 		c.report(param.Place, point.param(param.Key).err)
 	}
-	for _, step := range point.graph().steps() {
+	for _, step := range point.Steps() {
 		if step.LeftOut == Unpicked {
 			continue
 		}

@@ -18,6 +18,7 @@ type Point struct {
 
 	plan   *Plan
 	params map[string]*param
+	steps  []*Step
 }
 
 // sweptSet is a set of swept parameters, by their positions in Plan.Swept.
@@ -146,7 +147,12 @@ func (p *Point) Label() string {
 }
 
 // Steps returns the point's steps, each after those that it needs.
-func (p *Point) Steps() []*Step { return p.graph().steps() }
+func (p *Point) Steps() []*Step {
+	if p.steps == nil {
+		p.steps = p.graph().steps()
+	}
+	return p.steps
+}
 
 // Truth evaluates a node that must be true or false.
 func Truth(node *spec.Node, scope eval.Scope) (bool, error) {
