@@ -22,5 +22,6 @@ func Examples() map[string]fs.FS {
 			examples[path.Base(path.Dir(match))], _ = fs.Sub(files, path.Dir(match)) // both fail only for a malformed name
 		}
 	}
+	delete(examples, "write-ups") // they write this project's manual, and run only in its checkout
 	return examples
 }

@@ -137,8 +137,12 @@ func (a *app) exit(ctx context.Context, err error) int {
 
 func (a *app) printError(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok && len(mistakesOf(err)) > 0 {
+		shown := map[string]bool{} // specs that extend the same one share its mistakes
 		for _, each := range joined.Unwrap() {
-			a.printError(each)
+			if !shown[each.Error()] {
+				a.printError(each)
+			}
+			shown[each.Error()] = true
 		}
 	} else if len(mistakesOf(err)) > 0 {
 		fmt.Fprintln(a.stderr, err)

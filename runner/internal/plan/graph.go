@@ -41,7 +41,7 @@ func (g *graph) steps() []*Step {
 	for _, stage := range g.stages {
 		g.step(stage)
 	}
-	if slices.ContainsFunc(g.order, func(s *Step) bool { return slices.ContainsFunc(s.Inputs, func(in *Input) bool { return in.computed }) }) {
+	if slices.ContainsFunc(g.order, func(s *Step) bool { return s.choices != nil }) {
 		g.dropUnpicked()
 	}
 	return g.order

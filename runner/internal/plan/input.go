@@ -39,7 +39,7 @@ func (r *resolver) input(node *spec.Node, syntax *stages.Syntax, from origin) (*
 	}
 	input := &Input{Label: from.label, Stage: ref.Stage, Member: ref.Member, syntax: syntax}
 	if from.template != nil {
-		input.computed, input.mentions = true, from.template.Text
+		input.mentions, r.step.choices = from.template.Text, append(r.step.choices, input)
 	}
 	r.step.Inputs = append(r.step.Inputs, input)
 	if known {
@@ -138,7 +138,12 @@ func (ref Reference) Choose(outputs []stages.Output, syntax *stages.Syntax, labe
 	} else if ref.Member != "" {
 		wanted = "figure, since it names a member"
 	}
-	given := alternatives(outputs, func(o stages.Output) string { return fmt.Sprintf("%s (%s)", o.Name, o.Type.Name) }, "and")
+	given := alternatives(outputs, func(o stages.Output) string {
+		if o.Name == o.Type.Name {
+			return o.Name
+		}
+		return fmt.Sprintf("%s (%s)", o.Name, o.Type.Name)
+	}, "and")
 	return stages.Output{}, fmt.Errorf("%s takes the type %s, but %s gives %s", label, wanted, ref.Stage, given)
 }
 

@@ -86,7 +86,7 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 		for _, ref := range first.Refs {
 			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
 				seen[ref.Name] = true
-				consider(p.writtenIn(param.node, path, seen))
+				consider(p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen))
 			}
 		}
 		if value, err := first.Eval(p.Scope); err == nil && length == before { // the text may stand in the expression itself

@@ -66,6 +66,7 @@ func (r *resolver) condition() bool {
 		r.fail(err)
 	} else if !holds {
 		r.leaveOut(ByCondition)
+		r.noteChoices()
 	}
 	return holds || err != nil
 }

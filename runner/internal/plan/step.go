@@ -28,6 +28,7 @@ type Step struct {
 	Resources Resources
 
 	arguments    map[string]any // as for Kind.Bind, but with *Input and *Path
+	choices      []*Input       // the inputs that a parameter chooses, or would if the step ran
 	mistakes     []error
 	outputsKnown bool
 	insists      bool     // on being saved, whatever else uses it
@@ -62,7 +63,6 @@ type Input struct {
 	Output stages.Output
 	Member string // of a figure set
 
-	computed bool // a parameter chose it
 	syntax   *stages.Syntax
 	mentions string   // the text that chose it
 	columns  []string // those that a table may have; nil if they are not known

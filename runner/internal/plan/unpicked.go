@@ -34,8 +34,8 @@ func (g *graph) dropUnpicked() {
 // to save or is just like the stage that was picked.
 func (g *graph) isAlternative(step *Step) bool {
 	for _, user := range g.resolved {
-		for _, input := range user.Inputs {
-			if !input.computed || user == step || g.follows(step, user.Stage.Name, map[string]bool{}) {
+		for _, input := range user.choices {
+			if user == step || g.follows(step, user.Stage.Name, map[string]bool{}) {
 				continue
 			}
 			named := g.candidates[step.Stage.Name] || slices.Contains(word.FindAllString(input.mentions, -1), step.Stage.Name)
@@ -49,6 +49,19 @@ func (g *graph) isAlternative(step *Step) bool {
 		}
 	}
 	return false
+}
+
+// noteChoices records the computed inputs of a step that is left out, since it picks none of their branches.
+func (r *resolver) noteChoices() {
+	stage := r.step.Stage
+	for name, setting := range stage.Settings {
+		syntax := stage.Kind.Field(name).Syntax.Leaf()
+		setting.Walk(func(scalar *spec.Node) {
+			if syntax.Form == stages.InputForm && scalar.Template != nil {
+				r.step.choices = append(r.step.choices, &Input{syntax: syntax, mentions: scalar.Text})
+			}
+		})
+	}
 }
 
 var word = regexp.MustCompile(`[\w-]+`)

@@ -30,7 +30,7 @@ type Item struct {
 
 // Describe puts a kind's declaration into words.
 func Describe(kind *stages.Kind) Stage {
-	stage := Stage{Name: kind.Name, Doc: kind.Doc}
+	stage := Stage{kind.Name, kind.Doc, []Item{}, []Item{}, []Item{}}
 	for _, field := range kind.Fields {
 		item := Item{field.Name, typeName(field.Syntax), field.Required, field.Default, field.Doc}
 		if field.Syntax.Leaf().Form == stages.InputForm {

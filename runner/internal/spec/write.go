@@ -38,7 +38,7 @@ func (n *Node) yaml() *yaml.Node {
 	}
 	table := &yaml.Node{Kind: yaml.MappingNode}
 	for _, entry := range n.Entries {
-		table.Content = append(table.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: entry.Key}, entry.yaml())
+		table.Content = append(table.Content, scalarYAML(entry.Key, entry.Key), entry.yaml())
 	}
 	return table
 }
@@ -49,7 +49,7 @@ func scalarYAML(text string, value any) *yaml.Node {
 	if _, isText := value.(string); isText {
 		scalar.Tag = "!!str"
 		// The library cannot read its own blocks where they begin with white space.
-		if !StaysText(text) || strings.TrimLeft(text, " \t\n") != text {
+		if !StaysText(text) || text == "<<" || strings.TrimLeft(text, " \t\n") != text {
 			scalar.Style = yaml.DoubleQuotedStyle
 		}
 	}

@@ -1,0 +1,44 @@
+package compare
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+func TestReasonsNameEachFactThatChanged(t *testing.T) {
+	run := func(beam any, text, content string) *results.Run {
+		r := &results.Run{Use: "tuples"}
+		r.Settings.Add("beam", beam)
+		r.Settings.Add("same", []any{1})
+		r.Settings.Add("run", strings.Repeat(text, 50))
+		r.Params.Add("word", text)
+		r.Inputs.Add("images", cache.Sum([]byte("images"+content)))
+		r.Inputs.Add("files[0]", cache.Sum([]byte(content)))
+		r.Identity.Add(results.BinaryFact, content)
+		return r
+	}
+	before, after := run(10, "a", "old"), run(20, "a b", "new")
+	after.Settings.Add("seed", 1)
+	after.Inputs.Add("labels", cache.Sum(nil))
+	got := Reasons(before, after, []results.Path{{Written: "fit.py", Hash: cache.Sum([]byte("new"))}})
+	want := []string{"beam 10 → 20", "run changed", "seed (none) → 1", `word a → "a b"`, "the input images changed", "fit.py changed", "labels added", "xp itself changed"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+	if got := Reasons(before, run(10.0, "a", "old"), nil); got != nil {
+		t.Errorf("equal runs differ in %q", got)
+	}
+}
+
+func TestTablesDifferByRowsWhereverTheyStand(t *testing.T) {
+	got := diffTables([][]string{{"x"}, {"1"}, {"2"}, {"2"}, {"3"}}, [][]string{{"x"}, {"0"}, {"1"}, {"2"}, {"3"}})
+	want := &TableDiff{Columns: []string{"x"}, RemovedCount: 1, AddedCount: 1, Removed: []Row{{2, []string{"2"}}}, Added: []Row{{0, []string{"0"}}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
