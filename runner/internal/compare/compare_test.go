@@ -42,3 +42,11 @@ func TestTablesDifferByRowsWhereverTheyStand(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestChangeShowsTheDigitsThatItNeeds(t *testing.T) {
+	for after, want := range map[float64]string{27.750000000000004: "x 0.3 → 27.75", 0.30000000000000004: "x 0.3 → 0.30000000000000004"} {
+		if got := (Change{"x", results.Cell{Value: 0.3}, results.Cell{Value: after}}).String(); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -41,11 +41,22 @@ func changes[T any](before, after results.Pairs[T]) []Change {
 // String writes "beam 10 → 20", or only the name where the values are too long to read.
 func (c Change) String() string {
 	const longest = 44
-	before, after := show(c.Before.Value), show(c.After.Value)
+	before, after := show(rounded(c.Before.Value)), show(rounded(c.After.Value))
+	if before == after {
+		before, after = show(c.Before.Value), show(c.After.Value)
+	}
 	if len(before) > longest || len(after) > longest {
 		return c.Name + " changed"
 	}
 	return fmt.Sprintf("%s %s → %s", c.Name, before, after)
+}
+
+// rounded hides a float's last digits, which are mostly noise.
+func rounded(value any) any {
+	if number, isFloat := value.(float64); isFloat {
+		return eval.Rounded(number, 11)
+	}
+	return value
 }
 
 func show(value any) string {
