@@ -24,6 +24,7 @@ func (a *app) planCommand() *cobra.Command {
 		},
 	}
 	specFlags(command, &options)
+	jobsFlag(command, &options.Jobs) // so that any run can be planned by changing one word
 	forceFlag(command, &options.Force)
 	command.Flags().BoolVar(&graph, "graph", false, "print the graph of stages in Mermaid")
 	return command

@@ -87,6 +87,8 @@ type bar struct {
 	out      *os.File
 	current  *progressbar.ProgressBar
 	measures measure
+	since    time.Time // when the bar appeared,
+	first    int64     // and how much was done by then, which may have come from the cache
 }
 
 // measure tells one bar's subject from the next, since each needs its own estimate of the time left.
@@ -109,16 +111,23 @@ func (b *bar) update(p runner.Progress) time.Duration {
 	}
 	if b.current == nil || measures != b.measures {
 		b.clear()
-		options := []progressbar.Option{
+		b.measures, b.since, b.first = measures, time.Now(), done
+		b.current = progressbar.NewOptions64(measures.total,
 			progressbar.OptionSetWriter(b.out), progressbar.OptionSetWidth(20), progressbar.OptionUseANSICodes(true),
-			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSpinnerType(14), progressbar.OptionSetElapsedTime(true),
-		}
-		if inSweep(p) {
-			options = append(options, progressbar.OptionShowCount())
-		}
-		b.current, b.measures = progressbar.NewOptions64(measures.total, options...), measures
+			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSpinnerType(14), progressbar.OptionShowDescriptionAtLineEnd(),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
 	}
-	b.current.Describe(fmt.Sprintf("%-24.24s", running(p)))
+	var facts []string
+	if inSweep(p) {
+		facts = append(facts, fmt.Sprintf("%d of %d points", done, p.Points))
+	}
+	if spent := time.Since(b.since); done > b.first && spent > time.Second {
+		left := time.Duration(float64(spent) * float64(measures.total-done) / float64(done-b.first))
+		facts = append(facts, fmt.Sprint(max(left.Round(time.Second), time.Second), " left"))
+	} else if spent > time.Second {
+		facts = append(facts, fmt.Sprint(spent.Round(time.Second), " so far"))
+	}
+	b.current.Describe(fmt.Sprintf("%.48s", strings.TrimPrefix(strings.Join(facts, ", ")+"  ", "  ")+running(p)))
 	_ = b.current.Set64(done) // it fails only past the maximum
 	return often
 }

@@ -28,7 +28,9 @@ func (a *app) showCommand() *cobra.Command {
 				return err
 			}
 			if open {
-				return openInBrowser(version.Path(results.ReportFile))
+				if err := openInBrowser(version.Path(results.ReportFile)); err != nil || !a.json {
+					return err
+				}
 			}
 			return a.show(version)
 		},

@@ -74,12 +74,14 @@ func Reasons(before, after *results.Run, paths []results.Path) []string {
 		return []string{Change{"use", results.Cell{Value: before.Use}, results.Cell{Value: after.Use}}.String()}
 	}
 	var reasons []string
-	for _, change := range slices.Concat(changes(before.Settings, after.Settings), changes(before.Params, after.Params)) {
+	settings := changes(before.Settings, after.Settings)
+	for _, change := range slices.Concat(settings, changes(before.Params, after.Params)) {
 		reasons = append(reasons, change.String())
 	}
 	for _, change := range changes(before.Inputs, after.Inputs) {
 		hash, has := change.After.Value.(cache.Hash)
 		switch path := slices.IndexFunc(paths, func(p results.Path) bool { return p.Hash == hash }); {
+		case slices.ContainsFunc(settings, func(c Change) bool { return c.Name == change.Name }): // it names another file
 		case !has || change.Before.Value == nil:
 			reasons = append(reasons, change.Name+map[bool]string{true: " added", false: " removed"}[has])
 		case path >= 0:

@@ -164,11 +164,34 @@ func (c checker) checkNames() {
 	for _, stage := range c.Spec.Stages {
 		c.checkStage(stage, sight{})
 	}
-	c.Title, c.Description = c.text(c.Spec.Title), c.text(c.Spec.Description)
 }
 
+// text fills in the title or the description. There a parameter that differs between points stands for its values.
 func (c checker) text(node *spec.Node) string {
-	filled, err := node.Filled(c.Scope)
+	c.check(node, sight{})
+	filled, err := node.Filled(func(name, _ string) (any, error) {
+		const listed = 8
+		var texts []string
+		param := c.basePoint().param(name)
+		for point := range c.Points() {
+			if param = point.param(name); param.swept == 0 || param.err != nil {
+				break
+			}
+			if text := stages.FormatCell(param.value); !slices.Contains(texts, text) {
+				if texts = append(texts, text); len(texts) > listed {
+					texts[listed] = "…"
+					break
+				}
+			}
+		}
+		switch {
+		case param == nil:
+			return nil, spec.ErrReported // the sweep has no points
+		case len(texts) > 1:
+			return strings.Join(texts, ", "), nil
+		}
+		return param.value, param.err
+	})
 	if err == nil && filled.Given() && filled.Kind != spec.Scalar {
 		err = node.Errorf("this must be text, not %s", node.Describe())
 	}

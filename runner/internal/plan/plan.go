@@ -75,6 +75,7 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	c.checkPoints()
 	c.checkSummary()
 	c.checkFormulas()
+	p.Title, p.Description = c.text(s.Title), c.text(s.Description)
 	p.checking = false
 	return p, mistakes.Err()
 }

@@ -53,6 +53,7 @@ func TestSweepMistakes(t *testing.T) {
 	for sweep, want := range map[string]string{
 		"{a: [1, 2]}":                                    "put a under `grid:`",
 		"{gird: {a: [1]}}":                               `did you mean "grid"`,
+		"{grid: {one.value: [1, 2]}}":                    "declare one under params",
 		"{grid: {a: []}}":                                "no values",
 		"{grid: {a: 1..5}}":                              "write ${1..5}",
 		"{grid: {n: [1, 2]}}":                            "no stage that runs reads the swept parameter n",
@@ -124,4 +125,13 @@ func TestLabelsAreDistinctAndSafe(t *testing.T) {
 			seen[strings.ToLower(label)] = eval.Canonical(values)
 		}
 	})
+}
+
+func TestTitleListsTheValuesOfASweptParameter(t *testing.T) {
+	const titled = sweeping + "{grid: {a: [1, 2], b: [3, 4]}}\ntitle: ${a} of ${2 * n}"
+	for set, want := range map[string]string{"": "1, 2 of 4", "a=7": "7 of 4", "a=1..20": "1, 2, 3, 4, 5, 6, 7, 8, … of 4"} {
+		if got := mustPlan(t, titled, strings.Fields(set)...).Title; got != want {
+			t.Errorf("with %q the title is %q, not %q", set, got, want)
+		}
+	}
 }

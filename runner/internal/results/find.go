@@ -46,7 +46,8 @@ func Find(folder, reference string) (Version, error) {
 	series, err := FindSeries(folder, name)
 	switch {
 	case err != nil && Version(reference).exists():
-		return Version(filepath.Clean(reference)), nil
+		folder, err := filepath.EvalSymlinks(reference) // latest is a link
+		return Version(folder), err
 	case err != nil:
 		return "", err
 	case which == "scratch" && series.Scratch().exists() || series.Latest() == "" && which == "":

@@ -1,6 +1,9 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Sweep is the sweep section as it was written. The zero Sweep is a spec with one point.
 type Sweep struct {
@@ -30,16 +33,19 @@ func RandomParams(random *Node) []Entry {
 	return params
 }
 
-// sweptNames returns the parameters that a sweep names in so many words.
-func sweptNames(sweep *Node) []string {
-	names := slices.Concat(sweep.Get("grid").Keys(), sweep.Get("zip").Keys())
+// sweptEntries returns the parameters that a sweep names in so many words.
+func sweptEntries(sweep *Node) []Entry {
+	entries := slices.Concat(sweep.Get("grid").Pairs(), sweep.Get("zip").Pairs())
 	for _, point := range sweep.Get("points").AsList() {
-		names = append(names, point.Keys()...)
+		entries = append(entries, point.Entries...)
 	}
-	for _, param := range RandomParams(sweep.Get("random")) {
-		names = append(names, param.Key)
-	}
-	return names
+	return append(entries, RandomParams(sweep.Get("random"))...)
+}
+
+func sweptNames(sweep *Node) []string {
+	names := (&Node{Entries: sweptEntries(sweep)}).Keys()
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (r reader) sweep(section *Node, params []string) Sweep {
@@ -65,8 +71,11 @@ func (r reader) sweep(section *Node, params []string) Sweep {
 			sweep.Axes = append(sweep.Axes, entry)
 		}
 	}
-	for _, name := range sweep.Names {
-		r.column(Entry{Key: name, KeyPlace: section.Place}, "parameter")
+	for _, entry := range sweptEntries(section) {
+		if strings.Contains(entry.Key, ".") {
+			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep sets whole parameters, and %s is none", entry.Key).WithHint("declare one under params, use it there as ${name}, and sweep that"))
+		}
+		r.column(entry, "parameter")
 	}
 	return sweep
 }
