@@ -8,7 +8,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"xp": main, "xp-fragile": fragileMain}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"xp": main, "xp-fragile": fragileMain})
+}
 
 // TestScripts runs the sessions in testdata/script against the real command line. Each has a cache of its own.
 func TestScripts(t *testing.T) {

@@ -16,7 +16,8 @@ import (
 
 // judge evaluates a point's metrics and expectations, or the findings and theirs, into its record.
 func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*spec.Node, params eval.Scope, view plan.View) error {
-	scope := e.formulaScope(record, params, view)
+	metrics := map[string]any{}
+	scope := e.formulaScope(metrics, params, view)
 	fail := func(what string, node *spec.Node, err error) {
 		record.Status, record.Errors = results.Failed, append(record.Errors, what+": "+diag.Sentence(err))
 		e.tracker.report(node.Place, what, record.Label, err)
@@ -33,6 +34,7 @@ func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*s
 			fail(formula.Key, formula.Node, err)
 		}
 		record.Metrics.Add(formula.Key, value)
+		metrics[formula.Key] = value
 	}
 	for _, line := range expect {
 		holds, err := plan.Truth(line, scope)
@@ -59,7 +61,7 @@ func (e *Engine) judge(record *results.Point, formulas []spec.Entry, expect []*s
 func absent(err error) bool { return errors.Is(err, plan.ErrEmpty) || errors.Is(err, plan.ErrLater) }
 
 // formulaScope sees stages, the metrics so far, and parameters. It views each output once.
-func (e *Engine) formulaScope(record *results.Point, params eval.Scope, view plan.View) eval.Scope {
+func (e *Engine) formulaScope(metrics map[string]any, params eval.Scope, view plan.View) eval.Scope {
 	viewed := map[eval.Ref]any{}
 	viewOnce := func(stage, output string) (value any, err error) {
 		ref := eval.Ref{Name: stage, Member: output}
@@ -74,7 +76,7 @@ func (e *Engine) formulaScope(record *results.Point, params eval.Scope, view pla
 			value, err := viewOnce(name, member)
 			return map[string]any{member: value}, err
 		}
-		if metric, known := record.Metrics.Get(name); known && metric == nil {
+		if metric, known := metrics[name]; known && metric == nil {
 			return nil, plan.ErrEmpty
 		} else if known {
 			return metric, nil

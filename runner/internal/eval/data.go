@@ -14,8 +14,9 @@ import (
 
 // The limits of one value. A list that holds another twice over can stand for far more than the memory that it takes.
 const (
-	maxItems = 2_000_000
+	MaxItems = 2_000_000
 	maxText  = 4 << 20
+	maxDepth = 100
 )
 
 // Whole returns x as an int if it is exactly one, so that 10 and 10.0 are the same everywhere.
@@ -34,24 +35,64 @@ func Rounded(x float64, digits int) any {
 
 // Plain copies a value into the types that specs deal in: nil, int, float64, bool, string, []any and map[string]any.
 func Plain(value any) (any, error) {
-	budget := maxItems
-	return plain(value, &budget)
+	if _, err := Items(value); err != nil {
+		return nil, err
+	}
+	return plain(value)
 }
 
-func plain(value any, budget *int) (result any, err error) {
-	if *budget--; *budget < 0 {
-		return nil, fmt.Errorf("the value has more than %d items", maxItems)
+// ErrTooManyItems is the complaint about a value beyond MaxItems.
+var ErrTooManyItems = fmt.Errorf("the value has more than %d items", MaxItems)
+
+// Items measures a value as if nothing in it were shared, and refuses one that is beyond the limits.
+// Text counts for about the items that would fit in its memory.
+func Items(value any) (count int, err error) {
+	err = countItems(value, &count, 0)
+	return count, err
+}
+
+func countItems(value any, count *int, depth int) (err error) {
+	if *count++; *count > MaxItems {
+		return ErrTooManyItems
+	}
+	if depth > maxDepth {
+		return fmt.Errorf("the value is nested more than %d levels deep", maxDepth)
 	}
 	switch v := value.(type) {
-	case nil, int, bool:
+	case nil, int, bool, float64:
+	case string:
+		if *count += len(v) / 32; len(v) > maxText {
+			return fmt.Errorf("the text is longer than %s", stages.FormatBytes(maxText))
+		}
+	case []int:
+		if *count += len(v); *count > MaxItems {
+			return ErrTooManyItems
+		}
+	case []any:
+		for i := 0; i < len(v) && err == nil; i++ {
+			err = countItems(v[i], count, depth+1)
+		}
+	default:
+		if other := reflect.ValueOf(v); other.Kind() == reflect.Slice || other.Kind() == reflect.Map {
+			for key, item := range other.Seq2() {
+				if key.Kind() == reflect.String {
+					*count += key.Len() / 32
+				}
+				if err := countItems(item.Interface(), count, depth+1); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return err
+}
+
+func plain(value any) (result any, err error) {
+	switch v := value.(type) {
+	case nil, int, bool, string:
 		return value, nil
 	case float64:
 		return Whole(v), nil
-	case string:
-		if *budget -= len(v) / 64; len(v) > maxText {
-			return nil, fmt.Errorf("the text is longer than %s", stages.FormatBytes(maxText))
-		}
-		return value, nil
 	}
 	switch v := reflect.ValueOf(value); {
 	case v.CanInt():
@@ -63,13 +104,13 @@ func plain(value any, budget *int) (result any, err error) {
 	case v.Kind() == reflect.Slice || v.Kind() == reflect.Array:
 		list := make([]any, v.Len())
 		for i := 0; i < len(list) && err == nil; i++ {
-			list[i], err = plain(v.Index(i).Interface(), budget)
+			list[i], err = plain(v.Index(i).Interface())
 		}
 		return list, err
 	case v.Kind() == reflect.Map:
 		table := make(map[string]any, v.Len())
 		for entries := v.MapRange(); err == nil && entries.Next(); {
-			table[stages.FormatCell(entries.Key().Interface())], err = plain(entries.Value().Interface(), budget)
+			table[stages.FormatCell(entries.Key().Interface())], err = plain(entries.Value().Interface())
 		}
 		return table, err
 	}

@@ -24,6 +24,11 @@ const (
 	memoryLimit = 4_000_000 // items that an expression may build
 )
 
+var buildsTooMuch = fmt.Sprintf("the expression builds more than %d items", memoryLimit)
+
+// ErrTooSlow is the cause of the error of an expression that ran out of time.
+var ErrTooSlow = fmt.Errorf("the expression ran for more than %v", timeLimit)
+
 // Expression is compiled once, and evaluated in any scope.
 type Expression struct {
 	Text string
@@ -65,7 +70,7 @@ func located(err error) error {
 		return &Error{inner.From, own.Message, own.Hint, own.cause}
 	}
 	if strings.Contains(inner.Message, "memory budget") {
-		return &Error{Offset: inner.From, Message: fmt.Sprintf("the expression builds more than %d items", memoryLimit)}
+		return &Error{Offset: inner.From, Message: buildsTooMuch}
 	}
 	return &Error{Offset: inner.From, Message: reword(inner.Message), cause: inner.Prev}
 }
@@ -119,8 +124,11 @@ func Parse(text string) (*Expression, error) {
 		return nil, err
 	}
 	ast.Walk(&tree.Node, visitor(e.guard))
-	e.program, err = compiler.Compile(tree, config())
-	return e, located(err)
+	if e.program, err = compiler.Compile(tree, config()); err != nil {
+		message, _, _ := strings.Cut(err.Error(), "\ngoroutine ") // it refuses a bad pattern by panicking
+		return nil, &Error{Message: strings.Replace(message, "error parsing regexp", "the pattern is not valid", 1), Hint: "matches takes a regular expression in RE2's syntax"}
+	}
+	return e, nil
 }
 
 // Reads reports whether the expression uses a name for which is holds.
@@ -132,6 +140,7 @@ func (e *Expression) Eval(scope Scope) (any, error) { return e.Evaluator(scope)(
 // evaluation is what the functions that rewrite inserts know of the run.
 type evaluation struct {
 	scope   Scope
+	built   int         // items, by the functions that expr does not count
 	waiting atomic.Bool // in scope, which may be loading a value; that is not the expression's time
 	stopped atomic.Bool
 }
@@ -140,6 +149,7 @@ type evaluation struct {
 func (e *Expression) Evaluator(scope Scope) func() (any, error) {
 	machine, state := &vm.VM{MemoryBudget: memoryLimit}, &evaluation{scope: scope}
 	run := func() (any, error) {
+		state.built = 0
 		value, err := machine.Run(e.program, state)
 		if err != nil {
 			return nil, located(err)
@@ -159,7 +169,7 @@ func (state *evaluation) within(limit time.Duration, run func() (any, error)) (a
 		err   error
 	}
 	tooLong := func() error {
-		return &Error{Message: fmt.Sprintf("the expression ran for more than %v", limit), Hint: "do work of that size in a stage"}
+		return &Error{Message: ErrTooSlow.Error(), Hint: "do work of that size in a stage", cause: ErrTooSlow}
 	}
 	if state.stopped.Load() {
 		return nil, tooLong()

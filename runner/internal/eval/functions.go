@@ -41,7 +41,7 @@ var functions = map[string]function{
 	"$toPairs": sorted(func(key, value any) any { return []any{key, value} }),
 	"$uniq":    uniq,
 
-	"$name": lookUp, "$member": member, "$call": invoke, "$step": step,
+	"$name": lookUp, "$member": member, "$call": invoke, "$step": step, "$bounded": bounded, "$built": built,
 }
 
 var config = sync.OnceValue(newConfig)
@@ -174,8 +174,8 @@ func spaced(to, from func(float64) float64) function {
 			return nil, err
 		}
 		count, whole := Whole(x[2]).(int)
-		if !whole || count < 1 || count > maxItems {
-			return nil, fmt.Errorf("the count must be a whole number from 1 to %d", maxItems)
+		if !whole || count < 1 || count > MaxItems {
+			return nil, fmt.Errorf("the count must be a whole number from 1 to %d", MaxItems)
 		}
 		list := make([]any, count)
 		for i := range list {
@@ -230,6 +230,22 @@ func step(arguments ...any) (any, error) {
 		return nil, errors.New("stopped")
 	}
 	return arguments[1], nil
+}
+
+// bounded lets through a value that is small enough to be walked in full.
+func bounded(arguments ...any) (any, error) {
+	_, err := Items(arguments[0])
+	return arguments[0], err
+}
+
+// built counts a new value against the expression's memory.
+func built(arguments ...any) (any, error) {
+	state := arguments[0].(*evaluation)
+	count, err := Items(arguments[1])
+	if state.built += count; err == nil && state.built > memoryLimit {
+		err = &Error{Message: buildsTooMuch}
+	}
+	return arguments[1], err
 }
 
 func member(arguments ...any) (any, error) {

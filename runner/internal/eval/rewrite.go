@@ -55,6 +55,9 @@ func (e *Expression) rewrite(replace func(Ref) ast.Node) (*parser.Tree, error) {
 var (
 	operators = map[string]string{"*": "$times", "/": "$divide", "%": "$remainder", "^": "$power", "**": "$power"}
 	impure    = []string{"now", "date", "duration", "timezone"}
+	// walkers visit every item of nested lists, and builders make values that expr's memory budget does not see.
+	walkers  = []string{"toJSON", "flatten", "$median", "$mean", "max", "min"}
+	builders = []string{"upper", "lower", "fromJSON", "fromBase64", "fromPairs", "linspace", "geomspace", "$string", "$keys", "$values", "$toPairs", "$uniq"}
 )
 
 // survey finds the identifiers that are functions or bound by let, and the member that is read of the others.
@@ -82,9 +85,21 @@ func survey(tree *parser.Tree) (notNames map[*ast.IdentifierNode]bool, members m
 	return notNames, members
 }
 
-// guard adds the checks that only a running program needs: strict members and calls, and loops that can be stopped.
+// guard adds the checks that only a running program needs: strict members and calls, bounded memory, and loops that can be stopped.
 func (e *Expression) guard(node *ast.Node) {
+	bound := func(function string, arguments []ast.Node) {
+		for i := 0; i < len(arguments) && slices.Contains(walkers, function); i++ {
+			ast.Patch(&arguments[i], call("$bounded", arguments[i]))
+		}
+		if slices.Contains(builders, function) {
+			ast.Patch(node, call("$built", &ast.IdentifierNode{Value: "$env"}, *node))
+		}
+	}
 	switch n := (*node).(type) {
+	case *ast.BuiltinNode:
+		bound(n.Name, n.Arguments)
+	case *ast.BinaryNode:
+		e.loops = e.loops || n.Operator == "matches"
 	case *ast.MemberNode:
 		if !n.Optional {
 			ast.Patch(node, call("$member", n.Node, n.Property))
@@ -92,6 +107,8 @@ func (e *Expression) guard(node *ast.Node) {
 	case *ast.CallNode:
 		if callee, ok := n.Callee.(*ast.IdentifierNode); !ok || functions[callee.Value] == nil {
 			ast.Patch(node, call("$call", append([]ast.Node{n.Callee}, n.Arguments...)...))
+		} else {
+			bound(callee.Value, n.Arguments)
 		}
 	case *ast.PredicateNode:
 		n.Node = call("$step", &ast.IdentifierNode{Value: "$env"}, n.Node)

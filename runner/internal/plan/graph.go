@@ -41,7 +41,7 @@ func (g *graph) steps() []*Step {
 	for _, stage := range g.stages {
 		g.step(stage)
 	}
-	if slices.ContainsFunc(g.order, func(s *Step) bool { return s.choices != nil }) {
+	if slices.ContainsFunc(g.order, (*Step).picks) {
 		g.dropUnpicked()
 	}
 	return g.order

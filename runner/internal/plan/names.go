@@ -40,10 +40,7 @@ type sight struct {
 // examples returns a scope of values that have the shapes of the real ones.
 func (c checker) examples(sees sight) eval.Scope {
 	return func(name, member string) (any, error) {
-		known := c.paramNames()
-		for _, formula := range sees.formulas {
-			known = append(known, formula.Key)
-		}
+		var known []string // besides the parameters and formulas
 		if sees.summary {
 			known = append(known, spec.SweepTable)
 		}
@@ -67,7 +64,7 @@ func (c checker) examples(sees sight) eval.Scope {
 				row[column] = nil
 			}
 			return []any{row}, nil
-		case slices.Contains(known, name):
+		case c.isParam(name) || c.among(sees.formulas, name) || slices.Contains(known, name):
 			return nil, nil
 		case visible:
 			outputs, _ := c.Outputs(stage)
@@ -81,13 +78,16 @@ func (c checker) examples(sees sight) eval.Scope {
 		if sees.stages {
 			known = append(known, c.StageNames()...)
 		}
-		return nil, eval.Unknown(name, known)
+		for _, formula := range sees.formulas {
+			known = append(known, formula.Key)
+		}
+		return nil, eval.Unknown(name, append(c.paramNames(), known...))
 	}
 }
 
 // outOfSight explains a name that the spec has, but that an expression cannot see. For any other it returns nil.
 func (c checker) outOfSight(name string, sees sight) error {
-	isMetric, isFinding := slices.ContainsFunc(c.Spec.Metrics, named(name)), slices.ContainsFunc(c.Spec.Findings, named(name))
+	isMetric, isFinding := c.among(c.Spec.Metrics, name), c.among(c.Spec.Findings, name)
 	switch {
 	case isMetric && sees.summary:
 		return &eval.Error{Message: name + " is a metric, which has a value at each point", Hint: fmt.Sprintf("read it from the table, as in sweep[0].%s or max(map(sweep, .%[1]s))", name)}
@@ -133,6 +133,8 @@ func (c checker) check(node *spec.Node, sees sight) (kind reflect.Kind) {
 		var err error
 		switch {
 		case scalar.Broken:
+		case c.mistakes.Full():
+			scalar.Broken = true
 		case scalar.Expression != nil:
 			kind, err = scalar.Expression.Check(c.examples(sees))
 		case scalar.Template != nil:
@@ -246,12 +248,13 @@ func (c checker) checkFormulas() {
 	}
 }
 
-func named(name string) func(spec.Entry) bool {
-	return func(entry spec.Entry) bool { return entry.Key == name }
+// among reports whether a name is one of formulas, which are the first so many of the metrics or of the findings.
+func (c checker) among(formulas []spec.Entry, name string) bool {
+	return slices.ContainsFunc(c.positions[name], func(i int) bool { return i < len(formulas) && formulas[i].Key == name })
 }
 
 func (c checker) checkFormula(formula spec.Entry, what string, sees sight, taken []spec.Entry) {
-	if slices.Contains(c.paramNames(), formula.Key) || slices.ContainsFunc(taken, named(formula.Key)) {
+	if c.isParam(formula.Key) || c.among(taken, formula.Key) {
 		c.mistakes.Put(formula.KeyPlace.Errorf("%s names a parameter or a metric already", formula.Key).WithHint("call the %s something else", what))
 	}
 	if kind := c.check(formula.Node, sees); (kind == reflect.Slice || kind == reflect.Map) && !formula.Broken {
@@ -264,7 +267,7 @@ func (c checker) isFinal(ref eval.Ref) bool {
 	if c.ReadsStage(ref) {
 		return c.stageNamed[ref.Name].InSummary
 	}
-	return slices.ContainsFunc(c.Spec.Findings, named(ref.Name)) || ref.Name == spec.SweepTable && c.paramNamed[ref.Name] == nil
+	return c.among(c.Spec.Findings, ref.Name) || ref.Name == spec.SweepTable && c.paramNamed[ref.Name] == nil
 }
 
 // checkOnce refuses what differs between points in an expression that is evaluated once.
@@ -275,7 +278,7 @@ func (c checker) checkOnce(node *spec.Node) {
 			if output, known := c.outputs[stage][ref.Member]; known && c.varies[stage] && output.Type.Gather == nil {
 				err = &eval.Error{Message: fmt.Sprintf("%s.%s differs from point to point", ref.Name, ref.Member), Hint: "make it a metric, and read that from the table `sweep`"}
 			}
-		} else if slices.Contains(c.paramNames(), ref.Name) {
+		} else if c.isParam(ref.Name) {
 			_, err = c.Scope(ref.Name, ref.Member)
 		}
 		if !node.Broken {

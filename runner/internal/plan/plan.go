@@ -42,6 +42,7 @@ type Plan struct {
 
 	// What follows is learned while checking, and only read afterwards.
 	checking   bool
+	tooSlow    bool                                     // an expression ran out of time, as it might at every point
 	fixed      map[string]*param                        // parameters that are the same at every point
 	constant   map[*spec.Stage]*Step                    // steps that are
 	varies     map[*spec.Stage]bool                     // stages whose outputs depend on the point
@@ -68,7 +69,12 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	for _, param := range s.Params {
 		p.paramNamed[param.Key] = param.Node
 	}
-	c := checker{p, mistakes, map[[4]string]bool{}}
+	c := checker{p, mistakes, map[[4]string]bool{}, map[string][]int{}}
+	for _, formulas := range [][]spec.Entry{s.Metrics, s.Findings} {
+		for i, formula := range formulas {
+			c.positions[formula.Key] = append(c.positions[formula.Key], i)
+		}
+	}
 	c.expandSweep()
 	c.checkNames()
 	c.findWanted()
@@ -153,9 +159,11 @@ type checker struct {
 	*Plan
 	mistakes  *diag.List
 	pathsSeen map[[4]string]bool
+	positions map[string][]int // of each name among the metrics and among the findings
 }
 
 func (c checker) report(place diag.Place, err error) {
+	c.tooSlow = c.tooSlow || errors.Is(err, eval.ErrTooSlow)
 	if !errors.Is(err, spec.ErrReported) {
 		c.mistakes.Add(place, err)
 	}
@@ -169,7 +177,7 @@ func (c checker) checkPoints() {
 	var read sweptSet
 	seen := map[string]bool{}
 	c.checked = make([]atomic.Pointer[Point], min(c.combinations(), keptSteps/max(1, len(c.Spec.Stages))))
-	for combination := 0; combination < c.combinations() && !c.mistakes.Full(); combination++ {
+	for combination := 0; combination < c.combinations() && !c.mistakes.Full() && !c.tooSlow; combination++ {
 		point, before := c.combination(combination), len(c.mistakes.Errors)
 		if label := point.Label(); !seen[label] && !c.excludes(point) {
 			seen[label] = true

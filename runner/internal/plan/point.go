@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,31 @@ type Point struct {
 	plan   *Plan
 	params map[string]*param
 	steps  []*Step
+	items  int  // that its parameters and settings hold
+	spent  bool // it has met a limit, so nothing more is evaluated
+}
+
+// maxPointItems bounds the memory of a point whose values are each within their own limits.
+const maxPointItems = 5_000_000
+
+// evaluate is node.Eval within the limits of a whole point.
+func (p *Point) evaluate(node *spec.Node, scope eval.Scope) (any, error) {
+	if p.spent {
+		return nil, spec.ErrReported
+	}
+	value, err := node.Eval(scope)
+	if err != nil {
+		p.spent = p.spent || errors.Is(err, eval.ErrTooSlow)
+		return nil, err
+	}
+	count, err := eval.Items(value)
+	if p.items += count; err == nil && p.items > maxPointItems {
+		p.spent, err = true, fmt.Errorf("the parameters and settings have more than %d items in all", maxPointItems)
+	}
+	if err != nil {
+		return nil, node.Locate(err)
+	}
+	return value, nil
 }
 
 // sweptSet is a set of swept parameters, by their positions in Plan.Swept.
@@ -50,11 +76,7 @@ func (p *Point) param(name string) *param {
 	result := &param{node: node, busy: true}
 	p.params[name] = result
 	reading := reading{point: p}
-	result.value, result.err = node.Eval(reading.scope)
-	if result.err == nil {
-		result.value, result.err = eval.Plain(result.value)
-		result.err = node.Locate(result.err)
-	}
+	result.value, result.err = p.evaluate(node, reading.scope)
 	result.busy, result.swept = false, reading.swept
 	if i := slices.Index(p.plan.Swept, name); i >= 0 {
 		result.swept |= 1 << i // a point that leaves it at its default
@@ -81,6 +103,10 @@ func (r *reading) scope(name, _ string) (any, error) {
 	}
 	r.swept |= param.swept
 	return param.value, param.err
+}
+
+func (p *Plan) isParam(name string) bool {
+	return p.paramNamed[name] != nil || slices.Contains(p.Swept, name)
 }
 
 func (p *Plan) paramNames() []string {

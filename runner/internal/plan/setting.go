@@ -37,7 +37,7 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 	case syntax.Form == stages.ExprForm && node.Kind == spec.Scalar:
 		return r.program(node, syntax)
 	case node.Template != nil && (node.Expression == nil || syntax.Form != stages.ListForm):
-		value, err := node.Eval(r.scope)
+		value, err := r.point.evaluate(node, r.scope)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,7 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 	}
 	switch syntax.Form {
 	case stages.DataForm:
-		value, err := node.Eval(r.scope)
+		value, err := r.point.evaluate(node, r.scope)
 		return &setting{value, value}, err
 	case stages.ListForm:
 		return r.list(node, syntax.Item, from)

@@ -138,12 +138,12 @@ func (e *expander) add(length int, columns ...column) {
 	if len(columns) > 0 {
 		e.axes = append(e.axes, axis{length, columns, slices.Sorted(maps.Keys(e.base.params))})
 	}
-	e.base = e.base.plan.basePoint()
+	clear(e.base.params)
 }
 
 // list evaluates a node to a list that is not empty, or returns nil. A single value is a list of one.
 func (e *expander) list(node *spec.Node) []any {
-	value, err := node.Eval(e.base.Scope)
+	value, err := e.base.evaluate(node, e.base.Scope)
 	list, isList := value.([]any)
 	switch {
 	case err != nil:

@@ -12,14 +12,18 @@ import (
 // dropUnpicked leaves out the stages that only an input chosen by a parameter could have used, and what only they need.
 func (g *graph) dropUnpicked() {
 	users, dropped := map[string]int{}, map[string]int{}
+	var pickers []*Step
 	for _, step := range g.order {
 		for _, name := range step.After {
 			users[name]++
 		}
+		if step.picks() {
+			pickers = append(pickers, step)
+		}
 	}
 	for i, step := range slices.Backward(g.order) {
 		name := step.Stage.Name
-		if g.wanted[name] || step.insists || users[name] > dropped[name] || users[name] == 0 && !g.isAlternative(step) {
+		if g.wanted[name] || step.insists || users[name] > dropped[name] || users[name] == 0 && !g.isAlternative(step, pickers) {
 			continue
 		}
 		for _, needed := range step.After {
@@ -29,11 +33,14 @@ func (g *graph) dropUnpicked() {
 	}
 }
 
+// picks reports whether one of the step's inputs is chosen by a parameter.
+func (s *Step) picks() bool { return s.choices != nil }
+
 // isAlternative reports whether a step that nothing uses is there for a computed input to pick. It is if the spec names it
 // as a choice; or, where it does not follow from that input, if the input would take it and it either has nothing
 // to save or is just like the stage that was picked.
-func (g *graph) isAlternative(step *Step) bool {
-	for _, user := range g.resolved {
+func (g *graph) isAlternative(step *Step, pickers []*Step) bool {
+	for _, user := range pickers {
 		for _, input := range user.choices {
 			if user == step || g.follows(step, user.Stage.Name, map[string]bool{}) {
 				continue
