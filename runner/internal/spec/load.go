@@ -64,8 +64,11 @@ func readExtended(path string, files *[]string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(*files, absolute) || len(*files) > maxDepth {
+	if slices.Contains(*files, absolute) {
 		return nil, fmt.Errorf("%s extends itself", path)
+	}
+	if len(*files) > maxDepth {
+		return nil, fmt.Errorf("specs extend each other more than %d levels deep; does %s extend itself?", maxDepth, path)
 	}
 	*files = append(*files, absolute)
 	root, err := readFile(path)

@@ -131,23 +131,30 @@ func (n *Node) Describe() string {
 var ErrReported = errors.New("the spec has another mistake")
 
 // Eval returns the node as plain data, with its ${…} filled in.
-func (n *Node) Eval(scope eval.Scope) (value any, err error) {
+func (n *Node) Eval(scope eval.Scope) (any, error) { return n.eval(scope, new(int)) }
+
+// eval adds to filled the items that ${…} gave.
+func (n *Node) eval(scope eval.Scope, filled *int) (value any, err error) {
 	switch {
 	case n.Broken:
 		return nil, ErrReported
 	case n.Template != nil:
 		value, err = n.Template.Eval(scope)
+		count, _ := eval.Items(value) // the template has kept to the limits
+		if *filled += count; err == nil && *filled > eval.MaxItems {
+			value, err = nil, eval.ErrTooManyItems
+		}
 		return value, n.Locate(err)
 	case n.Kind == List:
 		list := make([]any, len(n.Items))
 		for i := 0; i < len(list) && err == nil; i++ {
-			list[i], err = n.Items[i].Eval(scope)
+			list[i], err = n.Items[i].eval(scope, filled)
 		}
 		return list, err
 	case n.Kind == Map:
 		table := make(map[string]any, len(n.Entries))
 		for i := 0; i < len(n.Entries) && err == nil; i++ {
-			table[n.Entries[i].Key], err = n.Entries[i].Eval(scope)
+			table[n.Entries[i].Key], err = n.Entries[i].eval(scope, filled)
 		}
 		return table, err
 	}

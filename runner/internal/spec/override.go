@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
@@ -21,6 +22,9 @@ func override(root *Node, assignment string) error {
 	name, text, found := strings.Cut(assignment, "=")
 	if !found {
 		return place.Errorf("--set takes name=value")
+	}
+	if !utf8.ValidString(assignment) {
+		return place.Errorf("this is not UTF-8 text").WithHint("set the terminal to UTF-8, or rename the file that it names")
 	}
 	value, err := parseValue(text, diag.Place{Source: place.Source, Line: 1, Column: len(name) + 2})
 	if err != nil {

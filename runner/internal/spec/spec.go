@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
@@ -128,7 +129,7 @@ func (r reader) name(root *Node, path string) string {
 	if given := root.Get("name"); given.Given() {
 		place = given.Place
 	}
-	unsafe := func(c rune) bool { return c < ' ' || strings.ContainsRune(`/\:*?"<>|@$`, c) }
+	unsafe := func(c rune) bool { return c < ' ' || c == utf8.RuneError || strings.ContainsRune(`/\:*?"<>|@$`, c) }
 	if !filepath.IsLocal(name) || name[0] == '.' || len(name) > 200 || strings.ContainsFunc(name, unsafe) {
 		r.mistakes.Put(place.Errorf("%q cannot name a results folder", name).WithHint("give a `name` of letters, digits, - and _"))
 	}
@@ -210,7 +211,7 @@ func (r reader) expression(node *Node) *Node {
 
 // report records a scalar's failure to compile.
 func (r reader) report(node *Node, err error) {
-	if err == nil {
+	if node.Broken = node.Broken || err != nil; err == nil || r.mistakes.Full() {
 		return
 	}
 	if own, ok := err.(*eval.Error); ok && strings.Contains(node.Place.Text(), node.Text+" #") {
@@ -218,6 +219,5 @@ func (r reader) report(node *Node, err error) {
 	} else if ok && own.Hint == "" {
 		own.Hint = "check the operators, quotes and brackets; text needs quotes of its own, and == compares"
 	}
-	node.Broken = true
 	r.mistakes.Add(node.Place, node.Locate(err))
 }

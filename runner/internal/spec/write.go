@@ -48,8 +48,8 @@ func scalarYAML(text string, value any) *yaml.Node {
 	scalar := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	if _, isText := value.(string); isText {
 		scalar.Tag = "!!str"
-		// The library cannot read its own blocks where they begin with white space.
-		if !StaysText(text) || text == "<<" || strings.TrimLeft(text, " \t\n") != text {
+		// The library cannot read its own blocks where they begin with white space or have unusual line breaks.
+		if !StaysText(text) || text == "<<" || strings.TrimLeft(text, " \t\n") != text || strings.ContainsAny(text, "\u0085\u2028\u2029") {
 			scalar.Style = yaml.DoubleQuotedStyle
 		}
 	}

@@ -172,6 +172,7 @@ func (c *converter) mapping(from *yaml.Node, place diag.Place, depth int) (*Node
 		if key.Kind != yaml.ScalarNode {
 			return nil, keyPlace.Errorf("a key must be a word").WithHint("write ${name} to use a parameter")
 		}
+		c.bytes += len(key.Value)
 		value, err := c.convert(from.Content[i+1], depth+1)
 		if err != nil {
 			return nil, err
