@@ -66,6 +66,10 @@ func TestAnySmallInputGivesTheSameBytesOnAnyThreads(t *testing.T) {
 
 func TestEveryKernelPathGivesTheSameBytes(t *testing.T) {
 	in := usualLocal(digits(t, 8))
+	if testing.Short() { // for an emulator, and still wide enough for the widest vectors
+		in.Images = resized(t, testimages.MNIST(t, "train"), 0, 3, 24, 44)
+		in.Neighbors, in.Iterations, in.Orientations, in.Elements = 2, 1, 5, 4
+	}
 	in.Mode = likelihood
 	want := allStages(t, 2, in, "em")
 	kernel.OnEachPath(func(path kernel.Path) {
