@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"runtime"
-	"unsafe"
-)
+import "unsafe"
 
 //go:generate go run -C asm ./product -out ../product_amd64.s -stubs ../product_stubs_amd64.go -pkg kernel
 
@@ -87,33 +83,4 @@ func productPortable[T Float](mode Mode, c []T, cRow int, a, b Factor[T], rows, 
 			}
 		}
 	}
-}
-
-// FMA returns a·b + c, rounded once.
-func FMA[T Float](a, b, c T) T {
-	switch {
-	case runtime.GOARCH == "arm64": // the compiler fuses
-		return a*b + c
-	case unsafe.Sizeof(a) == 8:
-		return T(math.FMA(float64(a), float64(b), float64(c)))
-	}
-	return T(roundedToOdd(float64(a)*float64(b), float64(c)))
-}
-
-// roundedToOdd returns x + y in a form that can be rounded again, to float32, with the result of a single rounding.
-// The plain sum is wrong only where it lands halfway between two float32s, so its lowest 28 bits are zero.
-func roundedToOdd(x, y float64) float64 {
-	sum := x + y
-	bits := math.Float64bits(sum)
-	if bits<<36 != 0 {
-		return sum
-	}
-	part := sum - x
-	switch lost := (x - (sum - part) + (y - part)) * sum; {
-	case lost > 0:
-		bits++
-	case lost < 0:
-		bits--
-	}
-	return math.Float64frombits(bits)
 }

@@ -45,16 +45,3 @@ func testProduct[T Float](t *testing.T) {
 		})
 	}
 }
-
-func TestFMARoundsOnce(t *testing.T) {
-	// The product, 1 + 2⁻¹¹ + 2⁻²⁴, is halfway between two float32s, and c is too small for a float64 to keep.
-	const factor, below = 1 + 0x1p-12, 1 + 0x1p-11
-	for c, want := range map[float32]float32{0x1p-80: below + 0x1p-23, 0: below, -0x1p-80: below} {
-		if got := FMA(factor, factor, c); got != want {
-			t.Errorf("c = %x: got %x, want %x", c, got, want)
-		}
-		if got := FMA(-factor, factor, -c); got != -want {
-			t.Errorf("c = %x, negated: got %x, want %x", c, got, -want)
-		}
-	}
-}
