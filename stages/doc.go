@@ -35,7 +35,7 @@
 // accepts, the names of the types that a field of type Value takes. `xp:"name,keep"` copies a Path into results folders.
 // `xp:"name,unkeyed"` keeps out of the key a setting that cannot change what the stage stores, such as a time limit.
 // `xp:"name,column"` marks text or an expression that names columns of the stage's tables, to be checked before any work.
-// The fields of an embedded struct count as the struct's own. The struct may implement [Checker], [Declarer] and [Identifier].
+// The fields of an embedded struct count as the struct's own. The struct may implement [Checker], [Declarer], [Reshaper] and [Identifier].
 //
 // # Outputs
 //

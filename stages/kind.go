@@ -47,6 +47,12 @@ type Declarer interface {
 	Declare() ([]Output, error)
 }
 
+// A Reshaper makes one table from another. Given the names that its input's columns may have, it returns those that its output's
+// may have, so that what reads a summary's tables is checked before any work. Inputs are placeholders, as for a [Checker].
+type Reshaper interface {
+	Reshape(columns []string) []string
+}
+
 // An Identifier says what its implementation is, as labelled facts. They replace the identity of the xp binary in the key,
 // so its results outlive an upgrade of xp. Inputs are placeholders, as for a [Checker].
 type Identifier interface {
@@ -121,6 +127,14 @@ func (c Call) Check() (outputs []Output, err error) {
 	}
 	declared, err := declarer.Declare()
 	return withCount(slices.Concat(c.kind.Outputs, declared)), err
+}
+
+// Reshape returns the names that the columns of the stage's table may have, or nil if it does not say.
+func (c Call) Reshape(columns []string) []string {
+	if reshaper, ok := c.in.(Reshaper); ok {
+		return reshaper.Reshape(columns)
+	}
+	return nil
 }
 
 // Identity returns what the stage says of its implementation, or nil if that is the xp binary.

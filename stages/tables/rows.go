@@ -25,6 +25,13 @@ type rowsOut struct {
 	Table *stages.Table `xp:"table" doc:"the chosen rows"`
 }
 
+func (in rowsIn) Reshape(columns []string) []string {
+	if len(in.Columns) > 0 {
+		return in.Columns
+	}
+	return columns
+}
+
 func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 	columns, err := stats.Columns(in.Table, "columns", in.Columns...)
 	if err != nil {

@@ -76,6 +76,19 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 	return summarizeOut{out}, err
 }
 
+func (in summarizeIn) Reshape(columns []string) []string {
+	if in.Columns != nil {
+		columns = in.Columns
+	}
+	table := stages.NewTable(slices.Concat(in.By, columns), nil)
+	positions := make([]int, len(table.Columns))
+	for c := range positions {
+		positions[c] = c
+	}
+	summary := stages.Table{Columns: summaryColumns(new(stages.Work), table, positions[:len(in.By)], positions[len(in.By):])}
+	return summary.Names()
+}
+
 // measured returns the columns to summarize.
 func (in summarizeIn) measured(by []int) (columns []int, err error) {
 	if in.Columns != nil {

@@ -21,6 +21,9 @@ func (r *resolver) columnsOf(input *Input) []string {
 	if input.Stage == spec.SweepTable {
 		return r.sweepColumns()
 	}
+	if source := r.resolved[r.stageNamed[input.Stage]]; source != nil && source.columns != nil {
+		return source.columns
+	}
 	if input.Output.Columns == nil {
 		return nil
 	}
@@ -66,4 +69,20 @@ func (r *resolver) checkColumns() {
 			}
 		})
 	}
+}
+
+// reshape learns the columns of a summary step's table from those of its input.
+func (r *resolver) reshape() {
+	if step := r.step; step.Stage.InSummary && !r.partial && !step.Stage.Broken && len(step.Inputs) == 1 && step.Inputs[0].columns != nil {
+		step.columns = step.Pending.Reshape(step.Inputs[0].columns)
+	}
+}
+
+// tableWith returns an example of a table that has those columns, with cells of any type.
+func tableWith(columns []string) any {
+	row := map[string]any{}
+	for _, column := range columns {
+		row[column] = nil
+	}
+	return []any{row}
 }

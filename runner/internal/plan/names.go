@@ -59,11 +59,7 @@ func (c checker) examples(sees sight) eval.Scope {
 		case visible && c.ReadsStage(eval.Ref{Name: name, Member: member}):
 			return c.exampleOf(stage, sees.summary), nil
 		case name == spec.SweepTable && sees.summary && c.paramNamed[name] == nil:
-			row := map[string]any{}
-			for _, column := range c.sweepColumns() {
-				row[column] = nil
-			}
-			return []any{row}, nil
+			return tableWith(c.sweepColumns()), nil
 		case c.isParam(name) || c.among(sees.formulas, name) || slices.Contains(known, name):
 			return nil, nil
 		case visible:
@@ -115,6 +111,8 @@ func (c checker) exampleOf(stage *spec.Stage, fromSummary bool) any {
 		examples[output.Name] = output.Type.Example
 		if fromSummary && c.varies[stage] {
 			examples[output.Name] = nil
+		} else if c.columns[stage] != nil && output.Type == stages.TableType {
+			examples[output.Name] = tableWith(c.columns[stage])
 		} else if output.Columns != nil {
 			row := map[string]any{}
 			for _, column := range output.Columns {

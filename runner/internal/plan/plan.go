@@ -69,7 +69,7 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	for _, param := range s.Params {
 		p.paramNamed[param.Key] = param.Node
 	}
-	c := checker{p, mistakes, map[[4]string]bool{}, map[string][]int{}}
+	c := checker{p, mistakes, map[[4]string]bool{}, map[string][]int{}, map[*spec.Stage][]string{}}
 	for _, formulas := range [][]spec.Entry{s.Metrics, s.Findings} {
 		for i, formula := range formulas {
 			c.positions[formula.Key] = append(c.positions[formula.Key], i)
@@ -159,7 +159,8 @@ type checker struct {
 	*Plan
 	mistakes  *diag.List
 	pathsSeen map[[4]string]bool
-	positions map[string][]int // of each name among the metrics and among the findings
+	positions map[string][]int         // of each name among the metrics and among the findings
+	columns   map[*spec.Stage][]string // of the summary's tables, where they are known
 }
 
 func (c checker) report(place diag.Place, err error) {
@@ -269,6 +270,7 @@ func (c checker) checkSummary() {
 	for _, step := range c.summaryGraph(func(string, string) (any, error) { return nil, ErrLater }).steps() {
 		if step.LeftOut != Unpicked {
 			c.learn(step)
+			c.columns[step.Stage] = step.columns
 		}
 	}
 }

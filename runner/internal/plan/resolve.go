@@ -27,6 +27,7 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 		r.settings()
 		r.checkColumns()
 		r.declare()
+		r.reshape()
 	}
 	step.reads = r.reading.swept
 	if runs {

@@ -29,6 +29,7 @@ type Step struct {
 
 	arguments    map[string]any // as for Kind.Bind, but with *Input and *Path
 	choices      []*Input       // the inputs that a parameter chooses, or would if the step ran
+	columns      []string       // those that a summary step's table may have, if it is known from its input's
 	mistakes     []error
 	outputsKnown bool
 	insists      bool     // on being saved, whatever else uses it
