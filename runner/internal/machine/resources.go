@@ -27,11 +27,12 @@ func ParseBytes(text string) (int64, error) {
 	return int64(min(bytes, 1<<62)), nil
 }
 
-// Memory returns the bytes that stages may reserve: XP_MEMORY, or else what the system allows this process.
+// Memory returns the bytes that stages may reserve: XP_MEMORY, or else three quarters of what the system allows
+// this process, which leaves room for inputs, garbage and other programs.
 func Memory() (int64, error) {
 	text := os.Getenv("XP_MEMORY")
 	if text == "" {
-		return systemMemory(), nil
+		return systemMemory() / 4 * 3, nil
 	}
 	bytes, err := ParseBytes(text)
 	if err != nil {
