@@ -136,7 +136,7 @@ type (
 // numbered defines a stage that passes its setting on, once do has returned.
 func numbered(do func(ctx context.Context, w *stages.Work, n int) error) *stages.Kind {
 	return stages.Define("numbered", "", func(ctx context.Context, w *stages.Work, in numberIn) (numberOut, error) {
-		return numberOut{in.N}, do(ctx, w, in.N)
+		return numberOut(in), do(ctx, w, in.N)
 	})
 }
 
