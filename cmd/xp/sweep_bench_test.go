@@ -24,9 +24,7 @@ type sweepTool struct {
 func BenchmarkSweep(b *testing.B) {
 	xp := buildXP(b)
 	sources, err := filepath.Abs("testdata/sweep")
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	xpAt := func(points int) sweepTool {
 		return sweepTool{"xp", points, []string{xp, "run", sources + "/sweep.yaml", "--jobs", "2", "--cache", "cache", "--set", fmt.Sprint("points=", points)}}
 	}
@@ -36,6 +34,20 @@ func BenchmarkSweep(b *testing.B) {
 		{"snakemake", 1000, []string{"snakemake", "--quiet", "--cores", "2", "--snakefile", sources + "/Snakefile", "--config", "points=1000"}},
 	} {
 		b.Run(fmt.Sprint(tool.name, "/", tool.points), tool.benchmark)
+	}
+}
+
+// BenchmarkSlurm times the same sweep on a cluster, where nearly all of the time is overhead.
+func BenchmarkSlurm(b *testing.B) {
+	if os.Getenv("XP_TEST_SLURM") == "" {
+		b.Skip("there is no Slurm to time; run this under .ci/slurm")
+	}
+	xp := buildXP(b)
+	spec, err := filepath.Abs("testdata/sweep/sweep.yaml")
+	check(b, err)
+	for _, size := range []struct{ points, tasks int }{{1, 100}, {200, 100}, {200, 4}, {10_000, 100}} {
+		command := []string{xp, "run", spec, "--on", "slurm", "--tasks", fmt.Sprint(size.tasks), "--cache", "cache", "--set", fmt.Sprint("points=", size.points)}
+		b.Run(fmt.Sprintf("points=%d/tasks=%d", size.points, size.tasks), sweepTool{"xp", size.points, command}.benchmark)
 	}
 }
 
