@@ -3,7 +3,6 @@ package stages
 import (
 	"context"
 	"fmt"
-	"math"
 	"sync"
 	"unsafe"
 
@@ -101,13 +100,4 @@ func Make[T any](ctx context.Context, w *Work, what string, sizes ...int) ([]T, 
 	items := make([]T, int(count))
 	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item))))
 	return items, nil
-}
-
-// FormatBytes writes a size for people, such as 1.5 GB, in powers of 1024.
-func FormatBytes(bytes float64) string {
-	units := []string{"bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
-	for ; bytes >= 1024 && len(units) > 1; units = units[1:] {
-		bytes /= 1024
-	}
-	return FormatCell(math.Round(bytes*10)/10) + " " + units[0]
 }

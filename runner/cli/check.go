@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/stages"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func (a *app) check(paths []string, options runner.Options) error {
 		stageCount, points := x.Size()
 		checked = append(checked, map[string]any{"spec": x.Path(), "name": x.Name(), "stages": stageCount, "points": points})
 		if !a.json {
-			fmt.Fprintf(a.stdout, "%s: ok, %s at %s\n", x.Path(), counted(stageCount, "stage"), counted(points, "point"))
+			fmt.Fprintf(a.stdout, "%s: ok, %s at %s\n", x.Path(), stages.Counted(stageCount, "stage"), stages.Counted(points, "point"))
 		}
 	}
 	if a.json {

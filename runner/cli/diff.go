@@ -10,6 +10,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -82,7 +83,7 @@ func (a *app) printDiff(diff *compare.Diff) {
 	a.printSection("caused by", causes)
 	for i, point := range diff.Points {
 		if i == maxDiffPoints && i < len(diff.Points)-1 {
-			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", counted(len(diff.Points)-1-i, "more point"))
+			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", stages.Counted(len(diff.Points)-1-i, "more point"))
 		}
 		if i < maxDiffPoints || i == len(diff.Points)-1 { // the summary is last
 			a.printSection(cmp.Or(point.Point, "results"), pointLines(point))
@@ -110,7 +111,7 @@ func pointLines(point compare.PointDiff) (lines []string) {
 		case output.Value != nil:
 			lines = append(lines, output.Value.String())
 		case output.Rows != nil:
-			lines = append(append(lines, fmt.Sprintf("%s: %s removed, %d added", line, counted(output.Rows.RemovedCount, "row"), output.Rows.AddedCount)), rowLines(output.Rows)...)
+			lines = append(append(lines, fmt.Sprintf("%s: %s removed, %d added", line, stages.Counted(output.Rows.RemovedCount, "row"), output.Rows.AddedCount)), rowLines(output.Rows)...)
 		case output.Files != nil:
 			lines = append(lines, line+": "+strings.Join(shortened(output.Files, maxDiffItems), ", "))
 		default:

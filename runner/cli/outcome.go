@@ -34,7 +34,7 @@ func (a *app) printFailures(failures []runner.Failure) {
 		}
 	}
 	if more := len(failures) - maxFailures; more > 0 {
-		fmt.Fprintf(a.stderr, "%s in the report\n", counted(more, "more failure"))
+		fmt.Fprintf(a.stderr, "%s in the report\n", stages.Counted(more, "more failure"))
 	}
 }
 
@@ -47,7 +47,7 @@ func (a *app) printOutcome(o *runner.Outcome) {
 		work += fmt.Sprintf(", %d failed", o.Failed)
 	}
 	if len(m.Swept) > 0 {
-		work = counted(len(m.Points), "point") + "; " + work
+		work = stages.Counted(len(m.Points), "point") + "; " + work
 	}
 	if work += fmt.Sprintf(", in %.2f s", o.Seconds); !o.Written {
 		work += "; nothing changed, so nothing was written"

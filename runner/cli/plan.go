@@ -11,6 +11,7 @@ import (
 	"github.com/xp/xp/runner"
 	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -63,7 +64,7 @@ func (a *app) plan(ctx context.Context, paths []string, options runner.Options, 
 
 func (a *app) printForecast(forecast *runner.Forecast) {
 	m := forecast.Manifest
-	fmt.Fprintf(a.stdout, "%s, %s\n", m.Name, counted(len(m.Points), "point"))
+	fmt.Fprintf(a.stdout, "%s, %s\n", m.Name, stages.Counted(len(m.Points), "point"))
 	var rows [][]string
 	work := false
 	for _, o := range forecast.Stages {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/stages"
 )
 
 func (a *app) publishCommand() *cobra.Command {
@@ -99,7 +100,7 @@ func (a *app) printPublication(p *runner.Publication) {
 	for _, stale := range p.Stale {
 		fmt.Fprintf(a.stdout, "%s: stale: %s\n", stale.Place, oneLine(stale.Reason))
 	}
-	items := counted(p.Files, "file") + " and " + counted(p.Markers, "marker")
+	items := stages.Counted(p.Files, "file") + " and " + stages.Counted(p.Markers, "marker")
 	if len(p.Stale) > 0 {
 		fmt.Fprintf(a.stdout, "checked %s; `xp publish` brings them up to date\n", items)
 	} else {

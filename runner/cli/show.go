@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -53,7 +54,7 @@ func (a *app) show(version results.Version) error {
 		}{listed{Version: version.Name(), Results: string(version), Header: &m.Header}, m.Points, m.Summary})
 	}
 	fmt.Fprintf(a.stdout, "%s: %s\n", version.Name(), oneLine(cmp.Or(m.Title, m.Name)))
-	fmt.Fprintf(a.stdout, "%s, %s, created %s, commit %s\n", m.Status, counted(len(m.Points), "point"), created(&m.Header), commit(m.Git))
+	fmt.Fprintf(a.stdout, "%s, %s, created %s, commit %s\n", m.Status, stages.Counted(len(m.Points), "point"), created(&m.Header), commit(m.Git))
 	var params, problems []string
 	for _, param := range m.SharedParams() {
 		params = append(params, param.Label+"="+showCell(param.Value))

@@ -38,7 +38,7 @@ func slurmFlags(command *cobra.Command, options *runner.Options) {
 
 func (a *app) printDetached(x *runner.Experiment, left *runner.Detached) {
 	fmt.Fprintf(a.stdout, "%s: %s left on Slurm, in job %s.\nRun the same spec again, without --detach, to wait for them and collect the results.\n",
-		x.Name(), counted(left.Tasks, "task"), strings.Join(left.Jobs, ", "))
+		x.Name(), stages.Counted(left.Tasks, "task"), strings.Join(left.Jobs, ", "))
 }
 
 func (a *app) taskCommand() *cobra.Command {

@@ -11,14 +11,6 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// counted writes "1 point" or "2 points".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // oneLine keeps a user's text from breaking a line or steering the terminal.
 func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -37,11 +37,11 @@ type clusterOut struct {
 func (in clusterIn) Check() error {
 	switch {
 	case in.Templates == nil && in.Clusters == nil:
-		return stages.BadSetting("clusters", "there is nothing to start from: give templates, or a number of clusters for a random start")
+		return stages.BadSetting("clusters", "cluster-templates needs `templates` to start from, or a number of `clusters` for a random start")
 	case in.Templates != nil && in.Clusters != nil:
-		return stages.BadSetting("clusters", "templates and clusters are two ways to start: give only one")
+		return stages.BadSetting("clusters", "cluster-templates takes `templates` or `clusters`, not both")
 	case in.Templates != nil && in.Background != nil:
-		return stages.BadSetting("background", "templates bring their own background: give it to the stage that learns them")
+		return stages.BadSetting("background", "templates bring their own background; give it to the stage that learns them")
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (in clusterIn) model(ctx context.Context, w *stages.Work) (model, error) {
 			mode = likelihood
 		}
 		if *in.Clusters > in.Images.Count && in.Images.Count > 0 {
-			return model{}, stages.BadSetting("clusters", "%s cannot fill %d clusters; give more images, or lower clusters", counted(in.Images.Count, "image"), *in.Clusters)
+			return model{}, stages.BadSetting("clusters", "%s cannot fill %d clusters; give more images, or lower clusters", stages.Counted(in.Images.Count, "image"), *in.Clusters)
 		}
 		return newModel(ctx, w, mode, in.Settings, in.Images, in.Background)
 	}
@@ -96,7 +96,7 @@ func clusterTemplates(ctx context.Context, w *stages.Work, in clusterIn) (out cl
 	} else {
 		starts, clusters = in.Starts, *in.Clusters
 	}
-	if err := w.Reserve(ctx, "the scores of "+counted(clusters, "cluster"), bytesPerPair*float64(clusters)*float64(in.Images.Count)); err != nil {
+	if err := w.Reserve(ctx, "the scores of "+stages.Counted(clusters, "cluster"), bytesPerPair*float64(clusters)*float64(in.Images.Count)); err != nil {
 		return out, err
 	}
 	c, err := newCorpus(ctx, w, m, in.Images)

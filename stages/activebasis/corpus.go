@@ -41,7 +41,7 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 		c.weigh = newTilts(m.Background).weigh
 	}
 	var err error
-	if c.peaks, err = stages.Make[float32](ctx, w, "scoring "+counted(c.count, "image"), c.reachable.size()+1, c.count); err != nil {
+	if c.peaks, err = stages.Make[float32](ctx, w, "scoring "+stages.Counted(c.count, "image"), c.reachable.size()+1, c.count); err != nil {
 		return nil, err
 	}
 	if err := c.extract(ctx, w, images, upTo(c.count)); err != nil {
@@ -51,7 +51,7 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 		return nil, err
 	}
 	if c.blanks > 0 {
-		w.Note("found %s among %d; a template of a blank image alone has no elements, and scores 0", counted(c.blanks, "blank image"), c.count)
+		w.Note("found %s among %d; a template of a blank image alone has no elements, and scores 0", stages.Counted(c.blanks, "blank image"), c.count)
 	}
 	if m.Window > 0 && !m.windowFits(m.Height, m.Width) {
 		least := 2*(m.radius()+m.Window) + 1

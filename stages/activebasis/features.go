@@ -49,7 +49,7 @@ func newFeatures(m model, count int) *features {
 
 // extract computes the features of the images at the given positions.
 func (f *features) extract(ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (err error) {
-	if f.values, err = stages.Make[float32](ctx, w, "the features of "+counted(f.count, "image"), f.count, f.layout.size()); err != nil {
+	if f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count, f.layout.size()); err != nil {
 		return err
 	}
 	interior := f.grid(0)

@@ -38,11 +38,11 @@ func localTemplates(ctx context.Context, w *stages.Work, in localIn) (out localO
 		return out, err
 	case in.SelfWeight > 0 && in.Neighbors >= count:
 		return out, stages.BadSetting("neighbors", "%s cannot give each %s besides itself; give more images, or lower neighbors or set self_weight to 0",
-			counted(count, "image"), counted(in.Neighbors, "neighbour"))
+			stages.Counted(count, "image"), stages.Counted(in.Neighbors, "neighbour"))
 	case in.Neighbors > count:
-		return out, stages.BadSetting("neighbors", "%s cannot give %d neighbours; give more images, or lower neighbors to %d", counted(count, "image"), in.Neighbors, count)
+		return out, stages.BadSetting("neighbors", "%s cannot give %d neighbours; give more images, or lower neighbors to %d", stages.Counted(count, "image"), in.Neighbors, count)
 	}
-	scores, err := stages.Make[float32](ctx, w, "the scores of "+counted(count, "template"), count, count)
+	scores, err := stages.Make[float32](ctx, w, "the scores of "+stages.Counted(count, "template"), count, count)
 	if err != nil {
 		return out, err
 	}

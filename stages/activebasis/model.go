@@ -1,7 +1,6 @@
 package activebasis
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/xp/xp/stages"
@@ -60,12 +59,4 @@ func outwards(reach int) []int {
 		steps = append(steps, -step, step)
 	}
 	return steps
-}
-
-// counted returns words such as "1 image" and "2 images".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -31,7 +31,7 @@ func sketches(ctx context.Context, w *stages.Work, in sketchesIn) (out sketchesO
 	t := in.Templates
 	if in.Images.Count != t.source.Count || in.Images.Height != t.model.Height || in.Images.Width != t.model.Width || sourceOf(in.Images).Checksum != t.source.Checksum {
 		return out, stages.BadSetting("images", "these are not the %s of %d×%d that the templates were learned from; name the same images in both stages",
-			counted(t.source.Count, "image"), t.model.Height, t.model.Width)
+			stages.Counted(t.source.Count, "image"), t.model.Height, t.model.Width)
 	}
 	p := painter{in, newGabors(t.model.Settings)}
 	tiles := float64(min(in.Take, len(t.list))) + float64(min(in.Rows, len(t.list)))*float64(1+2*min(in.Neighbors, t.source.Count))
@@ -97,7 +97,7 @@ func (p painter) withNeighbors(ctx context.Context, w *stages.Work) (*stages.Fig
 	sheet := draw.Sheet{Rows: make([]draw.Row, len(order)), Columns: 1 + 2*min(p.Neighbors, len(images))}
 	err := w.Each(ctx, len(order), 1, func(_, r, _ int) error {
 		t, row := p.Templates.list[order[r]], &sheet.Rows[r]
-		row.Label = p.name(order[r]) + "\n" + counted(len(t.Members), "image")
+		row.Label = p.name(order[r]) + "\n" + stages.Counted(len(t.Members), "image")
 		row.Tiles = []draw.Tile{p.tile(t.bars()).Captioned(fmt.Sprintf("total %.1f", t.total()))}
 		for _, m := range shown[r] {
 			i, _ := slices.BinarySearch(images, m.Image)

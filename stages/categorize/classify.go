@@ -49,7 +49,8 @@ func classify(ctx context.Context, w *stages.Work, in classifyIn) (classifyOut, 
 		return classifyOut{}, stages.BadSetting("test", "test has %s and train has %s; prepare both in the same way", test.describe(), train.describe())
 	}
 	if in.Images != nil && in.Images.Count != test.count {
-		return classifyOut{}, stages.BadSetting("images", "there are %d images for %d test samples; give those that test was made from", in.Images.Count, test.count)
+		return classifyOut{}, stages.BadSetting("images", "images has %s for %s; give those that test was made from",
+			stages.Counted(in.Images.Count, "image"), stages.Counted(test.count, "test sample"))
 	}
 	learned := classesOf(train)
 	p := problem{train, test, len(learned), learned.of(train)}

@@ -20,7 +20,7 @@ func batchOf(pixels int) int { return max(1, 1<<16/max(1, pixels)) }
 
 // newPixels reserves and allocates the pixels of images of that shape.
 func newPixels[P stages.Pixel](ctx context.Context, w *stages.Work, shape stages.Shape) ([]P, error) {
-	what := fmt.Sprintf("%d images of %d×%d", shape.Count, shape.Height, shape.Width)
+	what := fmt.Sprintf("%s of %d×%d", stages.Counted(shape.Count, "image"), shape.Height, shape.Width)
 	return stages.Make[P](ctx, w, what, shape.Count, shape.Height, shape.Width)
 }
 

@@ -2,7 +2,6 @@ package data
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,7 +19,7 @@ type meanIn struct {
 
 func mean(ctx context.Context, w *stages.Work, in meanIn) (imagesOut, error) {
 	if in.Images.Count == 0 {
-		return imagesOut{}, errors.New("there are no images to average")
+		return imagesOut{}, stages.BadSetting("images", "there are no images to average")
 	}
 	// The sum of windows is a sum of windows of the summed images, so a view costs no more than its base.
 	base, view := in.Images, in.Images.Windows()

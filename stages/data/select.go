@@ -107,10 +107,10 @@ func (in selectIn) choose(ctx context.Context, w *stages.Work) (kept selection, 
 	}
 	switch {
 	case in.Take == nil && kept.count == 0 && in.Images.Count > 0:
-		w.Note("none of the %d images is selected", in.Images.Count)
+		w.Note("nothing is selected from %s", stages.Counted(in.Images.Count, "image"))
 	case in.Take == nil:
 	case *in.Take > kept.count:
-		w.Note("take is %d, but there are only %d images to take", *in.Take, kept.count)
+		w.Note("take is %d, but it has only %s to take", *in.Take, stages.Counted(kept.count, "image"))
 	case in.Seed == nil:
 		kept.count = *in.Take
 	default:

@@ -76,7 +76,7 @@ func (in densityIn) checkShapes() error {
 	case size == 0 || size > mostPixels:
 		return stages.BadSetting("images", "a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions", mostPixels, train.Height, train.Width)
 	case train.Count < needed:
-		return stages.BadSetting("images", "patches of %d×%d need to be at least %d in number, or the likelihood has no maximum, and images has %d; use more patches, or smaller ones",
+		return stages.BadSetting("images", "the likelihood of %d×%d patches has no maximum with fewer than %d, and images has %d; use more patches, or smaller ones",
 			train.Height, train.Width, needed, train.Count)
 	case test == nil:
 		return nil

@@ -43,11 +43,13 @@ const (
 func (in sheetIn) Check() error {
 	switch {
 	case in.Images == nil && len(in.Rows) == 0:
-		return errors.New("there is nothing to draw; give images, or rows")
+		return errors.New("sheet needs `images` or `rows`")
 	case in.Images != nil && len(in.Rows) > 0:
-		return stages.BadSetting("rows", "give images or rows, not both")
-	case (in.Height == nil) != (in.Width == nil):
-		return errors.New("height and width go together; give both or neither")
+		return stages.BadSetting("rows", "sheet takes `images` or `rows`, not both")
+	case in.Height == nil && in.Width != nil:
+		return stages.BadSetting("width", "width needs `height` too")
+	case in.Width == nil && in.Height != nil:
+		return stages.BadSetting("height", "height needs `width` too")
 	case slices.ContainsFunc(in.Mark, func(pixel []int) bool { return len(pixel) != 2 }):
 		return stages.BadSetting("mark", "mark is a list of pixels, each a row and a column, such as [[14, 13], [15, 13]]")
 	}

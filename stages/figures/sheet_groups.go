@@ -119,7 +119,7 @@ func describer(setting string, exprs []stages.Expr[tileRow, any], from source) f
 		for e, evaluate := range evaluators {
 			var err error
 			if values[e], err = evaluate(row); err != nil {
-				return nil, stages.BadSetting(setting, "at image %d: %v", i, err)
+				return nil, stages.BadSetting(setting, "%s fails for image %d: %v", setting, i, err)
 			}
 		}
 		return values, nil

@@ -1,6 +1,7 @@
 package symmetry
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -123,7 +124,7 @@ func readOrder(written any) (writtenOrder, error) {
 		return readMotion(text)
 	}
 	if len(numbers) == 0 {
-		return writtenOrder{}, fmt.Errorf("a permutation cannot be empty; list each pixel once, such as [3, 2, 1]")
+		return writtenOrder{}, errors.New("a permutation cannot be empty; list each pixel once, such as [3, 2, 1]")
 	}
 	pixels, seen := make(order, len(numbers)), make([]bool, len(numbers))
 	for i, number := range numbers {

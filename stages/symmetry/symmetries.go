@@ -2,6 +2,7 @@ package symmetry
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -59,7 +60,7 @@ func readCandidates(written any) (c candidates, err error) {
 	if !ok {
 		list = []any{written}
 	} else if len(list) == 0 {
-		return c, fmt.Errorf("the list is empty; leave it out to try the default ones")
+		return c, errors.New("the list is empty; leave it out to try the default ones")
 	} else if _, isPixel := stages.Number(list[0]); isPixel {
 		list = []any{list}
 	}

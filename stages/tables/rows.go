@@ -101,7 +101,7 @@ func evaluate[R any](ctx context.Context, w *stages.Work, setting string, expr s
 			if err == nil {
 				values[i] = value
 			} else if !slices.ContainsFunc(named, func(c int) bool { return row[c] == nil }) {
-				return stages.BadSetting(setting, "at row %d: %v", i+1, err)
+				return stages.BadSetting(setting, "%s fails for row %d: %v", setting, i+1, err)
 			}
 		}
 		return nil

@@ -84,8 +84,8 @@ func (in tuplesIn) checkImages() error {
 	case in.Shuffled.IsFloat():
 		return needsLevels("shuffled")
 	case a != b:
-		return stages.BadSetting("shuffled", "shuffled has %d images of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
-			b.Count, b.Height, b.Width, b.Levels, a.Count, a.Height, a.Width, a.Levels, useShuffle)
+		return stages.BadSetting("shuffled", "shuffled has %s of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
+			stages.Counted(b.Count, "image"), b.Height, b.Width, b.Levels, a.Count, a.Height, a.Width, a.Levels, useShuffle)
 	case a.Count > math.MaxInt32:
 		return stages.BadSetting("images", "%d images are more than the %d that can be counted; select fewer", a.Count, math.MaxInt32)
 	case largestSize(a.Levels, in.MaxVolume) < 2:

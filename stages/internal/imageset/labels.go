@@ -51,7 +51,7 @@ func (l *loader) checkedLabels(texts []string) (stages.Labels, error) {
 }
 
 func countDiffers(labels, images int) error {
-	return fmt.Errorf("it has %d labels, and there are %d images", labels, images)
+	return fmt.Errorf("it has %s for %s", stages.Counted(labels, "label"), stages.Counted(images, "image"))
 }
 
 // labelsOfArray reads a list of numbers or words, or one-hot rows.

@@ -54,7 +54,7 @@ func (l *loader) readPictures(names []string, locate func(name string) string) (
 
 	var bytes []uint8
 	var floats []float64
-	what := fmt.Sprintf("%d images of %d×%d", shape.Count, shape.Height, shape.Width)
+	what := fmt.Sprintf("%s of %d×%d", stages.Counted(shape.Count, "image"), shape.Height, shape.Width)
 	if resized {
 		floats, err = stages.Make[float64](l.ctx, l.work, what, shape.Count, shape.Height, shape.Width)
 	} else {
