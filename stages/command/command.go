@@ -29,7 +29,7 @@ type commandIn struct {
 	Inherit  []string                `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
 	Secrets  []string                `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
 	Versions []stages.Script         `xp:"versions,optional" doc:"commands, such as pip freeze, whose output is in the key; each runs once a run"`
-	Timeout  string                  `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s or 2h30m"`
+	Timeout  string                  `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
 }
 
 type commandOut struct {
@@ -61,7 +61,7 @@ func (in commandIn) timeLimit() (time.Duration, error) {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	limit, err := time.ParseDuration(text)
+	limit, err := stages.ParseTime(text)
 	if err != nil || limit <= 0 {
 		return 0, stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
 	}

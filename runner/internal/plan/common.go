@@ -2,11 +2,8 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/machine"
@@ -84,7 +81,7 @@ func (r *Resources) Set(name, text string) (err error) {
 	case "memory":
 		r.Memory, err = machine.ParseBytes(text)
 	case "time":
-		r.Time, err = ParseTime(text)
+		r.Time, err = stages.ParseTime(text)
 	}
 	return err
 }
@@ -95,23 +92,4 @@ func count(name, text string, least int) (int, error) {
 		return 0, fmt.Errorf("%s must be a whole number of at least %d, not %q", name, least, text)
 	}
 	return n, nil
-}
-
-var (
-	clockTime = regexp.MustCompile(`^(?:(\d+)-)?(\d+):(\d\d):(\d\d)$`)
-	withDays  = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
-)
-
-// ParseTime reads a length of time: 90s, 1h30m, 2d, or 1-12:00:00 as Slurm writes it.
-func ParseTime(text string) (time.Duration, error) {
-	rest, days := clockTime.ReplaceAllString(strings.ReplaceAll(text, " ", ""), "0${1}d${2}h${3}m${4}s"), 0
-	if parts := withDays.FindStringSubmatch(rest); parts != nil {
-		days, _ = strconv.Atoi(parts[1])
-		rest = "0s" + parts[2]
-	}
-	length, err := time.ParseDuration(rest)
-	if length += time.Duration(days) * 24 * time.Hour; err != nil || length < 0 {
-		return 0, fmt.Errorf("%q is not a length of time such as 90s, 1h30m, 2d or 12:00:00", text)
-	}
-	return length, nil
 }
