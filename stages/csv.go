@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -27,7 +28,8 @@ func (t *Table) WriteSpreadsheet(w io.Writer) error {
 }
 
 func (t *Table) writeCSV(w io.Writer, protect func(string) string) error {
-	out := csv.NewWriter(w)
+	buffer := bufio.NewWriter(w)
+	out := csv.NewWriter(buffer) // which adds no buffer of its own
 	record := t.Names()
 	for i, name := range record {
 		record[i] = protect(name)
@@ -39,10 +41,11 @@ func (t *Table) writeCSV(w io.Writer, protect func(string) string) error {
 		for i, cell := range row {
 			record[i] = protect(FormatCell(cell))
 		}
-		if err := out.Write(record); err != nil {
+		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which readers skip
+			buffer.WriteString(`""` + "\n") // an error stays in the buffer
+		} else if err := out.Write(record); err != nil {
 			return err
 		}
 	}
-	out.Flush()
-	return out.Error()
+	return buffer.Flush()
 }
