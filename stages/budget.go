@@ -46,6 +46,8 @@ func NewWork(threads int) *Work {
 // Reserve claims bytes of memory until the stage ends. Call it before a large allocation: it refuses what can never fit,
 // in a sentence about what, and waits while other stages hold too much.
 func (w *Work) Reserve(ctx context.Context, what string, bytes float64) error {
+	w.reserving.Lock()
+	defer w.reserving.Unlock()
 	b := w.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -22,6 +22,8 @@ type Work struct {
 	threads  int   // the most that it may use
 	reserved int64 // guarded by budget.mu
 
+	reserving sync.Mutex // one thread at a time, since the budget counts a stage as waiting or as active
+
 	done, total atomic.Int64
 	ownProgress atomic.Bool
 
