@@ -1,6 +1,10 @@
 package stages
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/xp/xp/stages/internal/slice"
+)
 
 // Shape is the size of a set of images.
 type Shape struct {
@@ -96,9 +100,7 @@ func repeatEach[T any](items []T, times int) []T {
 		return nil
 	}
 	repeated := make([]T, len(items)*times)
-	for i := range repeated {
-		repeated[i] = items[i/times]
-	}
+	slice.Stretch(repeated, items)
 	return repeated
 }
 
@@ -119,7 +121,7 @@ func (im *Images) Name(i int) string {
 // PickLabels returns the labels and names of the images at the given positions, ready for WithLabels.
 func (im *Images) PickLabels(positions []int) (Labels, []string) {
 	if im.windows == nil {
-		return im.labels.Pick(positions), pick(im.names, positions)
+		return im.labels.Pick(positions), slice.Pick(im.names, positions)
 	}
 	owners := make([]int, len(positions))
 	for i, position := range positions {

@@ -3,6 +3,8 @@ package stages
 import (
 	"io"
 	"strconv"
+
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Labels gives a class to each image or row. The zero Labels means that there are none.
@@ -31,19 +33,7 @@ func (l Labels) Meaning(code int32) any {
 }
 
 // Pick returns the labels at the given positions.
-func (l Labels) Pick(positions []int) Labels { return Labels{pick(l.Codes, positions), l.Words} }
-
-// pick returns the items at the given positions, or nil if there are no items.
-func pick[T any](items []T, positions []int) []T {
-	if len(items) == 0 {
-		return nil
-	}
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
-}
+func (l Labels) Pick(positions []int) Labels { return Labels{slice.Pick(l.Codes, positions), l.Words} }
 
 // labelsPart exports the labels and names, whichever there are, of count items; each stands for repeat rows.
 func labelsPart(labels Labels, names []string, repeat int) []Part {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // corpus is a set of images, made ready for templates to be learned from them and scored against them.
@@ -44,7 +45,7 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 	if c.peaks, err = stages.Make[float32](ctx, w, "scoring "+stages.Counted(c.count, "image"), c.reachable.size()+1, c.count); err != nil {
 		return nil, err
 	}
-	if err := c.extract(ctx, w, images, upTo(c.count)); err != nil {
+	if err := c.extract(ctx, w, images, slice.UpTo(c.count)); err != nil {
 		return nil, err
 	}
 	if c.footprints, err = newFootprints(ctx, w, m.Settings); err != nil {
@@ -63,7 +64,7 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 func (c *corpus) findPeaks(ctx context.Context, w *stages.Work) error {
 	const together = 32 // images, whose peaks at one place fill whole cache lines
 	g := c.reachable
-	fill(c.peaks[g.size()*c.count:], c.nothing)
+	slice.Fill(c.peaks[g.size()*c.count:], c.nothing)
 	blocks, columns := (c.count+together-1)/together, g.columns.len()
 	return w.Each(ctx, g.orientations*blocks, blocks, func(_, from, to int) error {
 		rows := make([]float32, together*columns)

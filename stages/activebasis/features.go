@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 const (
@@ -59,12 +60,12 @@ func (f *features) extract(ctx context.Context, w *stages.Work, images *stages.I
 		for k := range f.Orientations {
 			for y := interior.rows.from; y < interior.rows.to; y++ {
 				start := f.layout.index(y, interior.columns.from, k)
-				fill(values[done:start], f.nothing)
+				slice.Fill(values[done:start], f.nothing)
 				done = start + columns
 				f.saturate(values[start:done], e.values[interior.index(y, interior.columns.from, k):], e.factors[(y-interior.rows.from)*columns:])
 			}
 		}
-		fill(values[done:], f.nothing)
+		slice.Fill(values[done:], f.nothing)
 	})
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
+	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
@@ -94,7 +95,7 @@ func resized(t tester, all *stages.Images, skip, count, height, width int) *stag
 	t.Helper()
 	shape := all.Shape
 	shape.Count = count
-	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(all.PickLabels(upTo(skip + count)[skip:]))
+	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(all.PickLabels(slice.UpTo(skip + count)[skip:]))
 	call, err := data.Resize.Bind(map[string]any{"images": some, "height": height, "width": width, "fit": "stretch"})
 	check(t, err)
 	values, err := call.Run(t.Context(), stages.NewWork(1), data.Resize.Outputs)

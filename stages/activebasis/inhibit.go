@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // leastOverlap is the overlap at which one element blocks another.
@@ -70,7 +71,7 @@ func (p footprint) erase(values []float32, g grid, y, x int, nothing float32) {
 	for _, r := range p {
 		from, to := max(x+r.dx.from, g.columns.from), min(x+r.dx.to, g.columns.to)
 		if from < to && g.rows.holds(y+r.dy) {
-			fill(values[g.index(y+r.dy, from, r.k):][:to-from], nothing)
+			slice.Fill(values[g.index(y+r.dy, from, r.k):][:to-from], nothing)
 		}
 	}
 }

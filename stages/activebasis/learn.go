@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // element is one stroke of a template.
@@ -110,7 +111,7 @@ func (l *learner) copyMaps(ctx context.Context, members []member) error {
 			copy(dst, src)
 			continue
 		}
-		fill(dst, l.nothing)
+		slice.Fill(dst, l.nothing)
 		from, to := g.columns.from+max(0, -m.DX), g.columns.to-max(0, m.DX)
 		for k := range g.orientations {
 			for y := g.rows.from + max(0, -m.DY); y < g.rows.to-max(0, m.DY) && from < to; y++ {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 const (
@@ -57,7 +58,7 @@ func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stage
 		case s.windowFits(images.Height, images.Width):
 			localFactors(own.energies, b.rows, b.columns, s.Window)
 		default:
-			fill(own.factors, 1/mean)
+			slice.Fill(own.factors, 1/mean)
 		}
 		use(worker, i, own.energies)
 		return nil
@@ -110,19 +111,4 @@ func localFactors(e energies, rows, columns, reach int) {
 	for i, mean := range means {
 		e.factors[i] = 1 / max(mean, least)
 	}
-}
-
-func fill[T any](values []T, value T) {
-	for i := range values {
-		values[i] = value
-	}
-}
-
-// upTo returns 0, 1, …, n−1.
-func upTo(n int) []int {
-	positions := make([]int, n)
-	for i := range positions {
-		positions[i] = i
-	}
-	return positions
 }

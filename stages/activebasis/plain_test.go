@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // smallCase draws settings, and images of sparse noise that are just large enough for them, or a little more.
@@ -68,7 +69,7 @@ func TestLazySketchAgreesWithPlainOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, images := smallCase(t)
 		l := learnerOf(t, drawMode(t), s, images)
-		members := each(upTo(images.Count), func(i int) member { return member{match{Image: i}, float64(1+i) / 2} })
+		members := each(slice.UpTo(images.Count), func(i int) member { return member{match{Image: i}, float64(1+i) / 2} })
 		elements, err := l.learn(t.Context(), members)
 		check(t, err)
 		maps := each(members, func(m member) []float32 { return slices.Clone(l.of(m.Image)) })
@@ -115,7 +116,7 @@ func TestScoresAgreeWithPlainOnes(t *testing.T) {
 			}
 			return peak
 		}
-		want := each(upTo(images.Count), func(image int) float64 {
+		want := each(slice.UpTo(images.Count), func(image int) float64 {
 			best := math.Inf(-1)
 			for _, dy := range outwards(s.TemplateShift) {
 				for _, dx := range outwards(s.TemplateShift) {

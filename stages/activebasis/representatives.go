@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Representatives is the stage representatives.
@@ -92,7 +93,7 @@ func trim(t *Templates, limit int) (kept []int) {
 // threshold where that is higher. Ties go to the lowest seed.
 func selectInSequence(ctx context.Context, w *stages.Work, t *Templates, threshold float64, limit int) (chosen []int, gains []float64, err error) {
 	covered, offers := make([]float64, t.source.Count), make([]float64, len(t.list))
-	fill(covered, threshold)
+	slice.Fill(covered, threshold)
 	limit = min(limit, len(t.list))
 	w.Expect(limit)
 	for len(chosen) < limit {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/draw"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Sketches is the stage sketches.
@@ -72,7 +73,7 @@ func (p painter) byScore(ctx context.Context, w *stages.Work) (*stages.Figure, e
 
 func (p painter) withNeighbors(ctx context.Context, w *stages.Work) (*stages.Figure, error) {
 	// Templates that were chosen or clustered keep their order. One for each image is a long list, whose best come first.
-	order := upTo(len(p.Templates.list))
+	order := slice.UpTo(len(p.Templates.list))
 	if p.Templates.origin == fromSeeds {
 		order = p.Templates.byTotal()
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 func TestFilterTaps(t *testing.T) {
@@ -113,7 +114,7 @@ func TestSharedSketch(t *testing.T) {
 			want, l := expected[expectedSketch](t, c.key), learnerOf(t, c.mode, usual, images)
 			elements, err := l.trace(t.Context(), 0)
 			if c.weights != nil {
-				elements, err = l.learn(t.Context(), each(upTo(5), func(i int) member { return member{match{Image: sevens[i]}, c.weights[i]} }))
+				elements, err = l.learn(t.Context(), each(slice.UpTo(5), func(i int) member { return member{match{Image: sevens[i]}, c.weights[i]} }))
 			}
 			check(t, err)
 			same(t, "elements", each(elements, element.triple), want.Elements)

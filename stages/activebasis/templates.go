@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Templates is a list of active basis templates, with their scores for the images that they were learned from.
@@ -77,7 +78,7 @@ func (t *Templates) byTotal() []int {
 	for i, own := range t.list {
 		totals[i] = own.total()
 	}
-	order := upTo(len(t.list))
+	order := slice.UpTo(len(t.list))
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(t.list[a].Seed, t.list[b].Seed))
 	})

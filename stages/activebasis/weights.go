@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 const bins = 30 // of features, from 0 to the saturation
@@ -28,7 +29,7 @@ func poolBackground(ctx context.Context, w *stages.Work, s Settings, images *sta
 		return nil, err
 	}
 	counts := make([][bins]int, w.Threads())
-	blanks, err := eachEnergies(ctx, w, s, images, upTo(images.Count), func(worker, _ int, e energies) {
+	blanks, err := eachEnergies(ctx, w, s, images, slice.UpTo(images.Count), func(worker, _ int, e energies) {
 		for plane := range slices.Chunk(e.values, len(e.factors)) {
 			for i, energy := range plane {
 				counts[worker][min(int(sigmoid(normalized(energy, e.factors[i]))*bins/saturation), bins-1)]++

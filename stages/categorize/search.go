@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // tie is how close two similarities, or a similarity and a threshold, must be to count as equal.
@@ -179,7 +180,7 @@ func overlap(x []float64, xTotal float64, y []float64, yTotal float64) float64 {
 // resized gives *buffer that length, with any content, and returns it.
 func resized[T any](buffer *[]T, length int) []T {
 	if length != len(*buffer) {
-		*buffer = slices.Grow((*buffer)[:0], length)[:length]
+		*buffer = slice.Resize(*buffer, length)
 	}
 	return *buffer
 }

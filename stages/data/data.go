@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // imagesOut is what every stage here gives.
@@ -70,12 +71,7 @@ func stretch[T any](ctx context.Context, w *stages.Work, items []T, count int) (
 	if err != nil {
 		return nil, err
 	}
-	times := count / len(items)
-	for i, item := range items {
-		for k := range times {
-			stretched[i*times+k] = item
-		}
-	}
+	slice.Stretch(stretched, items)
 	return stretched, nil
 }
 

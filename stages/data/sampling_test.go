@@ -8,6 +8,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/random"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 func windowIn(t *rapid.T, images *stages.Images) (height, width int) {
@@ -68,7 +69,7 @@ func TestShuffle(t *testing.T) {
 		stream, draw := random.NewAdditive(seed), []uint32{0}
 		orders := make([][]int, 1+images.Size())
 		for k := range orders {
-			order := upTo(images.Count)
+			order := slice.UpTo(images.Count)
 			for i := len(order) - 1; i > 0; i-- {
 				stream.Fill(draw)
 				j := int(draw[0]) % (i + 1)
@@ -82,19 +83,11 @@ func TestShuffle(t *testing.T) {
 	})
 }
 
-func upTo(count int) []int {
-	positions := make([]int, count)
-	for i := range positions {
-		positions[i] = i
-	}
-	return positions
-}
-
 func TestSelect(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
 		in := selectIn{Images: images, Skip: rapid.IntRange(0, 5).Draw(t, "skip"), Every: rapid.IntRange(1, 4).Draw(t, "every")}
-		kept := upTo(images.Count)
+		kept := slice.UpTo(images.Count)
 		if rapid.Bool().Draw(t, "where") {
 			in.Where = stages.Func(func(image stages.ImageRow) bool { return image.Index%3 != 1 && image.Label != 3 })
 			kept = slices.DeleteFunc(kept, func(i int) bool { return i%3 == 1 || images.Label(i) == 3 })
@@ -148,7 +141,7 @@ func TestSortingManyImages(t *testing.T) {
 	}
 	images := stages.NewImages(stages.Shape{Count: count, Height: 1, Width: 1, Levels: 2}, make([]uint8, count)).WithLabels(labels, nil)
 	key := func(i int) any { return []any{i * 7919 % 1000, float64(i%77) / 3, "text", nil}[i%4] }
-	want := upTo(count)
+	want := slice.UpTo(count)
 	slices.SortStableFunc(want, func(a, b int) int { return stages.CompareCells(key(a), key(b)) })
 	for _, take := range []int{0, 1, 300, 10000, count} {
 		got := run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, SortBy: stages.Func(func(image stages.ImageRow) any { return key(image.Index) })})

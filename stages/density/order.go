@@ -4,19 +4,18 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // inPixelOrder returns the rows of w with the order and signs, both of which L ignores, that bring it close to the identity:
 // each filter takes the place of a whitened pixel that it resembles, the closest pairs first.
 func inPixelOrder(w square) square {
 	size := w.Rows
-	likeness, pairs := clone(w), make([]int, size*size)
+	likeness, pairs := clone(w), slice.UpTo(size*size)
 	for i := range size {
 		row := likeness.Row(i)
 		scale(row, 1/math.Sqrt(dot(row, row)))
-	}
-	for i := range pairs {
-		pairs[i] = i
 	}
 	slices.SortStableFunc(pairs, func(a, b int) int { return cmp.Compare(math.Abs(likeness.Data[b]), math.Abs(likeness.Data[a])) })
 	ordered, placed, taken := zeros(size), make([]bool, size), make([]bool, size)

@@ -3,11 +3,11 @@ package density
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // sample holds the patches for the many passes of a Laplace fit: whitened, so that float32 is precise enough, shuffled,
@@ -105,7 +105,7 @@ func (s *sample) pass(ctx context.Context, w square, smoothing float64, gather s
 		if room.codes == nil {
 			*room = chunk{make([]float32, chunkRows*s.stride), make([]float32, chunkRows*s.stride)}
 		}
-		*sums = part{products: slices.Grow(sums.products[:0], len(s.weights))[:len(s.weights)]}
+		*sums = part{products: slice.Resize(sums.products, len(s.weights))}
 		clear(sums.products)
 		for ; from < to && ctx.Err() == nil; from += chunkRows {
 			s.addChunk(sums, room, gather, first+from, min(chunkRows, to-from))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // tileRow is what an expression sees of one tile.
@@ -28,11 +29,7 @@ func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from
 		if err := from.checkRoom(take); err != nil {
 			return nil, err
 		}
-		items := make([]int, take)
-		for i := range items {
-			items[i] = i
-		}
-		return []shelf{{label, from, items, from.count()}}, nil
+		return []shelf{{label, from, slice.UpTo(take), from.count()}}, nil
 	}
 
 	// Blocks are grouped apart and then joined in order. They are few, since each keeps up to take of every group.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
@@ -37,10 +38,7 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 	if err != nil {
 		return rowsOut{}, err
 	}
-	kept := make([]int, len(in.Table.Rows))
-	for i := range kept {
-		kept[i] = i
-	}
+	kept := slice.UpTo(len(in.Table.Rows))
 	if in.Where.Given() {
 		holds, err := evaluate(ctx, w, "where", in.Where, in.Table, kept)
 		if err != nil {
@@ -62,22 +60,14 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 		kept = sortFirst(kept, keys, take)
 	}
 
-	out := &stages.Table{Columns: in.Table.Columns, Rows: pick(in.Table.Rows, kept[:take])}
+	out := &stages.Table{Columns: in.Table.Columns, Rows: slice.Pick(in.Table.Rows, kept[:take])}
 	if len(columns) > 0 {
-		out.Columns = pick(out.Columns, columns)
+		out.Columns = slice.Pick(out.Columns, columns)
 		for i, row := range out.Rows {
-			out.Rows[i] = pick(row, columns)
+			out.Rows[i] = slice.Pick(row, columns)
 		}
 	}
 	return rowsOut{out}, ctx.Err()
-}
-
-func pick[T any](items []T, positions []int) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
 }
 
 // evaluate returns the expression's value at each of the given rows, by the row's position in the table.

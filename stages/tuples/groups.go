@@ -6,6 +6,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // groups sorts a sample's images by their state under a tuple.
@@ -49,7 +50,7 @@ func (g *groups) refine(parent, spare *groups, s *sample, pixels []int) {
 // split makes g the groups of parent, each cut in two by a column of bits.
 func (g *groups) split(parent *groups, column []uint64) {
 	count := uint32(len(parent.order))
-	g.order, g.marks, g.before = resize(g.order, len(parent.order)), resize(g.marks, len(column)+1), resize(g.before, len(column)+1)
+	g.order, g.marks, g.before = slice.Resize(g.order, len(parent.order)), slice.Resize(g.marks, len(column)+1), slice.Resize(g.before, len(column)+1)
 	if parent.inTurn {
 		copy(g.marks, column)
 	} else {
@@ -63,7 +64,7 @@ func (g *groups) split(parent *groups, column []uint64) {
 		before[word], total = uint32(total), total+bits.OnesCount64(mark)
 	}
 	sentBack := func(i uint32) uint32 { return before[i/64] + uint32(bits.OnesCount64(marks[i/64]&(1<<(i%64)-1))) }
-	runs, n := resize(g.runs, 2*len(parent.runs)), 0
+	runs, n := slice.Resize(g.runs, 2*len(parent.runs)), 0
 	for _, run := range parent.runs {
 		from, to := sentBack(run.Start), sentBack(run.Start+run.Len)
 		for _, half := range [2]kernel.Run{{Start: run.Start - from, Len: run.Len - (to - from)}, {Start: count - to, Len: to - from}} {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // worker is one thread's scratch space.
@@ -28,7 +30,7 @@ func (s *search) scorePairs(ctx context.Context) error {
 		w, parent := s.worker(thread), &tuple{pixels: []int{s.free[first]}}
 		for side, sample := range s.samples {
 			w.groups.refine(s.all, &w.spare, sample, parent.pixels)
-			w.sums[side] = resize(w.sums[side], len(s.free))
+			w.sums[side] = slice.Resize(w.sums[side], len(s.free))
 			w.score(w.sums[side], sample, &w.groups, s.free, first+1)
 		}
 		list := newShortlist(s.partners())
@@ -53,7 +55,7 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		}
 	}
 
-	s.sums = resize(s.sums, len(tuples)*sides*len(s.packed))
+	s.sums = slice.Resize(s.sums, len(tuples)*sides*len(s.packed))
 	sums := func(i, side int) []int64 { return s.sums[(i*sides+side)*len(s.packed):][:len(s.packed)] }
 	err := s.work.Each(ctx, len(tuples)*sides, 1, func(thread, task, _ int) error {
 		w, i, side := s.worker(thread), task%len(tuples), task/len(tuples)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // scorer works out Σ ln A! for a tuple grown by each candidate pixel. Summing the rows of a group of images gives its counts
@@ -81,7 +82,7 @@ func (c *scorer) sortBySize(runs []kernel.Run) {
 	for size := range larger {
 		next[size+1] += next[size]
 	}
-	c.small, c.medium, c.large = resize(c.small, next[larger]), c.medium[:0], c.large[:0]
+	c.small, c.medium, c.large = slice.Resize(c.small, next[larger]), c.medium[:0], c.large[:0]
 	for _, run := range runs {
 		switch {
 		case run.Len <= kernel.SmallCount:
@@ -123,6 +124,3 @@ func (c *scorer) scoreBlock(b block, pixels []int) {
 		}
 	}
 }
-
-// resize returns a slice of length n, with any content, in the same memory if that is large enough.
-func resize[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }

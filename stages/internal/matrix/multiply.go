@@ -2,10 +2,10 @@ package matrix
 
 import (
 	"context"
-	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // What a product does with the matrix that it writes to.
@@ -88,7 +88,7 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 	depth, width := a.Columns, kernel.PanelWidth[T]()
 	packed := c.Columns > width // for a single panel, each entry of a is read once, so it is best read where it is
 	if packed {
-		m.left = sized(m.left, (a.Rows+kernel.ProductRows)*depth)
+		m.left = slice.Resize(m.left, (a.Rows+kernel.ProductRows)*depth)
 		err := m.work.Each(ctx, a.Rows, blockRows/2, func(_, from, to int) error {
 			a.Part(from, 0, to-from, depth).T().Pack(m.left[from*depth:], kernel.ProductRows)
 			return nil
@@ -109,7 +109,7 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 			return nil
 		}
 		part := b.Part(0, j, depth, columns)
-		m.right[worker] = sized(m.right[worker], (part.Columns+width)*depth)
+		m.right[worker] = slice.Resize(m.right[worker], (part.Columns+width)*depth)
 		part.Pack(m.right[worker], width)
 		for i := top; i < bottom; i += kernel.ProductRows {
 			skip := 0
@@ -145,5 +145,3 @@ func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], a kernel.Factor[T], ri
 		copy(c.Row(i)[whole:], edge[i*width:])
 	}
 }
-
-func sized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
