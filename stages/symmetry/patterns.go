@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/text"
 )
 
@@ -51,27 +52,27 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 		t.enterAllPossible()
 	}
 
-	commonest := leaders[int]{keep: t.patterns(), compare: func(a, b int) int {
+	commonest := slice.Leaders[int]{Keep: t.patterns(), Compare: func(a, b int) int {
 		if order := cmp.Compare(t.count(b), t.count(a)); order != 0 {
 			return order
 		}
 		return slices.Compare(t.key(a), t.key(b))
 	}}
 	if in.Keep != nil {
-		commonest.keep = min(commonest.keep, *in.Keep)
+		commonest.Keep = min(commonest.Keep, *in.Keep)
 	}
 	const bytesPerRow = 200 // in the rows, and in the table that they become
-	if err := w.Reserve(ctx, "listing every pattern, which keep would limit,", float64(commonest.keep)*float64(bytesPerRow+4*shape.Size())); err != nil {
+	if err := w.Reserve(ctx, "listing every pattern, which keep would limit,", float64(commonest.Keep)*float64(bytesPerRow+4*shape.Size())); err != nil {
 		return out, err
 	}
 	for pattern := range t.patterns() {
-		commonest.offer(pattern)
+		commonest.Offer(pattern)
 	}
 
-	shape.Count = commonest.keep
+	shape.Count = commonest.Keep
 	pixels := make([]uint8, shape.Count*shape.Size())
 	out.Patterns = make(stages.Rows[patternRow], shape.Count)
-	for i, pattern := range commonest.sorted() {
+	for i, pattern := range commonest.Sorted() {
 		patch := pixels[i*shape.Size():][:shape.Size()]
 		t.unpack(patch, t.key(pattern))
 		out.Patterns[i] = patternRow{text.Pattern(patch, shape.Levels <= text.MostDigitLevels), t.count(pattern), float64(t.count(pattern)) / float64(max(1, in.Images.Count))}

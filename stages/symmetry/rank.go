@@ -7,17 +7,20 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // ranking holds the best permutations so far.
-type ranking struct{ leaders[scored] }
+type ranking struct{ slice.Leaders[scored] }
 
-func newRanking(keep int) *ranking { return &ranking{leaders[scored]{keep: keep, compare: byRank}} }
+func newRanking(keep int) *ranking {
+	return &ranking{slice.Leaders[scored]{Keep: keep, Compare: byRank}}
+}
 
 // limit returns a divergence above which a permutation can neither enter the ranking nor tie with its last.
 func (r *ranking) limit() divergence {
-	if best := r.sorted(); len(best) == r.keep {
-		return best[r.keep-1].divergence + 2*resolution
+	if best := r.Sorted(); len(best) == r.Keep {
+		return best[r.Keep-1].divergence + 2*resolution
 	}
 	return unlimited
 }
@@ -52,9 +55,9 @@ func rankAll(ctx context.Context, w *stages.Work, s *scorer, keep int) ([]scored
 		results, err := s.scoreAll(ctx, w, orders, limit)
 		for i, result := range results {
 			if err == nil && result.divergence <= limit {
-				best.offer(result)
+				best.Offer(result)
 				if c := contenders[i]; c.backward != c.forward {
-					best.offer(scored{result.order.inverse(), result.divergence})
+					best.Offer(scored{result.order.inverse(), result.divergence})
 				}
 			}
 		}
@@ -89,7 +92,7 @@ func rankAll(ctx context.Context, w *stages.Work, s *scorer, keep int) ([]scored
 	if err := settle(contenders); err != nil {
 		return nil, err
 	}
-	return best.sorted(), nil
+	return best.Sorted(), nil
 }
 
 // raise adds a batch of patterns to the contenders' bounds.
@@ -106,12 +109,12 @@ func (sc *screen) raise(ctx context.Context, w *stages.Work, contenders []conten
 
 // takeLowest returns the contenders with the lowest bounds, and leaves in their places bounds that are above any limit.
 func takeLowest(contenders []contender, count int) []contender {
-	lowest := leaders[int]{keep: count, compare: func(a, b int) int { return cmp.Compare(contenders[a].atLeast, contenders[b].atLeast) }}
+	lowest := slice.Leaders[int]{Keep: count, Compare: func(a, b int) int { return cmp.Compare(contenders[a].atLeast, contenders[b].atLeast) }}
 	for i := range contenders {
-		lowest.offer(i)
+		lowest.Offer(i)
 	}
 	var taken []contender
-	for _, i := range lowest.sorted() {
+	for _, i := range lowest.Sorted() {
 		taken = append(taken, contenders[i])
 		contenders[i].atLeast = unlimited + 1
 	}

@@ -104,27 +104,3 @@ func byRank(a, b scored) int {
 	}
 	return slices.Compare(a.order, b.order)
 }
-
-// leaders keeps the first few, in some order, of all the items that it is offered.
-type leaders[T any] struct {
-	keep    int
-	compare func(a, b T) int
-	items   []T
-	full    bool // the first keep items are in order, and nothing after the last of them can be a leader
-}
-
-func (l *leaders[T]) offer(item T) {
-	if l.full && l.compare(item, l.items[l.keep-1]) >= 0 {
-		return
-	}
-	if l.items = append(l.items, item); len(l.items)/2 >= l.keep {
-		l.sorted()
-	}
-}
-
-func (l *leaders[T]) sorted() []T {
-	slices.SortFunc(l.items, l.compare)
-	l.items = l.items[:min(len(l.items), l.keep)]
-	l.full = len(l.items) == l.keep
-	return l.items
-}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // sortKey is one key's value for each row of a table.
@@ -60,7 +61,7 @@ func (k *sortKey) compare(i, j int) int {
 	return order * k.direction
 }
 
-// sortFirst returns, in order, at least the first take of the rows at positions. Ties keep the table's order.
+// sortFirst returns, in order, the first take of the rows at positions. Ties keep the table's order.
 func sortFirst(positions []int, keys []sortKey, take int) []int {
 	compare := func(i, j int) int {
 		for k := range keys {
@@ -70,17 +71,9 @@ func sortFirst(positions []int, keys []sortKey, take int) []int {
 		}
 		return i - j
 	}
-	// Whenever there are plenty of candidates, keep the best; a row that is behind them all is no candidate.
-	best, last := positions[:0], -1
+	best := slice.Leaders[int]{Keep: take, Compare: compare}
 	for _, i := range positions {
-		if last >= 0 && compare(i, last) > 0 {
-			continue
-		}
-		if best = append(best, i); len(best) > 2*take+64 {
-			slices.SortFunc(best, compare)
-			best, last = best[:take], best[take]
-		}
+		best.Offer(i)
 	}
-	slices.SortFunc(best, compare)
-	return best
+	return best.Sorted()
 }
