@@ -6,29 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/gif"
-	_ "image/jpeg"
 	"image/png"
 	"path/filepath"
 	"strings"
 
-	_ "golang.org/x/image/bmp"
-	_ "golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
-
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
 	"github.com/xp/xp/stages/internal/npy"
+	"github.com/xp/xp/stages/internal/picture"
 )
 
 // formatOf returns the type of an output at that path, and how to read it.
 func formatOf(path string) stages.Output {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".csv", ".tsv":
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".csv", extension == ".tsv":
 		return stages.Output{Type: stages.TableType, Parse: parseTable}
-	case ".npy":
+	case extension == ".npy":
 		return stages.Output{Type: stages.ArrayType, Parse: parseArray}
-	case ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".svg":
+	case extension == ".svg", picture.HasExtension(path): // that package also registers the decoders
 		return stages.Output{Type: stages.FigureType, Parse: parseFigure}
 	}
 	return stages.Output{Type: stages.FileType}
@@ -126,13 +121,13 @@ func parseFigure(ctx context.Context, w *stages.Work, file *stages.File) (stages
 	if err := w.Reserve(ctx, "the command's picture", 8*float64(size.Width)*float64(size.Height)); err != nil {
 		return nil, err
 	}
-	picture, _, err := image.Decode(bytes.NewReader(content))
+	decoded, _, err := image.Decode(bytes.NewReader(content))
 	if err != nil {
 		return nil, unreadable(file, "a picture", err)
 	}
 	if format != "png" {
 		var converted bytes.Buffer
-		err = png.Encode(&converted, picture)
+		err = png.Encode(&converted, decoded)
 		content = converted.Bytes()
 	}
 	return stages.NewFigure(stages.Picture{PNG: content}), err

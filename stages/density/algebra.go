@@ -72,6 +72,4 @@ func scale(a []float64, factor float64) {
 	}
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func ceilDivide(a, b int) int { return (a + b - 1) / b }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 // Density fits the model.
@@ -179,7 +180,7 @@ func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches,
 		if sizes, err = (patches{in.Test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
 			return out, err
 		}
-		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !finite(*out.TestLogLikelihood) {
+		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !stats.Finite(*out.TestLogLikelihood) {
 			return out, stages.BadSetting("test", "some pixels are huge or not numbers; scale the images to their levels")
 		}
 	}

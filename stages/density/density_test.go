@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 func TestOutputsFollowTheirDefinitions(t *testing.T) {
@@ -146,7 +147,7 @@ func TestFitsOrRefusesAnySmallInput(t *testing.T) {
 		}
 		numbers := slices.Concat(out.Encoder.Doubles, out.Decoder.Doubles, out.Codes.Doubles, out.Generated.Doubles, out.Snapshots.Doubles,
 			[]float64{out.LogLikelihood, out.Sparsity, out.EncoderRadius, out.DecoderRadius})
-		if slices.ContainsFunc(numbers, func(x float64) bool { return !finite(x) }) {
+		if slices.ContainsFunc(numbers, func(x float64) bool { return !stats.Finite(x) }) {
 			r.Fatalf("not all outputs are finite: %v", numbers)
 		}
 		if start := out.History[0].LogLikelihood; out.LogLikelihood < start-0.01 {

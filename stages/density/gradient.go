@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 // objective returns L at an encoder M, and the relative gradient there, which is the gradient times Mᵀ.
@@ -66,7 +67,7 @@ func ascend(ctx context.Context, w *stages.Work, measure objective, size int, ra
 		t.converged = dot(ascent.Data, ascent.Data)/4 < until.gain
 		last := t.converged || t.steps() == until.steps
 		decoder, err := inverse(encoder)
-		if err != nil || !finite(logLikelihood) || last && logLikelihood < t.history[0].LogLikelihood {
+		if err != nil || !stats.Finite(logLikelihood) || last && logLikelihood < t.history[0].LogLikelihood {
 			return nil, stages.BadSetting("rate", "gradient ascent had diverged by step %d; use a rate below %.3g", t.steps(), rate)
 		}
 		if last {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 // Rounding leaves about 1e-16 of C's largest eigenvalue in a direction where the patches do not vary at all.
@@ -45,7 +46,7 @@ func whitening(ctx context.Context, p patches, m moments) (square, error) {
 // checkPixels looks for the causes of a singular C that have a plainer name than an eigenvector.
 func checkPixels(p patches, m moments) error {
 	c, size := m.second, p.Size()
-	if slices.ContainsFunc(c.Data, func(x float64) bool { return !finite(x) }) {
+	if slices.ContainsFunc(c.Data, func(x float64) bool { return !stats.Finite(x) }) {
 		return errors.New("some pixels are huge or not numbers; scale the images to their levels")
 	}
 	if filled := m.filledCount(); filled < size {

@@ -25,9 +25,6 @@ type Row struct {
 // Grid returns a sheet of one unlabelled row.
 func Grid(tiles ...Tile) Sheet { return Sheet{Rows: []Row{{Tiles: tiles}}} }
 
-// Strip returns a sheet of tiles on one line, however many they are.
-func Strip(tiles ...Tile) Sheet { return Sheet{Rows: []Row{{Tiles: tiles}}, Columns: len(tiles)} }
-
 // The largest picture that viewers and browsers open with ease.
 const (
 	maxSide   = 30_000

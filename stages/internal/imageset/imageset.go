@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 // Source holds the settings of the stage `dataset` that say where images are and how to read them.
@@ -38,7 +39,7 @@ func (s Source) Check() error {
 		return stages.BadSetting("width", "width needs `height` too")
 	case s.Width == 0 && s.Height > 0:
 		return stages.BadSetting("height", "height needs `width` too")
-	case s.Range != nil && (len(s.Range) != 2 || s.Range[0] == s.Range[1] || !finite(s.Range[1]-s.Range[0])):
+	case s.Range != nil && (len(s.Range) != 2 || s.Range[0] == s.Range[1] || !stats.Finite(s.Range[1]-s.Range[0])):
 		return stages.BadSetting("range", "range takes two different numbers, the values of black and of white, such as [-1, 1]")
 	}
 	switch column := s.LabelColumn.(type) {

@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/ndarray"
 	"github.com/xp/xp/stages/internal/picture"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 const (
@@ -117,8 +118,6 @@ func (l *loader) tonesOf(array *ndarray.Array, layout layout) (tones, error) {
 	return tones{}, fmt.Errorf("its values run from %.6g to %.6g, not within 0 to 255; say which are black and white, as in `range: [%.6[1]g, %.6[2]g]`", low, high)
 }
 
-func finite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
-
 // extremes returns the lowest and the highest value, with the lowest at most 0.
 func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float64, err error) {
 	lows, highs, buffers := make([]float64, l.work.Threads()), make([]float64, l.work.Threads()), make([][valuesPerBlock]float64, l.work.Threads())
@@ -129,7 +128,7 @@ func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float6
 			if value >= low && value <= high {
 				continue
 			}
-			if !finite(value) {
+			if !stats.Finite(value) {
 				return fmt.Errorf("image %d (counted from 0) has a pixel that is %v; replace it, as numpy.nan_to_num does", (from+i)/layout.Size()/layout.channels, value)
 			}
 			low, high = min(low, value), max(high, value)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/xp/xp/stages/internal/delimited"
 	"github.com/xp/xp/stages/internal/ndarray"
+	"github.com/xp/xp/stages/internal/stats"
 )
 
 // rowParser collects the rows of one piece of a table. Pixels are bytes until one turns up that is not written as a byte.
@@ -121,7 +122,7 @@ func scanFloats(dst []float64, line []byte, at int, separator byte) (next int, o
 		}
 		if dst[i] = float64(digits) / scale; count == 0 || count > 15 {
 			cell, _, _ := strings.Cut(text[min(start, len(text)):], string(separator))
-			if dst[i], ok = delimited.Number(cell); !ok || !finite(dst[i]) {
+			if dst[i], ok = delimited.Number(cell); !ok || !stats.Finite(dst[i]) {
 				return 0, false
 			}
 			at = start + len(cell)
@@ -174,7 +175,7 @@ func (p *rowParser) addPixel(cell string) error {
 	if !ok {
 		return fmt.Errorf("%.40q is not a number; `header` and `label_column` say which row and column are not pixels", cell)
 	}
-	if !finite(value) {
+	if !stats.Finite(value) {
 		return fmt.Errorf("a pixel cannot be %s", cell)
 	}
 	p.floats = append(p.floats, value)
