@@ -1,0 +1,67 @@
+package density
+
+import (
+	"context"
+	"math"
+
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/stats"
+)
+
+// describe measures the fitted model, in float64 and without smoothing.
+func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches, course *trace) (out densityOut, err error) {
+	p, encoder := prior(in.Prior), course.encoder()
+	decoder, err := inverse(encoder)
+	if err != nil {
+		return out, err
+	}
+	sizes, err := train.codeSizes(ctx, w, encoder)
+	if err != nil {
+		return out, err
+	}
+	out.LogLikelihood, out.Sparsity = p.logLikelihood(encoder, sizes), sizes.sparsity()
+	out.History, out.Steps, out.Converged = course.history, course.steps(), course.converged
+	out.History[out.Steps].LogLikelihood = out.LogLikelihood
+	if in.Test != nil {
+		if sizes, err = (patches{in.Test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
+			return out, err
+		}
+		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !stats.Finite(*out.TestLogLikelihood) {
+			return out, stages.BadSetting("test", "some pixels are huge or not numbers; scale the images to their levels")
+		}
+	}
+
+	tiles := func(m matrix.Matrix[float64]) *stages.Array {
+		return &stages.Array{Rows: m.Rows, Columns: m.Columns, Doubles: m.Data, Tile: stages.Tile{Height: train.Height, Width: train.Width}}
+	}
+	out.Encoder, out.Decoder = tiles(encoder), tiles(decoder)
+	out.Decoder.Tile.ByColumn = true
+	out.EncoderRadius, out.DecoderRadius = radius(encoder, train.Width), radius(decoder.T(), train.Width)
+	snapshots, steps := course.snapshots(in.Snapshots)
+	out.Snapshots = tiles(snapshots)
+	out.Snapshots.Labels = steps
+
+	shown := min(in.Samples, train.Count)
+	out.Patches = tiles(patches{Images: in.Images}.read(new([]float64), 0, shown, false))
+	out.Codes = tiles(times(train.read(new([]float64), 0, shown, false), encoder.T()))
+	generated := times(p.draw(in.random(generatedStream), in.Samples, train.Size()), decoder.T())
+	for i := range generated.Rows {
+		addScaled(generated.Row(i), 1, train.mean)
+	}
+	out.Generated = tiles(generated)
+	return out, nil
+}
+
+// radius returns how far the squared weights of a row of m lie from their centre, as a picture of that width, on average.
+func radius(m square, width int) (sum float64) {
+	for i := range m.Rows {
+		var mass, down, across, squares float64
+		for j := range m.Columns {
+			weight, row, column := m.At(i, j)*m.At(i, j), float64(j/width), float64(j%width)
+			mass, down, across, squares = mass+weight, down+weight*row, across+weight*column, squares+weight*(row*row+column*column)
+		}
+		sum += math.Sqrt(max(0, squares/mass-(down*down+across*across)/(mass*mass)))
+	}
+	return sum / float64(m.Rows)
+}
