@@ -129,9 +129,9 @@ func TestSheetSaysWhatItLeavesOut(t *testing.T) {
 func TestSheetRefuses(t *testing.T) {
 	images := columnsOfThree()
 	for want, in := range map[string]sheetIn{
-		"nothing to draw":      {},
+		"needs `images`":       {},
 		"not both":             {Images: images, Rows: stages.Labelled[stages.Value]{{Value: images}}},
-		"go together":          {Images: images, Height: new(3)},
+		"needs `width` too":    {Images: images, Height: new(3)},
 		"a row and a column":   {Images: images, Mark: [][]int{{1}, {1}}},
 		"<1,2> is outside":     {Images: images, Mark: [][]int{{1, 2}}},
 		"multiply to 4":        {Images: &stages.Array{Rows: 1, Columns: 4, Doubles: make([]float64, 4)}},

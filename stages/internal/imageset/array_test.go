@@ -72,7 +72,7 @@ func TestArchives(t *testing.T) {
 		"ambiguous": {array(unnamed), Source{}, "name the images with `array`"},
 		"misspelt":  {array(keras), Source{Array: "x_tset"}, `did you mean "x_test"`},
 		"no val":    {array(keras), Source{Split: "val"}, "set `split` to test or train"},
-		"count":     {array(zipped(files{"x": other, "y": labels})), Source{}, "2 labels, and there are 1 images"},
+		"count":     {array(zipped(files{"x": other, "y": labels})), Source{}, "2 labels for 1 image"},
 		"cut short": {array(keras[:200]), Source{}, "cut short"},
 		"zip bomb":  {array(zipped(files{"x": npyOf(npy.Uint8, sample, 1e9, 28, 28)})), Source{}, "GB of memory"},
 	})
@@ -93,9 +93,9 @@ func TestFilesOfLabels(t *testing.T) {
 		"one-hot": {with(npyOf(npy.Uint8, []uint8{0, 0, 1, 1, 0, 0}, 2, 3)), Source{}, "[2 0]"},
 
 		"multi-label":    {with(npyOf(npy.Uint8, []uint8{0, 1, 1, 1, 0, 0}, 2, 3)), Source{}, "not one-hot"},
-		"too many":       {with("7\n3\n1\n"), Source{}, "3 labels, and there are 2 images"},
-		"too many words": {with("cat\ndog\ncat\n"), Source{}, "3 labels, and there are 2 images"},
-		"too few":        {with("label\ncat\n"), Source{}, "1 labels, and there are 2 images"},
+		"too many":       {with("7\n3\n1\n"), Source{}, "3 labels for 2 images"},
+		"too many words": {with("cat\ndog\ncat\n"), Source{}, "3 labels for 2 images"},
+		"too few":        {with("label\ncat\n"), Source{}, "1 label for 2 images"},
 		"which column":   {with("a,b,c\n0,7,1\n1,3,1\n"), Source{}, "`label_column`"},
 	})
 }
