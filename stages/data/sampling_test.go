@@ -83,6 +83,22 @@ func TestShuffle(t *testing.T) {
 	})
 }
 
+func sortKeys(keys ...func(stages.ImageRow) any) (exprs []stages.Expr[stages.ImageRow, any]) {
+	for _, key := range keys {
+		exprs = append(exprs, stages.Func(key))
+	}
+	return exprs
+}
+
+func TestSortingBySeveralKeys(t *testing.T) {
+	images := stages.NewImages(stages.Shape{Count: 5, Height: 1, Width: 1, Levels: 5}, []uint8{0, 1, 2, 3, 4})
+	keys := sortKeys(func(image stages.ImageRow) any { return image.Index % 2 }, func(image stages.ImageRow) any { return -image.Index })
+	got := run(t, selectImages, selectIn{Images: images, Every: 1, SortBy: keys}).ReadBytes(nil, 0, 5)
+	if want := []uint8{4, 2, 0, 3, 1}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestSelect(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
@@ -93,7 +109,7 @@ func TestSelect(t *testing.T) {
 			kept = slices.DeleteFunc(kept, func(i int) bool { return i%3 == 1 || images.Label(i) == 3 })
 		}
 		if rapid.Bool().Draw(t, "sort_by") {
-			in.SortBy = stages.Func(func(image stages.ImageRow) any { corner, _ := image.Pixel(1, 1); return corner })
+			in.SortBy = sortKeys(func(image stages.ImageRow) any { corner, _ := image.Pixel(1, 1); return corner })
 			slices.SortStableFunc(kept, func(a, b int) int { return stages.CompareCells(images.At(a, 0, 0), images.At(b, 0, 0)) })
 		}
 		in.Take = rapid.Ptr(rapid.IntRange(0, 50), true).Draw(t, "take")
@@ -144,7 +160,7 @@ func TestSortingManyImages(t *testing.T) {
 	want := slice.UpTo(count)
 	slices.SortStableFunc(want, func(a, b int) int { return stages.CompareCells(key(a), key(b)) })
 	for _, take := range []int{0, 1, 300, 10000, count} {
-		got := run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, SortBy: stages.Func(func(image stages.ImageRow) any { return key(image.Index) })})
+		got := run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, SortBy: sortKeys(func(image stages.ImageRow) any { return key(image.Index) })})
 		if got.Count != take {
 			t.Fatalf("took %d of %d", got.Count, take)
 		}

@@ -13,19 +13,19 @@ import (
 var Select = stages.Define("select", "Keeps some of the images: it applies where, sort_by, skip, every and take in this order, or else indices.", selectImages)
 
 type selectIn struct {
-	Images  *stages.Images                     `xp:"images" doc:"what to choose from"`
-	Where   stages.Expr[stages.ImageRow, bool] `xp:"where,optional" doc:"keeps the images for which this is true; it sees index, label, name and pixel(row, column)"`
-	SortBy  stages.Expr[stages.ImageRow, any]  `xp:"sort_by,optional" doc:"orders them by this number, text or list, the lowest first; ties keep their order"`
-	Skip    int                                `xp:"skip" default:"0" min:"0" doc:"leaves out this many at the start"`
-	Every   int                                `xp:"every" default:"1" min:"1" doc:"keeps one in this many, from the first on"`
-	Take    *int                               `xp:"take" min:"0" doc:"keeps at most this many: the first, or a random choice with seed"`
-	Seed    *int                               `xp:"seed" min:"0" doc:"makes take choose at random; the chosen images keep their order"`
-	Indices []int                              `xp:"indices,optional" min:"0" doc:"instead of the other settings: the images to keep, counted from 0, in this order"`
+	Images  *stages.Images                      `xp:"images" doc:"what to choose from"`
+	Where   stages.Expr[stages.ImageRow, bool]  `xp:"where,optional" doc:"keeps the images for which this is true; it sees index, label, name and pixel(row, column)"`
+	SortBy  []stages.Expr[stages.ImageRow, any] `xp:"sort_by,optional" doc:"a key or a list of keys, smallest first, which see what where does; ties keep their order"`
+	Skip    int                                 `xp:"skip" default:"0" min:"0" doc:"leaves out this many at the start"`
+	Every   int                                 `xp:"every" default:"1" min:"1" doc:"keeps one in this many, from the first on"`
+	Take    *int                                `xp:"take" min:"0" doc:"keeps at most this many: the first, or a random choice with seed"`
+	Seed    *int                                `xp:"seed" min:"0" doc:"makes take choose at random; the chosen images keep their order"`
+	Indices []int                               `xp:"indices,optional" min:"0" doc:"instead of the other settings: the images to keep, counted from 0, in this order"`
 }
 
 func (in selectIn) Check() error {
 	switch {
-	case in.Indices != nil && (in.Where.Given() || in.SortBy.Given() || in.Skip > 0 || in.Every > 1 || in.Take != nil || in.Seed != nil):
+	case in.Indices != nil && (in.Where.Given() || len(in.SortBy) > 0 || in.Skip > 0 || in.Every > 1 || in.Take != nil || in.Seed != nil):
 		return stages.BadSetting("indices", "indices cannot be combined with where, sort_by, skip, every, take or seed; use a second select")
 	case in.Seed != nil && in.Take == nil:
 		return stages.BadSetting("seed", "seed needs `take`, the number of images to choose at random")
@@ -88,14 +88,14 @@ func (in selectIn) choose(ctx context.Context, w *stages.Work) (kept selection, 
 	}
 	if in.Where.Given() {
 		enoughMatches := enough
-		if in.SortBy.Given() {
+		if len(in.SortBy) > 0 {
 			enoughMatches = math.Inf(1)
 		}
 		if kept, err = filter(ctx, w, in.Images, in.Where, enoughMatches); err != nil {
 			return kept, err
 		}
 	}
-	if in.SortBy.Given() {
+	if len(in.SortBy) > 0 {
 		if kept, err = sortBy(ctx, w, in.Images, kept, in.SortBy, enough); err != nil {
 			return kept, err
 		}

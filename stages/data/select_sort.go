@@ -30,19 +30,19 @@ func compareKeyed(a, b keyed) int {
 	return cmp.Or(stages.CompareCells(a.key, b.key), a.position-b.position)
 }
 
-// sortBy orders a selection by the value of key, and then by position, and returns no more of it than is enough.
+// sortBy orders a selection by the values of keys, and then by position, and returns no more of it than is enough.
 // It merges sorted runs, so it uses every thread and can be interrupted, and the best few of millions take little memory.
-func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept selection, key stages.Expr[stages.ImageRow, any], enough float64) (selection, error) {
+func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept selection, keys []stages.Expr[stages.ImageRow, any], enough float64) (selection, error) {
 	const runLength, boxedKey = 1 << 13, 16
 	most := int(min(enough, float64(kept.count)))
 	runs := make([][]keyed, (kept.count+runLength-1)/runLength)
-	if err := w.Reserve(ctx, "sorting", float64(len(runs)*min(most, runLength))*float64(2*unsafe.Sizeof(keyed{})+boxedKey)); err != nil {
+	if err := w.Reserve(ctx, "sorting", float64(len(runs)*min(most, runLength))*float64(2*unsafe.Sizeof(keyed{})+boxedKey*uintptr(2*len(keys)-1))); err != nil {
 		return kept, err
 	}
 	w.Expect(kept.count)
 	leaders := slices.Repeat([]slice.Leaders[keyed]{{Keep: most, Compare: compareKeyed}}, w.Threads())
 	err := w.Each(ctx, kept.count, runLength, func(worker, from, to int) error {
-		keyOf, run := perImage(images, "sort_by", key), leaders[worker] // a copy, since threads must not write to one cache line
+		keyOf, run := sortKey(images, keys), leaders[worker] // a copy, since threads must not write to one cache line
 		run.Reset()
 		for i := from; i < to; i++ {
 			value, err := keyOf(kept.at(i))
@@ -74,6 +74,24 @@ func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept sel
 		sorted[i] = item.position
 	}
 	return selectionOf(sorted), nil
+}
+
+// sortKey returns a function that gives an image's one key, or the list of its several, for use by one goroutine.
+func sortKey(images *stages.Images, keys []stages.Expr[stages.ImageRow, any]) func(position int) (any, error) {
+	var parts []func(int) (any, error)
+	for _, key := range keys {
+		parts = append(parts, perImage(images, "sort_by", key))
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return func(position int) (_ any, err error) {
+		values := make([]any, len(parts))
+		for i := 0; i < len(parts) && err == nil; i++ {
+			values[i], err = parts[i](position)
+		}
+		return values, err
+	}
 }
 
 // merge returns the first items of two sorted runs together.
