@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
@@ -21,8 +22,8 @@ type expectedGroups struct {
 func TestDigits(t *testing.T) {
 	images := digits(t, 200)
 	trimmed := func(t *testing.T, key string, in localIn) (all, chosen *Templates) {
-		all, want := run(t, localTemplates, in).Templates, expected[expectedGroups](t, key)
-		got := run(t, representatives, representativesIn{Templates: all, Method: "trim"})
+		all, want := stagetest.Run(t, localTemplates, in).Templates, expected[expectedGroups](t, key)
+		got := stagetest.Run(t, representatives, representativesIn{Templates: all, Method: "trim"})
 		same(t, "count", got.Count, want.Count)
 		same(t, "seeds", each(got.Chosen, func(r chosenRow) int { return *r.Seed }), want.Seeds)
 		same(t, "neighbours", each(got.Templates.list, template.images), want.Neighbors)
@@ -33,7 +34,7 @@ func TestDigits(t *testing.T) {
 	t.Run("correlation, then k-means", func(t *testing.T) {
 		in := usualCluster(images)
 		_, in.Templates = trimmed(t, "experiment_9_4", usualLocal(images))
-		got, want := run(t, clusterTemplates, in), expected[expectedGroups](t, "kmeans_from_9_4")
+		got, want := stagetest.Run(t, clusterTemplates, in), expected[expectedGroups](t, "kmeans_from_9_4")
 		same(t, "count", got.Count, want.Count)
 		same(t, "sizes", each(got.Templates.list, func(t template) int { return len(t.Members) }), want.Sizes)
 		same(t, "purity", *got.Purity, want.Majority/want.Members)
@@ -47,7 +48,7 @@ func TestDigits(t *testing.T) {
 		in := usualLocal(images)
 		in.Mode = likelihood
 		all, _ := trimmed(t, "experiment_9_4_likelihood", in)
-		got := run(t, representatives, representativesIn{Templates: all, Method: "sequential", Threshold: 30, Limit: new(10)})
+		got := stagetest.Run(t, representatives, representativesIn{Templates: all, Method: "sequential", Threshold: 30, Limit: new(10)})
 		want := expected[expectedGroups](t, "sequential_likelihood_tau30_limit10")
 		same(t, "seeds", got.Templates.seeds(), want.Seeds)
 		near(t, "gains", each(got.Chosen, func(r chosenRow) float64 { return *r.Gain }), want.Gains)
@@ -72,24 +73,24 @@ func TestOtherImagesAndSettings(t *testing.T) {
 			}
 			all := dataset(t, "train")
 			in := usualLocal(resized(t, all, want.Skip, want.Count, want.Height, want.Width))
-			check(t, json.Unmarshal([]byte(strings.ReplaceAll(string(want.Settings), "_", "")), &in)) // self_weight is SelfWeight
+			stagetest.Must(t, json.Unmarshal([]byte(strings.ReplaceAll(string(want.Settings), "_", "")), &in)) // self_weight is SelfWeight
 			if want.Background > 0 {
 				in.Background = resized(t, all, want.Skip+want.Count, want.Background, want.Height, want.Width)
 			}
-			choice := representativesIn{Templates: run(t, localTemplates, in).Templates, Method: "trim"}
+			choice := representativesIn{Templates: stagetest.Run(t, localTemplates, in).Templates, Method: "trim"}
 			same(t, "neighbours", each(choice.Templates.list, template.images), want.Neighbors)
 			near(t, "totals", each(choice.Templates.list, template.total), want.Totals)
 
 			if want.Threshold != nil {
 				choice.Method, choice.Threshold, choice.Limit = "sequential", *want.Threshold, new(6)
 			}
-			chosen := run(t, representatives, choice).Templates
+			chosen := stagetest.Run(t, representatives, choice).Templates
 			same(t, "chosen", chosen.seeds(), want.Chosen)
 			same(t, "elements", each(chosen.list[0].Elements, element.triple), want.Elements)
 
 			if clustering := usualCluster(in.Images); want.Method != "" {
 				clustering.Templates, clustering.Method = chosen, want.Method
-				members := run(t, clusterTemplates, clustering).Members
+				members := stagetest.Run(t, clusterTemplates, clustering).Members
 				column := slices.Index(members.Names(), "cluster")
 				same(t, "clusters", each(members.Rows, func(row []any) int { return row[column].(int) }), want.Clusters)
 			}
@@ -100,6 +101,6 @@ func TestOtherImagesAndSettings(t *testing.T) {
 func BenchmarkLocalTemplates(b *testing.B) {
 	in := usualLocal(digits(b, 200))
 	for b.Loop() {
-		run(b, localTemplates, in)
+		stagetest.Run(b, localTemplates, in)
 	}
 }

@@ -1,7 +1,6 @@
 package activebasis
 
 import (
-	"context"
 	"encoding/json"
 	"math"
 	"os"
@@ -11,15 +10,9 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
-
-// tester is what *testing.T and *rapid.T share.
-type tester interface {
-	Helper()
-	Context() context.Context
-	Fatalf(format string, args ...any)
-}
 
 var usual = Settings{Scale: 0.7, Orientations: 15, Elements: 15, Shift: 2, Turn: 1}
 
@@ -35,21 +28,7 @@ func usualSketches(templates *Templates, images *stages.Images) sketchesIn {
 	return sketchesIn{Templates: templates, Images: images, Take: 1000, Rows: 30, Neighbors: 6}
 }
 
-func run[In, Out any](t tester, stage func(context.Context, *stages.Work, In) (Out, error), in In) Out {
-	t.Helper()
-	out, err := stage(t.Context(), stages.NewWork(3), in)
-	check(t, err)
-	return out
-}
-
-func check(t tester, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
-
-func same[T any](t tester, what string, got, want T) {
+func same[T any](t stagetest.T, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
@@ -57,7 +36,7 @@ func same[T any](t tester, what string, got, want T) {
 }
 
 // near allows an error of 1e-4, or of that share of a value above 1.
-func near(t tester, what string, got, want []float64) {
+func near(t stagetest.T, what string, got, want []float64) {
 	t.Helper()
 	same(t, what+": count", len(got), len(want))
 	for i := range want {
@@ -75,32 +54,28 @@ func each[T, R any](items []T, f func(T) R) []R {
 	return results
 }
 
-func load[T any](t tester, path string) (value T) {
+func load[T any](t stagetest.T, path string) (value T) {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	check(t, err)
-	check(t, json.Unmarshal(text, &value))
+	stagetest.Must(t, err)
+	stagetest.Must(t, json.Unmarshal(text, &value))
 	return value
 }
 
 // expected returns one entry of testdata/digits.json.
-func expected[T any](t tester, key string) (value T) {
+func expected[T any](t stagetest.T, key string) (value T) {
 	t.Helper()
-	check(t, json.Unmarshal(load[map[string]json.RawMessage](t, "testdata/digits.json")[key], &value))
+	stagetest.Must(t, json.Unmarshal(load[map[string]json.RawMessage](t, "testdata/digits.json")[key], &value))
 	return value
 }
 
 // resized returns count images from skip on, at another size.
-func resized(t tester, all *stages.Images, skip, count, height, width int) *stages.Images {
+func resized(t stagetest.T, all *stages.Images, skip, count, height, width int) *stages.Images {
 	t.Helper()
 	shape := all.Shape
 	shape.Count = count
 	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(all.PickLabels(slice.UpTo(skip + count)[skip:]))
-	call, err := data.Resize.Bind(map[string]any{"images": some, "height": height, "width": width, "fit": "stretch"})
-	check(t, err)
-	values, err := call.Run(t.Context(), stages.NewWork(1), data.Resize.Outputs)
-	check(t, err)
-	return values["images"].(*stages.Images)
+	return stagetest.Prepare(t, data.Resize, some, map[string]any{"height": height, "width": width, "fit": "stretch"})
 }
 
 // digits returns the first MNIST training images at 60×60.
@@ -108,13 +83,13 @@ func digits(t testing.TB, count int) *stages.Images {
 	return resized(t, testimages.MNIST(t, "train"), 0, count, 60, 60)
 }
 
-func learnerOf(t tester, mode string, s Settings, images *stages.Images) *learner {
+func learnerOf(t stagetest.T, mode string, s Settings, images *stages.Images) *learner {
 	t.Helper()
 	w := stages.NewWork(2)
 	m, err := newModel(t.Context(), w, mode, s, images, nil)
-	check(t, err)
+	stagetest.Must(t, err)
 	c, err := newCorpus(t.Context(), w, m, images)
-	check(t, err)
+	stagetest.Must(t, err)
 	return &newLearners(w, c)[0]
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 // smallCase draws settings, and images of sparse noise that are just large enough for them, or a little more.
@@ -59,7 +60,7 @@ func TestFoldedFiltersAgreeWithPlainOnes(t *testing.T) {
 		}
 		got := make([]float64, b.size())
 		total, err := b.energy(t.Context(), got, images.ReadFloats(nil, 0, 1))
-		check(t, err)
+		stagetest.Must(t, err)
 		near(t, "energies and their sum", append(got, total), append(want, sum(want)))
 	})
 }
@@ -71,7 +72,7 @@ func TestLazySketchAgreesWithPlainOne(t *testing.T) {
 		l := learnerOf(t, drawMode(t), s, images)
 		members := each(slice.UpTo(images.Count), func(i int) member { return member{match{Image: i}, float64(1+i) / 2} })
 		elements, err := l.learn(t.Context(), members)
-		check(t, err)
+		stagetest.Must(t, err)
 		maps := each(members, func(m member) []float32 { return slices.Clone(l.of(m.Image)) })
 		gain := func(at place) (gain float64) {
 			for i, m := range members {
@@ -107,7 +108,7 @@ func TestScoresAgreeWithPlainOnes(t *testing.T) {
 		s, images := smallCase(t)
 		l := learnerOf(t, drawMode(t), s, images)
 		elements, err := l.trace(t.Context(), 0)
-		check(t, err)
+		stagetest.Must(t, err)
 		peak := func(image, y, x, k int) (peak float64) {
 			for _, step := range l.moves[k].steps {
 				if y >= 0 && y < images.Height && x >= 0 && x < images.Width && l.grid(0).holds(y+step.Y, x+step.X) {
@@ -126,7 +127,7 @@ func TestScoresAgreeWithPlainOnes(t *testing.T) {
 			return best
 		})
 		matches, err := l.score(t.Context(), elements)
-		check(t, err)
+		stagetest.Must(t, err)
 		near(t, "scores", each(matches, func(m match) float64 { return m.Score }), want)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
@@ -20,31 +21,31 @@ func blank(count, height, width int) *stages.Images {
 	return stages.NewImages(stages.Shape{Count: count, Height: height, Width: width, Levels: 256}, bytes.Repeat([]uint8{90}, count*height*width))
 }
 
-func written(t tester, write func(io.Writer) error) string {
+func written(t stagetest.T, write func(io.Writer) error) string {
 	t.Helper()
 	var text strings.Builder
-	check(t, write(&text))
+	stagetest.Must(t, write(&text))
 	return text.String()
 }
 
 // allStages runs the four stages in turn, and returns the bytes of what they give. A NaN cannot be encoded.
-func allStages(t tester, threads int, in localIn, method string) (encoded []string) {
+func allStages(t stagetest.T, threads int, in localIn, method string) (encoded []string) {
 	t.Helper()
 	local, err := localTemplates(t.Context(), stages.NewWork(threads), in)
-	check(t, err)
+	stagetest.Must(t, err)
 	chosen, err := representatives(t.Context(), stages.NewWork(threads), representativesIn{Templates: local.Templates, Method: "trim"})
-	check(t, err)
+	stagetest.Must(t, err)
 	fromChosen, atRandom := usualCluster(in.Images), usualCluster(in.Images)
 	fromChosen.Templates = chosen.Templates
 	atRandom.Clusters, atRandom.Starts, atRandom.Settings = new((in.Images.Count+1)/2), 2, in.Settings
 	for _, start := range []clusterIn{fromChosen, atRandom} {
 		start.Method = method
 		clustered, err := clusterTemplates(t.Context(), stages.NewWork(threads), start)
-		check(t, err)
+		stagetest.Must(t, err)
 		drawing := usualSketches(clustered.Templates, in.Images)
 		drawing.Scale = new(1)
 		drawn, err := sketches(t.Context(), stages.NewWork(threads), drawing)
-		check(t, err)
+		stagetest.Must(t, err)
 		for _, value := range []stages.Value{local.Templates, clustered.Templates, clustered.Members, drawn.ByScore, drawn.Neighbors} {
 			encoded = append(encoded, written(t, value.Encode))
 		}
@@ -82,8 +83,8 @@ func TestViewsAndLevelsChangeNothing(t *testing.T) {
 	view := stages.NewView(stages.Windows{Base: base, Stride: 4, Down: 2, Across: 2}, 36, 36)
 	shape, pixels := view.Shape, view.ReadFloats(nil, 0, view.Count)
 	shape.Levels = 2
-	want := run(t, localTemplates, usualLocal(stages.NewImages(shape, each(pixels, func(p float64) float64 { return p / 256 })))).Templates
-	got := run(t, localTemplates, usualLocal(view)).Templates
+	want := stagetest.Run(t, localTemplates, usualLocal(stages.NewImages(shape, each(pixels, func(p float64) float64 { return p / 256 })))).Templates
+	got := stagetest.Run(t, localTemplates, usualLocal(view)).Templates
 	same(t, "templates", got.list, want.list)
 	same(t, "labels", got.source.Labels.Codes, []int32{5, 5, 5, 5, 0, 0, 0, 0})
 }
@@ -93,7 +94,7 @@ func TestBlankImagesGiveEmptyTemplates(t *testing.T) {
 		in, w := usualLocal(blank(6, 30, 30)), stages.NewWork(2)
 		in.Mode, in.Window = mode, 20
 		out, err := localTemplates(t.Context(), w, in)
-		check(t, err)
+		stagetest.Must(t, err)
 		for _, own := range out.Templates.list {
 			same(t, "elements and total", []any{len(own.Elements), own.total()}, []any{0, 0.0})
 		}
@@ -103,9 +104,9 @@ func TestBlankImagesGiveEmptyTemplates(t *testing.T) {
 		})
 		allStages(t, 2, in, "em")
 
-		none := run(t, representatives, representativesIn{Templates: out.Templates, Method: "sequential"})
+		none := stagetest.Run(t, representatives, representativesIn{Templates: out.Templates, Method: "sequential"})
 		same(t, "chosen in sequence", []any{none.Count, none.Purity}, []any{0, (*float64)(nil)})
-		run(t, sketches, usualSketches(none.Templates, in.Images))
+		stagetest.Run(t, sketches, usualSketches(none.Templates, in.Images))
 	}
 }
 
@@ -115,30 +116,30 @@ func TestRandomStarts(t *testing.T) {
 	same(t, "the sizes dealt", each(in.start(0), func(c cluster) int { return len(c.members) }), []int{8, 8, 7, 7})
 	var scores []float64
 	for in.Starts = 1; in.Starts <= 5; in.Starts++ {
-		out := run(t, clusterTemplates, in)
+		out := stagetest.Run(t, clusterTemplates, in)
 		near(t, "the score", []float64{out.Score}, []float64{sum(each(out.Templates.list, template.total))})
 		scores = append(scores, out.Score)
 	}
 	if !slices.IsSorted(scores) || scores[0] == scores[4] {
 		t.Errorf("more starts should score better, but got %v", scores)
 	}
-	if in.Starts, in.Seed = 1, 2; run(t, clusterTemplates, in).Score == scores[0] {
+	if in.Starts, in.Seed = 1, 2; stagetest.Run(t, clusterTemplates, in).Score == scores[0] {
 		t.Error("another seed gave the same clusters")
 	}
 	in.Method = "em"
-	same(t, "the mode of em", run(t, clusterTemplates, in).Templates.model.Mode, likelihood)
+	same(t, "the mode of em", stagetest.Run(t, clusterTemplates, in).Templates.model.Mode, likelihood)
 }
 
 func TestTemplatesAsAValue(t *testing.T) {
 	in := usualLocal(digits(t, 6))
 	in.Mode, in.TemplateShift, in.SelfWeight = likelihood, 2, 0.5
-	templates := run(t, localTemplates, in).Templates
+	templates := stagetest.Run(t, localTemplates, in).Templates
 	decoded, err := TemplatesType.Decode([]byte(written(t, templates.Encode)))
-	check(t, err)
+	stagetest.Must(t, err)
 	same(t, "decoded", decoded.(*Templates), templates)
 
 	view, err := templates.View()
-	check(t, err)
+	stagetest.Must(t, err)
 	first := view.([]any)[0].(map[string]any)["elements"].([]any)[0].(map[string]any)
 	same(t, "the row, from 1", first["row"], any(templates.list[0].Elements[0].Y+1))
 	parts := templates.Export()
@@ -148,7 +149,7 @@ func TestTemplatesAsAValue(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	images := digits(t, 5)
-	templates := run(t, localTemplates, usualLocal(images)).Templates
+	templates := stagetest.Run(t, localTemplates, usualLocal(images)).Templates
 	local := func(change func(*localIn)) error {
 		in := usualLocal(images)
 		change(&in)

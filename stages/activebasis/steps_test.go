@@ -9,6 +9,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 func TestFilterTaps(t *testing.T) {
@@ -28,7 +29,7 @@ func TestMovesRoundAsTheAuthorsDo(t *testing.T) {
 	all := newMoves(grid{15, span{0, 9}, span{0, 9}}, 3, 0)
 	for key, want := range expected[map[string][][2]int](t, "moves_b3") {
 		k, err := strconv.Atoi(key)
-		check(t, err)
+		stagetest.Must(t, err)
 		same(t, "orientation "+key, each(all[k].steps, func(p place) [2]int { return [2]int{p.Y, p.X} }), want)
 	}
 }
@@ -36,11 +37,11 @@ func TestMovesRoundAsTheAuthorsDo(t *testing.T) {
 func TestInhibition(t *testing.T) {
 	for _, want := range expected[[][5]float64](t, "overlap") {
 		overlap, g, err := overlaps(t.Context(), usual, newGabors(usual), int(want[0]))
-		check(t, err)
+		stagetest.Must(t, err)
 		near(t, fmt.Sprint("overlap ", want), []float64{overlap[g.index(int(want[2]), int(want[3]), int(want[1]))]}, want[4:])
 	}
 	footprints, err := newFootprints(t.Context(), stages.NewWork(2), usual)
-	check(t, err)
+	stagetest.Must(t, err)
 	same(t, "places blocked", each(footprints, func(p footprint) (count int) {
 		for _, r := range p {
 			count += r.dx.len()
@@ -72,7 +73,7 @@ func TestMaps(t *testing.T) {
 					got[1+i] = normalized(got[0], e.factors[interior.index(y, x, 0)])
 				}
 			})
-			check(t, err)
+			stagetest.Must(t, err)
 		}
 		near(t, fmt.Sprint("maps at ", want.At), got,
 			[]float64{want.Energy, want.Sum1, want.Window20, want.Window10, want.Peak, expected[float64](t, "mean_energy_image0")})
@@ -116,7 +117,7 @@ func TestSharedSketch(t *testing.T) {
 			if c.weights != nil {
 				elements, err = l.learn(t.Context(), each(slice.UpTo(5), func(i int) member { return member{match{Image: sevens[i]}, c.weights[i]} }))
 			}
-			check(t, err)
+			stagetest.Must(t, err)
 			same(t, "elements", each(elements, element.triple), want.Elements)
 			near(t, "means", each(elements, func(e element) float64 { return e.Mean }), want.Mean)
 			near(t, "weights", each(elements, func(e element) float64 { return e.Weight }), want.Weight)
@@ -127,7 +128,7 @@ func TestSharedSketch(t *testing.T) {
 				if s := usual; scores != nil {
 					s.TemplateShift = shift
 					matches, err := learnerOf(t, c.mode, s, digits(t, 5)).score(t.Context(), elements)
-					check(t, err)
+					stagetest.Must(t, err)
 					near(t, fmt.Sprint("scores with template shift ", shift), each(matches, func(m match) float64 { return m.Score }), scores)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
@@ -13,7 +14,7 @@ func BenchmarkCategorize(b *testing.B) {
 		patches := windowsOf(inverted(testimages.MNIST(b, "train"), 0, count, 0), 10, 10, true)
 		b.Run(fmt.Sprint(count, " images"), func(b *testing.B) {
 			for b.Loop() {
-				run(b, categorize, categorizeIn{patches, 0.8})
+				stagetest.Run(b, categorize, categorizeIn{patches, 0.8})
 			}
 		})
 	}
@@ -22,19 +23,19 @@ func BenchmarkCategorize(b *testing.B) {
 // benchmarkInputs returns 1,000 digits, and the prototypes of 100 others.
 func benchmarkInputs(b *testing.B, size int) (images, prototypes *stages.Images) {
 	digits := testimages.MNIST(b, "train")
-	return inverted(digits, 100, 1000, 0), run(b, categorize, categorizeIn{windowsOf(inverted(digits, 0, 100, 0), size, size, true), 0.7}).Prototypes
+	return inverted(digits, 100, 1000, 0), stagetest.Run(b, categorize, categorizeIn{windowsOf(inverted(digits, 0, 100, 0), size, size, true), 0.7}).Prototypes
 }
 
 func BenchmarkPhi(b *testing.B) {
 	images, prototypes := benchmarkInputs(b, 10)
 	for b.Loop() {
-		run(b, phi, phiIn{Images: images, Prototypes: prototypes})
+		stagetest.Run(b, phi, phiIn{Images: images, Prototypes: prototypes})
 	}
 }
 
 func BenchmarkSoftEncode(b *testing.B) {
 	images, prototypes := benchmarkInputs(b, 7)
 	for b.Loop() {
-		run(b, encode, encodeIn{Images: images, Prototypes: prototypes, Grid: 3, Soft: true, Few: 5})
+		stagetest.Run(b, encode, encodeIn{Images: images, Prototypes: prototypes, Grid: 3, Soft: true, Few: 5})
 	}
 }

@@ -11,13 +11,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
 func TestCountsInIndexOrder(t *testing.T) {
 	patches := windowsOf(inverted(testimages.MNIST(t, "train"), 0, 100, 0), 10, 10, true)
 	for threshold, want := range map[float64]int{0.5: 18, 0.6: 58, 0.65: 99, 0.7: 204, 0.8: 1246} {
-		out := run(t, categorize, categorizeIn{patches, threshold})
+		out := stagetest.Run(t, categorize, categorizeIn{patches, threshold})
 		members := 0
 		for _, row := range out.Categories {
 			members += row.Members
@@ -62,7 +63,7 @@ func TestLookaheadOnDigitsChangesNothing(t *testing.T) {
 
 func TestSmallCaseByHand(t *testing.T) {
 	// The second patch has a similarity of exactly 0.75 to the first, and the last of 3/44 to their sum.
-	out := run(t, categorize, categorizeIn{imagesOf(1, 2, 8, 0, 3, 1, 0, 0, 0, 5), 0.75})
+	out := stagetest.Run(t, categorize, categorizeIn{imagesOf(1, 2, 8, 0, 3, 1, 0, 0, 0, 5), 0.75})
 	want := []float64{255, 255 * 0.75 / 10.25, 0, 255}
 	if got := out.Prototypes.ReadFloats(nil, 0, out.Prototypes.Count); !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got the prototypes %v, want %v", got, want)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 // noise returns sparse random features with one of three labels, which they say nothing about: every prediction is a close call.
@@ -44,7 +45,7 @@ func predictions(test *stages.Array, out classifyOut) (predicted []int) {
 func TestVoteEqualsThePlainMethod(t *testing.T) {
 	train, test := noise(1, 500, 30), noise(2, 100, 30)
 	for _, neighbors := range []int{1, 4, 9, math.MaxInt} {
-		got := predictions(test, run(t, classify, classifyIn{Train: train, Test: test, Method: "similar", Neighbors: neighbors}))
+		got := predictions(test, stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "similar", Neighbors: neighbors}))
 		for i, row := range rowsOfArray(test) {
 			votes := make([]float64, 3)
 			for _, m := range plainBest(row, rowsOfArray(train), neighbors) {
@@ -79,7 +80,7 @@ func TestRidgeEqualsThePlainMethod(t *testing.T) {
 			t.Fatal(err)
 		}
 		scores.Mul(plainRoots(test), &weights)
-		for i, got := range predictions(test, run(t, classify, classifyIn{Train: train, Test: test, Method: "ridge", Penalty: penalty})) {
+		for i, got := range predictions(test, stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "ridge", Penalty: penalty})) {
 			if row := scores.RawRowView(i); row[got] < floats.Max(row)-1e-5 {
 				t.Fatalf("%v, sample %d: got %d for the scores %v", shape, i, got, row)
 			}
@@ -151,7 +152,7 @@ func TestClassifyOnePixel(t *testing.T) {
 	for _, method := range []string{"similar", "ridge"} {
 		for _, pixel := range []uint8{0, 200} {
 			one := withWords(imagesOf(1, 1, pixel), nil, 7)
-			if out := run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
+			if out := stagetest.Run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
 				t.Errorf("%s, pixel %d: got an accuracy of %v", method, pixel, out.Accuracy)
 			}
 		}

@@ -9,13 +9,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
 // drawScan draws three images, which may be a view, and some prototypes that fit them with room to spare.
 func drawScan(t *rapid.T) (images, prototypes *stages.Images) {
 	height, width := rapid.IntRange(1, 8).Draw(t, "height"), rapid.IntRange(1, 8).Draw(t, "width")
-	prototypes = run(t, categorize, categorizeIn{drawImages(t, 80, height, width), 0.9}).Prototypes
+	prototypes = stagetest.Run(t, categorize, categorizeIn{drawImages(t, 80, height, width), 0.9}).Prototypes
 	if prototypes.Count == 0 {
 		t.Skip("blank patches")
 	}
@@ -41,7 +42,7 @@ func TestPhiEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		images, prototypes := drawScan(r)
 		skipLast := rapid.Bool().Draw(r, "skip_last")
-		got := rowsOf(run(r, phi, phiIn{images, prototypes, skipLast, false}).Images)
+		got := rowsOf(stagetest.Run(r, phi, phiIn{images, prototypes, skipLast, false}).Images)
 		for n, image := range rowsOf(images) {
 			canvas := make([]float64, len(image))
 			eachWindow(image, images.Shape, prototypes, skipLast, 1, func(top, left int, m match) {
@@ -70,7 +71,7 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 		images, prototypes := drawScan(r)
 		down, across := images.Height-prototypes.Height+1, images.Width-prototypes.Width+1
 		in := encodeIn{images, prototypes, rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false}
-		features := run(r, encode, in).Features
+		features := stagetest.Run(r, encode, in).Features
 		for n, image := range rowsOf(images) {
 			want := make([]float64, in.Grid*in.Grid*prototypes.Count)
 			eachWindow(image, images.Shape, prototypes, false, map[bool]int{false: 1, true: 3}[in.Soft], func(top, left int, m match) {
@@ -92,7 +93,7 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 func TestBlendSharesWindowsByNearness(t *testing.T) {
 	// Of four positions and two parts, the inner ones lie a quarter of the way from one centre to the other.
 	dots := imagesOf(4, 4, 1, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 5, 0, 0)
-	got := run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Grid: 2, Blend: true}).Features.Singles
+	got := stagetest.Run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Grid: 2, Blend: true}).Features.Singles
 	for part, count := range []float64{1 + 0.75*0.25, 0.75 * 0.75, 0.25*0.25 + 0.75, 0.25*0.75 + 0.25} {
 		if math.Abs(float64(got[part])-math.Log(1+count)) > 1e-6 {
 			t.Errorf("part %d: got %v, want ln(1 + %v)", part, got[part], count)
@@ -102,8 +103,8 @@ func TestBlendSharesWindowsByNearness(t *testing.T) {
 
 func TestScansKeepLabels(t *testing.T) {
 	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}}, []string{"x.png", "y.png"})
-	redrawn := run(t, phi, phiIn{Images: images, Prototypes: images}).Images
-	features := run(t, encode, encodeIn{Images: images, Prototypes: images, Grid: 1}).Features
+	redrawn := stagetest.Run(t, phi, phiIn{Images: images, Prototypes: images}).Images
+	features := stagetest.Run(t, encode, encodeIn{Images: images, Prototypes: images, Grid: 1}).Features
 	if redrawn.Label(0) != "b" || redrawn.Name(1) != "y.png" || features.Labels.Cell(1) != "a" {
 		t.Errorf("got %v, %v and %v", redrawn.Labels(), redrawn.Names(), features.Labels)
 	}
@@ -117,7 +118,7 @@ func TestPhiGivesWhiteForNothing(t *testing.T) {
 		"one pixel":       {imagesOf(1, 1, 3), imagesOf(1, 1, 7), false, true},
 		"no images":       {imagesOf(1, 3), stroke, false, true},
 	} {
-		got := run(t, phi, in).Images
+		got := stagetest.Run(t, phi, in).Images
 		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(pixels, slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size())) {
 			t.Errorf("%s: got %v", name, pixels)
 		}
@@ -131,7 +132,7 @@ func TestPhiMindsTheBackground(t *testing.T) {
 			dark := inverted(light, 0, 20, 0)
 			refuses(t, phi, phiIn{light, dark, false, true}, "`invert`")
 			for _, size := range []int{3, 5, 10} { // small windows give many dark prototypes, rightly
-				w, prototypes := stages.NewWork(2), run(t, categorize, categorizeIn{windowsOf(dark, size, size, false), 0.8}).Prototypes
+				w, prototypes := stages.NewWork(2), stagetest.Run(t, categorize, categorizeIn{windowsOf(dark, size, size, false), 0.8}).Prototypes
 				if _, err := phi(t.Context(), w, phiIn{dark, prototypes, false, true}); err != nil || len(w.Notes()) > 0 {
 					t.Errorf("%d×%[1]d: got the error %v and the notes %q", size, err, w.Notes())
 				}
@@ -139,7 +140,7 @@ func TestPhiMindsTheBackground(t *testing.T) {
 		})
 	}
 	dark := inverted(testimages.MNIST(t, "train"), 0, 20, 0)
-	prototypes := run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
+	prototypes := stagetest.Run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
 	notes(t, phi, phiIn{dark, prototypes, false, true}, "no prototype is mostly white")
 }
 

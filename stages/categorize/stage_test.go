@@ -10,20 +10,6 @@ import (
 
 type stage[In, Out any] func(context.Context, *stages.Work, In) (Out, error)
 
-type failer interface {
-	Helper()
-	Fatal(...any)
-}
-
-func run[In, Out any](t failer, s stage[In, Out], in In) Out {
-	t.Helper()
-	out, err := s(context.Background(), stages.NewWork(2), in)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out
-}
-
 func refuses[In, Out any](t *testing.T, s stage[In, Out], in In, saying string) {
 	t.Helper()
 	if _, err := s(t.Context(), stages.NewWork(2), in); err == nil || !strings.Contains(err.Error(), saying) {

@@ -11,22 +11,12 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/imageset"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
-// tester is what *testing.T and *rapid.T share.
-type tester interface {
-	Helper()
-	Context() context.Context
-	Fatalf(format string, args ...any)
-}
-
-func run[In any](t tester, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) *stages.Images {
+func run[In any](t stagetest.T, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) *stages.Images {
 	t.Helper()
-	out, err := stage(t.Context(), stages.NewWork(3), in)
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	return out.Images
+	return stagetest.Run(t, stage, in).Images
 }
 
 // anyImages draws bytes, floats or a view, of any levels, with or without labels, and sometimes none at all.
@@ -56,7 +46,7 @@ func anyImages(t *rapid.T) *stages.Images {
 }
 
 // expect holds images to a shape, and each pixel to a formula.
-func expect(t tester, got *stages.Images, shape stages.Shape, pixel func(i, y, x int) float64) {
+func expect(t stagetest.T, got *stages.Images, shape stages.Shape, pixel func(i, y, x int) float64) {
 	t.Helper()
 	if got.Shape != shape {
 		t.Fatalf("the shape is %v, want %v", got.Shape, shape)
@@ -70,7 +60,7 @@ func expect(t tester, got *stages.Images, shape stages.Shape, pixel func(i, y, x
 }
 
 // expectLabels holds image i's label to that of image origin(i) of source.
-func expectLabels(t tester, got, source *stages.Images, origin func(i int) int) {
+func expectLabels(t stagetest.T, got, source *stages.Images, origin func(i int) int) {
 	t.Helper()
 	for i := range got.Count {
 		if want := source.Label(origin(i)); got.Label(i) != want {
@@ -85,7 +75,7 @@ func shapeOf(images *stages.Images, count, height, width int) stages.Shape {
 	return stages.Shape{Count: count, Height: height, Width: width, Levels: images.Levels}
 }
 
-func errorOf[In any](t tester, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) error {
+func errorOf[In any](t stagetest.T, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) error {
 	if checker, ok := any(in).(stages.Checker); ok {
 		if err := checker.Check(); err != nil {
 			return err

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
 )
 
 func TestNormalPriorOnMNIST(t *testing.T) {
-	out := fit(t, settings(regions(t, testimages.MNIST(t, "train"), 5, 5), normal))
+	out := stagetest.Run(t, density, settings(regions(t, testimages.MNIST(t, "train"), 5, 5), normal))
 	wantNear(t, "L", out.LogLikelihood, 9.989692974, 1e-9)
 	wantNear(t, "the sparsity", out.Sparsity, 0.503, 5e-4)
 	wantNear(t, "the middle filter's centre", out.Encoder.At(12, 12), 9.585916, 1e-6)
@@ -29,8 +30,8 @@ func TestAgainstNumPy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			images := regions(t, c.load(t, "train"), c.height, c.width)
-			wantNear(t, "the normal prior's L", fit(t, settings(images, normal)).LogLikelihood, c.normal, 1e-9)
-			if out := fit(t, settings(images, laplace)); out.LogLikelihood < c.laplace-1e-4 || !out.Converged {
+			wantNear(t, "the normal prior's L", stagetest.Run(t, density, settings(images, normal)).LogLikelihood, c.normal, 1e-9)
+			if out := stagetest.Run(t, density, settings(images, laplace)); out.LogLikelihood < c.laplace-1e-4 || !out.Converged {
 				t.Errorf("Laplace reached %v (converged: %v), want at least %v", out.LogLikelihood, out.Converged, c.laplace)
 			}
 		})

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
@@ -29,7 +30,7 @@ func TestOutputsFollowTheirDefinitions(t *testing.T) {
 		for center, mean := range map[bool][]float64{false: make([]float64, size), true: mean} {
 			in := settings(train, p)
 			in.Test, in.Center, in.Samples = test, center, 20000
-			out := fit(t, in)
+			out := stagetest.Run(t, density, in)
 			encoder := squareOf(out.Encoder)
 			wantNear(t, "L", out.LogLikelihood, plainLikelihood(train, p, encoder, mean), 1e-10)
 			wantNear(t, "the held-out L", *out.TestLogLikelihood, plainLikelihood(test, p, encoder, mean), 1e-10)
@@ -71,12 +72,12 @@ func TestViewsFloatsAndLevelsAgree(t *testing.T) {
 		quarters[i] /= 85
 	}
 	fourLevels.Levels = 4
-	want := fit(t, settings(view, laplace))
+	want := stagetest.Run(t, density, settings(view, laplace))
 	for name, images := range map[string]*stages.Images{
 		"floats":      stages.NewImages(view.Shape, view.ReadFloats(nil, 0, view.Count)),
 		"four levels": stages.NewImages(fourLevels, quarters),
 	} {
-		if got := fit(t, settings(images, laplace)); !reflect.DeepEqual(got, want) {
+		if got := stagetest.Run(t, density, settings(images, laplace)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s give L = %v, and a view of bytes %v, or another output differs", name, got.LogLikelihood, want.LogLikelihood)
 		}
 	}
@@ -84,8 +85,8 @@ func TestViewsFloatsAndLevelsAgree(t *testing.T) {
 
 func TestOnePixel(t *testing.T) {
 	images := painted(1, 1, func(_ int, pixels []uint8, _ *rand.Rand) { pixels[0] = 51 })
-	wantNear(t, "the normal prior's M", fit(t, settings(images, normal)).Encoder.At(0, 0), 5, 1e-12)
-	wantNear(t, "Laplace's M", fit(t, settings(images, laplace)).Encoder.At(0, 0), 5, 1e-3)
+	wantNear(t, "the normal prior's M", stagetest.Run(t, density, settings(images, normal)).Encoder.At(0, 0), 5, 1e-12)
+	wantNear(t, "Laplace's M", stagetest.Run(t, density, settings(images, laplace)).Encoder.At(0, 0), 5, 1e-3)
 }
 
 func TestRefusals(t *testing.T) {

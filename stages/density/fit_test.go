@@ -10,19 +10,20 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 // objectives returns both priors' objectives for the images, and the sample behind Laplace's.
 func objectives(t *testing.T, images *stages.Images) (map[prior]objective, *sample) {
 	p, w := patches{Images: images}, stages.NewWork(2)
 	m, err := p.moments(t.Context(), w)
-	must(t, err)
+	stagetest.Must(t, err)
 	whiten, err := whitening(t.Context(), p, m)
-	must(t, err)
+	stagetest.Must(t, err)
 	s, err := newSample(t.Context(), w, p, m, whiten, rand.New(rand.NewPCG(1, 1)))
-	must(t, err)
+	stagetest.Must(t, err)
 	measure, err := laplaceObjective(s)
-	must(t, err)
+	stagetest.Must(t, err)
 	return map[prior]objective{normal: normalObjective(m.second), laplace: measure}, s
 }
 
@@ -32,10 +33,10 @@ func TestGradientAgainstFiniteDifferences(t *testing.T) {
 	measures, _ := objectives(t, images)
 	encoder := normal.draw(rand.New(rand.NewPCG(7, 8)), size, size)
 	decoder, err := inverse(encoder)
-	must(t, err)
+	stagetest.Must(t, err)
 	for p, measure := range measures {
 		logLikelihood, ascent, err := measure(t.Context(), encoder)
-		must(t, err)
+		stagetest.Must(t, err)
 		wantNear(t, string(p)+" L", logLikelihood, plainLikelihood(images, p, encoder, nil), 1e-5)
 		for i, slope := range times(ascent, decoder.T()).Data {
 			above, below := clone(encoder), clone(encoder)
@@ -53,7 +54,7 @@ func TestSmoothedSlopesAndCurvaturesAgainstFiniteDifferences(t *testing.T) {
 	w := normal.draw(rand.New(rand.NewPCG(7, 8)), size, size)
 	pass := func(w square, gather statistic) means {
 		m, err := s.all(t.Context(), w, smoothing, gather)
-		must(t, err)
+		stagetest.Must(t, err)
 		return m
 	}
 	for i := range size {
@@ -71,7 +72,7 @@ func TestSmoothedSlopesAndCurvaturesAgainstFiniteDifferences(t *testing.T) {
 
 func TestUnmixesLaplaceSources(t *testing.T) {
 	images, mixing := mixture(20000, 9)
-	out := fit(t, settings(images, laplace))
+	out := stagetest.Run(t, density, settings(images, laplace))
 	for i, entry := range inPixelOrder(times(squareOf(out.Encoder), mixing)).Data {
 		wantNear(t, "an entry of M times the true G", entry, identity(9).Data[i], 0.035)
 	}
@@ -82,19 +83,19 @@ func TestAnnealingRecoversFromTooHighARate(t *testing.T) {
 	images, _ := mixture(2000, 4)
 	_, s := objectives(t, images)
 	f, err := newLaplaceFit(t.Context(), s)
-	must(t, err)
-	must(t, f.anneal(t.Context(), rand.New(rand.NewPCG(1, 1)), annealRounds, 100))
+	stagetest.Must(t, err)
+	stagetest.Must(t, f.anneal(t.Context(), rand.New(rand.NewPCG(1, 1)), annealRounds, 100))
 	wantNear(t, "L after a round that was undone", f.history[1].LogLikelihood, f.history[0].LogLikelihood, 0)
-	wantNear(t, "L at the end", f.history[annealRounds].LogLikelihood, fit(t, settings(images, laplace)).LogLikelihood, 0.01)
+	wantNear(t, "L at the end", f.history[annealRounds].LogLikelihood, stagetest.Run(t, density, settings(images, laplace)).LogLikelihood, 0.01)
 }
 
 func TestGradientAscentReachesTheFastResult(t *testing.T) {
 	images, _ := mixture(400, 3) // whose Laplace likelihood has one maximum, but for order and signs
 	for _, p := range []prior{normal, laplace} {
 		in := settings(images, p)
-		best := fit(t, in)
+		best := stagetest.Run(t, density, in)
 		in.Method, in.Steps, in.Tolerance, in.Snapshots = "gradient", 5000, 1e-12, 4
-		out := fit(t, in)
+		out := stagetest.Run(t, density, in)
 		if p == normal {
 			wantNear(t, "the normal prior's L", out.LogLikelihood, best.LogLikelihood, 1e-9)
 			for i, entry := range out.Encoder.Doubles {
@@ -119,7 +120,7 @@ func TestSaysWhenItHasNotConverged(t *testing.T) {
 			in, w := settings(images, laplace), stages.NewWork(1)
 			in.Method, in.Steps = method, steps
 			out, err := density(t.Context(), w, in)
-			must(t, err)
+			stagetest.Must(t, err)
 			noted := strings.Contains(strings.Join(w.Notes(), ""), "not converged")
 			if out.Converged != converges || noted == converges || out.Steps > steps {
 				t.Errorf("%s, at most %d steps: converged is %v after %d, with the notes %q", method, steps, out.Converged, out.Steps, w.Notes())
@@ -140,18 +141,18 @@ func TestRarePixel(t *testing.T) {
 			}
 		})
 	}
-	want := fit(t, settings(lit(3), laplace)).LogLikelihood + math.Log(count) - 1 - math.Ln2
-	wantNear(t, "L", fit(t, settings(lit(4), laplace)).LogLikelihood, want, 0.01)
+	want := stagetest.Run(t, density, settings(lit(3), laplace)).LogLikelihood + math.Log(count) - 1 - math.Ln2
+	wantNear(t, "L", stagetest.Run(t, density, settings(lit(4), laplace)).LogLikelihood, want, 0.01)
 }
 
 func TestSameBitsOnAnyPathAndThreads(t *testing.T) {
 	images, _ := mixture(2500, 3)
 	in := settings(images, laplace)
 	in.Center, in.Test = true, images
-	want := fit(t, in)
+	want := stagetest.Run(t, density, in)
 	kernel.OnEachPath(func(path kernel.Path) {
 		got, err := density(t.Context(), stages.NewWork(1+2*int(path)), in)
-		if must(t, err); !reflect.DeepEqual(got, want) {
+		if stagetest.Must(t, err); !reflect.DeepEqual(got, want) {
 			t.Errorf("on the %v path L is %v, not %v, or another output differs", path, got.LogLikelihood, want.LogLikelihood)
 		}
 	})
@@ -160,7 +161,7 @@ func TestSameBitsOnAnyPathAndThreads(t *testing.T) {
 	in = settings(painted(30000, 20, speckle), laplace)
 	in.Method, in.Steps = "gradient", 3
 	got, err := density(t.Context(), stages.NewWork(1), in)
-	if must(t, err); !reflect.DeepEqual(got, fit(t, in)) {
+	if stagetest.Must(t, err); !reflect.DeepEqual(got, stagetest.Run(t, density, in)) {
 		t.Error("one thread and two give different outputs")
 	}
 }

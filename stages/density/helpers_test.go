@@ -8,39 +8,16 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 func settings(images *stages.Images, p prior) densityIn {
 	return densityIn{Images: images, Prior: string(p), Method: "fast", Steps: 5000, Tolerance: 2e-5, Snapshots: 6, Samples: 25, Seed: 1}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func fit(t testing.TB, in densityIn) densityOut {
-	t.Helper()
-	out, err := density(t.Context(), stages.NewWork(2), in)
-	must(t, err)
-	return out
-}
-
-// prepare runs a stage that gives images.
-func prepare(t testing.TB, kind *stages.Kind, arguments map[string]any) *stages.Images {
-	t.Helper()
-	call, err := kind.Bind(arguments)
-	must(t, err)
-	values, err := call.Run(t.Context(), stages.NewWork(2), kind.Outputs)
-	must(t, err)
-	return values["images"].(*stages.Images)
-}
-
 func regions(t testing.TB, images *stages.Images, height, width int) *stages.Images {
 	t.Helper()
-	return prepare(t, data.Regions, map[string]any{"images": images, "height": height, "width": width, "seed": 17, "per_image": 1})
+	return stagetest.Prepare(t, data.Regions, images, map[string]any{"height": height, "width": width, "seed": 17, "per_image": 1})
 }
 
 // painted returns images of one row, whose pixels paint fills in.

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 // program is an expression, as the runner would hand it over.
@@ -34,11 +35,7 @@ func keys(texts ...string) (programs []any) {
 
 func runRows(t *testing.T, from *stages.Table, arguments settings) (*stages.Table, error) {
 	arguments["table"] = from
-	call, err := Rows.Bind(arguments)
-	if err != nil {
-		t.Fatal(err)
-	}
-	values, err := call.Run(t.Context(), stages.NewWork(2), Rows.Outputs)
+	values, err := stagetest.Call(t, Rows, arguments)
 	out, _ := values["table"].(*stages.Table)
 	return out, err
 }

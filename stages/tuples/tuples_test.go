@@ -10,6 +10,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 func TestLogFactorials(t *testing.T) {
@@ -70,8 +71,8 @@ func TestBoundlessLimitsListEverySet(t *testing.T) {
 
 func TestSearchOfAView(t *testing.T) {
 	base, _ := randomSample(stages.Shape{Count: 30, Height: 6, Width: 6, Levels: 3}, 1)
-	view := prepare(t, data.Ngrams, base, arguments{"height": 2, "width": 3, "stride": 1})
-	in := tuplesIn{view, prepare(t, data.Shuffle, view, arguments{"seed": 1}), 81, 5, 5, 2}
+	view := stagetest.Prepare(t, data.Ngrams, base, arguments{"height": 2, "width": 3, "stride": 1})
+	in := tuplesIn{view, stagetest.Prepare(t, data.Shuffle, view, arguments{"seed": 1}), 81, 5, 5, 2}
 	got, err := findTuples(t.Context(), stages.NewWork(2), in)
 	if want := plainSearch(in); err != nil || len(want.Tuples) == 0 || !slices.Equal(got.Tuples, want.Tuples) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)

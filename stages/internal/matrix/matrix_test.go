@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/stagetest"
 )
 
 func noise[T kernel.Float](rows, columns int) Matrix[T] {
@@ -38,13 +39,6 @@ func wantProduct[T kernel.Float](t *testing.T, got, start Matrix[T], sign float6
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestProducts(t *testing.T) {
 	t.Run("float32", func(t *testing.T) { testProducts[float32](t, 1e-4) })
 	t.Run("float64", func(t *testing.T) { testProducts[float64](t, 1e-12) })
@@ -56,17 +50,17 @@ func testProducts[T kernel.Float](t *testing.T, tolerance float64) {
 		rows, depth, columns := shape[0], shape[1], shape[2]
 		a, b, zero := noise[T](rows, depth), noise[T](depth, columns), New[T](rows, columns)
 		c := noise[T](rows, columns)
-		must(t, m.Multiply(t.Context(), Set, c, a, b))
+		stagetest.Must(t, m.Multiply(t.Context(), Set, c, a, b))
 		wantProduct(t, c, zero, 1, a, b, tolerance)
 
 		a, b, c = noise[T](depth, rows).T(), noise[T](columns, depth).T(), noise[T](rows, columns)
-		must(t, m.Multiply(t.Context(), Subtract, c, a, b))
+		stagetest.Must(t, m.Multiply(t.Context(), Subtract, c, a, b))
 		wantProduct(t, c, noise[T](rows, columns), -1, a, b, tolerance)
 
 		b = noise[T](depth, min(rows, 800))
 		gram := noise[T](b.Columns, b.Columns)
-		must(t, m.Gram(t.Context(), Set, gram, b))
-		must(t, m.Gram(t.Context(), Add, gram, b))
+		stagetest.Must(t, m.Gram(t.Context(), Set, gram, b))
+		stagetest.Must(t, m.Gram(t.Context(), Add, gram, b))
 		wantProduct(t, gram, New[T](b.Columns, b.Columns), 2, b.T(), b, tolerance)
 	}
 }
@@ -75,11 +69,11 @@ func testProducts[T kernel.Float](t *testing.T, tolerance float64) {
 func solve(t *testing.T, threads int, x, b Matrix[float64]) (gram, solution Matrix[float64]) {
 	m := NewMultiplier[float64](stages.NewWork(threads))
 	gram, solution = New[float64](x.Columns, x.Columns), Of(slices.Clone(b.Data), b.Rows, b.Columns)
-	must(t, m.Gram(t.Context(), Set, gram, x))
+	stagetest.Must(t, m.Gram(t.Context(), Set, gram, x))
 	u := Of(slices.Clone(gram.Data), gram.Rows, gram.Columns)
-	must(t, m.Cholesky(t.Context(), u))
+	stagetest.Must(t, m.Cholesky(t.Context(), u))
 	wantProduct(t, gram, New[float64](u.Rows, u.Rows), 1, u.T(), u, 1e-11)
-	must(t, m.Solve(t.Context(), u, solution))
+	stagetest.Must(t, m.Solve(t.Context(), u, solution))
 	return gram, solution
 }
 
@@ -122,7 +116,7 @@ func benchmark[T kernel.Float](b *testing.B) {
 		run := func(name string, operations float64, f func() error) {
 			b.Run(fmt.Sprintf("%s/threads=%d", name, threads), func(b *testing.B) {
 				for b.Loop() {
-					must(b, f())
+					stagetest.Must(b, f())
 				}
 				b.ReportMetric(operations*float64(b.N)/float64(b.Elapsed()), "GFLOP/s")
 			})
