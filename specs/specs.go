@@ -1,4 +1,4 @@
-// Package specs holds the shipped experiments, so that an installed xp can copy them out.
+// Package specs embeds the shipped experiments for `xp init`.
 package specs
 
 import (

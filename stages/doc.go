@@ -40,8 +40,8 @@
 // # Outputs
 //
 // An output is a Value, a Rows[Row], an int, a float64, a string or a bool. A nil pointer is an output that this run does
-// not have. A field of type map[string]Value holds the outputs that a [Declarer] announced. A stage with images among
-// its outputs also has the output count.
+// not have. A field of type map[string]Value holds the outputs that a [Declarer] announced. Images bring an
+// output called count with them.
 //
 // # Rules
 //

@@ -16,7 +16,7 @@ var Representatives = stages.Define("representatives", "Chooses a few templates 
 type representativesIn struct {
 	Templates *Templates `xp:"templates" doc:"what to choose from"`
 	Method    string     `xp:"method" default:"trim" oneof:"trim,sequential" doc:"trim keeps, from the highest total down, each template that shares no neighbour with one already kept; sequential keeps adding the one that most raises the images' best scores"`
-	Threshold float64    `xp:"threshold" default:"0" doc:"for sequential: only scores above this count; in likelihood mode, about twice the number of elements"`
+	Threshold float64    `xp:"threshold" default:"0" doc:"with sequential: only scores above this count; in likelihood mode, about twice the number of elements"`
 	Limit     *int       `xp:"limit" min:"1" doc:"the most templates to choose; by default 20 for sequential, and no limit for trim"`
 }
 
@@ -35,7 +35,7 @@ type chosenRow struct {
 	Seed      *int     `xp:"seed" doc:"the index of the image that the template grew from"`
 	Total     float64  `xp:"total" doc:"the sum of its neighbours' scores"`
 	Neighbors string   `xp:"neighbors" doc:"their indices, in ascending order"`
-	Gain      *float64 `xp:"gain" doc:"for sequential: how much it raised the images' best scores"`
+	Gain      *float64 `xp:"gain" doc:"with sequential: how much it raised the images' best scores"`
 }
 
 func representatives(ctx context.Context, w *stages.Work, in representativesIn) (out representativesOut, err error) {

@@ -15,9 +15,9 @@ var Classify = stages.Define("classify", "Learns labels from one set of features
 type classifyIn struct {
 	Train     stages.Value   `xp:"train" accepts:"array,images" doc:"labelled features or images to learn from"`
 	Test      stages.Value   `xp:"test" accepts:"array,images" doc:"labelled features or images to predict"`
-	Method    string         `xp:"method" default:"similar" oneof:"similar,ridge" doc:"similar: a vote of the most similar training samples, weighted by similarity; ridge: least squares on the square roots of features scaled to sum 1"`
-	Neighbors int            `xp:"neighbors" default:"5" min:"1" max:"1000" doc:"how many samples vote, with similar"`
-	Penalty   float64        `xp:"penalty" default:"0.1" above:"0" doc:"the cost of the squared weights, with ridge"`
+	Method    string         `xp:"method" default:"similar" oneof:"similar,ridge" doc:"similar: a vote of the most similar training samples, weighted by similarity; ridge: a linear fit to the square root of each feature's share of its sample"`
+	Neighbors int            `xp:"neighbors" default:"5" min:"1" max:"1000" doc:"with similar: how many samples vote"`
+	Penalty   float64        `xp:"penalty" default:"0.1" above:"0" doc:"with ridge: the cost of the squared weights"`
 	Refits    int            `xp:"refits" default:"0" min:"0" max:"10000" doc:"with ridge: how many times to fit again, forgiving scores that are beyond their targets; 20 or so saves many mistakes"`
 	Images    *stages.Images `xp:"images,optional" doc:"the picture of each test sample, for a sheet of the mistakes"`
 }

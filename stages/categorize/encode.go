@@ -13,9 +13,9 @@ var Encode = stages.Define("encode", "Describes each image by how often each pro
 type encodeIn struct {
 	Images     *stages.Images `xp:"images" doc:"what to describe"`
 	Prototypes *stages.Images `xp:"prototypes" doc:"from categorize; their size is the window's"`
-	Grid       int            `xp:"grid" default:"1" min:"1" doc:"count apart in grid×grid parts of the image, which keeps a sense of where things are"`
-	Soft       bool           `xp:"soft" default:"false" doc:"a window adds its similarity to each of its few best prototypes, instead of 1 to the best"`
-	Few        int            `xp:"few" default:"3" min:"1" max:"1000" doc:"how many prototypes that is, with soft"`
+	Grid       int            `xp:"grid" default:"1" min:"1" doc:"counts separately in grid×grid parts of the image, which keeps a sense of where things are"`
+	Soft       bool           `xp:"soft" default:"false" doc:"counts a window for several of its nearest prototypes, each by its similarity, instead of once for the nearest"`
+	Few        int            `xp:"few" default:"3" min:"1" max:"1000" doc:"with soft: how many prototypes a window counts for"`
 	Blend      bool           `xp:"blend" default:"false" doc:"a window is shared between the parts round it, by how near their centres are, so a small shift changes the features little"`
 }
 

@@ -16,8 +16,8 @@ var Phi = stages.Define("phi", "Redraws dark-on-white images by laying the most 
 type phiIn struct {
 	Images          *stages.Images `xp:"images" doc:"dark strokes on white"`
 	Prototypes      *stages.Images `xp:"prototypes" doc:"from categorize, also dark on white; their size is the window's"`
-	SkipLast        bool           `xp:"skip_last" default:"false" doc:"leave out the last row and column of windows, as the published run did"`
-	CheckBackground bool           `xp:"check_background" default:"true" doc:"refuse images that look light on dark"`
+	SkipLast        bool           `xp:"skip_last" default:"false" doc:"drops the bottom row and the rightmost column of windows, to match the published transform"`
+	CheckBackground bool           `xp:"check_background" default:"true" doc:"refuses images that look light on dark"`
 }
 
 type phiOut struct {

@@ -15,7 +15,7 @@ type scan struct {
 	down, across int // the numbers of positions
 }
 
-// newScan indexes the prototypes. skipLast leaves out the last row and column of positions.
+// newScan indexes the prototypes. skipLast drops the bottom and the rightmost positions.
 func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Images, skipLast bool) (scan, error) {
 	s := scan{images: images, down: images.Height - prototypes.Height + 1, across: images.Width - prototypes.Width + 1}
 	switch {

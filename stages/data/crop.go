@@ -14,7 +14,7 @@ type cropIn struct {
 	Top    int            `xp:"top" default:"1" min:"1" doc:"the first row, counted from 1"`
 	Left   int            `xp:"left" default:"1" min:"1" doc:"the first column, counted from 1"`
 	Height *int           `xp:"height" min:"1" doc:"how many rows; by default down to the last"`
-	Width  *int           `xp:"width" min:"1" doc:"how many columns; by default up to the last"`
+	Width  *int           `xp:"width" min:"1" doc:"how many columns; by default across to the last"`
 }
 
 // rectangle is a part of an image. Its corner counts from 0.

@@ -14,7 +14,7 @@ type ngramsIn struct {
 	Height   int            `xp:"height" min:"1" doc:"the rows of a window"`
 	Width    int            `xp:"width" min:"1" doc:"the columns of a window"`
 	Stride   int            `xp:"stride" default:"1" min:"1" doc:"the pixels from one position to the next"`
-	SkipLast bool           `xp:"skip_last" default:"false" doc:"leaves out the last row and column of positions, as the published runs did"`
+	SkipLast bool           `xp:"skip_last" default:"false" doc:"drops the bottom row and the rightmost column of windows, to match the published categories"`
 }
 
 func ngrams(ctx context.Context, w *stages.Work, in ngramsIn) (imagesOut, error) {

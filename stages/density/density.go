@@ -18,24 +18,24 @@ type densityIn struct {
 	Images    *stages.Images `xp:"images" doc:"the patches, whose pixels are scaled to 0…1"`
 	Test      *stages.Images `xp:"test,optional" doc:"held-out patches of the same size"`
 	Prior     string         `xp:"prior" default:"normal" oneof:"normal,laplace" doc:"the distribution of each entry of the code"`
-	Center    bool           `xp:"center" default:"false" doc:"subtracts each pixel's mean over images, from test too"`
+	Center    bool           `xp:"center" default:"false" doc:"subtracts each pixel's mean in images from both images and test"`
 	Method    string         `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`
 	Steps     int            `xp:"steps" default:"5000" min:"1" max:"1000000" doc:"the most steps that a fit takes"`
 	Rate      *float64       `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (1 + mean |x|²), or half that for Laplace"`
 	Tolerance float64        `xp:"tolerance" default:"0.00002" min:"0" doc:"in nats a pixel: a fast fit has converged when ten steps gain less than this, and gradient ascent when its gradient promises less"`
 	Snapshots int            `xp:"snapshots" default:"6" min:"1" doc:"the most encoders to keep from the course of the fit"`
 	Samples   int            `xp:"samples" default:"25" min:"1" doc:"how many patches to encode, and how many to generate"`
-	Seed      int            `xp:"seed" default:"1" min:"0" doc:"chooses the generated patches, and the batches of a fast Laplace fit"`
+	Seed      int            `xp:"seed" default:"1" min:"0" doc:"decides the generated patches, and the batches of a fast Laplace fit"`
 }
 
 type densityOut struct {
-	LogLikelihood     float64                 `xp:"log_likelihood" doc:"the mean over images, in nats a patch"`
-	TestLogLikelihood *float64                `xp:"test_log_likelihood" doc:"the mean over test, if that is given"`
+	LogLikelihood     float64                 `xp:"log_likelihood" doc:"the mean log-likelihood of the patches in images, in nats"`
+	TestLogLikelihood *float64                `xp:"test_log_likelihood" doc:"the mean log-likelihood of the patches in test, if that is given"`
 	Sparsity          float64                 `xp:"sparsity" doc:"mean |z| / rms z, averaged over the entries of the code: lower is sparser"`
 	Encoder           *stages.Array           `xp:"encoder" doc:"M, with a filter in each row"`
 	Decoder           *stages.Array           `xp:"decoder" doc:"G, the inverse of M, with a picture in each column"`
 	EncoderRadius     float64                 `xp:"encoder_radius" doc:"how far a filter's squared weights lie from their centre: the root mean square in pixels, averaged over filters"`
-	DecoderRadius     float64                 `xp:"decoder_radius" doc:"the same for the columns of G"`
+	DecoderRadius     float64                 `xp:"decoder_radius" doc:"like encoder_radius, for the columns of G"`
 	Patches           *stages.Array           `xp:"patches" doc:"X: the first patches, scaled to 0…1"`
 	Codes             *stages.Array           `xp:"codes" doc:"Z: their codes"`
 	Generated         *stages.Array           `xp:"generated" doc:"X′: G times codes drawn from the prior, plus the mean with center"`

@@ -23,18 +23,18 @@ type plotIn struct {
 	Band   string                         `xp:"band" default:"sd" oneof:"sd,ci95,range,none" doc:"the spread drawn round a mean, as a band or an error bar"`
 
 	LogX     bool     `xp:"log_x" default:"false" doc:"a logarithmic x axis; rows at or below 0 are left out"`
-	LogY     bool     `xp:"log_y" default:"false" doc:"likewise for y"`
-	LogValue bool     `xp:"log_value" default:"false" doc:"likewise for a heatmap's colours"`
+	LogY     bool     `xp:"log_y" default:"false" doc:"a logarithmic y axis; rows at or below 0 are left out"`
+	LogValue bool     `xp:"log_value" default:"false" doc:"logarithmic colours in a heatmap; rows at or below 0 are left out"`
 	XMin     *float64 `xp:"x_min" doc:"where the x axis begins; by default just before the data"`
-	XMax     *float64 `xp:"x_max" doc:"where it ends"`
+	XMax     *float64 `xp:"x_max" doc:"where the x axis ends"`
 	YMin     *float64 `xp:"y_min" doc:"where the y axis begins; by default just below the data, or at 0 for bars"`
-	YMax     *float64 `xp:"y_max" doc:"where it ends"`
+	YMax     *float64 `xp:"y_max" doc:"where the y axis ends"`
 
 	Title  string  `xp:"title,optional" doc:"written above the plot"`
-	XTitle *string `xp:"x_title" doc:"by default the column's name"`
-	YTitle *string `xp:"y_title" doc:"by default the column's name"`
-	Width  float64 `xp:"width" default:"6" min:"2.5" max:"30" doc:"in inches; type keeps its size"`
-	Height float64 `xp:"height" default:"3.75" min:"2" max:"30" doc:"in inches"`
+	XTitle *string `xp:"x_title" doc:"written along the x axis; by default the column's name"`
+	YTitle *string `xp:"y_title" doc:"written along the y axis; by default the column's name"`
+	Width  float64 `xp:"width" default:"6" min:"2.5" max:"30" doc:"the figure's width in inches; text keeps its size"`
+	Height float64 `xp:"height" default:"3.75" min:"2" max:"30" doc:"the figure's height in inches"`
 }
 
 func (in plotIn) Check() error {

@@ -16,7 +16,7 @@ var Sheet = stages.Define("sheet", "Draws images side by side, enlarged.", sheet
 type sheetIn struct {
 	Images   stages.Value                  `xp:"images,optional" accepts:"images,array,figure" doc:"what to draw: images, an array with a tile shape, or a set of figures"`
 	Rows     stages.Labelled[stages.Value] `xp:"rows,optional" accepts:"images,array,figure" doc:"instead of images, a map from each row's label to what it shows"`
-	Take     *int                          `xp:"take" min:"1" doc:"draws the first so many of each row or group; by default up to 2,000 in all"`
+	Take     *int                          `xp:"take" min:"1" doc:"how many to draw of each row or group, from the first; by default up to 2,000 in all"`
 	Columns  *int                          `xp:"columns" min:"1" doc:"the tiles on a line; by default up to 25 make a strip, and more a grid"`
 	Scale    *int                          `xp:"scale" min:"1" doc:"how many times each pixel is enlarged; by default enough to fill a page"`
 	GroupBy  []stages.Expr[tileRow, any]   `xp:"group_by,optional" doc:"gives a labelled row to each value of this, or of a list of these; it sees index, label, name, pattern and pixel(row, column)"`
@@ -24,8 +24,8 @@ type sheetIn struct {
 	Mark     [][]int                       `xp:"mark,optional" min:"1" doc:"pixels to outline in every tile, as [[row, column], …]"`
 	Signed   *bool                         `xp:"signed" doc:"zero is white, positive black and negative red; by default only a sheet with an array on it is signed"`
 	Contrast string                        `xp:"contrast" default:"tile" oneof:"tile,row" doc:"whether an array's colours span the values of each tile, or of its whole row"`
-	Height   *int                          `xp:"height" min:"1" doc:"with width, the tile shape of an array that has none: each of its rows is a tile"`
-	Width    *int                          `xp:"width" min:"1" doc:"see height"`
+	Height   *int                          `xp:"height" min:"1" doc:"with width: the rows of a tile, for an array that has no tile shape; each row of the array is one tile"`
+	Width    *int                          `xp:"width" min:"1" doc:"with height: the columns of such a tile"`
 	Title    string                        `xp:"title,optional" doc:"written above the tiles"`
 }
 

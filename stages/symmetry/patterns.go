@@ -15,7 +15,7 @@ import (
 var Patterns = stages.Define("patterns", "Counts how often each pattern of pixels occurs.", patterns)
 
 type patternsIn struct {
-	Images *stages.Images `xp:"images" doc:"bucketed patches"`
+	Images *stages.Images `xp:"images" doc:"patches, after bucket"`
 	Keep   *int           `xp:"keep" min:"1" doc:"how many of the commonest patterns to list; by default all"`
 	Unseen bool           `xp:"unseen" default:"false" doc:"also lists the possible patterns that never occur"`
 }

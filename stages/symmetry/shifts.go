@@ -12,13 +12,13 @@ import (
 var Shifts = stages.Define("shifts", "Compares the patterns at one place in the images with those at each offset from it.", shifts)
 
 type shiftsIn struct {
-	Images *stages.Images `xp:"images" doc:"whole bucketed images"`
-	Height int            `xp:"height" default:"3" min:"1" doc:"of the patch"`
-	Width  int            `xp:"width" default:"3" min:"1" doc:"of the patch"`
+	Images *stages.Images `xp:"images" doc:"whole images, after bucket"`
+	Height int            `xp:"height" default:"3" min:"1" doc:"the rows of the patch"`
+	Width  int            `xp:"width" default:"3" min:"1" doc:"the columns of the patch"`
 	Radius int            `xp:"radius" default:"4" min:"0" doc:"the largest offset in each direction; offsets that leave the image are left out"`
 	Top    *int           `xp:"top" min:"1" doc:"the first row of the patch that the others are compared with; by default it is in the middle"`
-	Left   *int           `xp:"left" min:"1" doc:"its first column"`
-	Seed   int            `xp:"seed" default:"1" min:"0" doc:"picks the two halves that measure the noise"`
+	Left   *int           `xp:"left" min:"1" doc:"the first column of that patch; by default it is in the middle"`
+	Seed   int            `xp:"seed" default:"1" min:"0" doc:"decides the two halves that measure the noise"`
 }
 
 type shiftRow struct {

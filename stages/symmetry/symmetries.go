@@ -13,10 +13,10 @@ import (
 var Symmetries = stages.Define("symmetries", "Ranks permutations of a patch's pixels by how little they change the frequencies of its patterns.", symmetries)
 
 type symmetriesIn struct {
-	Images       *stages.Images `xp:"images" doc:"bucketed patches"`
+	Images       *stages.Images `xp:"images" doc:"patches, after bucket"`
 	Keep         int            `xp:"keep" default:"20" min:"1" doc:"how many of the best permutations to list"`
-	Candidates   any            `xp:"candidates,optional" doc:"a list of permutations, each written as the order of permute is, or how many random ones to try beside the flips and turns; by default every permutation up to 9 pixels, and 40 random ones beyond"`
-	Seed         int            `xp:"seed" default:"1" min:"0" doc:"picks the two halves that measure the noise, and the random permutations"`
+	Candidates   any            `xp:"candidates,optional" doc:"a list of permutations, each written as the order of permute is, or how many random ones to try beside the flips and turns; by default all are tried in patches of 9 pixels or fewer, and 40 random ones in larger ones"`
+	Seed         int            `xp:"seed" default:"1" min:"0" doc:"decides the two halves that measure the noise, and the random permutations"`
 	DespiteNoise bool           `xp:"despite_noise" default:"false" doc:"ranks the permutations even where sampling noise swamps their differences"`
 }
 

@@ -17,8 +17,8 @@ import (
 var Tuples = stages.Define("tuples", "Searches for the sets of pixels that depend on each other most.", findTuples)
 
 type tuplesIn struct {
-	Images    *stages.Images `xp:"images" doc:"the sample, in a few levels"`
-	Shuffled  *stages.Images `xp:"shuffled" doc:"the same sample after shuffle"`
+	Images    *stages.Images `xp:"images" doc:"the sample, after bucket"`
+	Shuffled  *stages.Images `xp:"shuffled" doc:"what shuffle makes of images"`
 	MaxVolume int            `xp:"max_volume" default:"4096" min:"4" doc:"the most states that a tuple may have: levels to the power of its size"`
 	Beam      int            `xp:"beam" default:"10" min:"1" doc:"how many tuples of each size are kept and grown"`
 	Keep      int            `xp:"keep" default:"10" min:"1" doc:"how many tuples each round lists"`

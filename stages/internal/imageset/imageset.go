@@ -21,8 +21,8 @@ type Source struct {
 	Split       string      `xp:"split,optional" oneof:"train,val,test" doc:"which part of a dataset that has parts; by default train"`
 	Path        stages.Path `xp:"path,optional" doc:"instead of name: an IDX, CSV, TSV, NPY or NPZ file, gzipped or not, or a folder or glob of pictures, labelled by their subfolders"`
 	Labels      stages.Path `xp:"labels,optional" doc:"a file with a label for each image: IDX, NPY, a list or a table"`
-	Height      int         `xp:"height,optional" min:"1" doc:"with width: the shape of flat rows; images that have another size are resized"`
-	Width       int         `xp:"width,optional" min:"1" doc:"see height"`
+	Height      int         `xp:"height,optional" min:"1" doc:"with width: the rows of each image, which gives flat rows their shape; images of another size are resized"`
+	Width       int         `xp:"width,optional" min:"1" doc:"with height: the columns of each image"`
 	Fit         string      `xp:"fit" default:"stretch" oneof:"stretch,pad,crop" doc:"how images of other proportions are resized, as in resize"`
 	Range       []float64   `xp:"range,optional" doc:"the file's values for black and white, such as [-1, 1]; by default [0, 255], or [0, 1] for floats that stay within it"`
 	Header      *bool       `xp:"header" doc:"whether a table's first row names its columns, where xp cannot tell"`

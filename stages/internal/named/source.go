@@ -20,7 +20,7 @@ type source interface {
 type (
 	unpacked string // a folder
 	folder   string
-	goModule string // with the files in data/; it reaches anyone who could build xp, also behind a company's proxy
+	goModule string // with the files in data/; the go command knows the user's proxy settings
 	server   string // an address that ends in a slash
 )
 
