@@ -24,7 +24,7 @@ func (f *laplaceFit) visit(ctx context.Context, w square, smoothing float64) (po
 }
 
 // polish is L-BFGS in relative coordinates, preconditioned by the Hessian that independent codes would have
-// (Ablin, Cardoso and Gramfort's Picard). gonum's L-BFGS offers neither.
+// (after Ablin, Cardoso and Gramfort's Picard). gonum's L-BFGS offers neither.
 func (f *laplaceFit) polish(ctx context.Context, smoothing float64, until limits) error {
 	f.converged = false
 	here, err := f.visit(ctx, f.w, smoothing)
