@@ -18,7 +18,7 @@ import (
 )
 
 // protocol stands for how a command is given its files and variables. Raise it when a change there could alter what one writes.
-const protocol = "1"
+const protocol = "2"
 
 // Identity returns all that can change a command's result and is not among its settings. It runs at every point of a sweep,
 // so whatever is slow goes through host.Once.
