@@ -101,7 +101,8 @@ func reword(message string) string {
 	return message
 }
 
-const stringLiteral = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
+// stringLiteral runs to the end where it is never closed, or each later quote would start another search that far.
+const stringLiteral = `(?s:"(?:[^"\\]|\\.)*(?:"|\\?$)|'(?:[^'\\]|\\.)*(?:'|\\?$))|` + "`[^`]*(?:`|$)"
 
 var stringOrComment = regexp.MustCompile(stringLiteral + `|//`)
 

@@ -29,7 +29,7 @@ var stringOrBrace = regexp.MustCompile(stringLiteral + `|[{}]`)
 func closingBrace(text string) int {
 	for depth, at := 1, 0; ; {
 		match := stringOrBrace.FindStringIndex(text[at:])
-		if match == nil {
+		if match == nil || depth > maxDepth {
 			return -1
 		}
 		switch text[at+match[0]] {
@@ -38,6 +38,10 @@ func closingBrace(text string) int {
 		case '}':
 			if depth--; depth == 0 {
 				return at + match[0]
+			}
+		default:
+			if brace := strings.IndexByte(text[at+match[0]:], '}'); brace >= 0 && at+match[1] == len(text) {
+				return at + match[0] + brace // the fault is the open quote, as the parser will say
 			}
 		}
 		at += match[1]
@@ -122,9 +126,11 @@ func ParseBare(text string) (*Expression, error) {
 			return nil, &Error{Offset: utf8.RuneCountInString(text[:from]), Message: "${…} is not filled in within an expression's quotes", Hint: `join the pieces, as in "image-" + string(n)`}
 		}
 		if text[from] == '$' {
-			if end := closingBrace(text[to:]); end >= 0 {
-				bare[from], bare[from+1], bare[to+end] = ' ', '(', ')'
+			end := closingBrace(text[to:])
+			if end < 0 {
+				break
 			}
+			bare[from], bare[from+1], bare[to+end] = ' ', '(', ')'
 		}
 	}
 	return Parse(string(bare))

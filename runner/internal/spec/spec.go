@@ -76,6 +76,7 @@ var SlurmOptions = stages.Labelled[string]{
 type reader struct {
 	kinds    []*stages.Kind
 	mistakes *diag.List
+	compiled *int // expressions
 }
 
 // Load reads the spec at path. It returns an error when there is nothing to go on with. Other mistakes are added to
@@ -89,7 +90,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 	if version := root.Get("xp"); version.Given() && version.Value != Format {
 		return s, version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).WithHint("write `xp: %d`, or upgrade xp", Format)
 	}
-	r := reader{kinds, mistakes}
+	r := reader{kinds, mistakes, new(int)}
 	r.onlyKeys(root, Sections.Labels(), "section")
 	for _, assignment := range overrides {
 		mistakes.Add(root.Place, override(root, assignment))
@@ -192,7 +193,11 @@ func (r reader) formulas(section *Node, what string) []Entry {
 
 // templates compiles the ${…} in every scalar below node.
 func (r reader) templates(node *Node) *Node {
-	node.Walk(func(scalar *Node) { r.report(scalar, scalar.compileTemplate()) })
+	node.Walk(func(scalar *Node) {
+		if count := strings.Count(scalar.Text, "${"); count > 0 && r.hasRoom(scalar, count) {
+			r.report(scalar, scalar.compileTemplate())
+		}
+	})
 	return node
 }
 
@@ -203,10 +208,25 @@ func (r reader) expression(node *Node) *Node {
 		r.mistakes.Put(node.Errorf("expected an expression, not %s", node.Describe()).WithHint(`an expression that holds ": ", or begins with [ or {, needs quotes`))
 		return node
 	}
+	if !r.hasRoom(node, 1+strings.Count(node.Text, "${")) {
+		return node
+	}
 	var err error
 	node.Expression, err = eval.ParseBare(node.Text)
 	r.report(node, err)
 	return node
+}
+
+// hasRoom counts a node's expressions, and reports whether the spec may have them.
+func (r reader) hasRoom(node *Node, count int) bool {
+	before := *r.compiled
+	if *r.compiled += count; *r.compiled <= maxExpressions {
+		return true
+	}
+	if node.Broken = true; before <= maxExpressions {
+		r.mistakes.Put(node.Errorf("the spec has more than %d expressions", maxExpressions).WithHint("let one expression make a whole list, with map"))
+	}
+	return false
 }
 
 // report records a scalar's failure to compile.

@@ -19,6 +19,8 @@ const (
 	maxBytes = 4 << 20
 	maxDepth = 100
 	maxNodes = 1_000_000
+	// A compiled expression takes a thousand times the memory of the shortest text for it.
+	maxExpressions = 100_000
 	// Aliases can repeat a long text as cheaply as a short one.
 	maxExpandedBytes = 16 * maxBytes
 )
