@@ -27,7 +27,7 @@ func (r Rows[R]) Table() *Table {
 		if !ok {
 			panic(fmt.Sprintf("stages: a %v cannot be a table's cell", f.Type))
 		}
-		table.Columns = append(table.Columns, Column{tagName(f), kind})
+		table.Columns = append(table.Columns, Column{Name: tagName(f), Kind: kind})
 	}
 	for i := range r {
 		row := reflect.ValueOf(&r[i]).Elem()

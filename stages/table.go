@@ -18,6 +18,8 @@ type Table struct {
 type Column struct {
 	Name string
 	Kind CellKind
+	// Parameter marks a column that says where in a sweep a row comes from, as against what was measured there.
+	Parameter bool `json:",omitempty"`
 }
 
 // CellKind is what a column holds, besides empty cells.
@@ -47,9 +49,17 @@ func NewTable(names []string, rows [][]any) *Table {
 		if kind == "" {
 			kind = FloatCells
 		}
-		table.Columns[c] = Column{name, kind}
+		table.Columns[c] = Column{Name: name, Kind: kind}
 	}
 	return table
+}
+
+// WithParameters marks the first count columns of a new table as parameters.
+func (t *Table) WithParameters(count int) *Table {
+	for c := range count {
+		t.Columns[c].Parameter = true
+	}
+	return t
 }
 
 // widen returns the narrowest kind that covers both kind and cell.
@@ -225,5 +235,5 @@ func gatherTables(points []AtPoint) (Value, error) {
 			rows = append(rows, row)
 		}
 	}
-	return NewTable(names, rows), nil
+	return NewTable(names, rows).WithParameters(len(points[0].Params)), nil
 }

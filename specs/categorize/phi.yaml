@@ -8,7 +8,7 @@ description: >
 params:
   sigma: 1.5
   gain: 3
-  published_row: [252, 250, 249, 248, 247, 246, 244, 240, 235, 225, 221, 215, 207, 200,
+  expected_row: [252, 250, 249, 248, 247, 246, 244, 240, 235, 225, 221, 215, 207, 200,
                   185, 148, 79, 17, 30, 99, 175, 220, 238, 246, 251, 253, 253, 255]
 
 stages:
@@ -59,8 +59,8 @@ stages:
     caption: The phi-transform, beside a Gaussian blur and edge enhancement.
 
 metrics:
-  # How far row 15 of the first image is from the published one, in grey levels.
-  row_error: 'max(map(1..28, abs(transformed.images.pixel(0, 15, #) - published_row[# - 1])))'
+  # How far row 15 of the first image is from its known values, in grey levels.
+  row_error: 'max(map(1..28, abs(transformed.images.pixel(0, 15, #) - expected_row[# - 1])))'
 
 expect:
   - '!as_published || threshold != 0.5 || categories == 18'

@@ -40,6 +40,7 @@ summary:
     use: summarize
     table: sweep
     by: [levels, size]
+    columns: [best]
     caption: The best score's mean and spread over the samples.
   chart:
     use: plot

@@ -79,7 +79,7 @@ func TestRows(t *testing.T) {
 func TestRowsPicksColumnsAndLeavesItsInputAlone(t *testing.T) {
 	from := runs()
 	out, err := runRows(t, from, settings{"sort_by": keys("-best"), "take": 1, "columns": []any{"size", "name"}})
-	if got := fmt.Sprint(out, err); got != "&{[{size integer} {name text}] [[8 c]]} <nil>" {
+	if got := fmt.Sprint(out, err); got != "&{[{size integer false} {name text false}] [[8 c]]} <nil>" {
 		t.Errorf("got %s", got)
 	}
 	if fmt.Sprint(from) != fmt.Sprint(runs()) {

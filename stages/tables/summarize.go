@@ -94,9 +94,12 @@ func (in summarizeIn) measured(by []int) (columns []int, err error) {
 	if in.Columns != nil {
 		return stats.NumericColumns(in.Table, "columns", in.Columns...)
 	}
-	for c, column := range in.Table.Columns {
-		if column.Kind.Numeric() && !slices.Contains(by, c) {
-			columns = append(columns, c)
+	// What was measured comes first, since few readers want the mean of a seed.
+	for _, parameter := range []bool{false, true} {
+		for c, column := range in.Table.Columns {
+			if column.Parameter == parameter && column.Kind.Numeric() && !slices.Contains(by, c) {
+				columns = append(columns, c)
+			}
 		}
 	}
 	return columns, nil

@@ -219,14 +219,19 @@ func (p *Point) Step(stage string) *Step {
 // Table returns a row for each point: its number, parameters, metrics and status.
 func (m *Manifest) Table() *stages.Table {
 	names, columns := []string{"point"}, map[string]int{}
-	for _, part := range []func(*Point) Pairs[any]{func(p *Point) Pairs[any] { return p.Params }, func(p *Point) Pairs[any] { return p.Metrics }} {
-		for _, point := range m.Points {
-			for _, pair := range part(point) {
-				if columns[pair.Label] == 0 {
-					columns[pair.Label], names = len(names), append(names, pair.Label)
-				}
+	addColumns := func(pairs Pairs[any]) {
+		for _, pair := range pairs {
+			if columns[pair.Label] == 0 {
+				columns[pair.Label], names = len(names), append(names, pair.Label)
 			}
 		}
+	}
+	for _, point := range m.Points {
+		addColumns(point.Params)
+	}
+	parameters := len(names)
+	for _, point := range m.Points {
+		addColumns(point.Metrics)
 	}
 	rows := make([][]any, len(m.Points))
 	for i, point := range m.Points {
@@ -237,7 +242,7 @@ func (m *Manifest) Table() *stages.Table {
 		}
 		rows[i] = row
 	}
-	return stages.NewTable(append(names, "status"), rows)
+	return stages.NewTable(append(names, "status"), rows).WithParameters(parameters)
 }
 
 // AsCell returns plain data as a table can hold it: lists and maps become JSON.
