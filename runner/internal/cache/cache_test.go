@@ -172,3 +172,19 @@ func TestTrim(t *testing.T) {
 		})
 	}
 }
+
+func TestTrimSparesATaskWhoseLockItCannotSee(t *testing.T) {
+	task := open(t, t.TempDir())
+	submission := task.Submission(Hash{})
+	must(t, os.MkdirAll(submission, 0o777))
+	must(t, task.Join(submission))
+	scratch, err := task.Scratch()
+	must(t, err)
+	must(t, task.lease.lock.Unlock()) // as it looks from another machine, where locks are local
+
+	_, err = open(t, task.Dir).Trim(Limits{})
+	must(t, err)
+	if Lost(scratch) {
+		t.Error("the folder in which the task works is gone")
+	}
+}

@@ -143,7 +143,7 @@ func (c *Cache) list(kind string) []item {
 func (c *Cache) leases(dryRun bool) (inUse map[Hash]bool, since time.Time) {
 	inUse, since = map[Hash]bool{}, time.Now().Add(time.Hour)
 	for kind, alive := range map[string]func(folder string, age time.Duration) bool{
-		"runs":         isRunning,
+		"runs":         func(folder string, age time.Duration) bool { return c.joined(folder) || isRunning(folder, age) },
 		submissionsDir: func(_ string, age time.Duration) bool { return age < abandoned },
 	} {
 		folders, _ := os.ReadDir(filepath.Join(c.Dir, kind))
@@ -172,6 +172,12 @@ func (c *Cache) leases(dryRun bool) (inUse map[Hash]bool, since time.Time) {
 		}
 	}
 	return inUse, since
+}
+
+// joined reports whether a lease is part of a submission. Not every file system shows the locks of a cluster's nodes.
+func (c *Cache) joined(lease string) bool {
+	lists, _ := fs.Glob(os.DirFS(filepath.Join(c.Dir, submissionsDir)), "*/"+leaseKeys+"-"+filepath.Base(lease))
+	return len(lists) > 0
 }
 
 func isRunning(folder string, age time.Duration) bool {
