@@ -47,7 +47,7 @@ func (x *Experiment) run(ctx context.Context, then func(*engine.Engine, *Outcome
 		return nil, err
 	}
 	defer c.Close() // what it cannot remove, gc will
-	worker, e, err := x.executor(c)
+	worker, e, err := x.executor(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +81,8 @@ type executor interface {
 }
 
 // executor also returns the engine that has the values afterwards.
-func (x *Experiment) executor(c *cache.Cache) (executor, *engine.Engine, error) {
-	submission, err := x.submission(c)
+func (x *Experiment) executor(ctx context.Context, c *cache.Cache) (executor, *engine.Engine, error) {
+	submission, err := x.submission(ctx, c)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,13 +22,16 @@ const (
 // Detached is the error with which a run leaves its work on the cluster.
 type Detached = slurm.Detached
 
+// ErrTerminated, as the cause with which a run's context ends, leaves its jobs on the cluster. Any other cancels them.
+var ErrTerminated = slurm.ErrTerminated
+
 // submission returns the experiment's work on the cluster, or nil if it is to run here.
-func (x *Experiment) submission(c *cache.Cache) (*slurm.Submission, error) {
+func (x *Experiment) submission(ctx context.Context, c *cache.Cache) (*slurm.Submission, error) {
 	o := x.options
 	if o.On == Local || o.On != Slurm && !c.HasSubmissions() {
 		return nil, nil
 	}
-	s, err := slurm.Prepare(slurm.Request{Plan: x.plan, Source: x.source, Options: x.slurm, Jobs: o.Jobs, Force: o.Force, Detach: o.Detach}, c)
+	s, err := slurm.Prepare(ctx, slurm.Request{Plan: x.plan, Source: x.source, Options: x.slurm, Jobs: o.Jobs, Force: o.Force, Detach: o.Detach}, c)
 	if o.On != Slurm && (err != nil || !s.Exists()) {
 		return nil, nil
 	}

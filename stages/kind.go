@@ -64,6 +64,7 @@ type Host interface {
 	// HashFile returns the hash of a file's content.
 	HashFile(path string) (string, error)
 	// Once calls find the first time that a run asks for name, and repeats its answer afterwards.
+	// Errors call the answer by its name, as far as any NUL in that.
 	Once(name string, find func() (string, error)) (string, error)
 	// Probe is Once for a question that only the machine where the stage runs can answer, such as what is installed there.
 	// Its error must be returned, or wrapped, since on a cluster's login node it means "not yet".

@@ -45,8 +45,16 @@ type app struct {
 
 // Main runs the command line with the given kinds of stage, and exits.
 func Main(kinds ...*stages.Kind) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	ctx, end := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		if <-signals == syscall.SIGTERM {
+			end(runner.ErrTerminated)
+		}
+		end(nil)
+		signal.Stop(signals) // a second Ctrl-C ends the process at once
+	}()
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, kinds))
 }
 

@@ -31,11 +31,9 @@ func (in commandIn) Identity(ctx context.Context, host stages.Host) (map[string]
 		}
 	}
 	script := outlineOf(in.Run.Text, variables)
-	for _, path := range script.outsidePaths() {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			if err := id.addFile("file "+path, path); err != nil {
-				return nil, err
-			}
+	for _, path := range id.outsideFiles(script, in.Run.Text) {
+		if err := id.addFile("file "+path, path); err != nil {
+			return nil, err
 		}
 	}
 	for _, program := range script.programs {
@@ -77,6 +75,22 @@ type identity struct {
 	facts map[string]string
 }
 
+// outsideFiles returns those of outsidePaths that are files, which a cluster's nodes alone may have.
+// Each script asks for itself, since an earlier one may have made them.
+func (id identity) outsideFiles(script *outline, text string) []string {
+	words := slices.DeleteFunc(slices.Clone(script.read), func(word string) bool { return !filepath.IsAbs(word) })
+	if len(words) == 0 {
+		return nil
+	}
+	found := id.once(fmt.Sprintf("the set of files at %q\x00%q %q", words, text, script.written), func() string {
+		return strings.Join(slices.DeleteFunc(script.outsidePaths(), func(path string) bool {
+			info, err := os.Stat(path)
+			return err != nil || !info.Mode().IsRegular()
+		}), "\x00")
+	})
+	return strings.FieldsFunc(found, func(r rune) bool { return r == 0 })
+}
+
 func (id identity) addFile(label, path string) error {
 	hash, err := id.host.HashFile(path)
 	if err != nil {
@@ -93,19 +107,19 @@ func (id identity) addProgram(program string, files []stages.Path) error {
 		if _, added := id.facts[label]; added {
 			return nil
 		}
-		if location = id.once("where is "+program, func() string { return lookPath(program) }); location == "" {
+		if location = id.once("the place of "+program, func() string { return lookPath(program) }); location == "" {
 			return nil
 		}
 		if err := id.addFile(label, location); err != nil {
 			return err
 		}
-		if folder := id.once("virtualenv of "+location, func() string { return virtualenvOf(location) }); folder != "" {
+		if folder := id.once("the virtualenv of "+location, func() string { return virtualenvOf(location) }); folder != "" {
 			id.facts["virtualenv of "+program] = folder
 		}
-	} else if id.once("where is "+location, func() string { return lookPath(location) }) == "" {
+	} else if id.once("the place of "+location, func() string { return lookPath(location) }) == "" {
 		id.facts[label] = "not executable" // its content is in the key with the other files
 	}
-	for _, interpreter := range strings.Fields(id.once("#! of "+location, func() string { return shebangOf(location) })) {
+	for _, interpreter := range strings.Fields(id.once("the #! line of "+location, func() string { return shebangOf(location) })) {
 		if err := id.addProgram(interpreter, nil); err != nil {
 			return err
 		}
@@ -114,7 +128,7 @@ func (id identity) addProgram(program string, files []stages.Path) error {
 }
 
 func (id identity) once(name string, find func() string) string {
-	answer, _ := id.host.Once("command: "+name, func() (string, error) { return find(), nil })
+	answer, _ := id.host.Once(name+"\x00command", func() (string, error) { return find(), nil })
 	return answer
 }
 
@@ -157,7 +171,7 @@ var variableUse = regexp.MustCompile(`\$\{?(\w+)`)
 func (in commandIn) version(ctx context.Context, host stages.Host, script stages.Script) (string, error) {
 	all := in.variables(script)
 	variables := commandIn{Inherit: in.Inherit, Secrets: in.Secrets}.variables(stages.Script{})
-	question := fmt.Sprintf("command: version %q %q %q", script.Text, in.Inherit, in.Secrets)
+	question := fmt.Sprintf("what %q prints\x00%q %q", script.Text, in.Inherit, in.Secrets)
 	for _, use := range variableUse.FindAllStringSubmatch(script.Text, -1) {
 		// What is inherited stays out of the question, which must be the same on every node of a cluster.
 		if value, set := all[use[1]]; set && (value != variables[use[1]] || value == "") {

@@ -72,5 +72,8 @@ func (e *Engine) compute(ctx context.Context, j job, gpus []string) (result outc
 			result.fresh = append(result.fresh, kept)
 		}
 	}
+	if Unkept(result.Notes) && e.options.Hold == nil { // otherwise it has to reach another process, which drops it
+		return result, nil
+	}
 	return result, e.cache.Put(j.key, result.Entry)
 }

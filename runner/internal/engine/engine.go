@@ -30,9 +30,8 @@ type Options struct {
 	// Hold, if set, may keep a step that is not cached from being computed here. With ErrPending its run is Pending and what
 	// needs it waits. With any other error it fails, and a *Failed brings the notes and log of a failure elsewhere.
 	Hold func(Place) error
-	// Answer, if set, stands between stages and what they ask about the machine. A probe is a question
-	// that only the machine where the stage runs can answer; to that it may return ErrPending.
-	Answer func(question string, probe bool, find func() (string, error)) (string, error)
+	// Answer, if set, stands between stages and what they ask about the machine. To a probe it may return ErrPending.
+	Answer func(Question) (string, error)
 }
 
 // Place is a stage at a point.
@@ -68,6 +67,7 @@ type Engine struct {
 	tracker tracker
 
 	summaryResults []Result
+	pinning        sync.Once
 
 	mu        sync.Mutex
 	runs      map[cache.Hash]*run
@@ -202,9 +202,7 @@ func (e *Engine) forget() {
 		}
 	}
 	e.values.forgetDamaged()
-	if e.options.Answer != nil {
-		e.host.answers.Clear()
-	}
+	e.host.agreed.Clear()
 }
 
 // fatal reports whether an error ends the pass, where most only fail their point.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
@@ -164,14 +165,27 @@ func (s *pathState) part(source string, i int) (stages.Part, error) {
 	return part, nil
 }
 
-// unchanged checks that data still has the content that was hashed.
-func (p *paths) unchanged(stage string, path *plan.Path) error {
-	state, err := p.hash(stage, path)
-	if err != nil || path.Keep || path.Implicit {
+// unkept ends the note on a result that may not match its key, and so serves only the run that made it.
+const unkept = " changed during the run, so this result is not kept in the cache"
+
+// Unkept reports whether the notes are those of a result that the cache must not keep.
+func Unkept(notes []string) bool {
+	return slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, unkept) })
+}
+
+// checkData checks that data is still as it was hashed. Changes that may well be the stage's own do not fail it:
+// a file that is added to a folder, or any change to a path that a parameter happens to name.
+func (t *task) checkData(w *stages.Work, path *plan.Path) error {
+	state, err := t.paths.hash(t.step.Stage.Name, path)
+	if err != nil || path.Keep {
 		return err
 	}
-	if !p.cache.Unchanged(files(path.Path), state.contents) {
+	same := t.cache.Unchanged(files(path.Path), state.contents)
+	if !same && !path.Implicit {
 		return changed(path.Written)
+	}
+	if !same || !t.plan.SameFiles(path) {
+		w.Note("%s", path.Written+unkept)
 	}
 	return nil
 }
@@ -191,11 +205,10 @@ func (p *paths) all() []*pathState {
 }
 
 // PinPaths hashes every path that the plan knows of, and copies the kept ones aside, so that the run goes by their present content.
-func (e *Engine) PinPaths() error {
+func (e *Engine) PinPaths() (first error) {
 	for _, use := range e.plan.Paths() {
-		if _, err := e.paths.steady(use.Stage, use.Path); err != nil {
-			return err
-		}
+		_, err := e.paths.steady(use.Stage, use.Path)
+		first = cmp.Or(first, err)
 	}
-	return nil
+	return first
 }

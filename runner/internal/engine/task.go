@@ -36,7 +36,7 @@ type input struct {
 func (t *task) facts(ctx context.Context) (results.Run, error) {
 	step := t.step
 	record := results.Run{Use: step.Stage.Kind.Name, Settings: results.Pairs[any](step.Settings), Params: results.Pairs[any](step.Params)}
-	t.witness.host = &t.host
+	t.witness = witness{host: &t.host, stage: step.Stage.Name}
 	identity, err := step.Pending.Identity(ctx, &t.witness)
 	if err == nil && identity == nil {
 		identity = map[string]string{}
@@ -182,6 +182,11 @@ func (t *task) parse(ctx context.Context, declared stages.Output, file *output) 
 
 // call loads the step's inputs and runs the stage.
 func (t *task) call(ctx context.Context, w *stages.Work) (map[string]stages.Value, error) {
+	// From the first stage that takes time, the files of all the others may be edited too. An error is that stage's.
+	t.pinning.Do(func() { _ = t.PinPaths() })
+	if err := t.witness.confirm(); err != nil {
+		return nil, err
+	}
 	loaded := make([]stages.Value, len(t.inputs))
 	err := w.Each(ctx, len(t.inputs), 1, func(_, i, _ int) (err error) {
 		loaded[i], err = t.loadInput(t.inputs[i])
@@ -206,7 +211,7 @@ func (t *task) call(ctx context.Context, w *stages.Work) (map[string]stages.Valu
 	}
 	for _, path := range t.step.Paths {
 		if err == nil {
-			err = t.paths.unchanged(t.step.Stage.Name, path)
+			err = t.checkData(w, path)
 		}
 	}
 	return values, err

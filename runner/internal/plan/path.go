@@ -58,7 +58,7 @@ func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*s
 	if err != nil {
 		return nil, node.Errorf("%v", err)
 	}
-	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep}
+	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep, listing: key}
 	r.step.Paths = append(r.step.Paths, use)
 	return &setting{use, found.Name}, nil
 }
@@ -101,6 +101,23 @@ func (p *Plan) find(key listingKey) (stages.Path, error) {
 	if known, ok := p.listings.Load(key); ok {
 		return known.(stages.Path), nil
 	}
+	found, err := p.list(key)
+	if err == nil {
+		p.listings.Store(key, found)
+	}
+	return found, err
+}
+
+// SameFiles reports whether a folder or glob still has the files that it had when it was listed.
+func (p *Plan) SameFiles(path *Path) bool {
+	if !path.Folder {
+		return true
+	}
+	now, err := p.list(path.listing)
+	return err == nil && slices.Equal(now.Files, path.Files)
+}
+
+func (p *Plan) list(key listingKey) (stages.Path, error) {
 	found := stages.Path{Written: key.written, Name: key.name, Location: key.location}
 	info, err := os.Stat(key.location)
 	if err != nil {
@@ -124,7 +141,6 @@ func (p *Plan) find(key listingKey) (stages.Path, error) {
 	if key.glob != "" && len(found.Files) == 0 {
 		return found, fmt.Errorf("no file matches %s in %s", key.glob, shorten(key.location))
 	}
-	p.listings.Store(key, found)
 	return found, nil
 }
 

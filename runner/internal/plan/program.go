@@ -187,7 +187,8 @@ func (r *resolver) implicitPath(name, value string) error {
 	if info, err := os.Stat(value); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 		return nil
 	}
-	found, err := r.find(listingKey{written: value, location: value})
-	r.step.Paths = append(r.step.Paths, &Path{Path: found, Label: "$" + name, Implicit: true})
+	key := listingKey{written: value, location: value}
+	found, err := r.find(key)
+	r.step.Paths = append(r.step.Paths, &Path{Path: found, Label: "$" + name, Implicit: true, listing: key})
 	return err
 }

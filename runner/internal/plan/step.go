@@ -75,6 +75,8 @@ type Path struct {
 	Label    string
 	Keep     bool // results folders hold a copy
 	Implicit bool // a parameter's value that happens to be a path; the stage may write to it
+
+	listing listingKey
 }
 
 // Resources is what a step asks of the machine. Zero means that it does not say.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -13,11 +14,14 @@ import (
 	"time"
 )
 
+// hidesJobs matches the user's defaults that would narrow what squeue and scancel see, or keep sbatch from returning.
+var hidesJobs = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=)`)
+
 // call runs one of Slurm's commands, and returns what it prints.
 func call(ctx context.Context, program string, arguments ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, arguments...)
-	command.Stderr = &stderr
+	command.Stderr, command.Env = &stderr, slices.DeleteFunc(os.Environ(), hidesJobs.MatchString)
 	output, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("--on slurm needs %s, which is not on PATH; run xp on one of the cluster's login nodes", program)

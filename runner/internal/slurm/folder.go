@@ -77,7 +77,9 @@ func (f Folder) freeze(ctx context.Context, p *plan.Plan, e *engine.Engine, sour
 // array is one job array.
 type array struct {
 	Job     string // Slurm's number for it
+	Name    string // by which squeue and scancel find it
 	Tasks   [][]*item
+	Flags   stages.Labelled[string]
 	Force   []string
 	Retries int
 	Probe   bool // its task only answers questions about the machine
@@ -97,6 +99,7 @@ func (f Folder) arrays() (all []array) {
 type report struct {
 	Item    string
 	Results []engine.Result
+	Doubted bool `json:",omitempty"` // it takes back the report of a failure
 }
 
 func (f Folder) reports(number, task int) (all []report) {
@@ -114,17 +117,17 @@ func (f Folder) reports(number, task int) (all []report) {
 	}
 }
 
-// answer is an engine.Options.Answer. The first node to answer a question answers it for the whole submission, so that
-// all agree on the keys. Until then the login node goes by its own answer, except to a probe.
-func (f Folder) answer(onNode bool, question string, probe bool, find func() (string, error)) (answer string, err error) {
-	path := f.path("answer-%v", cache.Sum([]byte(question)))
+// answer is an engine.Options.Answer. The first node to settle a question does so for the whole submission, so that
+// all agree on the keys. Until then a machine goes by its own answer, and a probe has none.
+func (f Folder) answer(q engine.Question, settle bool) (answer string, err error) {
+	path := f.path("answer-%v", cache.Sum([]byte(q.Name)))
 	if readJSON(path, &answer) == nil {
 		return answer, nil
 	}
-	if probe && !onNode {
+	if q.Probe && !settle {
 		return "", engine.ErrPending
 	}
-	if answer, err = find(); err != nil || !onNode {
+	if answer, err = q.Find(); err != nil || !settle {
 		return answer, err
 	}
 	firstWins := func(from, to string) error {

@@ -22,6 +22,7 @@ type ledger struct {
 // record is one item's history.
 type record struct {
 	results []engine.Result // of the last time that it was finished
+	forced  []string        // that time
 	lost    int             // times that its task ended while it was in hand
 	sent    int
 	retries int
@@ -37,10 +38,12 @@ func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]tas
 		for task, items := range a.Tasks {
 			reported := map[string][]engine.Result{}
 			for _, r := range f.reports(number, task) {
-				reported[r.Item] = r.Results
+				if reported[r.Item] = r.Results; r.Doubted {
+					delete(reported, r.Item)
+				}
 			}
 			if !a.Probe || len(reported) > 0 {
-				l.addTask(f.path("%d-%d.log", number, task), fmt.Sprint(a.Job, "_", task), items, reported, a.Retries)
+				l.addTask(f.path("%d-%d.log", number, task), fmt.Sprint(a.Job, "_", task), items, reported, a)
 			}
 		}
 	}
@@ -51,7 +54,7 @@ func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]tas
 }
 
 // addTask holds a task's end against the item that it was working on, or against all of them if it never began.
-func (l *ledger) addTask(log, task string, items []*item, reported map[string][]engine.Result, retries int) {
+func (l *ledger) addTask(log, task string, items []*item, reported map[string][]engine.Result, a array) {
 	_, neverBegan := os.Stat(log)
 	blamed := false
 	for _, i := range items {
@@ -64,11 +67,11 @@ func (l *ledger) addTask(log, task string, items []*item, reported map[string][]
 		if !finished && blamed && neverBegan == nil {
 			continue
 		}
-		if r.sent, r.retries, r.log, r.task = r.sent+1, retries, log, task; !finished {
+		if r.sent, r.retries, r.log, r.task = r.sent+1, a.Retries, log, task; !finished {
 			r.lost, blamed = r.lost+1, true
 			continue
 		}
-		r.results = results
+		r.results, r.forced = results, a.Force
 		for _, result := range results {
 			l.computed[result.Key] = l.computed[result.Key] || result.Computed
 		}
@@ -100,11 +103,11 @@ func (l *ledger) hold(owner *item, stage string) error {
 	return engine.ErrPending
 }
 
-// finished reports whether a task has got through a stage.
-func (l *ledger) finished(owner *item, stage string) bool {
+// forced reports whether a task has got through a stage under --force.
+func (l *ledger) forced(owner *item, stage string) bool {
 	r := l.records[owner.id()]
 	result, known := r.result(stage)
-	return known && !result.Waits || !known && r != nil && r.results != nil && !slices.Contains(owner.Stages, stage)
+	return r != nil && slices.Contains(r.forced, stage) && (known && !result.Waits || !known && !slices.Contains(owner.Stages, stage))
 }
 
 // giveUp describes an item that has had all its tries, with its last task's log.

@@ -25,11 +25,12 @@ type Options struct {
 	extra              []string
 	least              plan.Resources    // the section's; its Time is the limit of a task
 	exact              map[string]string // the flags' resources, which replace what the spec says
+	flags              stages.Labelled[string]
 }
 
 // ReadOptions reads a plan's slurm section, and then flags, which have the same names.
 func ReadOptions(p *plan.Plan, flags stages.Labelled[string]) (Options, error) {
-	o := Options{tasks: 100, retries: 2, exact: map[string]string{}}
+	o := Options{tasks: 100, retries: 2, exact: map[string]string{}, flags: flags}
 	section, err := p.Spec.Slurm.Filled(p.Scope)
 	if err != nil {
 		return o, err
@@ -74,6 +75,9 @@ func (o *Options) set(name, text string) (err error) {
 		if !strings.HasPrefix(text, "-") {
 			return fmt.Errorf("%q is not an option of sbatch; write each as one word, such as --qos=high", text)
 		}
+		if strings.HasPrefix(text, "-M") || strings.HasPrefix(text, "--cluster=") || strings.HasPrefix(text, "--clusters") {
+			return fmt.Errorf("with %s xp could not follow its jobs; set SLURM_CLUSTERS instead, which all of Slurm's commands read", text)
+		}
 		o.extra = append(o.extra, text)
 	default:
 		return o.least.Set(name, text)
@@ -106,7 +110,7 @@ func (o *Options) itemsPerTask(items int, each time.Duration) int {
 
 // arguments returns sbatch's options for tasks that each run that many items. The user's come last, and so win.
 func (o *Options) arguments(request plan.Resources, items int) []string {
-	arguments := []string{"--cpus-per-task=" + strconv.Itoa(request.CPUs)}
+	arguments := []string{"--export=ALL", "--cpus-per-task=" + strconv.Itoa(request.CPUs)} // keys rest on the environment
 	add := func(given bool, format string, value any) {
 		if given {
 			arguments = append(arguments, fmt.Sprintf(format, value))

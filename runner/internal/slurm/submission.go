@@ -40,6 +40,7 @@ type Submission struct {
 
 	cache    *cache.Cache
 	folder   Folder
+	jobName  string
 	owners   map[engine.Place]*item
 	ledger   *ledger
 	probes   atomic.Bool // a stage has asked what only a node can answer
@@ -54,18 +55,21 @@ type Detached struct {
 
 func (d *Detached) Error() string { return "the work is on the cluster" }
 
-// Prepare finds the place of a request's submission, which is the same for the same spec, files and xp.
-func Prepare(request Request, c *cache.Cache) (*Submission, error) {
+// ErrTerminated is a cause of a context's end after which the jobs go on: a login node that shuts down must not take them with it.
+var ErrTerminated = fmt.Errorf("terminated: %w", context.Canceled)
+
+// Prepare finds the place of a request's submission, which is the same for the same spec, files, programs and xp.
+func Prepare(ctx context.Context, request Request, c *cache.Cache) (*Submission, error) {
 	s := &Submission{Request: request, cache: c}
 	var err error
 	s.Engine, err = engine.New(s.Plan, c, engine.Options{
 		Jobs: s.Jobs,
 		Force: func(place engine.Place) bool {
-			return slices.Contains(s.Force, place.Stage) && !s.ledger.finished(s.owners[place], place.Stage)
+			return slices.Contains(s.Force, place.Stage) && !s.ledger.forced(s.owners[place], place.Stage)
 		},
 		Hold: func(place engine.Place) error { return s.ledger.hold(s.owners[place], place.Stage) },
-		Answer: func(question string, probe bool, find func() (string, error)) (string, error) {
-			answer, err := s.folder.answer(false, question, probe, find)
+		Answer: func(q engine.Question) (string, error) {
+			answer, err := s.folder.answer(q, false)
 			s.probes.CompareAndSwap(false, errors.Is(err, engine.ErrPending))
 			return answer, err
 		},
@@ -78,7 +82,7 @@ func Prepare(request Request, c *cache.Cache) (*Submission, error) {
 		return nil, err
 	}
 	var identity cache.Key
-	identity.Add(binary, string(s.Plan.Spec.Canonical()), strconv.Itoa(os.Getuid()))
+	identity.Add(binary, string(s.Plan.Spec.Canonical()), s.Engine.Surroundings(ctx).String(), strconv.Itoa(os.Getuid()))
 	for _, path := range s.Engine.Paths() {
 		identity.Add(path.Stage, path.Written, path.Hash.String())
 	}
@@ -89,8 +93,24 @@ func Prepare(request Request, c *cache.Cache) (*Submission, error) {
 // Exists reports whether the work was submitted before, and has not been collected.
 func (s *Submission) Exists() bool { return len(s.folder.arrays()) > 0 }
 
-// jobName is how squeue and scancel find the submission's jobs.
-func (s *Submission) jobName() string {
+// takeOver goes on as the submission began: under its name and, unless this request has its own, with its flags.
+func (s *Submission) takeOver() (err error) {
+	arrays := s.folder.arrays()
+	if len(arrays) == 0 {
+		s.jobName = s.newName()
+		return nil
+	}
+	last := arrays[len(arrays)-1]
+	if s.jobName = last.Name; len(s.Force) == 0 {
+		s.Force = last.Force
+	}
+	if len(s.Options.flags) == 0 {
+		s.Options, err = ReadOptions(s.Plan, last.Flags)
+	}
+	return err
+}
+
+func (s *Submission) newName() string {
 	safe := []byte(s.Plan.Spec.Name)
 	for i, c := range safe {
 		if c <= ' ' || c == ',' || c > '~' {
@@ -100,7 +120,7 @@ func (s *Submission) jobName() string {
 	return fmt.Sprintf("xp-%.30s-%.8s", safe, cache.Sum([]byte(s.folder)))
 }
 
-// Execute is engine.Execute with the stages computed on the cluster. If ctx ends, it cancels them.
+// Execute is engine.Execute with the stages computed on the cluster. If ctx ends, but for ErrTerminated, it cancels them.
 func (s *Submission) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return errors.New("--on slurm needs sbatch, which is not on PATH; run xp on one of the cluster's login nodes")
@@ -110,14 +130,17 @@ func (s *Submission) Execute(ctx context.Context, finish func(*results.Manifest)
 		return err
 	}
 	defer release()
+	if err := s.takeOver(); err != nil {
+		return err
+	}
 	s.owners = split(s.Plan)
 	err = s.supervise(ctx, finish)
 	_, detached := errors.AsType[*Detached](err)
 	_, refused := errors.AsType[*refusal](err)
 	switch {
-	case ctx.Err() != nil || refused:
+	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrTerminated) || refused:
 		if s.Exists() {
-			err = errors.Join(err, scancel(ctx, s.jobName()))
+			err = errors.Join(err, scancel(ctx, s.jobName))
 		}
 	case detached || err != nil && s.Exists():
 		return err // the jobs go on, and the next run takes over
@@ -173,7 +196,15 @@ func (s *Submission) supervise(ctx context.Context, finish func(*results.Manifes
 			for _, run := range m.Runs {
 				run.Cached = run.Cached && !s.ledger.computed[run.Key]
 			}
-			return finish(m)
+			if err := finish(m); err != nil {
+				return err
+			}
+			for _, run := range m.Runs {
+				if engine.Unkept(run.Notes) {
+					s.cache.Drop(run.Key)
+				}
+			}
+			return nil
 		})
 		if err != nil || len(pending) == 0 {
 			return err

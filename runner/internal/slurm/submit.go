@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func (s *Submission) submit(ctx context.Context, items []*item, first int, probe
 			arguments = append(arguments, "--dependency=afterany:"+strings.Join(earlier, ":"), "--kill-on-invalid-dep=yes")
 		}
 		for tasks := range slices.Chunk(slices.Collect(slices.Chunk(members[g], perTask)), limit) {
-			job, err := s.submitArray(ctx, first, array{Tasks: tasks, Force: s.Force, Retries: s.Options.retries}, arguments)
+			job, err := s.submitArray(ctx, first, array{Tasks: tasks, Retries: s.Options.retries}, arguments)
 			if err != nil {
 				return err
 			}
@@ -68,12 +69,14 @@ func (s *Submission) submitArray(ctx context.Context, number int, a array, argum
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
+	a.Name, a.Flags, a.Force = s.jobName, s.Options.flags, s.Force
 	if err := writeJSON(path, a, os.Rename); err != nil {
 		return "", err
 	}
+	log := filepath.Join(strings.ReplaceAll(string(s.folder), "%", "%%"), fmt.Sprintf("%d-%%a.log", number))
 	a.Job, err = sbatch(ctx, slices.Concat(arguments, []string{
-		"--job-name=" + s.jobName(), fmt.Sprintf("--array=0-%d", len(a.Tasks)-1),
-		"--chdir=" + string(s.folder), fmt.Sprintf("--output=%d-%%a.log", number), "--open-mode=append",
+		"--job-name=" + a.Name, fmt.Sprintf("--array=0-%d", len(a.Tasks)-1),
+		"--chdir=" + string(s.folder), "--output=" + log, "--open-mode=append",
 		frozen.Path(scriptFile), frozen.Path(binaryFile), TaskCommand, string(s.folder), strconv.Itoa(number),
 	}))
 	if err != nil {

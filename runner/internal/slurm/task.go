@@ -87,14 +87,14 @@ func (t *task) start() (err error) {
 			}
 			return t.others(place)
 		},
-		Answer: func(question string, probe bool, find func() (string, error)) (string, error) {
-			return t.folder.answer(true, question, probe, find)
+		Answer: func(q engine.Question) (string, error) { // another stage may go to another kind of node
+			return t.folder.answer(q, t.arrays[t.number].Probe || slices.Contains(t.current.Stages, q.Stage))
 		},
 	})
 	return err
 }
 
-// grace is how long a task waits before it believes a failure. Slurm signals a cancelled task's processes
+// grace is how long a task must outlive a failure for it to stand. Slurm signals a cancelled task's processes
 // in no order, so a command may die of that before xp hears of it.
 const grace = time.Second
 
@@ -112,25 +112,31 @@ func (t *task) runItems(ctx context.Context, items []*item) error {
 	if err != nil {
 		return err
 	}
-	var failures []report
+	reports, failed := json.NewEncoder(file), map[string]time.Time{}
+	defer func() {
+		for id, when := range failed {
+			select {
+			case <-time.After(time.Until(when.Add(grace))):
+			case <-ctx.Done():
+			}
+			if ctx.Err() != nil && time.Since(when) < grace {
+				_ = reports.Encode(report{Item: id, Doubted: true}) // or else it is reported as a failure
+			}
+		}
+	}()
 	for _, t.current = range items {
 		r := report{Item: t.current.id()}
 		if r.Results, err = t.runItem(ctx, changed); err != nil {
 			return err
 		}
 		if t.done.Add(1); slices.ContainsFunc(r.Results, func(result engine.Result) bool { return result.Failed != nil }) {
-			failures = append(failures, r)
-		} else if err := json.NewEncoder(file).Encode(r); err != nil {
+			failed[r.Item] = time.Now()
+		}
+		if err := reports.Encode(r); err != nil {
 			return err
 		}
 	}
-	if failures != nil {
-		time.Sleep(grace)
-	}
-	for i := 0; i < len(failures) && err == nil && ctx.Err() == nil; i++ {
-		err = json.NewEncoder(file).Encode(failures[i])
-	}
-	return cmp.Or(err, ctx.Err(), file.Close())
+	return nil
 }
 
 // runItem returns what became of the current item's own stages.

@@ -19,7 +19,7 @@ func (s *Submission) wait(ctx context.Context, arrays []array) (map[string]taskS
 	known := map[string]taskState{}
 	start, answered := time.Now(), time.Now()
 	for len(arrays) > 0 {
-		states, err := squeue(ctx, s.jobName())
+		states, err := squeue(ctx, s.jobName)
 		if err != nil && (s.Detach || time.Since(answered) > patience) {
 			return nil, fmt.Errorf("%w; the jobs go on, and a later run collects them", err)
 		}
