@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // keyed is an image with its key for sorting. Numbers, which most keys are, compare faster outside an interface.
@@ -39,11 +40,10 @@ func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept sel
 		return kept, err
 	}
 	w.Expect(kept.count)
-	buffers := make([][]keyed, w.Threads())
-	// This is slice.Leaders written out, which is quicker since it calls compareKeyed directly.
+	leaders := slices.Repeat([]slice.Leaders[keyed]{{Keep: most, Compare: compareKeyed}}, w.Threads())
 	err := w.Each(ctx, kept.count, runLength, func(worker, from, to int) error {
-		keyOf, run := sortKey(images, keys), buffers[worker][:0]
-		var bar *keyed // what an item must beat to be among the best so far
+		keyOf, run := sortKey(images, keys), leaders[worker] // a copy, since threads must not write to one cache line
+		run.Reset()
 		for i := from; i < to; i++ {
 			value, err := keyOf(kept.at(i))
 			if err != nil {
@@ -53,16 +53,10 @@ func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept sel
 			if number, ok := stages.Number(value); ok {
 				item.number = number
 			}
-			if bar != nil && compareKeyed(item, *bar) > 0 {
-				continue
-			}
-			if run = append(run, item); len(run) > 2*most {
-				slices.SortFunc(run, compareKeyed)
-				run, bar = run[:most], new(run[most])
-			}
+			run.Offer(item)
 		}
-		slices.SortFunc(run, compareKeyed)
-		buffers[worker], runs[from/runLength] = run, slices.Clone(run[:min(most, len(run))])
+		runs[from/runLength] = slices.Clone(run.Sorted())
+		leaders[worker] = run
 		w.Advance(to - from)
 		return nil
 	})

@@ -29,3 +29,6 @@ func (l *Leaders[T]) Sorted() []T {
 	l.full = len(l.items) == l.Keep
 	return l.items
 }
+
+// Reset forgets the items, and keeps their memory.
+func (l *Leaders[T]) Reset() { l.items, l.full = l.items[:0], false }
