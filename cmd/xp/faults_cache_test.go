@@ -105,9 +105,7 @@ func TestTheCacheMayBeDeletedAtAnyMoment(t *testing.T) {
 		p.remove("cache")
 		p.remove("results")
 		x := p.startRun()
-		for p.await("cache"); len(p.glob("cache/entries/*/*")) < round%10; {
-			p.await("cache/entries")
-		}
+		p.awaitSeveral(1+round%10, "cache/entries/*/*")
 		p.must(os.Rename(p.path("cache"), p.path(fmt.Sprint("deleted", round))))
 		p.same("the run and an undisturbed one", p.outputs(x.succeeds().Results), want)
 	}

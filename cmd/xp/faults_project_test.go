@@ -29,7 +29,9 @@ type project struct {
 	user   *syscall.Credential
 }
 
+// newProject also lets the test run beside the others.
 func newProject(t *testing.T, spec string) *project {
+	t.Parallel()
 	p := &project{T: t, dir: t.TempDir()}
 	var images strings.Builder
 	for i := range 40 {
@@ -77,9 +79,11 @@ func (p *project) glob(pattern string) []string {
 }
 
 // await returns once a file matches the pattern.
-func (p *project) await(pattern string) {
+func (p *project) await(pattern string) { p.awaitSeveral(1, pattern) }
+
+func (p *project) awaitSeveral(count int, pattern string) {
 	p.Helper()
-	for deadline := time.Now().Add(time.Minute); len(p.glob(pattern)) == 0; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); len(p.glob(pattern)) < count; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("%s never appeared", pattern)
 		}

@@ -64,7 +64,6 @@ func TestSpecsBeyondTheLimits(t *testing.T) {
 		"a late syntax error": {"params:\n" + each(200_000, "  a<i>: 1\n") + "  b: [\n", "not valid YAML"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			capped(t, c.spec+oneStage).startRun().exits(2, c.says)
 		})
 	}
@@ -97,7 +96,6 @@ func TestRunawayExpressions(t *testing.T) {
 		"a long sum":      {strings.Repeat("1+", 1_000_000) + "1", "nodes"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			capped(t, "params:\n  a: |-\n    ${"+c.expression+"}"+oneStage).startRun().exits(2, c.says)
 		})
 	}
@@ -133,7 +131,6 @@ func TestLargeSpecsWithinTheLimits(t *testing.T) {
 		"points":           oneStage + "  few: {use: select, images: digits, take: '${a % 2}'}\nsweep:\n  points:\n" + each(n, "    - {a: <i>}\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			capped(t, spec).run()
 		})
 	}

@@ -174,13 +174,17 @@ func (d *Draft) replaceScratch() (Version, error) {
 // Link points `latest` at the latest version, where the system allows links. It looks again afterwards,
 // since another process may have added one meanwhile.
 func (s Series) Link() {
-	link := filepath.Join(string(s), "latest")
+	link, fresh := filepath.Join(string(s), "latest"), filepath.Join(string(s), draftPrefix+"latest")
 	for latest := s.Latest(); latest != ""; latest = s.Latest() {
 		target := filepath.Base(string(latest))
 		if now, _ := os.Readlink(link); now == target {
 			return
 		}
-		if fresh := s.hiddenName(); os.Symlink(target, fresh) != nil || os.Rename(fresh, link) != nil {
+		os.Remove(fresh) // a killed process may have left it
+		if os.Symlink(target, fresh) != nil {
+			return
+		}
+		if err := os.Rename(fresh, link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			os.Remove(fresh)
 			return
 		}

@@ -112,6 +112,20 @@ func TestNumbersFollowTheHighest(t *testing.T) {
 	}
 }
 
+func TestLinkFinishesWhatAKilledProcessBegan(t *testing.T) {
+	series := Series(t.TempDir())
+	commit(t, series, awkwardManifest())
+	link := filepath.Join(string(series), "latest")
+	if os.Rename(link, filepath.Join(string(series), draftPrefix+"latest")) != nil {
+		t.Skip("this system allows no links")
+	}
+	series.Link()
+	left, _ := filepath.Glob(filepath.Join(string(series), draftPrefix+"*"))
+	if target, _ := os.Readlink(link); target != "v0001" || left != nil {
+		t.Errorf("latest is %q, beside %v", target, left)
+	}
+}
+
 func TestALaterFormatAsksForAnUpgrade(t *testing.T) {
 	if _, err := parse([]byte(`{"format": 2, "points": "another shape"}`), ""); err == nil || !strings.Contains(err.Error(), "upgrade xp") {
 		t.Errorf("the error is %v", err)
