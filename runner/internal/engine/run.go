@@ -14,10 +14,11 @@ import (
 // run is the outcome of one key. Only done may be read before done is closed.
 type run struct {
 	results.Run
-	done    chan struct{}
-	outputs []*output
-	log     *output
-	err     error
+	done     chan struct{}
+	declared []stages.Output // by the step that asked first
+	outputs  []*output
+	log      *output
+	err      error
 }
 
 func (r *run) output(name string) *output {

@@ -93,14 +93,25 @@ func (t *task) obtain(ctx context.Context) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	entry := record.Key
 	fill := func(r *run) error {
-		err := t.fill(ctx, r)
+		r.declared = t.step.Outputs
+		err := t.fill(ctx, r, entry)
 		if r.Pending = errors.Is(err, ErrPending); r.Pending {
 			return nil
 		}
 		return err
 	}
 	r := t.once(record, fill)
+	if !slices.EqualFunc(r.declared, t.step.Outputs, func(a, b stages.Output) bool { return a.Type == b.Type }) {
+		// Another step reads the same files as other types, so this one has a run of its own on the same entry.
+		key := cache.Key(entry[:])
+		for _, declared := range t.step.Outputs {
+			key.Add(declared.Type.Name)
+		}
+		record.Key = key.Sum()
+		r = t.once(record, fill)
+	}
 	if r.Pending && !errors.Is(t.hold(), ErrPending) { // it was held at another place, which has the same key
 		t.mu.Lock()
 		if t.runs[r.Key] == r {
@@ -119,12 +130,12 @@ func (t *task) hold() error {
 	return t.options.Hold(t.place)
 }
 
-func (t *task) fill(ctx context.Context, r *run) error {
+func (t *task) fill(ctx context.Context, r *run, entry cache.Hash) error {
 	force := t.options.Force != nil && t.options.Force(t.place)
-	result, err := t.fetch(ctx, job{r.Key, t.place.Stage, t.place.Point, t.step.Resources, force, t.hold, t.call})
+	result, err := t.fetch(ctx, job{entry, t.place.Stage, t.place.Point, t.step.Resources, force, t.hold, t.call})
 	r.Seconds, r.Notes, r.Cached, t.fresh = result.Seconds, result.Notes, result.cached, result.fresh
 	if result.Log != nil {
-		r.log = &output{Stored: *result.Log, typ: stages.FileType, entry: r.Key}
+		r.log = &output{Stored: *result.Log, typ: stages.FileType, entry: entry}
 	}
 	if err != nil {
 		return err
@@ -134,7 +145,7 @@ func (t *task) fill(ctx context.Context, r *run) error {
 		if stored == nil {
 			continue
 		}
-		out := &output{Stored: *stored, typ: declared.Stored(), entry: r.Key}
+		out := &output{Stored: *stored, typ: declared.Stored(), entry: entry}
 		if declared.Parse != nil {
 			if out, err = t.parse(ctx, declared, out); err != nil {
 				return err

@@ -23,7 +23,7 @@ import (
 //	frozen/v0001/     the complete spec, its files, and xp itself, as they were at submission
 //	array-N.json      the items of each task of one job array
 //	N-T.log           what Slurm and task T printed
-//	N-T.reports       a line for each item that the task has finished
+//	N-T.reports       a line for each item that the task has finished; it is made as the first begins
 //	N-T.progress      what it is doing
 //	answer-HASH       what a node said to a stage's question about the machine
 type Folder string

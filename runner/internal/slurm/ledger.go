@@ -43,7 +43,8 @@ func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]tas
 				}
 			}
 			if !a.Probe || len(reported) > 0 {
-				l.addTask(f.path("%d-%d.log", number, task), fmt.Sprint(a.Job, "_", task), items, reported, a)
+				_, err := os.Stat(f.path("%d-%d.reports", number, task))
+				l.addTask(f.path("%d-%d.log", number, task), err == nil, fmt.Sprint(a.Job, "_", task), items, reported, a)
 			}
 		}
 	}
@@ -53,9 +54,8 @@ func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]tas
 	return l
 }
 
-// addTask holds a task's end against the item that it was working on, or against all of them if it never began.
-func (l *ledger) addTask(log, task string, items []*item, reported map[string][]engine.Result, a array) {
-	_, neverBegan := os.Stat(log)
+// addTask holds a task's end against the item that it was working on, or against all of them if it never began on one.
+func (l *ledger) addTask(log string, began bool, task string, items []*item, reported map[string][]engine.Result, a array) {
 	blamed := false
 	for _, i := range items {
 		r := l.records[i.id()]
@@ -64,7 +64,7 @@ func (l *ledger) addTask(log, task string, items []*item, reported map[string][]
 			l.records[i.id()] = r
 		}
 		results, finished := reported[i.id()]
-		if !finished && blamed && neverBegan == nil {
+		if !finished && blamed && began {
 			continue
 		}
 		if r.sent, r.retries, r.log, r.task = r.sent+1, a.Retries, log, task; !finished {

@@ -99,11 +99,6 @@ func (t *task) start() (err error) {
 const grace = time.Second
 
 func (t *task) runItems(ctx context.Context, items []*item) error {
-	file, err := os.OpenFile(t.folder.path("%d-%d.reports", t.number, t.index), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
 	header, err := t.folder.Frozen().Header()
 	if err != nil {
 		return err
@@ -112,6 +107,11 @@ func (t *task) runItems(ctx context.Context, items []*item) error {
 	if err != nil {
 		return err
 	}
+	file, err := os.OpenFile(t.folder.path("%d-%d.reports", t.number, t.index), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
 	reports, failed := json.NewEncoder(file), map[string]time.Time{}
 	defer func() {
 		for id, when := range failed {
