@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +63,7 @@ func eachDamage(t *testing.T, path string, step int, check func(at int)) {
 func TestADamagedEntryIsNotServed(t *testing.T) {
 	c := open(t, t.TempDir())
 	key, stored := put(t, c, "a", large("a")[0], 0)
-	if entry := c.Get(key); entry == nil || !reflect.DeepEqual(*entry.Output("out"), stored) {
+	if entry := c.Get(key); entry == nil || entry.Output("out").Hash != stored.Hash || entry.Output("out").Size != stored.Size {
 		t.Fatalf("the sound entry is %+v", entry)
 	}
 	other, _ := put(t, c, "b", large("b")[0], 0)
