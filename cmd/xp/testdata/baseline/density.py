@@ -13,16 +13,16 @@ def laplace(patches):
     count, size = x.shape
     variances, axes = np.linalg.eigh(x.T @ x / count)
     whitener = axes / np.sqrt(variances) @ axes.T
-    white = x @ whitener
+    white = whitener @ x.T  # a column for each patch
 
     def loss(flat, smoothing):
         matrix = flat.reshape(size, size)
-        z = white @ matrix.T
+        z = matrix @ white
         lengths = np.square(z)
         lengths += smoothing**2
         np.sqrt(lengths, out=lengths)
         z /= lengths
-        gradient = z.T @ white / count - np.linalg.inv(matrix).T
+        gradient = z @ white.T / count - np.linalg.inv(matrix).T
         return lengths.sum() / count - np.linalg.slogdet(matrix)[1], gradient.ravel()
 
     flat = np.eye(size).ravel()
