@@ -46,6 +46,9 @@ func (n *Node) yaml() *yaml.Node {
 // scalarYAML quotes text that would be read back as something else.
 func scalarYAML(text string, value any) *yaml.Node {
 	scalar := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+	if number, isFloat := value.(float64); isFloat && StaysText(text) { // its digits are too many for a whole number
+		scalar.Value = strconv.FormatFloat(number, 'e', -1, 64)
+	}
 	if _, isText := value.(string); isText {
 		scalar.Tag = "!!str"
 		// The library cannot read its own blocks where they begin with white space or have unusual line breaks.
