@@ -17,18 +17,18 @@ func TestClamp(t *testing.T) {
 			wantSize += math.Abs(float64(src[i]))
 			wantGap += math.Pow(1-math.Abs(float64(want[i])), 2)
 		}
-		var first [2]float64
+		var first *[2]float64
 		eachTrial(t, func(r *trial) {
 			got := fenced(r, noise[float32](random, n))
 			size, gap := Clamp(got, fenced(r, src))
-			if r.path == Portable {
-				first = [2]float64{size, gap}
+			if first == nil {
+				first = &[2]float64{size, gap}
 			}
 			if !slices.Equal(got, want) || math.Abs(size-wantSize) > 1e-4 || math.Abs(gap-wantGap) > 1e-4 {
 				t.Errorf("%v, %d values: got %v, %v and %v, want %v, %v and %v", r.path, n, got, size, gap, want, wantSize, wantGap)
 			}
-			if first != [2]float64{size, gap} {
-				t.Errorf("%v, %d values: the sums are %v and %v, but %v on the portable path", r.path, n, size, gap, first)
+			if *first != [2]float64{size, gap} {
+				t.Errorf("%v, %d values: the sums are %v and %v, but %v on the first path", r.path, n, size, gap, *first)
 			}
 		})
 	}

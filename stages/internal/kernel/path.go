@@ -51,9 +51,14 @@ func Paths() []Path {
 }
 
 // OnEachPath calls f with the kernels on each of Paths in turn. It is for tests, and nothing else may run meanwhile.
+// If XP_KERNELS is set, it takes only that path and the one before, to spare an emulator the slowest.
 func OnEachPath(f func(Path)) {
+	paths := Paths()
+	if os.Getenv("XP_KERNELS") != "" {
+		paths = paths[max(Portable, active-1) : active+1]
+	}
 	defer func(usual Path) { active = usual }(active)
-	for _, active = range Paths() {
+	for _, active = range paths {
 		f(active)
 	}
 }
