@@ -40,6 +40,8 @@ func (in clusterIn) Check() error {
 		return stages.BadSetting("clusters", "cluster-templates needs `templates` to start from, or a number of `clusters` for a random start")
 	case in.Templates != nil && in.Clusters != nil:
 		return stages.BadSetting("clusters", "cluster-templates takes `templates` or `clusters`, not both")
+	case in.Templates != nil && in.Starts > 1:
+		return stages.BadSetting("starts", "starts counts random starts, so it goes with `clusters` and not with `templates`")
 	case in.Templates != nil && in.Background != nil:
 		return stages.BadSetting("background", "templates bring their own background; give it to the stage that learns them")
 	}

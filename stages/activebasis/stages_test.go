@@ -178,6 +178,7 @@ func TestRefusals(t *testing.T) {
 		"background images of 17×40 are too small":       local(func(in *localIn) { in.Mode, in.Background = likelihood, blank(2, 17, 40) }),
 		"needs `templates` to start from":                cluster(func(in *clusterIn) { in.Templates = nil }),
 		"`clusters`, not both":                           cluster(func(in *clusterIn) { in.Clusters = new(2) }),
+		"starts counts random starts":                    cluster(func(in *clusterIn) { in.Starts = 2 }),
 		"templates bring their own background":           cluster(func(in *clusterIn) { in.Background = images }),
 		"5 images cannot fill 6 clusters":                cluster(func(in *clusterIn) { in.Templates, in.Clusters = nil, new(6) }),
 		"there are no templates to start from":           cluster(func(in *clusterIn) { in.Templates = templates.pick(nil) }),
