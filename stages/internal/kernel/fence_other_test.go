@@ -2,5 +2,7 @@
 
 package kernel
 
+import "testing"
+
 // betweenFences has no fences here. The assembly is the same on every system, so the others check its bounds.
-func (r *trial) betweenFences(size int) []byte { return make([]byte, size) }
+func betweenFences(_ *testing.T, size int) []byte { return make([]byte, size) }

@@ -8,21 +8,22 @@ import (
 
 // trial is one run of a kernel: on a path, and with one end of each buffer against memory that cannot be touched.
 type trial struct {
-	t      *testing.T
-	path   Path
-	atEnd  bool
-	onDone []func()
+	t     *testing.T
+	path  Path
+	atEnd bool
+	used  int // of rooms
 }
+
+// rooms hold a buffer each. Every trial uses the same ones, since mapping memory would take most of the tests' time.
+var rooms [][]byte
+
+const roomBytes = 1 << 20
 
 // eachTrial calls f twice on each path, so that a kernel that reads or writes beyond either end of a [fenced] buffer crashes.
 func eachTrial(t *testing.T, f func(*trial)) {
 	OnEachPath(func(path Path) {
 		for _, atEnd := range []bool{false, true} {
-			r := &trial{t: t, path: path, atEnd: atEnd}
-			f(r)
-			for _, release := range r.onDone {
-				release()
-			}
+			f(&trial{t: t, path: path, atEnd: atEnd})
 		}
 	})
 }
@@ -30,11 +31,15 @@ func eachTrial(t *testing.T, f func(*trial)) {
 // fenced returns a copy of values, which hold no pointers, for the length of a trial.
 func fenced[T any](r *trial, values []T) []T {
 	size := len(values) * int(unsafe.Sizeof(values[0]))
-	room := r.betweenFences(size)
-	if r.atEnd {
-		room = room[len(room)-size:]
+	if r.used == len(rooms) {
+		rooms = append(rooms, betweenFences(r.t, roomBytes))
 	}
-	buffer := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(room))), len(values))
+	room := rooms[r.used]
+	r.used++
+	if r.atEnd {
+		room = room[roomBytes-size:]
+	}
+	buffer := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(room[:size]))), len(values))
 	copy(buffer, values)
 	return buffer
 }
