@@ -100,6 +100,6 @@ func Make[T any](ctx context.Context, w *Work, what string, sizes ...int) ([]T, 
 		return nil, err
 	}
 	items := make([]T, int(count))
-	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item))))
+	PreferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item))))
 	return items, nil
 }

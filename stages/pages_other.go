@@ -2,4 +2,5 @@
 
 package stages
 
-func preferHugePages([]byte) {}
+// PreferHugePages does nothing here; on Linux it spares a large new slice most of its page faults.
+func PreferHugePages([]byte) {}

@@ -88,6 +88,7 @@ func (c *Cache) Load(stored Stored, t *stages.Type) (stages.Value, error) {
 		}
 		defer file.Close()
 		data = make([]byte, stored.Size)
+		stages.PreferHugePages(data)
 		if _, err = io.ReadFull(file, data); err != nil || typed(Sum(data), t) != stored.Hash {
 			return nil, ErrDamaged
 		}
