@@ -13,7 +13,7 @@ import (
 	"github.com/xp/xp/stages/builtin"
 )
 
-// TestInstalling runs the sessions that build a program first, as users get theirs.
+// TestInstalling runs the scripts that build a program first, as users get theirs.
 func TestInstalling(t *testing.T) {
 	if testing.Short() {
 		t.Skip("building programs takes a while")

@@ -12,7 +12,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"xp": main, "xp-fragile": fragileMain})
 }
 
-// TestScripts runs the sessions in testdata/script against the real command line. Each has a cache of its own.
+// TestScripts runs the scripts in testdata/script against the real command line. Each has a cache of its own.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: setUp, RequireExplicitExec: true, Cmds: scriptCommands})
 }

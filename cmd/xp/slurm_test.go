@@ -13,7 +13,7 @@ func TestBackends(t *testing.T) {
 	t.Run("slurm", func(t *testing.T) { runOn(t, "slurm", "testdata/backends") })
 }
 
-// TestSlurm runs the sessions that make sense on a cluster alone.
+// TestSlurm runs the scripts that make sense on a cluster alone.
 func TestSlurm(t *testing.T) { runOn(t, "slurm", "testdata/slurm") }
 
 func runOn(t *testing.T, backend, scripts string) {

@@ -40,7 +40,7 @@ func TestTutorial(t *testing.T) {
 			}
 			return block
 		}
-		got := session(t, folder, text)
+		got := transcript(t, folder, text)
 		if seconds.ReplaceAllString(got, "") == seconds.ReplaceAllString(text, "") {
 			return block
 		}
@@ -59,8 +59,8 @@ func TestTutorial(t *testing.T) {
 	}
 }
 
-// session runs the commands of a console block, and returns what a terminal would show afterwards.
-func session(t *testing.T, folder, block string) (shown string) {
+// transcript runs the commands of a console block, and returns what a terminal would show afterwards.
+func transcript(t *testing.T, folder, block string) (shown string) {
 	for line := range strings.Lines(block) {
 		text, isCommand := strings.CutPrefix(line, "$ ")
 		if !isCommand {

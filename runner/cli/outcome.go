@@ -38,18 +38,24 @@ func (a *app) printFailures(failures []runner.Failure) {
 	}
 }
 
+// effort counts a run's stages and seconds.
+func effort(o *runner.Outcome) string {
+	counts := fmt.Sprintf("%d ran, %d cached", o.Ran, o.Cached)
+	if o.Failed > 0 {
+		counts += fmt.Sprintf(", %d failed", o.Failed)
+	}
+	return fmt.Sprintf("%s, in %.2f s", counts, o.Seconds)
+}
+
 // printOutcome ends with the metrics and the folder.
 func (a *app) printOutcome(o *runner.Outcome) {
 	m := o.Manifest
 	fmt.Fprintln(a.stdout, oneLine(cmp.Or(m.Title, m.Name)))
-	work := fmt.Sprintf("%d ran, %d cached", o.Ran, o.Cached)
-	if o.Failed > 0 {
-		work += fmt.Sprintf(", %d failed", o.Failed)
-	}
+	work := effort(o)
 	if len(m.Swept) > 0 {
 		work = stages.Counted(len(m.Points), "point") + "; " + work
 	}
-	if work += fmt.Sprintf(", in %.2f s", o.Seconds); !o.Written {
+	if !o.Written {
 		work += "; nothing changed, so nothing was written"
 	}
 	fmt.Fprintln(a.stdout, work)

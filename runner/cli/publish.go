@@ -70,7 +70,7 @@ func (a *app) runAndPublish(ctx context.Context, files []string, options runner.
 	}
 	publication, err := finish(ctx, experiments, func(o *runner.Outcome) {
 		if a.printProblems(o); !a.json {
-			fmt.Fprintf(a.stdout, "%s: %d ran, %d cached, in %.2f s; %s\n", o.Manifest.Name, o.Ran, o.Cached, o.Seconds, o.Folder)
+			fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Manifest.Name, effort(o), o.Folder)
 		}
 	})
 	if errors.Is(err, runner.ErrRunFailed) {
