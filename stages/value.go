@@ -1,6 +1,9 @@
 package stages
 
-import "io"
+import (
+	"io"
+	"io/fs"
+)
 
 // Value is what passes between stages. Any package can add a type of its own.
 type Value interface {
@@ -43,6 +46,14 @@ type Part struct {
 	Suffix     string // follows the output's name: ".csv", or "/member.png"
 	Executable bool
 	Write      func(io.Writer) error
+}
+
+// Permissions returns those with which to create the part's file, before the umask.
+func (p Part) Permissions() fs.FileMode {
+	if p.Executable {
+		return 0o777
+	}
+	return 0o666
 }
 
 func bytesPart(suffix string, data []byte) Part {

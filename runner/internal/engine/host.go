@@ -129,6 +129,6 @@ func (e *Engine) Surroundings(ctx context.Context) cache.Hash {
 	for point := range e.plan.Points() {
 		add(point.Steps())
 	}
-	add(e.plan.Summary(func(string, string) (any, error) { return nil, plan.ErrLater }))
+	add(e.plan.SummaryAhead())
 	return hash.Sum()
 }

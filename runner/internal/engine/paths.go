@@ -132,14 +132,10 @@ func copyChecked(target, source string, state *pathState, i int) error {
 	if err != nil {
 		return err
 	}
-	permissions := os.FileMode(0o666)
-	if part.Executable {
-		permissions = 0o777
-	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE, permissions)
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE, part.Permissions())
 	if err != nil {
 		return err
 	}

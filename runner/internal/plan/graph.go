@@ -32,6 +32,11 @@ func (p *Plan) summaryGraph(view View) *graph {
 // for which view answers ErrLater is left out until a later call.
 func (p *Plan) Summary(view View) []*Step { return p.summaryGraph(view).steps() }
 
+// SummaryAhead returns the summary's steps as far as they are known before any stage has run.
+func (p *Plan) SummaryAhead() []*Step {
+	return p.Summary(func(string, string) (any, error) { return nil, ErrLater })
+}
+
 // Scope gives expressions the parameters that are the same at every point.
 func (p *Plan) Scope(name, member string) (any, error) {
 	return p.summaryGraph(nil).fixedParam(&reading{point: p.basePoint()}, name, member)

@@ -267,7 +267,7 @@ func (c checker) learn(step *Step) {
 }
 
 func (c checker) checkSummary() {
-	for _, step := range c.summaryGraph(func(string, string) (any, error) { return nil, ErrLater }).steps() {
+	for _, step := range c.SummaryAhead() {
 		if step.LeftOut != Unpicked {
 			c.learn(step)
 			c.columns[step.Stage] = step.columns

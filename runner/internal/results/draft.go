@@ -86,11 +86,7 @@ func (d *Draft) Add(name string, part stages.Part) error {
 	if err := d.makeFolder(filepath.Dir(path)); err != nil {
 		return d.unwritable(err)
 	}
-	permissions := fs.FileMode(0o666)
-	if part.Executable {
-		permissions = 0o777
-	}
-	file, err := cache.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	file, err := cache.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, part.Permissions())
 	if err != nil {
 		return d.unwritable(err)
 	}

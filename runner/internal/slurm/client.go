@@ -24,12 +24,16 @@ func call(ctx context.Context, program string, arguments ...string) (string, err
 	command.Stderr, command.Env = &stderr, slices.DeleteFunc(os.Environ(), hidesJobs.MatchString)
 	output, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("--on slurm needs %s, which is not on PATH; run xp on one of the cluster's login nodes", program)
+		return "", notOnPath(program)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s failed (%w): %s", program, err, strings.TrimSpace(stderr.String()))
 	}
 	return string(output), nil
+}
+
+func notOnPath(program string) error {
+	return fmt.Errorf("--on slurm needs %s, which is not on PATH; run xp on one of the cluster's login nodes", program)
 }
 
 var arrayLimits = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)|max_array_tasks=(\d+)`)

@@ -87,7 +87,7 @@ func split(p *plan.Plan) map[engine.Place]*item {
 		}
 	}
 	summary := &item{Point: engine.InSummary, Phase: phases}
-	for _, step := range p.Summary(func(string, string) (any, error) { return nil, plan.ErrLater }) {
+	for _, step := range p.SummaryAhead() {
 		summary.add(step.Stage.Name, step.Resources)
 		owners[engine.Place{Point: engine.InSummary, Stage: step.Stage.Name}] = summary
 	}

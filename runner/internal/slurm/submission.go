@@ -123,7 +123,7 @@ func (s *Submission) newName() string {
 // Execute is engine.Execute with the stages computed on the cluster. If ctx ends, but for ErrTerminated, it cancels them.
 func (s *Submission) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
 	if _, err := exec.LookPath("sbatch"); err != nil {
-		return errors.New("--on slurm needs sbatch, which is not on PATH; run xp on one of the cluster's login nodes")
+		return notOnPath("sbatch")
 	}
 	release, err := s.claim(ctx)
 	if err != nil {
