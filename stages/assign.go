@@ -1,13 +1,14 @@
 package stages
 
-import "reflect"
+import (
+	"reflect"
 
-// Pending stands in [Kind.Bind] for an input that is not computed yet.
-type Pending struct{}
+	"github.com/xp/xp/stages/driver"
+)
 
 // assign stores an argument, in the Go type of its form, in a field of an In struct.
 func assign(field reflect.Value, argument any) error {
-	if _, pending := argument.(Pending); pending {
+	if _, pending := argument.(driver.Pending); pending {
 		field.Set(placeholder(field.Type()))
 		return nil
 	}

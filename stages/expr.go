@@ -1,20 +1,16 @@
 package stages
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/xp/xp/stages/driver"
+)
 
 // Expr is a setting that the stage evaluates many times, such as once for each image. The expression sees the spec's
 // parameters and, before them, Env: a struct whose fields have `expr:"name"` tags, or a [Row].
 // Result is bool, float64, string or any. The zero Expr is one that was not given.
 type Expr[Env, Result any] struct {
-	program Program
-}
-
-// Program is a compiled expression.
-type Program interface {
-	// Text returns the expression as it was written.
-	Text() string
-	// Evaluator returns a function that runs it, for use by one goroutine.
-	Evaluator() func(env any) (any, error)
+	program driver.Program
 }
 
 // Row is the Env of an expression that reads a table's cells by their columns' names.
@@ -55,6 +51,6 @@ func (Expr[Env, Result]) signature() (env, result reflect.Type) {
 }
 
 func (e *Expr[Env, Result]) assign(argument any) error {
-	e.program = argument.(Program)
+	e.program = argument.(driver.Program)
 	return nil
 }

@@ -1,72 +1,15 @@
 package stages
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
-
-// Field describes one input or setting of a [Kind].
-type Field struct {
-	Name         string
-	Doc          string
-	Required     bool
-	Unkeyed      bool   // it cannot change what the stage stores, so it stays out of the key
-	NamesColumns bool   // it names columns of the stage's tables, which are checked before any work where they are known
-	Default      string // in YAML; empty for none
-	Syntax       *Syntax
-
-	index []int
-}
-
-// Form is a way of writing something in a spec. Beside each is the Go type that [Kind.Bind] takes for it.
-type Form int
-
-const (
-	IntForm      Form = iota // int
-	FloatForm                // float64
-	BoolForm                 // bool
-	TextForm                 // string
-	DataForm                 // any of the above, []any or map[string]any
-	InputForm                // Value, or Pending
-	ExprForm                 // Program
-	PathForm                 // Path
-	ScriptForm               // Script
-	ListForm                 // []any
-	MapForm                  // Labelled[any]
-	LabelledForm             // Labelled[any]
-)
-
-// Syntax is a form with its constraints.
-type Syntax struct {
-	Form   Form
-	Item   *Syntax // of a list or map
-	Single bool    // of a map: an item alone stands for a map of one, with an empty label
-
-	Min, Max, Above *float64 // of a number
-	Choices         []string // of text
-
-	Accepts []string // the types that an input takes; empty for all
-	Columns []Column // what a table input must have
-
-	Env, Result reflect.Type // of an expression
-	Keep        bool         // of a path: copy it into results folders
-}
-
-// Leaf returns the syntax of the innermost items.
-func (s *Syntax) Leaf() *Syntax {
-	for s.Item != nil {
-		s = s.Item
-	}
-	return s
-}
-
-// Takes reports whether an input accepts values of type t.
-func (s *Syntax) Takes(t *Type) bool {
-	return len(s.Accepts) == 0 || slices.Contains(s.Accepts, t.Name)
-}
 
 // taggedFields returns the fields of a struct that have an xp tag, with those of embedded structs.
 func taggedFields(t reflect.Type) []reflect.StructField {
@@ -81,69 +24,91 @@ func tagName(f reflect.StructField) string {
 	return name
 }
 
+func tagOptions(tag reflect.StructTag) []string {
+	return strings.Split(tag.Get("xp"), ",")[1:]
+}
+
 func hasOption(tag reflect.StructTag, option string) bool {
-	return slices.Contains(strings.Split(tag.Get("xp"), ",")[1:], option)
+	return slices.Contains(tagOptions(tag), option)
 }
 
 // runnerSettings may stand on any stage, so no kind can have them.
-var runnerSettings = []string{"", "use", "if", "caption", "save", "resources"}
+var runnerSettings = []string{"use", "if", "caption", "save", "resources"}
 
-func fieldsOf(in reflect.Type) []Field {
-	var fields []Field
+// fieldsOf describes the inputs and settings of an In struct, and says where each is in it.
+func fieldsOf(in reflect.Type) (fields []driver.Field, indexes [][]int) {
+	checkTagNames(in, inputTags, inputOptions)
 	for _, f := range taggedFields(in) {
-		field := Field{Name: tagName(f), Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"), Syntax: syntaxOf(f.Type, f.Tag), index: f.Index}
-		if slices.Contains(runnerSettings, field.Name) || !f.IsExported() {
-			panic(fmt.Sprintf("stages: %v.%s must be exported, and cannot be called %q", in, f.Name, field.Name))
+		field, err := fieldOf(f)
+		if err != nil {
+			refuseField(in, f, err)
 		}
-		nilWhenAbsent := f.Type.Kind() == reflect.Pointer && field.Syntax.Form != InputForm
-		field.Required = field.Default == "" && !nilWhenAbsent && !hasOption(f.Tag, "optional")
-		field.Unkeyed, field.NamesColumns = hasOption(f.Tag, "unkeyed"), hasOption(f.Tag, "column")
 		fields = append(fields, field)
+		indexes = append(indexes, f.Index)
 	}
-	return fields
+	return fields, indexes
 }
 
-func syntaxOf(t reflect.Type, tag reflect.StructTag) *Syntax {
+func fieldOf(f reflect.StructField) (driver.Field, error) {
+	field := driver.Field{
+		Name:         tagName(f),
+		Doc:          f.Tag.Get("doc"),
+		Default:      f.Tag.Get("default"),
+		Syntax:       syntaxOf(f.Type, f.Tag),
+		Unkeyed:      hasOption(f.Tag, "unkeyed"),
+		NamesColumns: hasOption(f.Tag, "column"),
+	}
+	if slices.Contains(runnerSettings, field.Name) {
+		return field, fmt.Errorf("every stage has a setting called %q already", field.Name)
+	}
+	nilWhenAbsent := f.Type.Kind() == reflect.Pointer && field.Syntax.Form != driver.InputForm
+	field.Required = field.Default == "" && !nilWhenAbsent && !hasOption(f.Tag, "optional")
+	return field, errors.Join(checkTagsApply(f.Tag, field.Syntax), checkDefault(field.Default, field.Syntax))
+}
+
+func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 	if t == reflect.TypeFor[Value]() {
-		return &Syntax{Form: InputForm, Accepts: words(tag.Get("accepts"))}
+		return &driver.Syntax{Form: driver.InputForm, Accepts: words(tag.Get("accepts"))}
 	}
 	switch zero := reflect.Zero(t).Interface().(type) {
 	case Value:
-		return &Syntax{Form: InputForm, Accepts: []string{zero.Type().Name}}
+		return &driver.Syntax{Form: driver.InputForm, Accepts: []string{zero.Type().Name}}
 	case typedRows:
-		return &Syntax{Form: InputForm, Accepts: []string{TableType.Name}, Columns: zero.Table().Columns}
+		return &driver.Syntax{Form: driver.InputForm, Accepts: []string{TableType.Name}, Columns: zero.Table().Names()}
 	case expression:
 		env, result := zero.signature()
-		return &Syntax{Form: ExprForm, Env: env, Result: result}
+		return &driver.Syntax{Form: driver.ExprForm, Env: env, Result: result}
 	case Path:
-		return &Syntax{Form: PathForm, Keep: hasOption(tag, "keep")}
+		return &driver.Syntax{Form: driver.PathForm, Keep: hasOption(tag, "keep")}
 	case Script:
-		return &Syntax{Form: ScriptForm}
+		return &driver.Syntax{Form: driver.ScriptForm}
 	case labelled:
-		return &Syntax{Form: LabelledForm, Item: syntaxOf(t.Elem().Field(1).Type, tag), Single: hasOption(tag, "single")}
-	}
-	bounded := func(form Form) *Syntax {
-		return &Syntax{Form: form, Min: bound(tag, "min"), Max: bound(tag, "max"), Above: bound(tag, "above")}
+		item := syntaxOf(t.Elem().Field(1).Type, tag)
+		return &driver.Syntax{Form: driver.LabelledForm, Item: item, Single: hasOption(tag, "single")}
 	}
 	switch t.Kind() {
 	case reflect.Int:
-		return bounded(IntForm)
+		return numberSyntax(driver.IntForm, tag)
 	case reflect.Float64:
-		return bounded(FloatForm)
+		return numberSyntax(driver.FloatForm, tag)
 	case reflect.Bool:
-		return &Syntax{Form: BoolForm}
+		return &driver.Syntax{Form: driver.BoolForm}
 	case reflect.String:
-		return &Syntax{Form: TextForm, Choices: words(tag.Get("oneof"))}
+		return &driver.Syntax{Form: driver.TextForm, Choices: words(tag.Get("oneof"))}
 	case reflect.Interface:
-		return &Syntax{Form: DataForm}
+		return &driver.Syntax{Form: driver.DataForm}
 	case reflect.Pointer:
 		return syntaxOf(t.Elem(), tag)
 	case reflect.Slice:
-		return &Syntax{Form: ListForm, Item: syntaxOf(t.Elem(), tag)}
+		return &driver.Syntax{Form: driver.ListForm, Item: syntaxOf(t.Elem(), tag)}
 	case reflect.Map:
-		return &Syntax{Form: MapForm, Item: syntaxOf(t.Elem(), tag)}
+		return &driver.Syntax{Form: driver.MapForm, Item: syntaxOf(t.Elem(), tag)}
 	}
 	panic(fmt.Sprintf("stages: a %v cannot be an input or a setting", t))
+}
+
+func numberSyntax(form driver.Form, tag reflect.StructTag) *driver.Syntax {
+	return &driver.Syntax{Form: form, Min: bound(tag, "min"), Max: bound(tag, "max"), Above: bound(tag, "above")}
 }
 
 func words(list string) []string {

@@ -5,29 +5,36 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Kind is a declared stage: what a spec names with `use`.
 type Kind struct {
 	Name    string
 	Doc     string
-	Fields  []Field
+	Fields  []driver.Field
 	Outputs []Output // those that do not depend on the settings
 
-	in  reflect.Type
-	run func(context.Context, *Work, any) (map[string]Value, error)
+	in      reflect.Type
+	indexes [][]int // where each of Fields is in that struct
+	run     func(context.Context, *Work, any) (map[string]Value, error)
 }
 
 // Define declares a stage. It panics when In or Out breaks the rules in the package's documentation.
 func Define[In, Out any](name, doc string, run func(context.Context, *Work, In) (Out, error)) *Kind {
+	checkMethods(reflect.TypeFor[In]())
+	checkTagNames(reflect.TypeFor[Out](), outputTags, nil)
+	fields, indexes := fieldsOf(reflect.TypeFor[In]())
 	return &Kind{
 		Name:    name,
 		Doc:     doc,
-		Fields:  fieldsOf(reflect.TypeFor[In]()),
+		Fields:  fields,
 		Outputs: outputsOf(reflect.TypeFor[Out]()),
 		in:      reflect.TypeFor[In](),
+		indexes: indexes,
 		run: func(ctx context.Context, w *Work, in any) (map[string]Value, error) {
-			out, err := run(ctx, w, in.(In))
+			out, err := run(ctx, w, *in.(*In))
 			if err != nil {
 				return nil, err
 			}
@@ -85,30 +92,36 @@ func BadSetting(setting, format string, args ...any) error {
 }
 
 // Field returns the input or setting of that name, or nil.
-func (k *Kind) Field(name string) *Field {
-	if i := slices.IndexFunc(k.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
-		return &k.Fields[i]
+func (k *Kind) Field(name string) *driver.Field {
+	for i := range k.Fields {
+		if k.Fields[i].Name == name {
+			return &k.Fields[i]
+		}
 	}
 	return nil
 }
 
 // Declares reports whether the stage has outputs that depend on its settings.
-func (k *Kind) Declares() bool { return k.in.Implements(reflect.TypeFor[Declarer]()) }
+func (k *Kind) Declares() bool {
+	return reflect.PointerTo(k.in).Implements(reflect.TypeFor[Declarer]())
+}
 
 // Call is a kind with its settings and inputs filled in.
 type Call struct {
 	kind *Kind
-	in   any
+	in   any // a pointer to the In struct, which has the methods of both kinds of receiver
 }
 
-// Bind fills in the kind's fields from arguments, which have the Go types that their [Form] lists.
+// Bind fills in the kind's fields from arguments, which have the Go types that their [driver.Form] lists.
 func (k *Kind) Bind(arguments map[string]any) (Call, error) {
-	in := reflect.New(k.in).Elem()
-	for _, field := range k.Fields {
-		if argument, given := arguments[field.Name]; given {
-			if err := assign(in.FieldByIndex(field.index), argument); err != nil {
-				return Call{}, BadSetting(field.Name, "%s: %v", field.Name, err)
-			}
+	in := reflect.New(k.in)
+	for i, field := range k.Fields {
+		argument, given := arguments[field.Name]
+		if !given {
+			continue
+		}
+		if err := assign(in.Elem().FieldByIndex(k.indexes[i]), argument); err != nil {
+			return Call{}, BadSetting(field.Name, "%s: %v", field.Name, err)
 		}
 	}
 	return Call{k, in.Interface()}, nil

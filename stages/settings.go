@@ -47,14 +47,16 @@ func (l *Labelled[T]) assign(argument any) error {
 	return nil
 }
 
-// Path is a file, folder or glob that the runner has found and hashed. Name and Files are in the key, with the files' content.
-// Written and Location are not, so they must not reach an output. The zero Path is one that was not given.
+// Path is a file, folder or glob that the runner has found and hashed. Name, Files and Folders are in the key,
+// with the files' content. Written and Location are not, so they must not reach an output.
+// The zero Path is one that was not given.
 type Path struct {
 	Written  string   // as the spec has it, for messages
 	Name     string   // Written, up to any glob, if that stays below the spec's folder; otherwise its last element
 	Location string   // absolute: the file, the folder, or the folder where a glob begins
 	Folder   bool     // a folder or a glob
 	Files    []string // of a folder or glob: every file, sorted, relative to Location, with forward slashes
+	Folders  []string // of a folder: the empty folders in it, likewise
 }
 
 // Given reports whether the spec gave the path.

@@ -26,18 +26,21 @@ func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix
 
 // brokenRule returns the rule that forbids one package of the module to import another, or "".
 func brokenRule(from, to string) string {
-	basic := to == "stages" || within(to, "stages/internal")
+	contract := to == "stages" || to == "stages/driver"
+	basic := contract || within(to, "stages/internal")
 	rule, kept := "", true
 	switch {
 	case within(from, "runner") && within(to, "runner"):
 		rule, kept = "imports point down runnerLayers, where every package has a place", 0 <= layerOf(from) && layerOf(from) < layerOf(to)
 	case within(from, "runner"):
-		rule, kept = "the runner knows the contract, and names no stage", to == "stages" || from == "runner/cli" && to == "specs"
+		rule, kept = "the runner knows the contract, and names no stage", contract || from == "runner/cli" && to == "specs"
 	case from == "specs":
 		rule, kept = "specs only holds files", false
 	case from == "stages/builtin":
 		rule, kept = "stages know nothing of the runner", within(to, "stages")
-	case from == "stages", from == "stages/draw", within(from, "stages/internal"):
+	case from == "stages/driver":
+		rule, kept = "stages imports driver, which imports nothing of xp", false
+	case from == "stages", from == "stages/draw", from == "stages/stagetest", within(from, "stages/internal"):
 		rule, kept = "what families share knows no family, and nothing of the runner", basic
 	case within(from, "stages"):
 		family := strings.Join(strings.Split(from, "/")[:2], "/")

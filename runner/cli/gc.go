@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 func (a *app) gcCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) gcCommand() *cobra.Command {
 
 func (a *app) gc(folder, age, size string, dryRun bool) (err error) {
 	limits := cache.Limits{Size: -1, DryRun: dryRun}
-	if limits.Age, err = stages.ParseTime(age); err != nil {
+	if limits.Age, err = driver.ParseTime(age); err != nil {
 		return badCall("--max-age: %v", err)
 	}
 	if size != "" {

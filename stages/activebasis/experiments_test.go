@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 type expectedGroups struct {

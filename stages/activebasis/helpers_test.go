@@ -10,8 +10,8 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/internal/slice"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 var usual = Settings{Scale: 0.7, Orientations: 15, Elements: 15, Shift: 2, Turn: 1}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/slice"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 // smallCase draws settings, and images of sparse noise that are just large enough for them, or a little more.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func blank(count, height, width int) *stages.Images {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/slice"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func TestFilterTaps(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/xp/xp/runner"
-	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/builtin"
+	"github.com/xp/xp/stages/driver"
 )
 
 type settings = map[string]any
@@ -77,7 +77,7 @@ func TestEverythingHasADoc(t *testing.T) {
 func TestEveryDefaultIsValid(t *testing.T) {
 	for _, kind := range builtin.Stages() {
 		all := map[string]settings{}
-		all["subject"] = wire(t, all, kind, func(stages.Field) sample { return sample{Name: ordinary, Levels: 2} })
+		all["subject"] = wire(t, all, kind, func(driver.Field) sample { return sample{Name: ordinary, Levels: 2} })
 		for _, field := range kind.Fields {
 			if field.Default != "" {
 				delete(all["subject"], field.Name)

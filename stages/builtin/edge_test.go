@@ -13,6 +13,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/builtin"
+	"github.com/xp/xp/stages/driver"
 )
 
 const ordinary = "ordinary"
@@ -100,11 +101,11 @@ var (
 )
 
 // wire returns a stage of that kind with what it needs, and adds to all the stages that its inputs name.
-func wire(t *testing.T, all map[string]settings, kind *stages.Kind, input func(stages.Field) sample) settings {
+func wire(t *testing.T, all map[string]settings, kind *stages.Kind, input func(driver.Field) sample) settings {
 	stage := settings{"use": kind.Name}
 	maps.Copy(stage, needs[kind.Name])
 	for _, field := range kind.Fields {
-		if field.Syntax.Leaf().Form != stages.InputForm || !field.Required && field.Name != "images" && field.Name != "test" {
+		if field.Syntax.Leaf().Form != driver.InputForm || !field.Required && field.Name != "images" && field.Name != "test" {
 			continue
 		}
 		given := input(field)
@@ -136,7 +137,7 @@ func variants(kind *stages.Kind, stage settings) []settings {
 		for _, choice := range field.Syntax.Choices {
 			choices = append(choices, choice)
 		}
-		if field.Syntax.Form == stages.BoolForm {
+		if field.Syntax.Form == driver.BoolForm {
 			choices = append(choices, true)
 		}
 		for _, choice := range choices {
@@ -157,7 +158,7 @@ func TestEveryStageOnOddInput(t *testing.T) {
 			all, seen := map[string]settings{}, map[string]bool{}
 			var controls []string
 			add := func(odd sample, only string) {
-				stage := wire(t, all, kind, func(field stages.Field) sample {
+				stage := wire(t, all, kind, func(field driver.Field) sample {
 					if only != "" && only != field.Name {
 						return sample{Name: ordinary, Levels: odd.Levels}
 					}

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func TestCountsInIndexOrder(t *testing.T) {

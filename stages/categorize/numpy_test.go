@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 // checksum weighs each pixel by its place, so that it notices a change of order.

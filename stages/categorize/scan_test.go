@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 // drawScan draws three images, which may be a view, and some prototypes that fit them with room to spare.

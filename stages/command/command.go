@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Command is the stage that runs a shell command.
@@ -61,7 +62,7 @@ func (in commandIn) timeLimit() (time.Duration, error) {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	limit, err := stages.ParseTime(text)
+	limit, err := driver.ParseTime(text)
 	if err != nil || limit <= 0 {
 		return 0, stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/imageset"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func run[In any](t stagetest.T, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) *stages.Images {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/testimages"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func TestNormalPriorOnMNIST(t *testing.T) {

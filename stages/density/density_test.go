@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
 	"github.com/xp/xp/stages/internal/stats"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func TestOutputsFollowTheirDefinitions(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
 	"github.com/xp/xp/stages/internal/matrix"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func settings(images *stages.Images, p prior) densityIn {

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 // program is an expression, as the runner would hand it over.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/data"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func TestLogFactorials(t *testing.T) {

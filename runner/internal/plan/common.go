@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // common evaluates what any stage may have, none of which is in the key.
@@ -81,7 +82,7 @@ func (r *Resources) Set(name, text string) (err error) {
 	case "memory":
 		r.Memory, err = machine.ParseBytes(text)
 	case "time":
-		r.Time, err = stages.ParseTime(text)
+		r.Time, err = driver.ParseTime(text)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Reference is a stage, one of its outputs, or one figure of a set: stage, stage.output or stage.output[member].
@@ -28,7 +29,7 @@ func ParseReference(text string) (Reference, error) {
 // SweepOutput is the sweep table, as if a stage gave it.
 var SweepOutput = stages.Output{Name: "table", Type: stages.TableType}
 
-func (r *resolver) input(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
 	ref, err := ParseReference(node.Text)
 	if err != nil {
 		return nil, node.Errorf("%v", err)
@@ -100,7 +101,7 @@ func (r *resolver) outputsOf(name string) (outputs []stages.Output, known bool, 
 }
 
 // Choose returns the output that a reference means, among those that suit a syntax. label names what it is for.
-func (ref Reference) Choose(outputs []stages.Output, syntax *stages.Syntax, label string) (stages.Output, error) {
+func (ref Reference) Choose(outputs []stages.Output, syntax *driver.Syntax, label string) (stages.Output, error) {
 	var names []string
 	for _, output := range outputs {
 		names = append(names, output.Name)
@@ -113,7 +114,7 @@ func (ref Reference) Choose(outputs []stages.Output, syntax *stages.Syntax, labe
 		outputs = outputs[i : i+1]
 	}
 	fitting := keep(outputs, func(o stages.Output) bool {
-		return syntax.Takes(o.Type) && (ref.Member == "" || o.Type == stages.FigureType) && lacks(o, syntax.Columns) == ""
+		return syntax.Takes(o.Type.Name) && (ref.Member == "" || o.Type == stages.FigureType) && lacks(o, syntax.Columns) == ""
 	})
 	// Where the type leaves a choice, a count beside a table is not it, and an output called after the input is.
 	for _, likelier := range []func(stages.Output) bool{
@@ -134,7 +135,7 @@ func (ref Reference) Choose(outputs []stages.Output, syntax *stages.Syntax, labe
 	}
 	wanted := alternatives(syntax.Accepts, func(name string) string { return name }, "or")
 	if len(syntax.Columns) > 0 {
-		wanted += " with the columns " + alternatives(syntax.Columns, func(c stages.Column) string { return c.Name }, "and")
+		wanted += " with the columns " + alternatives(syntax.Columns, func(name string) string { return name }, "and")
 	} else if ref.Member != "" {
 		wanted = "figure, since it names a member"
 	}
@@ -148,10 +149,10 @@ func (ref Reference) Choose(outputs []stages.Output, syntax *stages.Syntax, labe
 }
 
 // lacks returns one of the wanted columns that an output is known not to have.
-func lacks(output stages.Output, wanted []stages.Column) string {
+func lacks(output stages.Output, wanted []string) string {
 	for _, column := range wanted {
-		if output.Columns != nil && !slices.ContainsFunc(output.Columns, func(c stages.Column) bool { return c.Name == column.Name }) {
-			return column.Name
+		if output.Columns != nil && !slices.ContainsFunc(output.Columns, func(c stages.Column) bool { return c.Name == column }) {
+			return column
 		}
 	}
 	return ""

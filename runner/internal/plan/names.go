@@ -10,6 +10,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // ReadsStage reports whether a name means a stage. A stage may share its name with a parameter or a metric: it is
@@ -211,7 +212,7 @@ func (c checker) checkStage(stage *spec.Stage, sees sight) {
 		} else {
 			c.check(node, within)
 		}
-		if syntax.Form == stages.InputForm && stage.If != nil { // no point may reach it
+		if syntax.Form == driver.InputForm && stage.If != nil { // no point may reach it
 			node.Walk(func(input *spec.Node) {
 				if ref, err := ParseReference(input.Text); err == nil && input.Template == nil {
 					c.report(input.Place, input.Locate(c.canRead(stage, ref.Stage)))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // ResultsMarker is a file in each spec's results folder.
@@ -23,7 +24,7 @@ type listingKey struct {
 	keep                          bool
 }
 
-func (r *resolver) path(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
 	if node.Text == "" {
 		return nil, node.Errorf("%s is empty; it must name a file or a folder", from.label)
 	}

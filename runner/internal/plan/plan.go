@@ -53,7 +53,7 @@ type Plan struct {
 
 	checked  []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
 	listings sync.Map                // of folders and globs, by listingKey
-	defaults sync.Map                // nodes, by *stages.Field
+	defaults sync.Map                // nodes, by *driver.Field
 }
 
 // New checks a spec at every point of its sweep. mistakes holds what reading it found; the error is all of them.

@@ -13,6 +13,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // program is an expression that a stage evaluates, with the values of the parameters that it reads.
@@ -23,7 +24,7 @@ type program struct {
 	captured   map[eval.Ref]any
 }
 
-func (r *resolver) program(node *spec.Node, syntax *stages.Syntax) (*setting, error) {
+func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, error) {
 	p := &program{result: syntax.Result.Kind(), fields: envFields(syntax.Env), captured: map[eval.Ref]any{}}
 	var err error
 	if p.expression, err = r.expressionOf(node, p.fields); err != nil {
@@ -174,8 +175,8 @@ func (r *resolver) script(node *spec.Node) (*setting, error) {
 
 // setsVariable reports whether a summary stage has its own value for a swept parameter, as a key in one of its maps.
 func (r *resolver) setsVariable(name string) bool {
-	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(r.step.Stage.Kind.Fields, func(field stages.Field) bool {
-		return field.Syntax.Form == stages.MapForm && r.step.Stage.Settings[field.Name].Get(name).Given()
+	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(r.step.Stage.Kind.Fields, func(field driver.Field) bool {
+		return field.Syntax.Form == driver.MapForm && r.step.Stage.Settings[field.Name].Get(name).Given()
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // resolver builds one step.
@@ -134,7 +135,7 @@ func (r *resolver) settings() {
 			r.fail(err)
 		case value != nil:
 			r.step.arguments[field.Name] = value.argument
-			if field.Syntax.Form != stages.InputForm && !field.Unkeyed {
+			if field.Syntax.Form != driver.InputForm && !field.Unkeyed {
 				r.step.Settings = append(r.step.Settings, stages.Entry[any]{Label: field.Name, Value: value.data})
 			}
 		case field.Required && written != nil:
@@ -146,7 +147,7 @@ func (r *resolver) settings() {
 
 func byLabel[T any](a, b stages.Entry[T]) int { return strings.Compare(a.Label, b.Label) }
 
-func (r *resolver) byDefault(field *stages.Field) (*setting, error) {
+func (r *resolver) byDefault(field *driver.Field) (*setting, error) {
 	if field.Default == "" {
 		return nil, nil
 	}
@@ -164,7 +165,7 @@ func (r *resolver) byDefault(field *stages.Field) (*setting, error) {
 // declare runs the stage's own checks, and learns its outputs.
 func (r *resolver) declare() {
 	step := r.step
-	call, err := step.Bind(func(*Input) any { return stages.Pending{} }, func(p *Path) stages.Path { return p.Path })
+	call, err := step.Bind(func(*Input) any { return driver.Pending{} }, func(p *Path) stages.Path { return p.Path })
 	var outputs []stages.Output
 	if err == nil {
 		outputs, err = call.Check()

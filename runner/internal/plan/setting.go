@@ -10,6 +10,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // setting is a value twice over: for the stage, and as plain data for the key.
@@ -24,19 +25,19 @@ type origin struct {
 }
 
 // setting evaluates a node by a syntax. It returns nil if the node is missing or empty.
-func (r *resolver) setting(node *spec.Node, syntax *stages.Syntax, label string) (*setting, error) {
+func (r *resolver) setting(node *spec.Node, syntax *driver.Syntax, label string) (*setting, error) {
 	return r.convert(node, syntax, origin{label: label})
 }
 
-func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
 	switch {
 	case !node.Given():
 		return nil, nil
 	case node.Broken:
 		return nil, spec.ErrReported
-	case syntax.Form == stages.ExprForm && node.Kind == spec.Scalar:
+	case syntax.Form == driver.ExprForm && node.Kind == spec.Scalar:
 		return r.program(node, syntax)
-	case node.Template != nil && (node.Expression == nil || syntax.Form != stages.ListForm):
+	case node.Template != nil && (node.Expression == nil || syntax.Form != driver.ListForm):
 		value, err := r.point.evaluate(node, r.scope)
 		if err != nil {
 			return nil, err
@@ -45,23 +46,23 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 		return r.convert(spec.FromData(value, node.Place), syntax, from)
 	}
 	switch syntax.Form {
-	case stages.DataForm:
+	case driver.DataForm:
 		value, err := r.point.evaluate(node, r.scope)
 		return &setting{value, value}, err
-	case stages.ListForm:
+	case driver.ListForm:
 		return r.list(node, syntax.Item, from)
-	case stages.MapForm, stages.LabelledForm:
+	case driver.MapForm, driver.LabelledForm:
 		return r.table(node, syntax, from)
 	}
 	if node.Kind != spec.Scalar {
 		return nil, node.Errorf("%s takes one value, not %s", from.label, node.Describe()).WithHint("to try several, make it a parameter and list them under sweep")
 	}
 	switch syntax.Form {
-	case stages.InputForm:
+	case driver.InputForm:
 		return r.input(node, syntax, from)
-	case stages.PathForm:
+	case driver.PathForm:
 		return r.path(node, syntax, from)
-	case stages.ScriptForm:
+	case driver.ScriptForm:
 		return r.script(node)
 	}
 	value, mistake := scalar(node, syntax, from)
@@ -74,7 +75,7 @@ func (r *resolver) convert(node *spec.Node, syntax *stages.Syntax, from origin) 
 	return &setting{value, value}, nil
 }
 
-func (r *resolver) list(node *spec.Node, item *stages.Syntax, from origin) (*setting, error) {
+func (r *resolver) list(node *spec.Node, item *driver.Syntax, from origin) (*setting, error) {
 	arguments, data := []any{}, []any{}
 	for i, each := range node.AsList() {
 		within := from
@@ -92,7 +93,7 @@ func (r *resolver) list(node *spec.Node, item *stages.Syntax, from origin) (*set
 	return &setting{arguments, data}, nil
 }
 
-func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*setting, error) {
+func (r *resolver) table(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
 	if node.Kind == spec.Scalar && syntax.Single {
 		value, err := r.convert(node, syntax.Item, from)
 		if value != nil {
@@ -104,7 +105,7 @@ func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*
 		return nil, node.Errorf("%s must be a map, not %s", from.label, node.Describe()).WithHint("write one `name: value` on each line")
 	}
 	entries := node.Entries
-	if syntax.Form == stages.MapForm {
+	if syntax.Form == driver.MapForm {
 		entries = slices.SortedFunc(slices.Values(entries), func(a, b spec.Entry) int { return strings.Compare(a.Key, b.Key) })
 	}
 	arguments, unordered, ordered := stages.Labelled[any]{}, map[string]any{}, []any{}
@@ -119,14 +120,14 @@ func (r *resolver) table(node *spec.Node, syntax *stages.Syntax, from origin) (*
 			unordered[entry.Key], ordered = value.data, append(ordered, []any{entry.Key, value.data})
 		}
 	}
-	if syntax.Form == stages.MapForm {
+	if syntax.Form == driver.MapForm {
 		return &setting{arguments, unordered}, nil
 	}
 	return &setting{arguments, ordered}, nil
 }
 
 // scalar converts a node to a number, a truth value or text, within the syntax's limits.
-func scalar(node *spec.Node, syntax *stages.Syntax, from origin) (any, *diag.Error) {
+func scalar(node *spec.Node, syntax *driver.Syntax, from origin) (any, *diag.Error) {
 	label := from.label
 	wrong := func(kind string) *diag.Error {
 		mistake := node.Errorf("%s must be %s, not %s", label, kind, node.Describe())
@@ -136,18 +137,18 @@ func scalar(node *spec.Node, syntax *stages.Syntax, from origin) (any, *diag.Err
 			return mistake.WithHint("leave out the quotes")
 		case from.template != nil && strings.Contains(node.Text, ","):
 			return mistake.WithHint("to sweep several values, put them in brackets: [%s]", node.Text)
-		case from.template == nil && syntax.Form != stages.BoolForm:
+		case from.template == nil && syntax.Form != driver.BoolForm:
 			return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${} "))
 		}
 		return mistake
 	}
 	switch syntax.Form {
-	case stages.TextForm:
+	case driver.TextForm:
 		if len(syntax.Choices) > 0 && !slices.Contains(syntax.Choices, node.Text) {
 			return nil, node.Errorf("%s cannot be %q", label, node.Text).WithHint("%s", stages.Suggest(node.Text, syntax.Choices))
 		}
 		return node.Text, nil
-	case stages.BoolForm:
+	case driver.BoolForm:
 		if _, ok := node.Value.(bool); !ok {
 			return nil, wrong("true or false")
 		}
@@ -156,9 +157,9 @@ func scalar(node *spec.Node, syntax *stages.Syntax, from origin) (any, *diag.Err
 	number, isNumber := stages.Number(node.Value)
 	_, whole := node.Value.(int)
 	switch {
-	case syntax.Form == stages.IntForm && !whole && math.Abs(number) > 1<<53:
+	case syntax.Form == driver.IntForm && !whole && math.Abs(number) > 1<<53:
 		return nil, wrong("a whole number of at most 15 digits")
-	case syntax.Form == stages.IntForm && !whole:
+	case syntax.Form == driver.IntForm && !whole:
 		return nil, wrong("a whole number")
 	case !isNumber || math.IsNaN(number) || math.IsInf(number, 0):
 		return nil, wrong("a number")
@@ -168,7 +169,7 @@ func scalar(node *spec.Node, syntax *stages.Syntax, from origin) (any, *diag.Err
 		return nil, wrong("above " + stages.FormatCell(*syntax.Above))
 	case syntax.Max != nil && number > *syntax.Max:
 		return nil, wrong("at most " + stages.FormatCell(*syntax.Max))
-	case syntax.Form == stages.IntForm:
+	case syntax.Form == driver.IntForm:
 		return node.Value, nil
 	}
 	return number, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Step is a stage at one point, with its settings evaluated. Points share steps, so a Step never changes.
@@ -64,7 +65,7 @@ type Input struct {
 	Output stages.Output
 	Member string // of a figure set
 
-	syntax   *stages.Syntax
+	syntax   *driver.Syntax
 	mentions string   // the text that chose it
 	columns  []string // those that a table may have; nil if they are not known
 }

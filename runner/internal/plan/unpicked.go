@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // dropUnpicked leaves out the stages that only an input chosen by a parameter could have used, and what only they need.
@@ -46,7 +47,7 @@ func (g *graph) isAlternative(step *Step, pickers []*Step) bool {
 				continue
 			}
 			named := g.candidates[step.Stage.Name] || slices.Contains(word.FindAllString(input.mentions, -1), step.Stage.Name)
-			fits := slices.ContainsFunc(step.Outputs, func(o stages.Output) bool { return o.CountOf == "" && input.syntax.Takes(o.Type) })
+			fits := slices.ContainsFunc(step.Outputs, func(o stages.Output) bool { return o.CountOf == "" && input.syntax.Takes(o.Type.Name) })
 			idle := !slices.ContainsFunc(step.Outputs, func(o stages.Output) bool { return o.CountOf == "" && (o.Type.Saved || o.Type.Single()) })
 			_, sameOutput := step.Output(input.Output.Name)
 			twin := sameOutput && g.stageNamed[input.Stage] != nil && g.stageNamed[input.Stage].Kind == step.Stage.Kind
@@ -64,7 +65,7 @@ func (r *resolver) noteChoices() {
 	for name, setting := range stage.Settings {
 		syntax := stage.Kind.Field(name).Syntax.Leaf()
 		setting.Walk(func(scalar *spec.Node) {
-			if syntax.Form == stages.InputForm && scalar.Template != nil {
+			if syntax.Form == driver.InputForm && scalar.Template != nil {
 				r.step.choices = append(r.step.choices, &Input{syntax: syntax, mentions: scalar.Text})
 			}
 		})
@@ -117,7 +118,7 @@ func (c checker) findWanted() {
 	// Only the parameters that inputs read can name a choice.
 	for _, stage := range slices.Concat(c.Spec.Stages, c.Spec.Summary) {
 		for name, setting := range stage.Settings {
-			if stage.Kind.Field(name).Syntax.Leaf().Form == stages.InputForm {
+			if stage.Kind.Field(name).Syntax.Leaf().Form == driver.InputForm {
 				setting.Walk(func(scalar *spec.Node) {
 					for _, ref := range refsOf(scalar) {
 						c.collectChoices(ref.Name, map[string]bool{})

@@ -11,6 +11,7 @@ import (
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // source is where in a run a request's content is.
@@ -191,8 +192,8 @@ func (r resolver) addOutput(stage *spec.Stage, ref plan.Reference) error {
 	if !known {
 		return fmt.Errorf("%s runs at no point", stage.Name)
 	}
-	chosen, err := ref.Choose(outputs, &stages.Syntax{Accepts: append(accepted(r.form), "file")}, r.label())
-	if better, unless := ref.Choose(outputs, &stages.Syntax{Accepts: accepted(r.form)}, r.label()); err != nil && accepted(r.form) != nil {
+	chosen, err := ref.Choose(outputs, &driver.Syntax{Accepts: append(accepted(r.form), "file")}, r.label())
+	if better, unless := ref.Choose(outputs, &driver.Syntax{Accepts: accepted(r.form)}, r.label()); err != nil && accepted(r.form) != nil {
 		chosen, err = better, unless
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/runner/internal/publish"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 type schema = jsonschema.Schema
@@ -109,18 +110,18 @@ func stage(kinds []*stages.Kind) *schema {
 	return anyStage
 }
 
-func of(syntax *stages.Syntax) *schema {
+func of(syntax *driver.Syntax) *schema {
 	switch syntax.Form {
-	case stages.IntForm, stages.FloatForm:
-		number := map[stages.Form]string{stages.IntForm: "integer", stages.FloatForm: "number"}[syntax.Form]
+	case driver.IntForm, driver.FloatForm:
+		number := map[driver.Form]string{driver.IntForm: "integer", driver.FloatForm: "number"}[syntax.Form]
 		return computed(&schema{Type: number, Minimum: syntax.Min, Maximum: syntax.Max, ExclusiveMinimum: syntax.Above})
-	case stages.BoolForm:
+	case driver.BoolForm:
 		return computed(&schema{Type: "boolean"})
-	case stages.DataForm:
+	case driver.DataForm:
 		return &schema{}
-	case stages.ListForm:
+	case driver.ListForm:
 		return listOf(of(syntax.Item))
-	case stages.MapForm, stages.LabelledForm:
+	case driver.MapForm, driver.LabelledForm:
 		if syntax.Single {
 			return &schema{AnyOf: []*schema{mapOf(of(syntax.Item)), of(syntax.Item)}}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Stage is a kind of stage in words.
@@ -33,7 +34,7 @@ func Describe(kind *stages.Kind) Stage {
 	stage := Stage{kind.Name, kind.Doc, []Item{}, []Item{}, []Item{}}
 	for _, field := range kind.Fields {
 		item := Item{field.Name, typeName(field.Syntax), field.Required, field.Default, field.Doc}
-		if field.Syntax.Leaf().Form == stages.InputForm {
+		if field.Syntax.Leaf().Form == driver.InputForm {
 			stage.Inputs = append(stage.Inputs, item)
 		} else {
 			stage.Settings = append(stage.Settings, item)
@@ -52,15 +53,15 @@ func Describe(kind *stages.Kind) Stage {
 	return stage
 }
 
-func typeName(syntax *stages.Syntax) string {
+func typeName(syntax *driver.Syntax) string {
 	switch syntax.Form {
-	case stages.IntForm:
+	case driver.IntForm:
 		return "integer" + limits(syntax)
-	case stages.FloatForm:
+	case driver.FloatForm:
 		return "number" + limits(syntax)
-	case stages.ListForm:
+	case driver.ListForm:
 		return "list of " + typeName(syntax.Item)
-	case stages.MapForm, stages.LabelledForm:
+	case driver.MapForm, driver.LabelledForm:
 		if syntax.Single {
 			return typeName(syntax.Item) + ", or a map of them"
 		}
@@ -69,13 +70,13 @@ func typeName(syntax *stages.Syntax) string {
 	if choices := slices.Concat(syntax.Choices, syntax.Accepts); len(choices) > 0 {
 		return strings.Join(choices, " / ")
 	}
-	return map[stages.Form]string{
-		stages.BoolForm: "true / false", stages.TextForm: "text", stages.DataForm: "value", stages.InputForm: "any output",
-		stages.ExprForm: "expression", stages.PathForm: "path", stages.ScriptForm: "shell text",
+	return map[driver.Form]string{
+		driver.BoolForm: "true / false", driver.TextForm: "text", driver.DataForm: "value", driver.InputForm: "any output",
+		driver.ExprForm: "expression", driver.PathForm: "path", driver.ScriptForm: "shell text",
 	}[syntax.Form]
 }
 
-func limits(syntax *stages.Syntax) (text string) {
+func limits(syntax *driver.Syntax) (text string) {
 	signs := []string{"≥", ">", "≤"}
 	for i, limit := range []*float64{syntax.Min, syntax.Above, syntax.Max} {
 		if limit != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Stage is one stage as it was written.
@@ -102,17 +103,17 @@ func (r reader) kind(stage Entry) *stages.Kind {
 }
 
 // setting compiles what a setting's syntax calls for.
-func (r reader) setting(node *Node, syntax *stages.Syntax) {
-	node.unordered = syntax.Form == stages.MapForm
+func (r reader) setting(node *Node, syntax *driver.Syntax) {
+	node.unordered = syntax.Form == driver.MapForm
 	switch {
-	case syntax.Form == stages.ScriptForm:
-	case syntax.Form == stages.ExprForm:
+	case syntax.Form == driver.ScriptForm:
+	case syntax.Form == driver.ExprForm:
 		if r.expression(node); !node.Broken {
 			_ = node.compileTemplate() // a whole ${…} may name a parameter that holds the expression
 		}
 	case syntax.Item == nil:
 		r.templates(node)
-	case node.Kind == Scalar && syntax.Form == stages.ListForm:
+	case node.Kind == Scalar && syntax.Form == driver.ListForm:
 		r.setting(node, syntax.Item)
 	case node.Kind == Scalar:
 		r.templates(node)
@@ -127,11 +128,11 @@ func (r reader) setting(node *Node, syntax *stages.Syntax) {
 }
 
 // Default returns a field's default as if it were written at place, or nil if it has none.
-func Default(field *stages.Field, place diag.Place) (*Node, error) {
+func Default(field *driver.Field, place diag.Place) (*Node, error) {
 	if field.Default == "" {
 		return nil, nil
 	}
-	if node := plainScalar(field.Default, place); field.Syntax.Form == stages.ExprForm || !strings.ContainsAny(field.Default[:1], `[{"'`) {
+	if node := plainScalar(field.Default, place); field.Syntax.Form == driver.ExprForm || !strings.ContainsAny(field.Default[:1], `[{"'`) {
 		return node, nil
 	}
 	return parseYAML(diag.NewSource("the default of "+field.Name, place.Source.Dir, field.Default))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
-	"github.com/xp/xp/stages/internal/stagetest"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func noise[T kernel.Float](rows, columns int) Matrix[T] {

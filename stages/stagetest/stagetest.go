@@ -1,4 +1,6 @@
-// Package stagetest runs stages in tests, without a spec.
+// Package stagetest runs stages in tests, without a spec:
+//
+//	out := stagetest.Run(t, ink, inkIn{Images: images, Threshold: 0.5})
 package stagetest
 
 import (
