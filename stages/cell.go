@@ -21,15 +21,20 @@ func FormatCell(cell any) string {
 	case bool:
 		return strconv.FormatBool(v)
 	case float64:
-		if size := math.Abs(v); size != 0 && (size < 1e-6 || size >= 1e21) {
-			return strconv.FormatFloat(v, 'e', -1, 64)
-		}
-		return strconv.FormatFloat(v, 'f', -1, 64)
+		var buffer [32]byte
+		return string(appendFloat(buffer[:0], v))
 	}
 	if text, err := json.Marshal(cell); err == nil {
 		return string(text)
 	}
 	return fmt.Sprint(cell)
+}
+
+func appendFloat(dst []byte, value float64) []byte {
+	if size := math.Abs(value); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.AppendFloat(dst, value, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(dst, value, 'f', -1, 64)
 }
 
 // Number returns a cell's value if it is an int or a float64.

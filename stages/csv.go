@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// WriteCSV writes the table for a program, with every cell as it is.
+// WriteCSV writes the table for a program, with every cell as it was spelled.
 func (t *Table) WriteCSV(w io.Writer) error {
 	return t.writeCSV(w, func(text string) string { return text })
 }
@@ -37,9 +37,13 @@ func (t *Table) writeCSV(w io.Writer, protect func(string) string) error {
 	if err := out.Write(record); err != nil {
 		return err
 	}
-	for _, row := range t.Rows {
-		for i, cell := range row {
-			record[i] = protect(FormatCell(cell))
+	columns := make([]*ColumnReader, len(t.Columns))
+	for c := range columns {
+		columns[c] = t.Reader(c)
+	}
+	for row := range t.Len() {
+		for c, column := range columns {
+			record[c] = protect(column.Text(row))
 		}
 		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which readers skip
 			buffer.WriteString(`""` + "\n") // an error stays in the buffer

@@ -1,17 +1,26 @@
 package stages
 
 import (
-	"encoding/binary"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 )
 
 // Table has named, typed columns. A cell is an int, a float64, a string, a bool, or nil where it is empty.
+// Its cells never change once it is made, so tables share them freely.
 type Table struct {
+	// Columns describes the columns. Use [Table.PickColumns] and [Table.WithColumn] to have others.
 	Columns []Column
-	Rows    [][]any
+
+	blocks []block // one, or one for each table that was gathered
+	length int
+	err    error // why the table cannot be encoded
+}
+
+// block is some consecutive rows of a table. A column with a single cell has that cell in every row.
+type block struct {
+	start, length int
+	columns       []*Cells
+	origins       origins
 }
 
 // Column names a table's column and says what it holds.
@@ -35,23 +44,77 @@ const (
 // Numeric reports whether the cells are numbers.
 func (k CellKind) Numeric() bool { return k == IntCells || k == FloatCells }
 
+// widerKind returns the narrowest kind that covers both. The kind of empty cells is "".
+func widerKind(a, b CellKind) CellKind {
+	switch {
+	case a == "" || a == b:
+		return b
+	case b == "":
+		return a
+	case a.Numeric() && b.Numeric():
+		return FloatCells
+	}
+	return TextCells
+}
+
+// newColumn describes cells of a kind. A column of empty cells counts as one of numbers.
+func newColumn(name string, kind CellKind) Column {
+	if kind == "" {
+		kind = FloatCells
+	}
+	return Column{Name: name, Kind: kind}
+}
+
 // TableType is the type of *Table.
 var TableType = &Type{Name: "table", Decode: decodeTable, Example: []any{nil}, Saved: true, Gather: gatherTables}
 
-// NewTable returns a table whose columns' kinds follow from their cells.
+// NewTable returns a table whose columns' kinds follow from their cells. For many rows, [TableOf] needs less memory.
 func NewTable(names []string, rows [][]any) *Table {
-	table := &Table{Columns: make([]Column, len(names)), Rows: rows}
+	columns := make([]*Cells, len(names))
+	for c := range columns {
+		columns[c] = new(Cells)
+		columns[c].Grow(len(rows))
+	}
+	for _, row := range rows {
+		if len(row) != len(names) {
+			table := NewTable(names, nil)
+			table.err = fmt.Errorf("a table of %d columns has a row of %d cells", len(names), len(row))
+			return table
+		}
+		for c, cell := range row {
+			columns[c].Append(cell)
+		}
+	}
+	return newTable(names, columns, len(rows))
+}
+
+// TableOf returns a table of the given columns, one for each name and all of one length. It keeps them.
+func TableOf(names []string, columns []*Cells) *Table {
+	if len(columns) == 0 {
+		return newTable(names, nil, 0)
+	}
+	return newTable(names, columns, columns[0].Len())
+}
+
+func newTable(names []string, columns []*Cells, length int) *Table {
+	table := &Table{Columns: make([]Column, len(names)), length: length}
+	table.blocks = []block{{length: length, columns: columns}}
 	for c, name := range names {
-		var kind CellKind
-		for _, row := range rows {
-			kind = widen(kind, row[c])
-		}
-		if kind == "" {
-			kind = FloatCells
-		}
-		table.Columns[c] = Column{Name: name, Kind: kind}
+		table.adopt(columns[c])
+		table.Columns[c] = newColumn(name, columns[c].kind)
 	}
 	return table
+}
+
+// adopt readies cells to be a column of the table.
+func (t *Table) adopt(cells *Cells) {
+	if cells.Len() != t.length {
+		panic(fmt.Sprintf("stages: a table of %d rows cannot have a column of %d cells", t.length, cells.Len()))
+	}
+	cells.finish()
+	if t.err == nil {
+		t.err = cells.err
+	}
 }
 
 // WithParameters marks the first count columns of a new table as parameters.
@@ -62,27 +125,8 @@ func (t *Table) WithParameters(count int) *Table {
 	return t
 }
 
-// widen returns the narrowest kind that covers both kind and cell.
-func widen(kind CellKind, cell any) CellKind {
-	other := TextCells
-	switch cell.(type) {
-	case nil:
-		return kind
-	case int:
-		other = IntCells
-	case float64:
-		other = FloatCells
-	case bool:
-		other = BoolCells
-	}
-	switch {
-	case kind == "" || kind == other:
-		return other
-	case kind.Numeric() && other.Numeric():
-		return FloatCells
-	}
-	return TextCells
-}
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.length }
 
 // Names returns the columns' names.
 func (t *Table) Names() []string {
@@ -101,19 +145,72 @@ func (t *Table) Column(name string) (int, error) {
 	return 0, fmt.Errorf("the table has no column %q; %s", name, Suggest(name, t.Names()))
 }
 
+// Cell returns one cell. To read many of a column, [Table.Reader] is quicker.
+func (t *Table) Cell(row, column int) any {
+	b := t.blockAt(row)
+	cells := b.columns[column]
+	return cells.cell(b.index(cells, row))
+}
+
+// RowCells returns the cells of row i, in the columns' order.
+func (t *Table) RowCells(i int) []any {
+	cells := make([]any, len(t.Columns))
+	for c := range cells {
+		cells[c] = t.Cell(i, c)
+	}
+	return cells
+}
+
 // Row returns row i as expressions see it.
 func (t *Table) Row(i int) Row {
 	row := make(Row, len(t.Columns))
 	for c, column := range t.Columns {
-		row[column.Name] = t.Rows[i][c]
+		row[column.Name] = t.Cell(i, c)
 	}
 	return row
 }
 
+func (t *Table) blockAt(row int) *block {
+	if row < 0 || row >= t.length {
+		panic(fmt.Sprintf("stages: a table of %d rows has no row %d", t.length, row))
+	}
+	i, _ := slices.BinarySearchFunc(t.blocks, row, func(b block, row int) int { return b.start + b.length - 1 - row })
+	return &t.blocks[i]
+}
+
+// index returns where a row of the table is in one of the block's columns.
+func (b *block) index(cells *Cells, row int) int { return min(row-b.start, cells.Len()-1) }
+
+// MemorySize returns about how many bytes the table holds, counting what it shares with other tables.
+func (t *Table) MemorySize() int64 {
+	var size int64
+	for _, b := range t.blocks {
+		for _, cells := range b.columns {
+			size += cells.memorySize()
+		}
+		size += b.origins.memorySize()
+	}
+	return size
+}
+
 func (*Table) Type() *Type { return TableType }
 
+// mostViewBytes bounds the list that an expression sees, which takes many times the table's own memory.
+const mostViewBytes = 2 << 30
+
+// ViewSize returns about how many bytes [Table.View] allocates: a map for each row.
+func (t *Table) ViewSize() int64 {
+	const mapBytes, cellBytes = 320, 56
+	return int64(t.length) * int64(mapBytes+cellBytes*len(t.Columns))
+}
+
 func (t *Table) View() (any, error) {
-	rows := make([]any, len(t.Rows))
+	if t.ViewSize() > mostViewBytes {
+		return nil, fmt.Errorf("a table of %d rows would need %s of memory in an expression, and the limit is %s; "+
+			"cut it down first with a rows or a summarize stage",
+			t.length, FormatBytes(float64(t.ViewSize())), FormatBytes(mostViewBytes))
+	}
+	rows := make([]any, t.length)
 	for i := range rows {
 		rows[i] = t.Row(i)
 	}
@@ -121,119 +218,3 @@ func (t *Table) View() (any, error) {
 }
 
 func (t *Table) Export() []Part { return []Part{{Suffix: ".csv", Write: t.WriteSpreadsheet}} }
-
-type tableHeader struct {
-	Columns []Column
-	Rows    int
-}
-
-// Each encoded cell is one of these tags, and then its value.
-const (
-	emptyTag byte = iota
-	intTag
-	floatTag
-	textTag
-	falseTag
-	trueTag
-)
-
-func (t *Table) Encode(w io.Writer) error {
-	var cells []byte
-	for _, row := range t.Rows {
-		if len(row) != len(t.Columns) {
-			return fmt.Errorf("a table of %d columns has a row of %d cells", len(t.Columns), len(row))
-		}
-		for _, cell := range row {
-			switch v := cell.(type) {
-			case nil:
-				cells = append(cells, emptyTag)
-			case int:
-				cells = binary.AppendVarint(append(cells, intTag), int64(v))
-			case float64:
-				cells = binary.LittleEndian.AppendUint64(append(cells, floatTag), math.Float64bits(v))
-			case string:
-				cells = append(binary.AppendVarint(append(cells, textTag), int64(len(v))), v...)
-			case bool:
-				if cells = append(cells, falseTag); v {
-					cells[len(cells)-1] = trueTag
-				}
-			default:
-				return fmt.Errorf("a table's cell cannot hold a %T", cell)
-			}
-		}
-	}
-	return Pack(w, tableHeader{append([]Column{}, t.Columns...), len(t.Rows)}, cells)
-}
-
-func decodeTable(data []byte) (Value, error) {
-	var header tableHeader
-	blocks, err := Unpack(data, &header, 1)
-	if err != nil {
-		return nil, err
-	}
-	width, rest := len(header.Columns), blocks[0]
-	varint := func() int {
-		value, size := binary.Varint(rest)
-		rest = rest[size:]
-		return int(value)
-	}
-	cells := make([]any, header.Rows*width)
-	for i := range cells {
-		tag := rest[0]
-		switch rest = rest[1:]; tag {
-		case intTag:
-			cells[i] = varint()
-		case floatTag:
-			cells[i], rest = math.Float64frombits(binary.LittleEndian.Uint64(rest)), rest[8:]
-		case textTag:
-			size := varint()
-			cells[i], rest = string(rest[:size]), rest[size:]
-		case falseTag, trueTag:
-			cells[i] = tag == trueTag
-		}
-	}
-	table := &Table{Columns: header.Columns, Rows: make([][]any, header.Rows)}
-	for i := range table.Rows {
-		table.Rows[i] = cells[i*width : (i+1)*width : (i+1)*width]
-	}
-	return table, nil
-}
-
-// gatherTables stacks the points' tables, with the swept parameters as the first columns.
-// Where a table has a column of a parameter's name, the parameter's is called param_NAME.
-func gatherTables(points []AtPoint) (Value, error) {
-	var own []string
-	for _, point := range points {
-		for _, name := range point.Value.(*Table).Names() {
-			if !slices.Contains(own, name) {
-				own = append(own, name)
-			}
-		}
-	}
-	names := points[0].Params.Labels()
-	for i := range names {
-		for slices.Contains(own, names[i]) {
-			names[i] = "param_" + names[i]
-		}
-	}
-	names = append(names, own...)
-	var rows [][]any
-	for _, point := range points {
-		table := point.Value.(*Table)
-		places := make([]int, len(table.Columns))
-		for c, column := range table.Columns {
-			places[c] = slices.Index(names, column.Name)
-		}
-		for _, cells := range table.Rows {
-			row := make([]any, len(names))
-			for p, param := range point.Params {
-				row[p] = param.Value
-			}
-			for c, cell := range cells {
-				row[places[c]] = cell
-			}
-			rows = append(rows, row)
-		}
-	}
-	return NewTable(names, rows).WithParameters(len(points[0].Params)), nil
-}

@@ -15,9 +15,9 @@ type categories struct {
 	places []int // by each cell's number; −1 for the empty cell
 }
 
-func (c *categories) add(rows [][]any, column int) {
-	for _, row := range rows {
-		c.cells.Number(row[column])
+func (c *categories) add(table *stages.Table, column int) {
+	for row := range table.Len() {
+		c.cells.Number(table.Cell(row, column))
 	}
 }
 
@@ -49,19 +49,19 @@ func (c *categories) place(cell any) (place int, placed bool) {
 }
 
 // orderedGroups groups rows by some columns, each of which is ordered as categories are, with empty cells last.
-func orderedGroups(rows [][]any, columns []int) [][]int {
-	groups := stats.Group(rows, columns)
-	firsts := make([][]any, len(groups))
+func orderedGroups(table *stages.Table, columns []int) [][]int {
+	groups := stats.Group(table, columns)
+	firsts := make([]int, len(groups))
 	for g, group := range groups {
-		firsts[g] = rows[group[0]]
+		firsts[g] = group[0]
 	}
 	for _, column := range slices.Backward(columns) {
 		var order categories
-		order.add(firsts, column)
+		order.add(table.PickRows(firsts), column)
 		// A counting sort, which keeps the order that the later columns gave.
 		ranked := make([][][]int, len(order.settle())+1)
 		for _, group := range groups {
-			place, placed := order.place(rows[group[0]][column])
+			place, placed := order.place(table.Cell(group[0], column))
 			if !placed {
 				place = len(ranked) - 1
 			}

@@ -33,25 +33,25 @@ func (in plotIn) fillCells(ctx context.Context, w *stages.Work, c *chart.Chart, 
 	if in.Value != "" {
 		value, errValue = stats.NumericColumns(table, "value", in.Value)
 	}
-	if err := cmp.Or(errX, errY, errValue, w.Reserve(ctx, "the plot", 128*float64(len(table.Rows)))); err != nil {
+	if err := cmp.Or(errX, errY, errValue, w.Reserve(ctx, "the plot", 128*float64(table.Len()))); err != nil {
 		return err
 	}
 	var across, down categories
-	across.add(table.Rows, x[0])
-	down.add(table.Rows, y[0])
+	across.add(table, x[0])
+	down.add(table, y[0])
 	c.X.Categories, c.Y.Categories = across.settle(), down.settle()
 	c.Value = chart.Axis{Title: cmp.Or(in.Value, "rows"), Log: in.LogValue, Whole: true}
 
 	var sizes sampleSizes
 	var values []float64
-	for _, group := range stats.Group(table.Rows, []int{x[0], y[0]}) {
-		column, hasX := across.place(table.Rows[group[0]][x[0]])
-		row, hasY := down.place(table.Rows[group[0]][y[0]])
+	for _, group := range stats.Group(table, []int{x[0], y[0]}) {
+		column, hasX := across.place(table.Cell(group[0], x[0]))
+		row, hasY := down.place(table.Cell(group[0], y[0]))
 		if values = values[:0]; value == nil {
 			values, group = append(values, float64(len(group))), nil
 		}
 		for _, i := range group {
-			if number, shown := left.number(table.Rows[i][value[0]], in.LogValue); shown {
+			if number, shown := left.number(table.Cell(i, value[0]), in.LogValue); shown {
 				values = append(values, number)
 			}
 		}

@@ -24,7 +24,7 @@ type plotted struct {
 func (in plotIn) plotted() ([]plotted, error) {
 	var tables []plotted
 	for _, entry := range in.Tables {
-		if len(entry.Value.Rows) == 0 && len(entry.Value.Columns) == 0 {
+		if entry.Value.Len() == 0 && len(entry.Value.Columns) == 0 {
 			continue
 		}
 		x, errX := stats.Columns(entry.Value, "x", in.X)
@@ -55,7 +55,7 @@ func (in plotIn) fillSeries(ctx context.Context, w *stages.Work, c *chart.Chart,
 	if textX || c.Kind == chart.Bar {
 		across = new(categories)
 		for _, t := range tables {
-			across.add(t.Rows, t.x)
+			across.add(t.Table, t.x)
 		}
 		c.X.Categories = across.settle()
 	}
@@ -64,14 +64,14 @@ func (in plotIn) fillSeries(ctx context.Context, w *stages.Work, c *chart.Chart,
 	var pooled sampleSizes
 	c.X.Whole, c.Y.Whole = true, true
 	for _, t := range tables {
-		if err := w.Reserve(ctx, "the plot", 96*float64(len(t.Rows))*float64(len(t.y))); err != nil {
+		if err := w.Reserve(ctx, "the plot", 96*float64(t.Len())*float64(len(t.y))); err != nil {
 			return err
 		}
-		for _, group := range orderedGroups(t.Rows, t.series) {
+		for _, group := range orderedGroups(t.Table, t.series) {
 			for _, y := range t.y {
 				points := make([]chart.Point, 0, len(group))
 				for _, i := range group {
-					if point, shown := in.point(t.Rows[i][t.x], t.Rows[i][y], across, left); shown {
+					if point, shown := in.point(t.Cell(i, t.x), t.Cell(i, y), across, left); shown {
 						points = append(points, point)
 					}
 				}
@@ -79,7 +79,7 @@ func (in plotIn) fillSeries(ctx context.Context, w *stages.Work, c *chart.Chart,
 					points = pool(points, in.Band, &pooled)
 				}
 				if len(points) > 0 {
-					c.Series = append(c.Series, chart.Series{Label: t.seriesLabel(t.Rows[group[0]], y), Points: points})
+					c.Series = append(c.Series, chart.Series{Label: t.seriesLabel(t.RowCells(group[0]), y), Points: points})
 				}
 			}
 		}

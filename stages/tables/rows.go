@@ -38,7 +38,7 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 	if err != nil {
 		return rowsOut{}, err
 	}
-	kept := slice.UpTo(len(in.Table.Rows))
+	kept := slice.UpTo(in.Table.Len())
 	if in.Where.Given() {
 		holds, err := evaluate(ctx, w, "where", in.Where, in.Table, kept)
 		if err != nil {
@@ -60,14 +60,11 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 		kept = sortFirst(kept, keys, take)
 	}
 
-	out := &stages.Table{Columns: in.Table.Columns, Rows: slice.Pick(in.Table.Rows, kept[:take])}
+	out := in.Table
 	if len(columns) > 0 {
-		out.Columns = slice.Pick(out.Columns, columns)
-		for i, row := range out.Rows {
-			out.Rows[i] = slice.Pick(row, columns)
-		}
+		out = out.PickColumns(columns)
 	}
-	return rowsOut{out}, ctx.Err()
+	return rowsOut{out.PickRows(kept[:take])}, ctx.Err()
 }
 
 // evaluate returns the expression's value at each of the given rows, by the row's position in the table.
@@ -79,11 +76,11 @@ func evaluate[R any](ctx context.Context, w *stages.Work, setting string, expr s
 			named = append(named, c)
 		}
 	}
-	values := make([]R, len(table.Rows))
+	values := make([]R, table.Len())
 	return values, w.Each(ctx, len(positions), 8192, func(_, from, to int) error {
 		run, env := expr.Evaluator(), stages.Row{}
 		for _, i := range positions[from:to] {
-			row := table.Rows[i]
+			row := table.RowCells(i)
 			for c, column := range table.Columns {
 				env[column.Name] = row[c]
 			}

@@ -22,9 +22,9 @@ func newSortKey(ctx context.Context, w *stages.Work, expr stages.Expr[stages.Row
 	key.direction = 1
 	name, backwards := strings.CutPrefix(strings.TrimSpace(expr.Text()), "-")
 	if c := slices.Index(table.Names(), strings.TrimSpace(name)); c >= 0 {
-		key.cells = make([]any, len(table.Rows))
+		key.cells = make([]any, table.Len())
 		for _, i := range positions {
-			key.cells[i] = table.Rows[i][c]
+			key.cells[i] = table.Cell(i, c)
 		}
 		if backwards {
 			key.direction = -1
@@ -32,7 +32,7 @@ func newSortKey(ctx context.Context, w *stages.Work, expr stages.Expr[stages.Row
 	} else if key.cells, err = evaluate(ctx, w, "sort_by", expr, table, positions); err != nil {
 		return key, err
 	}
-	key.numbers = make([]float64, len(table.Rows))
+	key.numbers = make([]float64, table.Len())
 	for _, i := range positions {
 		number, isNumber := stages.Number(key.cells[i])
 		if math.IsNaN(number) {

@@ -32,9 +32,10 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 	if err != nil {
 		return summarizeOut{}, err
 	}
-	groups := stats.Group(in.Table.Rows, by)
-	out := &stages.Table{Columns: summaryColumns(w, in.Table, by, measured), Rows: make([][]any, len(groups))}
-	width := len(out.Columns)
+	groups := stats.Group(in.Table, by)
+	columns := summaryColumns(w, in.Table, by, measured)
+	rows := make([][]any, len(groups))
+	width := len(columns)
 	cells, err := stages.Make[any](ctx, w, "the summary", len(groups), width)
 	if err != nil {
 		return summarizeOut{}, err
@@ -46,14 +47,14 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 		for g := from; g < to; g++ {
 			row := cells[g*width : g*width : (g+1)*width]
 			for _, c := range by {
-				row = append(row, in.Table.Rows[groups[g][0]][c])
+				row = append(row, in.Table.Cell(groups[g][0], c))
 			}
 			row = append(row, len(groups[g]))
 			for m, c := range measured {
 				var least, most any
 				values = values[:0]
 				for _, i := range groups[g] {
-					cell := in.Table.Rows[i][c]
+					cell := in.Table.Cell(i, c)
 					if value, isNumber := stages.Number(cell); isNumber && stats.Finite(value) {
 						values = append(values, value)
 						least, most = extreme(least, cell, value, -1), extreme(most, cell, value, +1)
@@ -64,15 +65,17 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 				mean, sd, ci95 := moments(values)
 				row = append(row, mean, sd, least, most, ci95)
 			}
-			out.Rows[g] = row
+			rows[g] = row
 		}
 		return nil
 	})
 	for m, c := range measured {
 		if count := notFinite[m].Load(); count > 0 {
-			w.Note("left out the NaN or infinite values of %s: %d of %d rows", in.Table.Columns[c].Name, count, len(in.Table.Rows))
+			w.Note("left out the NaN or infinite values of %s: %d of %d rows", in.Table.Columns[c].Name, count, in.Table.Len())
 		}
 	}
+	out := stages.NewTable(make([]string, width), rows)
+	out.Columns = columns
 	return summarizeOut{out}, err
 }
 

@@ -67,10 +67,13 @@ func (g *gatherer) output(stage, name string) (*output, error) {
 // sweepTable leaves out the points that failed without a metric, which would be counted as replicates.
 func (g *gatherer) sweepTable() *output {
 	table := g.manifest.Table()
-	table.Rows = slices.DeleteFunc(table.Rows, func(row []any) bool {
-		point := g.manifest.Points[row[0].(int)]
-		return point.Status == results.Failed && !slices.ContainsFunc(point.Metrics, func(metric stages.Entry[any]) bool { return metric.Value != nil })
-	})
+	var kept []int
+	for i, point := range g.manifest.Points {
+		if point.Status != results.Failed || slices.ContainsFunc(point.Metrics, func(metric stages.Entry[any]) bool { return metric.Value != nil }) {
+			kept = append(kept, i)
+		}
+	}
+	table = table.PickRows(kept)
 	var hash cache.Hasher
 	_ = table.Encode(&hash) // its cells are plain, and a Hasher takes anything
 	return &output{Stored: cache.Stored{Hash: hash.Sum()}, typ: stages.TableType, gather: func(string) (stages.Value, error) { return table, nil }}
@@ -107,7 +110,7 @@ func (g *gatherer) join(stage, name string) *output {
 		if !varies {
 			return part
 		}
-		at := stages.AtPoint{Number: fmt.Sprintf("%0*d", width, i), Label: point.Label}
+		at := stages.AtPoint{Number: fmt.Sprintf("%0*d", width, i), Label: point.Label, Run: i}
 		var facts cache.Key
 		facts.Add(at.Number, at.Label, part.typ.Name, string(part.Hash[:]))
 		for _, param := range point.Params[:len(g.plan.Swept)] {

@@ -26,11 +26,11 @@ func (r *request) newGrid(table *stages.Table, scale float64) (*grid, error) {
 	if err := r.checkNames("column", table.Names()); err != nil {
 		return nil, err
 	}
-	rows := table.Rows
+	rows := table.Len()
 	if r.take > 0 {
-		rows = rows[:min(len(rows), r.take)]
+		rows = min(rows, r.take)
 	}
-	g := &grid{values: make([][]any, len(rows)), cells: make([][]printed, len(rows))}
+	g := &grid{values: make([][]any, rows), cells: make([][]printed, rows)}
 	names := table.Names()
 	if r.columns != nil {
 		names = keys(r.columns)
@@ -44,8 +44,8 @@ func (r *request) newGrid(table *stages.Table, scale float64) (*grid, error) {
 		}
 		g.headings, g.numeric = append(g.headings, heading), append(g.numeric, table.Columns[c].Kind.Numeric())
 		f := r.formatOf(table.Columns[c])
-		for y, row := range rows {
-			value := row[c]
+		for y := range rows {
+			value := table.Cell(y, c)
 			if x, isFloat := value.(float64); isFloat {
 				value = x * scale
 			}

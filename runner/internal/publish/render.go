@@ -96,12 +96,7 @@ func (e renderer) render(r *request) (made content, err error) {
 // load returns a request's value. Numbers come as a table of one row.
 func (e renderer) load(r *request) (stages.Value, error) {
 	if r.source.output.stage == spec.SweepTable {
-		table := e.manifest.Table()
-		matching := &stages.Table{Columns: table.Columns}
-		for _, i := range r.source.points {
-			matching.Rows = append(matching.Rows, table.Rows[i])
-		}
-		return matching, nil
+		return e.manifest.Table().PickRows(r.source.points), nil
 	}
 	if r.source.typ != stages.NumberType {
 		return e.output(r, r.source.output)

@@ -57,7 +57,7 @@ func (b *builder) sweep(shared []results.Step) *sweep {
 	data, format, room := sweepData{PageSize: pageSize, positions: map[template.HTML]int{}}, formatOf(rows), pointsBudget
 	for i, point := range points.Items {
 		known, a := len(data.Fragments), accountOf(point, room > 0)
-		own := pointData{Label: point.Label, Cells: string(format.appendCells(nil, rows.Rows[i])), Account: data.position(b.remembered("account", a))}
+		own := pointData{Label: point.Label, Cells: string(format.appendCells(nil, rows.RowCells(i))), Account: data.position(b.remembered("account", a))}
 		if own.Account == known {
 			room -= len(data.Fragments[known])
 		}
@@ -91,19 +91,19 @@ func accountOf(point *results.Point, withLogs bool) account {
 // pointsTable is metrics.csv without the parameters that never change, and without the status if all is well.
 func pointsTable(m *results.Manifest) *stages.Table {
 	all := m.Table()
-	kept := &stages.Table{Rows: make([][]any, len(all.Rows))}
+	var kept []int
 	for c, column := range all.Columns {
 		_, isParam := m.Points[0].Params.Get(column.Name)
-		constant := !slices.ContainsFunc(all.Rows, func(row []any) bool { return row[c] != all.Rows[0][c] })
+		constant := true
+		for row := range all.Len() {
+			constant = constant && all.Cell(row, c) == all.Cell(0, c)
+		}
 		if constant && (isParam && !slices.Contains(m.Swept, column.Name) || column.Name == "status" && m.Points[0].Status == results.OK) {
 			continue
 		}
-		kept.Columns = append(kept.Columns, column)
-		for r, row := range all.Rows {
-			kept.Rows[r] = append(kept.Rows[r], row[c])
-		}
+		kept = append(kept, c)
 	}
-	return kept
+	return all.PickColumns(kept)
 }
 
 // scriptData writes JSON for a script element. Only these sequences could end the element or keep it from ending, and

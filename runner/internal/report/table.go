@@ -28,13 +28,13 @@ type table struct {
 
 func newTable(t *stages.Table, mostRows int) table {
 	columns := first(t.Columns, maxColumns)
-	rows := first(t.Rows, min(mostRows, maxCells/max(1, len(columns.Items)))).Items
+	rows := min(t.Len(), mostRows, maxCells/max(1, len(columns.Items)))
 	format := formatOf(t)
 	var markup []byte
-	for _, row := range rows {
-		markup = format.appendCells(append(markup, "<tr>"...), row)
+	for row := range rows {
+		markup = format.appendCells(append(markup, "<tr>"...), t.RowCells(row))
 	}
-	return table{columns.Items, template.HTML(markup), len(rows), len(t.Rows), columns.More}
+	return table{columns.Items, template.HTML(markup), rows, t.Len(), columns.More}
 }
 
 // rowFormat writes a table's rows. They are too many for the template engine.
@@ -52,18 +52,18 @@ func formatOf(t *stages.Table) rowFormat {
 	for c := range format {
 		format[c] = columnFormat{t.Columns[c].Kind.Numeric(), -1}
 		if t.Columns[c].Kind == stages.FloatCells {
-			format[c].decimals = decimalsOf(t.Rows[:min(len(t.Rows), maxPoints)], c)
+			format[c].decimals = decimalsOf(t, c)
 		}
 	}
 	return format
 }
 
 // decimalsOf returns the fewest decimals that give a column's largest number its digits, and the smallest half as many.
-func decimalsOf(rows [][]any, column int) int {
+func decimalsOf(t *stages.Table, column int) int {
 	const most = 8
 	smallest, largest, needed := math.Inf(1), 0.0, 0
-	for _, row := range rows {
-		if x, _ := stages.Number(row[column]); x != 0 && !math.IsInf(x, 0) && !math.IsNaN(x) {
+	for row := range min(t.Len(), maxPoints) {
+		if x, _ := stages.Number(t.Cell(row, column)); x != 0 && !math.IsInf(x, 0) && !math.IsNaN(x) {
 			smallest, largest = min(smallest, math.Abs(x)), max(largest, math.Abs(x))
 			for needed <= most && math.Abs(x*math.Pow10(needed)-math.Round(x*math.Pow10(needed))) > 1e-9*math.Abs(x*math.Pow10(needed)) {
 				needed++

@@ -1,6 +1,10 @@
 package stats
 
-import "math"
+import (
+	"math"
+
+	"github.com/xp/xp/stages"
+)
 
 // Numbering numbers distinct cells from 0 as it meets them. 1 and 1.0 are one cell, and NaN is an empty one.
 type Numbering struct {
@@ -47,12 +51,13 @@ func numberIn[K comparable](numbers *map[K]int, key K, next int) int {
 }
 
 // Group returns the positions of the rows that agree in the given columns, with the groups in the order of their first rows.
-func Group(rows [][]any, columns []int) [][]int {
-	groupOf, count := make([]int, len(rows)), min(1, len(rows))
+func Group(table *stages.Table, columns []int) [][]int {
+	groupOf, count := make([]int, table.Len()), min(1, table.Len())
 	for _, c := range columns {
 		var cells Numbering
-		for i, row := range rows {
-			groupOf[i] += count * cells.Number(row[c])
+		column := table.Reader(c)
+		for i := range groupOf {
+			groupOf[i] += count * cells.Number(column.Cell(i))
 		}
 		if count == 1 {
 			count = len(cells.Cells)
@@ -69,7 +74,7 @@ func Group(rows [][]any, columns []int) [][]int {
 	for _, group := range groupOf {
 		sizes[group]++
 	}
-	groups, positions := make([][]int, count), make([]int, len(rows))
+	groups, positions := make([][]int, count), make([]int, table.Len())
 	for g, size := range sizes {
 		groups[g], positions = positions[:0:size], positions[size:]
 	}

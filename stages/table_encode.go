@@ -1,0 +1,94 @@
+package stages
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+)
+
+// An encoded table is a pack for the whole and then a pack for each column. The blocks are the columns' own memory,
+// so decoding copies nothing. Appending the same cells always gives the same memory, and so the same bytes.
+
+type tableHeader struct {
+	Columns []Column
+	Rows    int
+}
+
+type cellsHeader struct {
+	Tag  cellTag
+	Kind CellKind
+}
+
+const (
+	tableBlocks = 2 // the origins' points and runs
+	cellsBlocks = 6 // the header, words, tags, spelled rows, spellings and pool
+)
+
+func (t *Table) Encode(w io.Writer) error {
+	if t.err != nil {
+		return t.err
+	}
+	same := func(i int) int { return i }
+	origins := t.copyOrigins(t.length, same)
+	header := tableHeader{Columns: append([]Column{}, t.Columns...), Rows: t.length}
+	if err := Pack(w, header, Raw(origins.points), Raw(origins.runs)); err != nil {
+		return err
+	}
+	for c := range t.Columns {
+		var cells *Cells
+		if len(t.blocks) == 1 && t.blocks[0].columns[c].Len() == t.length {
+			cells = t.blocks[0].columns[c]
+		} else {
+			cells = t.Reader(c).copyRows(t.length, same)
+		}
+		err := Pack(w, cellsHeader{Tag: cells.tag, Kind: cells.kind},
+			Raw(cells.words), Raw(cells.tags), Raw(cells.spelledRows), Raw(cells.spellings), cells.pool)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeTable(data []byte) (Value, error) {
+	var header tableHeader
+	if _, err := Unpack(data, &header, 0); err != nil {
+		return nil, err
+	}
+	blocks, err := Unpack(data, new(struct{}), tableBlocks+cellsBlocks*len(header.Columns))
+	if err != nil {
+		return nil, err
+	}
+	rows := block{length: header.Rows}
+	rows.origins = origins{points: FromRaw[int64](blocks[0]), runs: FromRaw[int64](blocks[1])}
+	for c := range header.Columns {
+		cells, err := decodeCells(blocks[tableBlocks+cellsBlocks*c:])
+		if err != nil {
+			return nil, err
+		}
+		if cells.Len() != header.Rows {
+			return nil, errors.New("an encoded table has columns of different lengths")
+		}
+		rows.columns = append(rows.columns, cells)
+	}
+	return &Table{Columns: header.Columns, blocks: []block{rows}, length: header.Rows}, nil
+}
+
+func decodeCells(blocks [][]byte) (*Cells, error) {
+	var header cellsHeader
+	if err := json.Unmarshal(blocks[0], &header); err != nil {
+		return nil, err
+	}
+	cells := &Cells{
+		tag:         header.Tag,
+		kind:        header.Kind,
+		words:       FromRaw[uint64](blocks[1]),
+		spelledRows: FromRaw[int64](blocks[3]),
+		spellings:   FromRaw[uint64](blocks[4]),
+		pool:        blocks[5],
+	}
+	if len(blocks[2]) > 0 {
+		cells.tags = FromRaw[cellTag](blocks[2])
+	}
+	return cells, nil
+}
