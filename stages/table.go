@@ -161,6 +161,15 @@ func (t *Table) RowCells(i int) []any {
 	return cells
 }
 
+// AllRows reverses [NewTable]. It takes several times the table's memory, so it suits small tables and tests.
+func (t *Table) AllRows() [][]any {
+	rows := make([][]any, t.length)
+	for i := range rows {
+		rows[i] = t.RowCells(i)
+	}
+	return rows
+}
+
 // Row returns row i as expressions see it.
 func (t *Table) Row(i int) Row {
 	row := make(Row, len(t.Columns))

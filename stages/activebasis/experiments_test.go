@@ -92,7 +92,7 @@ func TestOtherImagesAndSettings(t *testing.T) {
 				clustering.Templates, clustering.Method = chosen, want.Method
 				members := stagetest.Run(t, clusterTemplates, clustering).Members
 				column := slices.Index(members.Names(), "cluster")
-				same(t, "clusters", each(members.Rows, func(row []any) int { return row[column].(int) }), want.Clusters)
+				same(t, "clusters", each(members.AllRows(), func(row []any) int { return row[column].(int) }), want.Clusters)
 			}
 		})
 	}

@@ -36,7 +36,7 @@ func predictions(test *stages.Array, out classifyOut) (predicted []int) {
 	for _, code := range test.Labels.Codes {
 		predicted = append(predicted, int(code))
 	}
-	for _, row := range out.Mistakes.Rows {
+	for _, row := range out.Mistakes.AllRows() {
 		predicted[row[0].(int)] = row[2].(int)
 	}
 	return predicted
@@ -134,16 +134,16 @@ func TestScoreGoesByWhatLabelsMean(t *testing.T) {
 	test := withWords(imagesOf(1, 2, 0, 5, 5, 0, 1, 7, 0, 0), []string{"right", "odd", "left"}, 0, 2, 1, 0)
 	for _, method := range []string{"similar", "ridge"} {
 		out := notes(t, classify, classifyIn{train, test, method, 5, 0.1, 2, test}, "train lacks 1 of the labels")
-		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 || !reflect.DeepEqual(out.Mistakes.Rows, want) {
-			t.Errorf("%s: got an accuracy of %v, and %v", method, out.Accuracy, out.Mistakes.Rows)
+		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 || !reflect.DeepEqual(out.Mistakes.AllRows(), want) {
+			t.Errorf("%s: got an accuracy of %v, and %v", method, out.Accuracy, out.Mistakes.AllRows())
 		}
 		want := [][]any{
 			{"left", "left", 1}, {"left", "odd", 0}, {"left", "right", 0},
 			{"odd", "left", 0}, {"odd", "odd", 0}, {"odd", "right", 1},
 			{"right", "left", 1}, {"right", "odd", 0}, {"right", "right", 1},
 		}
-		if !reflect.DeepEqual(out.Confusion.Rows, want) || len(out.Figure.Pictures) != 1 {
-			t.Errorf("%s: got the confusion %v", method, out.Confusion.Rows)
+		if !reflect.DeepEqual(out.Confusion.AllRows(), want) || len(out.Figure.Pictures) != 1 {
+			t.Errorf("%s: got the confusion %v", method, out.Confusion.AllRows())
 		}
 	}
 }
@@ -152,7 +152,7 @@ func TestClassifyOnePixel(t *testing.T) {
 	for _, method := range []string{"similar", "ridge"} {
 		for _, pixel := range []uint8{0, 200} {
 			one := withWords(imagesOf(1, 1, pixel), nil, 7)
-			if out := stagetest.Run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.Rows) != 0 {
+			if out := stagetest.Run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.AllRows()) != 0 {
 				t.Errorf("%s, pixel %d: got an accuracy of %v", method, pixel, out.Accuracy)
 			}
 		}

@@ -67,7 +67,7 @@ func TestRows(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := ""
-		for _, row := range out.Rows {
+		for _, row := range out.AllRows() {
 			got += row[0].(string)
 		}
 		if delete(c.settings, "table"); got != c.want {
@@ -79,10 +79,10 @@ func TestRows(t *testing.T) {
 func TestRowsPicksColumnsAndLeavesItsInputAlone(t *testing.T) {
 	from := runs()
 	out, err := runRows(t, from, settings{"sort_by": keys("-best"), "take": 1, "columns": []any{"size", "name"}})
-	if got := fmt.Sprint(out, err); got != "&{[{size integer false} {name text false}] [[8 c]]} <nil>" {
+	if got := fmt.Sprint(out.Columns, out.AllRows(), err); got != "[{size integer false} {name text false}] [[8 c]] <nil>" {
 		t.Errorf("got %s", got)
 	}
-	if fmt.Sprint(from) != fmt.Sprint(runs()) {
+	if fmt.Sprint(from.AllRows()) != fmt.Sprint(runs().AllRows()) {
 		t.Errorf("the input became %v", from)
 	}
 }
@@ -107,7 +107,7 @@ func TestTakingTheFirstMatchesAFullSort(t *testing.T) {
 		out, err := runRows(t, table("key position", cells...), settings{"sort_by": keys("-key"), "take": take})
 		want := slices.Clone(cells)
 		slices.SortStableFunc(want, func(a, b []any) int { return b[0].(int) - a[0].(int) })
-		if want = want[:min(take, len(want))]; err != nil || !slices.EqualFunc(out.Rows, want, slices.Equal) {
+		if want = want[:min(take, len(want))]; err != nil || !slices.EqualFunc(out.AllRows(), want, slices.Equal) {
 			r.Fatalf("got %v, %v; want %v", out, err, want)
 		}
 	})

@@ -24,13 +24,13 @@ func TestSummarize(t *testing.T) {
 	if got, want := out.Table.Names(), strings.Fields("size n best_mean best_sd best_min best_max best_ci95"); !slices.Equal(got, want) {
 		t.Errorf("the columns are %v, want %v", got, want)
 	}
-	ci95 := out.Table.Rows[0][6].(float64)
+	ci95 := out.Table.AllRows()[0][6].(float64)
 	if math.Abs(ci95-8.9566859) > 1e-7 {
 		t.Errorf("ci95 is %v", ci95)
 	}
 	want := [][]any{{12, 4, 5.0, math.Sqrt(13), 2, 9, ci95}, {8, 1, 5.0, nil, 5, 5, nil}, {10, 1, nil, nil, nil, nil, nil}}
-	if !reflect.DeepEqual(out.Table.Rows, want) {
-		t.Errorf("got %v, want %v", out.Table.Rows, want)
+	if !reflect.DeepEqual(out.Table.AllRows(), want) {
+		t.Errorf("got %v, want %v", out.Table.AllRows(), want)
 	}
 }
 
@@ -52,7 +52,7 @@ func TestSummarizeSaysWhatItLeavesOutOrRenames(t *testing.T) {
 
 func TestSummarizeOfNoRowsHasColumnsAlone(t *testing.T) {
 	out, err := summarize(t.Context(), stages.NewWork(1), summarizeIn{Table: table("a")})
-	if err != nil || len(out.Table.Rows) != 0 || len(out.Table.Columns) != 6 {
+	if err != nil || len(out.Table.AllRows()) != 0 || len(out.Table.Columns) != 6 {
 		t.Errorf("got %v, %v", out.Table, err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/xp/xp/stages"
 )
 
 func TestDescribe(t *testing.T) {
@@ -58,7 +60,7 @@ func TestGroupMatchesAPlainSearch(t *testing.T) {
 			g := slices.Index(keys, key)
 			want[g] = append(want[g], i)
 		}
-		if got := Group(rows, columns); !reflect.DeepEqual(got, want) {
+		if got := Group(stages.NewTable(make([]string, 3), rows), columns); !reflect.DeepEqual(got, want) {
 			r.Fatalf("got %v, want %v", got, want)
 		}
 	})
