@@ -68,15 +68,18 @@ func (l *loop) run(worker int) {
 // recruit starts a helper on each idle thread, up to one for each block that is left.
 // It runs before every block, so that a thread which another stage gives up joins in.
 func (l *loop) recruit(blocksLeft int) {
-	for ; blocksLeft > 0 && l.workers < l.work.threads; blocksLeft-- {
-		worker, borrowed := l.workers, l.workers >= l.work.held
-		if borrowed && !l.work.budget.freeThreads.TryAcquire(1) {
+	grant := l.work.job.Grant
+	own, most := grant.Threads()
+	for ; blocksLeft > 0 && l.workers < most; blocksLeft-- {
+		worker := l.workers
+		borrowed := worker >= own
+		if borrowed && !grant.BorrowThread() {
 			return
 		}
 		l.workers++
 		l.helpers.Go(func() {
 			if borrowed {
-				defer l.work.budget.freeThreads.Release(1)
+				defer grant.ReturnThread()
 			}
 			l.run(worker)
 		})

@@ -11,22 +11,39 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/xp/xp/stages/driver"
 )
+
+// sharedGrant has one thread of its own, and may borrow as many as fit in the channel.
+type sharedGrant struct {
+	driver.Grant
+	most     int
+	borrowed chan struct{}
+}
+
+func (g sharedGrant) Threads() (own, most int) { return 1, g.most }
+func (g sharedGrant) ReturnThread()            { <-g.borrowed }
+
+func (g sharedGrant) BorrowThread() bool {
+	select {
+	case g.borrowed <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
 
 // Loops follow each other at once, and after pauses about as long as helpers linger, while other stages want the same threads.
 func TestEachKeepsToItsThreads(t *testing.T) {
 	const threads = 4
-	budget := NewBudget(threads, 0)
+	const stageCount = 3
+	idle := make(chan struct{}, threads-stageCount)
 	var running atomic.Int32
 	var all sync.WaitGroup
-	for range 3 {
+	for range stageCount {
 		all.Go(func() {
-			w, err := budget.Start(t.Context(), 0)
-			if err != nil {
-				t.Error(err)
-				return
-			}
-			defer w.Finish()
+			w := WorkFor(&driver.Job{Grant: sharedGrant{most: threads, borrowed: idle}})
 			for n := range 300 {
 				var busy [threads]atomic.Bool
 				visits := make([]int, n)
@@ -51,7 +68,7 @@ func TestEachKeepsToItsThreads(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if !budget.freeThreads.TryAcquire(threads) {
+	if len(idle) > 0 {
 		t.Error("a thread was not given back")
 	}
 }

@@ -1,79 +1,84 @@
 package stages
 
 import (
-	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/xp/xp/stages/internal/text"
 )
 
 // File is a file or a folder that a program wrote. Its content stays on disk until it is read.
 type File struct {
-	Extension string // of a single file, with its dot
-	Folder    bool
-	Entries   []FileEntry // the file itself, or the folder's files in order
+	// Name is the path that it was written with, with forward slashes, such as out/scan.nii.gz.
+	Name   string
+	Folder bool
+	// Entries holds the file itself, or else the folder's files, links and empty folders in order.
+	Entries []FileEntry
+
+	// Origin is the same for the outputs of one stage. The runner sets it, and it is no part of the value.
+	Origin string `json:"-"`
 }
 
-// FileEntry is one regular file.
+// FileEntry is one regular file, link or empty folder.
 type FileEntry struct {
-	Path       string // within the folder, with forward slashes; empty for a single file
-	Size       int64
-	Executable bool
-	Open       func() (io.ReadCloser, error) `json:"-"`
+	Path        string // within the folder, with forward slashes; empty for a single file
+	Size        int64
+	Executable  bool
+	Link        string // what a symbolic link holds
+	EmptyFolder bool
+
+	// Open returns the content of a regular file.
+	Open func() (io.ReadCloser, error) `json:"-"`
+	// Location is where FileAt found the content, so that the runner can take it without a copy.
+	Location string `json:"-"`
+	// Lend, if set, puts the content at a path without a copy. It must not be changed there.
+	Lend func(path string) error `json:"-"`
 }
+
+// Regular reports whether the entry is a file with content.
+func (e FileEntry) Regular() bool { return e.Link == "" && !e.EmptyFolder }
 
 // FileType is the type of *File. Expressions see the content of a JSON file, and the text of any other.
-var FileType = &Type{Name: "file", Open: openFile, Saved: true, Gather: gatherFiles}
+// It has no Decode, since the runner stores files as they are.
+var FileType = &Type{Name: "file", Saved: true, Gather: gatherFiles}
 
-// FileAt returns the file or folder at location, which must stay as it is until the stage's outputs are stored.
-// Links to files are followed.
-func FileAt(location string) (*File, error) {
-	info, err := os.Stat(location)
-	if err != nil {
-		return nil, err
+// Extension returns the whole extension of a single file, such as .csv or .nii.gz. A folder has none.
+// A dot before a digit, as in rate-0.1.csv, does not begin one.
+func (f *File) Extension() string {
+	if f.Folder {
+		return ""
 	}
-	file := &File{Folder: info.IsDir()}
-	add := func(name string, info fs.FileInfo) error {
-		full := filepath.Join(location, filepath.FromSlash(name))
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file", path.Join(filepath.Base(location), name))
-		}
-		open := func() (io.ReadCloser, error) { return os.Open(full) }
-		file.Entries = append(file.Entries, FileEntry{name, info.Size(), info.Mode()&0o100 != 0, open})
-		return nil
+	name := path.Base(f.Name)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	for isSuffix(path.Ext(stem)) && path.Ext(stem) != stem {
+		stem = strings.TrimSuffix(stem, path.Ext(stem))
 	}
-	if !file.Folder {
-		file.Extension = filepath.Ext(location)
-		return file, add("", info)
-	}
-	folder := os.DirFS(location)
-	return file, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := fs.Stat(folder, name)
-		if err != nil {
-			return err
-		}
-		return add(name, info)
-	})
+	return name[len(stem):]
 }
 
-// CopyTo writes the entry's content.
+// isSuffix reports whether text is a dot and a word, which begins with a letter.
+func isSuffix(text string) bool {
+	for i, r := range strings.TrimPrefix(text, ".") {
+		if !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return len(text) > 1
+}
+
+// CopyTo writes the content of a regular file.
 func (e FileEntry) CopyTo(w io.Writer) error {
 	content, err := e.Open()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	_, err = io.CopyN(w, content, e.Size)
+	_, err = io.Copy(w, content)
 	return err
 }
 
@@ -84,14 +89,17 @@ const maxViewed = 256 << 20
 
 func (f *File) View() (any, error) {
 	if f.Folder {
-		names := make([]any, len(f.Entries))
-		for i, entry := range f.Entries {
-			names[i] = entry.Path
+		names := []any{}
+		for _, entry := range f.Entries {
+			if !entry.EmptyFolder {
+				names = append(names, entry.Path)
+			}
 		}
 		return names, nil
 	}
-	if f.Entries[0].Size > maxViewed {
-		return nil, fmt.Errorf("expressions read files of up to %s, and this one has %s", FormatBytes(maxViewed), FormatBytes(float64(f.Entries[0].Size)))
+	if size := f.Entries[0].Size; size > maxViewed {
+		limit := FormatBytes(maxViewed)
+		return nil, fmt.Errorf("expressions read files of up to %s, and %s has %s", limit, f.Name, FormatBytes(float64(size)))
 	}
 	content, err := f.Entries[0].Open()
 	if err != nil {
@@ -102,82 +110,55 @@ func (f *File) View() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.EqualFold(f.Extension, ".json") {
-		return text.ParseJSON(data)
+	if !strings.EqualFold(path.Ext(f.Name), ".json") {
+		return strings.TrimRight(string(data), "\r\n"), nil
 	}
-	return strings.TrimRight(string(data), "\r\n"), nil
+	value, err := text.ParseJSON(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w; have the program write one JSON value there and nothing else", f.Name, err)
+	}
+	return value, nil
 }
 
+// Export returns the regular files.
 func (f *File) Export() []Part {
-	parts := make([]Part, len(f.Entries))
-	for i, entry := range f.Entries {
-		parts[i] = Part{Suffix: f.Extension, Executable: entry.Executable, Write: entry.CopyTo}
-		if f.Folder {
-			parts[i].Suffix = "/" + entry.Path
+	var parts []Part
+	for _, entry := range f.Entries {
+		if entry.Regular() {
+			parts = append(parts, Part{Suffix: f.Suffix(entry), Executable: entry.Executable, Write: entry.CopyTo})
 		}
 	}
 	return parts
 }
 
-// Encode writes the length of a JSON index, the index, and the entries' contents.
-func (f *File) Encode(w io.Writer) error {
-	index, err := json.Marshal(f)
-	if err != nil {
-		return err
+// Suffix returns what follows an output's name where an entry is saved: the extension, or the path in the folder.
+func (f *File) Suffix(entry FileEntry) string {
+	if f.Folder {
+		return "/" + entry.Path
 	}
-	_, err = w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index...))
-	for i := 0; i < len(f.Entries) && err == nil; i++ {
-		err = f.Entries[i].CopyTo(w)
+	return f.Extension()
+}
+
+// Encode writes a list of the entries, and then their contents.
+func (f *File) Encode(w io.Writer) error {
+	err := json.NewEncoder(w).Encode(f)
+	for _, part := range f.Export() {
+		err = errors.Join(err, part.Write(w))
 	}
 	return err
 }
 
-func openFile(blob Blob) (Value, error) {
-	content, err := blob.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	var indexSize int64
-	if err := binary.Read(content, binary.LittleEndian, &indexSize); err != nil {
-		return nil, err
-	}
-	file := new(File)
-	if err := json.NewDecoder(io.LimitReader(content, indexSize)).Decode(file); err != nil {
-		return nil, err
-	}
-	offset := 8 + indexSize
-	for i, entry := range file.Entries {
-		file.Entries[i].Open = blob.section(offset, entry.Size)
-		offset += entry.Size
-	}
-	return file, nil
-}
-
-func (b Blob) section(offset, size int64) func() (io.ReadCloser, error) {
-	return func() (io.ReadCloser, error) {
-		content, err := b.Open()
-		if err != nil {
-			return nil, err
-		}
-		if _, err := content.Seek(offset, io.SeekStart); err != nil {
-			content.Close()
-			return nil, err
-		}
-		return struct {
-			io.Reader
-			io.Closer
-		}{io.LimitReader(content, size), content}, nil
-	}
-}
-
 // gatherFiles makes a folder with every point's file or folder, named by its number.
 func gatherFiles(points []AtPoint) (Value, error) {
-	folder := &File{Folder: true}
+	first := points[0].Value.(*File)
+	folder := &File{Name: strings.TrimSuffix(first.Name, first.Extension()), Folder: true}
 	for _, point := range points {
 		file := point.Value.(*File)
+		if len(file.Entries) == 0 {
+			folder.Entries = append(folder.Entries, FileEntry{Path: point.Number, EmptyFolder: true})
+		}
 		for _, entry := range file.Entries {
-			entry.Path = path.Join(point.Number+file.Extension, entry.Path)
+			entry.Path = point.Number + file.Suffix(entry)
 			folder.Entries = append(folder.Entries, entry)
 		}
 	}

@@ -15,20 +15,42 @@ type Output struct {
 	Type    *Type
 	Columns []Column // of a table, where they are known beforehand
 
-	// Parse, if set, means that the stage gives a *File here, which the runner turns into a value of Type in a cached step
-	// of its own. That step is keyed by the xp binary, Type and the file, even if the stage is an [Identifier].
-	Parse func(ctx context.Context, w *Work, file *File) (Value, error)
+	// Path, if set, means that the output is the file or folder that a program writes there, and that the stage gives
+	// a *File. Type is then how expressions and reports see it: FileType, or the type of one of Views.
+	Path string
+	// Optional means that the program need not write it.
+	Optional bool
+	// Views lists the ways to read the file as a value of another type. The runner makes one only when it is needed.
+	Views []View
 
 	// CountOf names the images that this output counts, where it is the count that comes with them.
 	CountOf string
 }
 
+// View is one way to read a program's file.
+type View struct {
+	Type *Type
+	// Settings is all that Read depends on besides the file and xp's own code. It enters the keys of the stages that use the view.
+	Settings string
+	Read     func(ctx context.Context, w *Work, file *File) (Value, error)
+}
+
 // Stored returns the type of what the stage itself gives for this output.
 func (o Output) Stored() *Type {
-	if o.Parse != nil {
+	if o.Path != "" {
 		return FileType
 	}
 	return o.Type
+}
+
+// View returns the way to read the output as that type, or nil.
+func (o Output) View(t *Type) *View {
+	for i := range o.Views {
+		if o.Views[i].Type == t {
+			return &o.Views[i]
+		}
+	}
+	return nil
 }
 
 func outputsOf(out reflect.Type) []Output {

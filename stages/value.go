@@ -23,8 +23,6 @@ type Type struct {
 
 	// Decode reverses Encode. The value may keep data.
 	Decode func(data []byte) (Value, error)
-	// Open replaces Decode for values that may be too large for memory.
-	Open func(blob Blob) (Value, error)
 
 	// Example has the keys and types of a value's View, so that expressions are checked before any work.
 	// A list holds one item, and nil means that anything goes.
@@ -33,12 +31,6 @@ type Type struct {
 	Saved bool
 	// Gather, if set, joins the values that one output has at a sweep's points, for summary stages.
 	Gather func(points []AtPoint) (Value, error)
-}
-
-// Blob is an encoded value that stays where it is stored.
-type Blob struct {
-	Size int64
-	Open func() (io.ReadSeekCloser, error)
 }
 
 // Part is one file of an exported value.

@@ -1,40 +1,50 @@
 package stages
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Work is what the runner lends to one running stage: threads, memory, a scratch folder, and ways to report.
 // Its methods may be called from any goroutine.
 type Work struct {
-	// ScratchIn is the folder in which TempDir works; by default the system's.
-	ScratchIn string
-	// GPUs names the devices that the stage's `resources` won, as CUDA_VISIBLE_DEVICES would; nil if it asked for none.
-	GPUs []string
-
-	budget   *Budget
-	held     int   // threads that are the stage's own
-	threads  int   // the most that it may use
-	reserved int64 // guarded by budget.mu
-
-	reserving sync.Mutex // one thread at a time, since the budget counts a stage as waiting or as active
+	job *driver.Job
 
 	done, total atomic.Int64
-	ownProgress atomic.Bool
+	ownProgress atomic.Bool // the stage has called Expect, so Each leaves the progress alone
 
-	mu      sync.Mutex
-	notes   []string
-	log     *File
-	scratch []string
+	reserving sync.Mutex // one thread at a time, since the scheduler counts a stage as waiting or as running
+
+	mu    sync.Mutex
+	notes []string
 }
 
+// NewWork returns a Work with that many threads and 4 GB, for Go code that calls a stage without a spec.
+func NewWork(threads int) *Work {
+	return WorkFor(&driver.Job{
+		Grant:   driver.NewFixedGrant(threads, 4<<30),
+		TempDir: func() (string, error) { return os.MkdirTemp("", "xp-stage-") },
+	})
+}
+
+// WorkFor returns a stage's view of a job. It is for the runner.
+func WorkFor(job *driver.Job) *Work { return &Work{job: job} }
+
+// Job returns all that the runner has lent. Only a stage that runs a user's program needs it.
+func (w *Work) Job() *driver.Job { return w.job }
+
 // Threads returns the number of workers that [Work.Each] may use. It must not affect an output.
-func (w *Work) Threads() int { return w.threads }
+func (w *Work) Threads() int {
+	_, most := w.job.Grant.Threads()
+	return most
+}
 
 // Expect starts the stage's progress over, with total steps to go. Without it, progress follows each call of [Work.Each].
 func (w *Work) Expect(total int) {
@@ -64,37 +74,37 @@ func (w *Work) Notes() []string {
 	return slices.Clone(w.notes)
 }
 
-// KeepLog keeps a file as the stage's log, also if it fails. A log is not an output: nothing is keyed by it.
-func (w *Work) KeepLog(log *File) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.log = log
-}
-
-// Log returns what KeepLog was given, or nil.
-func (w *Work) Log() *File {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.log
-}
-
 // TempDir makes an empty folder, which is removed once the stage's outputs are stored.
-func (w *Work) TempDir() (string, error) {
-	folder, err := os.MkdirTemp(w.ScratchIn, "stage-")
-	if err == nil {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.scratch = append(w.scratch, folder)
+func (w *Work) TempDir() (string, error) { return w.job.TempDir() }
+
+// Reserve claims bytes of memory until the stage ends. Call it before a large allocation: it refuses what can never fit,
+// in a sentence about what, and waits while other stages hold too much.
+func (w *Work) Reserve(ctx context.Context, what string, bytes float64) error {
+	w.reserving.Lock()
+	defer w.reserving.Unlock()
+	left, total := w.job.Grant.MemoryLeft()
+	if bytes > float64(left) {
+		need := FormatBytes(float64(total-left) + bytes)
+		return fmt.Errorf("%s would need %s of memory, and there is %s", what, need, FormatBytes(float64(total)))
 	}
-	return folder, err
+	if bytes < 1 {
+		return nil
+	}
+	return w.job.Grant.Reserve(ctx, int64(bytes))
 }
 
-// Finish gives back what the stage held.
-func (w *Work) Finish() (err error) {
-	for _, folder := range w.scratch {
-		err = errors.Join(err, os.RemoveAll(folder))
+// Make reserves and allocates a slice whose length is the product of sizes, which may overflow an int.
+func Make[T any](ctx context.Context, w *Work, what string, sizes ...int) ([]T, error) {
+	count := 1.0
+	for _, size := range sizes {
+		count *= float64(size)
 	}
-	w.releaseMemory()
-	w.budget.freeThreads.Release(int64(w.held))
-	return err
+	var item T
+	itemSize := int(unsafe.Sizeof(item))
+	if err := w.Reserve(ctx, what, count*float64(itemSize)); err != nil {
+		return nil, err
+	}
+	items := make([]T, int(count))
+	driver.PreferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*itemSize))
+	return items, nil
 }

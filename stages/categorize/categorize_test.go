@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/testimages"
 	"github.com/xp/xp/stages/stagetest"
 )
@@ -98,7 +99,7 @@ func TestEndlessCategoriesShowProgressAndStop(t *testing.T) {
 }
 
 func TestTooManyCategoriesForMemory(t *testing.T) {
-	w, _ := stages.NewBudget(2, 1<<20).Start(t.Context(), 0)
+	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(2, 1<<20)})
 	limited := func(ctx context.Context, _ *stages.Work, in categorizeIn) (categorizeOut, error) {
 		return categorize(ctx, w, in)
 	}

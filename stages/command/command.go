@@ -87,8 +87,8 @@ func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) 
 		return commandOut{}, err
 	}
 	variables := in.variables(in.Run)
-	if w.GPUs != nil {
-		variables["CUDA_VISIBLE_DEVICES"] = strings.Join(w.GPUs, ",")
+	if w.Job().GPUs != nil {
+		variables["CUDA_VISIBLE_DEVICES"] = strings.Join(w.Job().GPUs, ",")
 	}
 	maps.Copy(variables, inputs)
 
@@ -98,11 +98,12 @@ func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) 
 		running, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("was stopped at its timeout of %v", limit))
 		defer cancel()
 	}
-	log := &log{folder: aside}
-	failure := shell(running, in.Run.Text, folder, variables, log)
-	if err := log.keep(w); err != nil {
+	workspace, err := w.Job().Workspace()
+	if err != nil {
 		return commandOut{}, err
 	}
+	log := &log{out: workspace.Log}
+	failure := shell(running, in.Run.Text, folder, variables, log)
 	if err := ctx.Err(); err != nil {
 		return commandOut{}, err
 	}

@@ -47,8 +47,8 @@ func TestOnlyListedVariablesAreInherited(t *testing.T) {
 func TestTheCommandSeesOnlyTheGPUsThatItWon(t *testing.T) {
 	needsUnix(t)
 	t.Setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
-	w := stages.NewWork(1)
-	w.ScratchIn, w.GPUs = t.TempDir(), []string{"4", "6"}
+	w := newWork(t)
+	w.Job().GPUs = []string{"4", "6"}
 	out, err := run(t.Context(), w, writing(`echo $CUDA_VISIBLE_DEVICES > out.txt`))
 	if err != nil || viewOf(t, out.Outputs["out"]) != "4,6" {
 		t.Errorf("got %v, %v", out, err)
@@ -68,20 +68,13 @@ func TestInputsArriveAsFiles(t *testing.T) {
 	wantText(t, in, "text\n=1+1\nxyzindex,label\n0,7\nBwords")
 }
 
-func TestASilentCommandMakesOneFolderAndNoLog(t *testing.T) {
-	_, w, err := execute(t, t.Context(), writing(`: > out.txt`))
-	if made, _ := os.ReadDir(w.ScratchIn); err != nil || len(made) != 1 || w.Log() != nil {
-		t.Errorf("made %v, log %v, error %v", made, w.Log(), err)
-	}
-}
-
 func TestAFailureShowsTheEndOfTheLogAndKeepsItAll(t *testing.T) {
 	_, w, err := execute(t, t.Context(), writing(`seq 50000; printf '1%%\r99%%\r\033[31mdiverged\033[0m\n' >&2; exit 3`))
 	message := err.Error()
 	if !strings.HasPrefix(message, "the command failed with exit status 3\n") || !strings.HasSuffix(message, "  50000\n  diverged") || len(message) > 300 {
 		t.Errorf("got %q", message)
 	}
-	if log := viewOf(t, w.Log()).(string); !strings.HasPrefix(log, "1\n2\n") || !strings.Contains(log, "diverged") {
+	if log := logOf(w); !strings.HasPrefix(log, "1\n2\n") || !strings.Contains(log, "diverged") {
 		t.Errorf("the log of %d bytes is not whole", len(log))
 	}
 }

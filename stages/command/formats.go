@@ -20,13 +20,17 @@ import (
 func formatOf(path string) stages.Output {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case extension == ".csv", extension == ".tsv":
-		return stages.Output{Type: stages.TableType, Parse: parseTable}
+		return viewed(stages.TableType, parseTable)
 	case extension == ".npy":
-		return stages.Output{Type: stages.ArrayType, Parse: parseArray}
+		return viewed(stages.ArrayType, parseArray)
 	case extension == ".svg", picture.HasExtension(path): // that package also registers the decoders
-		return stages.Output{Type: stages.FigureType, Parse: parseFigure}
+		return viewed(stages.FigureType, parseFigure)
 	}
 	return stages.Output{Type: stages.FileType}
+}
+
+func viewed(t *stages.Type, read func(context.Context, *stages.Work, *stages.File) (stages.Value, error)) stages.Output {
+	return stages.Output{Type: t, Views: []stages.View{{Type: t, Read: read}}}
 }
 
 // maxCheckedJSON bounds the JSON files that are checked as soon as they are written. Larger ones are data, and pass as they are.
@@ -35,15 +39,15 @@ const maxCheckedJSON = 16 << 20
 // checkFormat refuses a file that is not what its extension says, where that would otherwise show only much later.
 func checkFormat(path string, file *stages.File) error {
 	switch {
-	case file.Folder && formatOf(path).Parse != nil:
+	case file.Folder && formatOf(path).Views != nil:
 		return errors.New("it is a folder; list the output under raw to keep it as one")
-	case !strings.EqualFold(file.Extension, ".json") || file.Entries[0].Size > maxCheckedJSON:
+	case !strings.EqualFold(filepath.Ext(file.Name), ".json") || file.Entries[0].Size > maxCheckedJSON:
 		return nil
 	case file.Entries[0].Size == 0:
 		return errors.New("it is empty, which is not valid JSON")
 	}
 	if _, err := file.View(); err != nil {
-		return fmt.Errorf("it is %w; have the program write one JSON value there and nothing else, or list the output under raw", err)
+		return fmt.Errorf("%w, or list the output under raw", err)
 	}
 	return nil
 }
@@ -61,7 +65,7 @@ func contentOf(ctx context.Context, w *stages.Work, file *stages.File, expansion
 
 // unreadable completes a reader's complaint, which calls the file "it".
 func unreadable(file *stages.File, as string, err error) error {
-	return fmt.Errorf("the command's %s file cannot be read as %s: %w; to keep it as it is, list the output under raw", file.Extension, as, err)
+	return fmt.Errorf("the command's %s file cannot be read as %s: %w; to keep it as it is, list the output under raw", filepath.Ext(file.Name), as, err)
 }
 
 func parseTable(ctx context.Context, w *stages.Work, file *stages.File) (stages.Value, error) {
@@ -108,7 +112,7 @@ func parseFigure(ctx context.Context, w *stages.Work, file *stages.File) (stages
 	if err != nil {
 		return nil, err
 	}
-	if strings.EqualFold(file.Extension, ".svg") {
+	if strings.EqualFold(filepath.Ext(file.Name), ".svg") {
 		if !bytes.Contains(content, []byte("<svg")) {
 			return nil, unreadable(file, "a picture", errors.New("it has no <svg> element"))
 		}

@@ -56,8 +56,8 @@ func TestInterruptingEndsTheWholeGroup(t *testing.T) {
 		interrupt()
 	}()
 	_, w, err := execute(t, ctx, writing(`trap 'echo tidied' TERM; `+startsASleeper+"wait", "marker", marker))
-	if !errors.Is(err, context.Canceled) || viewOf(t, w.Log()) != "tidied" {
-		t.Errorf("got %v, and the log %v", err, w.Log())
+	if !errors.Is(err, context.Canceled) || logOf(w) != "tidied\n" {
+		t.Errorf("got %v, and the log %v", err, logOf(w))
 	}
 	wantSleeperGone(t, marker)
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 func script(text string, params ...string) stages.Script {
@@ -39,8 +41,7 @@ func needsUnix(t *testing.T) {
 func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages.Value, *stages.Work, error) {
 	t.Helper()
 	needsUnix(t)
-	w := stages.NewWork(1)
-	w.ScratchIn = t.TempDir()
+	w := newWork(t)
 	if err := in.Check(); err != nil {
 		return nil, w, err
 	}
@@ -50,11 +51,20 @@ func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages
 	}
 	out, err := run(ctx, w, in)
 	for _, output := range declared {
-		if err == nil && output.Parse != nil {
-			out.Outputs[output.Name], err = output.Parse(ctx, w, out.Outputs[output.Name].(*stages.File))
+		if err == nil && output.Views != nil {
+			out.Outputs[output.Name], err = output.Views[0].Read(ctx, w, out.Outputs[output.Name].(*stages.File))
 		}
 	}
 	return out.Outputs, w, err
+}
+
+func newWork(t *testing.T) *stages.Work {
+	workspace := &driver.Workspace{Log: new(bytes.Buffer)}
+	return stages.WorkFor(&driver.Job{
+		Grant:     driver.NewFixedGrant(1, 4<<30),
+		TempDir:   func() (string, error) { return t.TempDir(), nil },
+		Workspace: func() (*driver.Workspace, error) { return workspace, nil },
+	})
 }
 
 // outputOf returns the output called out.
@@ -136,4 +146,9 @@ func changesKey(t *testing.T, in commandIn, change func()) bool {
 
 func (h host) Probe(name string, find func() (string, error)) (string, error) {
 	return h.Once(name, find)
+}
+
+func logOf(w *stages.Work) string {
+	workspace, _ := w.Job().Workspace()
+	return workspace.Log.(*bytes.Buffer).String()
 }

@@ -1,15 +1,11 @@
 package command
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
 	"regexp"
 	"strings"
 	"unicode"
-
-	"github.com/xp/xp/stages"
 )
 
 const (
@@ -17,44 +13,16 @@ const (
 	endingBytes = 4 << 10
 )
 
-// log takes what a command prints. Most short commands print nothing, so its file is made at the first byte.
+// log passes on what a command prints, and remembers the end of it.
 type log struct {
-	folder func() (string, error)
-	file   *os.File
-	last   []byte
-	err    error
+	out  io.Writer
+	last []byte
 }
 
-// Write never fails, since a command whose output is not taken would block. keep reports the first error.
 func (l *log) Write(printed []byte) (int, error) {
 	l.last = append(l.last, printed...)
 	l.last = l.last[max(0, len(l.last)-endingBytes):]
-	if l.file == nil && l.err == nil {
-		var folder string
-		if folder, l.err = l.folder(); l.err == nil {
-			l.file, l.err = os.Create(filepath.Join(folder, "command-output.log")) // no input's name has a hyphen inside
-		}
-	}
-	if l.err == nil {
-		_, l.err = l.file.Write(printed)
-	}
-	return len(printed), nil
-}
-
-// keep closes the log and hands it to the runner.
-func (l *log) keep(w *stages.Work) error {
-	if l.file != nil {
-		l.err = cmp.Or(l.err, l.file.Close())
-	}
-	if l.err != nil {
-		return fmt.Errorf("the command's log cannot be written: %w", l.err)
-	}
-	if l.file == nil {
-		return nil
-	}
-	file, err := stages.FileAt(l.file.Name())
-	w.KeepLog(file)
-	return err
+	return l.out.Write(printed)
 }
 
 func (l *log) ending() string { return lastLines(l.last) }

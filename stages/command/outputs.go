@@ -37,6 +37,7 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 			output = stages.Output{Type: stages.FileType}
 		}
 		output.Name, output.Doc = name, "what the command wrote to "+path
+		output.Path = filepath.ToSlash(filepath.Clean(path))
 		outputs = append(outputs, output)
 	}
 	return outputs, nil

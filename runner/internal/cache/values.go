@@ -3,13 +3,13 @@ package cache
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"sync"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Stored says where to find one encoded value.
@@ -81,63 +81,22 @@ func typed(content Hash, t *stages.Type) Hash { return Sum(append(content[:], t.
 // Load checks a stored value against its hash, and decodes it.
 func (c *Cache) Load(stored Stored, t *stages.Type) (stages.Value, error) {
 	data := stored.Inline
-	if !stored.Small() && t.Open == nil {
+	if !stored.Small() {
 		file, err := OpenFile(c.path("values", stored.Hash), os.O_RDONLY, 0)
 		if err != nil {
 			return nil, ErrDamaged
 		}
 		defer file.Close()
 		data = make([]byte, stored.Size)
-		stages.PreferHugePages(data)
+		driver.PreferHugePages(data)
 		if _, err = io.ReadFull(file, data); err != nil || typed(Sum(data), t) != stored.Hash {
 			return nil, ErrDamaged
 		}
 	}
-	return c.decode(stored, data, t, nil)
-}
-
-// Reopen returns a value that was just stored, and whose type leaves it on disk, as it stands in the cache.
-func (c *Cache) Reopen(stored Stored, t *stages.Type) (stages.Value, error) {
-	written, _ := os.Stat(c.path("values", stored.Hash)) // if it is gone already, opening it says so
-	return c.decode(stored, stored.Inline, t, written)
-}
-
-// decode makes a value. One that stays on disk is checked against its hash whenever its file is not as it was
-// when last found sound, which may be nil.
-func (c *Cache) decode(stored Stored, data []byte, t *stages.Type, sound fs.FileInfo) (value stages.Value, err error) {
-	var mu sync.Mutex
-	check := func(file *os.File) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		now, err := file.Stat()
-		if err != nil {
-			return false
-		}
-		if sound == nil || !os.SameFile(now, sound) || now.Size() != sound.Size() || !now.ModTime().Equal(sound.ModTime()) {
-			if hash, err := sumReader(io.NewSectionReader(file, 0, stored.Size), stored.Size); err != nil || typed(hash, t) != stored.Hash {
-				return false
-			}
-		}
-		sound = now
-		return true
-	}
-	open := func() (io.ReadSeekCloser, error) {
-		if stored.Small() {
-			return inMemory{bytes.NewReader(data)}, nil
-		}
-		file, err := OpenFile(c.path("values", stored.Hash), os.O_RDONLY, 0)
-		if err != nil {
-			return nil, ErrDamaged
-		}
-		if !check(file) {
-			file.Close()
-			return nil, ErrDamaged
-		}
-		return file, nil
-	}
-	err = stages.Guard(func() error {
-		if t.Open != nil {
-			value, err = t.Open(stages.Blob{Size: stored.Size, Open: open})
+	var value stages.Value
+	err := stages.Guard(func() (err error) {
+		if t == stages.FileType {
+			value, err = decodeFile(data)
 		} else {
 			value, err = t.Decode(data)
 		}
@@ -146,6 +105,16 @@ func (c *Cache) decode(stored Stored, data []byte, t *stages.Type, sound fs.File
 	return value, err
 }
 
-type inMemory struct{ *bytes.Reader }
-
-func (inMemory) Close() error { return nil }
+func decodeFile(data []byte) (stages.Value, error) {
+	index, rest, _ := bytes.Cut(data, []byte("\n"))
+	file := new(stages.File)
+	if err := json.Unmarshal(index, file); err != nil {
+		return nil, err
+	}
+	for i, entry := range file.Entries {
+		content := rest[:entry.Size]
+		rest = rest[entry.Size:]
+		file.Entries[i].Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
+	}
+	return file, nil
+}

@@ -1,31 +1,45 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/sched"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // compute runs a job that has passed the gate, and stores what it gives.
-func (e *Engine) compute(ctx context.Context, j job, gpus []string) (result outcome, err error) {
+func (e *Engine) compute(ctx context.Context, j job, grant *sched.Grant) (result outcome, err error) {
 	result.Entry = new(cache.Entry)
 	scratch, err := e.cache.Scratch()
 	if err != nil {
 		return result, err
 	}
-	w, err := e.budget.Start(ctx, j.resources.CPUs)
+	own, err := os.MkdirTemp(scratch, "stage-")
 	if err != nil {
-		return result, err
+		return result, cache.ErrDamaged
 	}
-	defer w.Finish() // what it cannot remove goes with the lease
+	defer os.RemoveAll(own)
+	var printed bytes.Buffer
+	tempDir := func() (string, error) { return os.MkdirTemp(own, "") }
+	w := stages.WorkFor(&driver.Job{Grant: grant, CPUs: j.resources.CPUs, GPUs: grant.GPUs(), TempDir: tempDir,
+		Workspace: func() (*driver.Workspace, error) {
+			workspace := &driver.Workspace{Log: &printed, MarkSucceeded: func() error { return nil }}
+			workspace.Folder, _ = tempDir()
+			workspace.Inputs, _ = tempDir()
+			workspace.Checkpoint, _ = tempDir()
+			return workspace, nil
+		}})
 	defer e.tracker.watch(j.name, w)()
-	w.ScratchIn, w.GPUs = scratch, gpus
 
 	limited := ctx
 	if limit := j.resources.Time; limit > 0 {
@@ -52,7 +66,9 @@ func (e *Engine) compute(ctx context.Context, j job, gpus []string) (result outc
 		return result, cache.ErrDamaged
 	}
 	result.Seconds, result.Notes = math.Round(time.Since(start).Seconds()*1e6)/1e6, w.Notes()
-	if log := w.Log(); log != nil {
+	if printed.Len() > 0 {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(&printed), nil }
+		log := &stages.File{Name: "log.txt", Entries: []stages.FileEntry{{Size: int64(printed.Len()), Open: open}}}
 		stored, err := e.cache.Store("", log)
 		if err != nil {
 			return result, err

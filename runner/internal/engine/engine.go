@@ -18,7 +18,7 @@ import (
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
-	"github.com/xp/xp/stages"
+	"github.com/xp/xp/runner/internal/sched"
 )
 
 // Options says how to execute.
@@ -59,8 +59,7 @@ type Engine struct {
 	plan    *plan.Plan
 	cache   *cache.Cache
 	options Options
-	budget  *stages.Budget
-	gate    *gate
+	sched   *sched.Scheduler
 	host    host
 	paths   paths
 	values  values
@@ -84,8 +83,8 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 	}
 	return &Engine{
 		plan: p, cache: c, options: options,
-		budget: stages.NewBudget(options.Jobs, memory), gate: newGate(options.Jobs, memory),
-		host: host{cache: c, answer: options.Answer}, paths: paths{cache: c},
+		sched: sched.New(sched.Machine{Threads: options.Jobs, Memory: memory, GPUs: machine.GPUs}),
+		host:  host{cache: c, answer: options.Answer}, paths: paths{cache: c},
 		runs: map[cache.Hash]*run{}, damaged: map[cache.Hash]bool{}, unsavable: map[cache.Hash]error{}, needs: map[string][]string{},
 	}, nil
 }

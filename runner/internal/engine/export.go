@@ -11,7 +11,9 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/sched"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Export writes the saved outputs, the logs and the kept files into a draft, and lists them in the manifest's steps.
@@ -26,11 +28,12 @@ func (e *Engine) Export(ctx context.Context, m *results.Manifest, draft *results
 			steps = append(steps, placed{m.Folder(point), &point.Steps[i]})
 		}
 	}
-	w, err := e.budget.Start(ctx, 0)
+	grant, err := e.sched.Acquire(ctx, sched.Request{})
 	if err != nil {
 		return err
 	}
-	defer w.Finish()
+	defer grant.Release()
+	w := stages.WorkFor(&driver.Job{Grant: grant})
 	defer e.tracker.watch("writing results", w)()
 	var damage atomic.Bool
 	err = w.Each(ctx, len(steps), 1+len(steps)/256, func(_, from, to int) error {

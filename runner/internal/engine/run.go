@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/sched"
 	"github.com/xp/xp/stages"
 )
 
@@ -100,12 +101,14 @@ func (e *Engine) fetch(ctx context.Context, j job) (outcome, error) {
 		}
 	}
 
-	pass, err := e.gate.enter(ctx, j.priority, j.resources)
+	request := sched.Request{CPUs: j.resources.CPUs, GPUs: j.resources.GPUs, Memory: j.resources.Memory, Priority: []int{j.priority}}
+	grant, err := e.sched.Acquire(ctx, request)
 	if err != nil {
 		return nothing, err
 	}
-	defer func() { pass.leave() }()
-	unlock, err := e.cache.Lock(ctx, j.key, pass.leave)
+	defer grant.Release()
+	waited := false
+	unlock, err := e.cache.Lock(ctx, j.key, func() { waited = true; grant.Release() })
 	defer unlock()
 	if err != nil {
 		return nothing, err
@@ -113,10 +116,11 @@ func (e *Engine) fetch(ctx context.Context, j job) (outcome, error) {
 	if entry := lookUp(); entry != nil { // another process had it in hand
 		return outcome{Entry: entry, cached: true}, nil
 	}
-	if pass.left {
-		if pass, err = e.gate.enter(ctx, j.priority, j.resources); err != nil {
+	if waited {
+		if grant, err = e.sched.Acquire(ctx, request); err != nil {
 			return nothing, err
 		}
+		defer grant.Release()
 	}
-	return e.compute(ctx, j, pass.gpus)
+	return e.compute(ctx, j, grant)
 }

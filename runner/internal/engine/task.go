@@ -146,7 +146,7 @@ func (t *task) fill(ctx context.Context, r *run, entry cache.Hash) error {
 			continue
 		}
 		out := &output{Stored: *stored, typ: declared.Stored(), entry: entry}
-		if declared.Parse != nil {
+		if declared.Type != declared.Stored() {
 			if out, err = t.parse(ctx, declared, out); err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func (t *task) parse(ctx context.Context, declared stages.Output, file *output) 
 		return nil, err
 	}
 	var key cache.Key
-	key.Add("parse", binary, t.step.Stage.Kind.Name, declared.Name, declared.Type.Name, string(file.Hash[:]))
+	key.Add("parse", binary, t.step.Stage.Kind.Name, declared.Name, declared.Type.Name, declared.View(declared.Type).Settings, string(file.Hash[:]))
 	parsed := t.once(results.Run{Key: key.Sum()}, func(r *run) error {
 		result, err := t.fetch(ctx, job{key: r.Key, name: t.place.Stage, priority: t.place.Point,
 			compute: func(ctx context.Context, w *stages.Work) (map[string]stages.Value, error) {
@@ -177,7 +177,7 @@ func (t *task) parse(ctx context.Context, declared stages.Output, file *output) 
 				if err != nil {
 					return nil, err
 				}
-				value, err := declared.Parse(ctx, w, written.value.(*stages.File))
+				value, err := declared.View(declared.Type).Read(ctx, w, written.value.(*stages.File))
 				return map[string]stages.Value{declared.Name: value}, err
 			}})
 		if t.fresh = append(t.fresh, result.fresh...); err == nil {

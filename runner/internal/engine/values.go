@@ -67,7 +67,7 @@ func (v *values) forgetDamaged() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for hash, pointer := range v.known {
-		if h := pointer.Value(); h == nil || h.err != nil || h.value == nil || h.value.Type().Open != nil {
+		if h := pointer.Value(); h == nil || h.err != nil || h.value == nil {
 			delete(v.known, hash)
 		}
 	}
@@ -75,14 +75,12 @@ func (v *values) forgetDamaged() {
 
 // remember spares a value that was just stored from being read back. It returns nil for one that is as quick to decode.
 func (e *Engine) remember(stored cache.Stored, value stages.Value) *held {
-	if stored.Small() {
+	if stored.Small() || value.Type() == stages.FileType {
 		return nil
 	}
 	h := e.values.holder(stored.Hash)
 	h.once.Do(func() {
-		if h.value = value; value.Type().Open != nil {
-			h.value, h.err = e.cache.Reopen(stored, value.Type()) // the stage's own files are about to go
-		}
+		h.value = value
 	})
 	return h
 }

@@ -155,8 +155,8 @@ func copyOf(f *stages.File, form string) ([]byte, error) {
 	if f.Folder {
 		return nil, errors.New("this is a folder; make the file that you want an output of its own")
 	}
-	if !strings.EqualFold(f.Extension, form) {
-		return nil, fmt.Errorf("a command's file is published as it is, so the path must have its extension, %q", f.Extension)
+	if !strings.EqualFold(f.Extension(), form) {
+		return nil, fmt.Errorf("a command's file is published as it is, so the path must have its extension, %q", f.Extension())
 	}
 	var data bytes.Buffer
 	err := f.Entries[0].CopyTo(&data)

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/npy"
 )
 
@@ -42,7 +43,7 @@ func (f files) load(t testing.TB, source Source) (*stages.Images, []string, erro
 	if err := source.Check(); err != nil {
 		return nil, nil, err
 	}
-	w, _ := stages.NewBudget(2, 64<<20).Start(context.Background(), 0)
+	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(2, 64<<20)})
 	images, err := source.Load(context.Background(), w)
 	return images, w.Notes(), err
 }

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package stages
+package driver
 
 // PreferHugePages does nothing here; on Linux it spares a large new slice most of its page faults.
 func PreferHugePages([]byte) {}
