@@ -60,6 +60,8 @@ metrics:
   best_total: trimmed.chosen[0].total
 
 expect: # from an independent implementation, since the authors' images are not known
-  - dataset != "mnist" || skip != 0 || templates == 19
-  - dataset != "mnist" || skip != 0 || near(purity, 92 / 95, 1e-9)
-  - dataset != "mnist" || skip != 0 || best_seed == 53 && near(best_total, 71.84902, 1e-4)
+  - if: dataset == "mnist" && skip == 0
+    that:
+      - templates == 19
+      - near(purity, 92 / 95, 1e-9)
+      - best_seed == 53 && near(best_total, 71.84902, 1e-4)

@@ -64,4 +64,5 @@ metrics:
   tested_on: test.count
 
 expect:
-  - '!as_chosen || accuracy >= 0.99'
+  - if: as_chosen
+    that: accuracy >= 0.99

@@ -63,5 +63,7 @@ metrics:
   row_error: 'max(map(1..28, abs(transformed.images.pixel(0, 15, #) - expected_row[# - 1])))'
 
 expect:
-  - '!as_published || threshold != 0.5 || categories == 18'
-  - '!as_published || threshold != 0.5 || row_error <= 1'
+  - if: as_published && threshold == 0.5
+    that:
+      - categories == 18
+      - row_error <= 1

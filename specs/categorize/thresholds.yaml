@@ -34,9 +34,11 @@ summary:
     caption: The number of categories at each threshold.
 
 expect:
-  - '!as_published || patches == 32400'
-  - '!as_published || threshold != 0.5 || categories == 18'
-  - '!as_published || threshold != 0.6 || categories == 58'
-  - '!as_published || threshold != 0.65 || categories == 103'
-  - '!as_published || threshold != 0.7 || categories == 205'
-  - '!as_published || threshold != 0.8 || categories == 1238'
+  - if: as_published
+    that:
+      - patches == 32400
+      - {if: threshold == 0.5, that: categories == 18}
+      - {if: threshold == 0.6, that: categories == 58}
+      - {if: threshold == 0.65, that: categories == 103}
+      - {if: threshold == 0.7, that: categories == 205}
+      - {if: threshold == 0.8, that: categories == 1238}

@@ -110,11 +110,19 @@ findings: # from the normal prior to Laplace
 
 expect:
   - model.converged
-  - '!published || prior != "normal" || near(log_likelihood, 9.989692974, 1e-9)'
-  - '!published || prior != "normal" || near(sparsity, 0.503, 0.0005)'
-  - '!published || prior != "normal" || near(ascent_log_likelihood, log_likelihood, 0.002)'
-  - '!published || prior != "laplace" || log_likelihood >= 23.53'
-  - '!published || prior != "laplace" || near(sparsity, 0.43, 0.01)'
-  - '!published || filter_radius < 0.75 && picture_radius > 2 * filter_radius'
-  - '!published || len(priors.table) < 2 || widening > 1.25'
-  - '!published || len(priors.table) < 2 || held_out_gain > 13'
+  - if: published
+    that:
+      - if: prior == "normal"
+        that:
+          - near(log_likelihood, 9.989692974, 1e-9)
+          - near(sparsity, 0.503, 0.0005)
+          - near(ascent_log_likelihood, log_likelihood, 0.002)
+      - if: prior == "laplace"
+        that:
+          - log_likelihood >= 23.53
+          - near(sparsity, 0.43, 0.01)
+      - filter_radius < 0.75 && picture_radius > 2 * filter_radius
+      - if: len(priors.table) >= 2
+        that:
+          - widening > 1.25
+          - held_out_gain > 13

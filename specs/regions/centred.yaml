@@ -38,9 +38,12 @@ metrics:
   centred_count: centred.count
 
 expect:
-  - not published || centred_count == 17408
-  - not published || near(best_pair, 2240.147550, 1e-5) && pairs.tuples[0].pixels == "<6,9> <6,10>"
-  - not published || near(best, 23993.186264, 1e-5)
-  - not published || search.tuples[0].pixels == "<1,8> <1,9> <1,10> <2,8> <2,9> <2,10> <3,8> <3,9> <3,10> <4,8> <4,9> <4,10>"
-  - not published || states.states[0].count == 2830
-  - not published || rounds < 2 || near(search.tuples[10].alignment, 23522.991134, 1e-5)
+  - if: published
+    that:
+      - centred_count == 17408
+      - near(best_pair, 2240.147550, 1e-5) && pairs.tuples[0].pixels == "<6,9> <6,10>"
+      - near(best, 23993.186264, 1e-5)
+      - search.tuples[0].pixels == "<1,8> <1,9> <1,10> <2,8> <2,9> <2,10> <3,8> <3,9> <3,10> <4,8> <4,9> <4,10>"
+      - states.states[0].count == 2830
+      - if: rounds >= 2
+        that: near(search.tuples[10].alignment, 23522.991134, 1e-5)

@@ -12,8 +12,12 @@ params:
   published: ${usual && height == 28 && width == 1 && every == 8}
 
 expect:
-  - not published || near(best, 18149.770990, 1e-5)
-  - not published || search.tuples[0].pixels == "<9,1> <10,1> <11,1> <12,1> <13,1> <14,1> <15,1> <16,1> <17,1> <18,1> <19,1> <20,1>"
-  - not published || states.states[0].count == 4072
-  - not published || rounds < 2 || near(search.tuples[10].alignment, 10022.398171, 1e-5)
-  - not published || rounds < 3 || search.tuples[20].alignment == 0 && search.tuples[20].pixels == "<3,1> <28,1>"
+  - if: published
+    that:
+      - near(best, 18149.770990, 1e-5)
+      - search.tuples[0].pixels == "<9,1> <10,1> <11,1> <12,1> <13,1> <14,1> <15,1> <16,1> <17,1> <18,1> <19,1> <20,1>"
+      - states.states[0].count == 4072
+      - if: rounds >= 2
+        that: near(search.tuples[10].alignment, 10022.398171, 1e-5)
+      - if: rounds >= 3
+        that: search.tuples[20].alignment == 0 && search.tuples[20].pixels == "<3,1> <28,1>"

@@ -16,7 +16,10 @@ stages:
     columns: 5
 
 expect:
-  - not published || near(best, 16106.668594, 1e-5)
-  - not published || search.tuples[0].pixels == "<1,9> <1,10> <1,11> <1,12> <1,13> <1,14> <1,15> <1,16> <1,17> <1,18> <1,19> <1,20>"
-  - not published || states.states[0].count == 2307
-  - not published || rounds < 2 || near(search.tuples[10].alignment, 4526.084362, 1e-5) && len(search.tuples) == 20
+  - if: published
+    that:
+      - near(best, 16106.668594, 1e-5)
+      - search.tuples[0].pixels == "<1,9> <1,10> <1,11> <1,12> <1,13> <1,14> <1,15> <1,16> <1,17> <1,18> <1,19> <1,20>"
+      - states.states[0].count == 2307
+      - if: rounds >= 2
+        that: near(search.tuples[10].alignment, 4526.084362, 1e-5) && len(search.tuples) == 20

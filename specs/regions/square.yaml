@@ -41,12 +41,18 @@ metrics:
   best_pair: pairs.tuples[0].alignment
 
 expect:
-  - not published || near(best_pair, 1740.064817, 1e-5) && pairs.tuples[0].pixels == "<5,9> <6,9>"
-  - not published || near(best, 22011.411512, 1e-5)
-  - not published || search.tuples[0].pixels == "<5,8> <5,9> <5,10> <6,8> <6,9> <6,10> <7,8> <7,9> <7,10> <8,8> <8,9> <8,10>"
-  - not published || states.states[0].count == 3692
-  # Each round lists ten tuples, so round 2 begins at row 10.
-  - not published || rounds < 2 || near(search.tuples[10].alignment, 21693.814450, 1e-5)
-  - not published || rounds < 3 || near(search.tuples[20].alignment, 21373.437214, 1e-5)
-  - not published || rounds < 8 || near(search.tuples[70].alignment, 19733.765063, 1e-5)
-  - not published || rounds < 9 || near(search.tuples[80].alignment, 4824.896083, 1e-5) && left == 0
+  - if: published
+    that:
+      - near(best_pair, 1740.064817, 1e-5) && pairs.tuples[0].pixels == "<5,9> <6,9>"
+      - near(best, 22011.411512, 1e-5)
+      - search.tuples[0].pixels == "<5,8> <5,9> <5,10> <6,8> <6,9> <6,10> <7,8> <7,9> <7,10> <8,8> <8,9> <8,10>"
+      - states.states[0].count == 3692
+      # Each round lists ten tuples, so round 2 begins at row 10.
+      - if: rounds >= 2
+        that: near(search.tuples[10].alignment, 21693.814450, 1e-5)
+      - if: rounds >= 3
+        that: near(search.tuples[20].alignment, 21373.437214, 1e-5)
+      - if: rounds >= 8
+        that: near(search.tuples[70].alignment, 19733.765063, 1e-5)
+      - if: rounds >= 9
+        that: near(search.tuples[80].alignment, 4824.896083, 1e-5) && left == 0

@@ -72,5 +72,7 @@ metrics:
 expect:
   - named_in_top_eight == 8
   - ninth > 1.5 * eighth
-  - not as_shipped or near(half_turn, 0.000196416, 1e-9) && noise < half_turn
-  - not as_shipped or near(eighth, 0.021454055, 1e-9) && near(ninth, 0.060536977, 1e-9)
+  - if: as_shipped
+    that:
+      - near(half_turn, 0.000196416, 1e-9) && noise < half_turn
+      - near(eighth, 0.021454055, 1e-9) && near(ninth, 0.060536977, 1e-9)

@@ -92,7 +92,9 @@ metrics:
   frequencies_seen: join(map(sortBy(counts.patterns, .pattern), string(.count)), " ")
 
 expect:
-  - not as_published or frequencies_seen == "42 6 0 12 8 1 12 18"
-  - not as_published or near(flipped_divergence, 0.002088950, 1e-9)
-  - not as_published or near(swapped_divergence, 0.160745795, 1e-9)
-  - not as_published or flipped_divergence < noise && noise < swapped_divergence
+  - if: as_published
+    that:
+      - frequencies_seen == "42 6 0 12 8 1 12 18"
+      - near(flipped_divergence, 0.002088950, 1e-9)
+      - near(swapped_divergence, 0.160745795, 1e-9)
+      - flipped_divergence < noise && noise < swapped_divergence

@@ -42,11 +42,22 @@ type Error struct {
 	Place
 	Message string
 	Hint    string
+	Cause   error // for errors.Is and errors.As; it may be nil
 }
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 // Errorf returns a mistake at this place.
 func (p Place) Errorf(format string, args ...any) *Error {
 	return &Error{Place: p, Message: fmt.Sprintf(format, args...)}
+}
+
+// Wrap returns err as a mistake at this place, unless it has a place of its own.
+func (p Place) Wrap(err error) *Error {
+	if placed, ok := errors.AsType[*Error](err); ok {
+		return placed
+	}
+	return &Error{Place: p, Message: err.Error(), Cause: err}
 }
 
 // WithHint adds a suggestion.
@@ -101,10 +112,8 @@ func (l *List) Add(fallback Place, err error) {
 		for _, each := range list.Errors {
 			l.Put(each)
 		}
-	} else if placed, ok := errors.AsType[*Error](err); ok {
-		l.Put(placed)
 	} else {
-		l.Put(fallback.Errorf("%v", err))
+		l.Put(fallback.Wrap(err))
 	}
 }
 

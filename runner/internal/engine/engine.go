@@ -186,7 +186,7 @@ func (e *Engine) point(ctx context.Context, index int) (*results.Point, error) {
 	if err := g.record(record); err != nil {
 		return nil, err
 	}
-	return record, e.judge(record, e.plan.Spec.Metrics, e.plan.PointExpect, point.Scope, g.view)
+	return record, e.judge(record, point.Measure, g.view)
 }
 
 // forget prepares a pass: what was damaged or pending is asked for again.

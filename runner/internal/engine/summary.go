@@ -37,7 +37,7 @@ func (e *Engine) summary(ctx context.Context, m *results.Manifest) (*results.Poi
 	if err := g.record(record); err != nil {
 		return nil, err
 	}
-	return record, e.judge(record, s.Findings, e.plan.FinalExpect, e.plan.Scope, g.view)
+	return record, e.judge(record, e.plan.MeasureSummary, g.view)
 }
 
 // gatherer shows the points' outputs to the summary.

@@ -235,15 +235,25 @@ func (c checker) checkFormulas() {
 		c.checkFormula(finding, "finding", sight{stages: true, summary: true, formulas: s.Findings[:i]}, s.Metrics)
 		c.checkOnce(finding.Node)
 	}
-	for _, line := range s.Expect {
-		if line.Expression == nil || !line.Expression.Reads(c.isFinal) {
-			c.PointExpect = append(c.PointExpect, line)
-			c.checkTruth(line, sight{stages: true, formulas: s.Metrics})
-		} else {
-			c.FinalExpect = append(c.FinalExpect, line)
-			c.checkTruth(line, sight{stages: true, summary: true, formulas: s.Findings})
-			c.checkOnce(line)
+	for _, expectation := range s.Expect {
+		c.checkExpectation(expectation)
+	}
+}
+
+func (c checker) checkExpectation(expectation spec.Expectation) {
+	nodes := expectation.Expressions()
+	readsFinal := func(node *spec.Node) bool { return slices.ContainsFunc(refsOf(node), c.isFinal) }
+	if !slices.ContainsFunc(nodes, readsFinal) {
+		c.PointExpect = append(c.PointExpect, expectation)
+		for _, node := range nodes {
+			c.checkTruth(node, sight{stages: true, formulas: c.Spec.Metrics})
 		}
+		return
+	}
+	c.FinalExpect = append(c.FinalExpect, expectation)
+	for _, node := range nodes {
+		c.checkTruth(node, sight{stages: true, summary: true, formulas: c.Spec.Findings})
+		c.checkOnce(node)
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -57,7 +58,7 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 	}
 	found, err := r.find(key)
 	if err != nil {
-		return nil, node.Errorf("%v", err)
+		return nil, node.Wrap(err)
 	}
 	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep, listing: key}
 	r.step.Paths = append(r.step.Paths, use)
@@ -121,8 +122,11 @@ func (p *Plan) SameFiles(path *Path) bool {
 func (p *Plan) list(key listingKey) (stages.Path, error) {
 	found := stages.Path{Written: key.written, Name: key.name, Location: key.location}
 	info, err := os.Stat(key.location)
+	if errors.Is(err, fs.ErrNotExist) {
+		return found, &MissingError{key.location, spec.Missing(shorten(key.location), err).Error()}
+	}
 	if err != nil {
-		return found, spec.Missing(shorten(key.location), err)
+		return found, err
 	}
 	if found.Folder = info.IsDir(); !found.Folder && !info.Mode().IsRegular() {
 		return found, fmt.Errorf("%s is neither a file nor a folder, so its content cannot be hashed", key.written)
@@ -140,7 +144,7 @@ func (p *Plan) list(key listingKey) (stages.Path, error) {
 		found.Files = slices.Compact(w.files)
 	}
 	if key.glob != "" && len(found.Files) == 0 {
-		return found, fmt.Errorf("no file matches %s in %s", key.glob, shorten(key.location))
+		return found, &MissingError{key.location, fmt.Sprintf("no file matches %s in %s", key.glob, shorten(key.location))}
 	}
 	return found, nil
 }

@@ -32,7 +32,7 @@ type Plan struct {
 	Title, Description string
 	Swept              []string // the parameters that the sweep sets, in its order
 	// The expectations that are checked at each point, and those that are checked once, after the summary.
-	PointExpect, FinalExpect []*spec.Node
+	PointExpect, FinalExpect []spec.Expectation
 
 	options    Options
 	stageNamed map[string]*spec.Stage

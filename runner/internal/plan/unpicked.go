@@ -103,7 +103,7 @@ func (c checker) findWanted() {
 	for _, entry := range slices.Concat(c.Spec.Metrics, c.Spec.Findings, c.Spec.Publish.Pairs()) {
 		collect(c.wanted, entry.Node)
 	}
-	for _, line := range c.Spec.Expect {
+	for _, line := range expressionsOf(nil, c.Spec.Expect) {
 		collect(c.wanted, line)
 	}
 	bySummary := map[string]bool{}

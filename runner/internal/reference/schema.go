@@ -20,7 +20,7 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 	sections := map[string]*schema{
 		"xp": {Enum: []any{spec.Format}}, "extends": single(), "name": single(), "title": single(), "description": single(),
 		"params": mapOf(&schema{}), "stages": stageMap(), "summary": stageMap(), "metrics": mapOf(single()), "findings": mapOf(single()),
-		"sweep": sweep(), "expect": listOf(single()), "publish": mapOf(published()), "documents": listOf(single()), "slurm": closed(nil),
+		"sweep": sweep(), "expect": expectations(), "publish": mapOf(published()), "documents": listOf(single()), "slurm": closed(nil),
 	}
 	for _, section := range spec.Sections {
 		sections[section.Label].Description = section.Value
@@ -30,7 +30,7 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 		sections["slurm"].Properties[option.Label] = &schema{Description: option.Value}
 	}
 	root := closed(sections)
-	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "An xp experiment", map[string]*schema{"stage": stage(kinds)}
+	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "An xp experiment", map[string]*schema{"stage": stage(kinds), "expectation": expectation()}
 	return root
 }
 
@@ -53,6 +53,13 @@ func closed(properties map[string]*schema) *schema {
 // computed also allows ${…} in place of a value.
 func computed(literal *schema) *schema {
 	return &schema{AnyOf: []*schema{literal, {Types: []string{"string", "null"}, Pattern: `\$\{`}}}
+}
+
+func expectations() *schema { return listOf(&schema{Ref: "#/definitions/expectation"}) }
+
+func expectation() *schema {
+	conditional := closed(map[string]*schema{"if": single(), "that": expectations()})
+	return &schema{AnyOf: []*schema{single(), conditional}}
 }
 
 func sweep() *schema {

@@ -205,27 +205,17 @@ func FromData(value any, place diag.Place) *Node {
 // Locate places an error from one of the node's expressions in the spec. An error that a scope raised about
 // something else, such as another parameter's mistake, comes back as it is.
 func (n *Node) Locate(err error) error {
-	own, ok := errors.AsType[*eval.Error](err)
 	if err == nil || errors.Is(err, ErrReported) {
 		return err
 	}
 	if placed, ok := errors.AsType[*diag.Error](err); ok {
 		return placed
 	}
-	if !ok {
-		return n.Errorf("%v", err)
+	if own, ok := errors.AsType[*eval.Error](err); ok {
+		return &diag.Error{Place: n.at(own.Offset), Message: own.Message, Hint: own.Hint, Cause: err}
 	}
-	return &locatedError{n.at(own.Offset).Errorf("%s", own.Message).WithHint("%s", own.Hint), err}
+	return n.Wrap(err)
 }
-
-// locatedError is a diagnostic that still answers errors.Is for its cause.
-type locatedError struct {
-	placed *diag.Error
-	cause  error
-}
-
-func (e *locatedError) Error() string   { return e.placed.Error() }
-func (e *locatedError) Unwrap() []error { return []error{e.placed, e.cause} }
 
 // at returns the place of a character of a scalar's text, or of the scalar where quoting or folding hides that.
 func (n *Node) at(offset int) diag.Place {

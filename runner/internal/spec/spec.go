@@ -28,7 +28,7 @@ type Spec struct {
 	Params             []Entry
 	Stages, Summary    []*Stage
 	Metrics, Findings  []Entry
-	Expect             []*Node
+	Expect             []Expectation
 	Sweep              Sweep
 
 	// These sections belong to the packages of their names.
@@ -53,7 +53,7 @@ var Sections = stages.Labelled[string]{
 	{Label: "sweep", Value: "the points at which the stages run"},
 	{Label: "summary", Value: "stages that run once, over all points"},
 	{Label: "findings", Value: "expressions over the summary's outputs, evaluated once"},
-	{Label: "expect", Value: "expressions that must be true"},
+	{Label: "expect", Value: "expressions that must be true, each alone or as {if: CONDITION, that: …}"},
 	{Label: "publish", Value: "files that xp publish writes, and what goes in each"},
 	{Label: "documents", Value: "Markdown files whose marked places xp publish rewrites"},
 	{Label: "slurm", Value: "options for --on slurm"},
@@ -107,9 +107,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 	s.Sweep = r.sweep(root.Get("sweep"), root.Get("params").Keys())
 	s.Stages, s.Summary = r.stages(root.Get("stages"), false), r.stages(root.Get("summary"), true)
 	s.Metrics, s.Findings = r.formulas(root.Get("metrics"), "metric"), r.formulas(root.Get("findings"), "finding")
-	for _, line := range root.Get("expect").AsList() {
-		s.Expect = append(s.Expect, r.expression(line))
-	}
+	s.Expect = r.expectations(root.Get("expect"), nil)
 	if len(s.Stages) == 0 && len(mistakes.Errors) == 0 {
 		mistakes.Put(root.Errorf("the spec has no stages").WithHint("add some under `stages:`; `xp stages` lists the kinds"))
 	}

@@ -1,0 +1,248 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// ErrAbort marks an error of a [View] that is no fault of the expression, such as an interrupt. It ends the measuring.
+var ErrAbort = errors.New("aborted")
+
+// Measures is what a point's metrics and expectations came to, or the findings and theirs.
+type Measures struct {
+	Metrics      stages.Labelled[any] // in the spec's order; nil where one is empty or failed
+	Expectations []Expectation
+	Problems     []Problem
+}
+
+// Expectation is what became of one line of expect.
+type Expectation struct {
+	Text    string
+	Verdict Verdict
+	Detail  string // why it is not met, or does not apply
+}
+
+// Verdict says whether an expectation holds. The words are those of the manifest.
+type Verdict string
+
+const (
+	Met     Verdict = "met"
+	Unmet   Verdict = "unmet"
+	Skipped Verdict = "skipped"
+)
+
+// Problem is a metric, finding or expectation that could not be evaluated, or an expectation that is unmet.
+type Problem struct {
+	Of    string // the name of the metric or finding, or "expect"
+	Err   *diag.Error
+	Unmet bool // the expectation is merely unmet, which does not make its point a failed one
+}
+
+// Measure evaluates the point's metrics and expectations.
+func (p *Point) Measure(view View) (Measures, error) {
+	return newMeasurer(p.plan, p.Scope, view).measure(p.plan.Spec.Metrics, p.plan.PointExpect)
+}
+
+// MeasureSummary evaluates the findings, and the expectations that are checked once.
+func (p *Plan) MeasureSummary(view View) (Measures, error) {
+	return newMeasurer(p, p.Scope, view).measure(p.Spec.Findings, p.FinalExpect)
+}
+
+// MeasuredOutputs returns the outputs that [Point.Measure] may view, each once.
+func (p *Plan) MeasuredOutputs() []Reference { return p.outputsReadBy(p.Spec.Metrics, p.PointExpect) }
+
+// SummaryMeasuredOutputs returns the outputs that [Plan.MeasureSummary] may view, each once.
+// The sweep table is the stage "sweep", without an output.
+func (p *Plan) SummaryMeasuredOutputs() []Reference {
+	return p.outputsReadBy(p.Spec.Findings, p.FinalExpect)
+}
+
+func (p *Plan) outputsReadBy(formulas []spec.Entry, expectations []spec.Expectation) []Reference {
+	var outputs []Reference
+	seen := map[Reference]bool{}
+	for _, node := range expressionsOf(formulas, expectations) {
+		for _, ref := range refsOf(node) {
+			output := Reference{Stage: ref.Name}
+			if p.ReadsStage(ref) {
+				output.Output = ref.Member
+			} else if !p.isSweepTable(ref.Name) {
+				continue
+			}
+			if !seen[output] {
+				seen[output] = true
+				outputs = append(outputs, output)
+			}
+		}
+	}
+	return outputs
+}
+
+func expressionsOf(formulas []spec.Entry, expectations []spec.Expectation) []*spec.Node {
+	var nodes []*spec.Node
+	for _, formula := range formulas {
+		nodes = append(nodes, formula.Node)
+	}
+	for _, expectation := range expectations {
+		nodes = append(nodes, expectation.Expressions()...)
+	}
+	return nodes
+}
+
+// isSweepTable reports whether a name means the table of all points, which a parameter may hide.
+func (p *Plan) isSweepTable(name string) bool { return name == spec.SweepTable && !p.isParam(name) }
+
+// measurer evaluates the metrics and expectations of one point, or those of the summary.
+type measurer struct {
+	plan   *Plan
+	params eval.Scope
+	view   View
+
+	result  Measures
+	metrics map[string]metricValue
+	viewed  map[Reference]any
+	aborted error
+	// readEmpty is whether the expression in hand has read a metric that is empty.
+	readEmpty bool
+}
+
+type metricValue struct {
+	value  any
+	absent bool // it failed, or needs a stage that has no result; what reads it is skipped
+}
+
+func newMeasurer(plan *Plan, params eval.Scope, view View) *measurer {
+	return &measurer{
+		plan: plan, params: params, view: view,
+		metrics: map[string]metricValue{}, viewed: map[Reference]any{},
+	}
+}
+
+func (m *measurer) measure(formulas []spec.Entry, expectations []spec.Expectation) (Measures, error) {
+	for _, formula := range formulas {
+		metric := m.metric(formula)
+		m.metrics[formula.Key] = metric
+		m.result.Metrics = append(m.result.Metrics, stages.Entry[any]{Label: formula.Key, Value: metric.value})
+	}
+	for _, expectation := range expectations {
+		verdict, detail := m.verdict(expectation)
+		m.result.Expectations = append(m.result.Expectations, Expectation{expectation.Text(), verdict, detail})
+	}
+	if m.aborted != nil {
+		return Measures{}, m.aborted
+	}
+	return m.result, nil
+}
+
+func (m *measurer) metric(formula spec.Entry) metricValue {
+	m.readEmpty = false
+	value, err := Compute(formula.Node, m.scope)
+	if err == nil && !eval.Single(value) {
+		err = formula.Errorf("it must be one number, text or truth value, not %s", eval.Describe(value))
+	}
+	switch {
+	case err == nil:
+		return metricValue{value: value}
+	case isAbsent(err):
+		return metricValue{absent: true}
+	case m.readEmpty: // what is computed from an empty metric is empty too
+		return metricValue{}
+	}
+	m.result.Problems = append(m.result.Problems, Problem{Of: formula.Key, Err: formula.Wrap(err)})
+	return metricValue{absent: true}
+}
+
+func (m *measurer) verdict(expectation spec.Expectation) (verdict Verdict, detail string) {
+	for _, node := range expectation.Expressions() {
+		m.readEmpty = false
+		holds, err := Truth(node, m.scope)
+		switch {
+		case isAbsent(err):
+			return Skipped, ""
+		case err != nil && m.readEmpty:
+			return m.unmet(node, "this reads a value that is empty")
+		case err != nil:
+			m.result.Problems = append(m.result.Problems, Problem{Of: "expect", Err: node.Wrap(err)})
+			return Unmet, diag.Sentence(err)
+		case !holds && node != expectation.That:
+			return Skipped, m.valuesRead(node.Expression)
+		case !holds:
+			return m.unmet(node, "this is false")
+		}
+	}
+	return Met, ""
+}
+
+func (m *measurer) unmet(node *spec.Node, message string) (verdict Verdict, detail string) {
+	detail = m.valuesRead(node.Expression)
+	err := node.Errorf("%s", message).WithHint("%s", detail)
+	m.result.Problems = append(m.result.Problems, Problem{Of: "expect", Err: err, Unmet: true})
+	return Unmet, detail
+}
+
+// isAbsent reports whether an expression read a stage that has no result.
+func isAbsent(err error) bool { return errors.Is(err, ErrEmpty) || errors.Is(err, ErrLater) }
+
+// scope sees stages, the metrics so far, and parameters.
+func (m *measurer) scope(name, member string) (any, error) {
+	if m.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
+		value, err := m.viewOnce(Reference{Stage: name, Output: member})
+		return map[string]any{member: value}, err
+	}
+	if metric, known := m.metrics[name]; known {
+		if metric.absent {
+			return nil, ErrEmpty
+		}
+		m.readEmpty = m.readEmpty || metric.value == nil
+		return metric.value, nil
+	}
+	if m.plan.isSweepTable(name) {
+		return m.viewOnce(Reference{Stage: name})
+	}
+	return m.params(name, member)
+}
+
+func (m *measurer) viewOnce(output Reference) (any, error) {
+	if m.aborted != nil {
+		return nil, m.aborted
+	}
+	if value, known := m.viewed[output]; known {
+		return value, nil
+	}
+	value, err := m.view(output.Stage, output.Output)
+	if err == nil {
+		m.viewed[output] = value
+	} else if errors.Is(err, ErrAbort) && !isAbsent(err) {
+		m.aborted = err
+	}
+	return value, err
+}
+
+// valuesRead lists the single values that an expression reads, so that one can see why it is false.
+func (m *measurer) valuesRead(expression *eval.Expression) string {
+	var facts []string
+	for _, ref := range expression.Refs {
+		name := ref.Name
+		value, err := m.scope(ref.Name, ref.Member)
+		if owner, isMap := value.(map[string]any); isMap && ref.Member != "" {
+			name += "." + ref.Member
+			value = owner[ref.Member]
+		}
+		if err != nil || !eval.Single(value) {
+			continue
+		}
+		fact := name + " = " + stages.FormatCell(value)
+		if value == nil {
+			fact = name + " is empty"
+		}
+		if !slices.Contains(facts, fact) {
+			facts = append(facts, fact)
+		}
+	}
+	return strings.Join(facts, ", ")
+}
