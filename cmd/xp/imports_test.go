@@ -15,7 +15,7 @@ import (
 // runnerLayers are the runner's packages, from the top down, as in docs/architecture.md.
 var runnerLayers = [][]string{
 	{"cli"}, {"runner"}, {"slurm"}, {"compare", "reference"}, {"publish", "report"}, {"engine"}, {"results"}, {"plan"}, {"spec"},
-	{"machine"}, {"eval", "cache", "diag", "sched"}, {"atomicfile", "search"},
+	{"machine"}, {"eval", "cache", "diag", "sched"}, {"atomicfile", "logs", "search"},
 }
 
 func layerOf(pkg string) int {
