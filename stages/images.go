@@ -27,6 +27,7 @@ type Images struct {
 	labels  Labels
 	names   []string
 	windows *Windows
+	sizes   []Extent // where each image has its own
 }
 
 // Windows is the geometry of a view. Its images run through Base image by image, and within each row by row.
@@ -154,6 +155,9 @@ func (im *Images) At(i, row, column int) float64 {
 func (im *Images) Pixel(index, row, column int) (any, error) {
 	if index < 0 || index >= im.Count {
 		return nil, fmt.Errorf("there is no image %d among %d, which count from 0", index, im.Count)
+	}
+	if im.Mixed() {
+		return im.One(index).Pixel(0, row, column)
 	}
 	if row < 1 || row > im.Height || column < 1 || column > im.Width {
 		return nil, fmt.Errorf("pixel <%d,%d> is outside images of %d×%d; rows and columns count from 1", row, column, im.Height, im.Width)

@@ -24,6 +24,7 @@ type imagesHeader struct {
 	Words  []string     `json:",omitempty"`
 	Names  []string     `json:",omitempty"`
 	Window *windowShape `json:",omitempty"`
+	Sizes  []Extent     `json:",omitempty"`
 }
 
 type windowShape struct{ Height, Width, Stride, Down, Across int }
@@ -35,7 +36,7 @@ func (im *Images) Encode(w io.Writer) error {
 	if v := im.windows; v != nil {
 		base, window = v.Base, &windowShape{im.Height, im.Width, v.Stride, v.Down, v.Across}
 	}
-	header := imagesHeader{base.Shape, base.isFloat, base.labels.Words, base.names, window}
+	header := imagesHeader{base.Shape, base.isFloat, base.labels.Words, base.names, window, base.sizes}
 	return Pack(w, header, base.bytes, Raw(base.floats), Raw(base.labels.Codes))
 }
 
@@ -47,7 +48,7 @@ func decodeImages(data []byte) (Value, error) {
 	}
 	images := &Images{
 		Shape: header.Shape, bytes: blocks[0], floats: FromRaw[float64](blocks[1]), isFloat: header.Float,
-		labels: Labels{FromRaw[int32](blocks[2]), header.Words}, names: header.Names,
+		labels: Labels{FromRaw[int32](blocks[2]), header.Words}, names: header.Names, sizes: header.Sizes,
 	}
 	if v := header.Window; v != nil {
 		return NewView(Windows{images, v.Stride, v.Down, v.Across}, v.Height, v.Width), nil
@@ -56,6 +57,9 @@ func decodeImages(data []byte) (Value, error) {
 }
 
 func (im *Images) Export() []Part {
+	if im.Mixed() {
+		return im.mixedParts()
+	}
 	pixels := Part{Suffix: ".npy", Write: func(w io.Writer) error {
 		if im.isFloat {
 			return writePixels[float64](w, im, npy.Float64)

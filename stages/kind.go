@@ -120,6 +120,9 @@ func (k *Kind) Bind(arguments map[string]any) (Call, error) {
 		if !given {
 			continue
 		}
+		if err := refuseMixed(argument); err != nil && !hasOption(k.in.FieldByIndex(k.indexes[i]).Tag, "mixed") {
+			return Call{}, BadSetting(field.Name, "%v", err)
+		}
 		if err := assign(in.Elem().FieldByIndex(k.indexes[i]), argument); err != nil {
 			return Call{}, BadSetting(field.Name, "%s: %v", field.Name, err)
 		}

@@ -20,7 +20,7 @@ import (
 
 var (
 	inputTags    = []string{"xp", "doc", "default", "min", "max", "above", "oneof", "accepts"}
-	inputOptions = []string{"optional", "unkeyed", "column", "keep", "single", "bytes"}
+	inputOptions = []string{"optional", "unkeyed", "column", "keep", "single", "bytes", "mixed"}
 	outputTags   = []string{"xp", "doc"}
 
 	// foreignTags belong to other libraries, with which a stage may share a struct.

@@ -67,8 +67,15 @@ func TestResize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images, height, width := anyImages(t), rapid.IntRange(1, 14).Draw(t, "to height"), rapid.IntRange(1, 14).Draw(t, "to width")
 		weight := func(p, to, k, from int) float64 {
-			position := min(max((float64(p)+0.5)*float64(from)/float64(to)-0.5, 0), float64(from-1))
-			return max(0, 1-math.Abs(position-float64(k)))
+			scale := float64(from) / float64(to)
+			triangle := func(k int) float64 {
+				return max(0, max(1, scale)-math.Abs((float64(p)+0.5)*scale-0.5-float64(k)))
+			}
+			total := 0.0
+			for input := range from {
+				total += triangle(input)
+			}
+			return triangle(k) / total
 		}
 		got := run(t, resize, resizeIn{images, height, width, "stretch"})
 		expect(t, got, shapeOf(images, images.Count, height, width), func(i, y, x int) (sum float64) {
@@ -90,7 +97,7 @@ func TestResizeKeepingProportions(t *testing.T) {
 		want []float64
 	}{
 		{4, "pad", []float64{0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0}},
-		{2, "pad", []float64{3.5, 5.5, 0, 0}},
+		{2, "pad", []float64{26.0 / 7, 37.0 / 7, 0, 0}},
 		{2, "crop", []float64{2, 3, 6, 7}},
 	} {
 		if got := run(t, resize, resizeIn{images, test.side, test.side, test.fit}).ReadFloats(nil, 0, 1); !slices.Equal(got, test.want) {

@@ -1,5 +1,8 @@
-// Package resample scales images by bilinear interpolation, without rounding. On each axis, position p of N reads
-// position (p + ½)·N₀/N − ½ of the N₀ inputs, clamped to their ends.
+// Package resample scales images with a bilinear filter, without rounding.
+//
+// On each axis, position p of N is centred on (p + ½)·N₀/N − ½ of the N₀ inputs. It is their mean under a triangle
+// that reaches max(1, N₀/N) inputs to each side, so that shrinking averages over what it replaces. This is Pillow's
+// definition of its bilinear filter.
 package resample
 
 import (
@@ -13,13 +16,21 @@ type Scaler[P stages.Pixel] struct {
 	fromWidth, width int
 	top, left        int // the margins that padding leaves
 	rows, columns    []blend
-	upper, lower     []float64 // two rows of the source, scaled across
+	pairs            []pair      // the columns again, unless they shrink
+	ring             [][]float64 // the latest rows of the source, scaled across
 }
 
-// blend says where an output position reads: this far from one input towards the next.
+// blend is what one output position reads: an input, moved towards each of the following ones by its weight.
+// Unlike a plain weighted sum, this leaves a flat area exactly flat.
 type blend struct {
+	first   int
+	weights []float64
+}
+
+// pair is a blend of at most two inputs, in a form that needs no inner loop.
+type pair struct {
 	first, second int
-	fraction      float64
+	weight        float64
 }
 
 // NewScaler takes a fit of "stretch", "pad" or "crop". The last two keep the proportions, and centre the image.
@@ -37,7 +48,16 @@ func NewScaler[P stages.Pixel](fromHeight, fromWidth, height, width int, fit str
 	s := &Scaler[P]{fromWidth: fromWidth, width: width}
 	s.rows, s.top = blends(fromHeight, scaledHeight, height)
 	s.columns, s.left = blends(fromWidth, scaledWidth, width)
-	s.upper, s.lower = make([]float64, len(s.columns)), make([]float64, len(s.columns))
+	if scaledWidth >= fromWidth {
+		for _, column := range s.columns {
+			s.pairs = append(s.pairs, column.asPair())
+		}
+	}
+	for _, row := range s.rows {
+		for len(s.ring) <= len(row.weights) {
+			s.ring = append(s.ring, make([]float64, len(s.columns)))
+		}
+	}
 	return s
 }
 
@@ -46,41 +66,91 @@ func blends(from, scaled, frame int) (visible []blend, margin int) {
 	hidden := max(0, scaled-frame) / 2
 	visible = make([]blend, min(scaled, frame))
 	for p := range visible {
-		position := min(max((float64(p+hidden)+0.5)*float64(from)/float64(scaled)-0.5, 0), float64(from-1))
-		first := int(position)
-		visible[p] = blend{first, min(first+1, from-1), position - float64(first)}
+		centre := (float64(p+hidden)+0.5)*float64(from)/float64(scaled) - 0.5
+		if scaled >= from {
+			visible[p] = interpolation(centre, from)
+		} else {
+			visible[p] = average(centre, float64(from)/float64(scaled), from)
+		}
 	}
 	return visible, max(0, frame-scaled) / 2
 }
 
+// interpolation reads the two inputs round centre.
+func interpolation(centre float64, inputs int) blend {
+	first := int(max(centre, 0))
+	if centre <= 0 || first >= inputs-1 {
+		return blend{first: first}
+	}
+	return blend{first, []float64{centre - float64(first)}}
+}
+
+// average reads the inputs that lie within reach of centre.
+func average(centre, reach float64, inputs int) blend {
+	// If the first input weighed nothing, rounding could carry the result beyond black or white.
+	const negligible = 1e-9
+	first := max(0, int(math.Ceil(centre-reach+negligible)))
+	last := min(inputs-1, int(math.Floor(centre+reach-negligible)))
+	weights := make([]float64, last-first+1)
+	total := 0.0
+	for i := range weights {
+		weights[i] = reach - math.Abs(float64(first+i)-centre)
+		total += weights[i]
+	}
+	for i := range weights {
+		weights[i] /= total
+	}
+	return blend{first, weights[1:]}
+}
+
+func (b blend) asPair() pair {
+	if len(b.weights) == 0 {
+		return pair{b.first, b.first, 0}
+	}
+	return pair{b.first, b.first + 1, b.weights[0]}
+}
+
 // Scale writes one image into dst, and leaves its margins as they are.
 func (s *Scaler[P]) Scale(dst []float64, src []P) {
-	upperRow, lowerRow := -1, -1
+	next := 0 // the first row of the source that is not in the ring yet
 	for y, row := range s.rows {
-		if row.first != upperRow {
-			if row.first == lowerRow {
-				s.upper, s.lower, lowerRow = s.lower, s.upper, -1
-			} else {
-				s.scaleRow(s.upper, src[row.first*s.fromWidth:])
+		for next = max(next, row.first); next <= row.first+len(row.weights); next++ {
+			s.scaleRow(s.ring[next%len(s.ring)], src[next*s.fromWidth:])
+		}
+		line := dst[(s.top+y)*s.width+s.left:][:len(s.columns)]
+		first := s.ring[row.first%len(s.ring)][:len(line)]
+		if len(row.weights) == 0 {
+			copy(line, first)
+		}
+		sum := first
+		for i, weight := range row.weights {
+			other := s.ring[(row.first+1+i)%len(s.ring)][:len(line)]
+			for x, soFar := range sum[:len(line)] {
+				line[x] = soFar + pull(first[x], other[x], weight)
 			}
-			upperRow = row.first
-		}
-		if row.second != lowerRow {
-			lowerRow = row.second
-			s.scaleRow(s.lower, src[lowerRow*s.fromWidth:])
-		}
-		line, lower := dst[(s.top+y)*s.width+s.left:][:len(s.upper)], s.lower[:len(s.upper)]
-		for x, upper := range s.upper {
-			line[x] = between(upper, lower[x], row.fraction)
+			sum = line
 		}
 	}
 }
 
 func (s *Scaler[P]) scaleRow(dst []float64, src []P) {
+	if s.pairs != nil {
+		for x, column := range s.pairs {
+			first := float64(src[column.first])
+			dst[x] = first + pull(first, float64(src[column.second]), column.weight)
+		}
+		return
+	}
 	for x, column := range s.columns {
-		dst[x] = between(float64(src[column.first]), float64(src[column.second]), column.fraction)
+		first := float64(src[column.first])
+		others := src[column.first+1:][:len(column.weights)]
+		sum := first
+		for i, weight := range column.weights {
+			sum += pull(first, float64(others[i]), weight)
+		}
+		dst[x] = sum
 	}
 }
 
-// between leaves a flat area exactly flat. The conversion forbids a fused multiply-add, so every processor rounds alike.
-func between(a, b, fraction float64) float64 { return a + float64((b-a)*fraction) }
+// pull is how far b draws a towards itself. The conversion forbids a fused multiply-add, so all processors round alike.
+func pull(a, b, weight float64) float64 { return float64((b - a) * weight) }
