@@ -5,63 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
+
+	"github.com/xp/xp/stages/internal/process"
 )
 
 // grace is how long a command has to end by itself once it is asked to.
 const grace = time.Second
 
-var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
 // shell runs a script, stopping at the first line that fails, and leaves none of its processes behind.
 // An error completes the sentence "the command …".
 func shell(ctx context.Context, script, folder string, variables map[string]string, output io.Writer) error {
-	printed, prints, err := os.Pipe()
+	path, err := exec.LookPath("/bin/sh")
 	if err != nil {
-		return fmt.Errorf("could not start: %w", err)
+		path, err = exec.LookPath("sh")
 	}
-	defer printed.Close()
-	cmd := exec.Command(shellProgram, "-e", "-c", "--", script)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, environment(variables), prints, prints
-	group, err := startGroup(cmd)
-	prints.Close()
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
+	if err != nil {
 		return errors.New("needs sh on PATH; Git for Windows has one")
-	case errors.Is(err, syscall.E2BIG):
-		return errors.New("could not start, because its variables are too long for the system; pass large values as files")
-	case err != nil:
-		return fmt.Errorf("could not start: %w", err)
 	}
-
-	copied := make(chan struct{})
-	go func() {
-		defer close(copied)
-		buffer := buffers.Get().(*[32 << 10]byte)
-		defer buffers.Put(buffer)
-		_, _ = io.CopyBuffer(output, struct{ io.Reader }{printed}, buffer[:]) // it ends by the pipe's closing, either way
-	}()
-	stopped := make(chan struct{})
-	leaveAlone := context.AfterFunc(ctx, func() {
-		defer close(stopped)
-		group.stop()
+	err = process.Run(ctx, process.Program{
+		Path:   path,
+		Args:   []string{"-e", "-c", "--", script},
+		Env:    environment(variables),
+		Dir:    folder,
+		Output: output,
+		Grace:  grace,
 	})
-	err = cmd.Wait()
-	if !leaveAlone() {
-		<-stopped
-		err = context.Cause(ctx)
-	}
-	group.close()
-	select {
-	case <-copied:
-	case <-time.After(grace): // a daemon that left the group still has the pipe
-		printed.Close()
-		<-copied
+	if errors.Is(err, syscall.E2BIG) {
+		return errors.New("could not start, because its variables are too long for the system; pass large values as files")
 	}
 	return describeExit(err)
 }
@@ -76,7 +50,7 @@ func environment(variables map[string]string) []string {
 }
 
 func describeExit(err error) error {
-	exit, ok := errors.AsType[*exec.ExitError](err)
+	exit, ok := errors.AsType[*process.ExitError](err)
 	if !ok {
 		return err
 	}
@@ -84,13 +58,11 @@ func describeExit(err error) error {
 		deniedStatus = 126     // how a shell reports a program that it may not start
 		killedStatus = 128 + 9 // and one that got SIGKILL
 	)
-	switch status := exit.Sys().(syscall.WaitStatus); {
-	case status.Signaled():
-		return fmt.Errorf("was ended by signal %d (%v)", int(status.Signal()), status.Signal())
-	case exit.ExitCode() == deniedStatus:
+	switch exit.Status {
+	case deniedStatus:
 		return fmt.Errorf("failed with exit status %d: a program could not be started; if it is your own, make it executable with chmod +x", deniedStatus)
-	case exit.ExitCode() == killedStatus:
+	case killedStatus:
 		return fmt.Errorf("failed with exit status %d: a program was killed, perhaps for want of memory", killedStatus)
 	}
-	return fmt.Errorf("failed with exit status %d", exit.ExitCode())
+	return err
 }
