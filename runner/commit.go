@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/report"
@@ -21,7 +22,7 @@ import (
 // held is a version that a run may repeat, with its digest if it is intact.
 type held struct {
 	version results.Version
-	digest  cache.Hash
+	digest  digest.Hash
 }
 
 // heldResults returns the latest version and, for a scratch run, the scratch one.
@@ -118,7 +119,7 @@ func locationFrom(version results.Version, location string) string {
 func (x *Experiment) checkOwner() error {
 	latest, s := x.series.Latest(), x.plan.Spec
 	header, err := latest.Header()
-	if latest == "" || err != nil || header.SpecHash == cache.Sum(s.Canonical()) {
+	if latest == "" || err != nil || header.SpecHash == digest.Sum(s.Canonical()) {
 		return nil
 	}
 	owner := latest.Path(header.Source)

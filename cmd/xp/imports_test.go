@@ -14,8 +14,19 @@ import (
 
 // runnerLayers are the runner's packages, from the top down, as in docs/architecture.md.
 var runnerLayers = [][]string{
-	{"cli"}, {"runner"}, {"slurm"}, {"compare", "reference"}, {"publish", "report"}, {"engine"}, {"results"}, {"plan"}, {"spec"},
-	{"machine"}, {"eval", "cache", "diag", "sched"}, {"atomicfile", "logs", "search"},
+	{"cli"},
+	{"runner"},
+	{"slurm"},
+	{"compare", "reference"},
+	{"publish", "report"},
+	{"engine"},
+	{"results"},
+	{"plan"},
+	{"spec"},
+	{"cache"},
+	{"store", "graph"},
+	{"machine", "eval", "diag", "sched", "wire", "reads", "logs", "search"},
+	{"atomicfile", "digest"},
 }
 
 func layerOf(pkg string) int {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 )
 
@@ -17,15 +17,15 @@ func TestReasonsNameEachFactThatChanged(t *testing.T) {
 		r.Settings.Add("same", []any{1})
 		r.Settings.Add("run", strings.Repeat(text, 50))
 		r.Params.Add("word", text)
-		r.Inputs.Add("images", cache.Sum([]byte("images"+content)))
-		r.Inputs.Add("files[0]", cache.Sum([]byte(content)))
+		r.Inputs.Add("images", digest.Sum([]byte("images"+content)))
+		r.Inputs.Add("files[0]", digest.Sum([]byte(content)))
 		r.Identity.Add(results.BinaryFact, content)
 		return r
 	}
 	before, after := run(10, "a", "old"), run(20, "a b", "new")
 	after.Settings.Add("seed", 1)
-	after.Inputs.Add("labels", cache.Sum(nil))
-	got := Reasons(before, after, []results.Path{{Written: "fit.py", Hash: cache.Sum([]byte("new"))}})
+	after.Inputs.Add("labels", digest.Sum(nil))
+	got := Reasons(before, after, []results.Path{{Written: "fit.py", Hash: digest.Sum([]byte("new"))}})
 	want := []string{"beam 10 → 20", "run changed", "seed (none) → 1", `word a → "a b"`, "the input images changed", "fit.py changed", "labels added", "xp itself changed"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)

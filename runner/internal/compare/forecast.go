@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 )
@@ -29,13 +29,13 @@ func Forecast(last, next *results.Manifest, forced []string) []*Outlook {
 	}
 	before, after := index(last, next), index(next, last)
 	var order []*Outlook
-	outlooks, counted := map[string]*Outlook{}, map[string]map[cache.Hash]bool{}
+	outlooks, counted := map[string]*Outlook{}, map[string]map[digest.Hash]bool{}
 	for _, point := range next.AllPoints() {
 		for _, step := range point.Steps {
 			o := outlooks[step.Stage]
 			if o == nil {
 				o = &Outlook{Stage: step.Stage}
-				order, outlooks[step.Stage], counted[step.Stage] = append(order, o), o, map[cache.Hash]bool{}
+				order, outlooks[step.Stage], counted[step.Stage] = append(order, o), o, map[digest.Hash]bool{}
 			}
 			run := after.runs[step.Key]
 			switch {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -15,18 +15,18 @@ import (
 type version struct {
 	side
 	folder results.Version
-	hashes map[string]cache.Hash
+	hashes map[string]digest.Hash
 }
 
 func newVersion(folder results.Version, m, other *results.Manifest) version {
-	v := version{index(m, other), folder, make(map[string]cache.Hash, len(m.Files))}
+	v := version{index(m, other), folder, make(map[string]digest.Hash, len(m.Files))}
 	for _, file := range m.Files {
 		v.hashes[file.Label] = file.Value
 	}
 	return v
 }
 
-func (v version) outputs(point *results.Point, stage string) (outputs results.Pairs[cache.Hash], named map[string]results.Output) {
+func (v version) outputs(point *results.Point, stage string) (outputs results.Pairs[digest.Hash], named map[string]results.Output) {
 	named = map[string]results.Output{}
 	if run := v.run(point, stage); run != nil {
 		for _, output := range run.Outputs {
@@ -38,7 +38,7 @@ func (v version) outputs(point *results.Point, stage string) (outputs results.Pa
 }
 
 // files returns the hashes of an output's saved files, by their paths from the point's folder.
-func (v version) files(point *results.Point, stage, output string) (files results.Pairs[cache.Hash]) {
+func (v version) files(point *results.Point, stage, output string) (files results.Pairs[digest.Hash]) {
 	for _, file := range point.Step(stage).Files {
 		if file.Output == output {
 			files.Add(strings.TrimPrefix(file.Path, v.Folder(point)+"/"), v.hashes[file.Path])
@@ -68,11 +68,11 @@ func (d *differ) outputs(stage string, before, after *results.Point) (found []Ou
 	return found
 }
 
-func (d *differ) savedFiles(diff *OutputDiff, before, after *results.Point, was, is results.Pairs[cache.Hash]) {
+func (d *differ) savedFiles(diff *OutputDiff, before, after *results.Point, was, is results.Pairs[digest.Hash]) {
 	if len(was) == 0 || len(is) == 0 {
 		return
 	}
-	hashes := map[string]cache.Hash{}
+	hashes := map[string]digest.Hash{}
 	for _, file := range was {
 		hashes[file.Label] = file.Value
 	}

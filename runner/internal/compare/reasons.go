@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
@@ -79,7 +79,7 @@ func Reasons(before, after *results.Run, paths []results.Path) []string {
 		reasons = append(reasons, change.String())
 	}
 	for _, change := range changes(before.Inputs, after.Inputs) {
-		hash, has := change.After.Value.(cache.Hash)
+		hash, has := change.After.Value.(digest.Hash)
 		switch path := slices.IndexFunc(paths, func(p results.Path) bool { return p.Hash == hash }); {
 		case slices.ContainsFunc(settings, func(c Change) bool { return c.Name == change.Name }): // it names another file
 		case !has || change.Before.Value == nil:
@@ -103,7 +103,7 @@ func Reasons(before, after *results.Run, paths []results.Path) []string {
 // side is one manifest, indexed for comparison with another.
 type side struct {
 	*results.Manifest
-	runs   map[cache.Hash]*results.Run
+	runs   map[digest.Hash]*results.Run
 	points map[string]*results.Point
 	swept  []string // in either manifest, so that a single run finds its place in a later sweep
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/results"
 )
@@ -16,7 +16,7 @@ import (
 func (e *Engine) describe(m *results.Manifest) {
 	s := e.plan.Spec
 	m.Format, m.Name, m.Title, m.Description = results.Format, s.Name, e.plan.Title, e.plan.Description
-	m.Overrides, m.SpecHash, m.PointCount, m.Status = s.Overrides, cache.Sum(s.Canonical()), len(m.Points), results.OK
+	m.Overrides, m.SpecHash, m.PointCount, m.Status = s.Overrides, digest.Sum(s.Canonical()), len(m.Points), results.OK
 	for _, stage := range slices.Concat(s.Stages, s.Summary) {
 		m.Stages = append(m.Stages, results.Stage{Name: stage.Name, Use: stage.Kind.Name, InSummary: stage.InSummary, Needs: e.needs[stage.Name]})
 	}
@@ -45,9 +45,9 @@ func (e *Engine) Paths() (paths []results.Path) {
 }
 
 // digest covers what a version holds, and not how it came about: neither keys, which change with xp, nor times.
-func (e *Engine) digest(m *results.Manifest) cache.Hash {
-	var hash cache.Hasher
-	var facts cache.Key
+func (e *Engine) digest(m *results.Manifest) digest.Hash {
+	var hash digest.Hasher
+	var facts digest.Key
 	facts.Add(string(m.SpecHash[:]))
 	for _, path := range m.Paths {
 		facts.Add(path.Stage, path.Written, string(path.Hash[:]))
@@ -103,7 +103,7 @@ func (e *Engine) ChangedPaths(recorded []results.Path) (changed []string, err er
 	if err := e.PinPaths(); err != nil {
 		return nil, err
 	}
-	hashes := map[[2]string]cache.Hash{}
+	hashes := map[[2]string]digest.Hash{}
 	for _, was := range recorded {
 		hashes[[2]string{was.Stage, was.Written}] = was.Hash
 	}

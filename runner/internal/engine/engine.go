@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
@@ -69,10 +70,10 @@ type Engine struct {
 	pinning        sync.Once
 
 	mu        sync.Mutex
-	runs      map[cache.Hash]*run
-	damaged   map[cache.Hash]bool  // keys whose entries cannot be trusted
-	unsavable map[cache.Hash]error // keys whose outputs could not be exported
-	needs     map[string][]string  // the stages that each stage reads, at any point
+	runs      map[digest.Hash]*run
+	damaged   map[digest.Hash]bool  // keys whose entries cannot be trusted
+	unsavable map[digest.Hash]error // keys whose outputs could not be exported
+	needs     map[string][]string   // the stages that each stage reads, at any point
 }
 
 // New returns an engine that is ready to Execute.
@@ -85,7 +86,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 		plan: p, cache: c, options: options,
 		sched: sched.New(sched.Machine{Threads: options.Jobs, Memory: memory, GPUs: machine.GPUs}),
 		host:  host{cache: c, answer: options.Answer}, paths: paths{cache: c},
-		runs: map[cache.Hash]*run{}, damaged: map[cache.Hash]bool{}, unsavable: map[cache.Hash]error{}, needs: map[string][]string{},
+		runs: map[digest.Hash]*run{}, damaged: map[digest.Hash]bool{}, unsavable: map[digest.Hash]error{}, needs: map[string][]string{},
 	}, nil
 }
 
@@ -116,7 +117,7 @@ func (e *Engine) ExecutePoint(ctx context.Context, index int) (steps []Result, e
 // Result is what one step came to.
 type Result struct {
 	Stage    string
-	Key      cache.Hash
+	Key      digest.Hash
 	Computed bool    // by this process
 	Waits    bool    // it is pending, or needs a step that is
 	Failed   *Failed `json:",omitempty"`

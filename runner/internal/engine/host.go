@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 )
 
@@ -105,21 +106,21 @@ func (w *witness) unchanged() error {
 }
 
 // Surroundings returns a hash of the programs and variables that the steps' keys rest on, as this machine has them. It runs no probe.
-func (e *Engine) Surroundings(ctx context.Context) cache.Hash {
+func (e *Engine) Surroundings(ctx context.Context) digest.Hash {
 	here := &host{cache: e.cache, answer: func(q Question) (string, error) {
 		if q.Probe {
 			return "", nil
 		}
 		return q.Find()
 	}}
-	var hash cache.Hasher
+	var hash digest.Hasher
 	add := func(steps []*plan.Step) {
 		for _, step := range steps {
 			if step.LeftOut != "" || step.Mistake() != nil {
 				continue
 			}
 			identity, _ := step.Pending.Identity(ctx, &witness{host: here}) // an error is the stage's
-			var facts cache.Key
+			var facts digest.Key
 			for _, label := range slices.Sorted(maps.Keys(identity)) {
 				facts.Add(label, identity[label])
 			}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/stages"
 )
@@ -36,7 +37,7 @@ type pathState struct {
 
 	hashOnce sync.Once
 	contents *cache.Contents
-	hash     cache.Hash
+	hash     digest.Hash
 	err      error
 
 	copying  sync.Mutex
@@ -76,15 +77,15 @@ func (p *paths) hash(stage string, path *plan.Path) (*pathState, error) {
 }
 
 // HashPath returns the hash of a file's content, or of the names and contents of a folder's files.
-func HashPath(c *cache.Cache, path stages.Path) (cache.Hash, *cache.Contents, error) {
+func HashPath(c *cache.Cache, path stages.Path) (digest.Hash, *cache.Contents, error) {
 	contents, err := c.HashFiles(files(path), nil)
 	if err != nil {
-		return cache.Hash{}, nil, err
+		return digest.Hash{}, nil, err
 	}
 	if !path.Folder {
 		return contents.Hashes[0], contents, nil
 	}
-	var folder cache.Key
+	var folder digest.Key
 	folder.Add("folder")
 	for i, file := range path.Files {
 		folder.Add(file, string(contents.Hashes[i][:]))
@@ -152,7 +153,7 @@ func (s *pathState) part(source string, i int) (stages.Part, error) {
 	part := file.Export()[0]
 	write := part.Write
 	part.Write = func(w io.Writer) error {
-		var hash cache.Hasher
+		var hash digest.Hasher
 		if err := write(io.MultiWriter(w, &hash)); err != nil || hash.Sum() == s.contents.Hashes[i] {
 			return err
 		}

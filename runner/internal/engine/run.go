@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/sched"
@@ -32,7 +33,7 @@ func (r *run) output(name string) *output {
 func (r *run) fail(err error) { r.err, r.Error, r.outputs = err, err.Error(), nil }
 
 // restsOn reports whether one of the run's outputs comes from one of those entries.
-func (r *run) restsOn(entries map[cache.Hash]bool) bool {
+func (r *run) restsOn(entries map[digest.Hash]bool) bool {
 	return slices.ContainsFunc(r.outputs, func(o *output) bool { return entries[o.entry] })
 }
 
@@ -57,7 +58,7 @@ func (e *Engine) once(record results.Run, fill func(*run) error) *run {
 
 // job is something whose result is kept under a key.
 type job struct {
-	key       cache.Hash
+	key       digest.Hash
 	name      string // for progress
 	priority  int
 	resources plan.Resources

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
@@ -74,7 +75,7 @@ func (g *gatherer) sweepTable() *output {
 		}
 	}
 	table = table.PickRows(kept)
-	var hash cache.Hasher
+	var hash digest.Hasher
 	_ = table.Encode(&hash) // its cells are plain, and a Hasher takes anything
 	return &output{Stored: cache.Stored{Hash: hash.Sum()}, typ: stages.TableType, gather: func(string) (stages.Value, error) { return table, nil }}
 }
@@ -99,7 +100,7 @@ func (g *gatherer) join(stage, name string) *output {
 	varies := g.plan.Varies(g.plan.Stage(stage))
 	var points []stages.AtPoint
 	var parts []*output
-	var hash cache.Hasher
+	var hash digest.Hasher
 	width := max(4, len(strconv.Itoa(len(g.manifest.Points)-1)))
 	for i, point := range g.manifest.Points {
 		r := g.runOf(point.Step(stage))
@@ -111,7 +112,7 @@ func (g *gatherer) join(stage, name string) *output {
 			return part
 		}
 		at := stages.AtPoint{Number: fmt.Sprintf("%0*d", width, i), Label: point.Label, Run: i}
-		var facts cache.Key
+		var facts digest.Key
 		facts.Add(at.Number, at.Label, part.typ.Name, string(part.Hash[:]))
 		for _, param := range point.Params[:len(g.plan.Swept)] {
 			at.Params = append(at.Params, stages.Entry[any]{Label: param.Label, Value: results.AsCell(param.Value)})

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
@@ -51,7 +51,7 @@ func (t *task) facts(ctx context.Context) (results.Run, error) {
 	for _, in := range t.inputs {
 		hash := in.source.Hash
 		if in.Member != "" {
-			hash = cache.Sum(append(hash[:], in.Member...))
+			hash = digest.Sum(append(hash[:], in.Member...))
 		}
 		record.Inputs.Add(in.Label, hash)
 	}
@@ -66,8 +66,8 @@ func (t *task) facts(ctx context.Context) (results.Run, error) {
 	return record, nil
 }
 
-func keyOf(record *results.Run) cache.Hash {
-	key := make(cache.Key, 0, 512)
+func keyOf(record *results.Run) digest.Hash {
+	key := make(digest.Key, 0, 512)
 	key.Add("use", record.Use)
 	for _, fact := range record.Identity {
 		key.Add("identity", fact.Label, fact.Value)
@@ -105,7 +105,7 @@ func (t *task) obtain(ctx context.Context) (*run, error) {
 	r := t.once(record, fill)
 	if !slices.EqualFunc(r.declared, t.step.Outputs, func(a, b stages.Output) bool { return a.Type == b.Type }) {
 		// Another step reads the same files as other types, so this one has a run of its own on the same entry.
-		key := cache.Key(entry[:])
+		key := digest.Key(entry[:])
 		for _, declared := range t.step.Outputs {
 			key.Add(declared.Type.Name)
 		}
@@ -130,7 +130,7 @@ func (t *task) hold() error {
 	return t.options.Hold(t.place)
 }
 
-func (t *task) fill(ctx context.Context, r *run, entry cache.Hash) error {
+func (t *task) fill(ctx context.Context, r *run, entry digest.Hash) error {
 	force := t.options.Force != nil && t.options.Force(t.place)
 	result, err := t.fetch(ctx, job{entry, t.place.Stage, t.place.Point, t.step.Resources, force, t.hold, t.call})
 	r.Seconds, r.Notes, r.Cached, t.fresh = result.Seconds, result.Notes, result.cached, result.fresh
@@ -168,7 +168,7 @@ func (t *task) parse(ctx context.Context, declared stages.Output, file *output) 
 	if err != nil {
 		return nil, err
 	}
-	var key cache.Key
+	var key digest.Key
 	key.Add("parse", binary, t.step.Stage.Kind.Name, declared.Name, declared.Type.Name, declared.View(declared.Type).Settings, string(file.Hash[:]))
 	parsed := t.once(results.Run{Key: key.Sum()}, func(r *run) error {
 		result, err := t.fetch(ctx, job{key: r.Key, name: t.place.Stage, priority: t.place.Point,

@@ -6,6 +6,7 @@ import (
 	"weak"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/stages"
 )
 
@@ -13,7 +14,7 @@ import (
 type output struct {
 	cache.Stored
 	typ   *stages.Type
-	entry cache.Hash // the key to compute again if it is damaged
+	entry digest.Hash // the key to compute again if it is damaged
 
 	// gather, if set, makes the value from those of a sweep's points; it is not in the cache itself.
 	gather func(member string) (stages.Value, error)
@@ -29,17 +30,17 @@ type held struct {
 // values finds the values that are in memory, without keeping them there.
 type values struct {
 	mu     sync.Mutex
-	known  map[cache.Hash]weak.Pointer[held]
+	known  map[digest.Hash]weak.Pointer[held]
 	pinned map[*held]bool
 }
 
-func (v *values) holder(hash cache.Hash) *held {
+func (v *values) holder(hash digest.Hash) *held {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	h := v.known[hash].Value()
 	if h == nil {
 		if h = new(held); v.known == nil {
-			v.known = map[cache.Hash]weak.Pointer[held]{}
+			v.known = map[digest.Hash]weak.Pointer[held]{}
 		}
 		v.known[hash] = weak.Make(h)
 	}

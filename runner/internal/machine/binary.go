@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 )
 
 // Executable returns a path to the running binary. On Linux it holds even after the file has been replaced.
@@ -44,7 +44,7 @@ var BinaryID = sync.OnceValues(func() (string, error) {
 			}
 		}
 	}
-	hash, err := cache.ReadHash(path)
+	hash, err := digest.SumFile(path)
 	return hash.String(), err
 })
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -165,7 +165,7 @@ func (p *Point) Label() string {
 	if exact && len(label) <= longest {
 		return string(label)
 	}
-	var values cache.Key
+	var values digest.Key
 	for _, param := range p.Swept() {
 		values.Add(eval.Canonical(param.Value))
 	}

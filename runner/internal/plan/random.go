@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -29,7 +29,7 @@ func (e *expander) random(section *spec.Node) {
 	for _, entry := range spec.RandomParams(section) {
 		draw := e.distribution(entry)
 		columns = append(columns, column{entry.Key, entry.KeyPlace, entry.Node, func(step int) (any, bool) {
-			var stream cache.Key
+			var stream digest.Key
 			stream.Add(strconv.Itoa(seed), entry.Key, strconv.Itoa(step))
 			return draw(rand.New(rand.NewChaCha8(stream.Sum()))), true
 		}})

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 )
 
@@ -19,14 +19,14 @@ const (
 
 // record is what a spec published, and from what. It is committed, so it holds nothing of a machine, a time or a checkout's place.
 type record struct {
-	Format    int                   `json:"format"`
-	Spec      cache.Hash            `json:"spec"`
-	Overrides []string              `json:"overrides,omitempty"`
-	Files     map[string]cache.Hash `json:"files,omitempty"` // the commands' own, from the spec's folder
-	Published map[string]cache.Hash `json:"published,omitempty"`
+	Format    int                    `json:"format"`
+	Spec      digest.Hash            `json:"spec"`
+	Overrides []string               `json:"overrides,omitempty"`
+	Files     map[string]digest.Hash `json:"files,omitempty"` // the commands' own, from the spec's folder
+	Published map[string]digest.Hash `json:"published,omitempty"`
 
 	// Markers has, for each document and request, the hash of what stands at each of its places.
-	Markers map[string]map[string][]cache.Hash `json:"markers,omitempty"`
+	Markers map[string]map[string][]digest.Hash `json:"markers,omitempty"`
 }
 
 func (p *Publisher) recordPath() string {
@@ -62,17 +62,17 @@ func unixText(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
-func hashOf(data []byte) cache.Hash { return cache.Sum(unixText(data)) }
+func hashOf(data []byte) digest.Hash { return digest.Sum(unixText(data)) }
 
 // Origin is what a run is made from, apart from data.
 type Origin struct {
-	spec  cache.Hash
-	files map[string]cache.Hash
+	spec  digest.Hash
+	files map[string]digest.Hash
 }
 
 // OriginOf hashes a spec and its commands' files. The plan may have mistakes, such as data that is not there.
 func OriginOf(p *plan.Plan) (Origin, error) {
-	origin := Origin{cache.Sum(p.Spec.Canonical()), map[string]cache.Hash{}}
+	origin := Origin{digest.Sum(p.Spec.Canonical()), map[string]digest.Hash{}}
 	for _, kept := range p.KeptPaths() {
 		files := kept.Files
 		if !kept.Folder {
@@ -95,8 +95,8 @@ func OriginOf(p *plan.Plan) (Origin, error) {
 }
 
 // sources leaves out the files that publishing itself changes, which a folder under `files` may hold.
-func (o Origin) sources(r *record) map[string]cache.Hash {
-	sources := map[string]cache.Hash{}
+func (o Origin) sources(r *record) map[string]digest.Hash {
+	sources := map[string]digest.Hash{}
 	for name, hash := range o.files {
 		if _, published := r.Published[name]; !published && r.Markers[name] == nil && !strings.HasSuffix(name, recordSuffix) {
 			sources[name] = hash

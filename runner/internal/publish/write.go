@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/digest"
 )
 
 // Report is what publishing, or checking, found.
@@ -44,7 +44,7 @@ func Write(editions []*Edition) (*Report, error) {
 	for _, e := range editions {
 		r := &record{
 			Format: recordFormat, Spec: e.origin.spec, Overrides: e.spec.Overrides,
-			Published: map[string]cache.Hash{}, Markers: map[string]map[string][]cache.Hash{},
+			Published: map[string]digest.Hash{}, Markers: map[string]map[string][]digest.Hash{},
 		}
 		for _, f := range e.files {
 			r.Published[f.name], changes = hashOf(f.data), append(changes, change{f.path, f.data})
@@ -98,8 +98,8 @@ func checkEditions(editions []*Edition) error {
 }
 
 // fill rewrites the spec's own markers in a document's text, and returns what the record says of them.
-func (e *Edition) fill(d *document, report *Report) map[string][]cache.Hash {
-	hashes := map[string][]cache.Hash{}
+func (e *Edition) fill(d *document, report *Report) map[string][]digest.Hash {
+	hashes := map[string][]digest.Hash{}
 	var text strings.Builder
 	done := 0
 	for _, m := range d.markers {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 )
@@ -95,7 +95,7 @@ func inOrder(list []results.Stage) (nodes []*node, named map[string]*node) {
 func (b *builder) measure(named map[string]*node) {
 	type use struct {
 		node *node
-		key  cache.Hash
+		key  digest.Hash
 	}
 	counted := map[use]bool{}
 	for _, point := range b.Manifest.AllPoints() {

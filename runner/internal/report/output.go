@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -176,7 +176,7 @@ func embedded(p stages.Picture) picture {
 // sharedSteps returns the steps that are one and the same run, with one caption, at every point of a sweep.
 func sharedSteps(m *results.Manifest) []results.Step {
 	return slices.DeleteFunc(slices.Clone(m.Points[0].Steps), func(step results.Step) bool {
-		return step.Key == cache.Hash{} || len(step.Files) == 0 || len(m.Points) == 1 || slices.ContainsFunc(m.Points, func(point *results.Point) bool {
+		return step.Key == digest.Hash{} || len(step.Files) == 0 || len(m.Points) == 1 || slices.ContainsFunc(m.Points, func(point *results.Point) bool {
 			other := point.Step(step.Stage)
 			return other == nil || other.Key != step.Key || other.Caption != step.Caption || len(other.Files) != len(step.Files)
 		})

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -84,16 +84,16 @@ func first[T any](items []T, most int) capped[T] {
 // builder holds what the parts of one report share.
 type builder struct {
 	Source
-	runs   map[cache.Hash]*results.Run
-	bodies map[cache.Hash]template.HTML // of the values that are embedded
-	made   map[string]template.HTML     // fragments, by what they were made from
-	err    error                        // the first
+	runs   map[digest.Hash]*results.Run
+	bodies map[digest.Hash]template.HTML // of the values that are embedded
+	made   map[string]template.HTML      // fragments, by what they were made from
+	err    error                         // the first
 }
 
 // Write writes the report.
 func (s Source) Write(w io.Writer) error {
 	m := s.Manifest
-	b := &builder{Source: s, runs: m.RunsByKey(), bodies: map[cache.Hash]template.HTML{}, made: map[string]template.HTML{}}
+	b := &builder{Source: s, runs: m.RunsByKey(), bodies: map[digest.Hash]template.HTML{}, made: map[string]template.HTML{}}
 	var spec strings.Builder
 	b.err = s.Spec(&spec)
 	scriptHash := sha256.Sum256([]byte(script))

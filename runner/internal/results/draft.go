@@ -17,7 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/stages"
 )
@@ -32,7 +32,7 @@ type Draft struct {
 	lock   *flock.Flock
 
 	mu      sync.Mutex
-	files   Pairs[cache.Hash]
+	files   Pairs[digest.Hash]
 	folders map[string]bool
 }
 
@@ -86,11 +86,11 @@ func (d *Draft) Add(name string, part stages.Part) error {
 	if err := d.makeFolder(filepath.Dir(path)); err != nil {
 		return d.unwritable(err)
 	}
-	file, err := cache.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, part.Permissions())
+	file, err := digest.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, part.Permissions())
 	if err != nil {
 		return d.unwritable(err)
 	}
-	var hash cache.Hasher
+	var hash digest.Hasher
 	buffer := buffers.Get().(*bufio.Writer)
 	defer buffers.Put(buffer)
 	buffer.Reset(io.MultiWriter(file, &hash))
@@ -126,7 +126,7 @@ func (d *Draft) makeFolder(folder string) error {
 
 // Finish writes the manifest, with the files that were added, and makes the draft the next version, or else the scratch one.
 func (d *Draft) Finish(m *Manifest, scratch bool) (Version, error) {
-	m.Files = slices.SortedFunc(slices.Values(d.files), func(a, b stages.Entry[cache.Hash]) int { return strings.Compare(a.Label, b.Label) })
+	m.Files = slices.SortedFunc(slices.Values(d.files), func(a, b stages.Entry[digest.Hash]) int { return strings.Compare(a.Label, b.Label) })
 	if err := d.Add(ManifestFile, stages.Part{Write: m.write}); err != nil {
 		return "", err
 	}

@@ -10,7 +10,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
@@ -128,7 +128,7 @@ const (
 )
 
 func (m *Manifest) write(w io.Writer) error {
-	var hash cache.Hasher
+	var hash digest.Hasher
 	var item bytes.Buffer
 	var err error
 	out := bufio.NewWriterSize(io.MultiWriter(w, &hash), 64<<10)
@@ -170,7 +170,7 @@ func (m *Manifest) write(w io.Writer) error {
 // unaltered reports whether a manifest's text matches its checksum.
 func unaltered(text []byte) bool {
 	end := bytes.LastIndex(text, []byte(checksumStart))
-	return end >= 0 && string(text[end:]) == checksumStart+cache.Sum(text[:end]).String()+checksumEnd
+	return end >= 0 && string(text[end:]) == checksumStart+digest.Sum(text[:end]).String()+checksumEnd
 }
 
 // parse reads a manifest up to the given marker, or all of it if it has none.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/stages"
 )
 
@@ -27,33 +27,33 @@ const (
 // Manifest is all that is known of one run of a spec.
 type Manifest struct {
 	Header
-	Files   Pairs[cache.Hash] `json:"files,omitempty"` // every file but the manifest, by its path with forward slashes
-	Points  []*Point          `json:"points,omitempty"`
-	Summary *Point            `json:"summary,omitempty"` // its metrics are the findings
-	Runs    []*Run            `json:"runs,omitempty"`
+	Files   Pairs[digest.Hash] `json:"files,omitempty"` // every file but the manifest, by its path with forward slashes
+	Points  []*Point           `json:"points,omitempty"`
+	Summary *Point             `json:"summary,omitempty"` // its metrics are the findings
+	Runs    []*Run             `json:"runs,omitempty"`
 }
 
 // Header is the part of a manifest whose size does not depend on the number of points.
 type Header struct {
-	Format      int        `json:"format"`
-	Name        string     `json:"name"`
-	Title       string     `json:"title,omitempty"`
-	Description string     `json:"description,omitempty"`
-	Status      Status     `json:"status"`
-	Created     time.Time  `json:"created"`
-	Seconds     float64    `json:"seconds"`
-	XP          string     `json:"xp"`
-	Go          string     `json:"go"`
-	Platform    string     `json:"platform"`
-	Git         *Git       `json:"git,omitempty"`
-	Source      string     `json:"source"` // the spec's file, from the version's folder
-	Overrides   []string   `json:"overrides,omitempty"`
-	SpecHash    cache.Hash `json:"spec_hash"` // of the complete spec, whatever its comments and the order of its settings
-	Digest      cache.Hash `json:"digest"`    // of the spec, its files and all outputs: equal digests mean equal results
-	PointCount  int        `json:"point_count"`
-	Swept       []string   `json:"swept,omitempty"`
-	Stages      []Stage    `json:"stages"`
-	Paths       []Path     `json:"paths,omitempty"`
+	Format      int         `json:"format"`
+	Name        string      `json:"name"`
+	Title       string      `json:"title,omitempty"`
+	Description string      `json:"description,omitempty"`
+	Status      Status      `json:"status"`
+	Created     time.Time   `json:"created"`
+	Seconds     float64     `json:"seconds"`
+	XP          string      `json:"xp"`
+	Go          string      `json:"go"`
+	Platform    string      `json:"platform"`
+	Git         *Git        `json:"git,omitempty"`
+	Source      string      `json:"source"` // the spec's file, from the version's folder
+	Overrides   []string    `json:"overrides,omitempty"`
+	SpecHash    digest.Hash `json:"spec_hash"` // of the complete spec, whatever its comments and the order of its settings
+	Digest      digest.Hash `json:"digest"`    // of the spec, its files and all outputs: equal digests mean equal results
+	PointCount  int         `json:"point_count"`
+	Swept       []string    `json:"swept,omitempty"`
+	Stages      []Stage     `json:"stages"`
+	Paths       []Path      `json:"paths,omitempty"`
 }
 
 // Git says which commit the spec came from.
@@ -89,11 +89,11 @@ type Stage struct {
 
 // Path is a file, folder or glob that a stage read.
 type Path struct {
-	Stage    string     `json:"stage"`
-	Written  string     `json:"written"`
-	Location string     `json:"location"`       // from the version's folder, or absolute
-	Copy     string     `json:"copy,omitempty"` // within the version
-	Hash     cache.Hash `json:"hash"`
+	Stage    string      `json:"stage"`
+	Written  string      `json:"written"`
+	Location string      `json:"location"`       // from the version's folder, or absolute
+	Copy     string      `json:"copy,omitempty"` // within the version
+	Hash     digest.Hash `json:"hash"`
 }
 
 // Point is one point of a sweep, or the summary.
@@ -125,11 +125,11 @@ const (
 
 // Step is a stage at one point.
 type Step struct {
-	Stage   string     `json:"stage"`
-	Key     cache.Hash `json:"key,omitzero"` // of its Run; zero if it has none
-	LeftOut string     `json:"left_out,omitempty"`
-	Caption string     `json:"caption,omitempty"`
-	Files   []File     `json:"files,omitempty"`
+	Stage   string      `json:"stage"`
+	Key     digest.Hash `json:"key,omitzero"` // of its Run; zero if it has none
+	LeftOut string      `json:"left_out,omitempty"`
+	Caption string      `json:"caption,omitempty"`
+	Files   []File      `json:"files,omitempty"`
 
 	Saved []string `json:"-"` // the outputs that Files is made from
 }
@@ -144,17 +144,17 @@ type File struct {
 
 // Run is one distinct stage key, however many points and stages share it.
 type Run struct {
-	Key      cache.Hash        `json:"key"`
-	Use      string            `json:"use"`
-	Identity Pairs[string]     `json:"identity"`
-	Settings Pairs[any]        `json:"settings,omitempty"`
-	Params   Pairs[any]        `json:"params,omitempty"` // those that its expressions or its script read
-	Inputs   Pairs[cache.Hash] `json:"inputs,omitempty"` // and paths, by setting
-	Outputs  []Output          `json:"outputs,omitempty"`
-	Seconds  float64           `json:"seconds"` // when it was computed, which may be in an earlier run
-	Cached   bool              `json:"cached"`
-	Notes    []string          `json:"notes,omitempty"`
-	Error    string            `json:"error,omitempty"`
+	Key      digest.Hash        `json:"key"`
+	Use      string             `json:"use"`
+	Identity Pairs[string]      `json:"identity"`
+	Settings Pairs[any]         `json:"settings,omitempty"`
+	Params   Pairs[any]         `json:"params,omitempty"` // those that its expressions or its script read
+	Inputs   Pairs[digest.Hash] `json:"inputs,omitempty"` // and paths, by setting
+	Outputs  []Output           `json:"outputs,omitempty"`
+	Seconds  float64            `json:"seconds"` // when it was computed, which may be in an earlier run
+	Cached   bool               `json:"cached"`
+	Notes    []string           `json:"notes,omitempty"`
+	Error    string             `json:"error,omitempty"`
 
 	Pending bool `json:"-"` // a dry run would have computed it
 }
@@ -164,10 +164,10 @@ const BinaryFact = "xp"
 
 // Output is one value that a run gave.
 type Output struct {
-	Name  string     `json:"name"`
-	Type  string     `json:"type"`
-	Hash  cache.Hash `json:"hash"`
-	Value Cell       `json:"value,omitzero"` // of a number, text or truth value
+	Name  string      `json:"name"`
+	Type  string      `json:"type"`
+	Hash  digest.Hash `json:"hash"`
+	Value Cell        `json:"value,omitzero"` // of a number, text or truth value
 }
 
 // AllPoints returns the points and then the summary.
@@ -179,8 +179,8 @@ func (m *Manifest) AllPoints() []*Point {
 }
 
 // RunsByKey indexes the runs.
-func (m *Manifest) RunsByKey() map[cache.Hash]*Run {
-	runs := make(map[cache.Hash]*Run, len(m.Runs))
+func (m *Manifest) RunsByKey() map[digest.Hash]*Run {
+	runs := make(map[digest.Hash]*Run, len(m.Runs))
 	for _, run := range m.Runs {
 		runs[run.Key] = run
 	}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 )
 
 // Series is the folder that holds one spec's versions.
@@ -102,7 +103,7 @@ func (v Version) Damage(m *Manifest) (problems []string) {
 		problems = append(problems, ManifestFile+" was changed")
 	}
 	for _, file := range m.Files {
-		switch hash, err := cache.ReadHash(v.Path(file.Label)); {
+		switch hash, err := digest.SumFile(v.Path(file.Label)); {
 		case errors.Is(err, fs.ErrNotExist):
 			problems = append(problems, file.Label+" is missing")
 		case err != nil:
@@ -115,14 +116,14 @@ func (v Version) Damage(m *Manifest) (problems []string) {
 }
 
 // Intact returns the version's digest, and whether its manifest and every file that it lists are as they were written.
-func (v Version) Intact(files *cache.Cache) (digest cache.Hash, intact bool) {
+func (v Version) Intact(files *cache.Cache) (sum digest.Hash, intact bool) {
 	text, err := os.ReadFile(v.Path(ManifestFile))
 	if v == "" || err != nil || !unaltered(text) {
-		return digest, false
+		return sum, false
 	}
 	m, err := parse(text, pointsStart)
 	if err != nil {
-		return digest, false
+		return sum, false
 	}
 	paths := make([]string, len(m.Files))
 	for i, file := range m.Files {
@@ -131,7 +132,7 @@ func (v Version) Intact(files *cache.Cache) (digest cache.Hash, intact bool) {
 	hashes, err := files.ReadHashes(paths)
 	for i := 0; err == nil && i < len(paths); i++ {
 		if hashes[i] != m.Files[i].Value {
-			return digest, false
+			return sum, false
 		}
 	}
 	return m.Digest, err == nil

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/stages"
 )
 
@@ -33,7 +34,7 @@ func textPart(text string) stages.Part {
 func awkwardManifest() *Manifest {
 	marks := filesStart + pointsStart + checksumStart
 	params := Pairs[any]{{Label: "z", Value: math.MaxInt64}, {Label: "a", Value: []any{1, 0.1, "<&>", nil}}, {Label: marks, Value: map[string]any{"files": true}}}
-	key := cache.Sum(nil)
+	key := digest.Sum(nil)
 	return &Manifest{
 		Header: Header{Format: Format, Name: "spec", Description: strings.Repeat(marks, 1000), Status: OK, Swept: []string{"z"}, PointCount: 1},
 		Points: []*Point{{Label: "z=1", Status: OK, Params: params, Metrics: Pairs[any]{{Label: "empty"}}, Steps: []Step{{Stage: "s", Key: key}}}},

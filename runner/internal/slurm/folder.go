@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
@@ -120,7 +120,7 @@ func (f Folder) reports(number, task int) (all []report) {
 // answer is an engine.Options.Answer. The first node to settle a question does so for the whole submission, so that
 // all agree on the keys. Until then a machine goes by its own answer, and a probe has none.
 func (f Folder) answer(q engine.Question, settle bool) (answer string, err error) {
-	path := f.path("answer-%v", cache.Sum([]byte(q.Name)))
+	path := f.path("answer-%v", digest.Sum([]byte(q.Name)))
 	if readJSON(path, &answer) == nil {
 		return answer, nil
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/plan"
@@ -45,10 +45,10 @@ type work struct {
 // split divides a plan into items, and returns the item that computes each step. A step
 // goes one phase after a step that more points share, so all of those run once, and first.
 func split(p *plan.Plan) map[engine.Place]*item {
-	known, at := map[cache.Hash]*work{}, map[engine.Place]*work{}
+	known, at := map[digest.Hash]*work{}, map[engine.Place]*work{}
 	var order []*work
 	for point := range p.Points() {
-		signatures := map[string]cache.Hash{}
+		signatures := map[string]digest.Hash{}
 		for _, step := range point.Steps() {
 			if step.LeftOut != "" {
 				continue
@@ -95,8 +95,8 @@ func split(p *plan.Plan) map[engine.Place]*item {
 }
 
 // signature stands in for a step's key, with the signatures of its inputs' stages in place of their content.
-func signature(step *plan.Step, signatures map[string]cache.Hash) cache.Hash {
-	var facts cache.Key
+func signature(step *plan.Step, signatures map[string]digest.Hash) digest.Hash {
+	var facts digest.Key
 	facts.Add(step.Stage.Kind.Name)
 	for _, fact := range slices.Concat(step.Settings, step.Params) {
 		facts.Add(fact.Label, eval.Canonical(fact.Value))

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/stages"
 )
@@ -16,7 +17,7 @@ import (
 // ledger is what the arrays that have ended did with each item. The login node and the tasks read it alike.
 type ledger struct {
 	records  map[string]*record
-	computed map[cache.Hash]bool
+	computed map[digest.Hash]bool
 }
 
 // record is one item's history.
@@ -33,7 +34,7 @@ type record struct {
 
 // readLedger reads the arrays that have ended. states, which may be nil, adds how to their messages.
 func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]taskState) *ledger {
-	l := &ledger{map[string]*record{}, map[cache.Hash]bool{}}
+	l := &ledger{map[string]*record{}, map[digest.Hash]bool{}}
 	for number, a := range arrays {
 		for task, items := range a.Tasks {
 			reported := map[string][]engine.Result{}

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
@@ -81,7 +82,7 @@ func Prepare(ctx context.Context, request Request, c *cache.Cache) (*Submission,
 	if err = cmp.Or(err, s.Engine.PinPaths()); err != nil {
 		return nil, err
 	}
-	var identity cache.Key
+	var identity digest.Key
 	identity.Add(binary, string(s.Plan.Spec.Canonical()), s.Engine.Surroundings(ctx).String(), strconv.Itoa(os.Getuid()))
 	for _, path := range s.Engine.Paths() {
 		identity.Add(path.Stage, path.Written, path.Hash.String())
@@ -117,7 +118,7 @@ func (s *Submission) newName() string {
 			safe[i] = '_'
 		}
 	}
-	return fmt.Sprintf("xp-%.30s-%.8s", safe, cache.Sum([]byte(s.folder)))
+	return fmt.Sprintf("xp-%.30s-%.8s", safe, digest.Sum([]byte(s.folder)))
 }
 
 // Execute is engine.Execute with the stages computed on the cluster. If ctx ends, but for ErrTerminated, it cancels them.

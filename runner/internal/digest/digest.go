@@ -1,4 +1,5 @@
-package cache
+// Package digest hashes values, files, and the facts that make a key.
+package digest
 
 import (
 	"encoding/hex"
@@ -9,11 +10,14 @@ import (
 	"lukechampine.com/blake3"
 )
 
-// Hash is a BLAKE3 digest: of a value, of a file, or of the facts that make a key.
+// Hash is a BLAKE3 digest.
 type Hash [32]byte
 
 // Sum hashes data.
 func Sum(data []byte) Hash { return blake3.Sum256(data) }
+
+// IsZero reports whether h is the zero Hash, which stands for none.
+func (h Hash) IsZero() bool { return h == Hash{} }
 
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 
@@ -27,7 +31,13 @@ func (h *Hash) UnmarshalText(text []byte) error {
 	return err
 }
 
-// Hasher hashes what is written to it.
+// Short is half of a hash. That still tells all things apart, and halves a table that has an entry for each step.
+type Short [16]byte
+
+// Short returns the first half of the hash.
+func (h Hash) Short() Short { return Short(h[:]) }
+
+// Hasher hashes what is written to it. The zero Hasher is ready for use.
 type Hasher struct {
 	small []byte // most values and files are tiny, and hash fastest in one call
 	large *blake3.Hasher
@@ -54,10 +64,11 @@ func (h *Hasher) Sum() Hash {
 	return Hash(h.large.Sum(nil))
 }
 
-// sumReader hashes a stream of about that size.
-func sumReader(r io.Reader, size int64) (Hash, error) {
+// SumReader hashes a stream of about that size.
+func SumReader(r io.Reader, size int64) (Hash, error) {
 	var h Hasher
-	_, err := io.CopyBuffer(&h, struct{ io.Reader }{r}, make([]byte, min(size+1, 1<<20)))
+	buffer := make([]byte, min(max(size+1, 512), 1<<20))
+	_, err := io.CopyBuffer(&h, struct{ io.Reader }{r}, buffer) // the wrapper keeps r from bringing a smaller buffer
 	return h.Sum(), err
 }
 
@@ -66,11 +77,17 @@ type Key []byte
 
 // Add appends one fact.
 func (k *Key) Add(pieces ...string) {
+	text := *k
 	for _, piece := range pieces {
-		*k = append(append(strconv.AppendInt(*k, int64(len(piece)), 10), ':'), piece...)
+		text = strconv.AppendInt(text, int64(len(piece)), 10)
+		text = append(text, ':')
+		text = append(text, piece...)
 	}
-	*k = append(*k, '\n')
+	*k = append(text, '\n')
 }
+
+// AddHash appends a fact that is a label and a hash.
+func (k *Key) AddHash(label string, hash Hash) { k.Add(label, string(hash[:])) }
 
 // Sum returns the hash of the facts.
 func (k Key) Sum() Hash { return Sum(k) }
