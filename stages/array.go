@@ -13,12 +13,16 @@ type Array struct {
 	Singles       []float32 `json:"-"`
 	Labels        Labels    `json:"-"` // of the rows, if any
 	Tile          Tile
+	// Categorical marks entries that name categories, such as states, and are no amounts.
+	Categorical bool `json:",omitempty"`
 }
 
 // Tile says how to draw an array as pictures. The zero Tile means that it has no such shape.
 type Tile struct {
 	Height, Width int
 	ByColumn      bool // each column is a picture, not each row
+	// Mask, if set, is the picture's shape: the entries stand for its pixels alone.
+	Mask Mask `json:",omitempty"`
 }
 
 // ArrayType is the type of *Array.
@@ -83,5 +87,5 @@ func (a *Array) Export() []Part {
 		_, err := w.Write(body)
 		return err
 	}}
-	return append([]Part{numbers}, labelsPart(a.Labels, nil, 1)...)
+	return append([]Part{numbers}, labelsPart(a.Labels, nil)...)
 }

@@ -9,7 +9,8 @@ import (
 // Shape is the size of a set of images.
 type Shape struct {
 	Count, Height, Width int
-	// Levels is from 2 to 256. Pixels, whether bytes or floats, run from 0 (black) to Levels − 1 (white).
+	// Levels is from 2 to 256. Pixels, whether bytes or floats, run from 0 (black) to Levels − 1 (white),
+	// unless they are signed: see [Images.IsSigned].
 	Levels int
 }
 
@@ -24,15 +25,18 @@ type Images struct {
 	bytes   []uint8
 	floats  []float64
 	isFloat bool
+	signed  bool
 	labels  Labels
 	names   []string
+	mask    Mask
+	places  Places
 	windows *Windows
 	sizes   []Extent // where each image has its own
 }
 
 // Windows is the geometry of a view. Its images run through Base image by image, and within each row by row.
 type Windows struct {
-	Base         *Images // never a view itself
+	Base         *Images // never a view itself, and without a mask
 	Stride       int
 	Down, Across int // the numbers of positions in one image of Base
 }
@@ -59,7 +63,7 @@ func NewImages[P Pixel](shape Shape, pixels []P) *Images {
 func NewView(windows Windows, height, width int) *Images {
 	base := windows.Base
 	shape := Shape{base.Count * windows.Down * windows.Across, height, width, base.Levels}
-	return &Images{Shape: shape, isFloat: base.isFloat, windows: &windows}
+	return &Images{Shape: shape, isFloat: base.isFloat, signed: base.signed, windows: &windows}
 }
 
 // WithLabels returns the same pixels with these labels and names, either of which may be empty.
@@ -75,6 +79,17 @@ func (im *Images) WithLabels(labels Labels, names []string) *Images {
 
 // IsFloat reports whether the pixels are floats.
 func (im *Images) IsFloat() bool { return im.isFloat }
+
+// IsSigned reports whether the pixels are floats of either sign and any size, with no black or white, as normalised
+// pixels and features are. Levels − 1 is then only their unit.
+func (im *Images) IsSigned() bool { return im.signed }
+
+// WithSigned returns the same pixels, marked as signed or not. Signed images hold floats.
+func (im *Images) WithSigned(signed bool) *Images {
+	marked := *im
+	marked.signed = signed
+	return &marked
+}
 
 // Windows returns the geometry of a view, or nil.
 func (im *Images) Windows() *Windows { return im.windows }
@@ -143,8 +158,12 @@ func (im *Images) locate(i int) (base *Images, n, offset int) {
 
 // At returns one pixel. Everything counts from 0.
 func (im *Images) At(i, row, column int) float64 {
+	if !im.mask.Has(row*im.Width + column) {
+		return 0
+	}
 	base, _, offset := im.locate(i)
-	if offset += row*base.Width + column; im.isFloat {
+	offset += row*base.Width + column
+	if im.isFloat {
 		return base.floats[offset]
 	}
 	return float64(base.bytes[offset])
@@ -228,6 +247,7 @@ func gather[D, S Pixel](im *Images, buffer *[]D, from, to int, source []S, move 
 			rest, offset = rest[im.Width:], offset+base.Width
 		}
 	}
+	ClearOutside(pixels, im.mask)
 	return pixels
 }
 
@@ -237,4 +257,9 @@ type ImageRow struct {
 	Label any                                `expr:"label"`
 	Name  string                             `expr:"name"`
 	Pixel func(row, column int) (any, error) `expr:"pixel"`
+
+	// Where a region was cut: its image from 0, and its row and column from 1. A parameter of the same name hides these.
+	Image int `expr:"image" yields:"true"`
+	Top   int `expr:"top" yields:"true"`
+	Left  int `expr:"left" yields:"true"`
 }

@@ -84,7 +84,7 @@ func (im *Images) mixedParts() []Part {
 			Write:  func(w io.Writer) error { return im.One(i).Export()[0].Write(w) },
 		}
 	}
-	for _, part := range labelsPart(im.labels, im.names, 1) {
+	for _, part := range labelsPart(im.labels, im.names) {
 		part.Suffix = "/labels" + part.Suffix
 		parts = append(parts, part)
 	}

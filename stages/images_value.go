@@ -21,6 +21,8 @@ func (im *Images) view() map[string]any {
 type imagesHeader struct {
 	Shape
 	Float  bool
+	Signed bool         `json:",omitempty"`
+	Mask   Mask         `json:",omitempty"` // of the windows, if there are any
 	Words  []string     `json:",omitempty"`
 	Names  []string     `json:",omitempty"`
 	Window *windowShape `json:",omitempty"`
@@ -36,24 +38,25 @@ func (im *Images) Encode(w io.Writer) error {
 	if v := im.windows; v != nil {
 		base, window = v.Base, &windowShape{im.Height, im.Width, v.Stride, v.Down, v.Across}
 	}
-	header := imagesHeader{base.Shape, base.isFloat, base.labels.Words, base.names, window, base.sizes}
-	return Pack(w, header, base.bytes, Raw(base.floats), Raw(base.labels.Codes))
+	header := imagesHeader{base.Shape, base.isFloat, im.signed, im.mask, base.labels.Words, base.names, window, base.sizes}
+	return Pack(w, header, base.bytes, Raw(base.floats), Raw(base.labels.Codes), Raw(base.places))
 }
 
 func decodeImages(data []byte) (Value, error) {
 	var header imagesHeader
-	blocks, err := Unpack(data, &header, 3)
+	blocks, err := Unpack(data, &header, 4)
 	if err != nil {
 		return nil, err
 	}
 	images := &Images{
 		Shape: header.Shape, bytes: blocks[0], floats: FromRaw[float64](blocks[1]), isFloat: header.Float,
 		labels: Labels{FromRaw[int32](blocks[2]), header.Words}, names: header.Names, sizes: header.Sizes,
+		signed: header.Signed, places: FromRaw[int32](blocks[3]),
 	}
 	if v := header.Window; v != nil {
-		return NewView(Windows{images, v.Stride, v.Down, v.Across}, v.Height, v.Width), nil
+		images = NewView(Windows{images, v.Stride, v.Down, v.Across}, v.Height, v.Width)
 	}
-	return images, nil
+	return images.WithMask(header.Mask), nil
 }
 
 func (im *Images) Export() []Part {
@@ -66,11 +69,23 @@ func (im *Images) Export() []Part {
 		}
 		return writePixels[uint8](w, im, npy.Uint8)
 	}}
-	base, repeat := im, 1
-	if im.windows != nil {
-		base, repeat = im.windows.Base, im.windows.Down*im.windows.Across
+	if !im.IsCut() {
+		return append([]Part{pixels}, labelsPart(im.labels, im.names)...)
 	}
-	return append([]Part{pixels}, labelsPart(base.labels, base.names, repeat)...)
+	return []Part{pixels, {Suffix: ".csv", Write: im.writePlaces}}
+}
+
+// writePlaces writes a row for each region: its label and name, and where it was cut, as users count.
+func (im *Images) writePlaces(w io.Writer) error {
+	var image, top, left Cells
+	for i := range im.Count {
+		place := im.Place(i)
+		image.AppendInt(place.Image)
+		top.AppendInt(place.Top + 1)
+		left.AppendInt(place.Left + 1)
+	}
+	table := labelsTable(im.Count, im.Labels(), im.Names())
+	return table.WithColumn("image", &image).WithColumn("top", &top).WithColumn("left", &left).WriteSpreadsheet(w)
 }
 
 func writePixels[P Pixel](w io.Writer, im *Images, element npy.Element) error {

@@ -49,7 +49,8 @@ type Checker interface {
 	Check() error
 }
 
-// A Declarer has outputs that depend on its settings. Inputs are placeholders, as for a [Checker].
+// A Declarer has outputs that depend on its settings, which replace any fixed ones of the same names.
+// Inputs are placeholders, as for a [Checker].
 type Declarer interface {
 	Declare() ([]Output, error)
 }
@@ -143,7 +144,10 @@ func (c Call) Check() (outputs []Output, err error) {
 		return c.kind.Outputs, nil
 	}
 	declared, err := declarer.Declare()
-	return withCount(slices.Concat(c.kind.Outputs, declared)), err
+	fixed := slices.DeleteFunc(slices.Clone(c.kind.Outputs), func(output Output) bool {
+		return slices.ContainsFunc(declared, func(other Output) bool { return other.Name == output.Name })
+	})
+	return withCount(slices.Concat(fixed, declared)), err
 }
 
 // Reshape returns the names that the columns of the stage's table may have, or nil if it does not say.

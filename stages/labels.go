@@ -2,7 +2,6 @@ package stages
 
 import (
 	"io"
-	"strconv"
 
 	"github.com/xp/xp/stages/internal/slice"
 )
@@ -35,29 +34,34 @@ func (l Labels) Meaning(code int32) any {
 // Pick returns the labels at the given positions.
 func (l Labels) Pick(positions []int) Labels { return Labels{slice.Pick(l.Codes, positions), l.Words} }
 
-// labelsPart exports the labels and names, whichever there are, of count items; each stands for repeat rows.
-func labelsPart(labels Labels, names []string, repeat int) []Part {
+// labelsPart exports the labels and names, whichever there are.
+func labelsPart(labels Labels, names []string) []Part {
 	if !labels.Given() && len(names) == 0 {
 		return nil
 	}
 	return []Part{{Suffix: ".csv", Write: func(w io.Writer) error {
-		columns := []string{"index"}
-		if labels.Given() {
-			columns = append(columns, "label")
-		}
-		if len(names) > 0 {
-			columns = append(columns, "name")
-		}
-		rows := make([][]any, max(len(labels.Codes), len(names))*repeat)
-		for i := range rows {
-			rows[i] = []any{strconv.Itoa(i)}
-			if labels.Given() {
-				rows[i] = append(rows[i], labels.Cell(i/repeat))
-			}
-			if len(names) > 0 {
-				rows[i] = append(rows[i], names[i/repeat])
-			}
-		}
-		return NewTable(columns, rows).WriteSpreadsheet(w)
+		return labelsTable(max(len(labels.Codes), len(names)), labels, names).WriteSpreadsheet(w)
 	}}}
+}
+
+// labelsTable lists count items by index, with their labels and names where they have them.
+func labelsTable(count int, labels Labels, names []string) *Table {
+	var indices, labelCells, nameCells Cells
+	for i := range count {
+		indices.AppendInt(i)
+	}
+	table := TableOf([]string{"index"}, []*Cells{&indices})
+	if labels.Given() {
+		for i := range count {
+			labelCells.Append(labels.Cell(i))
+		}
+		table = table.WithColumn("label", &labelCells)
+	}
+	if len(names) > 0 {
+		for _, name := range names {
+			nameCells.AppendText(name)
+		}
+		table = table.WithColumn("name", &nameCells)
+	}
+	return table
 }

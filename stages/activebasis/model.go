@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 )
 
 const (
@@ -41,6 +42,9 @@ func (s Settings) interior(side int) int { return side - 2*s.radius() - 1 }
 func (s Settings) accept(images *stages.Images) error {
 	if images.Count == 0 {
 		return stages.BadSetting("images", "there are no images to learn from")
+	}
+	if err := region.NeedRectangles("images", images); err != nil {
+		return err
 	}
 	if least := 2*(s.radius()+s.Shift) + 3; min(images.Height, images.Width) < least {
 		return stages.BadSetting("images", "images of %d×%d are too small: scale %v with shift %d needs at least %d×%d; enlarge them with a resize stage, or lower scale or shift",

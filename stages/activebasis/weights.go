@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -21,6 +22,9 @@ var naturalBackground = []float64{
 
 // poolBackground counts the features of some images by bin.
 func poolBackground(ctx context.Context, w *stages.Work, s Settings, images *stages.Images) ([]float64, error) {
+	if err := region.NeedRectangles("background", images); err != nil {
+		return nil, err
+	}
 	if least := 2*s.radius() + 2; images.Count > 0 && min(images.Height, images.Width) < least {
 		return nil, stages.BadSetting("background", "background images of %d×%d are too small: scale %v needs at least %d×%d; enlarge them with a resize stage, or lower scale",
 			images.Height, images.Width, s.Scale, least, least)

@@ -19,7 +19,7 @@ func Stages() []*stages.Kind {
 	return []*stages.Kind{
 		// Data
 		data.Dataset, data.Select, data.Regions, data.Ngrams, data.Crop, data.Bucket, data.Shuffle,
-		data.Mean, data.Invert, data.Resize, data.Blur, data.Edges,
+		data.Mean, data.Normalize, data.Invert, data.Resize, data.Blur, data.Edges,
 
 		// Figures and tables
 		figures.Sheet, figures.Plot, tables.Rows, tables.Summarize,

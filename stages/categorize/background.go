@@ -8,13 +8,14 @@ import (
 
 // checkBackground refuses images that are light on dark, whose transform would be a smear: the black windows are skipped,
 // and the rest paint their background. Prototypes, whose ink it is given, only get a note if none could stand for paper.
-func checkBackground(w *stages.Work, images *stages.Images, ink []float64, size int) error {
+func checkBackground(w *stages.Work, images *stages.Images, ink []float64, prototypes *stages.Images) error {
 	const dark = 1.0 / 3
 	if border, overall := brightness(images); border < dark && border < 0.75*overall {
 		return stages.BadSetting("images", "phi needs dark strokes on white, and these images are light on dark; "+
 			"pass them and the patches to categorize through `invert`, or set `check_background: false`")
 	}
-	for prototype := range slices.Chunk(ink, size) {
+	size := len(prototypes.Mask().Pixels(prototypes.Size()))
+	for prototype := range slices.Chunk(ink, prototypes.Size()) {
 		if sum(prototype) < dark*white*float64(size) {
 			return nil
 		}

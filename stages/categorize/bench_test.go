@@ -36,6 +36,6 @@ func BenchmarkPhi(b *testing.B) {
 func BenchmarkSoftEncode(b *testing.B) {
 	images, prototypes := benchmarkInputs(b, 7)
 	for b.Loop() {
-		stagetest.Run(b, encode, encodeIn{Images: images, Prototypes: prototypes, Grid: 3, Soft: true, Few: 5})
+		stagetest.Run(b, encode, encodeIn{Images: images, Prototypes: prototypes, Counting: Counting{Grid: 3, Soft: true, Few: 5}})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/features"
 )
 
 // Categorize is the stage `categorize`.
@@ -12,8 +13,8 @@ var Categorize = stages.Define("categorize",
 	"Sorts patches, in order, into categories of similar ones, and gives each category's weighted average as its prototype.", categorize)
 
 type categorizeIn struct {
-	Images    *stages.Images `xp:"images" doc:"the patches, usually from ngrams; their order matters"`
-	Threshold float64        `xp:"threshold" min:"0" max:"1" doc:"the least similarity at which a patch joins a category; a higher one gives more categories, and takes longer"`
+	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, usually from ngrams, or features; their order matters"`
+	Threshold float64      `xp:"threshold" min:"0" max:"1" doc:"the least similarity at which a patch joins a category; a higher one gives more categories, and takes longer"`
 }
 
 type categorizeOut struct {
@@ -34,15 +35,26 @@ const white = 255
 const worthThreads = 48 << 10
 
 func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categorizeOut, error) {
-	c, err := learn(ctx, w, in.Images, in.Threshold, worthThreads)
+	patches, err := features.AsImages(ctx, w, "images", in.Images)
+	if err != nil {
+		return categorizeOut{}, err
+	}
+	if hasNegative(patches) {
+		patches, err = splitImages(ctx, w, patches)
+		if err != nil {
+			return categorizeOut{}, err
+		}
+	}
+	c, err := learn(ctx, w, patches, in.Threshold, worthThreads)
 	if err != nil {
 		return categorizeOut{}, err
 	}
 	if len(c.sums) == 0 {
 		w.Note("there are no categories, since there is no patch that is not all zero")
 	}
-	shape := stages.Shape{Count: len(c.sums), Height: in.Images.Height, Width: in.Images.Width, Levels: white + 1}
-	out := categorizeOut{Prototypes: stages.NewImages(shape, c.prototypes()), Skipped: c.skipped}
+	shape := stages.Shape{Count: len(c.sums), Height: patches.Height, Width: patches.Width, Levels: white + 1}
+	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(patches.Mask())
+	out := categorizeOut{Prototypes: prototypes, Skipped: c.skipped}
 	for k, members := range c.members {
 		out.Categories = append(out.Categories, categoryRow{k, members})
 	}

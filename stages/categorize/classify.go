@@ -45,8 +45,9 @@ func classify(ctx context.Context, w *stages.Work, in classifyIn) (classifyOut, 
 	if err != nil {
 		return classifyOut{}, err
 	}
-	if test.height != train.height || test.width != train.width {
-		return classifyOut{}, stages.BadSetting("test", "test has %s and train has %s; prepare both in the same way", test.describe(), train.describe())
+	train, test, err = comparableSets(train, test)
+	if err != nil {
+		return classifyOut{}, err
 	}
 	if in.Images != nil && in.Images.Count != test.count {
 		return classifyOut{}, stages.BadSetting("images", "images has %s for %s; give those that test was made from",

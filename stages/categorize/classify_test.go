@@ -160,9 +160,9 @@ func TestClassifyOnePixel(t *testing.T) {
 }
 
 func TestClassifyRefuses(t *testing.T) {
-	good, negative, twins := noise(1, 5, 4), noise(1, 5, 4), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
-	negative.Doubles[9] = -2
-	refuses(t, classify, classifyIn{Train: good, Test: negative}, "row 2 of test holds -2")
+	good, endless, twins := noise(1, 5, 4), noise(1, 5, 4), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
+	endless.Doubles[9] = math.Inf(-1)
+	refuses(t, classify, classifyIn{Train: good, Test: endless}, "row 2 of test holds -Inf")
 	refuses(t, classify, classifyIn{Train: imagesOf(1, 4), Test: good}, "train is empty")
 	refuses(t, classify, classifyIn{Train: good, Test: imagesOf(1, 4, 1, 2, 3, 4)}, "test has no labels")
 	refuses(t, classify, classifyIn{Train: good, Test: withWords(imagesOf(2, 2, 1, 2, 3, 4), nil, 0)}, "test has images of 2×2 and train has rows of 4 numbers")

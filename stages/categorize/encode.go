@@ -5,18 +5,24 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/features"
 )
 
 // Encode is the stage `encode`.
 var Encode = stages.Define("encode", "Describes each image by how often each prototype is the best match of one of its windows.", encode)
 
 type encodeIn struct {
-	Images     *stages.Images `xp:"images" doc:"what to describe"`
+	Images     stages.Value   `xp:"images" accepts:"images,array" doc:"what to describe: images, or features"`
 	Prototypes *stages.Images `xp:"prototypes" doc:"from categorize; their size is the window's"`
-	Grid       int            `xp:"grid" default:"1" min:"1" doc:"counts separately in grid×grid parts of the image, which keeps a sense of where things are"`
-	Soft       bool           `xp:"soft" default:"false" doc:"counts a window for several of its nearest prototypes, each by its similarity, instead of once for the nearest"`
-	Few        int            `xp:"few" default:"3" min:"1" max:"1000" doc:"with soft: how many prototypes a window counts for"`
-	Blend      bool           `xp:"blend" default:"false" doc:"a window is shared between the parts round it, by how near their centres are, so a small shift changes the features little"`
+	Counting
+}
+
+// Counting says how the matches of prototypes become features.
+type Counting struct {
+	Grid  int  `xp:"grid" default:"1" min:"1" doc:"counts separately in grid×grid parts of the image, which keeps a sense of where things are"`
+	Soft  bool `xp:"soft" default:"false" doc:"counts a window for several of its nearest prototypes, each by its similarity, instead of once for the nearest"`
+	Few   int  `xp:"few" default:"3" min:"1" max:"1000" doc:"with soft: how many prototypes a window counts for"`
+	Blend bool `xp:"blend" default:"false" doc:"a window is shared between the parts round it, by how near their centres are, so a small shift changes the features little"`
 }
 
 type encodeOut struct {
@@ -24,33 +30,52 @@ type encodeOut struct {
 }
 
 func encode(ctx context.Context, w *stages.Work, in encodeIn) (encodeOut, error) {
-	s, err := newScan(ctx, w, in.Images, in.Prototypes, false)
+	images, err := features.AsImages(ctx, w, "images", in.Images)
 	if err != nil {
 		return encodeOut{}, err
 	}
+	counts, err := in.Apply(ctx, w, in.Prototypes, images)
+	return encodeOut{counts}, err
+}
+
+// Apply returns the features of each image: ln(1 + count) for each prototype in each part.
+func (in Counting) Apply(ctx context.Context, w *stages.Work, prototypes, images *stages.Images) (*stages.Array, error) {
+	if images.IsSigned() && prototypes.Height == 2*images.Height && prototypes.Width == images.Width {
+		split, err := splitImages(ctx, w, images)
+		if err != nil {
+			return nil, err
+		}
+		images = split
+	}
+	s, err := newScan(ctx, w, images, prototypes, false)
+	if err != nil {
+		return nil, err
+	}
 	if most := min(s.down, s.across); in.Grid > most {
-		return encodeOut{}, stages.BadSetting("grid", "a grid of %d is finer than the %d×%d positions of the window; use at most %d", in.Grid, s.down, s.across, most)
+		return nil, stages.BadSetting("grid", "a grid of %d is finer than the %d×%d positions of the window; use at most %d",
+			in.Grid, s.down, s.across, most)
 	}
-	features := &stages.Array{Rows: in.Images.Count, Columns: in.Grid * in.Grid * in.Prototypes.Count}
-	if features.Singles, err = stages.Make[float32](ctx, w, "the features", features.Rows, features.Columns); err != nil {
-		return encodeOut{}, err
+	array := &stages.Array{Rows: images.Count, Columns: in.Grid * in.Grid * prototypes.Count, Labels: images.Labels()}
+	array.Singles, err = stages.Make[float32](ctx, w, "the features", array.Rows, array.Columns)
+	if err != nil {
+		return nil, err
 	}
-	features.Labels = in.Images.Labels()
 	down, across := in.portions(s.down), in.portions(s.across)
 	err = s.each(ctx, w, func(m *matcher) func(i int) error {
-		counts := make([]float64, features.Columns)
+		counts := make([]float64, array.Columns)
 		return func(i int) error {
 			err := in.tally(ctx, m, down, across, counts)
-			row := features.Singles[i*features.Columns:]
+			row := array.Singles[i*array.Columns:]
 			for c, count := range counts {
 				if count > 0 {
-					row[c], counts[c] = float32(math.Log1p(count)), 0
+					row[c] = float32(math.Log1p(count))
+					counts[c] = 0
 				}
 			}
 			return err
 		}
 	})
-	return encodeOut{features}, err
+	return array, err
 }
 
 // portion is how much of a window goes to one row or column of the grid.
@@ -60,7 +85,7 @@ type portion struct {
 }
 
 // portions returns where the windows at each of that many positions, down or across, are counted.
-func (in encodeIn) portions(positions int) [][]portion {
+func (in Counting) portions(positions int) [][]portion {
 	all := make([][]portion, positions)
 	for p := range all {
 		if !in.Blend {
@@ -78,7 +103,7 @@ func (in encodeIn) portions(positions int) [][]portion {
 }
 
 // tally adds the windows of m's image to counts.
-func (in encodeIn) tally(ctx context.Context, m *matcher, down, across [][]portion, counts []float64) error {
+func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]portion, counts []float64) error {
 	few := 1
 	if in.Soft {
 		few = in.Few

@@ -25,6 +25,9 @@ type phiOut struct {
 }
 
 func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
+	if in.Images.IsSigned() {
+		return phiOut{}, stages.BadSetting("images", "phi needs dark strokes on white, and normalised images have no white; leave normalize out")
+	}
 	s, err := newScan(ctx, w, in.Images, in.Prototypes, in.SkipLast)
 	if err != nil {
 		return phiOut{}, err
@@ -33,8 +36,9 @@ func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
 	if err != nil {
 		return phiOut{}, err
 	}
+	stages.ClearOutside(ink, s.mask)
 	if in.CheckBackground {
-		if err := checkBackground(w, in.Images, ink, in.Prototypes.Size()); err != nil {
+		if err := checkBackground(w, in.Images, ink, in.Prototypes); err != nil {
 			return phiOut{}, err
 		}
 	}
@@ -57,7 +61,9 @@ func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
 			return nil
 		}
 	})
-	return phiOut{stages.NewImages(shape, pixels).WithLabels(in.Images.Labels(), in.Images.Names())}, err
+	stages.ClearOutside(pixels, in.Images.Mask())
+	redrawn := stages.NewImages(shape, pixels).WithLabels(in.Images.Labels(), in.Images.Names())
+	return phiOut{redrawn.WithMask(in.Images.Mask())}, err
 }
 
 // inkOf returns how far each pixel of each prototype is from its brightest, which counts as white.

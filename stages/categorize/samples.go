@@ -14,6 +14,9 @@ type samples struct {
 	count  int
 	vector vectors
 	labels stages.Labels
+
+	negative   bool          // some entry is below 0
+	categories *stages.Array // the array, if its entries name categories
 }
 
 // samplesOf reads the input of that name.
@@ -21,12 +24,21 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 	var s samples
 	switch v := value.(type) {
 	case *stages.Images:
-		s = samples{poolingOf(v), v.Count, func(buffer *[]float64, i int) []float64 { return v.ReadFloats(buffer, i, i+1) }, v.Labels()}
+		s = samples{pooling: poolingOf(v), count: v.Count, labels: v.Labels(), negative: hasNegative(v)}
+		s.vector = func(buffer *[]float64, i int) []float64 { return v.ReadFloats(buffer, i, i+1) }
 	case *stages.Array:
-		s = samples{pooling{height: 1, width: v.Columns}, v.Rows, v.Row, v.Labels}
-		if i := max(firstUnusable(v.Singles), firstUnusable(v.Doubles)); i >= 0 {
-			row := i / v.Columns
-			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite and not negative", row, name, v.At(row, i%v.Columns))
+		s = samples{pooling: pooling{height: 1, width: v.Columns}, count: v.Rows, vector: v.Row, labels: v.Labels}
+		unusable, negative := inspect(v.Doubles)
+		if len(v.Singles) > 0 {
+			unusable, negative = inspect(v.Singles)
+		}
+		if unusable >= 0 {
+			row := unusable / v.Columns
+			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, v.At(row, unusable%v.Columns))
+		}
+		s.negative = negative
+		if v.Categorical {
+			s.categories = v
 		}
 	}
 	switch {
@@ -38,13 +50,71 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 	return s, nil
 }
 
-func firstUnusable[T float32 | float64](values []T) int {
+// inspect returns the position of the first value that is no number or too large, or −1, and whether any is negative.
+func inspect[T float32 | float64](values []T) (unusable int, negative bool) {
 	for i, value := range values {
-		if !(value >= 0 && value <= math.MaxFloat32) {
-			return i
+		if value >= 0 && value <= math.MaxFloat32 {
+			continue
+		}
+		if !(value < 0 && value >= -math.MaxFloat32) {
+			return i, negative
+		}
+		negative = true
+	}
+	return -1, negative
+}
+
+// comparableSets returns both sets as vectors without negative entries, in which more means more.
+func comparableSets(train, test samples) (samples, samples, error) {
+	switch {
+	case test.height != train.height || test.width != train.width:
+		return train, test, stages.BadSetting("test", "test has %s and train has %s; prepare both in the same way", test.describe(), train.describe())
+	case (train.categories == nil) != (test.categories == nil):
+		return train, test, stages.BadSetting("test", "only one of train and test holds states; prepare both in the same way")
+	case train.categories != nil:
+		known := categoriesIn(train.categories)
+		return train.oneHot(known), test.oneHot(known), nil
+	case train.negative || test.negative:
+		return train.split(), test.split(), nil
+	}
+	return train, test, nil
+}
+
+// category is one value of one column.
+type category struct {
+	column int
+	value  float64
+}
+
+// categoriesIn numbers the categories that occur in an array.
+func categoriesIn(array *stages.Array) map[category]int {
+	numbers := map[category]int{}
+	for row := range array.Rows {
+		for column := range array.Columns {
+			c := category{column, array.At(row, column)}
+			if _, seen := numbers[c]; !seen {
+				numbers[c] = len(numbers)
+			}
 		}
 	}
-	return -1
+	return numbers
+}
+
+// oneHot returns the samples with an entry for each known category, which is 1 where they have it.
+func (s samples) oneHot(known map[category]int) samples {
+	array := s.categories
+	s.width = len(known)
+	s.vector = func(buffer *[]float64, i int) []float64 {
+		vector := resized(buffer, len(known))
+		clear(vector)
+		for column := range array.Columns {
+			if entry, isKnown := known[category{column, array.At(i, column)}]; isKnown {
+				vector[entry] = 1
+			}
+		}
+		return vector
+	}
+	return s
 }
 
 // describe says what each sample is, for messages.

@@ -70,7 +70,7 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		images, prototypes := drawScan(r)
 		down, across := images.Height-prototypes.Height+1, images.Width-prototypes.Width+1
-		in := encodeIn{images, prototypes, rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false}
+		in := encodeIn{images, prototypes, Counting{rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false}}
 		features := stagetest.Run(r, encode, in).Features
 		for n, image := range rowsOf(images) {
 			want := make([]float64, in.Grid*in.Grid*prototypes.Count)
@@ -93,7 +93,7 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 func TestBlendSharesWindowsByNearness(t *testing.T) {
 	// Of four positions and two parts, the inner ones lie a quarter of the way from one centre to the other.
 	dots := imagesOf(4, 4, 1, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 5, 0, 0)
-	got := stagetest.Run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Grid: 2, Blend: true}).Features.Singles
+	got := stagetest.Run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Counting: Counting{Grid: 2, Blend: true}}).Features.Singles
 	for part, count := range []float64{1 + 0.75*0.25, 0.75 * 0.75, 0.25*0.25 + 0.75, 0.25*0.75 + 0.25} {
 		if math.Abs(float64(got[part])-math.Log(1+count)) > 1e-6 {
 			t.Errorf("part %d: got %v, want ln(1 + %v)", part, got[part], count)
@@ -104,7 +104,7 @@ func TestBlendSharesWindowsByNearness(t *testing.T) {
 func TestScansKeepLabels(t *testing.T) {
 	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}}, []string{"x.png", "y.png"})
 	redrawn := stagetest.Run(t, phi, phiIn{Images: images, Prototypes: images}).Images
-	features := stagetest.Run(t, encode, encodeIn{Images: images, Prototypes: images, Grid: 1}).Features
+	features := stagetest.Run(t, encode, encodeIn{Images: images, Prototypes: images, Counting: Counting{Grid: 1}}).Features
 	if redrawn.Label(0) != "b" || redrawn.Name(1) != "y.png" || features.Labels.Cell(1) != "a" {
 		t.Errorf("got %v, %v and %v", redrawn.Labels(), redrawn.Names(), features.Labels)
 	}
@@ -149,8 +149,8 @@ func TestScansRefuse(t *testing.T) {
 	refuses(t, phi, phiIn{Images: image, Prototypes: imagesOf(1, 1)}, "there are no prototypes")
 	refuses(t, phi, phiIn{Images: dot, Prototypes: image}, "prototypes of 2×2 do not fit in images of 1×1")
 	refuses(t, phi, phiIn{Images: image, Prototypes: image, SkipLast: true}, "skip_last leaves no window")
-	refuses(t, encode, encodeIn{Images: image, Prototypes: imagesOf(1, 1, 5, 0), Grid: 1}, "prototype 1 is all zero")
-	refuses(t, encode, encodeIn{Images: image, Prototypes: dot, Grid: math.MaxInt}, "use at most 2")
+	refuses(t, encode, encodeIn{Images: image, Prototypes: imagesOf(1, 1, 5, 0), Counting: Counting{Grid: 1}}, "prototype 1 is all zero")
+	refuses(t, encode, encodeIn{Images: image, Prototypes: dot, Counting: Counting{Grid: math.MaxInt}}, "use at most 2")
 	digits := testimages.MNIST(t, "train")
-	refuses(t, encode, encodeIn{Images: digits, Prototypes: imagesOf(1, 1, slices.Repeat([]uint8{1}, 1000)...), Grid: 28}, "the features would need")
+	refuses(t, encode, encodeIn{Images: digits, Prototypes: imagesOf(1, 1, slices.Repeat([]uint8{1}, 1000)...), Counting: Counting{Grid: 28}}, "the features would need")
 }

@@ -6,18 +6,20 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 )
 
 // scan is the windows of one size in images of one size, and the prototypes to match them with.
 type scan struct {
 	prototypes   *index
 	images       *stages.Images
-	down, across int // the numbers of positions
+	mask         stages.Mask // the shape of a window
+	down, across int         // the numbers of positions
 }
 
 // newScan indexes the prototypes. skipLast drops the bottom and the rightmost positions.
 func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Images, skipLast bool) (scan, error) {
-	s := scan{images: images, down: images.Height - prototypes.Height + 1, across: images.Width - prototypes.Width + 1}
+	s := scan{images: images, mask: prototypes.Mask(), down: images.Height - prototypes.Height + 1, across: images.Width - prototypes.Width + 1}
 	switch {
 	case prototypes.Count == 0:
 		return s, stages.BadSetting("prototypes", "there are no prototypes; categorize needs a patch that is not all zero")
@@ -29,6 +31,18 @@ func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Ima
 			prototypes.Height, prototypes.Width, images.Height, images.Width)
 	case skipLast:
 		s.down, s.across = s.down-1, s.across-1
+	}
+	if s.down > 1 || s.across > 1 || !slices.Equal(images.Mask(), s.mask) {
+		if err := region.NeedRectangles("images", images); err != nil {
+			return s, err
+		}
+	}
+	if hasNegative(prototypes) {
+		return s, stages.BadSetting("prototypes", "these prototypes have negative pixels; take them from a categorize stage")
+	}
+	if hasNegative(images) {
+		return s, stages.BadSetting("images", "images has negative pixels, which only prototypes that were learned from such images can match, "+
+			"and only at their own size; cut the windows first, and normalize those")
 	}
 	size := prototypes.Size()
 	if err := w.Reserve(ctx, "the prototypes", 8*float64(prototypes.Count)*float64(size)); err != nil {
@@ -80,20 +94,33 @@ type matcher struct {
 	search        search
 	query         query
 	strip, buffer []float64
+	shaped        [2][]float64 // copies of windows that have a shape: the query's, and the next
+}
+
+// window returns the one that begins at a row of the strip. It lasts while it is the query.
+func (m *matcher) window(top int) []float64 {
+	window := m.strip[top*m.prototypes.width:][:m.prototypes.size()]
+	if m.mask == nil {
+		return window
+	}
+	m.shaped[1] = append(m.shaped[1][:0], window...)
+	stages.ClearOutside(m.shaped[1], m.mask)
+	return m.shaped[1]
 }
 
 // column calls use with the few best prototypes of each window that begins at left, from the top down.
 // A window that is all zero has none.
 func (m *matcher) column(ctx context.Context, left, few int, use func(top int, best []match)) error {
-	width, size := m.prototypes.width, m.prototypes.size()
+	width := m.prototypes.width
 	for row := 0; row*width < len(m.strip); row++ {
 		copy(m.strip[row*width:][:width], m.image[row*m.images.Width+left:])
 	}
 	var matches []match
 	for top := range m.down {
-		window := m.strip[top*width:][:size]
+		window := m.window(top)
 		if top == 0 || !bytes.Equal(stages.Raw(window), stages.Raw(m.query.vector)) { // backgrounds repeat
 			m.query.prepare(m.prototypes.pooling, window)
+			m.shaped[0], m.shaped[1] = m.shaped[1], m.shaped[0]
 			matches = rank(m.search.shortlist(&m.query, best(few)), few)
 		}
 		use(top, matches)

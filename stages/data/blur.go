@@ -2,8 +2,10 @@ package data
 
 import (
 	"context"
+	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 )
 
 // Blur is the stage `blur`.
@@ -16,6 +18,9 @@ type blurIn struct {
 
 func blur(ctx context.Context, w *stages.Work, in blurIn) (imagesOut, error) {
 	white := float64(in.Images.Levels - 1)
+	if in.Images.IsSigned() {
+		white = math.Inf(1)
+	}
 	return result(withBlur(ctx, w, in, in.Images.Levels, func(blurred, _ []float64) {
 		for i, v := range blurred {
 			if v > white { // by rounding alone
@@ -35,6 +40,7 @@ type edgesIn struct {
 }
 
 func edges(ctx context.Context, w *stages.Work, in edgesIn) (imagesOut, error) {
+	in.Images = in.Images.WithSigned(false) // the result runs from black to white
 	gain := in.Gain * (255 / float64(in.Images.Levels-1))
 	return result(withBlur(ctx, w, blurIn{in.Images, in.Sigma}, 256, func(blurred, image []float64) {
 		for i, v := range blurred {
@@ -45,6 +51,9 @@ func edges(ctx context.Context, w *stages.Work, in edgesIn) (imagesOut, error) {
 
 // withBlur blurs each image, and lets finish turn that into a result with the given number of levels.
 func withBlur(ctx context.Context, w *stages.Work, in blurIn, levels int, finish func(blurred, image []float64)) (*stages.Images, error) {
+	if err := region.NeedRectangles("images", in.Images); err != nil {
+		return nil, err
+	}
 	shape := in.Images.Shape
 	shape.Levels = levels
 	down, across := gaussian(in.Sigma, shape.Height), gaussian(in.Sigma, shape.Width)

@@ -3,9 +3,11 @@ package data
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -25,25 +27,61 @@ func newPixels[P stages.Pixel](ctx context.Context, w *stages.Work, shape stages
 	return stages.Make[P](ctx, w, what, shape.Count, shape.Height, shape.Width)
 }
 
-// transform makes an image of the given shape out of each image, and keeps labels and names.
+// transform makes an image of the given shape out of each image, and keeps labels and names. Results of the same size
+// keep their shape and places too, and floats stay signed if they were.
 // newStep is called once for each thread; what it returns turns a batch of images into a batch of results.
 func transform[From, To stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, shape stages.Shape, newStep func() func(dst []To, src []From)) (*stages.Images, error) {
 	pixels, err := newPixels[To](ctx, w, shape)
 	if err != nil {
 		return nil, err
 	}
-	steps, buffers := make([]func([]To, []From), w.Threads()), make([][]From, w.Threads())
+	sameSize := shape.Height == images.Height && shape.Width == images.Width
+	steps := make([]func([]To, []From), w.Threads())
+	buffers := make([][]From, w.Threads())
 	err = w.Each(ctx, images.Count, batchOf(max(images.Size(), shape.Size())), func(worker, from, to int) error {
 		if steps[worker] == nil {
 			steps[worker] = newStep()
 		}
-		steps[worker](pixels[from*shape.Size():to*shape.Size()], stages.Read(images, &buffers[worker], from, to))
+		batch := pixels[from*shape.Size() : to*shape.Size()]
+		steps[worker](batch, stages.Read(images, &buffers[worker], from, to))
+		if sameSize {
+			stages.ClearOutside(batch, images.Mask())
+		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return labelledLike(ctx, w, stages.NewImages(shape, pixels), images)
+	made, err := labelledLike(ctx, w, stages.NewImages(shape, pixels), images)
+	if err != nil {
+		return nil, err
+	}
+	made = made.WithSigned(images.IsSigned() && made.IsFloat())
+	if !sameSize {
+		return made, nil
+	}
+	made = made.WithMask(images.Mask())
+	if !images.IsCut() {
+		return made, nil
+	}
+	return withPlaces(ctx, w, made, images.Place)
+}
+
+// newPlaces reserves and allocates the places of so many images.
+func newPlaces(ctx context.Context, w *stages.Work, count int) (stages.Places, error) {
+	return stages.Make[int32](ctx, w, "the regions' places", count, stages.PlaceSize)
+}
+
+// withPlaces gives image i the place placeOf(i).
+func withPlaces(ctx context.Context, w *stages.Work, images *stages.Images, placeOf func(i int) stages.Place) (*stages.Images, error) {
+	places, err := newPlaces(ctx, w, images.Count)
+	if err != nil {
+		return nil, err
+	}
+	for i := range images.Count {
+		places.Set(i, placeOf(i))
+	}
+	return images.WithPlaces(places), nil
 }
 
 // labelledLike gives images the labels and names of source, each of whose images stands for an equal run of them.
@@ -85,11 +123,25 @@ func throughView(images *stages.Images, change func(*stages.Images) (*stages.Ima
 	if windows.Base, err = change(windows.Base); err != nil {
 		return nil, err
 	}
-	return stages.NewView(windows, images.Height, images.Width), nil
+	return stages.NewView(windows, images.Height, images.Width).WithMask(images.Mask()), nil
 }
 
-// fits refuses a window that is larger than the images.
+// checkWindow refuses the settings of a window unless they give it one size, and a shape that exists.
+func checkWindow(shape region.Shape, height, width int) error {
+	if err := shape.Check(height, width); err != nil {
+		return err
+	}
+	if height, width := shape.Size(height, width); height == 0 || width == 0 {
+		return errors.New("this stage needs `height` and `width`, or a `shape` that is drawn as rows of text")
+	}
+	return nil
+}
+
+// fits refuses a window that is larger than the images, or that could fall outside their shape.
 func fits(images *stages.Images, height, width int) error {
+	if err := region.NeedRectangles("images", images); err != nil {
+		return err
+	}
 	if height > images.Height {
 		return stages.BadSetting("height", "height is %d, but the images are only %d×%d", height, images.Height, images.Width)
 	}

@@ -55,7 +55,9 @@ func mean(ctx context.Context, w *stages.Work, in meanIn) (imagesOut, error) {
 	for i := range sums {
 		sums[i] /= float64(counts[i/shape.Size()] * windowsEach)
 	}
-	return imagesOut{stages.NewImages(shape, sums).WithLabels(labels, nil)}, nil
+	stages.ClearOutside(sums, in.Images.Mask())
+	means := stages.NewImages(shape, sums).WithLabels(labels, nil)
+	return imagesOut{means.WithMask(in.Images.Mask()).WithSigned(in.Images.IsSigned())}, nil
 }
 
 // group returns the distinct codes in order and how often each occurs, and sets groupOf to each code's place among them.

@@ -2,49 +2,9 @@ package data
 
 import (
 	"context"
-	"errors"
 
 	"github.com/xp/xp/stages"
 )
-
-// Bucket is the stage `bucket`.
-var Bucket = stages.Define("bucket", "Reduces each pixel to one of a few levels.", bucket)
-
-type bucketIn struct {
-	Images *stages.Images `xp:"images" doc:"what to reduce"`
-	Levels *int           `xp:"levels" min:"2" max:"256" doc:"how many equal buckets: a byte v becomes ⌊v·levels / 256⌋"`
-	Above  *float64       `xp:"above" doc:"instead of levels: gives 1 where a pixel is above this value, and 0 elsewhere"`
-}
-
-func (in bucketIn) Check() error {
-	switch {
-	case in.Levels == nil && in.Above == nil:
-		return errors.New("bucket needs `levels` or `above`")
-	case in.Levels != nil && in.Above != nil:
-		return stages.BadSetting("above", "bucket takes `levels` or `above`, not both")
-	}
-	return nil
-}
-
-func bucket(ctx context.Context, w *stages.Work, in bucketIn) (imagesOut, error) {
-	white := float64(in.Images.Levels - 1)
-	if in.Above == nil {
-		levels := float64(*in.Levels)
-		return result(mapPixels(ctx, w, in.Images, *in.Levels, func(v float64) uint8 {
-			return uint8(min(max(v*255/white*levels/256, 0), levels-1))
-		}))
-	}
-	threshold := *in.Above
-	if threshold < 0 || threshold >= white {
-		w.Note("above is %v and the pixels run from 0 to %v, so they all fall in one bucket", threshold, white)
-	}
-	return result(mapPixels(ctx, w, in.Images, 2, func(v float64) uint8 {
-		if v > threshold {
-			return 1
-		}
-		return 0
-	}))
-}
 
 // Invert is the stage `invert`.
 var Invert = stages.Define("invert", "Swaps dark and light.", invert)
@@ -56,6 +16,9 @@ type invertIn struct {
 func invert(ctx context.Context, w *stages.Work, in invertIn) (imagesOut, error) {
 	levels := in.Images.Levels
 	white := float64(levels - 1)
+	if in.Images.IsSigned() {
+		white = 0 // they are mirrored about 0
+	}
 	if in.Images.IsFloat() {
 		return result(mapPixels(ctx, w, in.Images, levels, func(v float64) float64 { return white - v }))
 	}

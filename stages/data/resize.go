@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 	"github.com/xp/xp/stages/internal/resample"
 )
 
@@ -19,6 +20,9 @@ type resizeIn struct {
 }
 
 func resize(ctx context.Context, w *stages.Work, in resizeIn) (imagesOut, error) {
+	if err := region.NeedRectangles("images", in.Images); err != nil {
+		return imagesOut{}, err
+	}
 	// This also refuses an absurd size where there are no images to allocate.
 	height, width := float64(in.Height), float64(in.Width)
 	bytes := 8*height*width + 64*(height+width)*float64(w.Threads())

@@ -24,7 +24,7 @@ func TestRegions(t *testing.T) {
 		for range images.Count * each {
 			tops, lefts = append(tops, rows.Next()%(images.Height-height+1)), append(lefts, columns.Next()%(images.Width-width+1))
 		}
-		got := run(t, regions, regionsIn{images, height, width, seed, each})
+		got := run(t, regions, regionsIn{images, height, width, seed, each, nil})
 		expect(t, got, shapeOf(images, len(tops), height, width), func(i, y, x int) float64 { return images.At(i/each, tops[i]+y, lefts[i]+x) })
 		expectLabels(t, got, images, func(i int) int { return i / each })
 	})
@@ -46,7 +46,7 @@ func TestNgrams(t *testing.T) {
 				}
 			}
 		}
-		got := run(t, ngrams, ngramsIn{images, height, width, stride, margin > 0})
+		got := run(t, ngrams, ngramsIn{images, height, width, stride, margin > 0, nil})
 		expect(t, got, shapeOf(images, len(places), height, width), func(i, y, x int) float64 { return images.At(places[i][0], places[i][1]+y, places[i][2]+x) })
 		expectLabels(t, got, images, func(i int) int { return places[i][0] })
 	})
@@ -57,7 +57,7 @@ func TestCrop(t *testing.T) {
 		images := anyImages(t)
 		height, width := windowIn(t, images)
 		top, left := rapid.IntRange(0, images.Height-height).Draw(t, "top"), rapid.IntRange(0, images.Width-width).Draw(t, "left")
-		got := run(t, crop, cropIn{images, top + 1, left + 1, &height, &width})
+		got := run(t, crop, cropIn{images, top + 1, left + 1, &height, &width, nil})
 		expect(t, got, shapeOf(images, images.Count, height, width), func(i, y, x int) float64 { return images.At(i, top+y, left+x) })
 		expectLabels(t, got, images, same)
 	})
@@ -77,7 +77,7 @@ func TestShuffle(t *testing.T) {
 			}
 			orders[k] = order
 		}
-		got := run(t, shuffle, shuffleIn{images, seed})
+		got := run(t, shuffle, shuffleIn{Images: images, Seed: seed})
 		expect(t, got, images.Shape, func(i, y, x int) float64 { return images.At(orders[1+y*images.Width+x][i], y, x) })
 		expectLabels(t, got, images, func(i int) int { return orders[0][i] })
 	})

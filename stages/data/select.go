@@ -14,7 +14,7 @@ var Select = stages.Define("select", "Keeps some of the images: it applies where
 
 type selectIn struct {
 	Images  *stages.Images                      `xp:"images" doc:"what to choose from"`
-	Where   stages.Expr[stages.ImageRow, bool]  `xp:"where,optional" doc:"keeps the images for which this is true; it sees index, label, name and pixel(row, column)"`
+	Where   stages.Expr[stages.ImageRow, bool]  `xp:"where,optional" doc:"keeps the images for which this is true; it sees index, label, name, pixel(row, column), and a region's image, top and left"`
 	SortBy  []stages.Expr[stages.ImageRow, any] `xp:"sort_by,optional" doc:"a key or a list of keys, smallest first, which see what where does; ties keep their order"`
 	Skip    int                                 `xp:"skip" default:"0" min:"0" doc:"leaves out this many at the start"`
 	Every   int                                 `xp:"every" default:"1" min:"1" doc:"keeps one in this many, from the first on"`
@@ -153,5 +153,13 @@ func pickImages[P stages.Pixel](ctx context.Context, w *stages.Work, images *sta
 		}
 		return nil
 	})
-	return stages.NewImages(shape, pixels).WithLabels(images.PickLabels(positions)), err
+	if err != nil {
+		return nil, err
+	}
+	picked := stages.NewImages(shape, pixels).WithLabels(images.PickLabels(positions))
+	picked = picked.WithMask(images.Mask()).WithSigned(images.IsSigned())
+	if !images.IsCut() {
+		return picked, nil
+	}
+	return withPlaces(ctx, w, picked, func(i int) stages.Place { return images.Place(positions[i]) })
 }

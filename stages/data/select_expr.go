@@ -49,7 +49,11 @@ func perImage[Result any](images *stages.Images, setting string, expression stag
 	var image stages.ImageRow
 	image.Pixel = func(row, column int) (any, error) { return images.Pixel(image.Index, row, column) }
 	return func(position int) (Result, error) {
-		image.Index, image.Label, image.Name = position, images.Label(position), images.Name(position)
+		image.Index = position
+		image.Label = images.Label(position)
+		image.Name = images.Name(position)
+		place := images.Place(position)
+		image.Image, image.Top, image.Left = place.Image, place.Top+1, place.Left+1
 		value, err := evaluate(image)
 		if err != nil {
 			err = stages.BadSetting(setting, "%s fails for image %d: %v", setting, position, err)

@@ -71,7 +71,8 @@ func shufflePixels[P stages.Pixel](ctx context.Context, w *stages.Work, images *
 	labels := images.Labels()
 	labels.Codes = slices.Clone(labels.Codes)
 	permute(labels.Codes, &stream, reciprocals)
-	return stages.NewImages(images.Shape, pixels).WithLabels(labels, nil), err
+	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
+	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
 }
 
 // permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,

@@ -9,26 +9,28 @@ import (
 	"math/rand/v2"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/features"
 )
 
 // Density fits the model.
 var Density = stages.Define("density", "Fits a linear density model to patches: a square matrix that turns each into a code of independent entries.", density)
 
 type densityIn struct {
-	Images    *stages.Images `xp:"images" doc:"the patches, whose pixels are scaled to 0…1"`
-	Test      *stages.Images `xp:"test,optional" doc:"held-out patches of the same size"`
-	Prior     string         `xp:"prior" default:"normal" oneof:"normal,laplace" doc:"the distribution of each entry of the code"`
-	Center    bool           `xp:"center" default:"false" doc:"subtracts each pixel's mean in images from both images and test"`
-	Method    string         `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`
-	Steps     int            `xp:"steps" default:"5000" min:"1" max:"1000000" doc:"the most steps that a fit takes"`
-	Rate      *float64       `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (1 + mean |x|²), or half that for Laplace"`
-	Tolerance float64        `xp:"tolerance" default:"0.00002" min:"0" doc:"in nats a pixel: a fast fit has converged when ten steps gain less than this, and gradient ascent when its gradient promises less"`
-	Snapshots int            `xp:"snapshots" default:"6" min:"1" doc:"the most encoders to keep from the course of the fit"`
-	Samples   int            `xp:"samples" default:"25" min:"1" doc:"how many patches to encode, and how many to generate"`
-	Seed      int            `xp:"seed" default:"1" min:"0" doc:"decides the generated patches, and the batches of a fast Laplace fit"`
+	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, whose pixels are scaled to 0…1; or features, which are taken as they are"`
+	Test      stages.Value `xp:"test,optional" accepts:"images,array" doc:"held-out patches of the same size"`
+	Prior     string       `xp:"prior" default:"normal" oneof:"normal,laplace" doc:"the distribution of each entry of the code"`
+	Center    bool         `xp:"center" default:"false" doc:"subtracts each pixel's mean in images from both images and test"`
+	Method    string       `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`
+	Steps     int          `xp:"steps" default:"5000" min:"1" max:"1000000" doc:"the most steps that a fit takes"`
+	Rate      *float64     `xp:"rate" above:"0" doc:"what the gradient method multiplies the gradient by; by default 1 / (1 + mean |x|²), or half that for Laplace"`
+	Tolerance float64      `xp:"tolerance" default:"0.00002" min:"0" doc:"in nats a pixel: a fast fit has converged when ten steps gain less than this, and gradient ascent when its gradient promises less"`
+	Snapshots int          `xp:"snapshots" default:"6" min:"1" doc:"the most encoders to keep from the course of the fit"`
+	Samples   int          `xp:"samples" default:"25" min:"1" doc:"how many patches to encode, and how many to generate"`
+	Seed      int          `xp:"seed" default:"1" min:"0" doc:"decides the generated patches, and the batches of a fast Laplace fit"`
 }
 
 type densityOut struct {
+	Model             *Model                  `xp:"model" doc:"the fitted model, for apply"`
 	LogLikelihood     float64                 `xp:"log_likelihood" doc:"the mean log-likelihood of the patches in images, in nats"`
 	TestLogLikelihood *float64                `xp:"test_log_likelihood" doc:"the mean log-likelihood of the patches in test, if that is given"`
 	Sparsity          float64                 `xp:"sparsity" doc:"mean |z| / rms z, averaged over the entries of the code: lower is sparser"`
@@ -64,40 +66,49 @@ func (in densityIn) Check() error {
 	return nil
 }
 
-func (in densityIn) checkShapes() error {
-	train, size := in.Images, in.Images.Size()
+// patches reads the inputs, and refuses those that cannot be fitted. test is nil if it is not given.
+func (in densityIn) patches(ctx context.Context, w *stages.Work) (train patches, test *stages.Images, err error) {
+	train.Images, err = features.AsImages(ctx, w, "images", in.Images)
+	if err != nil {
+		return train, nil, err
+	}
+	size := train.Size()
 	needed := size
 	if in.Center {
 		needed++
 	}
-	switch test := in.Test; {
+	switch {
 	case size == 0 || size > mostPixels:
-		return stages.BadSetting("images", "a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions", mostPixels, train.Height, train.Width)
+		return train, nil, stages.BadSetting("images", "a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions",
+			mostPixels, train.Height, train.Width)
 	case train.Count < needed:
-		return stages.BadSetting("images", "the likelihood of %d×%d patches has no maximum with fewer than %d, and images has %d; use more patches, or smaller ones",
-			train.Height, train.Width, needed, train.Count)
-	case test == nil:
-		return nil
-	case test.Height != train.Height || test.Width != train.Width:
-		return stages.BadSetting("test", "test has patches of %d×%d, and images of %d×%d; take both in the same way", test.Height, test.Width, train.Height, train.Width)
-	case test.Count == 0:
-		return stages.BadSetting("test", "test has no patches; give it some, or leave it out")
+		return train, nil, stages.BadSetting("images", "the likelihood of %d×%d patches has no maximum with fewer than %d, and images has %d; "+
+			"use more patches, or smaller ones", train.Height, train.Width, needed, train.Count)
+	case in.Test == nil:
+		return train, nil, nil
 	}
-	return nil
+	test, err = features.AsImages(ctx, w, "test", in.Test)
+	if err != nil {
+		return train, nil, err
+	}
+	if test.Count == 0 {
+		return train, nil, stages.BadSetting("test", "test has no patches; give it some, or leave it out")
+	}
+	return train, test, formOf(prior(in.Prior), train.Images).accept("test", test)
 }
 
 func density(ctx context.Context, w *stages.Work, in densityIn) (out densityOut, err error) {
-	if err := in.checkShapes(); err != nil {
+	train, test, err := in.patches(ctx, w)
+	if err != nil {
 		return out, err
 	}
-	size := float64(in.Images.Size())
+	size := float64(train.Size())
 	if err := w.Reserve(ctx, "the fit", 8*size*size*float64(2*mostKept+2*remembered+12)); err != nil {
 		return out, err
 	}
 	if err := w.Reserve(ctx, "the samples", 8*size*4*float64(in.Samples)); err != nil {
 		return out, stages.BadSetting("samples", "%v", err)
 	}
-	train := patches{Images: in.Images}
 	if in.Center {
 		if train, err = train.centered(ctx, w); err != nil {
 			return out, err
@@ -110,7 +121,7 @@ func density(ctx context.Context, w *stages.Work, in densityIn) (out densityOut,
 	if !course.converged {
 		w.Note("the fit had not converged after %d steps; raise steps to go on", course.steps())
 	}
-	return in.describe(ctx, w, train, course)
+	return in.describe(ctx, w, train, test, course)
 }
 
 func (in densityIn) fit(ctx context.Context, w *stages.Work, train patches) (*trace, error) {

@@ -56,8 +56,8 @@ func TestRadius(t *testing.T) {
 	for i := range 6 {
 		copy(pictures.Row(i), []float64{2, 0, 0, 0, 0, -2}) // opposite corners of 2×3
 	}
-	wantNear(t, "the radius of two corners", radius(pictures, 3), math.Sqrt(5)/2, 1e-12)
-	wantNear(t, "the radius of a pixel", radius(identity(6), 3), 0, 0)
+	wantNear(t, "the radius of two corners", radius(pictures, []int{0, 1, 2, 3, 4, 5}, 3), math.Sqrt(5)/2, 1e-12)
+	wantNear(t, "the radius of a pixel", radius(identity(6), []int{0, 1, 2, 3, 4, 5}, 3), 0, 0)
 }
 
 func TestViewsFloatsAndLevelsAgree(t *testing.T) {

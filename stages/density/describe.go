@@ -10,7 +10,7 @@ import (
 )
 
 // describe measures the fitted model, in float64 and without smoothing.
-func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches, course *trace) (out densityOut, err error) {
+func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches, test *stages.Images, course *trace) (out densityOut, err error) {
 	p, encoder := prior(in.Prior), course.encoder()
 	decoder, err := inverse(encoder)
 	if err != nil {
@@ -23,8 +23,8 @@ func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches,
 	out.LogLikelihood, out.Sparsity = p.logLikelihood(encoder, sizes), sizes.sparsity()
 	out.History, out.Steps, out.Converged = course.history, course.steps(), course.converged
 	out.History[out.Steps].LogLikelihood = out.LogLikelihood
-	if in.Test != nil {
-		if sizes, err = (patches{in.Test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
+	if test != nil {
+		if sizes, err = (patches{test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
 			return out, err
 		}
 		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !stats.Finite(*out.TestLogLikelihood) {
@@ -32,18 +32,20 @@ func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches,
 		}
 	}
 
+	out.Model = &Model{formOf(p, train.Images), encoder, train.mean}
 	tiles := func(m matrix.Matrix[float64]) *stages.Array {
-		return &stages.Array{Rows: m.Rows, Columns: m.Columns, Doubles: m.Data, Tile: stages.Tile{Height: train.Height, Width: train.Width}}
+		return &stages.Array{Rows: m.Rows, Columns: m.Columns, Doubles: m.Data, Tile: out.Model.form.tile()}
 	}
 	out.Encoder, out.Decoder = tiles(encoder), tiles(decoder)
 	out.Decoder.Tile.ByColumn = true
-	out.EncoderRadius, out.DecoderRadius = radius(encoder, train.Width), radius(decoder.T(), train.Width)
+	out.EncoderRadius = radius(encoder, train.inside(), train.Width)
+	out.DecoderRadius = radius(decoder.T(), train.inside(), train.Width)
 	snapshots, steps := course.snapshots(in.Snapshots)
 	out.Snapshots = tiles(snapshots)
 	out.Snapshots.Labels = steps
 
 	shown := min(in.Samples, train.Count)
-	out.Patches = tiles(patches{Images: in.Images}.read(new([]float64), 0, shown, false))
+	out.Patches = tiles(patches{Images: train.Images}.read(new([]float64), 0, shown, false))
 	out.Codes = tiles(times(train.read(new([]float64), 0, shown, false), encoder.T()))
 	generated := times(p.draw(in.random(generatedStream), in.Samples, train.Size()), decoder.T())
 	for i := range generated.Rows {
@@ -53,13 +55,18 @@ func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches,
 	return out, nil
 }
 
-// radius returns how far the squared weights of a row of m lie from their centre, as a picture of that width, on average.
-func radius(m square, width int) (sum float64) {
+// radius returns how far the squared weights of a row of m lie from their centre, on average.
+// Its columns stand for those pixels of a picture of that width.
+func radius(m square, pixels []int, width int) (sum float64) {
 	for i := range m.Rows {
 		var mass, down, across, squares float64
-		for j := range m.Columns {
-			weight, row, column := m.At(i, j)*m.At(i, j), float64(j/width), float64(j%width)
-			mass, down, across, squares = mass+weight, down+weight*row, across+weight*column, squares+weight*(row*row+column*column)
+		for j, pixel := range pixels {
+			weight := m.At(i, j) * m.At(i, j)
+			row, column := float64(pixel/width), float64(pixel%width)
+			mass += weight
+			down += weight * row
+			across += weight * column
+			squares += weight * (row*row + column*column)
 		}
 		sum += math.Sqrt(max(0, squares/mass-(down*down+across*across)/(mass*mass)))
 	}

@@ -15,7 +15,7 @@ type objective func(ctx context.Context, encoder square) (logLikelihood float64,
 func normalObjective(c square) objective {
 	return func(ctx context.Context, encoder square) (float64, square, error) {
 		second := times(times(encoder, c), encoder.T())
-		sizes := codeSizes{squares: make([]float64, c.Rows)}
+		sizes := codeSizes{magnitudes: make([]float64, c.Rows), squares: make([]float64, c.Rows)}
 		for i := range sizes.squares {
 			sizes.squares[i] = second.At(i, i)
 		}

@@ -18,18 +18,33 @@ type patches struct {
 	mean []float64
 }
 
+// inside lists the pixels of the patches' shape, which are the model's variables.
+func (p patches) inside() []int { return p.Mask().Pixels(p.Images.Size()) }
+
+// Size returns the number of variables.
+func (p patches) Size() int {
+	if p.Mask() == nil {
+		return p.Images.Size()
+	}
+	return len(p.inside())
+}
+
 // read returns the patches from ≤ i < to, in *buffer. With skipBlank it leaves out those that are all zeros.
 func (p patches) read(buffer *[]float64, from, to int, skipBlank bool) matrix.Matrix[float64] {
-	size, white := p.Size(), float64(p.Levels-1)
-	*buffer = slices.Grow((*buffer)[:0], (to-from)*size)
-	rows, count := (*buffer)[:(to-from)*size], 0
-	for pixels := range slices.Chunk(p.ReadFloats(buffer, from, to), size) {
+	inside := p.inside()
+	size, whole := len(inside), p.Images.Size()
+	white := float64(p.Levels - 1)
+	// The rows may overwrite the pixels, but never one that is still to be read.
+	*buffer = slices.Grow((*buffer)[:0], (to-from)*whole)
+	rows := (*buffer)[:(to-from)*size]
+	count := 0
+	for pixels := range slices.Chunk(p.ReadFloats(buffer, from, to), whole) {
 		if skipBlank && p.mean == nil && !slices.ContainsFunc(pixels, func(pixel float64) bool { return pixel != 0 }) {
 			continue
 		}
 		row := rows[count*size:][:size]
-		for i, pixel := range pixels {
-			row[i] = pixel / white
+		for i, pixel := range inside {
+			row[i] = pixels[pixel] / white
 		}
 		addScaled(row, -1, p.mean)
 		count++

@@ -19,13 +19,25 @@ const (
 func (p prior) logLikelihood(encoder square, sizes codeSizes) float64 {
 	sum := logDeterminant(encoder)
 	for i := range encoder.Rows {
-		if p == normal {
-			sum -= (sizes.squares[i] + math.Log(2*math.Pi)) / 2
-		} else {
-			sum -= sizes.magnitudes[i] + math.Ln2
-		}
+		sum += p.logOf(sizes.magnitudes[i], sizes.squares[i])
 	}
 	return sum
+}
+
+// logDensity returns Σ ln p(zᵢ) for one code.
+func (p prior) logDensity(code []float64) (sum float64) {
+	for _, z := range code {
+		sum += p.logOf(math.Abs(z), float64(z*z))
+	}
+	return sum
+}
+
+// logOf returns ln p(z), given |z| and z². It is linear in both, so their means give its mean.
+func (p prior) logOf(magnitude, square float64) float64 {
+	if p == normal {
+		return -(square + math.Log(2*math.Pi)) / 2
+	}
+	return -(magnitude + math.Ln2)
 }
 
 // draw returns random codes, one a row.

@@ -32,8 +32,12 @@ func whitening(ctx context.Context, p patches, m moments) (square, error) {
 	if values[0] <= singular*values[len(values)-1] {
 		weights := mat.Col(nil, 0, dense(vectors))
 		floats.Mul(weights, weights)
-		return square{}, stages.BadSetting("images", "pixel %s is a weighted sum of other pixels in every patch, %s; "+
-			"use more varied patches, and ones that were not enlarged or heavily blurred", pixelName(p, floats.MaxIdx(weights)), unbounded)
+		advice := "use more varied patches, and ones that were not enlarged or heavily blurred"
+		if p.IsSigned() {
+			advice = "a patch that was normalised always sums to 0, so normalize whole images and then cut them; of features, use fewer"
+		}
+		return square{}, stages.BadSetting("images", "pixel %s is a weighted sum of other pixels in every patch, %s; %s",
+			pixelName(p, floats.MaxIdx(weights)), unbounded, advice)
 	}
 	for i := range vectors.Rows {
 		for j, value := range values {
@@ -79,7 +83,10 @@ func checkPixels(p patches, m moments) error {
 	return nil
 }
 
-func pixelName(p patches, i int) string { return fmt.Sprintf("<%d,%d>", i/p.Width+1, i%p.Width+1) }
+func pixelName(p patches, variable int) string {
+	pixel := p.inside()[variable]
+	return fmt.Sprintf("<%d,%d>", pixel/p.Width+1, pixel%p.Width+1)
+}
 
 // eigen returns a symmetric matrix's eigenvalues, smallest first, and its eigenvectors as columns.
 // gonum cannot be interrupted, so it is left behind if ctx ends.

@@ -11,6 +11,9 @@ var (
 	Black = color.RGBA{0, 0, 0, 255}
 	Red   = color.RGBA{255, 0, 0, 255}
 	Blue  = color.RGBA{0, 114, 178, 255}
+
+	// Absent is for pixels outside a region's shape. No grey or signed pixel has it.
+	Absent = color.RGBA{205, 226, 245, 255}
 )
 
 // safe is Okabe and Ito's palette for colour-blind readers, with its faint yellow last, and a wine and an indigo of

@@ -76,9 +76,24 @@ func Largest[P float32 | float64](values []P) (largest float64) {
 	return largest
 }
 
-// Image returns image i in grey, with its highest level white.
+// Image returns image i in grey, with its highest level white. One that is signed is drawn as by [Signed].
 func Image(images *stages.Images, i int) Tile {
-	return Grey(images.ReadFloats(nil, i, i+1), images.Height, images.Width, float64(images.Levels-1))
+	pixels := images.ReadFloats(nil, i, i+1)
+	if images.IsSigned() {
+		return Signed(pixels, images.Height, images.Width, 0).Within(images.Mask())
+	}
+	return Grey(pixels, images.Height, images.Width, float64(images.Levels-1)).Within(images.Mask())
+}
+
+// Within paints the pixels outside a shape as [Absent], and returns the tile.
+func (t Tile) Within(mask stages.Mask) Tile {
+	_, width := t.Size()
+	for pixel, inside := range mask {
+		if !inside {
+			t.Set(pixel/width, pixel%width, Absent)
+		}
+	}
+	return t
 }
 
 // Images returns the first take images, or all that there are.

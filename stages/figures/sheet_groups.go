@@ -17,6 +17,11 @@ type tileRow struct {
 	Name    string                             `expr:"name"`
 	Pattern string                             `expr:"pattern"` // the pixels, row by row, such as 011
 	Pixel   func(row, column int) (any, error) `expr:"pixel"`
+
+	// Where a region was cut, as in [stages.ImageRow].
+	Image int `expr:"image" yields:"true"`
+	Top   int `expr:"top" yields:"true"`
+	Left  int `expr:"left" yields:"true"`
 }
 
 const mostGroups = 512 // the patterns of 3×3 pixels

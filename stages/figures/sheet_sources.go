@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/draw"
+	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/stats"
 	"github.com/xp/xp/stages/internal/text"
 )
@@ -32,9 +33,10 @@ func (in sheetIn) newSource(value stages.Value) (source, error) {
 		tile := value.Tile
 		if in.Height != nil {
 			tile.Height, tile.Width = *in.Height, *in.Width
+			tile.Mask = nil
 		}
-		s := arraySource{tileShape{tile.Height, tile.Width}, value, tile.ByColumn, in.signed(), in.Contrast == "row"}
-		if size := s.size(); float64(tile.Height)*float64(tile.Width) != float64(size) || size == 0 {
+		s := arraySource{tileShape{tile.Height, tile.Width}, value, tile.Mask, tile.ByColumn, in.signed(), in.Contrast == "row"}
+		if size := s.size(); tile.Mask == nil && float64(tile.Height)*float64(tile.Width) != float64(size) || size == 0 {
 			return nil, fmt.Errorf("to draw an array of %d×%d, give the sheet a height and a width that multiply to %d", value.Rows, value.Columns, size)
 		}
 		return s, nil
@@ -71,8 +73,14 @@ func (s imageSource) count() int { return s.images.Count }
 func (s imageSource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Label: s.images.Label(i), Name: s.images.Name(i)}
 	row.Pixel = func(row, column int) (any, error) { return s.images.Pixel(i, row, column) }
+	place := s.images.Place(i)
+	row.Image, row.Top, row.Left = place.Image, place.Top+1, place.Left+1
 	if buffer != nil {
-		row.Pattern = text.Pattern(s.images.ReadFloats(buffer, i, i+1), s.images.Levels <= text.MostDigitLevels && !s.images.IsFloat())
+		pixels := s.images.ReadFloats(buffer, i, i+1)
+		if mask := s.images.Mask(); mask != nil {
+			pixels = slice.Pick(pixels, mask.Pixels(len(pixels)))
+		}
+		row.Pattern = text.Pattern(pixels, s.images.Levels <= text.MostDigitLevels && !s.images.IsFloat())
 	}
 	return row
 }
@@ -85,8 +93,8 @@ func (s imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 	return tiles, w.Each(ctx, len(items), 256, func(_, from, to int) error {
 		var buffer []float64
 		for t := from; t < to; t++ {
-			if i := items[t]; s.signed {
-				tiles[t] = draw.Signed(s.images.ReadFloats(&buffer, i, i+1), s.height, s.width, float64(s.images.Levels-1))
+			if i := items[t]; s.signed && !s.images.IsSigned() {
+				tiles[t] = draw.Signed(s.images.ReadFloats(&buffer, i, i+1), s.height, s.width, float64(s.images.Levels-1)).Within(s.images.Mask())
 			} else {
 				tiles[t] = draw.Image(s.images, i)
 			}
@@ -98,6 +106,7 @@ func (s imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 type arraySource struct {
 	tileShape
 	array                         *stages.Array
+	mask                          stages.Mask // the pixels of a tile that the entries stand for
 	byColumn, signed, oneContrast bool
 }
 
@@ -130,10 +139,22 @@ func (s arraySource) values(i int) []float64 {
 	return values
 }
 
+// picture returns item i with a value for each pixel of its tile.
+func (s arraySource) picture(i int) []float64 {
+	picture := make([]float64, s.height*s.width)
+	for entry, pixel := range s.mask.Pixels(len(picture)) {
+		picture[pixel] = s.at(i, entry)
+	}
+	return picture
+}
+
 func (s arraySource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Pixel: func(row, column int) (any, error) {
 		if row < 1 || row > s.height || column < 1 || column > s.width {
 			return nil, outsideTile(row, column, s.height, s.width)
+		}
+		if s.mask != nil {
+			return s.picture(i)[(row-1)*s.width+column-1], nil
 		}
 		return s.at(i, (row-1)*s.width+column-1), nil
 	}}
@@ -160,11 +181,12 @@ func (s arraySource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 		if !s.oneContrast {
 			low, high = s.span(items[t : t+1])
 		}
-		if values := s.values(i); s.signed {
+		if values := s.picture(i); s.signed {
 			tiles[t] = draw.Signed(values, s.height, s.width, max(-low, high, 0))
 		} else {
 			tiles[t] = draw.Painted(s.height, s.width, func(p int) color.RGBA { return draw.Shade((values[p] - low) / (high - low)) })
 		}
+		tiles[t].Within(s.mask)
 	}
 	return tiles, ctx.Err()
 }

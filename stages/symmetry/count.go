@@ -73,7 +73,8 @@ func sampleOf(images *stages.Images) sample {
 // countPatterns tallies bucketed patches. The patterns' numbers depend on the threads, so no output may.
 func countPatterns(ctx context.Context, w *stages.Work, images *stages.Images, seed int) (*tally, error) {
 	const pixelsInBlock = 1 << 19
-	l, s := newLayout(images.Height, images.Width, images.Levels), sampleOf(images)
+	l := newLayout(outlineOf(images), images.Levels)
+	s := sampleOf(images)
 	half := halves(s.units, seed)
 	tallies := make([]*tally, w.Threads())
 	err := w.Each(ctx, s.units, pixelsInBlock/(s.places.down*s.places.across*l.size()), func(worker, from, to int) error {

@@ -34,7 +34,15 @@ func drawPermutations(l layout, best []scored, noise float64) (*stages.Figure, e
 		down, across := float64(pixel/l.width)/float64(max(1, l.height-1)), float64(pixel%l.width)/float64(max(1, l.width-1))
 		return draw.Mix(draw.Mix(topLeft, topRight, across), draw.Mix(bottomLeft, bottomRight, across), down)
 	}
-	nameOf := namer(l.height, l.width)
+	after := func(o order) draw.Tile {
+		return draw.Painted(l.height, l.width, func(position int) color.RGBA {
+			if pixel, inside := l.number(position); inside {
+				return colourOf(l.inside[o[pixel]])
+			}
+			return draw.White // among these colours, the usual tint would pass for a pixel
+		})
+	}
+	nameOf := namer(l.outline)
 	tiles := make([]draw.Tile, tilesToDraw(len(best), 48, l.size()))
 	for i := range tiles {
 		o := best[i].order
@@ -44,15 +52,14 @@ func drawPermutations(l layout, best []scored, noise float64) (*stages.Figure, e
 		} else if name == "" {
 			name = "no name"
 		}
-		tiles[i] = draw.Painted(l.height, l.width, func(pixel int) color.RGBA { return colourOf(o[pixel]) }).
-			Captioned(fmt.Sprintf("#%d  %.3g\n%s", i+1, best[i].divergence.bits(), name))
+		tiles[i] = after(o).Captioned(fmt.Sprintf("#%d  %.3g\n%s", i+1, best[i].divergence.bits(), name))
 	}
 	title := "Permutations by divergence, in bits"
 	if len(best) == 0 {
 		title = "Nothing is ranked"
 	}
 	sheet := draw.Sheet{Title: fmt.Sprintf("%s; sampling noise alone gives %.2g", title, noise), Columns: 8, Scale: scaleFor(108, l.height, l.width)}
-	for _, row := range []draw.Row{{Label: "before", Tiles: []draw.Tile{draw.Painted(l.height, l.width, colourOf)}}, {Label: "after", Tiles: tiles}} {
+	for _, row := range []draw.Row{{Label: "before", Tiles: []draw.Tile{after(motions[0].on(l.outline))}}, {Label: "after", Tiles: tiles}} {
 		if len(row.Tiles) > 0 {
 			sheet.Rows = append(sheet.Rows, row)
 		}

@@ -9,20 +9,19 @@ import "math/bits"
 // layout says how a patch's pixels are packed into a key: a few words, with earlier pixels in higher bits,
 // so that keys sort as their patterns do.
 type layout struct {
-	height, width, levels int
+	outline
+	levels int
 
 	depth   int // bits a pixel
 	perWord int // pixels in each word but the last
 	words   int
 }
 
-func newLayout(height, width, levels int) layout {
+func newLayout(o outline, levels int) layout {
 	depth := bits.Len(uint(levels - 1))
 	perWord := 64 / depth
-	return layout{height, width, levels, depth, perWord, (height*width + perWord - 1) / perWord}
+	return layout{o, levels, depth, perWord, (o.size() + perWord - 1) / perWord}
 }
-
-func (l layout) size() int { return l.height * l.width }
 
 // bits returns how many bits of a key are used.
 func (l layout) bits() int { return l.size() * l.depth }
@@ -49,7 +48,10 @@ func (l *layout) pack(key []uint64, pixels []uint8, rowLength int) {
 	var packed uint64
 	word, room, depth := 0, l.perWord, uint(l.depth)&63
 	for row := range l.height {
-		for _, pixel := range pixels[row*rowLength:][:l.width] {
+		for column, pixel := range pixels[row*rowLength:][:l.width] {
+			if !l.mask.Has(row*l.width + column) {
+				continue
+			}
 			if room == 0 {
 				key[word] = packed
 				packed, word, room = 0, word+1, l.perWord
@@ -67,7 +69,7 @@ type grid struct{ down, across, stride, rowLength int }
 // scan packs the patches at a grid of places, of which the first begins at pixels[0].
 // It fills keys with one row of them at a time, and calls visit after each.
 func (l *layout) scan(keys []uint64, pixels []uint8, g grid, visit func()) {
-	if l.words == 1 && g.stride == 1 && g.across > 1 {
+	if l.mask == nil && l.words == 1 && g.stride == 1 && g.across > 1 {
 		for row := range g.down + l.height - 1 {
 			l.slideDown(keys, pixels[row*g.rowLength:])
 			if row >= l.height-1 {

@@ -50,13 +50,14 @@ var motions = []motion{
 }
 
 // on returns the motion's permutation, or nil if it does not keep that shape.
-func (m motion) on(height, width int) order {
+func (m motion) on(patch outline) order {
+	height, width := patch.height, patch.width
 	if m.transposes && height != width {
 		return nil
 	}
-	o := make(order, height*width)
-	for i := range o {
-		row, column := i/width, i%width
+	o := make(order, patch.size())
+	for i, position := range patch.inside {
+		row, column := position/width, position%width
 		if m.transposes {
 			row, column = column, row
 		}
@@ -66,16 +67,20 @@ func (m motion) on(height, width int) order {
 		if m.leftRight {
 			column = width - 1 - column
 		}
-		o[i] = row*width + column
+		source, inside := patch.number(row*width + column)
+		if !inside {
+			return nil
+		}
+		o[i] = source
 	}
 	return o
 }
 
 // namer returns a function that gives a permutation's name, or "".
-func namer(height, width int) func(order) string {
+func namer(patch outline) func(order) string {
 	orders := make([]order, len(motions))
 	for i, m := range motions {
-		orders[i] = m.on(height, width)
+		orders[i] = m.on(patch)
 	}
 	return func(o order) string {
 		if i := slices.IndexFunc(orders, func(named order) bool { return slices.Equal(named, o) }); i >= 0 {
@@ -86,16 +91,16 @@ func namer(height, width int) func(order) string {
 }
 
 // motionsAndRandom returns a shape's flips and turns and that many random permutations, each once.
-func motionsAndRandom(height, width, count, seed int) []order {
+func motionsAndRandom(patch outline, count, seed int) []order {
 	var orders []order
 	for _, m := range motions {
-		if o := m.on(height, width); o != nil {
+		if o := m.on(patch); o != nil {
 			orders = append(orders, o)
 		}
 	}
 	random := rand.New(rand.NewPCG(uint64(seed), ordersStream))
 	for range count {
-		orders = append(orders, random.Perm(height*width))
+		orders = append(orders, random.Perm(patch.size()))
 	}
 	return distinct(orders)
 }
@@ -151,16 +156,19 @@ func readMotion(name string) (writtenOrder, error) {
 	return writtenOrder{}, fmt.Errorf("%q is neither a list of pixels nor a permutation's name; %s", name, stages.Suggest(name, names))
 }
 
-func (w writtenOrder) on(height, width int) (order, error) {
+func (w writtenOrder) on(patch outline) (order, error) {
 	if w.pixels != nil {
-		if len(w.pixels) != height*width {
-			return nil, fmt.Errorf("the permutation has %d pixels, but patches of %d×%d have %d", len(w.pixels), height, width, height*width)
+		if len(w.pixels) != patch.size() {
+			return nil, fmt.Errorf("the permutation has %d pixels, but patches of %v have %d", len(w.pixels), patch, patch.size())
 		}
 		return w.pixels, nil
 	}
-	o := w.motion.on(height, width)
-	if o == nil {
-		return nil, fmt.Errorf("%s needs square patches, and these are %d×%d", w.motion.name, height, width)
+	o := w.motion.on(patch)
+	switch {
+	case o != nil:
+		return o, nil
+	case patch.mask != nil:
+		return nil, fmt.Errorf("%s moves some pixels out of the shape of these patches", w.motion.name)
 	}
-	return o, nil
+	return nil, fmt.Errorf("%s needs square patches, and these are %v", w.motion.name, patch)
 }

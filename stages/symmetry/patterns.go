@@ -40,8 +40,9 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 		return out, err
 	}
 	shape := in.Images.Shape
-	if in.Unseen && math.Pow(float64(shape.Levels), float64(shape.Size())) > mostUnseen {
-		return out, stages.BadSetting("unseen", "unseen lists up to %d patterns, and %d pixels of %d levels have more", mostUnseen, shape.Size(), shape.Levels)
+	patch := outlineOf(in.Images)
+	if in.Unseen && math.Pow(float64(shape.Levels), float64(patch.size())) > mostUnseen {
+		return out, stages.BadSetting("unseen", "unseen lists up to %d patterns, and %d pixels of %d levels have more", mostUnseen, patch.size(), shape.Levels)
 	}
 	t, err := countPatterns(ctx, w, in.Images, 0)
 	if err != nil {
@@ -72,29 +73,35 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 	shape.Count = commonest.Keep
 	pixels := make([]uint8, shape.Count*shape.Size())
 	out.Patterns = make(stages.Rows[patternRow], shape.Count)
+	levels := make([]uint8, patch.size())
 	for i, pattern := range commonest.Sorted() {
-		patch := pixels[i*shape.Size():][:shape.Size()]
-		t.unpack(patch, t.key(pattern))
-		out.Patterns[i] = patternRow{text.Pattern(patch, shape.Levels <= text.MostDigitLevels), t.count(pattern), float64(t.count(pattern)) / float64(max(1, in.Images.Count))}
+		t.unpack(levels, t.key(pattern))
+		for pixel, position := range patch.inside {
+			pixels[i*shape.Size()+position] = levels[pixel]
+		}
+		share := float64(t.count(pattern)) / float64(max(1, in.Images.Count))
+		out.Patterns[i] = patternRow{text.Pattern(levels, shape.Levels <= text.MostDigitLevels), t.count(pattern), share}
 	}
-	out.Images = stages.NewImages(shape, pixels)
+	out.Images = stages.NewImages(shape, pixels).WithMask(patch.mask)
 	out.Figure, err = drawPatterns(out.Images, out.Patterns)
 	return out, err
 }
 
 // enterAllPossible gives a number, and so a count of 0, to each pattern that has not appeared.
 func (t *tally) enterAllPossible() {
-	pixels, key := make([]uint8, t.size()), make([]uint64, t.words)
+	pixels := make([]uint8, t.height*t.width)
+	key := make([]uint64, t.words)
 	for carried := false; !carried; {
 		t.pack(key, pixels, t.width)
 		t.enter(key)
 		carried = true
-		for i := 0; i < len(pixels) && carried; i++ {
-			if pixels[i]++; int(pixels[i]) < t.levels {
+		for _, position := range t.inside {
+			pixels[position]++
+			if int(pixels[position]) < t.levels {
 				carried = false
-			} else {
-				pixels[i] = 0
+				break
 			}
+			pixels[position] = 0
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Permute rearranges the pixels of every image.
@@ -35,7 +36,7 @@ func permute(ctx context.Context, w *stages.Work, in permuteIn) (out permuteOut,
 	if err != nil {
 		return out, badOrder(err)
 	}
-	o, err := written.on(in.Images.Height, in.Images.Width)
+	o, err := written.on(outlineOf(in.Images))
 	if err != nil {
 		return out, badOrder(err)
 	}
@@ -54,12 +55,14 @@ func permuted[P stages.Pixel](ctx context.Context, w *stages.Work, images *stage
 	if err != nil {
 		return nil, err
 	}
+	inside := images.Mask().Pixels(size)
+	sources := slice.Pick(inside, o)
 	buffers := make([][]P, w.Threads())
 	err = w.Each(ctx, images.Count, pixelsInBlock/size, func(worker, from, to int) error {
 		before, after := stages.Read(images, &buffers[worker], from, to), pixels[from*size:to*size]
 		for ; len(before) > 0; before, after = before[size:], after[size:] {
-			for i, source := range o {
-				after[i] = before[source]
+			for i, source := range sources {
+				after[inside[i]] = before[source]
 			}
 		}
 		return nil
@@ -67,5 +70,6 @@ func permuted[P stages.Pixel](ctx context.Context, w *stages.Work, images *stage
 	if err != nil {
 		return nil, err
 	}
-	return stages.NewImages(images.Shape, pixels).WithLabels(images.Labels(), images.Names()), nil
+	moved := stages.NewImages(images.Shape, pixels).WithLabels(images.Labels(), images.Names())
+	return moved.WithMask(images.Mask()).WithSigned(images.IsSigned()), nil
 }

@@ -130,7 +130,7 @@ func TestCountsAndDivergencesMatchThePlainOnes(t *testing.T) {
 				t.Fatalf("%v occurs %d times among %d patterns, want %d among %d", pixels, s.count(pattern), s.patterns(), want[string(pixels)], len(want))
 			}
 		}
-		for _, o := range motionsAndRandom(images.Height, images.Width, 2, rapid.IntRange(0, 99).Draw(t, "seed")) {
+		for _, o := range motionsAndRandom(outlineOf(images), 2, rapid.IntRange(0, 99).Draw(t, "seed")) {
 			got := s.score(o, unlimited)
 			if plain := plainDivergence(want, plainPermuted(want, o)); math.Abs(got.bits()-plain) > 1e-12 {
 				t.Fatalf("%v: got %v, want %v", o, got.bits(), plain)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/region"
 )
 
 // Shifts measures how far translation holds.
@@ -56,6 +57,9 @@ func shifts(ctx context.Context, w *stages.Work, in shiftsIn) (out shiftsOut, er
 	if err := checkSample(in.Images); err != nil {
 		return out, err
 	}
+	if err := region.NeedRectangles("images", in.Images); err != nil {
+		return out, err
+	}
 	rows, err := in.reachAlong("row", "height", "top", in.Images.Height, in.Height, in.Top)
 	if err != nil {
 		return out, err
@@ -64,7 +68,7 @@ func shifts(ctx context.Context, w *stages.Work, in shiftsIn) (out shiftsOut, er
 	if err != nil {
 		return out, err
 	}
-	p := placeCounter{in.Images, newLayout(in.Height, in.Width, in.Images.Levels), halves(in.Images.Count, in.Seed)}
+	p := placeCounter{in.Images, newLayout(newOutline(in.Height, in.Width, nil), in.Images.Levels), halves(in.Images.Count, in.Seed)}
 	if err := w.Reserve(ctx, "counting the patterns", p.bytesPerPlace()*float64(1+min(w.Threads(), rows.places)*columns.places)); err != nil {
 		return out, err
 	}

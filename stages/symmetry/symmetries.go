@@ -91,11 +91,11 @@ func (in symmetriesIn) orders(ctx context.Context, w *stages.Work) ([]order, err
 	if err != nil {
 		return nil, badCandidates(err)
 	}
-	shape := in.Images.Shape
+	patch := outlineOf(in.Images)
 	if c.listed != nil {
 		orders := make([]order, len(c.listed))
 		for i, written := range c.listed {
-			if orders[i], err = written.on(shape.Height, shape.Width); err != nil {
+			if orders[i], err = written.on(patch); err != nil {
 				return nil, badCandidates(err)
 			}
 		}
@@ -104,13 +104,13 @@ func (in symmetriesIn) orders(ctx context.Context, w *stages.Work) ([]order, err
 	count := defaultRandom
 	if c.random != nil {
 		count = *c.random
-	} else if shape.Size() <= mostEnumerated {
+	} else if patch.size() <= mostEnumerated {
 		return nil, nil
 	}
-	if err := w.Reserve(ctx, "the candidates", float64(count)*float64(8*shape.Size()+64)); err != nil {
+	if err := w.Reserve(ctx, "the candidates", float64(count)*float64(8*patch.size()+64)); err != nil {
 		return nil, err
 	}
-	return motionsAndRandom(shape.Height, shape.Width, count, in.Seed), nil
+	return motionsAndRandom(patch, count, in.Seed), nil
 }
 
 func symmetries(ctx context.Context, w *stages.Work, in symmetriesIn) (out symmetriesOut, err error) {
@@ -129,7 +129,7 @@ func symmetries(ctx context.Context, w *stages.Work, in symmetriesIn) (out symme
 	if err != nil {
 		return out, err
 	}
-	probes, err := rankListed(ctx, w, s, motionsAndRandom(t.height, t.width, contrastRandom, in.Seed), math.MaxInt)
+	probes, err := rankListed(ctx, w, s, motionsAndRandom(t.outline, contrastRandom, in.Seed), math.MaxInt)
 	if err != nil {
 		return out, err
 	}
@@ -154,7 +154,7 @@ func symmetries(ctx context.Context, w *stages.Work, in symmetriesIn) (out symme
 	if len(best) > 1 && best[len(best)-1].divergence < noise {
 		w.Note("every permutation listed is within the sampling noise of %.3g, so their order may be chance", out.Noise)
 	}
-	nameOf := namer(t.height, t.width)
+	nameOf := namer(t.outline)
 	for i, b := range best {
 		out.Symmetries = append(out.Symmetries, symmetryRow{i + 1, b.order.String(), b.divergence.bits(), nameOf(b.order)})
 	}

@@ -50,7 +50,7 @@ func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, er
 	if err != nil {
 		return tuplesOut{}, err
 	}
-	out := tuplesOut{Tuples: stages.Rows[tupleRow]{}, Left: in.Images.Size()}
+	out := tuplesOut{Tuples: stages.Rows[tupleRow]{}, Left: len(in.Images.Mask().Pixels(in.Images.Size()))}
 	if len(free) < 2 {
 		w.Note("there are no tuples, since fewer than two pixels vary among the images")
 		return out, nil

@@ -46,7 +46,7 @@ func (c checker) examples(sees sight) eval.Scope {
 			known = append(known, spec.SweepTable)
 		}
 		if sees.env != nil {
-			fields := envFields(sees.env)
+			fields := envFields(sees.env, func(name string) bool { return c.isParam(name) || sees.stages && c.stageNamed[name] != nil })
 			if i, own := fields[name]; own {
 				return reflect.Zero(sees.env.Field(i).Type).Interface(), nil
 			} else if fields == nil && member == "" {

@@ -25,7 +25,10 @@ type program struct {
 }
 
 func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, error) {
-	p := &program{result: syntax.Result.Kind(), fields: envFields(syntax.Env), captured: map[eval.Ref]any{}}
+	defined := func(name string) bool {
+		return r.point.param(name) != nil || r.step.Stage.InSummary && r.stageNamed[name] != nil
+	}
+	p := &program{result: syntax.Result.Kind(), fields: envFields(syntax.Env, defined), captured: map[eval.Ref]any{}}
 	var err error
 	if p.expression, err = r.expressionOf(node, p.fields); err != nil {
 		return nil, node.Locate(err)
@@ -85,13 +88,16 @@ func (r *resolver) keyBy(param string, value any) {
 }
 
 // envFields returns the positions of a struct's fields by their names in expressions, or nil for a table's row.
-func envFields(env reflect.Type) map[string]int {
+// A field that is tagged `yields` is left out where the spec has defined its name.
+func envFields(env reflect.Type, defined func(name string) bool) map[string]int {
 	if env.Kind() != reflect.Struct {
 		return nil
 	}
 	fields := map[string]int{}
 	for field := range env.Fields() {
-		if name := field.Tag.Get("expr"); name != "" {
+		name := field.Tag.Get("expr")
+		hidden := field.Tag.Get("yields") != "" && defined(name)
+		if name != "" && !hidden {
 			fields[name] = field.Index[0]
 		}
 	}
