@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/publish"
+	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -32,18 +32,22 @@ func FindPublishing(kinds []*stages.Kind, paths ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = slices.DeleteFunc(found, func(file string) bool {
-			var mistakes diag.List
-			s, err := spec.Load(file, nil, kinds, &mistakes)
-			mayBeMisspelt := slices.ContainsFunc(mistakes.Errors, func(e *diag.Error) bool { return strings.HasPrefix(e.Message, "unknown section") })
-			return err == nil && !mayBeMisspelt && !publish.Wanted(s)
-		})
+		found = slices.DeleteFunc(found, func(file string) bool { return publishesNothing(file, kinds) })
 		if len(found) == 0 {
-			return nil, &SpecError{Err: fmt.Errorf("%s has nothing to publish; give a spec a `publish` or a `documents` section", path)}
+			err := fmt.Errorf("%s has nothing to publish; give a spec a `publish` or a `documents` section", path)
+			return nil, &SpecError{Err: err}
 		}
 		publishing = append(publishing, found...)
 	}
 	return publishing, nil
+}
+
+func publishesNothing(path string, kinds []*stages.Kind) bool {
+	var mistakes diag.List
+	s, err := spec.Load(path, nil, kinds, &mistakes)
+	// A mistake at the start of a line is in a section's name, which may be a misspelt `publish`.
+	inSectionName := func(mistake *diag.Error) bool { return mistake.Column == 1 }
+	return err == nil && !publish.Wanted(s) && !slices.ContainsFunc(mistakes.Errors, inSectionName)
 }
 
 // CheckTogether refuses experiments that would publish over each other's files, and returns notes on markers that may
@@ -59,20 +63,26 @@ func CheckTogether(experiments []*Experiment) (notes []string, err error) {
 	return publish.Notes(all...), nil
 }
 
-// Publish runs experiments that were loaded with Options.Documents, and calls ran after each. Then it writes what all of them
-// publish, and their records; or, if there is an error, nothing.
-func Publish(ctx context.Context, experiments []*Experiment, ran func(*Outcome)) (*Publication, error) {
-	editions, err := editionsOf(ctx, experiments, ran)
+// PublishOptions says how to publish.
+type PublishOptions struct {
+	Force bool           // also replace files that xp did not write, or that have been edited since
+	Ran   func(*Outcome) // if set, it is called after each experiment's run
+}
+
+// Publish runs experiments that were loaded with Options.Documents. Then it writes what all of them publish, and their
+// records; or, if there is an error, nothing.
+func Publish(ctx context.Context, experiments []*Experiment, options PublishOptions) (*Publication, error) {
+	editions, err := editionsOf(ctx, experiments, options)
 	if err != nil {
 		return nil, err
 	}
-	publication, err := publish.Write(editions)
+	publication, err := publish.Write(editions, options.Force)
 	return publication, blameSpec(err)
 }
 
 // ComparePublished is Publish that only reports what would change by more than another machine could explain.
-func ComparePublished(ctx context.Context, experiments []*Experiment, ran func(*Outcome)) (*Publication, error) {
-	editions, err := editionsOf(ctx, experiments, ran)
+func ComparePublished(ctx context.Context, experiments []*Experiment, options PublishOptions) (*Publication, error) {
+	editions, err := editionsOf(ctx, experiments, options)
 	if err != nil {
 		return nil, err
 	}
@@ -80,26 +90,17 @@ func ComparePublished(ctx context.Context, experiments []*Experiment, ran func(*
 	return publication, blameSpec(err)
 }
 
-func editionsOf(ctx context.Context, experiments []*Experiment, ran func(*Outcome)) (editions []*publish.Edition, err error) {
+func editionsOf(ctx context.Context, experiments []*Experiment, options PublishOptions) ([]*publish.Edition, error) {
+	var editions []*publish.Edition
 	for _, x := range experiments {
-		if !x.options.Documents {
-			return nil, &SpecError{Err: fmt.Errorf("%s cannot be published: it is part of a version, or was loaded without Options.Documents", x.Path())}
-		}
-		origin, err := publish.OriginOf(x.plan)
-		if err != nil {
-			return nil, err
-		}
-		var edition *publish.Edition
-		outcome, err := x.run(ctx, func(e *engine.Engine, outcome *Outcome) (err error) {
-			if outcome.OK() {
-				edition, err = x.publisher.Render(origin, outcome.Manifest, e.Value)
-			}
-			return err
-		})
+		edition, outcome, err := x.runEdition(ctx)
 		if err != nil {
 			return nil, blameSpec(err)
 		}
-		if ran(outcome); !outcome.OK() {
+		if options.Ran != nil {
+			options.Ran(outcome)
+		}
+		if !outcome.OK() {
 			return nil, ErrRunFailed
 		}
 		editions = append(editions, edition)
@@ -107,7 +108,34 @@ func editionsOf(ctx context.Context, experiments []*Experiment, ran func(*Outcom
 	return editions, ctx.Err()
 }
 
-// CheckPublished holds what the specs at paths have published against their records. It runs nothing, and needs no data.
+// runEdition runs the experiment and, if that ends well, renders what it publishes.
+func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome, error) {
+	if !x.options.Documents {
+		err := fmt.Errorf("%s cannot be published: it is part of a version, or was loaded without its documents", x.Path())
+		return nil, nil, &SpecError{Err: err}
+	}
+	origin, err := publish.OriginOf(x.plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	var edition *publish.Edition
+	outcome, err := x.run(ctx, func(e *engine.Engine, outcome *Outcome) (err error) {
+		if !outcome.OK() {
+			return nil
+		}
+		edition, err = x.publisher.Render(publish.Results{
+			Version:  results.Version(outcome.Folder),
+			Manifest: outcome.Manifest,
+			Value:    e.Value,
+			Origin:   origin,
+		})
+		return err
+	})
+	return edition, outcome, err
+}
+
+// CheckPublished compares what the specs at paths have published with their records. It runs nothing, and needs no
+// data.
 func CheckPublished(paths []string, options Options) (*Publication, error) {
 	publication := publish.NewReport()
 	var problems []error
@@ -131,12 +159,12 @@ func checkPublished(path string, options Options, publication *Publication) erro
 	if err != nil {
 		return err
 	}
-	results, err := filepath.Abs(cmp.Or(options.Results, DefaultResults))
+	resultsFolder, err := filepath.Abs(cmp.Or(options.Results, DefaultResults))
 	if err != nil {
 		return err
 	}
 	// Only the list of kept files is wanted. Missing data is no mistake here, and any other has changed a hash.
-	partial, _ := plan.New(s, plan.Options{Results: results, Cache: c.Dir}, new(diag.List))
+	partial, _ := plan.New(s, plan.Options{Results: resultsFolder, Cache: c.Dir}, new(diag.List))
 	origin, err := publish.OriginOf(partial)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,72 +12,93 @@ import (
 	"github.com/xp/xp/stages"
 )
 
+type publishFlags struct {
+	options           runner.Options
+	check, run, force bool
+}
+
 func (a *app) publishCommand() *cobra.Command {
-	var options runner.Options
-	var check, run bool
+	var flags publishFlags
 	command := &cobra.Command{
 		Use:   "publish SPEC...",
 		Short: "Run specs, and write their figures, tables and numbers into your documents",
-		Long: "Publish runs each spec, writes the files under its `publish`, and rewrites the marked places in its `documents`.\n" +
-			"Beside the spec it keeps a record, SPEC.published.json; commit that too, so that --check can guard a paper in CI.",
+		Long: "Publish runs each spec, writes the files under its `publish`, and rewrites the marked places in its " +
+			"`documents`.\nIt replaces only files that it wrote and that nobody has edited since.\n" +
+			"Beside the spec it keeps a record, SPEC.published.json, which names the version. Commit that too, so that " +
+			"--check can guard a paper in CI.",
 		Example: "  xp publish experiment.yaml\n  xp publish specs --check\n  xp publish specs --check --run",
 		RunE: func(command *cobra.Command, paths []string) error {
-			return a.publish(command.Context(), paths, options, check, run)
+			return a.publish(command.Context(), paths, flags)
 		},
 	}
-	specFlags(command, &options)
-	jobsFlag(command, &options.Jobs)
-	command.Flags().BoolVar(&check, "check", false, "only name what is stale; this runs nothing and needs no data")
-	command.Flags().BoolVar(&run, "run", false, "with --check, run the specs and compare their results with the documents")
+	specFlags(command, &flags.options)
+	jobsFlag(command, &flags.options.Jobs)
+	set := command.Flags()
+	set.BoolVar(&flags.check, "check", false, "only name what is stale; this runs nothing and needs no data")
+	set.BoolVar(&flags.run, "run", false, "with --check, run the specs and compare their results with the documents")
+	set.BoolVar(&flags.force, "force", false, "also replace files that xp did not write, or that have been edited")
 	return command
 }
 
-func (a *app) publish(ctx context.Context, paths []string, options runner.Options, check, run bool) error {
-	if run && !check {
-		return badCall("--run goes with --check; publishing always runs the specs")
+func (f publishFlags) validate() error {
+	switch {
+	case f.run && !f.check:
+		return badCall("--run goes with --check; publishing runs the specs anyway")
+	case f.force && f.check:
+		return badCall("--force lets xp replace files, and --check writes none")
 	}
-	files, err := runner.FindPublishing(a.kinds, paths...)
+	return nil
+}
+
+func (a *app) publish(ctx context.Context, paths []string, flags publishFlags) error {
+	if err := flags.validate(); err != nil {
+		return err
+	}
+	flags.options.Stages = a.kinds
+	publication, err := a.publication(ctx, paths, flags)
 	if err != nil {
 		return err
 	}
-	var publication *runner.Publication
-	if options.Stages = a.kinds; check && !run {
-		publication, err = runner.CheckPublished(files, options)
-	} else {
-		publication, err = a.runAndPublish(ctx, files, options, check)
-	}
-	switch {
-	case err != nil:
-		return err
-	case a.json:
+	if a.json {
 		err = a.printJSON(publication)
-	default:
+	} else {
 		a.printPublication(publication)
 	}
 	if err == nil && len(publication.Stale) > 0 {
-		err = errShown
+		return errShown
 	}
 	return err
 }
 
-func (a *app) runAndPublish(ctx context.Context, files []string, options runner.Options, check bool) (*runner.Publication, error) {
-	experiments, err := a.loadWithDocuments(files, options)
+// publication publishes or checks, as the flags say.
+func (a *app) publication(ctx context.Context, paths []string, flags publishFlags) (*runner.Publication, error) {
+	files, err := runner.FindPublishing(a.kinds, paths...)
+	if err != nil {
+		return nil, err
+	}
+	if flags.check && !flags.run {
+		return runner.CheckPublished(files, flags.options)
+	}
+	experiments, err := a.loadWithDocuments(files, flags.options)
 	if err != nil {
 		return nil, err
 	}
 	finish, undone := runner.Publish, "published"
-	if check {
+	if flags.check {
 		finish, undone = runner.ComparePublished, "compared"
 	}
-	publication, err := finish(ctx, experiments, func(o *runner.Outcome) {
-		if a.printProblems(o); !a.json {
-			fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Manifest.Name, effort(o), o.Folder)
-		}
-	})
+	publication, err := finish(ctx, experiments, runner.PublishOptions{Force: flags.force, Ran: a.printPublishedRun})
 	if errors.Is(err, runner.ErrRunFailed) {
 		err = fmt.Errorf("%w, so nothing was %s", err, undone)
 	}
 	return publication, err
+}
+
+func (a *app) printPublishedRun(o *runner.Outcome) {
+	a.printProblems(o)
+	if !a.json {
+		fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Manifest.Name, effort(o), o.Folder)
+	}
 }
 
 // loadWithDocuments is load that also checks what the specs publish, and the markers in their documents.
@@ -105,5 +127,8 @@ func (a *app) printPublication(p *runner.Publication) {
 		fmt.Fprintf(a.stdout, "checked %s; `xp publish` brings them up to date\n", items)
 	} else {
 		fmt.Fprintln(a.stdout, items, "are up to date")
+	}
+	if len(p.Versions) > 0 {
+		fmt.Fprintln(a.stdout, "published from", strings.Join(p.Versions, ", "))
 	}
 }

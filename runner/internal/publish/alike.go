@@ -1,91 +1,120 @@
 package publish
 
+// The alike files tell a real change in a published file from what another machine's arithmetic may cause.
+
 import (
 	"bytes"
 	"fmt"
 	"math"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// differs says how a published file differs from this content, unless another machine could have made one from the other.
-func (c content) differs(published []byte, name string) string {
-	if bytes.Equal(unixText(published), unixText(c.data)) {
+// difference says how a published file differs from this content. It is empty if another machine could have made
+// one from the other.
+func (c content) difference(published []byte, f form) string {
+	if sameBytes(published, c.data) {
 		return ""
 	}
-	if alike := map[string]func(a, b []byte) bool{".png": alikePNG, ".svg": alikeSVG, ".pdf": alikePDF}[strings.ToLower(path.Ext(name))]; alike != nil {
-		if alike(published, c.data) {
-			return ""
+	var alike bool
+	switch f {
+	case pngForm:
+		alike = alikePNG(published, c.data)
+	case svgForm:
+		alike = alikeSVG(published, c.data)
+	case pdfForm:
+		alike = alikePDF(published, c.data)
+	default:
+		if bytes.IndexByte(c.data, 0) >= 0 {
+			return "the run gives another file"
 		}
-		return "the run draws another picture"
+		return c.textDifference(string(unixText(published)))
 	}
-	if bytes.IndexByte(c.data, 0) >= 0 {
-		return "the run gives another file"
+	if alike {
+		return ""
 	}
-	return c.textDiffers(string(unixText(published)))
+	return "the run draws another picture"
 }
 
 // numeral matches a number as xp prints it, also for LaTeX.
 var numeral = pattern(`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+|\\times10\^\{-?\d+\})?`)
 
-// tokens is a text cut into its numbers, and the words around them.
-type tokens struct{ numbers, words []string }
+// pieces is a text cut into the matches of a pattern, and the gaps before, between and after them.
+type pieces struct{ matches, gaps []string }
 
-func tokenize(text string, numeral *regexp.Regexp) tokens {
-	var t tokens
+func cut(text string, pattern *regexp.Regexp) pieces {
+	var p pieces
 	done := 0
-	for _, found := range numeral.FindAllStringIndex(text, -1) {
-		t.words, t.numbers, done = append(t.words, text[done:found[0]]), append(t.numbers, text[found[0]:found[1]]), found[1]
+	for _, found := range pattern.FindAllStringIndex(text, -1) {
+		p.gaps = append(p.gaps, text[done:found[0]])
+		p.matches = append(p.matches, text[found[0]:found[1]])
+		done = found[1]
 	}
-	t.words = append(t.words, text[done:])
-	return t
+	p.gaps = append(p.gaps, text[done:])
+	return p
 }
 
+// valueOf returns NaN for what is not a number.
 func valueOf(numeral string) float64 {
-	x, err := strconv.ParseFloat(strings.TrimSuffix(strings.Replace(numeral, `\times10^{`, "e", 1), "}"), 64)
+	plain := strings.TrimSuffix(strings.Replace(numeral, `\times10^{`, "e", 1), "}")
+	x, err := strconv.ParseFloat(plain, 64)
 	if err != nil {
 		return math.NaN()
 	}
 	return x
 }
 
-// textDiffers lets a number pass if it is what a float within the tolerance would have printed. So 0.97 may stand
+// textDifference lets a number pass if it is what a float within the tolerance would have printed. So 0.97 may stand
 // for 0.98 where the float is 0.975, and nowhere else.
-func (c content) textDiffers(published string) string {
+func (c content) textDifference(published string) string {
 	text := string(unixText(c.data))
-	old, now := tokenize(published, numeral()), tokenize(text, numeral())
-	if !slices.Equal(old.words, now.words) {
-		return firstDifference(published, text)
+	old := cut(published, numeral())
+	fresh := cut(text, numeral())
+	if !slices.Equal(old.gaps, fresh.gaps) {
+		return firstDifferentLine(published, text)
 	}
-	var bounds []tokens
+	var bounds [][]string
 	for _, bound := range c.bounds {
-		if t := tokenize(string(unixText(bound)), numeral()); len(t.numbers) == len(now.numbers) {
-			bounds = append(bounds, t)
+		numbers := cut(string(unixText(bound)), numeral()).matches
+		if len(numbers) == len(fresh.matches) {
+			bounds = append(bounds, numbers)
 		}
 	}
-	for i, written := range old.numbers {
-		x, y := valueOf(written), valueOf(now.numbers[i])
-		low, high := y, y
+	for i, was := range old.matches {
+		is := fresh.matches[i]
+		limits := []float64{valueOf(is)}
 		for _, bound := range bounds {
-			low, high = min(low, valueOf(bound.numbers[i])), max(high, valueOf(bound.numbers[i]))
+			limits = append(limits, valueOf(bound[i]))
 		}
-		// A float may also have come out whole, and the floats in a command's file have no bounds.
-		fractional := strings.ContainsAny(written+now.numbers[i], ".eE")
-		if written != now.numbers[i] && !(low < high && low <= x && x <= high) && !(fractional && x != y && math.Abs(x-y) <= c.tolerance*math.Abs(y)) {
-			return fmt.Sprintf("it has %s where the run gives %s", written, now.numbers[i])
+		if was != is && !withinLimits(valueOf(was), limits) && !c.withinTolerance(was, is) {
+			return fmt.Sprintf("it has %s where the run gives %s", was, is)
 		}
 	}
 	return ""
 }
 
-func firstDifference(published, text string) string {
-	old, now := append(strings.Split(published, "\n"), ""), append(strings.Split(text, "\n"), "")
+func withinLimits(x float64, limits []float64) bool {
+	low, high := slices.Min(limits), slices.Max(limits)
+	return low < high && low <= x && x <= high
+}
+
+// withinTolerance is for numbers that have no bounds: those in a command's file, and a float that came out whole.
+func (c content) withinTolerance(was, is string) bool {
+	eitherIsFloat := strings.ContainsAny(was+is, ".eE")
+	x, y := valueOf(was), valueOf(is)
+	return eitherIsFloat && x != y && math.Abs(x-y) <= c.tolerance*math.Abs(y)
+}
+
+// firstDifferentLine quotes the first line that differs in more than its numbers.
+func firstDifferentLine(published, text string) string {
+	old := append(strings.Split(published, "\n"), "")
+	fresh := append(strings.Split(text, "\n"), "")
+	last := min(len(old), len(fresh)) - 1
 	line := 0
-	for line < min(len(old), len(now))-1 && slices.Equal(tokenize(old[line], numeral()).words, tokenize(now[line], numeral()).words) {
+	for line < last && slices.Equal(cut(old[line], numeral()).gaps, cut(fresh[line], numeral()).gaps) {
 		line++
 	}
-	return fmt.Sprintf("it has %.80q where the run gives %.80q", old[line], now[line])
+	return fmt.Sprintf("it has %.80q where the run gives %.80q", old[line], fresh[line])
 }

@@ -50,8 +50,8 @@ func TestFormats(t *testing.T) {
 		{"%d%%", nil, "", ""},
 	} {
 		got, err := formatted(t, c.format).print(c.value, false)
-		if err != nil || got.String() != c.want || got.latex() != c.latex {
-			t.Errorf("%v as %q is %q and %q, not %q and %q (%v)", c.value, c.format, got, got.latex(), c.want, c.latex, err)
+		if err != nil || got.String() != c.want || (cell{printed: got}).latex() != c.latex {
+			t.Errorf("%v as %q is %q and %q, not %q and %q (%v)", c.value, c.format, got, cell{printed: got}.latex(), c.want, c.latex, err)
 		}
 	}
 	if got, err := formatted(t, "%d").print("text", false); err == nil {
@@ -80,7 +80,7 @@ func TestPrintedNumbersMayDifferOnlyAsTheirFloatsMay(t *testing.T) {
 		{"%d", 11.49999999999, 11.50000000001, true},
 		{"%d", 11.0, 12.0, false},
 	} {
-		for _, form := range []string{".csv", ".json", ".md", ".tex"} {
+		for _, form := range []form{csvForm, jsonForm, markdownForm, texForm} {
 			r := &request{form: form, format: formatted(t, c.format)}
 			text := func(value any, scale float64) []byte {
 				data, err := r.text(stages.NewTable([]string{"x"}, [][]any{{value}}), scale)
@@ -90,7 +90,7 @@ func TestPrintedNumbersMayDifferOnlyAsTheirFloatsMay(t *testing.T) {
 				return data
 			}
 			now := content{data: text(c.now, 1), bounds: [][]byte{text(c.now, 1-defaultTolerance), text(c.now, 1+defaultTolerance)}, tolerance: defaultTolerance}
-			if difference := now.differs(text(c.then, 1), "x"+form); (difference == "") != c.alike {
+			if difference := now.difference(text(c.then, 1), form); (difference == "") != c.alike {
 				t.Errorf("%v and %v as %q in %s: the difference is %q", c.then, c.now, c.format, form, difference)
 			}
 		}
@@ -113,15 +113,15 @@ func stripes(t *testing.T, first uint8, level png.CompressionLevel) stages.Pictu
 }
 
 func TestPixelsMayBeCompressedOrRoundedOtherwise(t *testing.T) {
-	for _, form := range []string{".png", ".svg", ".pdf"} {
+	for _, form := range []form{pngForm, svgForm, pdfForm} {
 		now, _ := pictureAs(stripes(t, 0, png.BestCompression), form)
 		for first, alike := range map[uint8]bool{0: true, 1: true, 20: false} {
 			then, err := pictureAs(stripes(t, first, png.NoCompression), form)
-			if difference := (content{data: now}).differs(then, "x"+form); err != nil || (difference == "") != alike {
+			if difference := (content{data: now}).difference(then, form); err != nil || (difference == "") != alike {
 				t.Errorf("%s with a pixel of %d for 0: the difference is %q (%v)", form, first, difference, err)
 			}
 		}
-		if (content{data: now}).differs(now[:len(now)/2], "x"+form) == "" {
+		if (content{data: now}).difference(now[:len(now)/2], form) == "" {
 			t.Errorf("half of a %s passes", form)
 		}
 	}
@@ -138,10 +138,10 @@ func TestDrawingsMayRoundOtherwise(t *testing.T) {
 		packer.Close()
 		return fmt.Appendf(nil, "%%PDF\n1 0 obj\n<</Length %d /CreationDate (D:%d)>>\nstream\n%s\nendstream\nendobj\nxref\n%010[1]d\ntrailer\nstartxref\n%[1]d\n", packed.Len(), level, &packed)
 	}
-	for form, file := range map[string]func(x, label string, level int) []byte{".svg": svg, ".pdf": pdf} {
+	for form, file := range map[form]func(x, label string, level int) []byte{".svg": svg, ".pdf": pdf} {
 		now := content{data: file("100", "0.91", zlib.BestCompression)}
 		for then, alike := range map[[2]string]bool{{"100", "0.91"}: true, {"99.99", "0.91"}: true, {"100.3", "0.91"}: false, {"100", "0.92"}: false} {
-			if difference := now.differs(file(then[0], then[1], zlib.NoCompression), "x"+form); (difference == "") != alike {
+			if difference := now.difference(file(then[0], then[1], zlib.NoCompression), form); (difference == "") != alike {
 				t.Errorf("%s with %v: the difference is %q", form, then, difference)
 			}
 		}
@@ -160,9 +160,13 @@ func TestPixelsStayCrispInAPDF(t *testing.T) {
 	if err != nil || complaints.Len() > 0 {
 		t.Fatal(err, complaints.String())
 	}
-	size, samples, err := decodePNG(drawn)
-	if err != nil || size != image.Pt(320, 160) || samples[3*4] != 0 || samples[3*12] != 255 {
-		t.Fatalf("the page is %v, or not striped (%v)", size, err)
+	page, err := onWhitePaper(drawn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	size, samples := page.Rect.Size(), withoutAlpha(page.Pix)
+	if size != image.Pt(320, 160) || samples[3*4] != 0 || samples[3*12] != 255 {
+		t.Fatalf("the page is %v, or not striped", size)
 	}
 	if slices.ContainsFunc(samples, func(sample byte) bool { return sample != 0 && sample != 255 }) {
 		t.Error("black and white stripes were drawn with greys")

@@ -4,71 +4,74 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/stages"
 )
 
 // Clashes refuses to let specs publish to one file twice, or over what they are made from.
 func Clashes(all ...*Publisher) error {
-	var written []target
-	var mistakes diag.List
+	var targets []target
 	for _, p := range all {
 		for _, r := range p.files {
-			if written = append(written, r.target); r.source.typ != stages.FileType && isAuthored(r.target.path, r.form) {
-				mistakes.Put(r.target.Errorf("%s is a document with text of its own, which publishing would overwrite", r.target.path).
-					WithHint("publish to another file and include that, or list a Markdown file under documents and put markers in it"))
-			}
+			targets = append(targets, r.target)
 		}
 	}
-	checkTargets(all, written, &mistakes)
-	return mistakes.Err()
+	return checkTargets(all, targets)
 }
 
-var authoredSigns = map[string]func() *regexp.Regexp{
-	".tex": pattern(`\\(?:documentclass|chapter|section|subsection)\b`),
-	".md":  pattern(`(?m)^#+ |<!--\s*xp\s`),
+// editionClashes is Clashes with the files of markers' figures, whose names are known only after the run.
+func editionClashes(editions []*Edition) error {
+	var all []*Publisher
+	var targets []target
+	for _, e := range editions {
+		all = append(all, e.publisher)
+		for _, f := range e.files {
+			targets = append(targets, f.target)
+		}
+	}
+	return checkTargets(all, targets)
 }
 
-// isAuthored reports whether a file holds what xp never writes: headings or markers.
-func isAuthored(path, form string) bool {
-	if authoredSigns[form] == nil {
-		return false
+func checkTargets(all []*Publisher, targets []target) error {
+	if len(targets) == 0 {
+		return nil
 	}
-	text, _ := os.ReadFile(path)
-	return authoredSigns[form]().Match(text)
-}
-
-func checkTargets(all []*Publisher, written []target, mistakes *diag.List) {
-	if len(written) == 0 {
-		return
-	}
-	taken := map[string]string{}
-	for _, p := range all {
-		if p.plan != nil {
-			for _, read := range p.plan.Paths() {
-				taken[identity(read.Location)] = "a file that " + p.spec.Path + " reads"
-			}
-		}
-		for _, path := range p.spec.Files {
-			taken[identity(path)] = "a spec"
-		}
-		for _, d := range p.documents {
-			taken[identity(d.path)] = "one of the documents of " + p.spec.Path
-		}
-		taken[identity(p.recordPath())] = "the record of what " + p.spec.Path + " published"
-	}
-	for _, t := range written {
-		if info, err := os.Stat(t.path); err == nil && !info.Mode().IsRegular() {
+	var mistakes diag.List
+	taken := protectedFiles(all)
+	for _, t := range targets {
+		info, err := os.Stat(t.path)
+		what, isTaken := taken[identity(t.path)]
+		switch {
+		case err == nil && !info.Mode().IsRegular():
 			mistakes.Put(t.Errorf("%s is not a file", t.path).WithHint("give each published file's whole path"))
-		} else if what, clashes := taken[identity(t.path)]; clashes {
+		case isTaken:
 			mistakes.Put(t.Errorf("publishing to %s would overwrite %s", t.path, what).WithHint("choose another path"))
-		} else {
+		default:
 			taken[identity(t.path)] = fmt.Sprintf("what %v publishes there", t.Place)
 		}
 	}
+	return mistakes.Err()
+}
+
+// protectedFiles describes, by identity, the files that not even --force may replace.
+func protectedFiles(all []*Publisher) map[string]string {
+	protected := map[string]string{}
+	for _, p := range all {
+		if p.plan != nil {
+			for _, read := range p.plan.Paths() {
+				protected[identity(read.Location)] = "a file that " + p.spec.Path + " reads"
+			}
+		}
+		for _, path := range p.spec.Files {
+			protected[identity(path)] = "a spec"
+		}
+		for _, d := range p.documents {
+			protected[identity(d.path)] = "one of the documents of " + p.spec.Path
+		}
+		protected[identity(recordPath(p.spec.Path))] = "the record of what " + p.spec.Path + " published"
+	}
+	return protected
 }
 
 // identity is the same for all the paths that may lead to one file, on any file system.
@@ -80,8 +83,9 @@ func followLinks(path string) string {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		return real
 	}
-	if filepath.Dir(path) == path {
+	parent := filepath.Dir(path)
+	if parent == path {
 		return path
 	}
-	return filepath.Join(followLinks(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(followLinks(parent), filepath.Base(path))
 }

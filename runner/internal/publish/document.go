@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,21 +16,14 @@ type document struct {
 	target
 	text    string
 	markers []marker
-}
-
-// marker is a pair of comments: <!-- xp OWNER: REQUEST --> and <!-- /xp -->.
-type marker struct {
-	diag.Place
-	owner, request string
-	from, to       int    // the offsets of what stands between them
-	lead           string // what stands before the first on its line
-	newline        string
+	notes   []string
 }
 
 var (
-	markerStart = pattern(`^<!--\s*(/?)\s*xp(?:\s|:|-->|$)`)
-	opening     = pattern(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
-	closing     = pattern(`^<!--\s*/xp\s*-->`)
+	// markerLike also matches misspellings, so that they are refused and not passed over.
+	markerLike = pattern(`^<!--\s*xp(?:\s|:|-->|$)|^(?i:<!--+\s*/\s*xp(?:\s|:|--+>|$))`)
+	opening    = pattern(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
+	closing    = pattern(`^<!--\s*/xp\s*-->`)
 )
 
 const markerSyntax = "write <!-- xp SPEC: NAME -->…<!-- /xp -->"
@@ -39,48 +33,97 @@ func readDocument(t target) (*document, error) {
 	if err != nil {
 		return nil, t.Errorf("%v", spec.Missing(t.path, err))
 	}
+	if isBinary(text) {
+		return nil, t.Errorf("%s is not plain text, so xp cannot find its markers", t.path).
+			WithHint("save it as Markdown, in UTF-8")
+	}
 	return parseDocument(t, string(text))
 }
 
 func parseDocument(t target, text string) (*document, error) {
-	d, source := &document{target: t, text: text}, diag.NewSource(t.path, filepath.Dir(t.path), text)
-	var mistakes diag.List
-	var open *marker
-	unclosed := func() {
-		if open != nil {
-			mistakes.Put(open.Errorf("this marker is not closed").WithHint("add <!-- /xp --> after it"))
-		}
+	s := &markerScanner{
+		document: &document{target: t, text: text},
+		source:   diag.NewSource(t.path, filepath.Dir(t.path), text),
+		line:     1,
 	}
-	line, counted := 1, 0
-	for _, at := range comments(text) {
-		start := markerStart().FindStringSubmatch(text[at:])
-		if start == nil {
+	end := 0 // of the last comment, inside which no other begins
+	for _, c := range findComments([]byte(text)) {
+		if c.code || c.offset < end {
 			continue
 		}
-		line, counted = line+strings.Count(text[counted:at], "\n"), at
-		lead := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
-		place := diag.Place{Source: source, Line: line, Column: 1 + utf8.RuneCountInString(lead)}
-		comment := text[at:]
-		if end := strings.Index(comment, "-->"); end >= 0 {
-			comment = comment[:end+len("-->")]
+		whole := text[c.offset:]
+		if length := strings.Index(whole, "-->"); length >= 0 {
+			whole = whole[:length+len("-->")]
+			end = c.offset + len(whole)
 		}
-		switch parts := opening().FindStringSubmatch(comment); {
-		case parts != nil:
-			unclosed()
-			open = &marker{Place: place, owner: parts[1], request: strings.Join(strings.Fields(parts[2]), " "), from: at + len(comment), lead: lead, newline: newlineAt(text, at)}
-			continue
-		case !closing().MatchString(comment):
-			mistakes.Put(place.Errorf("this marker is broken").WithHint(markerSyntax))
-		case open != nil:
-			open.to = at
-			d.markers = append(d.markers, *open)
-		case len(mistakes.Errors) == 0: // otherwise it is likely to be a broken one's
-			mistakes.Put(place.Errorf("this closes no marker").WithHint(markerSyntax))
+		if markerLike().MatchString(whole) {
+			s.add(c, whole)
 		}
-		open = nil
 	}
-	unclosed()
-	return d, mistakes.Err()
+	s.abandonOpen()
+	return s.document, s.mistakes.Err()
+}
+
+// markerScanner pairs the comments that open and close a document's markers.
+type markerScanner struct {
+	*document
+	source   *diag.Source
+	mistakes diag.List
+
+	line, counted int     // the number of the line that holds the offset counted
+	open          *marker // the one that waits for its closing comment
+	openIndented  bool
+}
+
+func (s *markerScanner) add(c comment, whole string) {
+	lead := s.text[strings.LastIndexByte(s.text[:c.offset], '\n')+1 : c.offset]
+	s.line += strings.Count(s.text[s.counted:c.offset], "\n")
+	s.counted = c.offset
+	place := diag.Place{Source: s.source, Line: s.line, Column: 1 + utf8.RuneCountInString(lead)}
+
+	if parts := opening().FindStringSubmatch(whole); parts != nil {
+		s.abandonOpen()
+		s.openIndented = c.indented
+		s.open = &marker{
+			Place:   place,
+			owner:   parts[1],
+			request: strings.Join(strings.Fields(parts[2]), " "),
+			from:    c.offset + len(whole),
+			lead:    lead,
+			newline: newlineAt(s.text, c.offset),
+		}
+		return
+	}
+	// An example of an opening comment must not take a later marker's closing one, and all the prose between them.
+	if s.openIndented && !c.indented {
+		s.abandonOpen()
+	}
+	switch {
+	case !closing().MatchString(whole):
+		s.refuse(place.Errorf("this marker is broken").WithHint(markerSyntax), c.indented)
+	case s.open != nil:
+		s.open.to = c.offset
+		s.markers = append(s.markers, *s.open)
+	case len(s.mistakes.Errors) == 0: // otherwise it is likely to be a broken marker's
+		s.refuse(place.Errorf("this closes no marker").WithHint(markerSyntax), c.indented)
+	}
+	s.open = nil
+}
+
+func (s *markerScanner) abandonOpen() {
+	if s.open != nil {
+		s.refuse(s.open.Errorf("this marker is not closed").WithHint("add <!-- /xp --> after it"), s.openIndented)
+	}
+	s.open = nil
+}
+
+// refuse records a mistake. In an indented block, half a marker marks no place and may well be an example.
+func (s *markerScanner) refuse(mistake *diag.Error, indented bool) {
+	if !indented {
+		s.mistakes.Put(mistake)
+		return
+	}
+	s.notes = append(s.notes, fmt.Sprintf("%v: %s, so it is left as indented code", mistake.Place, mistake.Message))
 }
 
 // newlineAt returns how the line at an offset ends, or if it is the last, how the one before it does.
@@ -95,67 +138,15 @@ func newlineAt(text string, at int) string {
 	return "\n"
 }
 
-// settings returns the marker as the map that a spec would have under publish.
-// In `NAME | %d | at size=8, seed=1 | take 5`, a format needs no word before it. A table's cell needs \| for |.
-func (m marker) settings() *spec.Node {
-	scalar := func(text string) *spec.Node { return spec.FromData(strings.TrimSpace(text), m.Place) }
-	parts := strings.Split(strings.ReplaceAll(m.request, `\|`, "|"), "|")
-	from := &spec.Node{Place: m.Place, Kind: spec.List}
-	for name := range strings.SplitSeq(parts[0], ",") {
-		from.Items = append(from.Items, scalar(name))
-	}
-	settings := &spec.Node{Place: m.Place, Kind: spec.Map, Entries: []spec.Entry{{Key: "from", KeyPlace: m.Place, Node: from}}}
-	for _, part := range parts[1:] {
-		setting, text, _ := strings.Cut(strings.TrimSpace(part), " ")
-		setting = strings.TrimSuffix(setting, ":")
-		if _, known := Settings.Get(setting); !known && strings.Contains(part, "%") {
-			setting, text = "format", part
+func (d *document) markersOf(owner string) []marker {
+	var own []marker
+	for _, m := range d.markers {
+		if m.owner == owner {
+			own = append(own, m)
 		}
-		value := scalar(text)
-		if setting == "at" || setting == "columns" || setting == "format" && text != part && strings.Contains(text, "=") {
-			value = &spec.Node{Place: m.Place, Kind: spec.Map}
-			for pair := range strings.SplitSeq(text, ",") {
-				key, given, found := strings.Cut(pair, "=")
-				entry := spec.Entry{Key: strings.TrimSpace(key), KeyPlace: m.Place, Node: &spec.Node{Place: m.Place}}
-				if found {
-					entry.Node = scalar(given)
-				}
-				value.Entries = append(value.Entries, entry)
-			}
-		}
-		settings.Entries = append(settings.Entries, spec.Entry{Key: setting, KeyPlace: m.Place, Node: value})
 	}
-	return settings
+	return own
 }
 
-// layout says how content stands between a marker's comments.
-type layout int
-
-const (
-	asWords  layout = iota // within the line
-	asBlock                // on lines of its own
-	asEither               // as a block if the marker begins its line
-)
-
-// containerMarks are the quotes, list bullets and indentation that a line begins with.
-var containerMarks = pattern(`^\x{feff}?((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*)`)
-
-// place lays content out between the marker's comments, inside the quote or list item that the marker is in.
-func (m marker) place(content []byte, l layout) string {
-	marks := containerMarks().FindStringSubmatch(m.lead)
-	if l == asWords || l == asEither && marks[0] != m.lead {
-		return string(content)
-	}
-	indent := strings.Map(func(c rune) rune {
-		if c == '>' || c == '\t' {
-			return c
-		}
-		return ' '
-	}, marks[1])
-	blank := m.newline + strings.TrimRight(indent, " \t")
-	lines := strings.ReplaceAll(strings.TrimSuffix(string(content), "\n"), "\n", m.newline+indent)
-	return blank + m.newline + indent + lines + blank + m.newline + indent
-}
-
-// between returns what stands between a marker's comments now.
-func (d *document) between(m marker) string { return d.text[m.from:m.to] }
+// between returns what stands between a marker's comments.
+func (d *document) between(m marker) []byte { return []byte(d.text[m.from:m.to]) }

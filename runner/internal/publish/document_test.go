@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"html"
-	"slices"
 	"strings"
 	"testing"
 
@@ -23,42 +22,41 @@ func toHTML(t interface{ Fatal(...any) }, markdown string) string {
 	return out.String()
 }
 
-// A comment is in prose if goldmark leaves it a comment.
-func TestCommentsAgreeWithGoldmark(t *testing.T) {
-	marks := rapid.SampledFrom([]string{" ", "  ", "    ", "> ", ">", "- ", "1. ", "*   ", "2) "})
-	rests := rapid.SampledFrom([]string{"", "", "```", "````", "~~~", "``` go", "---", "===", "text", "# a @", "@", "a @", "a `@` @", "a ``@ ` @`` @", "a ` @", `a \@ @`, "a \\` @"})
-	rapid.Check(t, func(t *rapid.T) {
-		var text string
-		newline := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline")
-		for range rapid.IntRange(1, 8).Draw(t, "lines") {
-			start, rest := strings.Join(rapid.SliceOfN(marks, 0, 2).Draw(t, "marks"), ""), rests.Draw(t, "rest")
-			if rest == "" && strings.ContainsAny(start, "-*12") {
-				rest = "item" // goldmark departs from CommonMark after empty items
+// In each text, P stands for a comment in prose, I for one in an indented block, and C for one in code.
+func TestCommentsInCodeAreToldFromThoseInProse(t *testing.T) {
+	for _, sketch := range []string{
+		"P\n\na P `C` ``C ` C`` P",
+		`a \C \\P`,
+		"a `x\ny C` P",
+		"```\nC\n```\nP\n~~~ go\nC",
+		"\ufeff```\nC\n```\nP",
+		"> - a\n>\n>   ```\n>   C\n>   ```\n>   P",
+		"- a\n\n    P",
+		"!!! note\n\n    a I `C`\n\n    ```\n    C\n    ```\n\n    !!! tip\n\n        I\n\nP",
+		"=== \"Tab\"\n\n\tI",
+		"<details>\n` P `\n</details>",
+	} {
+		for _, newline := range []string{"\n", "\r\n"} {
+			text := strings.NewReplacer("P", "<!--P-->", "I", "<!--I-->", "C", "<!--C-->", "\n", newline).Replace(sketch)
+			comments := findComments([]byte(text))
+			if len(comments) != strings.Count(text, commentStart) {
+				t.Errorf("%q has %d comments", sketch, len(comments))
 			}
-			text += start + rest + newline
-		}
-		count := strings.Count(text, "@")
-		for i := range count {
-			text = strings.Replace(text, "@", fmt.Sprintf("<!-- %02d -->", i), 1)
-		}
-		var want []int
-		rendered := toHTML(t, text)
-		for i := range count {
-			if comment := fmt.Sprintf("<!-- %02d -->", i); strings.Contains(rendered, comment) {
-				want = append(want, strings.Index(text, comment))
+			for _, c := range comments {
+				want := text[c.offset+len(commentStart)]
+				if c.code != (want == 'C') || !c.code && c.indented != (want == 'I') {
+					t.Errorf("in %q, %c is %+v", sketch, want, c)
+				}
 			}
 		}
-		if got := comments(text); !slices.Equal(got, want) {
-			t.Fatalf("in %q the comments are at %v, not %v", text, got, want)
-		}
-	})
+	}
 }
 
 func TestEscapedTextStaysText(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", "b c", "_", "__", "*", "`", `\`, "|", "[", "]", "(x)", "!", "<b>", "&amp;", "~", "<!-- /xp -->", "--", ">", "é", "#"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "pieces"), "")
-		g := &grid{headings: []string{"h"}, numeric: []bool{false}, cells: [][]printed{{{value: text}}}}
+		g := grid{{heading: "h", cells: []cell{{printed: printed{value: text}}}}}
 		_, cell, _ := strings.Cut(toHTML(t, string(g.markdown())), "<td>")
 		cell, _, _ = strings.Cut(cell, "</td>")
 		if strings.Contains(cell, "<") || html.UnescapeString(cell) != text {
@@ -73,6 +71,10 @@ func TestMarkers(t *testing.T) {
 		"x <!-- xp my spec:  b |\n%d -->1<!-- /xp -->":    "my spec: b | %d = 1",
 		"<!-- xpath --> <!-- xp-like --> <!-- note -->":   "",
 		"\t<!-- xp a: b -->":                              "",
+		"\t<!-- xp a: b -->1<!-- /xp -->":                 "a: b = 1",
+		"\t<!-- xp a: b -->\n\nprose <!-- /xp -->":        "3:7: this closes no marker",
+		"a <!--- xp a: b --->1<!--- /xp --->":             "1:22: this marker is broken",
+		"a <!-- XP a: b -->1<!-- /XP -->":                 "1:20: this marker is broken",
 		"- a\n\n\t<!-- xp a: b -->1<!-- /xp -->":          "a: b = 1",
 		"\n<!-- xp a: -->1<!-- /xp -->":                   "2:1: this marker is broken",
 		"é <!-- xp a: b 1<!-- /xp -->":                    "1:3: this marker is broken",

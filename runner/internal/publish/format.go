@@ -17,12 +17,12 @@ func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
-// format is one of printf's verbs, with the text around it.
+// format is one of printf's verbs, with the text around it. A nil *format writes values in the default way.
 type format struct {
 	node          *spec.Node
 	before, after string
 	flags         string // with the width and precision
-	verb          byte
+	verb          string
 }
 
 var formatSyntax = pattern(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defgsv])((?:[^%]|%%)*)$`)
@@ -30,47 +30,77 @@ var formatSyntax = pattern(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defg
 func parseFormat(node *spec.Node) (*format, error) {
 	parts := formatSyntax().FindStringSubmatch(node.Text)
 	if parts == nil {
-		return nil, node.Errorf("%q is not a format", node.Text).WithHint("write one of %%d, %%.2f, %%.3g, %%.1e and %%s, with any text around it, and %%%% for a percent sign")
+		const hint = "write one of %d, %.2f, %.3g, %.1e and %s, with any text around it, and %% for a percent sign"
+		return nil, node.Errorf("%q is not a format", node.Text).WithHint("%s", hint)
 	}
-	return &format{node, strings.ReplaceAll(parts[1], "%%", "%"), strings.ReplaceAll(parts[4], "%%", "%"), parts[2], parts[3][0]}, nil
+	return &format{
+		node:   node,
+		before: strings.ReplaceAll(parts[1], "%%", "%"),
+		flags:  parts[2],
+		verb:   parts[3],
+		after:  strings.ReplaceAll(parts[4], "%%", "%"),
+	}, nil
 }
 
-// printed is a value as text, in parts, since LaTeX sets a number as mathematics.
+// printed is a value as text. It is kept in parts, since LaTeX sets a number as mathematics.
 type printed struct {
 	before, value, after string
+	spread               string // what follows ±, if anything does
 	numeric              bool
 }
 
-func (p printed) String() string { return p.before + p.value + p.after }
+func (p printed) String() string {
+	if p.spread != "" {
+		return p.before + p.value + " ± " + p.spread + p.after
+	}
+	return p.before + p.value + p.after
+}
 
-// print writes a value. Without a format a float has all its digits if full is set, and otherwise six, or all before its point.
-func (f *format) print(value any, full bool) (printed, error) {
+// print writes a value. Without a format a float has all its digits if allDigits is set.
+func (f *format) print(value any, allDigits bool) (printed, error) {
 	x, isNumber := stages.Number(value)
-	_, isInt := value.(int)
+	_, isFloat := value.(float64)
 	p := printed{value: stages.FormatCell(value), numeric: isNumber}
-	switch {
-	case value == nil || math.IsNaN(x) || math.IsInf(x, 0):
+	if value == nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		return p, nil
-	case f == nil && isNumber && !isInt && !full:
-		if p.value = strconv.FormatFloat(x, 'g', 6, 64); math.Abs(x) >= 1e5 && math.Abs(x) < 1e15 {
-			p.value = strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	if f == nil {
+		if isFloat && !allDigits {
+			p.value = shortFloat(x)
 		}
-	case f == nil || f.verb == 's' || f.verb == 'v':
+		return p.withoutNegativeZero(), nil
+	}
+
+	p.before = f.before
+	p.after = f.after
+	switch {
+	case f.verb == "s" || f.verb == "v":
 	case !isNumber:
-		return p, f.node.Errorf("the format %s is for numbers, and this is %q", f.node.Text, p.value).WithHint("use %%s, or no format")
-	case f.verb == 'd' && isInt:
-		p.value = fmt.Sprintf("%"+f.flags+"d", value)
-	case f.verb == 'd':
+		return p, f.node.Errorf("the format %s is for numbers, and this is %q", f.node.Text, p.value).
+			WithHint("use %%s, or no format")
+	case f.verb != "d":
+		p.value = fmt.Sprintf("%"+f.flags+f.verb, x)
+	case isFloat:
 		flags, _, _ := strings.Cut(f.flags, ".")
 		p.value = fmt.Sprintf("%"+flags+".0f", math.Round(x))
 	default:
-		p.value = fmt.Sprintf("%"+f.flags+string(f.verb), x)
+		p.value = fmt.Sprintf("%"+f.flags+"d", value)
 	}
-	if isNumber && strings.Trim(p.value, "-0. ") == "" {
+	return p.withoutNegativeZero(), nil
+}
+
+// shortFloat writes six digits, or all those before the point.
+func shortFloat(x float64) string {
+	if size := math.Abs(x); size >= 1e5 && size < 1e15 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', 6, 64)
+}
+
+// withoutNegativeZero turns the -0.00 that a tiny negative number rounds to into 0.00.
+func (p printed) withoutNegativeZero() printed {
+	if p.numeric && strings.Trim(p.value, "-0. ") == "" {
 		p.value = strings.Replace(p.value, "-", "", 1)
 	}
-	if f != nil {
-		p.before, p.after = f.before, f.after
-	}
-	return p, nil
+	return p
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
 )
 
 const (
@@ -17,9 +17,15 @@ const (
 	recordSuffix = ".published.json"
 )
 
-// record is what a spec published, and from what. It is committed, so it holds nothing of a machine, a time or a checkout's place.
+// record is what a spec published, and from what. It is committed, so it holds no time and no checkout's place.
 type record struct {
-	Format    int                    `json:"format"`
+	Format int `json:"format"`
+
+	// Version is the one that was published, as NAME@v3. Another results folder numbers its versions otherwise, so
+	// Digest tells whether one of that name is the same.
+	Version string      `json:"version,omitempty"`
+	Digest  digest.Hash `json:"digest,omitzero"`
+
 	Spec      digest.Hash            `json:"spec"`
 	Overrides []string               `json:"overrides,omitempty"`
 	Files     map[string]digest.Hash `json:"files,omitempty"` // the commands' own, from the spec's folder
@@ -29,78 +35,62 @@ type record struct {
 	Markers map[string]map[string][]digest.Hash `json:"markers,omitempty"`
 }
 
-func (p *Publisher) recordPath() string {
-	return strings.TrimSuffix(p.spec.Path, filepath.Ext(p.spec.Path)) + recordSuffix
+func recordPath(specPath string) string {
+	return strings.TrimSuffix(specPath, filepath.Ext(specPath)) + recordSuffix
 }
 
+// readRecord returns an empty record with any error.
 func readRecord(path string) (*record, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return new(record), err
 	}
-	r := new(record)
-	if err = json.Unmarshal(text, r); r.Format > recordFormat {
-		return nil, fmt.Errorf("it has format %d, and this xp reads up to %d", r.Format, recordFormat)
+	var r record
+	err = json.Unmarshal(text, &r)
+	if r.Format > recordFormat {
+		err = fmt.Errorf("it has format %d, and this xp reads up to %d", r.Format, recordFormat)
 	}
-	return r, err
+	if err != nil {
+		return new(record), err
+	}
+	return &r, nil
 }
 
-func (r *record) encode() []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(r) // it holds only text and hashes
-	return text.Bytes()
+// RecordOf returns the path of the record which says that a version is the published one, or "" if it is not.
+// The record is looked for beside the version's spec, and beside the latest version's, in case the spec has moved.
+func RecordOf(version results.Version) string {
+	header, err := version.Header()
+	if err != nil {
+		return ""
+	}
+	specs := []string{version.Path(header.Source)}
+	latest := results.Series(filepath.Dir(string(version))).Latest()
+	if latestHeader, err := latest.Header(); err == nil {
+		specs = append(specs, latest.Path(latestHeader.Source))
+	}
+	for _, specPath := range specs {
+		r, err := readRecord(recordPath(specPath))
+		if err == nil && r.Version == version.Name() && r.Digest == header.Digest {
+			return recordPath(specPath)
+		}
+	}
+	return ""
 }
 
-// unixText gives text Unix line ends, as git may have changed them. Like git, it takes a file with an early NUL for binary.
+// isBinary goes by git's rule: a file is not text if it has a NUL near its start.
+func isBinary(data []byte) bool {
+	const examined = 8000
+	return bytes.IndexByte(data[:min(len(data), examined)], 0) >= 0
+}
+
+// unixText gives text Unix line ends, since git may have changed them.
 func unixText(data []byte) []byte {
-	if bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+	if isBinary(data) {
 		return data
 	}
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
+func sameBytes(a, b []byte) bool { return bytes.Equal(unixText(a), unixText(b)) }
+
 func hashOf(data []byte) digest.Hash { return digest.Sum(unixText(data)) }
-
-// Origin is what a run is made from, apart from data.
-type Origin struct {
-	spec  digest.Hash
-	files map[string]digest.Hash
-}
-
-// OriginOf hashes a spec and its commands' files. The plan may have mistakes, such as data that is not there.
-func OriginOf(p *plan.Plan) (Origin, error) {
-	origin := Origin{digest.Sum(p.Spec.Canonical()), map[string]digest.Hash{}}
-	for _, kept := range p.KeptPaths() {
-		files := kept.Files
-		if !kept.Folder {
-			files = []string{"."}
-		}
-		for _, file := range files {
-			path := filepath.Join(kept.Location, filepath.FromSlash(file))
-			data, err := os.ReadFile(path)
-			if err != nil {
-				return origin, err
-			}
-			name, err := relative(filepath.Dir(p.Spec.Path), path)
-			if err != nil || filepath.IsAbs(kept.Written) || strings.HasPrefix(kept.Written, "~") {
-				name = filepath.ToSlash(filepath.Join(kept.Written, file))
-			}
-			origin.files[name] = hashOf(data)
-		}
-	}
-	return origin, nil
-}
-
-// sources leaves out the files that publishing itself changes, which a folder under `files` may hold.
-func (o Origin) sources(r *record) map[string]digest.Hash {
-	sources := map[string]digest.Hash{}
-	for name, hash := range o.files {
-		if _, published := r.Published[name]; !published && r.Markers[name] == nil && !strings.HasSuffix(name, recordSuffix) {
-			sources[name] = hash
-		}
-	}
-	return sources
-}

@@ -1,0 +1,105 @@
+package publish
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// figure returns a picture's file, or for a marker the Markdown that shows it.
+func (e renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
+	o := r.source.output
+	picture, err := pictureOf(figure, o)
+	if err != nil {
+		return nil, err
+	}
+	if r.form != markerForm {
+		return pictureAs(picture, r.form)
+	}
+	shown, err := e.shownFile(r, picture)
+	if err != nil {
+		return nil, err
+	}
+	address, err := relative(filepath.Dir(r.target.path), shown.path)
+	if err != nil {
+		return nil, err
+	}
+	step, err := e.step(r, o)
+	if err != nil {
+		return nil, err
+	}
+	caption := strings.TrimSpace(cmp.Or(picture.Caption, step.Caption, o.stage))
+	return fmt.Appendf(nil, "![%s](%s)", escapeMarkdown(caption), escapePath(address)), nil
+}
+
+func pictureOf(figure *stages.Figure, o output) (stages.Picture, error) {
+	if o.member != "" {
+		member, err := figure.Member(o.member)
+		if err != nil {
+			return stages.Picture{}, err
+		}
+		figure = member
+	}
+	if len(figure.Pictures) != 1 {
+		members, _ := figure.View()
+		return stages.Picture{}, fmt.Errorf("%s.%s is a set of figures; write %[1]s.%[2]s[MEMBER] with one of %s",
+			o.stage, o.name, stages.FormatCell(members))
+	}
+	return figure.Pictures[0], nil
+}
+
+func escapePath(address string) string {
+	return strings.ReplaceAll(url.PathEscape(address), "%2F", "/")
+}
+
+// shownFile returns the file that a marker's figure links to: one that `publish` lists, or else a new one.
+func (e renderer) shownFile(r *request, picture stages.Picture) (target, error) {
+	point, err := e.point(r)
+	if err != nil {
+		return target{}, err
+	}
+	for _, listed := range e.publisher.files {
+		showsInMarkdown := listed.form == pngForm || listed.form == svgForm
+		if !showsInMarkdown || listed.source.output != r.source.output {
+			continue
+		}
+		if its, err := e.point(listed); err == nil && its.Label == point.Label {
+			return listed.target, nil
+		}
+	}
+	return e.addFigureFile(r, point, picture)
+}
+
+var unsafeInName = pattern(`[^\pL\pN_.+-]+`)
+
+// addFigureFile adds a picture to the edition, in figures/ beside the marker's document.
+func (e renderer) addFigureFile(r *request, point *results.Point, picture stages.Picture) (target, error) {
+	f := pngForm
+	if len(picture.SVG) > 0 {
+		f = svgForm
+	}
+	data, err := pictureAs(picture, f)
+	if err != nil {
+		return target{}, err
+	}
+	stem := e.publisher.spec.Name + "-" + r.from[0].Text
+	if r.at != nil {
+		stem += "-" + point.Label
+	}
+	name := strings.Trim(unsafeInName().ReplaceAllString(stem, "-"), "-") + string(f)
+	t := e.publisher.target(path.Join(path.Dir(r.target.name), "figures", name), r.place())
+
+	isAdded := func(other file) bool { return other.name == t.name && bytes.Equal(other.data, data) }
+	if !slices.ContainsFunc(e.edition.files, isAdded) {
+		e.edition.files = append(e.edition.files, file{t, content{data: data}})
+	}
+	return t, nil
+}
