@@ -5,7 +5,7 @@ type Observer interface {
 	// Begin is called by the stage before each try of its program.
 	Begin(scope Scope)
 	// Watch is called just before the program starts, with whether this system can report its accesses.
-	// It returns whether they are wanted.
+	// It returns whether they are wanted. If the system then refuses, it is called again.
 	Watch(possible bool) bool
 	// Saw is called before each access takes place. The program waits until it returns.
 	Saw(access Access)

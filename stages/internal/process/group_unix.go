@@ -5,6 +5,7 @@ package process
 import (
 	"os"
 	"os/exec"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -13,14 +14,29 @@ import (
 // group is a program and the descendants that stay in its process group.
 type group struct {
 	cmd        *exec.Cmd
+	guard      *exec.Cmd // kills the group if xp dies
 	terminated atomic.Bool
 	killed     atomic.Bool
 }
 
-func start(program Program, output *os.File) (running, error) {
+func startGroup(program Program, output *os.File) (running, error) {
 	cmd := unwatched(program, output)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	return &group{cmd: cmd}, cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &group{cmd: cmd, guard: startGuard(cmd.Process.Pid)}, nil
+}
+
+// startGuard starts a shell that kills a process group when its input ends, which xp's death alone brings about.
+// It is a precaution: it returns nil if that fails, and the program runs on.
+func startGuard(group int) *exec.Cmd {
+	guard := exec.Command("/bin/sh", "-c", `read line; kill -s KILL -- "-$0"`, strconv.Itoa(group))
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of the reach of Ctrl-C
+	if _, err := guard.StdinPipe(); err != nil || guard.Start() != nil {
+		return nil
+	}
+	return guard
 }
 
 func (g *group) wait() error {
@@ -44,7 +60,12 @@ func (g *group) kill() {
 	g.killed.Store(true)
 }
 
-func (g *group) release() {}
+func (g *group) release() {
+	if g.guard != nil {
+		_ = g.guard.Process.Kill()
+		_ = g.guard.Wait() // it reports the kill
+	}
+}
 
 // signal reports whether any process was left to receive the signal.
 func (g *group) signal(signal syscall.Signal) bool {

@@ -3,26 +3,50 @@ package process
 import (
 	"os"
 	"os/exec"
-	"strconv"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
-// tree is a program and every process that it starts.
-type tree struct{ cmd *exec.Cmd }
+// job is a program and every process that it starts. Windows kills them when the handle closes, also by xp's death.
+type job struct {
+	cmd    *exec.Cmd
+	handle windows.Handle
+}
 
 func start(program Program, output *os.File) (running, error) {
-	cmd := unwatched(program, output)
-	return tree{cmd}, cmd.Start()
+	handle, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	started := job{cmd: unwatched(program, output), handle: handle}
+	if err := started.cmd.Start(); err != nil {
+		started.release()
+		return nil, err
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	// If either call fails, kill still reaches the program itself.
+	_, _ = windows.SetInformationJobObject(handle, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	_ = started.cmd.Process.WithHandle(func(process uintptr) {
+		_ = windows.AssignProcessToJobObject(handle, windows.Handle(process))
+	})
+	return started, nil
 }
 
-func (t tree) wait() error { return waitFor(t.cmd) }
+func (j job) wait() error {
+	defer j.kill()
+	return waitFor(j.cmd)
+}
 
 // terminate kills, since Windows has no way to ask a console program to end.
-func (t tree) terminate() { t.kill() }
+func (j job) terminate() { j.kill() }
 
-func (t tree) kill() {
-	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(t.cmd.Process.Pid)).Run() != nil {
-		_ = t.cmd.Process.Kill() // it fails only if the program has ended
-	}
+func (j job) kill() {
+	// Both fail only if nothing is left to kill.
+	_ = windows.TerminateJobObject(j.handle, 1)
+	_ = j.cmd.Process.Kill()
 }
 
-func (t tree) release() {}
+func (j job) release() { _ = windows.CloseHandle(j.handle) }

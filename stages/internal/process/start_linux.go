@@ -1,0 +1,200 @@
+package process
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// link is xp's end of a supervisor.
+type link struct {
+	cmd      *exec.Cmd
+	socket   *os.File
+	orders   *os.File
+	listener *listener   // nil if its programs are not watched
+	spent    atomic.Bool // it was told to stop, or has died
+}
+
+// pool holds the supervisors that are idle. Starting one takes milliseconds, and a short command less than one.
+type pool struct {
+	name  string
+	mutex sync.Mutex
+	idle  []*link
+}
+
+var (
+	plainPool    = &pool{name: plainSupervisor}
+	watchingPool = &pool{name: watchingSupervisor}
+	// filterRefused is set once the system has refused a filter, which it would do again.
+	filterRefused atomic.Bool
+)
+
+func start(program Program, output *os.File) (running, error) {
+	request, err := encodeRequest(program)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		supervisor, fresh, err := takeSupervisor(program)
+		if err != nil { // there is no /proc, say
+			return startGroup(program, output)
+		}
+		if supervisor.listener != nil {
+			supervisor.listener.attach(program.Observer)
+		}
+		err = send(supervisor.socket, request, int(output.Fd()))
+		if err == nil {
+			return supervisor, nil
+		}
+		supervisor.spent.Store(true) // it died while it was idle
+		supervisor.release()
+		if fresh {
+			return nil, err
+		}
+	}
+}
+
+// takeSupervisor returns one that watches if the program's observer wants that and the system allows it.
+func takeSupervisor(program Program) (supervisor *link, fresh bool, err error) {
+	if program.Observer == nil || !program.Observer.Watch(!filterRefused.Load()) {
+		return plainPool.take()
+	}
+	supervisor, fresh, err = watchingPool.take()
+	if err == nil && supervisor.listener == nil {
+		filterRefused.Store(true)
+		program.Observer.Watch(false)
+	}
+	return supervisor, fresh, err
+}
+
+func (p *pool) take() (supervisor *link, fresh bool, err error) {
+	p.mutex.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		supervisor = p.idle[last]
+		p.idle = p.idle[:last]
+	}
+	p.mutex.Unlock()
+	if supervisor != nil {
+		return supervisor, false, nil
+	}
+	supervisor, err = startSupervisor(p.name)
+	return supervisor, true, err
+}
+
+func (p *pool) put(supervisor *link) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.idle = append(p.idle, supervisor)
+}
+
+func startSupervisor(name string) (*link, error) {
+	nothing, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer nothing.Close()
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	ordered, orders, err := os.Pipe()
+	if err != nil {
+		ours.Close()
+		return nil, err
+	}
+	defer ordered.Close()
+
+	cmd := &exec.Cmd{
+		Path:       "/proc/self/exe", // which works even if the file has been replaced
+		Args:       []string{name},
+		Env:        []string{"GOMAXPROCS=2"},
+		Dir:        "/",
+		Stdin:      ordered,
+		Stdout:     nothing,
+		Stderr:     nothing,
+		ExtraFiles: []*os.File{theirs},
+		// Without a terminal, Ctrl-C reaches xp alone, and a program that asks for a password fails at once.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	supervisor := &link{cmd: cmd, socket: ours, orders: orders}
+	err = cmd.Start()
+	if err == nil {
+		theirs.Close() // so that the supervisor's death ends the wait
+		err = supervisor.awaitGreeting()
+	}
+	if err != nil {
+		supervisor.close()
+		return nil, err
+	}
+	return supervisor, nil
+}
+
+// socketPair returns an end for Go's poller, and one that blocks.
+func socketPair() (ours, theirs *os.File, err error) {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	_ = unix.SetNonblock(ends[0], true) // an end that blocks works too
+	return os.NewFile(uintptr(ends[0]), "socket"), os.NewFile(uintptr(ends[1]), "socket"), nil
+}
+
+func (l *link) awaitGreeting() error {
+	greeting, file, err := receive(l.socket)
+	if err == nil && file != noFile {
+		l.listener = startListener(file, l.cmd.Process.Pid, greeting[0] == "true")
+	}
+	return err
+}
+
+func (l *link) wait() error {
+	reply, _, err := receive(l.socket)
+	if err != nil {
+		l.spent.Store(true)
+		killAll(func() []int { return sessionMembers(l.cmd.Process.Pid) })
+		return errors.New("was stopped, because the process that supervised it was killed")
+	}
+	failure, status := decodeReply(reply)
+	if failure != 0 {
+		return &StartError{failure}
+	}
+	if l.listener == nil {
+		return exitError(status, "")
+	}
+	return exitError(status, l.listener.disarmedProgram())
+}
+
+func (l *link) terminate() { l.order(orderTerminate) }
+func (l *link) kill()      { l.order(orderKill) }
+
+func (l *link) order(order byte) {
+	l.spent.Store(true)
+	_, _ = l.orders.Write([]byte{order}) // if the supervisor has died, wait finds out
+}
+
+func (l *link) release() {
+	if l.listener != nil {
+		l.listener.attach(nil)
+	}
+	switch {
+	case l.spent.Load():
+		l.close()
+	case l.listener != nil:
+		watchingPool.put(l)
+	default:
+		plainPool.put(l)
+	}
+}
+
+// close makes the supervisor exit, upon which its listener ends too.
+func (l *link) close() {
+	l.orders.Close()
+	l.socket.Close()
+	_ = l.cmd.Wait() // how it ended is of no use
+}
