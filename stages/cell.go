@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
+	"slices"
 	"strconv"
 )
 
@@ -48,33 +50,51 @@ func Number(cell any) (float64, bool) {
 	return 0, false
 }
 
-// CompareCells orders cells for sorting: numbers, then the rest as text, then NaN and empty cells. Lists compare item by item.
+// CompareCells orders cells for sorting: numbers, then the rest as text, then NaN, then empty cells.
+// Integers compare exactly, and lists item by item.
 func CompareCells(a, b any) int {
-	if x, ok := a.([]any); ok {
-		if y, ok := b.([]any); ok {
-			for i := range min(len(x), len(y)) {
-				if order := CompareCells(x[i], y[i]); order != 0 {
-					return order
-				}
-			}
-			return cmp.Compare(len(x), len(y))
-		}
+	listA, isListA := a.([]any)
+	listB, isListB := b.([]any)
+	if isListA && isListB {
+		return slices.CompareFunc(listA, listB, CompareCells)
 	}
 	x, rankA := sortRank(a)
 	y, rankB := sortRank(b)
-	if rankA != rankB || rankA == 0 {
-		return cmp.Or(cmp.Compare(rankA, rankB), cmp.Compare(x, y))
+	switch {
+	case rankA != rankB:
+		return cmp.Compare(rankA, rankB)
+	case rankA == textRank:
+		return cmp.Compare(FormatCell(a), FormatCell(b))
+	case x == y && math.Abs(x) >= 1<<53:
+		return exactly(a).Cmp(exactly(b))
 	}
-	return cmp.Compare(FormatCell(a), FormatCell(b))
+	return cmp.Compare(x, y)
 }
+
+const (
+	numberRank = iota
+	textRank
+	nanRank
+	emptyRank
+)
 
 func sortRank(cell any) (number float64, rank int) {
 	number, isNumber := Number(cell)
 	switch {
-	case cell == nil || math.IsNaN(number):
-		return 0, 2
+	case cell == nil:
+		return 0, emptyRank
+	case math.IsNaN(number):
+		return 0, nanRank
 	case isNumber:
-		return number, 0
+		return number, numberRank
 	}
-	return 0, 1
+	return 0, textRank
+}
+
+// exactly returns an int or a float64 without rounding it.
+func exactly(number any) *big.Float {
+	if whole, isInt := number.(int); isInt {
+		return new(big.Float).SetInt64(int64(whole))
+	}
+	return big.NewFloat(number.(float64))
 }

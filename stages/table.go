@@ -3,6 +3,7 @@ package stages
 import (
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // Table has named, typed columns. A cell is an int, a float64, a string, a bool, or nil where it is empty.
@@ -179,13 +180,16 @@ func (t *Table) Row(i int) Row {
 	return row
 }
 
-func (t *Table) blockAt(row int) *block {
+func (t *Table) blockAt(row int) *block { return &t.blocks[t.blockIndex(row)] }
+
+func (t *Table) blockIndex(row int) int {
 	if row < 0 || row >= t.length {
 		panic(fmt.Sprintf("stages: a table of %d rows has no row %d", t.length, row))
 	}
-	i, _ := slices.BinarySearchFunc(t.blocks, row, func(b block, row int) int { return b.start + b.length - 1 - row })
-	return &t.blocks[i]
+	return sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].holdsOrFollows(row) })
 }
+
+func (b *block) holdsOrFollows(row int) bool { return row < b.start+b.length }
 
 // index returns where a row of the table is in one of the block's columns.
 func (b *block) index(cells *Cells, row int) int { return min(row-b.start, cells.Len()-1) }

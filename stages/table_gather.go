@@ -80,7 +80,7 @@ func gatheredRuns(points []AtPoint) (runs []int64, stride int64, hasRuns bool) {
 			highest = max(highest, slices.Max(b.origins.points), slices.Max(b.origins.runs))
 		}
 	}
-	runs, repeats := firstOfEachRun(given)
+	runs, repeats := firstOfEach(given)
 	return runs, highest + 1, hasRuns || repeats
 }
 

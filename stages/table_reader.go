@@ -6,6 +6,7 @@ type ColumnReader struct {
 	column int
 
 	// The block that was read last.
+	block      int
 	start, end int
 	cells      *Cells
 }
@@ -22,7 +23,13 @@ func (r *ColumnReader) seek(row int) int {
 }
 
 func (r *ColumnReader) enterBlock(row int) {
-	b := r.table.blockAt(row)
+	// The rows of a group, such as one epoch at every point, tend to lie in one block after another.
+	blocks := r.table.blocks
+	r.block++
+	if r.block >= len(blocks) || row < blocks[r.block].start || !blocks[r.block].holdsOrFollows(row) {
+		r.block = r.table.blockIndex(row)
+	}
+	b := &blocks[r.block]
 	r.start = b.start
 	r.end = b.start + b.length
 	r.cells = b.columns[r.column]
@@ -47,6 +54,16 @@ func (r *ColumnReader) Int(row int) (int, bool) {
 		return 0, false
 	}
 	return int(r.cells.words[i]), true
+}
+
+// Same is a quick test for repeats: if it is true, two rows have the same cell. Otherwise they still may.
+func (r *ColumnReader) Same(a, b int) bool {
+	i := r.seek(a)
+	if b < r.start || b >= r.end {
+		return false
+	}
+	j := r.seek(b)
+	return r.cells.words[i] == r.cells.words[j] && r.cells.tagAt(i) == r.cells.tagAt(j)
 }
 
 // Text returns a row's cell as it was spelled, or else as [FormatCell] writes it.

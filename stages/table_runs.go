@@ -1,6 +1,10 @@
 package stages
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/xp/xp/stages/internal/slice"
+)
 
 // Points of a sweep that differ only in parameters that their stages never read are one run. Their rows are copies,
 // and must not count as replicates. So a table with such points knows, in no column, where each row comes from.
@@ -13,33 +17,32 @@ func (o origins) memorySize() int64 { return int64(8 * (len(o.points) + len(o.ru
 
 // WithRuns marks a new table whose rows are the points of a sweep. Rows with the same number in runs are one run,
 // and count once within a group.
-func (t *Table) WithRuns(runs []int) *Table {
-	if len(runs) != t.length || len(t.blocks) != 1 {
+func (t *Table) WithRuns(runs []int) *Table { return t.WithOrigins(slice.UpTo(len(runs)), runs) }
+
+// WithOrigins is like [Table.WithRuns] for a new table in which a point may have several rows.
+func (t *Table) WithOrigins(points, runs []int) *Table {
+	if len(points) != t.length || len(runs) != t.length || len(t.blocks) != 1 {
 		panic(fmt.Sprintf("stages: %d runs do not fit a table of %d rows", len(runs), t.length))
 	}
-	firsts, repeats := firstOfEachRun(runs)
-	if !repeats {
-		return t
+	firstRuns, repeats := firstOfEach(runs)
+	if repeats {
+		firstPoints, _ := firstOfEach(points)
+		t.blocks[0].origins = origins{points: firstPoints, runs: firstRuns}
 	}
-	marked := origins{points: make([]int64, len(runs)), runs: firsts}
-	for i := range marked.points {
-		marked.points[i] = int64(i)
-	}
-	t.blocks[0].origins = marked
 	return t
 }
 
-// firstOfEachRun returns, for each position, the first one that has the same run.
-func firstOfEachRun(runs []int) (firsts []int64, repeats bool) {
-	firsts = make([]int64, len(runs))
-	seen := make(map[int]int64, len(runs))
-	for i, run := range runs {
-		if _, known := seen[run]; !known {
-			seen[run] = int64(i)
+// firstOfEach returns, for each position, the first one that has the same number.
+func firstOfEach(numbers []int) (firsts []int64, repeats bool) {
+	firsts = make([]int64, len(numbers))
+	seen := make(map[int]int64, len(numbers))
+	for i, number := range numbers {
+		if _, known := seen[number]; !known {
+			seen[number] = int64(i)
 		}
-		firsts[i] = seen[run]
+		firsts[i] = seen[number]
 	}
-	return firsts, len(seen) < len(runs)
+	return firsts, len(seen) < len(numbers)
 }
 
 // HasRuns reports whether rows of different points may be one run.

@@ -101,7 +101,7 @@ func TestRowsAreOneRunOnlyIfTheyAreSoInEverySweep(t *testing.T) {
 		points[point] = true
 		runs = append(runs, int(run))
 	}
-	firsts, _ := firstOfEachRun(runs)
+	firsts, _ := firstOfEach(runs)
 	if want := []int64{0, 0, 2, 3, 3, 0, 2}; !reflect.DeepEqual(firsts, want) || len(points) != table.Len() {
 		t.Errorf("got the runs %v at %d points, want %v", firsts, len(points), want)
 	}

@@ -22,7 +22,7 @@ func Stages() []*stages.Kind {
 		data.Mean, data.Normalize, data.Invert, data.Resize, data.Blur, data.Edges,
 
 		// Figures and tables
-		figures.Sheet, figures.Plot, tables.Rows, tables.Summarize,
+		figures.Sheet, figures.Plot, tables.Rows, tables.Summarize, tables.Compare,
 
 		// Users' programs
 		command.Command,

@@ -1,84 +1,131 @@
 package figures
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
 // categories puts distinct cells in order: by size if all are numbers, and otherwise as they were first seen.
+// The empty cell comes last: a null, such as no limit on depth, is a setting like any other.
 type categories struct {
-	cells  stats.Numbering
-	places []int // by each cell's number; −1 for the empty cell
+	numbers stats.CellNumbering
+	cells   []any // by their numbers
+	places  []int // likewise
 }
 
-func (c *categories) add(table *stages.Table, column int) {
-	for row := range table.Len() {
-		c.cells.Number(table.Cell(row, column))
+func (c *categories) add(column *stages.ColumnReader, row int) {
+	if c.numbers.Number(column, row) == len(c.cells) {
+		c.cells = append(c.cells, column.Cell(row))
 	}
 }
 
-// settle fixes the order, once all cells are added, and returns their labels in it.
-func (c *categories) settle() []string {
-	var order []int
-	numeric := true
-	c.places = make([]int, len(c.cells.Cells))
-	for n, cell := range c.cells.Cells {
-		c.places[n] = -1
-		if value, isNumber := stages.Number(cell); cell != nil && !math.IsNaN(value) {
-			order, numeric = append(order, n), numeric && isNumber
+// addColumn adds the cells of a whole column.
+func (c *categories) addColumn(ctx context.Context, w *stages.Work, source *plotSource, column int) error {
+	const cellsInBatch, cellBytes = 1 << 16, 128
+	reader := source.Reader(column)
+	reserved := len(c.cells)
+	for row := range source.Len() {
+		if row == 0 || !reader.Same(row-1, row) {
+			c.add(reader, row)
+		}
+		if len(c.cells) == reserved+cellsInBatch {
+			reserved = len(c.cells)
+			if err := w.Reserve(ctx, "the plot", cellsInBatch*cellBytes); err != nil {
+				return err
+			}
 		}
 	}
-	if numeric {
-		slices.SortFunc(order, func(a, b int) int { return stages.CompareCells(c.cells.Cells[a], c.cells.Cells[b]) })
+	return nil
+}
+
+// settle fixes the order, once all cells are added.
+func (c *categories) settle() {
+	order := slice.UpTo(len(c.cells))
+	numeric := !slices.ContainsFunc(c.cells, func(cell any) bool {
+		_, isNumber := stages.Number(cell)
+		return cell != nil && !isNumber
+	})
+	slices.SortFunc(order, func(a, b int) int {
+		if numeric || c.cells[a] == nil || c.cells[b] == nil {
+			return stages.CompareCells(c.cells[a], c.cells[b])
+		}
+		return cmp.Compare(a, b)
+	})
+	c.places = make([]int, len(order))
+	for place, number := range order {
+		c.places[number] = place
 	}
-	labels := make([]string, len(order))
-	for place, n := range order {
-		c.places[n], labels[place] = place, cellLabel(c.cells.Cells[n])
+}
+
+// labels returns the cells' labels, in the settled order.
+func (c *categories) labels() []string {
+	labels := make([]string, len(c.cells))
+	for number, cell := range c.cells {
+		labels[c.places[number]] = cellLabel(cell)
 	}
 	return labels
 }
 
-// place returns where a cell that was added stands, unless it is empty.
-func (c *categories) place(cell any) (place int, placed bool) {
-	place = c.places[c.cells.Number(cell)]
-	return place, place >= 0
+// place returns where a cell that was added stands.
+func (c *categories) place(column *stages.ColumnReader, row int) int {
+	return c.places[c.numbers.Number(column, row)]
 }
 
-// orderedGroups groups rows by some columns, each of which is ordered as categories are, with empty cells last.
-func orderedGroups(table *stages.Table, columns []int) [][]int {
-	groups := stats.Group(table, columns)
-	firsts := make([]int, len(groups))
-	for g, group := range groups {
-		firsts[g] = group[0]
+// orderedGroups groups rows by some columns, each of which is ordered as categories are.
+func orderedGroups(
+	ctx context.Context, w *stages.Work, table *stages.Table, rows stats.Rows, columns []int,
+) ([]stats.Rows, error) {
+	groups, err := stats.Group(ctx, w, table, rows, columns)
+	if err != nil {
+		return nil, err
 	}
-	for _, column := range slices.Backward(columns) {
+	const groupBytes = 512 // with the series and the label that each becomes
+	if err := w.Reserve(ctx, "the plot", groupBytes*float64(groups.Len())); err != nil {
+		return nil, err
+	}
+	ordered := make([]stats.Rows, groups.Len())
+	for group := range ordered {
+		ordered[group] = groups.Rows(group)
+	}
+	for _, c := range slices.Backward(columns) {
+		column := table.Reader(c)
 		var order categories
-		order.add(table.PickRows(firsts), column)
+		for group := range groups.Len() {
+			order.add(column, groups.First(group))
+		}
+		order.settle()
 		// A counting sort, which keeps the order that the later columns gave.
-		ranked := make([][][]int, len(order.settle())+1)
-		for _, group := range groups {
-			place, placed := order.place(table.Cell(group[0], column))
-			if !placed {
-				place = len(ranked) - 1
-			}
+		ranked := make([][]stats.Rows, len(order.cells))
+		for _, group := range ordered {
+			place := order.place(column, int(group[0]))
 			ranked[place] = append(ranked[place], group)
 		}
-		groups = slices.Concat(ranked...)
+		ordered = slices.Concat(ranked...)
 	}
-	return groups
+	return ordered, nil
 }
+
+const emptyLabel = "(empty)"
 
 // cellLabel writes a cell for a legend or an axis, where a float's last digits would only be in the way.
 func cellLabel(cell any) string {
 	if value, isFloat := cell.(float64); isFloat && !whole(value) {
 		cell, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 9, 64), 64) // it reads what it wrote
 	}
-	if text := stages.FormatCell(cell); text != "" {
-		return text
+	switch cell {
+	case nil:
+		return emptyLabel
+	case "":
+		return `""`
 	}
-	return "(empty)"
+	return stages.FormatCell(cell)
 }
+
+func whole(value float64) bool { return value == math.Trunc(value) }

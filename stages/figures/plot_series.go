@@ -1,187 +1,218 @@
 package figures
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
+	"unsafe"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/figures/internal/chart"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
-// plotted is one table, with the positions of the columns that a plot names.
-type plotted struct {
-	*stages.Table
-	label     string
-	x         int
-	y, series []int
-}
-
-func (in plotIn) plotted() ([]plotted, error) {
-	var tables []plotted
-	for _, entry := range in.Tables {
-		if entry.Value.Len() == 0 && len(entry.Value.Columns) == 0 {
-			continue
-		}
-		x, errX := stats.Columns(entry.Value, "x", in.X)
-		y, errY := stats.NumericColumns(entry.Value, "y", in.Y...)
-		series, errSeries := stats.Columns(entry.Value, "series", in.Series...)
-		if err := cmp.Or(errX, errY, errSeries); err != nil {
-			if entry.Label != "" {
-				err = fmt.Errorf("in %s, %w", entry.Label, err)
-			}
-			return nil, err
-		}
-		tables = append(tables, plotted{entry.Value, entry.Label, x[0], y, series})
-	}
-	return tables, nil
-}
-
 // fillSeries gives the chart a series for each table, each group of its rows and each y, in that order.
-func (in plotIn) fillSeries(ctx context.Context, w *stages.Work, c *chart.Chart, left *omissions) error {
-	tables, err := in.plotted()
+func (p *plotter) fillSeries(ctx context.Context) error {
+	c := p.chart
+	across, err := p.xCategories(ctx)
 	if err != nil {
 		return err
 	}
-	var across *categories
-	textX := slices.ContainsFunc(tables, func(t plotted) bool { return !t.Columns[t.x].Kind.Numeric() })
-	if textX && in.scalesX() {
-		return stages.BadSetting("x", "log_x, x_min and x_max need numbers, and the column %q holds text", in.X)
-	}
-	if textX || c.Kind == chart.Bar {
-		across = new(categories)
-		for _, t := range tables {
-			across.add(t.Table, t.x)
-		}
-		c.X.Categories = across.settle()
-	}
-	c.Graded = len(tables) == 1 && len(in.Y) == 1 && len(in.Series) == 1 && tables[0].Columns[tables[0].series[0]].Kind.Numeric()
-
-	var pooled sampleSizes
-	c.X.Whole, c.Y.Whole = true, true
-	for _, t := range tables {
-		if err := w.Reserve(ctx, "the plot", 96*float64(t.Len())*float64(len(t.y))); err != nil {
+	c.X.Whole = true
+	c.Y.Whole = true
+	for _, source := range p.sources {
+		groups, err := orderedGroups(ctx, p.work, source.Table, source.rows, source.series)
+		if err != nil {
 			return err
 		}
-		for _, group := range orderedGroups(t.Table, t.series) {
-			for _, y := range t.y {
-				points := make([]chart.Point, 0, len(group))
-				for _, i := range group {
-					if point, shown := in.point(t.Cell(i, t.x), t.Cell(i, y), across, left); shown {
-						points = append(points, point)
-					}
-				}
-				if c.Kind != chart.Scatter {
-					points = pool(points, in.Band, &pooled)
-				}
-				if len(points) > 0 {
-					c.Series = append(c.Series, chart.Series{Label: t.seriesLabel(t.RowCells(group[0]), y), Points: points})
-				}
+		placer := &placer{source: source, column: source.Reader(source.x), categories: across, log: p.LogX}
+		for _, rows := range groups {
+			if err := p.addGroup(ctx, placer, rows); err != nil {
+				return err
 			}
 		}
 	}
-	for _, series := range c.Series {
-		for _, p := range series.Points {
-			c.X.Whole, c.Y.Whole = c.X.Whole && whole(p.X), c.Y.Whole && whole(p.Y)
+	if len(p.sources) == 1 && len(p.Y) == 1 && len(p.Series) == 1 {
+		source := p.sources[0]
+		c.Graded = source.Columns[source.series[0]].Kind.Numeric()
+	}
+	c.Remark = p.tally.remark(p.describeMarks(), "×")
+	return nil
+}
+
+// xCategories returns the places along the x axis, or nil if it is an axis of numbers.
+func (p *plotter) xCategories(ctx context.Context) (*categories, error) {
+	isText := slices.ContainsFunc(p.sources, func(s *plotSource) bool { return !s.Columns[s.x].Kind.Numeric() })
+	if isText && p.scalesX() {
+		return nil, stages.BadSetting("x", "log_x, x_min and x_max need numbers, and the column %q holds text", p.X)
+	}
+	if !isText && !p.evenSteps() {
+		return nil, nil
+	}
+	across := new(categories)
+	for _, source := range p.sources {
+		if err := across.addColumn(ctx, p.work, source, source.x); err != nil {
+			return nil, err
 		}
 	}
-	if c.Kind == chart.Line && len(c.Series) > chart.MostBands && in.Band != "none" && pooled.most > 1 {
-		w.Note("drew no bands, since there are more than %d lines", chart.MostBands)
-		in.Band = "none"
-	}
-	c.Remark = pooled.remark(in.Band)
-	return ctx.Err()
+	across.settle()
+	p.chart.X.Categories = across.labels()
+	return across, nil
 }
 
-func whole(value float64) bool { return value == math.Trunc(value) }
-
-// point returns the place of a row's cells, if the axes have one.
-func (in plotIn) point(xCell, yCell any, across *categories, left *omissions) (point chart.Point, shown bool) {
-	if across != nil {
-		var place int
-		place, shown = across.place(xCell)
-		point.X = float64(place)
-	} else {
-		point.X, shown = left.number(xCell, in.LogX)
+func (p *plotter) describeMarks() string {
+	if p.kind() == chart.Box {
+		return "median and quartiles"
 	}
-	if shown {
-		point.Y, shown = left.number(yCell, in.LogY)
+	if p.kind() == chart.Line && len(p.chart.Labels) > chart.MostBands && p.Band != "none" && p.tally.most > 1 {
+		p.work.Note("drew no bands, since there are more than %d lines", chart.MostBands)
+		return bandRemarks["none"]
 	}
-	if shown {
-		left.shown++
-	}
-	point.Low, point.High = point.Y, point.Y
-	return point, shown
+	return bandRemarks[p.Band]
 }
 
-// seriesLabel names what sets a series apart. Text speaks for itself, and other values follow their column's name.
-func (t plotted) seriesLabel(row []any, y int) string {
-	var parts []string
-	if t.label != "" {
-		parts = append(parts, t.label)
+// addGroup adds a series for each y of some rows, in each panel where they have something to show.
+func (p *plotter) addGroup(ctx context.Context, placer *placer, rows stats.Rows) error {
+	source := placer.source
+	facets, err := stats.Group(ctx, p.work, source.Table, rows, source.facet)
+	if err != nil {
+		return err
 	}
-	for _, c := range t.series {
-		if text, isText := row[c].(string); isText && text != "" {
-			parts = append(parts, text)
+	split := make([]places, facets.Len())
+	for facet := range split {
+		split[facet], err = placer.split(ctx, p.work, p.kind(), facets.Rows(facet))
+		if err != nil {
+			return err
+		}
+	}
+	for _, y := range source.y {
+		values := stats.NewValues(source.Table, y, p.SkipNaN)
+		index := len(p.chart.Labels)
+		drawn := false
+		for facet, places := range split {
+			series, err := p.newSeries(ctx, places, values)
+			if err != nil {
+				return err
+			}
+			if series.Empty() {
+				continue
+			}
+			drawn = true
+			series.Index = index
+			panel := p.panelAt(source, facets.First(facet))
+			panel.Series = append(panel.Series, series)
+		}
+		if drawn {
+			p.chart.Labels = append(p.chart.Labels, source.seriesLabel(int(rows[0]), y))
+		}
+		p.tally.nans += values.NaNs
+	}
+	return nil
+}
+
+func (p *plotter) newSeries(ctx context.Context, places places, values *stats.Values) (chart.Series, error) {
+	var series chart.Series
+	const valueBytes = 12
+	markBytes := unsafe.Sizeof(chart.Point{})
+	if p.kind() == chart.Box {
+		markBytes += unsafe.Sizeof(chart.Quartiles{})
+	}
+	err := p.work.Reserve(ctx, "the plot", float64(places.count*int(markBytes)+places.largest*valueBytes))
+	if err != nil {
+		return series, err
+	}
+	series.Points = make([]chart.Point, 0, places.count)
+	for at, rows := range places.all {
+		numbers := values.Of(rows, 0)
+		switch {
+		case len(numbers) == 0 || at.kind == noX:
+		case at.kind == notFinite:
+			p.tally.noX += len(numbers)
+		case at.kind == notPositive:
+			p.tally.notPositive += len(numbers)
+		default:
+			p.addMark(&series, at, numbers)
+		}
+	}
+	return series, nil
+}
+
+// addMark adds what stands for the numbers at one place. It may reorder them.
+func (p *plotter) addMark(series *chart.Series, at place, numbers []float64) {
+	c := p.chart
+	if at.kind == aside {
+		c.X.Aside = emptyLabel
+	}
+	c.X.Whole = c.X.Whole && whole(at.x)
+	sample := stats.Describe(numbers)
+	switch {
+	case !stats.Finite(sample.Mean):
+		p.tally.notFinite++
+		if at.kind == aside {
+			series.AsideCross = true
 		} else {
-			parts = append(parts, t.Columns[c].Name+" = "+cellLabel(row[c]))
+			series.Crosses = append(series.Crosses, at.x)
 		}
+		return
+	case p.kind() == chart.Box:
+		p.addBox(series, at.x, numbers)
+	case p.LogY && sample.Mean <= 0:
+		p.tally.notPositive++
+		return
+	case at.kind == aside:
+		series.Aside = append(series.Aside, p.newPoint(0, sample))
+	default:
+		series.Points = append(series.Points, p.newPoint(at.x, sample))
 	}
-	if len(t.y) > 1 {
-		parts = append(parts, t.Columns[y].Name)
-	}
-	return strings.Join(parts, ", ")
+	p.tally.shown++
+	p.tally.addSample(sample.N)
 }
 
-// pool sorts points by x, and replaces those that share one with their mean and spread.
-func pool(points []chart.Point, band string, sizes *sampleSizes) []chart.Point {
-	slices.SortFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
-	pooled := points[:0]
-	var values []float64
-	for len(points) > 0 {
-		point := points[0]
-		for values = values[:0]; len(points) > 0 && points[0].X == point.X; points = points[1:] {
-			values = append(values, points[0].Y)
-		}
-		if sizes.add(len(values)); len(values) > 1 {
-			sample := stats.Describe(values)
-			point.Y = sample.Mean
-			point.Low, point.High = spread(sample, band)
-		}
-		pooled = append(pooled, point)
+// newPoint returns a sample's mean, with the spread that band asks for.
+func (p *plotter) newPoint(x float64, sample stats.Sample) chart.Point {
+	p.chart.Y.Whole = p.chart.Y.Whole && whole(sample.Mean)
+	point := chart.Point{X: x, Y: sample.Mean, Low: sample.Mean, High: sample.Mean}
+	if sample.N == 1 {
+		return point
 	}
-	return pooled
-}
-
-func spread(sample stats.Sample, band string) (low, high float64) {
-	switch band {
+	switch p.Band {
 	case "sd":
-		return sample.Mean - sample.SD, sample.Mean + sample.SD
+		point.Low, point.High = sample.Mean-sample.SD, sample.Mean+sample.SD
 	case "ci95":
-		return sample.Mean - sample.CI95(), sample.Mean + sample.CI95()
+		point.Low, point.High = sample.Mean-sample.CI95(), sample.Mean+sample.CI95()
 	case "range":
-		return sample.Min, sample.Max
+		point.Low, point.High = sample.Min, sample.Max
 	}
-	return sample.Mean, sample.Mean
+	return point
 }
 
-// sampleSizes is the fewest and the most rows behind one of a plot's means.
-type sampleSizes struct{ fewest, most int }
+// mostDotsInBox is the number of values up to which a box shows them all, since quartiles of so few say little.
+const mostDotsInBox = 10
 
-func (s *sampleSizes) add(n int) { s.fewest, s.most = min(cmp.Or(s.fewest, n), n), max(s.most, n) }
-
-// remark says what the means and bands are, if there are any.
-func (s sampleSizes) remark(band string) string {
-	if s.most < 2 {
-		return ""
+// addBox adds Tukey's box: its whiskers reach the furthest values within 1.5 times its height, and the rest are dots.
+func (p *plotter) addBox(series *chart.Series, x float64, numbers []float64) {
+	slices.Sort(numbers)
+	box := chart.Quartiles{
+		X:      x,
+		Lower:  stats.Quantile(numbers, 0.25),
+		Median: stats.Quantile(numbers, 0.5),
+		Upper:  stats.Quantile(numbers, 0.75),
 	}
-	what := map[string]string{"sd": "mean ± sd", "ci95": "mean and 95% CI", "range": "mean and range", "none": "mean"}[band]
-	if s.fewest == s.most {
-		return fmt.Sprintf("%s, n = %d", what, s.most)
+	box.Low, box.High = box.Lower, box.Upper
+	reach := float64(1.5 * (box.Upper - box.Lower))
+	for i, value := range numbers {
+		p.chart.Y.Whole = p.chart.Y.Whole && whole(value)
+		within := box.Lower-reach <= value && value <= box.Upper+reach
+		if within {
+			box.Low = min(box.Low, value)
+			box.High = max(box.High, value)
+		}
+		switch {
+		case p.LogY && value <= 0:
+			p.tally.notPositive++
+		case i > 0 && value == numbers[i-1]:
+		case !within || len(numbers) <= mostDotsInBox:
+			series.Points = append(series.Points, chart.Point{X: x, Y: value, Low: value, High: value})
+		}
 	}
-	return fmt.Sprintf("%s, n = %d to %d", what, s.fewest, s.most)
+	series.Boxes = append(series.Boxes, box)
 }

@@ -3,23 +3,25 @@ package tables
 import (
 	"context"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
-// Rows filters, sorts and trims a table.
-var Rows = stages.Define("rows", "Keeps some of a table's rows and columns, in a chosen order.", rows)
+// Rows adds columns to a table, and filters, sorts and trims it.
+var Rows = stages.Define("rows", "Keeps some of a table's rows and columns, in a chosen order, and computes new columns.", rows)
+
+// formula is an expression that gives a value for each row.
+type formula = stages.Expr[stages.Row, any]
 
 type rowsIn struct {
-	Table   *stages.Table                  `xp:"table" doc:"what to choose from"`
-	Where   stages.Expr[stages.Row, bool]  `xp:"where,optional,column" doc:"keeps the rows for which this holds; it sees the columns by name"`
-	SortBy  []stages.Expr[stages.Row, any] `xp:"sort_by,optional,column" doc:"a key or a list of keys, smallest first; -NAME is largest first; empty cells come last"`
-	Take    *int                           `xp:"take" min:"0" doc:"keeps this many, after sorting"`
-	Columns []string                       `xp:"columns,optional,column" doc:"the columns to keep, in order; by default all"`
+	Table   *stages.Table                 `xp:"table" doc:"what to choose from"`
+	Compute stages.Labelled[formula]      `xp:"compute,optional,column" doc:"a map from new columns' names to expressions, each of which sees the columns before it; the other settings see them all"`
+	Where   stages.Expr[stages.Row, bool] `xp:"where,optional,column" doc:"keeps the rows for which this holds; it sees the columns by name"`
+	SortBy  []formula                     `xp:"sort_by,optional,column" doc:"a key or a list of keys, smallest first; -NAME is largest first; NaN and empty cells come last"`
+	By      []string                      `xp:"by,optional,column" doc:"the columns whose values make a group, within which take counts"`
+	Take    *int                          `xp:"take" min:"0" doc:"keeps this many, after sorting"`
+	Columns []string                      `xp:"columns,optional,column" doc:"the columns to keep, in order; by default all"`
 }
 
 type rowsOut struct {
@@ -30,75 +32,92 @@ func (in rowsIn) Reshape(columns []string) []string {
 	if len(in.Columns) > 0 {
 		return in.Columns
 	}
-	return columns
+	return slices.Concat(columns, in.Compute.Labels())
 }
 
 func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
-	columns, err := stats.Columns(in.Table, "columns", in.Columns...)
+	table := in.Table
+	all, err := stats.AllRows(ctx, w, table)
 	if err != nil {
 		return rowsOut{}, err
 	}
-	kept := slice.UpTo(in.Table.Len())
-	if in.Where.Given() {
-		holds, err := evaluate(ctx, w, "where", in.Where, in.Table, kept)
+	for _, entry := range in.Compute {
+		table, err = compute(ctx, w, table, all, entry.Label, entry.Value)
 		if err != nil {
 			return rowsOut{}, err
 		}
-		kept = slices.DeleteFunc(kept, func(i int) bool { return !holds[i] })
 	}
-	take := len(kept)
-	if in.Take != nil {
-		take = min(take, *in.Take)
+	columns, err := stats.Columns(table, "columns", in.Columns...)
+	if err != nil {
+		return rowsOut{}, err
 	}
-	if len(in.SortBy) > 0 {
-		keys := make([]sortKey, len(in.SortBy))
-		for k, expr := range in.SortBy {
-			if keys[k], err = newSortKey(ctx, w, expr, in.Table, kept); err != nil {
-				return rowsOut{}, err
-			}
-		}
-		kept = sortFirst(kept, keys, take)
+	kept, err := in.filter(ctx, w, table, all)
+	if err != nil {
+		return rowsOut{}, err
 	}
-
-	out := in.Table
+	kept, err = in.sortAndTake(ctx, w, table, kept)
+	if err != nil {
+		return rowsOut{}, err
+	}
 	if len(columns) > 0 {
-		out = out.PickColumns(columns)
+		table = table.PickColumns(columns)
 	}
-	return rowsOut{out.PickRows(kept[:take])}, ctx.Err()
+	table, err = pickRows(ctx, w, table, kept)
+	return rowsOut{table}, err
 }
 
-// evaluate returns the expression's value at each of the given rows, by the row's position in the table.
-// Where it fails for want of a cell, as a comparison does at a sweep's failed point, its value is false or empty.
-func evaluate[R any](ctx context.Context, w *stages.Work, setting string, expr stages.Expr[stages.Row, R], table *stages.Table, positions []int) ([]R, error) {
-	var named []int
-	for c, column := range table.Columns {
-		if mentions(expr.Text(), column.Name) {
-			named = append(named, c)
-		}
+// filter returns the rows for which where holds, in the memory of rows.
+func (in rowsIn) filter(ctx context.Context, w *stages.Work, table *stages.Table, rows stats.Rows) (stats.Rows, error) {
+	if !in.Where.Given() {
+		return rows, nil
 	}
-	values := make([]R, table.Len())
-	return values, w.Each(ctx, len(positions), 8192, func(_, from, to int) error {
-		run, env := expr.Evaluator(), stages.Row{}
-		for _, i := range positions[from:to] {
-			row := table.RowCells(i)
-			for c, column := range table.Columns {
-				env[column.Name] = row[c]
-			}
-			value, err := run(env)
-			if err == nil {
-				values[i] = value
-			} else if !slices.ContainsFunc(named, func(c int) bool { return row[c] == nil }) {
-				return stages.BadSetting(setting, "%s fails for row %d: %v", setting, i+1, err)
-			}
+	kept := rows[:0]
+	err := evaluate(ctx, w, "where", in.Where, table, rows, func(row int32, holds bool) {
+		if holds {
+			kept = append(kept, row)
 		}
-		return nil
 	})
+	return kept, err
 }
 
-// mentions reports whether name stands in text as a whole word.
-func mentions(text, name string) bool {
-	spaced := func(s string) string {
-		return " " + strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+// sortAndTake returns the first rows of each group, all in one order.
+func (in rowsIn) sortAndTake(
+	ctx context.Context, w *stages.Work, table *stages.Table, rows stats.Rows,
+) (stats.Rows, error) {
+	by, err := stats.Columns(table, "by", in.By...)
+	if err != nil {
+		return nil, err
 	}
-	return strings.Contains(spaced(text), spaced(name))
+	order, err := newOrdering(ctx, w, in.SortBy, table, rows)
+	if err != nil {
+		return nil, err
+	}
+	if in.Take == nil {
+		return order.first(rows, len(rows)), nil
+	}
+	groups, err := stats.Group(ctx, w, table, rows, by)
+	if err != nil {
+		return nil, err
+	}
+	var kept stats.Rows
+	for group := range groups.Len() {
+		kept = append(kept, order.first(groups.Rows(group), *in.Take)...)
+	}
+	slices.SortFunc(kept, order.compare)
+	return kept, nil
+}
+
+func pickRows(ctx context.Context, w *stages.Work, table *stages.Table, rows stats.Rows) (*stages.Table, error) {
+	// A gathered table holds a parameter once for each point, and the copy holds it for each row.
+	const cellBytes, originBytes, positionBytes = 9, 16, 8
+	rowBytes := float64(table.MemorySize()) / float64(max(1, table.Len()))
+	rowBytes = max(rowBytes, float64(cellBytes*len(table.Columns))) + originBytes + positionBytes
+	if err := w.Reserve(ctx, "the chosen rows", rowBytes*float64(len(rows))); err != nil {
+		return nil, err
+	}
+	positions := make([]int, len(rows))
+	for i, row := range rows {
+		positions[i] = int(row)
+	}
+	return table.PickRows(positions), nil
 }

@@ -60,6 +60,9 @@ func TestRows(t *testing.T) {
 		{settings{"sort_by": keys("0 - best")}, "cfaebd"},
 		{settings{"sort_by": keys("-name"), "take": 2}, "fe"},
 		{settings{"sort_by": keys("-size", "best")}, "ebdacf"},
+		{settings{"sort_by": keys("-best"), "by": []any{"size"}, "take": 1}, "ce"},
+		{settings{"sort_by": keys("best"), "by": []any{"size"}, "take": 2}, "eacb"},
+		{settings{"by": []any{"size"}, "take": 2}, "abcd"},
 		{settings{"sort_by": keys("[size, -best]"), "where": program("size < 9")}, "cfa"},
 	} {
 		out, err := runRows(t, runs(), c.settings)
@@ -111,4 +114,33 @@ func TestTakingTheFirstMatchesAFullSort(t *testing.T) {
 			r.Fatalf("got %v, %v; want %v", out, err, want)
 		}
 	})
+}
+
+func TestComputedColumnsServeTheOtherSettings(t *testing.T) {
+	out, err := runRows(t, runs(), settings{
+		"compute": stages.Labelled[any]{
+			{Label: "percent", Value: program("100 * best")},
+			{Label: "size", Value: program("percent + size")},
+		},
+		"where":   program(`name != "c"`),
+		"sort_by": keys("-percent"),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := show(out, "percent size"), "700 708; 250 258; -100 -90; <nil> <nil>; NaN NaN;"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestLargeIntegersSortExactly(t *testing.T) {
+	const huge = 1 << 53
+	from := table("id", []any{huge + 1}, []any{float64(huge)}, []any{huge + 3}, []any{huge + 4})
+	out, err := runRows(t, from, settings{"sort_by": keys("-id")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := show(out, "id"), "9007199254740996; 9007199254740995; 9007199254740993; 9.00719925e+15;"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,72 +9,126 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/internal/stats"
 )
+
+// ordering orders a table's rows by some keys. Ties keep the table's order.
+type ordering []*sortKey
+
+func newOrdering(
+	ctx context.Context, w *stages.Work, keys []formula, table *stages.Table, rows stats.Rows,
+) (ordering, error) {
+	var order ordering
+	for _, expr := range keys {
+		key, err := newSortKey(ctx, w, expr, table, rows)
+		if err != nil {
+			return nil, err
+		}
+		order = append(order, key)
+	}
+	return order, nil
+}
+
+func (o ordering) compare(a, b int32) int {
+	for _, key := range o {
+		if order := key.compare(a, b); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(a, b)
+}
+
+// first returns the first take of rows, in order. It may reorder rows, which ascend.
+func (o ordering) first(rows stats.Rows, take int) stats.Rows {
+	if len(o) == 0 {
+		return rows[:min(take, len(rows))]
+	}
+	if take >= len(rows) {
+		slices.SortFunc(rows, o.compare)
+		return rows
+	}
+	best := slice.Leaders[int32]{Keep: take, Compare: o.compare}
+	for _, row := range rows {
+		best.Offer(row)
+	}
+	return best.Sorted()
+}
 
 // sortKey is one key's value for each row of a table.
 type sortKey struct {
-	cells     []any
-	numbers   []float64 // the same, where they are numbers, and NaN elsewhere: most comparisons need no more
+	numbers   []float64 // NaN where the value is no number
+	others    []any     // the values that a float cannot hold: text, lists and large integers; nil if there are none
 	direction int       // 1 or −1
 }
 
 // newSortKey reads NAME and -NAME straight from their column, so that text too can run backwards.
-func newSortKey(ctx context.Context, w *stages.Work, expr stages.Expr[stages.Row, any], table *stages.Table, positions []int) (key sortKey, err error) {
-	key.direction = 1
+func newSortKey(
+	ctx context.Context, w *stages.Work, expr formula, table *stages.Table, rows stats.Rows,
+) (*sortKey, error) {
 	name, backwards := strings.CutPrefix(strings.TrimSpace(expr.Text()), "-")
-	if c := slices.Index(table.Names(), strings.TrimSpace(name)); c >= 0 {
-		key.cells = make([]any, table.Len())
-		for _, i := range positions {
-			key.cells[i] = table.Cell(i, c)
-		}
-		if backwards {
-			key.direction = -1
-		}
-	} else if key.cells, err = evaluate(ctx, w, "sort_by", expr, table, positions); err != nil {
-		return key, err
+	c := slices.Index(table.Names(), strings.TrimSpace(name))
+	rowBytes := 40.0
+	if c >= 0 && table.Columns[c].Kind.Numeric() {
+		rowBytes = 8
 	}
-	key.numbers = make([]float64, table.Len())
-	for _, i := range positions {
-		number, isNumber := stages.Number(key.cells[i])
-		if math.IsNaN(number) {
-			key.cells[i] = nil
-		}
-		if key.numbers[i] = number; !isNumber {
-			key.numbers[i] = math.NaN()
-		}
+	if err := w.Reserve(ctx, "sorting the rows", rowBytes*float64(table.Len())); err != nil {
+		return nil, err
+	}
+
+	key := &sortKey{numbers: make([]float64, table.Len()), direction: 1}
+	if c < 0 {
+		return key, evaluate(ctx, w, "sort_by", expr, table, rows, key.set)
+	}
+	if backwards {
+		key.direction = -1
+	}
+	column := table.Reader(c)
+	for _, row := range rows {
+		key.set(row, column.Cell(int(row)))
 	}
 	return key, nil
 }
 
-func (k *sortKey) compare(i, j int) int {
-	switch x, y := k.numbers[i], k.numbers[j]; {
+func (k *sortKey) set(row int32, value any) {
+	number, isNumber := stages.Number(value)
+	if !isNumber {
+		number = math.NaN()
+	}
+	k.numbers[row] = number
+	whole, _ := value.(int)
+	if value == nil || isNumber && stats.FitsFloat(whole) {
+		return
+	}
+	if k.others == nil {
+		k.others = make([]any, len(k.numbers))
+	}
+	k.others[row] = value
+}
+
+// value returns nil for both NaN and an empty cell.
+func (k *sortKey) value(row int32) any {
+	switch {
+	case k.others != nil && k.others[row] != nil:
+		return k.others[row]
+	case math.IsNaN(k.numbers[row]):
+		return nil
+	}
+	return k.numbers[row]
+}
+
+func (k *sortKey) compare(a, b int32) int {
+	switch x, y := k.numbers[a], k.numbers[b]; {
 	case x < y:
 		return -k.direction
 	case x > y:
 		return k.direction
-	case x == y:
+	case x == y && k.others == nil:
 		return 0
 	}
-	order := stages.CompareCells(k.cells[i], k.cells[j])
-	if k.cells[i] == nil || k.cells[j] == nil {
+	x, y := k.value(a), k.value(b)
+	order := stages.CompareCells(x, y)
+	if x == nil || y == nil {
 		return order // last in either direction
 	}
 	return order * k.direction
-}
-
-// sortFirst returns, in order, the first take of the rows at positions. Ties keep the table's order.
-func sortFirst(positions []int, keys []sortKey, take int) []int {
-	compare := func(i, j int) int {
-		for k := range keys {
-			if order := keys[k].compare(i, j); order != 0 {
-				return order
-			}
-		}
-		return i - j
-	}
-	best := slice.Leaders[int]{Keep: take, Compare: compare}
-	for _, i := range positions {
-		best.Offer(i)
-	}
-	return best.Sorted()
 }

@@ -1,26 +1,43 @@
-// Package tables has the stages that reshape tables: rows and summarize.
+// Package tables has the stages that make one table from another: rows, summarize and compare.
 package tables
 
 import (
 	"context"
+	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
 // Summarize gives the mean and spread of groups of rows.
-var Summarize = stages.Define("summarize", "Gives the mean and spread of a table's numbers, for each group of rows.", summarize)
+var Summarize = stages.Define("summarize",
+	"Gives the mean and spread of a table's numbers, for each group of rows.", summarize)
 
 type summarizeIn struct {
 	Table   *stages.Table `xp:"table" doc:"what to summarize"`
 	By      []string      `xp:"by,optional,column" doc:"the columns whose values make a group; without them all rows are one"`
 	Columns []string      `xp:"columns,optional,column" doc:"the columns to summarize; by default every other column of numbers"`
+	SkipNaN bool          `xp:"skip_nan" default:"false" doc:"leaves NaN out; otherwise one NaN makes its group's statistics NaN"`
 }
 
 type summarizeOut struct {
 	Table *stages.Table `xp:"table" doc:"a row for each group, in the order first seen: the by columns, n, and NAME_mean, NAME_sd, NAME_min, NAME_max and NAME_ci95 (half the interval's width)"`
+}
+
+func summaryNames(column string) []string {
+	return []string{column + "_mean", column + "_sd", column + "_min", column + "_max", column + "_ci95"}
+}
+
+func (in summarizeIn) Reshape(columns []string) []string {
+	if in.Columns != nil {
+		columns = in.Columns
+	}
+	names := append(slices.Clone(in.By), "n")
+	for _, column := range columns {
+		names = append(names, summaryNames(column)...)
+	}
+	return distinctNames(names)
 }
 
 func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOut, error) {
@@ -28,130 +45,150 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 	if err != nil {
 		return summarizeOut{}, err
 	}
-	measured, err := in.measured(by)
+	columns, counted, err := in.chooseColumns(by)
 	if err != nil {
 		return summarizeOut{}, err
 	}
-	groups := stats.Group(in.Table, by)
-	columns := summaryColumns(w, in.Table, by, measured)
-	rows := make([][]any, len(groups))
-	width := len(columns)
-	cells, err := stages.Make[any](ctx, w, "the summary", len(groups), width)
+	groups, err := stats.GroupAll(ctx, w, in.Table, by)
 	if err != nil {
+		return summarizeOut{}, err
+	}
+	if err := w.Reserve(ctx, "the summary", summaryBytes(w, groups, len(by), len(columns))); err != nil {
 		return summarizeOut{}, err
 	}
 
-	notFinite := make([]atomic.Int64, len(measured))
-	err = w.Each(ctx, len(groups), 1+len(groups)/64, func(_, from, to int) error {
-		var values []float64
-		for g := from; g < to; g++ {
-			row := cells[g*width : g*width : (g+1)*width]
-			for _, c := range by {
-				row = append(row, in.Table.Cell(groups[g][0], c))
+	sizes := make([]int, groups.Len())
+	for group := range sizes {
+		sizes[group] = len(stats.OncePerRun(in.Table, groups.Rows(group)))
+	}
+	out := newGroupTable(in.Table, by, groups)
+	n := out.add("n")
+	summaries := make([]summary, groups.Len())
+	for i, c := range columns {
+		if err := in.summarizeColumn(ctx, w, c, groups, summaries); err != nil {
+			return summarizeOut{}, err
+		}
+		addSummaries(out, c, summaries)
+		if i < counted {
+			for group, s := range summaries {
+				sizes[group] = min(sizes[group], s.N)
 			}
-			row = append(row, len(groups[g]))
-			for m, c := range measured {
-				var least, most any
-				values = values[:0]
-				for _, i := range groups[g] {
-					cell := in.Table.Cell(i, c)
-					if value, isNumber := stages.Number(cell); isNumber && stats.Finite(value) {
-						values = append(values, value)
-						least, most = extreme(least, cell, value, -1), extreme(most, cell, value, +1)
-					} else if isNumber {
-						notFinite[m].Add(1)
-					}
-				}
-				mean, sd, ci95 := moments(values)
-				row = append(row, mean, sd, least, most, ci95)
-			}
-			rows[g] = row
+		}
+	}
+	for _, size := range sizes {
+		n.AppendInt(size)
+	}
+	return summarizeOut{out.finish(w)}, nil
+}
+
+// chooseColumns returns the columns to summarize, of which the first counted decide n.
+func (in summarizeIn) chooseColumns(by []int) (columns []int, counted int, err error) {
+	if in.Columns != nil {
+		columns, err = stats.NumericColumns(in.Table, "columns", in.Columns...)
+		return columns, len(columns), err
+	}
+	var measured, parameters []int
+	for c, column := range in.Table.Columns {
+		switch {
+		case !column.Kind.Numeric() || slices.Contains(by, c):
+		case column.Parameter:
+			parameters = append(parameters, c)
+		default:
+			measured = append(measured, c)
+		}
+	}
+	// Few readers want the mean of a seed, and a parameter that is null takes no replicate away.
+	return append(measured, parameters...), len(measured), nil
+}
+
+// summaryBytes returns the memory of the result, and of the values of the groups that are in hand at once.
+func summaryBytes(w *stages.Work, groups stats.Groups, by, columns int) float64 {
+	const cellBytes, groupBytes, rowBytes = 9, 72, 12
+	eachGroup := groupBytes + cellBytes*(by+1+5*columns)
+	inHand := groups.Largest() * min(w.Threads(), groups.Len())
+	return float64(groups.Len())*float64(eachGroup) + rowBytes*float64(inHand)
+}
+
+// summary describes one column of one group.
+type summary struct {
+	stats.Sample
+	ci95           float64
+	minRow, maxRow int // where the extremes are, so that integers stay exact
+}
+
+// summarizeColumn fills in a summary for each group.
+func (in summarizeIn) summarizeColumn(
+	ctx context.Context, w *stages.Work, c int, groups stats.Groups, summaries []summary,
+) error {
+	readers := make([]*stats.Values, w.Threads())
+	for worker := range readers {
+		readers[worker] = stats.NewValues(in.Table, c, in.SkipNaN)
+	}
+	err := w.Each(ctx, groups.Len(), 1+groups.Len()/64, func(worker, from, to int) error {
+		column := in.Table.Reader(c)
+		for group := from; group < to; group++ {
+			rows := stats.OncePerRun(in.Table, groups.Rows(group))
+			s := summary{Sample: readers[worker].Describe(rows)}
+			s.ci95 = s.CI95()
+			s.minRow, s.maxRow = extremeRows(column, rows)
+			summaries[group] = s
 		}
 		return nil
 	})
-	for m, c := range measured {
-		if count := notFinite[m].Load(); count > 0 {
-			w.Note("left out the NaN or infinite values of %s: %d of %d rows", in.Table.Columns[c].Name, count, in.Table.Len())
+	nans := 0
+	for _, values := range readers {
+		nans += values.NaNs
+	}
+	noteNaNs(w, in.Table.Columns[c].Name, nans, in.SkipNaN)
+	return err
+}
+
+// extremeRows returns the rows of the least and the greatest number other than NaN, or −1 if there is none.
+func extremeRows(column *stages.ColumnReader, rows stats.Rows) (minRow, maxRow int) {
+	minRow, maxRow = -1, -1
+	var least, greatest float64
+	for _, position := range rows {
+		row := int(position)
+		value, isNumber := column.Number(row)
+		if !isNumber || math.IsNaN(value) {
+			continue
+		}
+		mayBeRounded := math.Abs(value) >= 1<<53
+		if minRow < 0 || value < least || mayBeRounded && compareRows(column, row, minRow) < 0 {
+			minRow = row
+			least = value
+		}
+		if maxRow < 0 || value > greatest || mayBeRounded && compareRows(column, row, maxRow) > 0 {
+			maxRow = row
+			greatest = value
 		}
 	}
-	out := stages.NewTable(make([]string, width), rows)
-	out.Columns = columns
-	return summarizeOut{out}, err
+	return minRow, maxRow
 }
 
-func (in summarizeIn) Reshape(columns []string) []string {
-	if in.Columns != nil {
-		columns = in.Columns
-	}
-	table := stages.NewTable(slices.Concat(in.By, columns), nil)
-	positions := make([]int, len(table.Columns))
-	for c := range positions {
-		positions[c] = c
-	}
-	summary := stages.Table{Columns: summaryColumns(new(stages.Work), table, positions[:len(in.By)], positions[len(in.By):])}
-	return summary.Names()
+func compareRows(column *stages.ColumnReader, a, b int) int {
+	return stages.CompareCells(column.Cell(a), column.Cell(b))
 }
 
-// measured returns the columns to summarize.
-func (in summarizeIn) measured(by []int) (columns []int, err error) {
-	if in.Columns != nil {
-		return stats.NumericColumns(in.Table, "columns", in.Columns...)
-	}
-	// What was measured comes first, since few readers want the mean of a seed.
-	for _, parameter := range []bool{false, true} {
-		for c, column := range in.Table.Columns {
-			if column.Parameter == parameter && column.Kind.Numeric() && !slices.Contains(by, c) {
-				columns = append(columns, c)
-			}
+func addSummaries(out *groupTable, c int, summaries []summary) {
+	names := summaryNames(out.source.Columns[c].Name)
+	mean := out.add(names[0])
+	sd := out.add(names[1])
+	least := out.add(names[2])
+	greatest := out.add(names[3])
+	ci95 := out.add(names[4])
+
+	column := out.source.Reader(c)
+	for _, s := range summaries {
+		appendIf(mean, s.N > 0, s.Mean)
+		appendIf(sd, s.N > 1, s.SD)
+		appendIf(ci95, s.N > 1, s.ci95)
+		if s.N == 0 || math.IsNaN(s.Min) {
+			appendIf(least, s.N > 0, s.Min)
+			appendIf(greatest, s.N > 0, s.Max)
+			continue
 		}
+		least.Append(column.Cell(s.minRow))
+		greatest.Append(column.Cell(s.maxRow))
 	}
-	return columns, nil
-}
-
-func summaryColumns(w *stages.Work, table *stages.Table, by, measured []int) (columns []stages.Column) {
-	taken := map[string]bool{}
-	add := func(wanted string, kind stages.CellKind) {
-		name := wanted
-		for taken[name] {
-			name += "_"
-		}
-		if name != wanted {
-			w.Note("%s is one of the by columns, so the summary's own %[1]s is called %s", wanted, name)
-		}
-		taken[name] = true
-		columns = append(columns, stages.Column{Name: name, Kind: kind})
-	}
-	for _, c := range by {
-		add(table.Columns[c].Name, table.Columns[c].Kind)
-	}
-	add("n", stages.IntCells)
-	for _, c := range measured {
-		column := table.Columns[c]
-		add(column.Name+"_mean", stages.FloatCells)
-		add(column.Name+"_sd", stages.FloatCells)
-		add(column.Name+"_min", column.Kind)
-		add(column.Name+"_max", column.Kind)
-		add(column.Name+"_ci95", stages.FloatCells)
-	}
-	return columns
-}
-
-// extreme returns whichever of two cells lies further in a direction, as it is, so that integers stay integers.
-func extreme(best, cell any, value, direction float64) any {
-	if known, given := stages.Number(best); given && direction*known >= direction*value {
-		return best
-	}
-	return cell
-}
-
-// moments returns cells, which are empty where there are too few values to say.
-func moments(values []float64) (mean, sd, ci95 any) {
-	if len(values) == 0 {
-		return nil, nil, nil
-	}
-	sample := stats.Describe(values)
-	if sample.N == 1 {
-		return sample.Mean, nil, nil
-	}
-	return sample.Mean, sample.SD, sample.CI95()
 }

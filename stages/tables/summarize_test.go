@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 func table(names string, rows ...[]any) *stages.Table {
@@ -28,24 +29,24 @@ func TestSummarize(t *testing.T) {
 	if math.Abs(ci95-8.9566859) > 1e-7 {
 		t.Errorf("ci95 is %v", ci95)
 	}
-	want := [][]any{{12, 4, 5.0, math.Sqrt(13), 2, 9, ci95}, {8, 1, 5.0, nil, 5, 5, nil}, {10, 1, nil, nil, nil, nil, nil}}
+	want := [][]any{{12, 3, 5.0, math.Sqrt(13), 2, 9, ci95}, {8, 1, 5.0, nil, 5, 5, nil}, {10, 0, nil, nil, nil, nil, nil}}
 	if !reflect.DeepEqual(out.Table.AllRows(), want) {
 		t.Errorf("got %v, want %v", out.Table.AllRows(), want)
 	}
 }
 
 func TestSummarizeSaysWhatItLeavesOutOrRenames(t *testing.T) {
-	runs := table("n loss seed", []any{5, 1.5, 1}, []any{5, math.NaN(), 2}, []any{5, math.Inf(1), 3})
+	runs := table("n loss seed", []any{5, 1.5, 1}, []any{5, math.NaN(), 2}, []any{5, math.NaN(), 3})
 	w := stages.NewWork(1)
-	out, err := summarize(t.Context(), w, summarizeIn{Table: runs, By: []string{"n"}, Columns: []string{"loss"}})
+	out, err := summarize(t.Context(), w, summarizeIn{Table: runs, By: []string{"n"}, Columns: []string{"loss"}, SkipNaN: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := stages.Row{"n": 5, "n_": 3, "loss_mean": 1.5, "loss_sd": nil, "loss_min": 1.5, "loss_max": 1.5, "loss_ci95": nil}
+	want := stages.Row{"n": 5, "n_": 1, "loss_mean": 1.5, "loss_sd": nil, "loss_min": 1.5, "loss_max": 1.5, "loss_ci95": nil}
 	if got := out.Table.Row(0); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if notes := w.Notes(); len(notes) != 2 || !strings.Contains(notes[0], "n_") || !strings.Contains(notes[1], "loss: 2 of 3") {
+	if notes := w.Notes(); len(notes) != 2 || !strings.Contains(notes[1], "n_") || !strings.Contains(notes[0], "loss: 2") {
 		t.Errorf("the notes are %q", notes)
 	}
 }
@@ -67,5 +68,61 @@ func TestSummarizeRefusesBadColumns(t *testing.T) {
 		if _, err := summarize(t.Context(), stages.NewWork(1), in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func summaryOf(t *testing.T, in summarizeIn) *stages.Table {
+	out, err := summarize(t.Context(), stages.NewWork(2), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out.Table
+}
+
+func TestSummarizeOfAwkwardNumbers(t *testing.T) {
+	const huge = 1 << 60
+	for want, values := range map[string][]any{
+		"3 NaN NaN NaN NaN;":   {0.1, math.NaN(), 0.2, nil},
+		"2 +Inf NaN 0.1 +Inf;": {0.1, math.Inf(1)},
+		"3 1.1529215e+18 1 1152921504606846977 1152921504606846979;": {huge + 2, huge + 3, huge + 1},
+	} {
+		got := show(summaryOf(t, summarizeIn{Table: scores(values), Columns: []string{"acc"}}), "n acc_mean acc_sd acc_min acc_max")
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestNIsTheFewestValuesOfWhatWasMeasured(t *testing.T) {
+	runs := table("depth a b", []any{nil, 1, 1}, []any{nil, 2, nil}, []any{nil, 3, 3}).WithParameters(1)
+	if got := show(summaryOf(t, summarizeIn{Table: runs}), "n"); got != "2;" {
+		t.Errorf("n is %s", got)
+	}
+}
+
+func TestPointsOfOneRunCountOnceAlsoInASummaryOfASummary(t *testing.T) {
+	runs := table("model gamma acc",
+		[]any{"linear", 1, 4}, []any{"linear", 1, 6}, []any{"linear", 2, 4}, []any{"linear", 2, 6},
+		[]any{"svm", 1, 7}, []any{"svm", 2, 7},
+	).WithRuns([]int{0, 1, 0, 1, 4, 5})
+	if got := show(summaryOf(t, summarizeIn{Table: runs, By: []string{"model"}}), "n acc_sd"); got != "2 1.41421356; 2 0;" {
+		t.Errorf("by model: %s", got)
+	}
+	first := summaryOf(t, summarizeIn{Table: runs, By: []string{"model", "gamma"}})
+	if got := show(first, "n"); got != "2; 2; 1; 1;" {
+		t.Errorf("by model and gamma: %s", got)
+	}
+	second := summaryOf(t, summarizeIn{Table: first, By: []string{"model"}, Columns: []string{"acc_mean"}})
+	if got := show(second, "n"); got != "1; 2;" {
+		t.Errorf("of the summary: %s", got)
+	}
+}
+
+func TestASummaryThatCannotFitIsRefused(t *testing.T) {
+	steps := stages.TableOf([]string{"step"}, []*stages.Cells{stages.CellsOf(slice.UpTo(200_000))})
+	w, _ := stages.NewBudget(1, 4<<20).Start(t.Context(), 0)
+	_, err := summarize(t.Context(), w, summarizeIn{Table: steps, By: []string{"step"}})
+	if err == nil || !strings.Contains(err.Error(), "of memory") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // sweepColumns returns the names that the sweep table may have.
@@ -55,7 +56,16 @@ func (r *resolver) checkColumns() {
 		if !field.NamesColumns || known == nil {
 			continue
 		}
-		r.step.Stage.Settings[field.Name].Walk(func(node *spec.Node) {
+		setting := r.step.Stage.Settings[field.Name]
+		if field.Syntax.Form == driver.LabelledForm && setting != nil { // its labels are new columns
+			if setting.Template != nil {
+				return
+			}
+			for _, entry := range setting.Entries {
+				known = append(known, entry.Key)
+			}
+		}
+		setting.Walk(func(node *spec.Node) {
 			switch {
 			case node.Broken || node.Template != nil:
 			case node.Expression == nil:

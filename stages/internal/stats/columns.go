@@ -10,13 +10,14 @@ import (
 func Columns(table *stages.Table, setting string, names ...string) ([]int, error) {
 	columns := make([]int, len(names))
 	for i, name := range names {
-		var err error
-		if columns[i], err = table.Column(name); err != nil {
+		position, err := table.Column(name)
+		if err != nil {
 			return nil, stages.BadSetting(setting, "%v", err)
 		}
 		if slices.Contains(names[:i], name) {
 			return nil, stages.BadSetting(setting, "%s names the column %q twice; name it once", setting, name)
 		}
+		columns[i] = position
 	}
 	return columns, nil
 }
@@ -26,7 +27,8 @@ func NumericColumns(table *stages.Table, setting string, names ...string) ([]int
 	columns, err := Columns(table, setting, names...)
 	for _, c := range columns {
 		if column := table.Columns[c]; !column.Kind.Numeric() {
-			return nil, stages.BadSetting(setting, "%s needs a column of numbers, and %q holds %s cells", setting, column.Name, column.Kind)
+			return nil, stages.BadSetting(setting, "%s needs a column of numbers, and %q holds %s cells",
+				setting, column.Name, column.Kind)
 		}
 	}
 	return columns, err

@@ -38,6 +38,18 @@ func TestCI95FollowsStudent(t *testing.T) {
 	}
 }
 
+// The first six values are those of R's p.adjust.
+func TestHolm(t *testing.T) {
+	for want, ps := range map[string][]float64{
+		"[0.05 0.12 0.12 0.03 1 1]": {0.01, 0.04, 0.03, 0.005, 0.6, 0.7},
+		"[NaN 0.02]":                {math.NaN(), 0.01},
+	} {
+		if got := fmt.Sprintf("%.6g", Holm(ps)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestGroupMatchesAPlainSearch(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		cell := rapid.SampledFrom([]any{nil, math.NaN(), 1, 1.0, 1.0000001, "1", "", true, math.Inf(1)})
@@ -48,11 +60,7 @@ func TestGroupMatchesAPlainSearch(t *testing.T) {
 		for i, row := range rows {
 			key := ""
 			for _, c := range columns {
-				text := fmt.Sprintf("%#v;", row[c])
-				if text == "NaN;" {
-					text = "<nil>;"
-				}
-				key += text
+				key += fmt.Sprintf("%#v;", row[c])
 			}
 			if !slices.Contains(keys, key) {
 				keys, want = append(keys, key), append(want, nil)
@@ -60,7 +68,15 @@ func TestGroupMatchesAPlainSearch(t *testing.T) {
 			g := slices.Index(keys, key)
 			want[g] = append(want[g], i)
 		}
-		if got := Group(stages.NewTable(make([]string, 3), rows), columns); !reflect.DeepEqual(got, want) {
+		groups, err := GroupAll(t.Context(), stages.NewWork(1), stages.NewTable(make([]string, 3), rows), columns)
+		got := [][]int{}
+		for group := range groups.Len() {
+			got = append(got, nil)
+			for _, row := range groups.Rows(group) {
+				got[group] = append(got[group], int(row))
+			}
+		}
+		if err != nil || !reflect.DeepEqual(got, want) {
 			r.Fatalf("got %v, want %v", got, want)
 		}
 	})

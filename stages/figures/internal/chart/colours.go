@@ -19,12 +19,14 @@ func gradient(share float64) color.RGBA {
 	return draw.Mix(viridis[stop], viridis[stop+1], place-float64(stop))
 }
 
-// graded reports whether the series are coloured by a gradient: they have an order, and are too many for a safe colour each.
-func (c *Chart) graded() bool { return c.Graded && len(c.Series) > 8 }
+// graded reports whether the series are coloured by a gradient: they have an order, and are too many for a safe
+// colour each.
+func (c *Chart) graded() bool { return c.Graded && len(c.Labels) > 8 }
 
 func (c *Chart) colour(series int) color.RGBA {
 	if c.graded() {
-		return gradient(0.9 * float64(series) / float64(len(c.Series)-1)) // the last yellows are faint on white
+		const visible = 0.9 // the last yellows are faint on white
+		return gradient(visible * float64(series) / float64(len(c.Labels)-1))
 	}
 	return draw.Distinct(series)
 }

@@ -40,28 +40,34 @@ func (p *Page) drawColourBar(c vgdraw.Canvas) {
 		}
 	}
 	title := style(axisSize)
-	title.Rotation, title.XAlign = math.Pi/2, vgdraw.XCenter
-	c.FillText(title, vg.Point{X: p.size.X - pageMargin - 2, Y: c.Center().Y}, shorten(p.Value.Title, axisSize, c.Size().Y))
+	title.Rotation = math.Pi / 2
+	title.XAlign = vgdraw.XCenter
+	at := vg.Point{X: p.size.X - pageMargin - 2, Y: c.Center().Y}
+	c.FillText(title, at, shorten(p.Value.Title, axisSize, c.Size().Y))
 }
 
-func (p *Page) cellSize() vg.Point {
+func (p *panel) cellSize() vg.Point {
 	size := p.area.Size()
-	return vg.Point{X: size.X / vg.Length(len(p.X.Categories)), Y: size.Y / vg.Length(len(p.Y.Categories))}
+	return vg.Point{X: size.X / vg.Length(len(p.x.Categories)), Y: size.Y / vg.Length(len(p.y.Categories))}
 }
 
-func (p *Page) paintCells(to painter) {
+func (p *panel) paintCells(to painter) {
 	half := p.cellSize().Scale(0.5)
 	if min(half.X, half.Y) > 2 {
 		half = half.Sub(vg.Point{X: 0.25, Y: 0.25}) // an even gap looks better than the seams that viewers draw
 	}
 	for _, cell := range p.Cells {
+		colour := noValueColour
+		if finite(cell.Value) {
+			colour = gradient(p.page.value.at(cell.Value))
+		}
 		centre := p.place(float64(cell.X), float64(cell.Y))
-		to.box(vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}, opaque(gradient(p.value.at(cell.Value))))
+		to.box(vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}, opaque(colour))
 	}
 }
 
 // writeCells writes each cell's value in it, if all have room.
-func (p *Page) writeCells(c vgdraw.Canvas) {
+func (p *panel) writeCells(c vgdraw.Canvas) {
 	const smallest = 5.5
 	room := p.cellSize().Scale(0.85)
 	size := min(tickSize, room.Y)
@@ -70,12 +76,16 @@ func (p *Page) writeCells(c vgdraw.Canvas) {
 	}
 	labels := make([]string, len(p.Cells))
 	for i, cell := range p.Cells {
-		labels[i] = p.formatCell(cell.Value)
+		labels[i] = p.page.formatCell(cell.Value)
 		size = min(size, tickSize*room.X/style(tickSize).Width(labels[i]))
 	}
-	for i := 0; i < len(labels) && size >= smallest; i++ {
-		cell, label := p.Cells[i], style(size)
-		if label.XAlign = vgdraw.XCenter; p.value.at(cell.Value) < 0.55 {
+	if size < smallest {
+		return
+	}
+	for i, cell := range p.Cells {
+		label := style(size)
+		label.XAlign = vgdraw.XCenter
+		if finite(cell.Value) && p.page.value.at(cell.Value) < 0.55 {
 			label.Color = draw.White
 		}
 		writeCentred(c, label, p.place(float64(cell.X), float64(cell.Y)), labels[i])
@@ -84,6 +94,9 @@ func (p *Page) writeCells(c vgdraw.Canvas) {
 
 // formatCell writes a value with three digits, or with more if it takes them to tell the cells apart.
 func (p *Page) formatCell(value float64) string {
+	if !finite(value) {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
 	if size := math.Abs(value); size < 1e7 && (p.Value.Whole || size >= 1000) {
 		return fixed(value, 0, size >= 1e4)
 	}

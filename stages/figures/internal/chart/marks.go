@@ -3,13 +3,16 @@ package chart
 import (
 	"context"
 	"image/color"
+	"iter"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/xp/xp/stages/draw"
 )
 
-// painter draws marks, and leaves out what lies beyond the data's area. The points of a line or band run from left to right.
+// painter draws marks, and leaves out what lies beyond the data's area.
+// The points of a line or band run from left to right.
 type painter interface {
 	line(points []vg.Point, width vg.Length, colour color.NRGBA)
 	band(low, high []vg.Point, colour color.NRGBA)
@@ -20,127 +23,39 @@ type painter interface {
 const (
 	lineWidth   = vg.Length(1.4)
 	dotRadius   = vg.Length(2.4)
+	crossReach  = vg.Length(2.6)
 	bandOpacity = 0.2
 	mostDots    = 30 // on one line
 )
-
-// polyline is a series on the page, with the edges of its band if it has one.
-type polyline struct{ middle, low, high []vg.Point }
-
-func (p *Page) polylines() []polyline {
-	lines := make([]polyline, len(p.Series))
-	for s, series := range p.Series {
-		lines[s].middle = p.trace(series.Points, func(point Point) float64 { return point.Y })
-		if len(p.Series) <= MostBands && len(series.Points) > 1 && slices.ContainsFunc(series.Points, Point.spread) {
-			lines[s].low = p.trace(series.Points, func(point Point) float64 { return point.Low })
-			lines[s].high = p.trace(series.Points, func(point Point) float64 { return point.High })
-		}
-	}
-	return lines
-}
-
-func (p Point) spread() bool { return p.Low < p.High }
-
-// trace places a line's points. Of those in one column of pixels it keeps the first, lowest, highest and last, which look the same as all.
-func (p *Page) trace(points []Point, y func(Point) float64) []vg.Point {
-	kept := make([]vg.Point, 0, min(len(points), 1024))
-	for i := 0; i < len(points); {
-		first := p.place(points[i].X, y(points[i]))
-		lowest, highest, last := first, first, first
-		for i++; i < len(points); i++ {
-			next := p.place(points[i].X, y(points[i]))
-			if next.X-first.X >= pixel {
-				break
-			}
-			if last = next; next.Y < lowest.Y {
-				lowest = next
-			} else if next.Y > highest.Y {
-				highest = next
-			}
-		}
-		if highest.X < lowest.X {
-			lowest, highest = highest, lowest
-		}
-		column := []vg.Point{first, lowest, highest, last}
-		kept = append(kept, slices.Compact(column)...)
-	}
-	return kept
-}
-
-// crowded reports whether the marks are so many, or the lines so long, that as shapes they would make slow, large files.
-func (p *Page) crowded() bool {
-	shapes, corners, climb := len(p.Cells)+len(p.Series), 0, vg.Length(0)
-	if p.Kind != Line {
-		shapes += p.points()
-	}
-	for _, l := range p.lines {
-		for _, points := range [][]vg.Point{l.middle, l.low, l.high} {
-			corners += len(points)
-			for i := 1; i < len(points); i++ {
-				climb += min(vg.Length(math.Abs(float64(points[i].Y-points[i-1].Y))), p.area.Size().Y)
-			}
-		}
-	}
-	return shapes > 3000 || corners > 20_000 || climb > 150*p.area.Size().Y
-}
-
-func (c *Chart) points() (count int) {
-	for _, series := range c.Series {
-		count += len(series.Points)
-	}
-	return count
-}
-
-// paint draws the grid and the data. It stops early if ctx ends.
-func (p *Page) paint(ctx context.Context, to painter) {
-	if p.Kind == Heatmap {
-		p.paintCells(to)
-		return
-	}
-	p.paintGrid(to)
-	for s, l := range p.lines {
-		if l.low != nil {
-			to.band(l.low, l.high, translucent(p.colour(s), bandOpacity))
-		}
-	}
-	look := p.look()
-	for s := 0; s < len(p.Series) && ctx.Err() == nil; s++ {
-		points, colour := p.Series[s].Points, p.colour(s)
-		switch p.Kind {
-		case Bar:
-			p.paintBars(to, s)
-			continue
-		case Line:
-			to.line(p.lines[s].middle, look.width, opaque(colour))
-			if len(points) == 1 {
-				p.paintErrorBar(to, points[0], dotRadius, colour)
-			} else if !look.dotted {
-				continue
-			}
-		}
-		for _, point := range points {
-			to.dot(p.place(point.X, point.Y), look.radius, look.shape(s), translucent(colour, look.opacity))
-		}
-	}
-}
 
 // look is how heavy the marks are: lighter as they grow in number.
 type look struct {
 	width, radius  vg.Length
 	opacity        float64
 	dotted, shaped bool
+	slots          int // of bars or boxes in a category
 }
 
-func (c *Chart) look() look {
+func (c *Chart) newLook() look {
 	l := look{width: lineWidth, radius: dotRadius, opacity: 1, dotted: true, shaped: !c.graded()}
-	if c.Kind == Line {
-		l.dotted = len(c.Series) <= 16 && !slices.ContainsFunc(c.Series, func(s Series) bool { return len(s.Points) > mostDots })
-		if len(c.Series) > MostBands || c.points() > 1000*len(c.Series) {
+	var points, longest, count int
+	for series := range allSeries(c.Panels) {
+		points += len(series.Points)
+		longest = max(longest, len(series.Points))
+		count++
+	}
+	switch {
+	case c.Kind == Bar || c.Kind == Box:
+		l.slots = c.slots()
+	case c.Kind == Line:
+		l.dotted = len(c.Labels) <= 16 && longest <= mostDots/max(1, c.Columns)
+		if len(c.Labels) > MostBands || points > 1000*count {
 			l.width /= 2
 		}
-	} else if count := c.points(); count > 100 {
-		lightness := math.Pow(100/float64(count), 0.2)
-		l.radius, l.opacity = max(0.6, dotRadius*vg.Length(lightness)), min(0.7, max(0.2, 1.5*lightness))
+	case points > 100:
+		lightness := math.Pow(100/float64(points), 0.2)
+		l.radius = max(0.6, dotRadius*vg.Length(lightness))
+		l.opacity = min(0.7, max(0.2, 1.5*lightness))
 	}
 	return l
 }
@@ -153,42 +68,151 @@ func (l look) shape(series int) int {
 	return 0
 }
 
-func (p *Page) paintGrid(to painter) {
-	const half = pixel / 2
-	size := p.area.Size()
-	for _, tick := range p.yTicks {
-		if y := p.area.Min.Y + size.Y*vg.Length(tick.Value); !tick.IsMinor() {
-			to.box(rectangle(p.area.Min.X, y-half, p.area.Max.X, y+half), opaque(gridColour))
+// xs yields the X of each of a series's marks.
+func (s Series) xs() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for _, point := range s.Points {
+			if !yield(point.X) {
+				return
+			}
+		}
+		for _, box := range s.Boxes {
+			if !yield(box.X) {
+				return
+			}
+		}
+		for _, x := range s.Crosses {
+			if !yield(x) {
+				return
+			}
 		}
 	}
+}
+
+// shapes counts the marks that are drawn one by one.
+func (p *panel) shapes() int {
+	const shapesInBox = 6
+	count := len(p.Cells) + len(p.Series)
+	for _, series := range p.Series {
+		count += shapesInBox*len(series.Boxes) + len(series.Crosses) + len(series.Aside)
+		if p.page.Kind != Line {
+			count += len(series.Points)
+		}
+	}
+	return count
+}
+
+// paint draws the grid and the data. It stops early if ctx ends.
+func (p *panel) paint(ctx context.Context, to painter) {
+	kind := p.page.Kind
+	if kind == Heatmap {
+		p.paintCells(to)
+		return
+	}
+	p.paintGrid(to, p.area.Min.X)
+	p.paintBands(to)
+	for s, series := range p.Series {
+		if ctx.Err() != nil {
+			return
+		}
+		switch kind {
+		case Bar:
+			p.paintBars(to, series)
+		case Box:
+			p.paintBoxes(to, series)
+		case Line:
+			p.paintLine(to, s)
+		case Scatter:
+			p.paintDots(to, series)
+		}
+	}
+	p.paintCrosses(to)
+	if p.x.Aside != "" {
+		p.paintAside(to)
+	}
+}
+
+// paintGrid draws the grid's lines to the right of a place.
+func (p *panel) paintGrid(to painter, left vg.Length) {
+	const half = pixel / 2
+	for _, tick := range p.yTicks {
+		if y := p.up(tick.Value); !tick.IsMinor() {
+			to.box(rectangle(left, y-half, p.area.Max.X, y+half), opaque(gridColour))
+		}
+	}
+	if p.page.Kind == Bar || p.page.Kind == Box {
+		return
+	}
 	for _, tick := range p.xTicks {
-		if x := p.area.Min.X + size.X*vg.Length(tick.Value); !tick.IsMinor() && p.Kind != Bar {
+		if x := p.across(tick.Value); !tick.IsMinor() && x >= left {
 			to.box(rectangle(x-half, p.area.Min.Y, x+half, p.area.Max.Y), opaque(gridColour))
 		}
 	}
 }
 
-// paintBars draws one series's bars, each in its own part of a category's place.
-func (p *Page) paintBars(to painter, s int) {
-	const filled = 0.8
-	width := filled / float64(len(p.Series))
-	for _, point := range p.Series[s].Points {
-		point.X += (float64(s)+0.5)*width - filled/2
-		foot, head := p.place(point.X-0.47*width, 0), p.place(point.X+0.47*width, point.Y)
-		to.box(rectangle(foot.X, foot.Y, head.X, head.Y), opaque(p.colour(s)))
-		p.paintErrorBar(to, point, min(3, (head.X-foot.X)/4), inkColour)
+func (p *panel) paintDots(to painter, series Series) {
+	look := p.page.look
+	colour := translucent(p.page.colour(series.Index), look.opacity)
+	for _, point := range series.Points {
+		to.dot(p.place(point.X, point.Y), look.radius, look.shape(series.Index), colour)
 	}
 }
 
-func (p *Page) paintErrorBar(to painter, point Point, reach vg.Length, colour color.RGBA) {
-	if !point.spread() {
+func (p *Page) paintDot(to painter, at vg.Point, series int) {
+	to.dot(at, p.look.radius, p.look.shape(series), translucent(p.colour(series), p.look.opacity))
+}
+
+// paintCrosses marks, along the top, the places whose values are not finite.
+func (p *panel) paintCrosses(to painter) {
+	for _, series := range p.Series {
+		last := math.Inf(-1)
+		for _, x := range series.Crosses {
+			if p.page.look.slots > 0 {
+				x, _ = p.page.look.slot(series.Index, x)
+			}
+			if at := p.placeX(x); math.Abs(float64(at)-last) > float64(crossReach) {
+				p.paintCross(to, at, series.Index)
+				last = float64(at)
+			}
+		}
+	}
+}
+
+func (p *panel) paintCross(to painter, x vg.Length, series int) {
+	top := p.area.Max.Y - 1
+	bottom := top - 2*crossReach
+	colour := opaque(p.page.colour(series))
+	to.line([]vg.Point{{X: x - crossReach, Y: top}, {X: x + crossReach, Y: bottom}}, 1.2, colour)
+	to.line([]vg.Point{{X: x - crossReach, Y: bottom}, {X: x + crossReach, Y: top}}, 1.2, colour)
+}
+
+// paintAside draws the place beyond the x axis's numbers, over any line that runs on past the axis's Max.
+func (p *panel) paintAside(to painter) {
+	left := p.across(1 - p.x.asideShare)
+	to.box(rectangle(left, p.area.Min.Y, p.area.Max.X, p.area.Max.Y), opaque(draw.White))
+	p.paintGrid(to, left+labelSpace)
+	x := p.across(p.x.asidePlace())
+	for _, series := range p.Series {
+		for _, point := range series.Aside {
+			p.paintErrorBar(to, x, point, dotRadius, p.page.colour(series.Index))
+			p.page.paintDot(to, vg.Point{X: x, Y: p.placeY(point.Y)}, series.Index)
+		}
+		if series.AsideCross {
+			p.paintCross(to, x, series.Index)
+		}
+	}
+}
+
+func (p *panel) paintErrorBar(to painter, x vg.Length, point Point, reach vg.Length, colour color.RGBA) {
+	if !point.hasSpread() {
 		return
 	}
 	half := min(0.4, reach/2)
-	low, high := p.place(point.X, point.Low), p.place(point.X, point.High)
-	to.box(rectangle(low.X-half, low.Y, high.X+half, high.Y), opaque(colour))
-	for _, end := range []vg.Point{low, high} {
-		to.box(rectangle(end.X-reach, end.Y-half, end.X+reach, end.Y+half), opaque(colour))
+	low := p.placeY(point.Low)
+	high := p.placeY(point.High)
+	to.box(rectangle(x-half, low, x+half, high), opaque(colour))
+	for _, end := range []vg.Length{low, high} {
+		to.box(rectangle(x-reach, end-half, x+reach, end+half), opaque(colour))
 	}
 }
 

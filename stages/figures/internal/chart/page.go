@@ -3,10 +3,8 @@ package chart
 import (
 	"context"
 	"image"
-	"math"
-	"slices"
+	imagedraw "image/draw"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	vgdraw "gonum.org/v1/plot/vg/draw"
 )
@@ -14,18 +12,16 @@ import (
 // Page is a chart that is laid out, and can be drawn in several forms at once.
 type Page struct {
 	*Chart
-	size        vg.Point
-	x, y, value scale
-	xTicks      []plot.Tick
-	yTicks      []plot.Tick
+	size   vg.Point
+	frame  vg.Rectangle // the panels, with their axes' labels
+	area   vg.Rectangle // the panels' data
+	panels []*panel
+	value  scale
+	look   look
 
-	axes    *plot.Plot
-	frame   vg.Rectangle // the axes, with their labels
-	area    vg.Rectangle // the data
 	title   string
 	legend  legend
 	bar     colourBar
-	lines   []polyline
 	picture *image.RGBA // of the area, if it has too many marks to draw one by one
 }
 
@@ -33,9 +29,9 @@ const pageMargin = vg.Length(7)
 
 // LayOut decides where everything goes.
 func (c *Chart) LayOut(ctx context.Context) (*Page, error) {
-	p := &Page{Chart: c, size: vg.Point{X: vg.Length(c.Width) * vg.Inch, Y: vg.Length(c.Height) * vg.Inch}}
-	p.x, p.y, p.value = c.scales()
-	p.frame = vg.Rectangle{Min: vg.Point{X: pageMargin, Y: pageMargin}, Max: p.size.Sub(vg.Point{X: pageMargin, Y: pageMargin})}
+	p := &Page{Chart: c, value: c.valueScale(), look: c.newLook()}
+	p.size = vg.Point{X: vg.Length(c.Width) * vg.Inch, Y: vg.Length(c.Height) * vg.Inch}
+	p.frame = rectangle(pageMargin, pageMargin, p.size.X-pageMargin, p.size.Y-pageMargin)
 	if c.Title != "" {
 		p.title = wrap(c.Title, titleSize, p.frame.Size().X)
 		p.frame.Max.Y -= style(titleSize).Height(p.title) + 5
@@ -50,122 +46,63 @@ func (c *Chart) LayOut(ctx context.Context) (*Page, error) {
 		p.legend = p.newLegend()
 		p.frame.Max.X -= p.legend.width
 	}
-	p.layOutAxes()
+
+	p.newPanels()
+	if !p.faceted() {
+		p.panels[0].layOutAxes(p.frame, p.X.Title, p.Y.Title)
+		p.area = p.panels[0].area
+	} else if err := p.layOutGrid(); err != nil {
+		return nil, err
+	}
 	if c.Kind == Line {
-		p.lines = p.polylines()
+		for _, panel := range p.panels {
+			panel.traceLines()
+		}
 	}
 	if p.crowded() {
-		pixels := newRaster(p.area)
-		p.paint(ctx, pixels)
-		p.picture = pixels.picture()
+		p.picture = p.rasterize(ctx)
 	}
 	return p, ctx.Err()
 }
 
-func (c *Chart) scales() (x, y, value scale) {
-	across, up, shade := extent{axis: c.X}, extent{axis: c.Y}, extent{axis: c.Value}
-	for _, series := range c.Series {
-		for _, point := range series.Points {
-			across.include(point.X)
-			if c.X.Min != nil && point.X < *c.X.Min || c.X.Max != nil && point.X > *c.X.Max {
-				continue
-			}
-			up.include(point.Y)
-			up.include(point.Low)
-			up.include(point.High)
+func (p *Page) newPanels() {
+	x := p.xScale()
+	y := p.yScale(p.Panels)
+	for i, content := range p.Panels {
+		if p.FreeY {
+			y = p.yScale(p.Panels[i : i+1])
 		}
+		p.panels = append(p.panels, &panel{Panel: content, page: p, x: x, y: y})
 	}
-	if c.Kind == Bar {
-		up.include(0)
-	}
-	for _, cell := range c.Cells {
-		shade.include(cell.Value)
-	}
-	x, y, value = across.scale(0.03, false), up.scale(0.05, c.Kind == Bar), shade.scale(0, false)
-	if c.Kind == Heatmap && len(c.Cells) > 0 {
-		y.low, y.high = y.high, y.low // downwards, as a table is read
-	}
-	return x, y, value
 }
 
-// layOutAxes chooses the ticks, whose labels take room from the area that they label: the x axis's first, as they may slant.
-func (p *Page) layOutAxes() {
-	p.axes = plot.New()
-	p.axes.BackgroundColor = nil
-	room := p.frame.Size()
-	styleAxis(&p.axes.X, shorten(p.X.Title, axisSize, 0.8*room.X))
-	styleAxis(&p.axes.Y, shorten(p.Y.Title, axisSize, 0.8*room.Y))
-	measure := func() {
-		p.axes.X.Tick.Marker, p.axes.Y.Tick.Marker = plot.ConstantTicks(p.xTicks), plot.ConstantTicks(p.yTicks)
-		p.area = p.axes.DataCanvas(vgdraw.Canvas{Rectangle: p.frame}).Rectangle
-	}
-	chooseY := func(length vg.Length) {
-		if r := (ruler{length: max(length, tickSpacing)}); len(p.Y.Categories) > 0 {
-			p.yTicks = p.y.categoryTicks(r, 0.3*room.X)
-		} else {
-			p.yTicks = p.y.ticks(r)
-		}
-		measure()
-	}
-	chooseY(room.Y - 3*axisSize)
-	p.chooseX(ruler{max(p.area.Size().X, tickSpacing), true})
-	measure()
-	chooseY(p.area.Size().Y)
-}
-
-func (p *Page) chooseX(r ruler) {
-	if len(p.X.Categories) == 0 {
-		if p.xTicks = p.x.dataTicks(r, p.fewXs()); p.xTicks == nil {
-			p.xTicks = p.x.ticks(r)
-		}
-		return
-	}
-	const short = 3 * tickSize
-	p.xTicks = p.x.categoryTicks(r, 0.5*r.length)
-	if len(p.xTicks) == len(p.X.Categories) || widestLabel(p.xTicks) < short && len(p.X.Categories) > 16 {
-		return
-	}
-	p.xTicks = p.x.categoryTicks(ruler{length: r.length / math.Sqrt2}, 0.45*p.frame.Size().Y)
-	label := &p.axes.X.Tick.Label
-	label.Rotation, label.XAlign, label.YAlign = math.Pi/4, vgdraw.XRight, vgdraw.YTop
-	reach := label.Width(p.xTicks[0].Label) / math.Sqrt2
-	p.frame.Min.X += max(0, reach-(p.area.Min.X-p.frame.Min.X))
-}
-
-// fewXs returns the distinct values of x in order, if they are few.
-func (c *Chart) fewXs() (values []float64) {
-	for _, series := range c.Series {
-		for _, point := range series.Points {
-			if i, known := slices.BinarySearch(values, point.X); !known {
-				if values = slices.Insert(values, i, point.X); len(values) > 12 {
-					return nil
-				}
+// crowded reports whether the marks are so many, or the lines so long, that as shapes they would make slow, large files.
+func (p *Page) crowded() bool {
+	var shapes, corners int
+	var climb vg.Length
+	for _, panel := range p.panels {
+		shapes += panel.shapes()
+		for _, l := range panel.lines {
+			for _, points := range l.edges() {
+				corners += len(points)
+				climb += climbOf(points, panel.area.Size().Y)
 			}
 		}
 	}
-	return values
+	return shapes > 3000 || corners > 20_000 || climb > 150*p.area.Size().Y
 }
 
-func widestLabel(ticks []plot.Tick) (widest vg.Length) {
-	for _, tick := range ticks {
-		widest = max(widest, style(tickSize).Width(tick.Label))
+// rasterize paints the marks of all panels as one picture.
+func (p *Page) rasterize(ctx context.Context) *image.RGBA {
+	whole := image.NewRGBA(image.Rect(0, 0, max(1, pixels(p.area.Size().X)), max(1, pixels(p.area.Size().Y))))
+	imagedraw.Draw(whole, whole.Bounds(), image.White, image.Point{}, imagedraw.Src)
+	for _, panel := range p.panels {
+		marks := newRaster(panel.area)
+		panel.paint(ctx, marks)
+		corner := image.Pt(pixels(panel.area.Min.X-p.area.Min.X), pixels(p.area.Max.Y-panel.area.Max.Y))
+		marks.copyTo(whole, corner)
 	}
-	return widest
-}
-
-var axisLine = vgdraw.LineStyle{Color: inkColour, Width: 0.6}
-
-const tickLength = vg.Length(3.5)
-
-// styleAxis makes an axis that runs from 0 to 1, since scales have placed everything already.
-func styleAxis(axis *plot.Axis, title string) {
-	axis.Min, axis.Max, axis.Padding, axis.LineStyle = 0, 1, 0, axisLine
-	axis.Label.Text, axis.Label.Padding = title, 4
-	axis.Tick.LineStyle, axis.Tick.Length = axisLine, tickLength
-	name, number := style(axisSize), style(tickSize)
-	name.XAlign, name.YAlign = axis.Label.TextStyle.XAlign, axis.Label.TextStyle.YAlign
-	number.XAlign, number.YAlign = axis.Tick.Label.XAlign, axis.Tick.Label.YAlign
-	axis.Label.TextStyle, axis.Tick.Label = name, number
+	return whole
 }
 
 // draw puts the whole page on a canvas that is white already.
@@ -173,28 +110,45 @@ func (p *Page) draw(canvas vg.Canvas) {
 	c := vgdraw.Canvas{Canvas: canvas, Rectangle: p.area}
 	if p.picture != nil {
 		c.DrawImage(p.area, p.picture)
-	} else {
-		p.paint(context.Background(), pen{c})
 	}
-	p.axes.Draw(vgdraw.Canvas{Canvas: canvas, Rectangle: p.frame})
+	for _, panel := range p.panels {
+		inside := vgdraw.Canvas{Canvas: canvas, Rectangle: panel.area}
+		if p.picture == nil {
+			panel.paint(context.Background(), pen{inside})
+		}
+		panel.axes.Draw(vgdraw.Canvas{Canvas: canvas, Rectangle: panel.frame})
+		panel.writeCells(inside)
+	}
 	if p.Kind == Heatmap {
-		p.writeCells(c)
 		p.drawColourBar(c)
 	} else {
 		p.drawLegend(c)
 	}
-
-	title := style(titleSize)
-	half := title.Width(p.title) / 2
-	title.XAlign, title.YAlign = vgdraw.XCenter, vgdraw.YTop
-	c.FillText(title, vg.Point{X: min(max(c.Center().X, pageMargin+half), p.size.X-pageMargin-half), Y: p.size.Y - pageMargin}, p.title)
-	remark := style(remarkSize)
-	remark.Color, remark.XAlign = remarkColour, vgdraw.XRight
-	c.FillText(remark, vg.Point{X: p.area.Max.X, Y: p.area.Max.Y + 4}, shorten(p.Remark, remarkSize, p.area.Max.X-pageMargin))
+	top := p.area.Max.Y
+	if p.faceted() {
+		p.writeGridTitles(c)
+		top += panelTitleHeight
+	}
+	p.writeTitle(c)
+	p.writeRemark(c, top)
 }
 
-// place returns where a point of the data lies on the page.
-func (p *Page) place(x, y float64) vg.Point {
-	area := vgdraw.Canvas{Rectangle: p.area}
-	return vg.Point{X: area.X(p.x.at(x)), Y: area.Y(p.y.at(y))}
+// writeTitle centres the title over the data, as far as the page allows.
+func (p *Page) writeTitle(c vgdraw.Canvas) {
+	title := style(titleSize)
+	title.XAlign = vgdraw.XCenter
+	title.YAlign = vgdraw.YTop
+	half := title.Width(p.title) / 2
+	centre := min(max(c.Center().X, pageMargin+half), p.size.X-pageMargin-half)
+	c.FillText(title, vg.Point{X: centre, Y: p.size.Y - pageMargin}, p.title)
+}
+
+// writeRemark ends the remark where the data ends, or further right if it needs the room.
+func (p *Page) writeRemark(c vgdraw.Canvas, above vg.Length) {
+	remark := style(remarkSize)
+	remark.Color = remarkColour
+	remark.XAlign = vgdraw.XRight
+	text := shorten(p.Remark, remarkSize, p.size.X-2*pageMargin)
+	end := max(p.area.Max.X, pageMargin+remark.Width(text))
+	c.FillText(remark, vg.Point{X: end, Y: above + 4}, text)
 }

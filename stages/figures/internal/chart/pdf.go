@@ -20,7 +20,8 @@ import (
 
 // PDF draws the page as shapes and text, with the characters that it uses embedded.
 func (p *Page) PDF() ([]byte, error) {
-	file := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: p.size.X.Points(), Ht: p.size.Y.Points()}})
+	size := fpdf.SizeType{Wd: p.size.X.Points(), Ht: p.size.Y.Points()}
+	file := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size})
 	epoch := time.Unix(0, 0).UTC()
 	file.SetCreationDate(epoch)
 	file.SetModificationDate(epoch)
@@ -50,7 +51,9 @@ type pdfCanvas struct {
 func (c *pdfCanvas) write(operator string, operands ...float64) {
 	c.buffer = c.buffer[:0]
 	for _, operand := range operands {
-		c.buffer = append(strconv.AppendFloat(c.buffer, math.Round(operand*1e4)/1e4+0, 'f', -1, 64), ' ')
+		rounded := math.Round(operand*1e4)/1e4 + 0 // adding 0 turns −0 into 0
+		c.buffer = strconv.AppendFloat(c.buffer, rounded, 'f', -1, 64)
+		c.buffer = append(c.buffer, ' ')
 	}
 	c.file.RawWriteStr(string(append(c.buffer, operator...)))
 }
@@ -90,7 +93,9 @@ func (c *pdfCanvas) Push() {
 }
 
 func (c *pdfCanvas) Pop() {
-	c.alpha, c.saved = c.saved[len(c.saved)-1], c.saved[:len(c.saved)-1]
+	last := len(c.saved) - 1
+	c.alpha = c.saved[last]
+	c.saved = c.saved[:last]
 	c.write("Q")
 }
 
@@ -140,5 +145,7 @@ func (c *pdfCanvas) FillString(face font.Face, at vg.Point, line string) {
 func (c *pdfCanvas) DrawImage(r vg.Rectangle, picture image.Image) {
 	options := fpdf.ImageOptions{ImageType: "png"}
 	c.file.RegisterImageOptionsReader("marks", options, bytes.NewReader(draw.EncodePNG(picture.(*image.RGBA))))
-	c.file.ImageOptions("marks", r.Min.X.Points(), (c.height - r.Max.Y).Points(), r.Size().X.Points(), r.Size().Y.Points(), false, options, 0, "")
+	left := r.Min.X.Points()
+	top := (c.height - r.Max.Y).Points()
+	c.file.ImageOptions("marks", left, top, r.Size().X.Points(), r.Size().Y.Points(), false, options, 0, "")
 }

@@ -11,9 +11,13 @@ import (
 // pen paints marks as shapes, within its canvas's rectangle.
 type pen struct{ vgdraw.Canvas }
 
-var shapes = [...]vgdraw.GlyphDrawer{vgdraw.CircleGlyph{}, corners{{X: -0.9, Y: -0.9}, {X: 0.9, Y: -0.9}, {X: 0.9, Y: 0.9}, {X: -0.9, Y: 0.9}},
-	corners{{X: -1.25, Y: -0.85}, {X: 1.25, Y: -0.85}, {Y: 1.35}}, corners{{X: -1.3}, {Y: -1.3}, {X: 1.3}, {Y: 1.3}},
-	corners{{X: -1.25, Y: 0.85}, {X: 1.25, Y: 0.85}, {Y: -1.35}}}
+var shapes = [...]vgdraw.GlyphDrawer{
+	vgdraw.CircleGlyph{},
+	corners{{X: -0.9, Y: -0.9}, {X: 0.9, Y: -0.9}, {X: 0.9, Y: 0.9}, {X: -0.9, Y: 0.9}}, // a square
+	corners{{X: -1.25, Y: -0.85}, {X: 1.25, Y: -0.85}, {Y: 1.35}},                       // a triangle
+	corners{{X: -1.3}, {Y: -1.3}, {X: 1.3}, {Y: 1.3}},                                   // a diamond
+	corners{{X: -1.25, Y: 0.85}, {X: 1.25, Y: 0.85}, {Y: -1.35}},                        // a triangle on its tip
+}
 
 // corners is a polygon with about the area of the unit circle.
 type corners []vg.Point

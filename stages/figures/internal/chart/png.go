@@ -20,7 +20,7 @@ const (
 func pixels(length vg.Length) int { return int(math.Round(float64(length / pixel))) }
 
 // Memory returns about how many bytes the chart's pixels take while it is drawn.
-func (c *Chart) Memory() float64 { return 16 * c.Width * c.Height * dotsPerInch * dotsPerInch }
+func (c *Chart) Memory() float64 { return 20 * c.Width * c.Height * dotsPerInch * dotsPerInch }
 
 // PNG draws the page at 200 dots an inch.
 func (p *Page) PNG() ([]byte, error) {

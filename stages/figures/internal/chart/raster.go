@@ -44,7 +44,8 @@ func between(low, high float64, count int) (from, to int) {
 
 func (r *raster) fill(column int, low, high float64, colour color.NRGBA) {
 	from, to := between(low, high, r.height)
-	run, ink := r.pixels[column*r.height:][from:to], color.RGBA{colour.R, colour.G, colour.B, 255}
+	run := r.pixels[column*r.height:][from:to]
+	ink := color.RGBA{colour.R, colour.G, colour.B, 255}
 	if colour.A == 255 {
 		for i := range run {
 			run[i] = ink
@@ -69,31 +70,29 @@ func (r *raster) cover(reach float64, lines ...[]vg.Point) (from, to int) {
 	}
 	for _, points := range lines {
 		for i := 1; i < len(points); i++ {
-			x0, y0 := r.locate(points[i-1])
-			x1, y1 := r.locate(points[i])
-			slope := (y1 - y0) / max(x1-x0, 1e-9)
-			first, end := between(x0-reach, x1+reach, r.width)
-			for column := first; column < end; column++ {
-				a, b := y0, y1
-				if left := float64(column) + 0.5 - reach; left > x0 && left < x1 {
-					a = y0 + (left-x0)*slope
-				}
-				if right := float64(column) + 0.5 + reach; right > x0 && right < x1 {
-					b = y0 + (right-x0)*slope
-				}
-				if a > b {
-					a, b = b, a
-				}
-				if a < r.low[column] {
-					r.low[column] = a
-				}
-				if b > r.high[column] {
-					r.high[column] = b
-				}
-			}
+			r.coverSegment(points[i-1], points[i], reach)
 		}
 	}
 	return from, to
+}
+
+func (r *raster) coverSegment(start, end vg.Point, reach float64) {
+	x0, y0 := r.locate(start)
+	x1, y1 := r.locate(end)
+	slope := (y1 - y0) / max(x1-x0, 1e-9)
+	from, to := between(x0-reach, x1+reach, r.width)
+	for column := from; column < to; column++ {
+		// The heights at which the segment comes within reach of the column, and leaves it.
+		enters, leaves := y0, y1
+		if left := float64(column) + 0.5 - reach; left > x0 && left < x1 {
+			enters = y0 + (left-x0)*slope
+		}
+		if right := float64(column) + 0.5 + reach; right > x0 && right < x1 {
+			leaves = y0 + (right-x0)*slope
+		}
+		r.low[column] = min(r.low[column], enters, leaves)
+		r.high[column] = max(r.high[column], enters, leaves)
+	}
 }
 
 func (r *raster) line(points []vg.Point, width vg.Length, colour color.NRGBA) {
@@ -101,13 +100,15 @@ func (r *raster) line(points []vg.Point, width vg.Length, colour color.NRGBA) {
 		return
 	}
 	reach := float64(width / pixel / 2)
-	for column, to := r.cover(reach, points); column < to; column++ {
+	from, to := r.cover(reach, points)
+	for column := from; column < to; column++ {
 		r.fill(column, r.low[column]-reach, r.high[column]+reach, colour)
 	}
 }
 
 func (r *raster) band(low, high []vg.Point, colour color.NRGBA) {
-	for column, to := r.cover(0.5, low, high); column < to; column++ {
+	from, to := r.cover(0.5, low, high)
+	for column := from; column < to; column++ {
 		r.fill(column, r.low[column], r.high[column], colour)
 	}
 }
@@ -116,7 +117,8 @@ func (r *raster) band(low, high []vg.Point, colour color.NRGBA) {
 func (r *raster) dot(at vg.Point, radius vg.Length, _ int, colour color.NRGBA) {
 	x, y := r.locate(at)
 	reach := float64(radius / pixel)
-	for column, to := between(x-reach, x+reach, r.width); column < to; column++ {
+	from, to := between(x-reach, x+reach, r.width)
+	for column := from; column < to; column++ {
 		offset := float64(column) + 0.5 - x
 		half := math.Sqrt(math.Abs(reach*reach - offset*offset))
 		r.fill(column, y-half, y+half, colour)
@@ -126,17 +128,17 @@ func (r *raster) dot(at vg.Point, radius vg.Length, _ int, colour color.NRGBA) {
 func (r *raster) box(box vg.Rectangle, colour color.NRGBA) {
 	left, bottom := r.locate(box.Min)
 	right, top := r.locate(box.Max)
-	for column, to := between(left, right, r.width); column < to; column++ {
+	from, to := between(left, right, r.width)
+	for column := from; column < to; column++ {
 		r.fill(column, bottom, top, colour)
 	}
 }
 
-func (r *raster) picture() *image.RGBA {
-	picture := image.NewRGBA(image.Rect(0, 0, r.width, r.height))
+// copyTo puts the pixels into a picture, with their top left at corner.
+func (r *raster) copyTo(picture *image.RGBA, corner image.Point) {
 	for column := range r.width {
 		for y, colour := range r.pixels[column*r.height:][:r.height] {
-			picture.SetRGBA(column, r.height-1-y, colour)
+			picture.SetRGBA(corner.X+column, corner.Y+r.height-1-y, colour)
 		}
 	}
-	return picture
 }

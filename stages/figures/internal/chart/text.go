@@ -66,7 +66,8 @@ func wrap(line string, size, room vg.Length) string {
 func writeCentred(c vgdraw.Canvas, look text.Style, at vg.Point, line string) {
 	face := plainText().Cache().Lookup(sans, look.Font.Size)
 	c.SetColor(look.Color)
-	c.FillString(face, at.Add(vg.Point{X: vg.Length(look.XAlign) * face.Width(line), Y: -0.35 * look.Font.Size}), line)
+	offset := vg.Point{X: vg.Length(look.XAlign) * face.Width(line), Y: -0.35 * look.Font.Size}
+	c.FillString(face, at.Add(offset), line)
 }
 
 // boxed shows the characters that the typeface lacks as boxes. Only SVG can leave them to its viewer's other fonts.

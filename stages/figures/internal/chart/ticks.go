@@ -41,18 +41,20 @@ func (r ruler) fits(ticks []plot.Tick, spacing vg.Length) bool {
 }
 
 // ticks returns round numbers, as many as have room. A tick's Value is its place, from 0 to 1.
-func (s scale) ticks(r ruler) []plot.Tick {
+func (s *scale) ticks(r ruler) []plot.Tick {
 	if !s.Log {
 		return s.evenTicks(r, s.low, s.high)
 	}
-	if low, high := math.Pow(10, s.low), min(math.Pow(10, s.high), math.MaxFloat64); high < 10*low {
+	low := math.Pow(10, s.low)
+	high := min(math.Pow(10, s.high), math.MaxFloat64)
+	if high < 10*low {
 		return s.evenTicks(r, low, high)
 	}
 	return s.logTicks(r)
 }
 
 // evenTicks tries steps of 1, 2 and 5 times a power of ten, from the smallest.
-func (s scale) evenTicks(r ruler, low, high float64) (ticks []plot.Tick) {
+func (s *scale) evenTicks(r ruler, low, high float64) (ticks []plot.Tick) {
 	exponent := int(math.Floor(math.Log10(max(high/2-low/2, 1e-305)))) - 1
 	if s.Whole && math.Floor(high) >= low {
 		exponent = max(0, exponent)
@@ -73,7 +75,8 @@ func (s scale) evenTicks(r ruler, low, high float64) (ticks []plot.Tick) {
 			if len(values) < 2 && len(ticks) > 0 {
 				return ticks // crowded, but an axis needs two
 			}
-			if ticks = s.ticksAt(values, formatEven(values, exponent)); r.fits(ticks, spacing) {
+			ticks = s.ticksAt(values, formatEven(values, exponent))
+			if r.fits(ticks, spacing) {
 				return ticks
 			}
 		}
@@ -81,12 +84,13 @@ func (s scale) evenTicks(r ruler, low, high float64) (ticks []plot.Tick) {
 }
 
 // logTicks labels 1, 2 and 5 in each decade if there is room, or else every so many decades.
-func (s scale) logTicks(r ruler) []plot.Tick {
+func (s *scale) logTicks(r ruler) []plot.Tick {
 	first, last := int(math.Floor(s.low)), int(math.Ceil(s.high))
 	within := func(digits []int64, every int) (values []float64) {
 		for exponent := first; exponent <= last; exponent++ {
 			for _, digit := range digits {
-				if value := decimal(digit, exponent); exponent%every == 0 && s.shows(value) && (!s.Whole || value >= 1) {
+				value := decimal(digit, exponent)
+				if exponent%every == 0 && s.shows(value) && (!s.Whole || value >= 1) {
 					values = append(values, value)
 				}
 			}
@@ -104,25 +108,27 @@ func (s scale) logTicks(r ruler) []plot.Tick {
 	}
 	ticks := s.ticksAt(values, formatEach(values))
 	if r.length/vg.Length(s.high-s.low) > tickSpacing {
-		minor := slices.DeleteFunc(within([]int64{1, 2, 3, 4, 5, 6, 7, 8, 9}, 1), func(v float64) bool { return slices.Contains(values, v) })
+		minor := within([]int64{1, 2, 3, 4, 5, 6, 7, 8, 9}, 1)
+		minor = slices.DeleteFunc(minor, func(v float64) bool { return slices.Contains(values, v) })
 		ticks = append(ticks, s.ticksAt(minor, make([]string, len(minor)))...)
 	}
 	return ticks
 }
 
 // dataTicks returns a tick at each of a few short numbers, such as a sweep's, or nil if that would not be tidy.
-func (s scale) dataTicks(r ruler, values []float64) []plot.Tick {
+func (s *scale) dataTicks(r ruler, values []float64) []plot.Tick {
 	values = slices.DeleteFunc(values, func(v float64) bool { return !s.shows(v) })
 	labels := formatEach(values)
 	ticks := s.ticksAt(values, labels)
-	if len(values) == 0 || slices.ContainsFunc(labels, func(label string) bool { return len(label) > 7 }) || !r.fits(ticks, 0) {
+	long := slices.ContainsFunc(labels, func(label string) bool { return len(label) > 7 })
+	if len(values) == 0 || long || !r.fits(ticks, 0) {
 		return nil
 	}
 	return ticks
 }
 
 // categoryTicks labels every so many categories: as many as r has room for.
-func (s scale) categoryTicks(r ruler, widest vg.Length) (ticks []plot.Tick) {
+func (s *scale) categoryTicks(r ruler, widest vg.Length) (ticks []plot.Tick) {
 	count := len(s.Categories)
 	for n := 0; ; n++ {
 		every := int(decimal(roundDigits[n%len(roundDigits)], n/len(roundDigits)))
@@ -131,7 +137,8 @@ func (s scale) categoryTicks(r ruler, widest vg.Length) (ticks []plot.Tick) {
 		}
 		ticks = ticks[:0]
 		for i := 0; i < count; i += every {
-			ticks = append(ticks, plot.Tick{Value: s.at(float64(i)), Label: shorten(s.Categories[i], tickSize, widest)})
+			label := shorten(s.Categories[i], tickSize, widest)
+			ticks = append(ticks, plot.Tick{Value: s.at(float64(i)), Label: label})
 		}
 		if r.fits(ticks, 0) {
 			return ticks
@@ -139,7 +146,7 @@ func (s scale) categoryTicks(r ruler, widest vg.Length) (ticks []plot.Tick) {
 	}
 }
 
-func (s scale) ticksAt(values []float64, labels []string) []plot.Tick {
+func (s *scale) ticksAt(values []float64, labels []string) []plot.Tick {
 	ticks := make([]plot.Tick, len(values))
 	for i, value := range values {
 		ticks[i] = plot.Tick{Value: min(max(s.at(value), 0), 1), Label: labels[i]}
@@ -149,7 +156,8 @@ func (s scale) ticksAt(values []float64, labels []string) []plot.Tick {
 
 // formatEven writes multiples of 10^exponent alike: all with the same decimals, or all with exponents.
 func formatEven(values []float64, exponent int) []string {
-	labels, largest := make([]string, len(values)), draw.Largest(values)
+	labels := make([]string, len(values))
+	largest := draw.Largest(values)
 	for i, value := range values {
 		if largest >= 1e7 && exponent > 2 || largest < 1e-3 {
 			labels[i] = scientific(value)
@@ -162,11 +170,16 @@ func formatEven(values []float64, exponent int) []string {
 
 // formatEach writes each number in its shortest form; if one needs an exponent, all have one.
 func formatEach(values []float64) []string {
-	extreme := slices.ContainsFunc(values, func(v float64) bool { return v != 0 && math.Abs(v) < 1e-4 || math.Abs(v) >= 1e7 })
-	labels, largest := make([]string, len(values)), draw.Largest(values)
+	extreme := slices.ContainsFunc(values, func(v float64) bool {
+		return v != 0 && math.Abs(v) < 1e-4 || math.Abs(v) >= 1e7
+	})
+	labels := make([]string, len(values))
+	largest := draw.Largest(values)
 	for i, value := range values {
-		if labels[i] = fixed(value, -1, largest >= 1e4); extreme {
+		if extreme {
 			labels[i] = scientific(value)
+		} else {
+			labels[i] = fixed(value, -1, largest >= 1e4)
 		}
 	}
 	return labels
