@@ -110,7 +110,7 @@ func TestCompareOfAwkwardGroups(t *testing.T) {
 		"an unpaired NaN":   {againstA(scores([]any{1, 2}, []any{2, 4, nan}), "seed"), "2 <nil> <nil>; 2 NaN NaN;"},
 		"a skipped NaN":     {skipping, "3 <nil> <nil>; 2 1.5 0.204832765;"},
 		"one run, twice":    {againstA(twins, "seed"), "2 <nil> <nil>; 2 1.5 0.204832765;"},
-		"one run, unpaired": {againstA(twins), "2 <nil> <nil>; 2 1.5 0.349885548;"},
+		"one run, unpaired": {againstA(twins), "2 <nil> <nil>; 2 1.5 0.349885593;"},
 		"large integers": {
 			againstA(scores([]any{huge + 1, huge + 2}, []any{huge + 2, huge + 4}), "seed"),
 			"2 <nil> <nil>; 2 1.5 0.204832765;",

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -120,7 +121,7 @@ func TestPointsOfOneRunCountOnceAlsoInASummaryOfASummary(t *testing.T) {
 
 func TestASummaryThatCannotFitIsRefused(t *testing.T) {
 	steps := stages.TableOf([]string{"step"}, []*stages.Cells{stages.CellsOf(slice.UpTo(200_000))})
-	w, _ := stages.NewBudget(1, 4<<20).Start(t.Context(), 0)
+	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(1, 4<<20)})
 	_, err := summarize(t.Context(), w, summarizeIn{Table: steps, By: []string{"step"}})
 	if err == nil || !strings.Contains(err.Error(), "of memory") {
 		t.Errorf("got %v", err)

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	panelGap         = vg.Length(10)
-	panelTitleHeight = tickSize + 5
-	axisTitleRoom    = axisSize + 5
-	smallestPanel    = vg.Length(24)
+	panelGap      = vg.Length(10)
+	panelTitleGap = vg.Length(3)
+	axisTitleRoom = axisSize + 5
+	smallestPanel = vg.Length(24)
 )
 
 // ErrNoRoom means that the page is too small for its panels.
@@ -55,12 +55,12 @@ func (g grid) area(i int) vg.Rectangle {
 func (p *Page) newGrid(labels gutters) grid {
 	columns := vg.Length(p.Columns)
 	rows := vg.Length((len(p.panels) + p.Columns - 1) / p.Columns)
-	gap := vg.Point{X: panelGap + labels.right, Y: panelGap + panelTitleHeight}
+	gap := vg.Point{X: panelGap + labels.right, Y: panelGap + p.panelTitleRoom}
 	if p.FreeY {
 		gap.X += labels.left
 	}
 	g := grid{columns: p.Columns}
-	g.corner = vg.Point{X: p.frame.Min.X + axisTitleRoom + labels.left, Y: p.frame.Max.Y - panelTitleHeight}
+	g.corner = vg.Point{X: p.frame.Min.X + axisTitleRoom + labels.left, Y: p.frame.Max.Y - p.panelTitleRoom}
 	width := p.frame.Max.X - labels.right - g.corner.X
 	height := g.corner.Y - (p.frame.Min.Y + axisTitleRoom + labels.bottom)
 	g.size = vg.Point{X: (width - (columns-1)*gap.X) / columns, Y: (height - (rows-1)*gap.Y) / rows}
@@ -78,6 +78,7 @@ func (p *Page) layOutGrid() error {
 			return ErrNoRoom
 		}
 		labels = p.chooseTicks(g.size)
+		p.wrapPanelTitles(g.size.X + panelGap/2)
 		g = p.newGrid(labels)
 	}
 	if min(g.size.X, g.size.Y) < smallestPanel {
@@ -92,6 +93,14 @@ func (p *Page) layOutGrid() error {
 	lastRow := g.area(len(p.panels) - 1)
 	p.area = rectangle(g.corner.X, lastRow.Min.Y, lastColumn.Max.X, g.corner.Y)
 	return nil
+}
+
+func (p *Page) wrapPanelTitles(width vg.Length) {
+	p.panelTitleRoom = 0
+	for _, panel := range p.panels {
+		panel.title = wrap(panel.Title, tickSize, width)
+		p.panelTitleRoom = max(p.panelTitleRoom, style(tickSize).Height(panel.title)+panelTitleGap)
+	}
 }
 
 // chooseTicks gives the panels ticks for areas of a size, and returns the most room that their labels take.
@@ -150,8 +159,7 @@ func (p *Page) writeGridTitles(c vgdraw.Canvas) {
 	centred := style(tickSize)
 	centred.XAlign = vgdraw.XCenter
 	for _, panel := range p.panels {
-		title := shorten(panel.Title, tickSize, panel.area.Size().X+panelGap/2)
-		writeCentred(c, centred, vg.Point{X: panel.across(0.5), Y: panel.area.Max.Y + panelTitleHeight/2}, title)
+		c.FillText(centred, vg.Point{X: panel.across(0.5), Y: panel.area.Max.Y + panelTitleGap}, panel.title)
 	}
 	name := style(axisSize)
 	name.XAlign = vgdraw.XCenter

@@ -170,7 +170,7 @@ func (p *panel) paintCrosses(to painter) {
 			if p.page.look.slots > 0 {
 				x, _ = p.page.look.slot(series.Index, x)
 			}
-			if at := p.placeX(x); math.Abs(float64(at)-last) > float64(crossReach) {
+			if at := p.placeX(x); math.Abs(float64(at)-last) > float64(2.3*crossReach) {
 				p.paintCross(to, at, series.Index)
 				last = float64(at)
 			}

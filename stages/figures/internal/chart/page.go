@@ -19,10 +19,11 @@ type Page struct {
 	value  scale
 	look   look
 
-	title   string
-	legend  legend
-	bar     colourBar
-	picture *image.RGBA // of the area, if it has too many marks to draw one by one
+	title          string
+	panelTitleRoom vg.Length // above each panel
+	legend         legend
+	bar            colourBar
+	picture        *image.RGBA // of the area, if it has too many marks to draw one by one
 }
 
 const pageMargin = vg.Length(7)
@@ -127,7 +128,7 @@ func (p *Page) draw(canvas vg.Canvas) {
 	top := p.area.Max.Y
 	if p.faceted() {
 		p.writeGridTitles(c)
-		top += panelTitleHeight
+		top += p.panelTitleRoom
 	}
 	p.writeTitle(c)
 	p.writeRemark(c, top)

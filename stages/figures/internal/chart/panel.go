@@ -18,6 +18,7 @@ type panel struct {
 	slanted        bool // the x axis's labels
 	bareX, bareY   bool // the axis has no labels, since a neighbour's serve
 
+	title string // as it is written, on one line or two
 	axes  *plot.Plot
 	frame vg.Rectangle // the axes, with their labels
 	area  vg.Rectangle // the data
