@@ -23,6 +23,7 @@ var needs = map[string]settings{
 	"blur":              {"sigma": 1},
 	"edges":             {"sigma": 1, "gain": 2},
 	"plot":              {"x": "round", "y": "alignment"},
+	"compare":           {"by": "rank", "value": "alignment", "baseline": 1},
 	"command":           {"run": "exit 0"},
 	"categorize":        {"threshold": 0.5},
 	"phi":               {"check_background": false},

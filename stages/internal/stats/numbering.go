@@ -30,6 +30,10 @@ type CellNumbering struct {
 	wholes    Numbering[int]
 	fractions Numbering[uint64]
 	others    Numbering[any]
+
+	// small repeats wholes for the integers from 0, such as steps, since a slice is several times quicker than a map.
+	// It holds each number plus 1, and 0 for an integer that it does not know.
+	small []int32
 }
 
 // Len returns how many distinct cells it has met.
@@ -44,7 +48,7 @@ func (n *CellNumbering) Number(column *stages.ColumnReader, row int) int {
 
 func (n *CellNumbering) lookUp(column *stages.ColumnReader, row int) int {
 	if whole, isInt := column.Int(row); isInt {
-		return n.wholes.numberOr(whole, n.count)
+		return n.lookUpWhole(whole)
 	}
 	value, isNumber := column.Number(row)
 	switch {
@@ -53,7 +57,21 @@ func (n *CellNumbering) lookUp(column *stages.ColumnReader, row int) int {
 	case math.IsNaN(value):
 		return n.fractions.numberOr(math.Float64bits(math.NaN()), n.count)
 	case value == math.Trunc(value) && math.Abs(value) < 1<<63:
-		return n.wholes.numberOr(int(value), n.count)
+		return n.lookUpWhole(int(value))
 	}
 	return n.fractions.numberOr(math.Float64bits(value), n.count)
+}
+
+func (n *CellNumbering) lookUpWhole(whole int) int {
+	if whole >= 0 && whole < len(n.small) && n.small[whole] > 0 {
+		return int(n.small[whole] - 1)
+	}
+	number := n.wholes.numberOr(whole, n.count)
+	if whole >= 0 && whole <= 4*(n.count+1) { // so that the slice takes less memory than the map
+		for len(n.small) <= whole {
+			n.small = append(n.small, 0)
+		}
+		n.small[whole] = int32(number + 1)
+	}
+	return number
 }

@@ -52,7 +52,7 @@ func TestHolm(t *testing.T) {
 
 func TestGroupMatchesAPlainSearch(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		cell := rapid.SampledFrom([]any{nil, math.NaN(), 1, 1.0, 1.0000001, "1", "", true, math.Inf(1)})
+		cell := rapid.SampledFrom([]any{nil, math.NaN(), 1, 1.0, 0, -3, 9, 1.0000001, "1", "", true, math.Inf(1)})
 		rows := rapid.SliceOf(rapid.SliceOfN(cell, 3, 3)).Draw(r, "rows")
 		columns := []int{2, 0, 1}[:rapid.IntRange(0, 3).Draw(r, "columns")]
 		var keys []string
