@@ -13,7 +13,8 @@ func (t *Table) WriteCSV(w io.Writer) error {
 	return t.writeCSV(w, func(text string) string { return text })
 }
 
-// WriteSpreadsheet writes the table as CSV for people: text that a spreadsheet would run as a formula gets a leading apostrophe.
+// WriteSpreadsheet writes the table as CSV for people.
+// Text that a spreadsheet would run as a formula gets a leading apostrophe.
 func (t *Table) WriteSpreadsheet(w io.Writer) error {
 	return t.writeCSV(w, func(text string) string {
 		start := strings.TrimLeft(text, " ")

@@ -63,7 +63,8 @@ func (in plotIn) Check() error {
 		return stages.BadSetting("kind", "value and log_value colour a heatmap; set kind: heatmap, or use y")
 	case in.evenSteps() && in.scalesX():
 		return stages.BadSetting("kind",
-			"boxes and bars stand at even steps, so log_x, x_min and x_max do not apply; remove them, or use kind: line")
+			"boxes and bars stand at even steps, so log_x, x_min and x_max do not apply; "+
+				"remove them, or use kind: line")
 	}
 	return cmp.Or(checkRange("x", in.XMin, in.XMax, in.LogX), checkRange("y", in.YMin, in.YMax, in.LogY))
 }
@@ -122,11 +123,12 @@ type plotter struct {
 
 func (in plotIn) newChart(ctx context.Context, w *stages.Work) (*chart.Chart, error) {
 	p := &plotter{plotIn: in, work: w}
+	yTitle := valueOr(in.YTitle, strings.Join(in.Y, ", "))
 	p.chart = &chart.Chart{
 		Kind:  in.kind(),
 		Title: in.Title,
 		X:     chart.Axis{Title: valueOr(in.XTitle, in.X), Log: in.LogX, Min: in.XMin, Max: in.XMax},
-		Y:     chart.Axis{Title: valueOr(in.YTitle, strings.Join(in.Y, ", ")), Log: in.LogY, Min: in.YMin, Max: in.YMax},
+		Y:     chart.Axis{Title: yTitle, Log: in.LogY, Min: in.YMin, Max: in.YMax},
 		FreeY: in.FreeY,
 	}
 	if err := p.findSources(ctx); err != nil {

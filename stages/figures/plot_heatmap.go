@@ -42,7 +42,8 @@ func (p *plotter) fillCells(ctx context.Context) error {
 		}
 		values = stats.NewValues(source.Table, column[0], p.SkipNaN)
 	}
-	groups, err := stats.Group(ctx, p.work, source.Table, source.rows, slices.Concat(source.facet, source.y, []int{source.x}))
+	columns := slices.Concat(source.facet, source.y, []int{source.x})
+	groups, err := stats.Group(ctx, p.work, source.Table, source.rows, columns)
 	if err != nil {
 		return err
 	}

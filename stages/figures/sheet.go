@@ -51,7 +51,8 @@ func (in sheetIn) Check() error {
 	case in.Width == nil && in.Height != nil:
 		return stages.BadSetting("height", "height needs `width` too")
 	case slices.ContainsFunc(in.Mark, func(pixel []int) bool { return len(pixel) != 2 }):
-		return stages.BadSetting("mark", "mark is a list of pixels, each a row and a column, such as [[14, 13], [15, 13]]")
+		return stages.BadSetting("mark",
+			"mark is a list of pixels, each a row and a column, such as [[14, 13], [15, 13]]")
 	}
 	return nil
 }
@@ -99,13 +100,14 @@ func sheet(ctx context.Context, w *stages.Work, in sheetIn) (figureOut, error) {
 
 // trim shares the default limits out among the shelves, and says what is not drawn.
 func (in sheetIn) trim(w *stages.Work, shelves []shelf) {
-	drawn, all := 0, 0
+	var drawn, all int
 	for i := range shelves {
 		s := &shelves[i]
 		if in.Take == nil {
 			s.items = s.items[:min(len(s.items), max(1, s.source.plenty()/len(shelves)))]
 		}
-		drawn, all = drawn+len(s.items), all+s.count
+		drawn += len(s.items)
+		all += s.count
 	}
 	switch {
 	case all == 0:
@@ -143,7 +145,10 @@ func (in sheetIn) annotate(tiles []draw.Tile, s shelf) error {
 }
 
 func (in sheetIn) signed() bool {
-	return valueOr(in.Signed, slices.ContainsFunc(in.Rows, func(row stages.Entry[stages.Value]) bool { return row.Value.Type() == stages.ArrayType }))
+	hasArray := slices.ContainsFunc(in.Rows, func(row stages.Entry[stages.Value]) bool {
+		return row.Value.Type() == stages.ArrayType
+	})
+	return valueOr(in.Signed, hasArray)
 }
 
 func valueOr[T any](setting *T, otherwise T) T {

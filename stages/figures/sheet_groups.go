@@ -1,7 +1,6 @@
 package figures
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -37,35 +36,14 @@ func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from
 		return []shelf{{label, from, slice.UpTo(take), from.count()}}, nil
 	}
 
-	// Blocks are grouped apart and then joined in order. They are few, since each keeps up to take of every group.
-	block := max(4096, from.count()/64+1)
-	parts := make([]grouping, from.count()/block+1)
-	err := w.Each(ctx, from.count(), block, func(_, first, end int) error {
-		describe, part := describer("group_by", in.GroupBy, from), &parts[first/block]
-		for i := first; i < end && (i%4096 > 0 || ctx.Err() == nil); i++ {
-			key, err := describe(i)
-			if err == nil {
-				err = part.add(key, []int{i}, 1, take)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	var all grouping
-	for _, part := range parts {
-		for _, g := range part.groups {
-			err = cmp.Or(err, all.add(g.key, g.items, g.count, take))
-		}
-	}
+	groups, err := in.groupItems(ctx, w, from, take)
 	if err != nil {
 		return nil, err
 	}
-
-	slices.SortStableFunc(all.groups, func(a, b *group) int { return stages.CompareCells(a.key, b.key) })
-	shelves, kept := make([]shelf, len(all.groups)), 0
-	for i, g := range all.groups {
+	slices.SortStableFunc(groups, func(a, b *group) int { return stages.CompareCells(a.key, b.key) })
+	shelves := make([]shelf, len(groups))
+	kept := 0
+	for i, g := range groups {
 		shelves[i] = shelf{strings.TrimSpace(label + "  " + joinCells(g.key, ", ")), from, g.items, g.count}
 		kept += len(g.items)
 	}
@@ -73,6 +51,43 @@ func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from
 		err = from.checkRoom(kept)
 	}
 	return shelves, err
+}
+
+// groupItems groups blocks of items apart, and then joins them in order.
+// The blocks are few, since each keeps up to take of every group.
+func (in sheetIn) groupItems(ctx context.Context, w *stages.Work, from source, take int) ([]*group, error) {
+	const batch = 4096
+	block := max(batch, from.count()/64+1)
+	parts := make([]grouping, from.count()/block+1)
+	err := w.Each(ctx, from.count(), block, func(_, first, end int) error {
+		describe := describer("group_by", in.GroupBy, from)
+		part := &parts[first/block]
+		for i := first; i < end; i++ {
+			if i%batch == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			key, err := describe(i)
+			if err != nil {
+				return err
+			}
+			if err := part.add(key, []int{i}, 1, take); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var all grouping
+	for _, part := range parts {
+		for _, g := range part.groups {
+			if err := all.add(g.key, g.items, g.count, take); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all.groups, nil
 }
 
 // grouping gathers items by their keys, as those are written.
@@ -93,19 +108,24 @@ func (all *grouping) add(key []any, items []int, count, take int) error {
 	g := all.byName[name]
 	if g == nil {
 		if len(all.groups) == mostGroups {
-			return stages.BadSetting("group_by", "group_by makes more than %d groups, too many to draw; group by something coarser", mostGroups)
+			return stages.BadSetting("group_by",
+				"group_by makes more than %d groups, too many to draw; group by something coarser", mostGroups)
 		}
 		if all.byName == nil {
 			all.byName = map[string]*group{}
 		}
 		g = &group{key: slices.Clone(key)}
-		all.byName[name], all.groups = g, append(all.groups, g)
+		all.byName[name] = g
+		all.groups = append(all.groups, g)
 	}
-	g.items, g.count = append(g.items, items[:min(len(items), take-len(g.items))]...), g.count+count
+	room := take - len(g.items)
+	g.items = append(g.items, items[:min(len(items), room)]...)
+	g.count += count
 	return nil
 }
 
-// describer returns a function that evaluates a setting's expressions for an item. Each call overwrites the last one's values.
+// describer returns a function that evaluates a setting's expressions for an item.
+// Each call overwrites the last one's values.
 func describer(setting string, exprs []stages.Expr[tileRow, any], from source) func(i int) ([]any, error) {
 	var evaluators []func(tileRow) (any, error)
 	var pixels *[]float64 // the pattern reads every pixel, so it is made only on request
@@ -119,10 +139,11 @@ func describer(setting string, exprs []stages.Expr[tileRow, any], from source) f
 	return func(i int) ([]any, error) {
 		row := from.describe(i, pixels)
 		for e, evaluate := range evaluators {
-			var err error
-			if values[e], err = evaluate(row); err != nil {
+			value, err := evaluate(row)
+			if err != nil {
 				return nil, stages.BadSetting(setting, "%s fails for image %d: %v", setting, i, err)
 			}
+			values[e] = value
 		}
 		return values, nil
 	}

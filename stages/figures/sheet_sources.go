@@ -35,9 +35,13 @@ func (in sheetIn) newSource(value stages.Value) (source, error) {
 			tile.Height, tile.Width = *in.Height, *in.Width
 			tile.Mask = nil
 		}
-		s := arraySource{tileShape{tile.Height, tile.Width}, value, tile.Mask, tile.ByColumn, in.signed(), in.Contrast == "row"}
-		if size := s.size(); tile.Mask == nil && float64(tile.Height)*float64(tile.Width) != float64(size) || size == 0 {
-			return nil, fmt.Errorf("to draw an array of %d×%d, give the sheet a height and a width that multiply to %d", value.Rows, value.Columns, size)
+		shape := tileShape{tile.Height, tile.Width}
+		s := arraySource{shape, value, tile.Mask, tile.ByColumn, in.signed(), in.Contrast == "row"}
+		size := s.size()
+		if tile.Mask == nil && float64(tile.Height)*float64(tile.Width) != float64(size) || size == 0 {
+			return nil, fmt.Errorf(
+				"to draw an array of %d×%d, give the sheet a height and a width that multiply to %d",
+				value.Rows, value.Columns, size)
 		}
 		return s, nil
 	}
@@ -57,7 +61,7 @@ func (s tileShape) checkRoom(count int) error {
 	return nil
 }
 
-// newTiles returns room for count tiles, whose memory it has reserved: that of their pixels, and of their place on the page.
+// newTiles returns room for count tiles. It reserves the memory of their pixels, and of their place on the page.
 func (s tileShape) newTiles(ctx context.Context, w *stages.Work, count int) ([]draw.Tile, error) {
 	return make([]draw.Tile, count), w.Reserve(ctx, "the sheet", 8*float64(count)*float64(s.height)*float64(s.width))
 }
@@ -94,7 +98,8 @@ func (s imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 		var buffer []float64
 		for t := from; t < to; t++ {
 			if i := items[t]; s.signed && !s.images.IsSigned() {
-				tiles[t] = draw.Signed(s.images.ReadFloats(&buffer, i, i+1), s.height, s.width, float64(s.images.Levels-1)).Within(s.images.Mask())
+				pixels := s.images.ReadFloats(&buffer, i, i+1)
+				tiles[t] = draw.Signed(pixels, s.height, s.width, float64(s.images.Levels-1)).Within(s.images.Mask())
 			} else {
 				tiles[t] = draw.Image(s.images, i)
 			}
@@ -168,7 +173,8 @@ func (s arraySource) describe(i int, buffer *[]float64) tileRow {
 }
 
 func outsideTile(row, column, height, width int) error {
-	return fmt.Errorf("pixel <%d,%d> is outside tiles of %d×%d; rows and columns count from 1", row, column, height, width)
+	return fmt.Errorf("pixel <%d,%d> is outside tiles of %d×%d; rows and columns count from 1",
+		row, column, height, width)
 }
 
 func (s arraySource) tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error) {
@@ -184,7 +190,9 @@ func (s arraySource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 		if values := s.picture(i); s.signed {
 			tiles[t] = draw.Signed(values, s.height, s.width, max(-low, high, 0))
 		} else {
-			tiles[t] = draw.Painted(s.height, s.width, func(p int) color.RGBA { return draw.Shade((values[p] - low) / (high - low)) })
+			tiles[t] = draw.Painted(s.height, s.width, func(p int) color.RGBA {
+				return draw.Shade((values[p] - low) / (high - low))
+			})
 		}
 		tiles[t].Within(s.mask)
 	}
@@ -211,7 +219,8 @@ func (figureSource) plenty() int         { return defaultFigures }
 func (figureSource) checkRoom(int) error { return nil } // they shrink to fit
 
 func (s figureSource) describe(i int, _ *[]float64) tileRow {
-	return tileRow{Index: i, Name: s[i].Name, Pixel: func(int, int) (any, error) { return nil, errors.New("a figure has no pixels to read") }}
+	noPixel := func(int, int) (any, error) { return nil, errors.New("a figure has no pixels to read") }
+	return tileRow{Index: i, Name: s[i].Name, Pixel: noPixel}
 }
 
 // tiles shrinks the pictures, all by the same whole factor, until together they are the size of a large page.
@@ -219,14 +228,15 @@ func (s figureSource) tiles(ctx context.Context, w *stages.Work, items []int) ([
 	unreadable := func(i int) error {
 		return fmt.Errorf("the figure %q has no PNG form that can be read, and a sheet needs one", s[i].Name)
 	}
-	area, largest := 0.0, 0.0
+	var area, largest float64
 	for _, i := range items {
 		size, err := png.DecodeConfig(bytes.NewReader(s[i].PNG))
 		if err != nil {
 			return nil, unreadable(i)
 		}
 		pixels := float64(size.Width) * float64(size.Height)
-		area, largest = area+pixels, max(largest, pixels)
+		area += pixels
+		largest = max(largest, pixels)
 	}
 	if err := w.Reserve(ctx, "the figures", 8*largest*float64(w.Threads())); err != nil {
 		return nil, err

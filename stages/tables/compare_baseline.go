@@ -62,7 +62,9 @@ func (in compareIn) findBaselines(ctx context.Context, w *stages.Work, by []int,
 	var lacking []string
 	for family := range families.Len() {
 		members := families.Rows(family)
-		found := slices.IndexFunc(members, func(row int32) bool { return hasCells(in.Table, int(row), marking, wanted) })
+		found := slices.IndexFunc(members, func(row int32) bool {
+			return hasCells(in.Table, int(row), marking, wanted)
+		})
 		if found < 0 {
 			lacking = append(lacking, describeCells(in.Table, families.First(family), within))
 			continue
@@ -101,7 +103,8 @@ func missingBaseline(table *stages.Table, firsts stats.Rows, marking []int, want
 	if len(present) == 0 {
 		present = []string{"no rows"}
 	}
-	return stages.BadSetting("baseline", "no row has %s; the table has %s", strings.Join(sought, ", "), listSome(present))
+	return stages.BadSetting("baseline", "no row has %s; the table has %s",
+		strings.Join(sought, ", "), listSome(present))
 }
 
 const mostListed = 6

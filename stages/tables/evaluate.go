@@ -92,7 +92,9 @@ func mentionedColumns(text string, table *stages.Table) []int {
 
 // spacedWords returns the words of text with one space before, between and after them.
 func spacedWords(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	return " " + strings.Join(words, " ") + " "
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 // Rows adds columns to a table, and filters, sorts and trims it.
-var Rows = stages.Define("rows", "Keeps some of a table's rows and columns, in a chosen order, and computes new columns.", rows)
+var Rows = stages.Define("rows",
+	"Keeps some of a table's rows and columns, in a chosen order, and computes new columns.", rows)
 
 // formula is an expression that gives a value for each row.
 type formula = stages.Expr[stages.Row, any]

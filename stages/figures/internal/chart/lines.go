@@ -40,7 +40,9 @@ func (p *panel) traceLines() {
 				continue
 			}
 			lastBreak = p.placeX(x)
-			end, _ := slices.BinarySearchFunc(points, x, func(point Point, x float64) int { return cmp.Compare(point.X, x) })
+			end, _ := slices.BinarySearchFunc(points, x, func(point Point, x float64) int {
+				return cmp.Compare(point.X, x)
+			})
 			if end > 0 {
 				p.lines[s] = append(p.lines[s], p.newStretch(points[:end]))
 			}

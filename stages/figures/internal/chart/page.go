@@ -77,7 +77,7 @@ func (p *Page) newPanels() {
 	}
 }
 
-// crowded reports whether the marks are so many, or the lines so long, that as shapes they would make slow, large files.
+// crowded reports whether the marks are so many, or the lines so long, that shapes would make slow, large files.
 func (p *Page) crowded() bool {
 	var shapes, corners int
 	var climb vg.Length

@@ -37,8 +37,8 @@ func (p *Page) PDF() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// pdfCanvas stands in for gonum's vgpdf, which writes only Windows-1252 text, embeds the whole font and stamps the time.
-// PDF's own coordinates are the same as vg's; fpdf's run downwards.
+// pdfCanvas stands in for gonum's vgpdf, which writes only Windows-1252 text, embeds the whole font and
+// stamps the time. PDF's own coordinates are the same as vg's; fpdf's run downwards.
 type pdfCanvas struct {
 	file   *fpdf.Fpdf
 	height vg.Length

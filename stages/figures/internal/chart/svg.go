@@ -13,7 +13,8 @@ import (
 // svgRepairs adds what vgsvg has no option for. Users' text cannot match, since its quotes and brackets are escaped.
 var svgRepairs = strings.NewReplacer(
 	`<svg `, `<svg stroke-linejoin="round" xml:space="preserve" `,
-	`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`, // all of the same widths
+	// These fonts all have the same widths.
+	`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
 	`href="data:image/jpg;`, `href="data:image/png;`,
 )
 
