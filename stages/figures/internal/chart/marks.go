@@ -188,7 +188,7 @@ func (p *panel) paintCross(to painter, x vg.Length, series int) {
 
 // paintAside draws the place beyond the x axis's numbers, over any line that runs on past the axis's Max.
 func (p *panel) paintAside(to painter) {
-	left := p.across(1 - p.x.asideShare)
+	left := p.across(1-p.x.asideShare) + dotRadius // a mark at the last number stays whole
 	to.box(rectangle(left, p.area.Min.Y, p.area.Max.X, p.area.Max.Y), opaque(draw.White))
 	p.paintGrid(to, left+labelSpace)
 	x := p.across(p.x.asidePlace())
