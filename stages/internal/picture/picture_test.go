@@ -1,66 +1,176 @@
 package picture
 
 import (
+	"bufio"
 	"bytes"
-	"image"
-	"image/jpeg"
+	"fmt"
 	"math"
-	"slices"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/xp/xp/stages/internal/peers"
 )
 
-// photograph returns a JPEG of 2×3 flat squares, numbered 1 to 6 by their brightness, with an Exif orientation.
-func photograph(orientation byte) []byte {
-	stored := image.NewGray(image.Rect(0, 0, 24, 16))
-	for i := range stored.Pix {
-		stored.Pix[i] = uint8(40 * (1 + i/24/8*3 + i%24/8))
+// readAll returns each page's size and greys.
+func readAll(content []byte, tones Tones) (pages []Page, greys [][]float64, err error) {
+	file := bytes.NewReader(content)
+	if pages, err = ReadPages(file); err != nil {
+		return nil, nil, err
 	}
-	var plain bytes.Buffer
-	jpeg.Encode(&plain, stored, nil)
-	exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00\x00\x00\x00\x00"
-	return slices.Insert(plain.Bytes(), 2, []byte(exif)...)
+	for _, page := range pages {
+		pixels := make([]float64, page.Height*page.Width)
+		if _, err := Read(pixels, page, file, new(bufio.Reader), tones); err != nil {
+			return nil, nil, err
+		}
+		greys = append(greys, pixels)
+	}
+	return pages, greys, nil
 }
 
-func TestPhotographsStandUpright(t *testing.T) {
-	for orientation, want := range []string{"123 456 ", "123 456 ", "321 654 ", "654 321 ", "456 123 ", "14 25 36 ", "41 52 63 ", "63 52 41 ", "36 25 14 "} {
-		file := bytes.NewReader(photograph(byte(orientation)))
-		header, err := ReadHeader(file)
+func describe(content []byte, tones Tones) string {
+	pages, greys, err := readAll(content, tones)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%d×%d %.5g", pages[0].Height, pages[0].Width, greys)
+}
+
+// savedByPillow runs a program, and returns a function that gives the files that it wrote.
+func savedByPillow(t *testing.T, program string) func(name string) []byte {
+	folder := t.TempDir()
+	peers.Python(t, folder, "import numpy as np\nfrom PIL import Image\n"+program, "numpy", "PIL")
+	return func(name string) []byte {
+		content, err := os.ReadFile(filepath.Join(folder, name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		pixels := make([]uint8, header.Height*header.Width)
-		if _, err := header.Read(pixels, file, Tones{}); err != nil {
-			t.Fatal(err)
-		}
-		var got []byte
-		for y := 4; y < header.Height; y += 8 {
-			for x := 4; x < header.Width; x += 8 {
-				got = append(got, '0'+byte(math.Round(float64(pixels[y*header.Width+x])/40)))
+		return content
+	}
+}
+
+func TestEveryFormatStandsUpright(t *testing.T) {
+	saved := savedByPillow(t, `
+squares = Image.fromarray(np.kron(40 * np.arange(1, 7).reshape(2, 3), np.ones((8, 8))).astype('uint8'))
+for orientation in range(1, 9):
+    exif = Image.Exif()
+    exif[274] = orientation
+    for format in 'jpg', 'png', 'tif', 'webp':
+        squares.save(f'{orientation}.{format}', exif=exif)
+`)
+	wants := []string{"123 456 ", "321 654 ", "654 321 ", "456 123 ", "14 25 36 ", "41 52 63 ", "63 52 41 ", "36 25 14 "}
+	for i, want := range wants {
+		for _, format := range []string{"jpg", "png", "tif", "webp"} {
+			name := fmt.Sprintf("%d.%s", i+1, format)
+			pages, greys, err := readAll(saved(name), Tones{})
+			if err != nil {
+				t.Fatal(name, err)
 			}
-			got = append(got, ' ')
-		}
-		if string(got) != want {
-			t.Errorf("orientation %d gives %q, want %q", orientation, got, want)
+			shown, err := pages[0].InColour(bytes.NewReader(saved(name)))
+			if err != nil {
+				t.Fatal(name, err)
+			}
+			var asGrey, inColour string
+			for y := 4; y < pages[0].Height; y += 8 {
+				for x := 4; x < pages[0].Width; x += 8 {
+					red, _, _, _ := shown.At(x, y).RGBA()
+					asGrey += fmt.Sprint(math.Round(greys[0][y*pages[0].Width+x] / 40))
+					inColour += fmt.Sprint(math.Round(float64(red) / 257 / 40))
+				}
+				asGrey += " "
+				inColour += " "
+			}
+			if asGrey != want || inColour != want {
+				t.Errorf("%s gives %q and %q, want %q", name, asGrey, inColour, want)
+			}
 		}
 	}
 }
 
-func TestLossyWebPReachesBlackAndWhite(t *testing.T) {
-	decoded := image.NewYCbCr(image.Rect(0, 0, 3, 1), image.YCbCrSubsampleRatio444)
-	copy(decoded.Y, []uint8{16, 126, 235})
-	got := make([]uint8, 3)
-	if flatten(got, decoded, "webp", Tones{}); !slices.Equal(got, []uint8{0, 128, 255}) {
-		t.Errorf("got %v", got)
+func TestChannelsOfEveryFormat(t *testing.T) {
+	saved := savedByPillow(t, `
+colour = Image.new('RGB', (16, 16), (200, 100, 30))
+for format in 'png', 'bmp', 'tif', 'ppm':
+    colour.save('a.' + format)
+for format in 'jpg', 'webp':
+    colour.save('a.' + format, quality=100)
+`)
+	for format, loss := range map[string]float64{"png": 0, "bmp": 0, "tif": 0, "ppm": 0, "jpg": 2, "webp": 2} {
+		for channel, want := range map[Channel]float64{Grey: 122, Red: 200, Green: 100, Blue: 30} {
+			_, greys, err := readAll(saved("a."+format), Tones{Channel: channel})
+			if err != nil || math.Abs(greys[0][0]-want) > loss {
+				t.Errorf("channel %d of %s is %.1v, %v; want %v", channel, format, greys, err, want)
+			}
+		}
 	}
 }
 
-func FuzzOrientation(f *testing.F) {
-	f.Add(photograph(6)[:60])
-	f.Fuzz(func(t *testing.T, data []byte) {
-		turned := make([]uint8, 6)
-		turnOfJPEG(bytes.NewReader(data)).apply(turned, []uint8{1, 2, 3, 4, 5, 6}, 2, 3)
-		if slices.Contains(turned, 0) {
-			t.Errorf("a pixel was lost: %v", turned)
+func TestStacksDepthsAndKindsOfTIFF(t *testing.T) {
+	saved := savedByPillow(t, `
+def grey(*values, type='uint8'): return Image.fromarray(np.array([values], type))
+grey(1, 2).save('stack.tif', save_all=True, append_images=[grey(3, 4), grey(5, 6)], compression='tiff_lzw')
+for format in 'png', 'tif':
+    grey(1, 4095, 65535, type='uint16').save('deep.' + format)
+grey(1, 2, type='float32').save('floats.tif')
+colour = Image.new('RGB', (8, 8))
+colour.save('planar.tif', tiffinfo={284: 2})
+colour.convert('CMYK').save('cmyk.tif')
+colour.convert('LA').save('alpha.tif')
+`)
+	for name, want := range map[string]string{
+		"stack.tif":  "1×2 [[1 2] [3 4] [5 6]]",
+		"deep.png":   "1×3 [[0.0038911 15.934 255]]",
+		"deep.tif":   "1×3 [[0.0038911 15.934 255]]",
+		"floats.tif": "a TIFF of floats",
+		"planar.tif": "a planar TIFF",
+		"cmyk.tif":   "neither grey nor RGB",
+		"alpha.tif":  "further channels",
+	} {
+		if got := describe(saved(name), Tones{}); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", name, got, want)
+		}
+	}
+	if got, want := describe(saved("deep.png"), Tones{White: 4095}), "1×3 [[0.062271 255 255]]"; got != want {
+		t.Errorf("12 bits give %s, want %s", got, want)
+	}
+}
+
+var smallFiles = map[string]string{
+	"P5 2 1 255\n\x0a\x20":                      "1×2 [[10 32]]",
+	"P5\n# by hand\n1 1\n255\n\x01P5 1 1 255 #": "1×1 [[1] [35]]",
+	"P5 2 1 1023\n\x00\x01\x03\xff":             "1×2 [[0.24927 255]]",
+	"P2 3 1 15\n0 5\n15":                        "1×3 [[0 85 255]]",
+	"P3 1 1 255 255 0 0\n":                      "1×1 [[76]]",
+	"P6 1 1 255\n\x00\xff\x00\n":                "1×1 [[150]]",
+	"P1 3 1 10 1":                               "1×3 [[0 255 0]]",
+	"P4 2 2 \x80\x40":                           "2×2 [[0 255 255 0]]",
+
+	"P5 2 2 255\n\x01":                 "cut short",
+	"P5 1 1 255\r\n\x01":               "something follows its pixels",
+	"P2 1 1 15 16":                     "above its white of 15",
+	"P5 0 1 255\n":                     "no pixels",
+	"II+\x00\x08\x00\x00\x00":          "a BigTIFF",
+	"II*\x00\x08\x00\x00\x00\x01\x00a": "cut short",
+	"some words":                       "it is not a PNG",
+}
+
+func TestSmallFiles(t *testing.T) {
+	for content, want := range smallFiles {
+		if got := describe([]byte(content), Tones{}); !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", content, got, want)
+		}
+	}
+}
+
+func FuzzReadPages(f *testing.F) {
+	for content := range smallFiles {
+		f.Add([]byte(content))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		pages, err := ReadPages(bytes.NewReader(content))
+		if err == nil && min(pages[0].Height, pages[0].Width) < 1 {
+			t.Errorf("a page has no pixels: %+v", pages[0])
 		}
 	})
 }
