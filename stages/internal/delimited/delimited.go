@@ -1,159 +1,169 @@
-// Package delimited reads CSV and its relatives as people and spreadsheets save them: with any of the usual separators,
-// encodings and line ends, with decimal commas, empty rows, or a title above the header.
+// Package delimited reads CSV and its relatives. The file's extension and header declare its format. Anything else is
+// accepted only where the file allows one reading; otherwise the error names the setting that settles it.
+// Errors call the file "it".
+//
+// scanner.go cuts text into cells, layout.go finds the separator and the first row, number.go says what a number is,
+// and table.go gives columns their types.
 package delimited
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
-	"iter"
 	"slices"
+	"strconv"
 	"strings"
+	"unsafe"
 
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/text"
 )
 
-// Blanks as a separator stands for any run of spaces and tabs.
-const Blanks = ' '
+// File is text to be read, and what is declared about it.
+type File struct {
+	Name    string
+	Content []byte // which must not change afterwards
+	Settings
+	// Headless means that the file may do without a header, as a list of labels or rows of pixels may.
+	Headless bool
+}
 
 // Document is delimited text, or a run of its lines.
 type Document struct {
-	Text      []byte // UTF-8
-	Line      int    // the number of Text's first line in the file
+	Text      string
+	Line      int // the number of Text's first line in the file
 	Separator byte
+
+	// Marked means that the first row is a header for certain: it was a comment, as NumPy writes one, or RowNames holds.
+	Marked bool
+	// RowNames means that the header has no cell for the first column, as R writes it.
+	RowNames bool
 }
 
-// Record is a row that is not empty. Its cells have no spaces round them.
-type Record struct {
-	Cells []string
-	Line  int
-	Rest  Document // what follows it
+// Open returns the file from its header on, or from its first row if it has none.
+func (f File) Open() (Document, error) {
+	document, err := f.lines()
+	if err != nil {
+		return Document{}, err
+	}
+	separator := separatorNames[f.Separator]
+	first, rest := document.cutLine()
+	hint, hinted := strings.CutPrefix(strings.Trim(first, `"`), "sep=") // Excel's way to declare it
+	if hinted && separatorNames[hint] != 0 {
+		document = rest
+		if separator == 0 {
+			separator = separatorNames[hint]
+		}
+	}
+	var chosen reading
+	if separator != 0 {
+		chosen = f.readingWith(document, separator)
+	} else {
+		chosen = f.onlyReading(document)
+	}
+	return chosen.Document, chosen.doubt
 }
 
-// Parse finds the separator of a file's text, and leaves out any title above its first row.
-func Parse(data []byte) (Document, error) {
-	data, err := text.Decode(data)
+// lines returns the text below the lines that are to be skipped.
+func (f File) lines() (Document, error) {
+	data, err := text.Decode(f.Content)
 	if err != nil {
 		return Document{}, err
 	}
 	if bytes.IndexByte(data[:min(len(data), 1<<16)], 0) >= 0 {
 		return Document{}, errors.New("it is not text, or it is UTF-16 without a byte order mark; save it as CSV in UTF-8")
 	}
-	if bytes.IndexByte(data, '\n') < 0 { // Excel's "CSV (Macintosh)"
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	document := Document{Text: unsafe.String(unsafe.SliceData(data), len(data)), Line: 1}
+	if !strings.Contains(document.Text, "\n") { // Excel's "CSV (Macintosh)"
+		document.Text = strings.ReplaceAll(document.Text, "\r", "\n")
 	}
-	document := Document{Text: data, Line: 1}
-	first, rest, _ := bytes.Cut(data, []byte("\n"))
-	if hint, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && len(hint) == 1 && bytes.Contains(separators, hint) {
-		document = Document{rest, 2, hint[0]}
-	} else {
-		document.Separator = document.findSeparator()
+	for f.Skip != nil && document.Line <= *f.Skip && document.Text != "" {
+		_, document = document.cutLine()
 	}
-	return document.withoutTitle(), nil
+	return document, nil
 }
 
-// Records goes through the rows that are not empty, and ends after an error.
-func (d Document) Records() iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		next := d.splitter()
-		for rest := d; len(rest.Text) > 0; {
-			cells, end, err := next()
-			if err == io.EOF {
-				return
-			}
-			consumed := rest.Text[:end-(len(d.Text)-len(rest.Text))]
-			blank := len(consumed) - len(bytes.TrimLeft(consumed, "\r\n"))
-			line := rest.Line + bytes.Count(consumed[:blank], []byte("\n"))
-			if err != nil {
-				yield(Record{}, fmt.Errorf("line %d opens a quote that is not closed at the end of its cell", line))
-				return
-			}
-			rest.Text, rest.Line = d.Text[end:], rest.Line+bytes.Count(consumed, []byte("\n"))
-			for i, cell := range cells {
-				cells[i] = strings.TrimSpace(cell)
-			}
-			if record := (Record{cells, line, rest}); record.Width() > 0 && !yield(record, nil) {
-				return
-			}
-		}
-	}
+func (d Document) cutLine() (line string, rest Document) {
+	rest = d
+	line, rest.Text, _ = strings.Cut(d.Text, "\n")
+	rest.Line++
+	return strings.TrimRight(line, "\r"), rest
 }
 
-// splitter returns a function that gives the next row's cells, and where it ends in the text.
-func (d Document) splitter() func() (cells []string, end int, err error) {
-	end := 0
-	var reader *csv.Reader
-	var readerStart int
-	return func() ([]string, int, error) {
-		line, _, _ := bytes.Cut(d.Text[end:], []byte("\n"))
-		// Only quotes need a parser. It is strict about them where a cell begins with one, since an unclosed quote would
-		// swallow the rest of the file; elsewhere, as in 5" disk, they are plain text.
-		if d.Separator == Blanks || !opensQuote(line, d.Separator) {
-			end, reader = min(end+len(line)+1, len(d.Text)), nil
-			if d.Separator == Blanks {
-				return strings.Fields(string(line)), end, nil
-			}
-			return strings.Split(string(line), string(d.Separator)), end, nil
-		}
-		if reader == nil {
-			reader, readerStart = csv.NewReader(bytes.NewReader(d.Text[end:])), end
-			reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = rune(d.Separator), -1, d.Separator != '\t'
-		}
-		cells, err := reader.Read()
-		end = readerStart + int(reader.InputOffset())
-		return cells, end, err
-	}
-}
-
-// opensQuote reports whether a cell of the line begins with a quote.
-func opensQuote(line []byte, separator byte) bool {
-	for {
-		before, after, found := bytes.Cut(line, []byte(`"`))
-		if !found {
-			return false
-		}
-		if before = bytes.TrimRight(before, " "); len(before) == 0 || before[len(before)-1] == separator {
-			return true
-		}
-		line = after
-	}
-}
-
-// Head returns up to count records, and stops early at a faulty one.
-func (d Document) Head(count int) []Record {
-	var head []Record
-	for record, err := range d.Records() {
-		if err != nil {
-			break
-		}
-		if head = append(head, record); len(head) == count {
+// Head returns the first rows, and stops early at a faulty one. It returns fewer where rows are very long.
+func (d Document) Head() []Row {
+	const fewest, most, enoughText = 4, 32, 1 << 18
+	var head []Row
+	for scanner := d.Scan(); len(head) < most && scanner.Next(); {
+		head = append(head, scanner.Row.Clone())
+		if len(head) >= fewest && len(d.Text)-len(scanner.Rest.Text) > enoughText {
 			break
 		}
 	}
 	return head
 }
 
-// Width returns the number of cells up to the last that is not empty.
-func (r Record) Width() int {
-	width := len(r.Cells)
-	for width > 0 && r.Cells[width-1] == "" {
-		width--
-	}
-	return width
+// Shape is the number of cells that each row must have.
+type Shape struct {
+	Least, Most int // empty cells at the end of a row do not count towards Most
+	line        int // that sets them
 }
 
-// Headings returns a header's cells, without the mark of a comment that numpy.savetxt puts before them.
-func (r Record) Headings() []string {
-	if r.Cells[0] == "#" && r.Rest.Separator == Blanks && len(r.Cells) > 1 {
-		return r.Cells[1:]
+// Check refuses a row of another shape.
+func (s Shape) Check(row *Row) error {
+	if len(row.Cells) >= s.Least && (len(row.Cells) <= s.Most || row.Width() <= s.Most) {
+		return nil
 	}
-	return append([]string{strings.TrimPrefix(r.Cells[0], "# ")}, r.Cells[1:]...)
+	const fix = "mend the file, or else `separator` says what parts the cells, and `skip` leaves out lines above the table"
+	return stages.BadSetting("separator", "line %d has %s, and line %d has %d; %s",
+		row.Line, stages.Counted(len(row.Cells), "cell"), s.line, s.Most, fix)
 }
 
-// HasNumber reports whether any cell is a number.
-func (r Record) HasNumber() bool { return slices.ContainsFunc(r.Cells, IsNumber) }
+// Split returns the columns' names, and the rows below them. Without a header, each name is empty.
+func (d Document) Split(hasHeader bool) (names []string, body Document, shape Shape, err error) {
+	scanner := d.Scan()
+	if !scanner.Next() {
+		if scanner.Err != nil {
+			return nil, d, shape, scanner.Err
+		}
+		return nil, d, shape, errors.New("it is empty")
+	}
+	first := scanner.Row
+	shape = Shape{Least: first.Width(), Most: len(first.Cells), line: first.Line}
+	if !hasHeader {
+		return make([]string, shape.Most), d, shape, nil
+	}
+	names = first.Cells
+	if d.RowNames {
+		names = slices.Insert(names, 0, "")
+		shape.Least++
+		shape.Most++
+	}
+	return names, scanner.Rest, shape, nil
+}
 
 // IsIndexName reports whether a header's first cell is what pandas and R write above the numbers of the rows.
 func IsIndexName(cell string) bool { return cell == "" || cell == "Unnamed: 0" }
+
+// CountsUp reports whether the cells are 0, 1, 2, … or 1, 2, 3, ….
+func CountsUp(cells []string) bool {
+	var counter counter
+	for _, cell := range cells {
+		counter.add(cell)
+	}
+	return !counter.broken
+}
+
+// counter follows a column that may only number the rows.
+type counter struct {
+	next   int
+	broken bool
+}
+
+func (c *counter) add(cell string) {
+	if c.next == 0 && cell == "1" {
+		c.next = 1
+	}
+	var digits [20]byte
+	c.broken = c.broken || cell != string(strconv.AppendInt(digits[:0], int64(c.next), 10))
+	c.next++
+}

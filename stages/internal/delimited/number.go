@@ -1,48 +1,178 @@
 package delimited
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 )
 
-// notation is a way to write numbers.
+// kind is what a cell can be read as, or every cell of a column: a set of the bits below. Any cell can be text.
+type kind uint8
+
+const (
+	integerKind kind = 1 << iota
+	floatKind
+	booleanKind
+
+	textKind kind = 0
+	anyKind       = integerKind | floatKind | booleanKind // of a missing value
+)
+
+func (k kind) numeric() bool { return k != anyKind && k&(integerKind|floatKind) != 0 }
+
+// kindOf takes numbers as programs print them. Leading zeros and integers too long to hold would lose something as
+// numbers, so they are text.
+func kindOf(cell string) kind {
+	unsigned := withoutSign(cell)
+	whole := countDigits(unsigned)
+	switch {
+	case whole > 1 && unsigned[0] == '0':
+		return textKind
+	case whole > 0 && whole == len(unsigned):
+		return kindOfInteger(unsigned)
+	case isDecimal(unsigned):
+		return floatKind
+	case isMissing(cell):
+		return anyKind
+	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
+		return booleanKind
+	}
+	if _, ok := nonFinite(cell); ok {
+		return floatKind
+	}
+	return textKind
+}
+
+func kindOfInteger(digits string) kind {
+	const alwaysExact = 15 // digits, in a float
+	if len(digits) <= alwaysExact {
+		return integerKind | floatKind
+	}
+	value, err := strconv.ParseInt(digits, 10, 64)
+	switch {
+	case err != nil:
+		return textKind
+	case value == math.MaxInt64 || int64(float64(value)) != value:
+		return integerKind
+	}
+	return integerKind | floatKind
+}
+
+// typographicMinus is what some locales and typesetters write in place of a hyphen.
+const typographicMinus = "−"
+
+func withoutSign(cell string) string {
+	if cell != "" && (cell[0] == '-' || cell[0] == '+') {
+		return cell[1:]
+	}
+	return strings.TrimPrefix(cell, typographicMinus)
+}
+
+// withHyphen returns a number as package strconv takes it.
+func withHyphen(cell string) string {
+	if unsigned, negative := strings.CutPrefix(cell, typographicMinus); negative {
+		return "-" + unsigned
+	}
+	return cell
+}
+
+func countDigits(text string) int {
+	count := 0
+	for count < len(text) && text[count]-'0' <= 9 {
+		count++
+	}
+	return count
+}
+
+// isDecimal reports whether text is digits, with or without a point and an exponent.
+func isDecimal(text string) bool {
+	digits := countDigits(text)
+	rest := text[digits:]
+	if fraction, found := strings.CutPrefix(rest, "."); found {
+		decimals := countDigits(fraction)
+		digits += decimals
+		rest = fraction[decimals:]
+	}
+	if digits == 0 || rest == "" {
+		return digits > 0
+	}
+	exponent := withoutSign(rest[1:])
+	return (rest[0] == 'e' || rest[0] == 'E') && exponent != "" && countDigits(exponent) == len(exponent)
+}
+
+// nonFinite reads NaN and infinity as C, Python, R, Java, YAML and Microsoft's runtimes spell them.
+func nonFinite(cell string) (float64, bool) {
+	word := strings.ToLower(withoutSign(cell))
+	if strings.HasPrefix(word, "nan(") && strings.HasSuffix(word, ")") {
+		return math.NaN(), true
+	}
+	if strings.HasPrefix(word, "1.#") { // padded with zeros to the precision that was asked for
+		word = strings.TrimRight(strings.TrimSuffix(word, "e+000"), "0")
+	}
+	switch word {
+	case "nan", ".nan", "qnan", "snan", "nanq", "nans", "1.#qnan", "1.#snan", "1.#ind":
+		return math.NaN(), true
+	case "inf", ".inf", "infinity", "∞", "1.#inf":
+		if strings.HasPrefix(withHyphen(cell), "-") {
+			return math.Inf(-1), true
+		}
+		return math.Inf(1), true
+	}
+	return 0, false
+}
+
+// floatOf reads a cell that is of floatKind. What is too large for a float is infinite.
+func floatOf(cell string) float64 {
+	value, err := strconv.ParseFloat(cell, 64)
+	if err == nil {
+		return value
+	}
+	if special, ok := nonFinite(cell); ok {
+		return special
+	}
+	value, _ = strconv.ParseFloat(withHyphen(cell), 64)
+	return value
+}
+
+// notation is a way to write numbers: it rewrites those in it as programs print them, and spoils any others.
 type notation struct {
-	groupMarks string
-	grouped    *regexp.Regexp
+	grouped *regexp.Regexp // a number with marks between its thousands
+	rewrite *strings.Replacer
+	mark    string // between thousands
 }
 
 var (
-	decimalPoint = notation{",", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)}
-	decimalComma = notation{".\u00a0\u202f", regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.\x{a0}\x{202f}]\d{3})+(,\d*)?$`)}
+	groupedByCommas = &notation{
+		grouped: regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`),
+		rewrite: strings.NewReplacer(",", ""),
+		mark:    ",",
+	}
+	decimalComma = &notation{
+		grouped: regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.\x{a0}\x{202f}]\d{3})+(,\d*)?$`),
+		rewrite: strings.NewReplacer(",", ".", ".", "", "\u00a0", "", "\u202f", ""),
+		mark:    ".\u00a0\u202f",
+	}
 )
 
-// cells reads a column as integers, or else as floats, or returns nil.
-func (n notation) cells(texts []string) []any {
-	if whole := cellsOf(texts, func(text string) (int, bool) { return parseInt(n.ungrouped(text)) }); whole != nil {
-		return whole
+// plain returns the cell as a program would print it. A nil notation is that already.
+func (n *notation) plain(cell string) string {
+	switch {
+	case n == nil:
+		return cell
+	case strings.ContainsAny(cell, n.mark) && !n.grouped.MatchString(cell):
+		return "?"
 	}
-	return cellsOf(texts, func(text string) (float64, bool) { return Number(n.ungrouped(text)) })
+	return n.rewrite.Replace(cell)
 }
 
-// ungrouped removes the marks between thousands, and returns "" if they stand anywhere else.
-func (n notation) ungrouped(text string) string {
-	if !strings.ContainsAny(text, n.groupMarks) {
-		return text
-	}
-	if !n.grouped.MatchString(text) {
-		return ""
-	}
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(n.groupMarks, r) }), "")
-}
-
-// Number reads a number with a decimal point or a decimal comma. NaN and Inf are numbers.
+// Number reads a cell that must be a number, such as a pixel. So it allows leading zeros and a decimal comma.
 func Number(cell string) (float64, bool) {
-	if cell == "" || strings.ContainsAny(cell, "xX_") { // Go's own forms, such as 0x1p4 and 1_000
-		return 0, false
+	cell = strings.Replace(cell, ",", ".", 1)
+	if isDecimal(withoutSign(cell)) {
+		return floatOf(cell), true
 	}
-	value, err := strconv.ParseFloat(strings.Replace(strings.Replace(cell, ",", ".", 1), "−", "-", 1), 64)
-	return value, err == nil
+	return nonFinite(cell)
 }
 
 // IsNumber reports whether [Number] can read the cell.
@@ -51,7 +181,15 @@ func IsNumber(cell string) bool {
 	return ok
 }
 
-func isWord(cell string) bool { return cell != "" && !IsNumber(cell) }
+// PrintedNumber reads a cell that is a number by the rule for a table's columns.
+func PrintedNumber(cell string) (float64, bool) {
+	if kind := kindOf(cell); !kind.numeric() || kind&floatKind == 0 {
+		return 0, false
+	}
+	return floatOf(cell), true
+}
+
+func isWord(cell string) bool { return !isMissing(cell) && !IsNumber(cell) }
 
 // isMissing reports whether a cell among numbers stands for no value.
 func isMissing(cell string) bool {

@@ -3,7 +3,6 @@ package delimited
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,200 +11,125 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// ReadTable reads a table whose first row names its columns. A column holds integers, numbers or booleans if all its cells
-// do, and otherwise text. A first column that only numbers the rows, without a name, is left out. Errors call the file "it".
-func ReadTable(r io.Reader) (*stages.Table, error) {
-	data, err := io.ReadAll(r)
+// ErrEncoding is the error for text in an old encoding, which nothing in a file declares.
+var ErrEncoding = errors.New(`it holds letters that are not UTF-8; save it as UTF-8, which Excel calls "CSV UTF-8"`)
+
+// Table reads the file as a table. A column holds integers, numbers or booleans if all its cells do, and otherwise
+// text. A first column that only numbers the rows, without a name, is left out.
+func (f File) Table() (*stages.Table, error) {
+	hasHeader := f.Header == nil || *f.Header
+	f.Headless = !hasHeader
+	document, err := f.Open()
 	if err != nil {
 		return nil, err
 	}
-	document, err := Parse(data)
+	if !utf8.ValidString(document.Text) {
+		return nil, ErrEncoding
+	}
+	names, rows, shape, err := document.Split(hasHeader)
 	if err != nil {
 		return nil, err
 	}
-	if !utf8.Valid(document.Text) {
-		return nil, errors.New("it holds letters that are not UTF-8; save it as UTF-8")
-	}
-	columns, lines, err := readColumns(document)
+	body, survey, err := body{Document: rows, shape: shape}.chooseNotation(f.Settings)
 	if err != nil {
 		return nil, err
 	}
-	if columns, err = named(columns); err != nil {
+	if f.Header == nil {
+		if err := checkHeader(document, names, survey); err != nil {
+			return nil, err
+		}
+	}
+	names, kept, err := survey.keptColumns(names, hasHeader)
+	if err != nil {
 		return nil, err
 	}
-	if err := convert(columns, lines, document.Separator); err != nil {
-		return nil, err
-	}
-	names, rows, cells := make([]string, len(columns)), make([][]any, len(lines)), make([]any, len(lines)*len(columns))
-	for i := range rows {
-		rows[i] = cells[i*len(columns) : (i+1)*len(columns) : (i+1)*len(columns)]
-	}
-	for c, column := range columns {
-		names[c] = column.name
-		for i, cell := range column.cells {
-			rows[i][c] = cell
-		}
-	}
-	return stages.NewTable(names, rows), nil
+	return stages.TableOf(names, body.cells(survey, kept)), nil
 }
 
-type column struct {
-	name  string
-	texts []string
-	cells []any
-}
-
-// readColumns returns the text of each column, and the line of each row.
-func readColumns(document Document) (columns []column, lines []int, err error) {
-	var header Record
-	for record, err := range document.Records() {
-		if err != nil {
-			return nil, nil, err
-		}
-		if columns == nil {
-			header = record
-			if columns, err = headerColumns(record); err != nil {
-				return nil, nil, err
-			}
-			continue
-		}
-		if record.Width() > len(columns) || len(record.Cells) < min(len(columns), header.Width()) {
-			return nil, nil, fmt.Errorf("line %d ends at column %d, and the header on line %d at column %d", record.Line, len(record.Cells), header.Line, len(columns))
-		}
-		for c := range columns {
-			var text string
-			if c < len(record.Cells) {
-				text = record.Cells[c]
-			}
-			columns[c].texts = append(columns[c].texts, text)
-		}
-		lines = append(lines, record.Line)
-	}
-	if columns == nil {
-		return nil, nil, errors.New("it is empty; a table needs at least a header with the columns' names")
-	}
-	return columns, lines, nil
-}
-
-func headerColumns(header Record) ([]column, error) {
-	names := header.Headings()
-	if names[0] != "" && !slices.ContainsFunc(names, isWord) {
-		return nil, fmt.Errorf("line %d holds only numbers; a table begins with a header that names its columns", header.Line)
-	}
-	columns := make([]column, len(names))
-	for c, name := range names {
-		columns[c].name = name
-	}
-	return columns, nil
-}
-
-// named leaves out the columns that have neither a name nor anything to say, and names the rest.
-func named(columns []column) ([]column, error) {
-	var kept []column
-	seen := map[string]bool{}
-	for c, column := range columns {
-		if c == 0 && IsIndexName(column.name) && (CountsUp(column.texts, 0) || CountsUp(column.texts, 1)) {
-			continue
-		}
-		if column.name == "" {
-			if strings.Join(column.texts, "") == "" {
-				continue
-			}
-			column.name = "column_" + strconv.Itoa(c+1)
-		}
-		if seen[column.name] {
-			return nil, fmt.Errorf("its header names two columns %q; give each a name of its own", column.name)
-		}
-		seen[column.name], kept = true, append(kept, column)
-	}
-	return kept, nil
-}
-
-// CountsUp reports whether the cells are first, first + 1, and so on.
-func CountsUp(cells []string, first int) bool {
-	for i, cell := range cells {
-		if cell != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return true
-}
-
-// convert fills in the columns' cells. Numbers such as 1,234 can be read in two ways; the other columns, or else
-// the separator, settle which.
-func convert(columns []column, lines []int, separator byte) error {
-	type doubt struct {
-		*column
-		withComma []any
-	}
-	var doubts []doubt
-	var sawPoint, sawComma bool
-	for c := range columns {
-		column := &columns[c]
-		if column.cells = cellsOf(column.texts, parseInt); column.cells != nil {
-			continue
-		}
-		withPoint, withComma := decimalPoint.cells(column.texts), decimalComma.cells(column.texts)
-		switch {
-		case withPoint != nil && withComma != nil:
-			column.cells, doubts = withPoint, append(doubts, doubt{column, withComma})
-		case withPoint != nil:
-			column.cells, sawPoint = withPoint, true
-		case withComma != nil:
-			column.cells, sawComma = withComma, true
-		default:
-			if column.cells = cellsOf(column.texts, parseBool); column.cells == nil {
-				column.cells = textCells(column.texts)
-			}
-		}
-	}
-	for _, doubt := range doubts {
-		row := slices.IndexFunc(doubt.texts, func(text string) bool { return strings.Contains(text, ",") })
-		switch {
-		case sawComma && !sawPoint, !sawPoint && row >= 0 && separator == ';':
-			doubt.cells = doubt.withComma
-		case row >= 0 && sawPoint == sawComma:
-			return fmt.Errorf("the comma in %s on line %d may mark decimals or thousands; write numbers with a decimal point and no other marks", doubt.texts[row], lines[row])
-		}
+// checkHeader refuses a first row that may not be the table's one header.
+func checkHeader(document Document, names []string, survey survey) error {
+	head := document.Head()
+	isName := func(name string) bool { return name != "" && !IsNumber(name) }
+	switch {
+	case !document.Marked && names[0] != "" && !slices.ContainsFunc(names, isName):
+		return stages.BadSetting("header", "line %d holds only numbers; set `header` to true if they name the columns, "+
+			"and to false if there are no names", head[0].Line)
+	case len(head) > 1 && survey.hasSecondHeader(names, &head[1]):
+		return stages.BadSetting("header", "line %d may be a second line of the header; give each column one name, "+
+			"or set `skip` to %d to take the names from it, or `header` to true if it is data", head[1].Line, head[1].Line-1)
 	}
 	return nil
 }
 
-// cellsOf returns nil unless parse reads every cell that is not missing, and there is one.
-func cellsOf[T any](texts []string, parse func(string) (T, bool)) []any {
-	var cells []any
-	for i, text := range texts {
-		if isMissing(text) {
+// keptColumns leaves out the columns that have neither a name nor anything to say, and names the rest.
+func (s survey) keptColumns(header []string, hasHeader bool) (names []string, positions []int, err error) {
+	seen := map[string]bool{}
+	for c, name := range header {
+		numbersRows := c == 0 && hasHeader && IsIndexName(name) && !s.numbered.broken
+		if numbersRows || name == "" && !s.columns[c].filled {
 			continue
 		}
-		value, ok := parse(text)
-		if !ok {
-			return nil
+		if name == "" {
+			name = "column_" + strconv.Itoa(c+1)
 		}
-		if cells == nil {
-			cells = make([]any, len(texts))
+		if seen[name] {
+			return nil, nil, fmt.Errorf("its header names two columns %q; give each a name of its own", name)
 		}
-		cells[i] = value
+		seen[name] = true
+		names = append(names, strings.Clone(name)) // so that the table does not keep the whole file in memory
+		positions = append(positions, c)
 	}
-	return cells
+	return names, positions, nil
 }
 
-func textCells(texts []string) []any {
-	cells := make([]any, len(texts))
-	for i, text := range texts {
-		if text != "" {
-			cells[i] = text
+// cells reads the columns at those positions.
+func (b body) cells(s survey, positions []int) []*stages.Cells {
+	columns := make([]*stages.Cells, len(positions))
+	for i := range columns {
+		columns[i] = new(stages.Cells)
+		columns[i].Grow(s.rows)
+	}
+	for rows := b.Scan(); rows.Next(); {
+		for i, c := range positions {
+			b.appendCell(columns[i], &s.columns[c], &rows.Row, c)
 		}
 	}
-	return cells
+	return columns
 }
 
-func parseInt(text string) (int, bool) {
-	value, err := strconv.Atoi(text)
-	return value, err == nil
+func (b body) appendCell(cells *stages.Cells, column *column, row *Row, c int) {
+	written := row.Cell(c)
+	if written == "" {
+		cells.AppendEmpty()
+		return
+	}
+	if column.holdsText() {
+		// R quotes its texts, and leaves a missing one bare.
+		if written == "NA" && !row.Quoted[c] && !column.bare {
+			cells.AppendEmpty()
+			cells.Spell(written)
+		} else {
+			cells.AppendText(written)
+		}
+		return
+	}
+	plain := b.plain(row, c)
+	switch {
+	case isMissing(plain):
+		cells.AppendEmpty()
+	case column.kind&integerKind != 0:
+		value, _ := strconv.Atoi(withHyphen(plain))
+		cells.AppendInt(value)
+		if plain[0] >= '1' && plain[0] <= '9' { // spelled as usual
+			return
+		}
+	case column.kind == booleanKind:
+		cells.AppendBool(strings.EqualFold(plain, "true"))
+	default:
+		cells.AppendFloat(floatOf(plain))
+	}
+	cells.Spell(plain)
 }
 
-func parseBool(text string) (value, ok bool) {
-	value = strings.EqualFold(text, "true")
-	return value, value || strings.EqualFold(text, "false")
-}
+// holdsText also holds where there is nothing but words such as None, with no number that they could be missing from.
+func (c *column) holdsText() bool { return c.kind == textKind || c.kind == anyKind }

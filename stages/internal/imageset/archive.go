@@ -18,7 +18,7 @@ import (
 
 // readArchive reads an NPZ file. It unpacks only the arrays that it needs.
 func (l *loader) readArchive(s *stream) (*stages.Images, error) {
-	if err := l.Allow("an NPZ file", "split", "range", "array", "label_array", "background"); err != nil {
+	if err := l.Allow("an NPZ file", "split", "range", "array", "label_array", "background", "channel"); err != nil {
 		return nil, err
 	}
 	members, err := l.membersOf(s)
@@ -34,8 +34,11 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 		return nil, within(imagesName, err)
 	}
 	images, err := l.fromArray(array)
-	if err != nil || labelsName == "" {
-		return images, within(imagesName, err)
+	if err != nil {
+		return nil, within(imagesName, err)
+	}
+	if labelsName == "" {
+		return images, l.refuseUnnamedLabels(members, imagesName, images.Count)
 	}
 	var labels stages.Labels
 	if array, err = l.readMember(members[labelsName]); err == nil {
@@ -45,6 +48,35 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 		return nil, stages.BadSetting("label_array", "%v; `label_array` names another array, or none", within(labelsName, err))
 	}
 	return images.WithLabels(labels, nil), nil
+}
+
+// refuseUnnamedLabels asks about any other array that has an entry for each image, so that labels are not lost unseen.
+func (l *loader) refuseUnnamedLabels(members map[string]*zip.File, images string, count int) error {
+	if l.LabelArray != "" || l.Labels.Given() {
+		return nil
+	}
+	candidates := only(slices.Sorted(maps.Keys(members)), func(name string) bool {
+		if name == images || splitOf(name) != splitOf(images) {
+			return false
+		}
+		shape := shapeOfMember(members[name])
+		return len(shape) > 0 && shape[0] == count && (len(shape) == 1 || len(shape) == 2 && shape[1] == 1)
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	return stages.BadSetting("label_array", "%s may hold labels; set `label_array` to that name, or to none", list(candidates))
+}
+
+// shapeOfMember returns nil for an array that cannot be read.
+func shapeOfMember(member *zip.File) []int {
+	content, err := member.Open()
+	if err != nil {
+		return nil
+	}
+	defer content.Close()
+	shape, _ := npy.ReadShape(content)
+	return shape
 }
 
 func (l *loader) membersOf(s *stream) (map[string]*zip.File, error) {

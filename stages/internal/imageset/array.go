@@ -104,8 +104,17 @@ func (l *loader) shapeOfRow(pixels int) (height, width int) {
 }
 
 func (l *loader) badRow(length int, units string) error {
+	for spare := range 2 { // for a column of labels
+		if length > 4 && l.fitsRow(float64(length-spare)/3) {
+			height, width := l.shapeOfRow((length - spare) / 3)
+			return fmt.Errorf("its rows have %d %s, like flat images of %d×%d in colour, whose channels may lie in any "+
+				"order; save them as an array of count×%[3]d×%[4]d×3, or give `height` and `width` if they are grey",
+				length, units, height, width)
+		}
+	}
 	if l.Height > 0 {
-		return stages.BadSetting("height", "its rows have %d %s, and images of %d×%d have %.0f pixels", length, units, l.Height, l.Width, float64(l.Height)*float64(l.Width))
+		return stages.BadSetting("height", "its rows have %d %s, and images of %d×%d have %.0f pixels",
+			length, units, l.Height, l.Width, float64(l.Height)*float64(l.Width))
 	}
 	return fmt.Errorf("its rows have %d %s, which make no square image; give `height` and `width`", length, units)
 }

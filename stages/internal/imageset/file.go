@@ -115,14 +115,6 @@ func (l *loader) readAll(s *stream) ([]byte, error) {
 	}
 }
 
-func (l *loader) readText(s *stream) (delimited.Document, error) {
-	data, err := l.readAll(s)
-	if err != nil {
-		return delimited.Document{}, err
-	}
-	return delimited.Parse(data)
-}
-
 // readFile reads a file of images in any format.
 func (l *loader) readFile(path string) (*stages.Images, error) {
 	s, err := l.open(path)
@@ -132,7 +124,7 @@ func (l *loader) readFile(path string) (*stages.Images, error) {
 	defer s.file.Close()
 	switch {
 	case s.isArray():
-		if err := l.Allow("a single array", "range", "background"); err != nil {
+		if err := l.Allow("a single array", "range", "background", "channel"); err != nil {
 			return nil, err
 		}
 		array, err := l.readArray(s)
@@ -143,16 +135,16 @@ func (l *loader) readFile(path string) (*stages.Images, error) {
 	case s.startsWith("PK\x03\x04"), s.startsWith("PK\x05\x06"):
 		return l.readArchive(s)
 	case picture.HasExtension(path):
-		return l.readPictures([]string{l.Path.Name}, func(string) string { return path })
+		return l.readPictures([]string{l.Path.Name}, func(string) string { return path }, stages.Labels{})
 	}
 	if err := s.refuseForeign(); err != nil {
 		return nil, err
 	}
-	document, err := l.readText(s)
+	content, err := l.readAll(s)
 	if err != nil {
 		return nil, err
 	}
-	return l.fromRows(document)
+	return l.fromRows(delimited.File{Name: path, Content: content, Settings: l.Settings, Headless: true})
 }
 
 // refuseForeign names formats that people may well try, and binary files in general, before they are read as text.

@@ -11,15 +11,20 @@ import (
 	"github.com/xp/xp/stages/internal/picture"
 )
 
+var litter = []string{"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+
 // isClutter reports whether a file is hidden, or one that file managers and archivers leave behind.
 func isClutter(file string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(file), "/") {
-		if strings.HasPrefix(part, ".") || slices.Contains([]string{"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}, part) {
+		if strings.HasPrefix(part, ".") || slices.Contains(litter, part) {
 			return true
 		}
 	}
 	return false
 }
+
+// otherPictures are the extensions of pictures that xp cannot read.
+var otherPictures = []string{".heic", ".heif", ".avif", ".svg", ".jp2", ".jxl", ".dcm", ".psd"}
 
 // readFolder reads a folder or glob of pictures, or else the one dataset whose files it holds.
 func (l *loader) readFolder() (*stages.Images, error) {
@@ -30,7 +35,7 @@ func (l *loader) readFolder() (*stages.Images, error) {
 		return l.readFilesOfDataset(files)
 	}
 	unread := only(files, func(file string) bool {
-		return slices.Contains([]string{".heic", ".heif", ".avif", ".svg", ".pgm", ".ppm", ".pbm", ".jp2", ".jxl", ".dcm", ".psd"}, strings.ToLower(path.Ext(file)))
+		return slices.Contains(otherPictures, strings.ToLower(path.Ext(file)))
 	})
 	if len(unread) > 0 {
 		l.work.Note("left out, as xp does not read their format: %s", list(unread))
@@ -45,8 +50,10 @@ func (l *loader) readFolder() (*stages.Images, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.Split = ""; topSplit(pictures[0]) != "" {
-		pictures, depth = inSplit, max(depth+1, wrappingFolders(inSplit))
+	l.Split = "" // it has been applied
+	if topSplit(pictures[0]) != "" {
+		pictures = inSplit
+		depth = max(depth+1, wrappingFolders(inSplit))
 	}
 	var labels stages.Labels
 	if !l.Labels.Given() {
@@ -54,11 +61,7 @@ func (l *loader) readFolder() (*stages.Images, error) {
 			return nil, err
 		}
 	}
-	images, err := l.readPictures(pictures, l.Path.Locate)
-	if err != nil {
-		return nil, err
-	}
-	return images.WithLabels(labels, pictures), nil
+	return l.readPictures(pictures, l.Path.Locate, labels)
 }
 
 // folderAt returns the name of the folder that a file lies in at that depth, or "".
@@ -102,7 +105,7 @@ func (l *loader) readFilesOfDataset(files []string) (*stages.Images, error) {
 		return isData && !(packed && slices.Contains(files, unpacked))
 	})
 	if len(data) == 0 {
-		return nil, errors.New("it holds no PNG, JPEG, BMP, GIF, TIFF or WebP pictures")
+		return nil, errors.New("it holds no " + picture.Formats + " pictures")
 	}
 	images, labels := data, []string(nil)
 	if len(data) > 1 {

@@ -5,6 +5,7 @@
 package imageset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,24 +14,32 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/delimited"
+	"github.com/xp/xp/stages/internal/picture"
 	"github.com/xp/xp/stages/internal/stats"
 )
 
 // Source holds the settings of the stage `dataset` that say where images are and how to read them.
 type Source struct {
-	Split       string      `xp:"split,optional" oneof:"train,val,test" doc:"which part of a dataset that has parts; by default train"`
-	Path        stages.Path `xp:"path,optional" doc:"instead of name: an IDX, CSV, TSV, NPY or NPZ file, gzipped or not, or a folder or glob of pictures, labelled by their subfolders"`
-	Labels      stages.Path `xp:"labels,optional" doc:"a file with a label for each image: IDX, NPY, a list or a table"`
-	Height      int         `xp:"height,optional" min:"1" doc:"with width: the rows of each image, which gives flat rows their shape; images of another size are resized"`
-	Width       int         `xp:"width,optional" min:"1" doc:"with height: the columns of each image"`
-	Fit         string      `xp:"fit" default:"stretch" oneof:"stretch,pad,crop" doc:"how images of other proportions are resized, as in resize"`
-	Range       []float64   `xp:"range,optional" doc:"the file's values for black and white, such as [-1, 1]; by default [0, 255], or [0, 1] for floats that stay within it"`
-	Header      *bool       `xp:"header" doc:"whether a table's first row names its columns, where xp cannot tell"`
-	LabelColumn any         `xp:"label_column,optional" doc:"a table's column of labels: its name, its number from 1, first, last or none"`
-	Array       string      `xp:"array,optional" doc:"the array of an NPZ file that holds the images, where the names do not tell"`
-	LabelArray  string      `xp:"label_array,optional" doc:"the array of an NPZ file that holds the labels, or none"`
-	Background  string      `xp:"background,optional" oneof:"white,black" doc:"what shows through transparent pixels; by default white"`
+	Split       string         `xp:"split,optional" oneof:"train,val,test" doc:"which part of a dataset that has parts; by default train"`
+	Path        stages.Path    `xp:"path,optional" doc:"instead of name: an IDX, CSV, TSV, NPY or NPZ file, gzipped or not, or a folder or glob of pictures, labelled by their subfolders"`
+	Labels      stages.Path    `xp:"labels,optional" doc:"a file with a label for each image: IDX, NPY, a list or a table"`
+	Height      int            `xp:"height,optional" min:"1" doc:"with width: the rows of each image, which gives flat rows their shape; images of another size are resized"`
+	Width       int            `xp:"width,optional" min:"1" doc:"with height: the columns of each image"`
+	Fit         string         `xp:"fit" default:"stretch" oneof:"stretch,pad,crop" doc:"how images of other proportions are resized, as in resize"`
+	Range       []float64      `xp:"range,optional" doc:"the file's values for black and white, such as [-1, 1]; by default [0, 255], or [0, 1] for floats that stay within it"`
+	Channel     string         `xp:"channel" default:"grey" oneof:"grey,red,green,blue" doc:"what colours become: their brightness, or one channel"`
+	LabelColumn any            `xp:"label_column,optional" doc:"a table's column of labels: its name, its number from 1, first, last or none"`
+	NameColumn  any            `xp:"name_column,optional" doc:"with labels: the column that names the images, where xp cannot tell; none takes the rows in order"`
+	LabelFormat map[string]any `xp:"label_format,optional" doc:"with labels: separator, header and skip for that file, where xp cannot tell"`
+	Array       string         `xp:"array,optional" doc:"the array of an NPZ file that holds the images, where the names do not tell"`
+	LabelArray  string         `xp:"label_array,optional" doc:"the array of an NPZ file that holds the labels, or none"`
+	Background  string         `xp:"background,optional" oneof:"white,black" doc:"what shows through transparent pixels; by default white"`
+
+	delimited.Settings
 }
+
+var channels = map[string]picture.Channel{"red": picture.Red, "green": picture.Green, "blue": picture.Blue}
 
 // Check refuses settings that contradict each other.
 func (s Source) Check() error {
@@ -40,17 +49,17 @@ func (s Source) Check() error {
 	case s.Width == 0 && s.Height > 0:
 		return stages.BadSetting("height", "height needs `width` too")
 	case s.Range != nil && (len(s.Range) != 2 || s.Range[0] == s.Range[1] || !stats.Finite(s.Range[1]-s.Range[0])):
-		return stages.BadSetting("range", "range takes two different numbers, the values of black and of white, such as [-1, 1]")
+		return stages.BadSetting("range",
+			"range takes two different numbers, the values of black and of white, such as [-1, 1]")
 	}
-	switch column := s.LabelColumn.(type) {
-	case nil, string:
-		return nil
-	default:
-		if number, ok := stages.Number(column); ok && number >= 1 && number == float64(int32(number)) {
-			return nil
-		}
+	if _, err := delimited.SettingsOf(s.LabelFormat); err != nil {
+		return stages.BadSetting("label_format", "label_format: %v", err)
 	}
-	return stages.BadSetting("label_column", "label_column takes a column's name, its number from 1, first, last or none")
+	return cmp.Or(
+		s.Settings.Check(),
+		checkColumnChoice("label_column", s.LabelColumn),
+		checkColumnChoice("name_column", s.NameColumn),
+	)
 }
 
 // Allow refuses any setting that applies to only some kinds of data, unless it is listed: to ignore it would hide a mistake.
@@ -59,6 +68,10 @@ func (s Source) Allow(what string, settings ...string) error {
 		{Label: "split", Value: s.Split != "" && s.Split != "train"},
 		{Label: "range", Value: s.Range != nil},
 		{Label: "header", Value: s.Header != nil},
+		{Label: "separator", Value: s.Separator != ""},
+		{Label: "decimal", Value: s.Decimal != ""},
+		{Label: "skip", Value: s.Skip != nil},
+		{Label: "channel", Value: channels[s.Channel] != picture.Grey},
 		{Label: "label_column", Value: s.LabelColumn != nil && !s.Labels.Given()},
 		{Label: "array", Value: s.Array != ""},
 		{Label: "label_array", Value: s.LabelArray != ""},

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
@@ -16,8 +18,9 @@ func labelsOf(texts []string) stages.Labels {
 	codes, whole := map[string]int32{}, true
 	for _, text := range texts {
 		if _, seen := codes[text]; !seen {
-			number, ok := delimited.Number(text)
-			codes[text], whole = int32(number), whole && ok && number == float64(int32(number))
+			number, ok := delimited.PrintedNumber(text)
+			codes[text] = int32(number)
+			whole = whole && ok && number == float64(int32(number))
 		}
 	}
 	labels := stages.Labels{Codes: make([]int32, len(texts))}
@@ -25,6 +28,7 @@ func labelsOf(texts []string) stages.Labels {
 		labels.Words = slices.SortedFunc(maps.Keys(codes), compareNaturally)
 		for code, word := range labels.Words {
 			codes[word] = int32(code)
+			labels.Words[code] = strings.Clone(word) // so that it does not keep a whole file in memory
 		}
 	}
 	for i, text := range texts {
@@ -38,10 +42,16 @@ func (l *loader) checkedLabels(texts []string) (stages.Labels, error) {
 	labels := labelsOf(texts)
 	var numbers, words []string
 	for _, text := range labels.Words {
-		if number, ok := delimited.Number(text); !ok {
-			words = append(words, text)
-		} else if numbers = append(numbers, text); math.IsNaN(number) {
+		number, isNumber := delimited.Number(text)
+		switch {
+		case !utf8.ValidString(text):
+			return labels, delimited.ErrEncoding
+		case math.IsNaN(number):
 			return labels, fmt.Errorf("the label of image %d (counted from 0) is %s", slices.Index(texts, text), text)
+		case isNumber:
+			numbers = append(numbers, text)
+		default:
+			words = append(words, text)
 		}
 	}
 	if len(words) > 0 && len(words) <= len(numbers) {

@@ -1,11 +1,10 @@
 package imageset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
@@ -21,8 +20,8 @@ func (l *loader) withLabelsFrom(file string, images *stages.Images) (*stages.Ima
 	return images.WithLabels(labels, images.Names()), nil
 }
 
-func (l *loader) readLabels(file string, images *stages.Images) (stages.Labels, error) {
-	s, err := l.open(file)
+func (l *loader) readLabels(path string, images *stages.Images) (stages.Labels, error) {
+	s, err := l.open(path)
 	if err != nil {
 		return stages.Labels{}, err
 	}
@@ -34,121 +33,158 @@ func (l *loader) readLabels(file string, images *stages.Images) (stages.Labels, 
 		}
 		return l.labelsOfArray(array, images.Count)
 	}
-	document, err := l.readText(s)
+	content, err := l.readAll(s)
 	if err != nil {
 		return stages.Labels{}, err
 	}
-	if err := l.reserve(16 * float64(len(document.Text))); err != nil {
+	const expansion = 40 // a short line becomes a row and a place in an index
+	if err := l.reserve(expansion * float64(len(content))); err != nil {
 		return stages.Labels{}, err
 	}
-	var rows []delimited.Record
-	for row, err := range document.Records() {
-		if err != nil {
-			return stages.Labels{}, err
-		}
-		rows = append(rows, row)
+	settings, _ := delimited.SettingsOf(l.LabelFormat) // they have been checked
+	table, err := l.readLabelTable(delimited.File{Name: path, Content: content, Settings: settings, Headless: true}, images)
+	if _, namesSetting := errors.AsType[*stages.SettingError](err); namesSetting {
+		return stages.Labels{}, fmt.Errorf("%v, in `label_format: {…}`", err)
+	} else if err != nil {
+		return stages.Labels{}, err
 	}
-	texts, err := l.labelsOfRows(rows, images)
+	texts, err := l.labelsOfTable(table, images)
 	if err != nil {
 		return stages.Labels{}, err
 	}
 	return l.checkedLabels(texts)
 }
 
-// labelsOfRows reads a list, across or down, or a table. A table that names the pictures' files may be in any order.
-func (l *loader) labelsOfRows(rows []delimited.Record, images *stages.Images) ([]string, error) {
-	if len(rows) == 0 {
-		return nil, countDiffers(0, images.Count)
+// labelTable is a list of labels, or a table with a column of them.
+type labelTable struct {
+	header    []string // each is empty if there is none
+	hasHeader bool
+	rows      []delimited.Row
+}
+
+func (l *loader) readLabelTable(file delimited.File, images *stages.Images) (labelTable, error) {
+	document, err := openLabels(file, images.Names())
+	if err != nil {
+		return labelTable{}, err
 	}
-	width := rows[0].Width()
-	if len(rows) == 1 && width == images.Count {
-		return rows[0].Cells[:width], nil
+	var rows []delimited.Row
+	scanner := document.Scan()
+	for scanner.Next() {
+		rows = append(rows, scanner.Row.Clone())
 	}
-	var header []string
-	if isLabelsHeader(rows, images.Count) {
-		header, rows = rows[0].Cells[:width], rows[1:]
+	if scanner.Err != nil || len(rows) == 0 {
+		return labelTable{}, cmp.Or(scanner.Err, countDiffers(0, images.Count))
 	}
-	column := namedLabelColumn(header)
-	if l.LabelColumn != nil {
-		var err error
-		if column, err = l.chosenLabelColumn(header, width); err != nil {
-			return nil, err
+	if len(rows) == 1 && rows[0].Width() == images.Count && !slices.ContainsFunc(rows[0].Cells, picture.HasExtension) {
+		return listAcross(rows[0]), nil
+	}
+	table := labelTable{rows: rows}
+	if file.Header != nil {
+		table.hasHeader = *file.Header
+	} else {
+		table.hasHeader = document.Marked || l.isLabelsHeader(rows, images.Count)
+	}
+	header, _, shape, err := document.Split(table.hasHeader)
+	if table.hasHeader {
+		table.rows = rows[1:]
+	}
+	for i := 0; i < len(table.rows) && err == nil; i++ {
+		err = shape.Check(&table.rows[i])
+	}
+	table.header = usedColumns(header, table.rows)
+	return table, err
+}
+
+// openLabels takes a space as the separator of a file that would have one column, if what precedes it names a picture.
+func openLabels(file delimited.File, names []string) (delimited.Document, error) {
+	document, err := file.Open()
+	if head := document.Head(); file.Separator != "" || len(head) == 0 || len(head[len(head)-1].Cells) > 1 {
+		return document, err
+	}
+	file.Separator = "space"
+	spaced, spacedErr := file.Open()
+	head := spaced.Head()
+	if len(head) == 0 || len(head[len(head)-1].Cells) == 1 {
+		return document, err
+	}
+	word := head[len(head)-1].Cells[0]
+	if picture.HasExtension(word) || slices.ContainsFunc(names, func(name string) bool { return withoutExtension(name) == word }) {
+		return spaced, spacedErr
+	}
+	return document, err
+}
+
+func listAcross(row delimited.Row) labelTable {
+	table := labelTable{header: []string{""}}
+	for _, cell := range row.Cells[:row.Width()] {
+		table.rows = append(table.rows, delimited.Row{Cells: []string{cell}, Line: row.Line})
+	}
+	return table
+}
+
+// usedColumns leaves out the empty columns that a spreadsheet adds at the end.
+func usedColumns(header []string, rows []delimited.Row) []string {
+	for len(header) > 1 && header[len(header)-1] == "" {
+		if slices.ContainsFunc(rows, func(row delimited.Row) bool { return row.Width() >= len(header) }) {
+			break
 		}
-	} else if column < 0 && width <= 2 {
-		column = width - 1
+		header = header[:len(header)-1]
 	}
-	if column < 0 {
-		return nil, errors.New("it has several columns; say which holds the labels with `label_column`")
+	return header
+}
+
+// isLabelsHeader reports whether the first row is unlike the others: by a known heading, by standing above numbers or
+// pictures' names, or by being the one row too many.
+func (l *loader) isLabelsHeader(rows []delimited.Row, images int) bool {
+	first := rows[0]
+	last := max(0, first.Width()-1)
+	switch {
+	case first.Cells[0] == "" && len(first.Cells) > 1:
+		return true
+	case first.HasNumber() || slices.ContainsFunc(first.Cells, picture.HasExtension):
+		return false
+	case slices.Contains(delimited.Column(rows[1:], last), first.Cells[last]):
+		return false
+	case slices.ContainsFunc(first.Cells, isLabelHeading) || delimited.StandsAboveNumbers(rows):
+		return true
+	case len(rows) > 1 && slices.ContainsFunc(rows[1].Cells, picture.HasExtension):
+		return true
+	case len(rows) == images+1:
+		l.work.Note("the labels have one line more than there are images, so %q is their heading", first.Cells[last])
+		return true
 	}
-	for _, row := range rows {
-		if row.Width() > width || row.Width() <= column || row.Cells[column] == "" {
-			return nil, fmt.Errorf("line %d needs a label in column %d of %d", row.Line, column+1, width)
-		}
-	}
-	rows, err := matchNames(rows, column, images.Names())
+	return false
+}
+
+// labelsOfTable returns each image's label.
+func (l *loader) labelsOfTable(table labelTable, images *stages.Images) ([]string, error) {
+	column, err := table.labelColumn(l.LabelColumn)
 	if err != nil {
 		return nil, err
 	}
-	if len(rows) != images.Count {
-		return nil, countDiffers(len(rows), images.Count)
+	rows, err := l.rowsOfImages(table, column, images)
+	if err != nil {
+		return nil, err
 	}
-	texts := make([]string, len(rows))
-	for i, row := range rows {
-		texts[i] = row.Cells[column]
-	}
-	return texts, nil
-}
-
-// isLabelsHeader tells a header by a name for labels, by words above numbers or file names, or by being
-// the one row too many and like no other.
-func isLabelsHeader(rows []delimited.Record, images int) bool {
-	first, rest := rows[0], rows[1:]
-	if first.Cells[0] == "" {
-		return true
-	}
-	if first.HasNumber() || slices.ContainsFunc(first.Cells, picture.HasExtension) {
-		return false
-	}
-	last := first.Width() - 1
-	recurs := slices.ContainsFunc(rest, func(r delimited.Record) bool { return r.Width() > last && r.Cells[last] == first.Cells[last] })
-	aboveData := len(rest) > 0 && (rest[0].HasNumber() || slices.ContainsFunc(rest[0].Cells, picture.HasExtension))
-	return !recurs && (namedLabelColumn(first.Cells) >= 0 || aboveData || len(rest) == images)
-}
-
-// matchNames puts the rows in the order of names, if a column holds those: whole, without folders, or without extensions too.
-func matchNames(rows []delimited.Record, labelColumn int, names []string) ([]delimited.Record, error) {
-	if len(names) == 0 || len(rows) == 0 {
-		return rows, nil
-	}
-	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-	var missing error
-	for column, cell := range rows[0].Cells {
-		if column == labelColumn {
-			continue
-		}
-		for _, form := range []func(string) string{path.Clean, path.Base, stem} {
-			byName := map[string]delimited.Record{}
-			for _, row := range rows {
-				if column < len(row.Cells) {
-					byName[form(strings.ReplaceAll(row.Cells[column], `\`, "/"))] = row
-				}
-			}
-			matched := make([]delimited.Record, 0, len(names))
-			for _, name := range names {
-				row, found := byName[form(name)]
-				if !found {
-					if picture.HasExtension(cell) {
-						missing = fmt.Errorf("it has no row for %s", name)
-					}
-					break
-				}
-				delete(byName, form(name))
-				matched = append(matched, row)
-			}
-			if len(matched) == len(names) {
-				return matched, nil
-			}
+	for _, row := range rows {
+		if row.Cell(column) == "" {
+			return nil, fmt.Errorf("line %d needs a label in column %d", row.Line, column+1)
 		}
 	}
-	return rows, missing
+	return delimited.Column(rows, column), nil
+}
+
+func (t labelTable) labelColumn(choice any) (int, error) {
+	column, err := labelColumn(choice, t.header)
+	if err != nil || column >= 0 {
+		return column, err
+	}
+	others := t.columnsOfRank(otherColumn, -1)
+	switch {
+	case choice == nil && len(others) == 1:
+		return others[0], nil
+	case choice == nil && len(t.header) <= 2:
+		return len(t.header) - 1, nil
+	}
+	return 0, stages.BadSetting("label_column", "it has several columns; say which holds the labels with `label_column`")
 }

@@ -18,8 +18,8 @@ func compareNaturally(a, b string) int {
 			x, y = x[m:], y[n:]
 			continue
 		}
-		p, m := rank(x)
-		q, n := rank(y)
+		p, m := placeOfLetter(x)
+		q, n := placeOfLetter(y)
 		if p != q {
 			return cmp.Compare(p, q)
 		}
@@ -35,8 +35,8 @@ func leadingDigits(name string) (count int) {
 	return count
 }
 
-// rank returns the place of a name's first letter, and its size. The end of a name, of a folder and of a stem come first.
-func rank(name string) (place rune, size int) {
+// placeOfLetter returns the place of a name's first letter, and its size. The end of a name, of a folder and of a stem come first.
+func placeOfLetter(name string) (place rune, size int) {
 	switch letter, size := utf8.DecodeRuneInString(name); {
 	case size == 0:
 		return -3, 0

@@ -2,130 +2,223 @@ package imageset
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
-	"image"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/picture"
 	"github.com/xp/xp/stages/internal/resample"
 )
 
-// decodingBytes is the most that decoding takes for each pixel: 16 bits of four channels, twice where they are interlaced.
-const decodingBytes = 16
+// decodingBytes is the most that decoding takes for each pixel: 16 bits of four channels, twice where they are
+// interlaced, and a float.
+const decodingBytes = 24
 
-// readPictures reads all the headers first, so that mixed sizes and sets too large for memory are refused at once.
-func (l *loader) readPictures(names []string, locate func(name string) string) (*stages.Images, error) {
-	if err := l.Allow("pictures", "range", "background"); err != nil {
-		return nil, err
-	}
-	eachFile := func(block int, use func(worker, i int, file *os.File) error) error {
-		l.work.Expect(len(names))
-		return l.work.Each(l.ctx, len(names), block, func(worker, from, to int) error {
-			for i := from; i < to; i++ {
-				if err := withPicture(locate(names[i]), func(file *os.File) error { return use(worker, i, file) }); err != nil {
-					return within(names[i], err)
-				}
-			}
-			l.work.Advance(to - from)
-			return nil
-		})
-	}
-	headers := make([]picture.Header, len(names))
-	err := eachFile(64, func(_, i int, file *os.File) (err error) {
-		if headers[i], err = picture.ReadHeader(file); err == nil && min(headers[i].Height, headers[i].Width) < 1 {
-			return errors.New("it has no pixels")
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	shape, resized, err := l.shapeOfPictures(names, headers)
-	if err != nil {
-		return nil, err
-	}
-	largest, err := l.reserveForDecoding(names, headers)
-	if err != nil {
-		return nil, err
-	}
-
-	var bytes []uint8
-	var floats []float64
-	what := fmt.Sprintf("%s of %d×%d", stages.Counted(shape.Count, "image"), shape.Height, shape.Width)
-	if resized {
-		floats, err = stages.Make[float64](l.ctx, l.work, what, shape.Count, shape.Height, shape.Width)
-	} else {
-		bytes, err = stages.Make[uint8](l.ctx, l.work, what, shape.Count, shape.Height, shape.Width)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w; a smaller `height` and `width` resize them as they are read", err)
-	}
-	tones := picture.Tones{OnBlack: l.Background == "black"}
-	if l.Range != nil {
-		tones.Black, tones.White = l.Range[0], l.Range[1]
-	}
-	transparent, readers := make([]bool, len(names)), make([]bufio.Reader, l.work.Threads())
-	err = eachFile(valuesPerBlock/largest, func(worker, i int, file *os.File) (err error) {
-		header, reader := headers[i], &readers[worker]
-		if reader.Reset(file); !resized {
-			transparent[i], err = header.Read(bytes[i*shape.Size():][:shape.Size()], reader, tones)
-			return err
-		}
-		greys := make([]uint8, header.Height*header.Width)
-		transparent[i], err = header.Read(greys, reader, tones)
-		resample.NewScaler[uint8](header.Height, header.Width, shape.Height, shape.Width, l.Fit).Scale(floats[i*shape.Size():], greys)
-		return err
-	})
-	if i := slices.Index(transparent, true); i >= 0 && l.Background == "" {
-		l.work.Note("%s has transparent pixels, which count as white; `background` chooses", names[i])
-	}
-	if resized {
-		return stages.NewImages(shape, floats), err
-	}
-	return stages.NewImages(shape, bytes), err
+// page is one image of a set of pictures.
+type page struct {
+	picture.Page
+	file   int    // its place among the files
+	path   string // of the file
+	name   string // the file's, followed by #1, #2, … in a stack
+	offset int    // of its first pixel in the set
 }
 
-func withPicture(path string, use func(*os.File) error) error {
+func (p page) size() int { return p.Height * p.Width }
+
+// fileOfPage returns a page's name without its number in a stack.
+func fileOfPage(name string) string {
+	if mark := strings.LastIndexByte(name, '#'); mark >= 0 && picture.HasExtension(name[:mark]) {
+		return name[:mark]
+	}
+	return name
+}
+
+// readPictures reads all the headers first, so that a set too large for memory is refused at once.
+// labels has one for each file, or none.
+func (l *loader) readPictures(files []string, locate func(string) string, labels stages.Labels) (*stages.Images, error) {
+	if err := l.Allow("pictures", "range", "background", "channel"); err != nil {
+		return nil, err
+	}
+	pages, err := l.readHeaders(files, locate)
+	if err != nil {
+		return nil, err
+	}
+	images, err := l.decodePages(pages)
+	if err != nil {
+		return nil, err
+	}
+	names, owners := make([]string, len(pages)), make([]int, len(pages))
+	for i, page := range pages {
+		names[i] = page.name
+		owners[i] = page.file
+	}
+	return images.WithLabels(labels.Pick(owners), names), nil
+}
+
+func (l *loader) readHeaders(files []string, locate func(string) string) ([]page, error) {
+	stacks := make([][]picture.Page, len(files))
+	err := l.eachCounted(len(files), 64, func(_, i int) error {
+		return within(files[i], withFile(locate(files[i]), func(file *os.File) (err error) {
+			stacks[i], err = picture.ReadPages(file)
+			return err
+		}))
+	})
+	var pages []page
+	for i, stack := range stacks {
+		for number, header := range stack {
+			page := page{Page: header, file: i, path: locate(files[i]), name: files[i]}
+			if len(stack) > 1 {
+				page.name += "#" + strconv.Itoa(number+1)
+			}
+			pages = append(pages, page)
+		}
+	}
+	return pages, err
+}
+
+// eachCounted calls use for each of count items, on threads, and shows the progress.
+func (l *loader) eachCounted(count, block int, use func(worker, i int) error) error {
+	l.work.Expect(count)
+	return l.work.Each(l.ctx, count, block, func(worker, from, to int) error {
+		for i := from; i < to; i++ {
+			if err := use(worker, i); err != nil {
+				return err
+			}
+		}
+		l.work.Advance(to - from)
+		return nil
+	})
+}
+
+func withFile(path string, use func(*os.File) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	switch err := stages.Guard(func() error { return use(file) }); {
-	case errors.Is(err, image.ErrFormat):
-		return errors.New("it is not a PNG, JPEG, BMP, GIF, TIFF or WebP picture, whatever its name")
-	case err != nil:
-		return fmt.Errorf("it is cut short, damaged, or a rare kind of its format (%v); save it again", err)
-	}
-	return nil
+	return stages.Guard(func() error { return use(file) })
 }
 
-// shapeOfPictures returns the shape of the result, and whether any picture has another size.
-func (l *loader) shapeOfPictures(names []string, headers []picture.Header) (shape stages.Shape, resized bool, err error) {
-	shape = stages.Shape{Count: len(names), Height: l.Height, Width: l.Width, Levels: 256}
-	if l.Height == 0 {
-		shape.Height, shape.Width = headers[0].Height, headers[0].Width
+// decodePages gives bytes, unless resizing or 16 bits need floats.
+func (l *loader) decodePages(pages []page) (*stages.Images, error) {
+	total, err := l.placePages(pages)
+	if err != nil {
+		return nil, err
 	}
-	other := slices.IndexFunc(headers, func(h picture.Header) bool { return h.Height != shape.Height || h.Width != shape.Width })
-	if other >= 0 && l.Height == 0 {
-		return shape, false, fmt.Errorf("%s is %d×%d and %s is %d×%d; give `height` and `width` to resize them all",
-			names[other], headers[other].Height, headers[other].Width, names[0], shape.Height, shape.Width)
+	resized := slices.ContainsFunc(pages, l.resizes)
+	if !resized && !slices.ContainsFunc(pages, page.Deep) {
+		bytes, err := decodeAs[uint8](l, pages, total)
+		return imagesOfPages(l, pages, bytes), err
 	}
-	return shape, other >= 0, nil
+	floats, err := decodeAs[float64](l, pages, total)
+	if err != nil {
+		return nil, err
+	}
+	if brightest := slices.Max(floats); l.Range == nil && pages[0].Deep() && brightest < dark {
+		l.work.Note("the brightest pixel is %.3g%% of white; `range: [0, 4095]` suits a camera of 12 bits", brightest/2.55)
+	}
+	if resized || slices.ContainsFunc(floats, func(grey float64) bool { return grey != float64(uint8(grey)) }) {
+		return imagesOfPages(l, pages, floats), nil
+	}
+	bytes, err := stages.Make[uint8](l.ctx, l.work, "its images", len(floats))
+	for i := range bytes {
+		bytes[i] = uint8(floats[i])
+	}
+	return imagesOfPages(l, pages, bytes), err
 }
 
-// reserveForDecoding claims what the threads need for the largest picture, and returns its number of pixels.
-func (l *loader) reserveForDecoding(names []string, headers []picture.Header) (int, error) {
-	var largest, total float64
-	var what string
-	for i, header := range headers {
-		pixels := float64(header.Height) * float64(header.Width)
-		if total += pixels; pixels > largest {
-			largest, what = pixels, fmt.Sprintf("%s, which is %d×%d,", names[i], header.Height, header.Width)
+func (l *loader) resizes(p page) bool {
+	return l.Height > 0 && (p.Height != l.Height || p.Width != l.Width)
+}
+
+// placePages gives each page its offset, claims what the threads need for the largest, and returns the set's pixels.
+func (l *loader) placePages(pages []page) (total float64, err error) {
+	var largest page
+	var most, stored float64 // floats, since a header may claim any size
+	for i, page := range pages {
+		pixels := float64(page.Height) * float64(page.Width)
+		if pixels > most {
+			largest = page
+			most = pixels
 		}
+		stored += pixels
+		pages[i].offset = int(total)
+		if l.Height > 0 {
+			pixels = float64(l.Height) * float64(l.Width)
+		}
+		total += pixels
 	}
-	return int(largest), l.work.Reserve(l.ctx, what, decodingBytes*min(total, largest*float64(l.work.Threads())))
+	what := fmt.Sprintf("%s, which is %d×%d,", largest.name, largest.Height, largest.Width)
+	return total, l.work.Reserve(l.ctx, what, decodingBytes*min(stored, most*float64(l.work.Threads())))
+}
+
+func decodeAs[P stages.Pixel](l *loader, pages []page, total float64) ([]P, error) {
+	const beyondAnyMemory = 1 << 60
+	pixels, err := stages.Make[P](l.ctx, l.work, stages.Counted(len(pages), "image"), int(min(total, beyondAnyMemory)))
+	if err != nil {
+		return nil, fmt.Errorf("%w; a smaller `height` and `width` resize them as they are read", err)
+	}
+	transparent := make([]bool, len(pages))
+	buffers := make([]bufio.Reader, l.work.Threads())
+	err = l.eachCounted(len(pages), valuesPerBlock/pages[0].size(), func(worker, i int) error {
+		page := pages[i]
+		dst := pixels[page.offset:]
+		return within(page.name, withFile(page.path, func(file *os.File) (err error) {
+			switch {
+			case !l.resizes(page):
+				transparent[i], err = picture.Read(dst[:page.size()], page.Page, file, &buffers[worker], l.pictureTones())
+			case page.Deep():
+				transparent[i], err = readResized[float64](l, any(dst).([]float64), page, file, &buffers[worker])
+			default:
+				transparent[i], err = readResized[uint8](l, any(dst).([]float64), page, file, &buffers[worker])
+			}
+			return err
+		}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.Index(transparent, true); i >= 0 && l.Background == "" {
+		l.work.Note("%s has transparent pixels, which count as white; `background` chooses", pages[i].name)
+	}
+	return pixels, nil
+}
+
+func readResized[P stages.Pixel](l *loader, dst []float64, p page, file *os.File, buffer *bufio.Reader) (bool, error) {
+	greys := make([]P, p.size())
+	transparent, err := picture.Read(greys, p.Page, file, buffer, l.pictureTones())
+	resample.NewScaler[P](p.Height, p.Width, l.Height, l.Width, l.Fit).Scale(dst, greys)
+	return transparent, err
+}
+
+func (l *loader) pictureTones() picture.Tones {
+	tones := picture.Tones{Channel: channels[l.Channel], OnBlack: l.Background == "black"}
+	if l.Range != nil {
+		tones.Black = l.Range[0]
+		tones.White = l.Range[1]
+	}
+	return tones
+}
+
+// imagesOfPages returns nil without pixels.
+func imagesOfPages[P stages.Pixel](l *loader, pages []page, pixels []P) *stages.Images {
+	shape := stages.Shape{Count: len(pages), Height: pages[0].Height, Width: pages[0].Width, Levels: 256}
+	differs := func(p page) bool { return p.Height != shape.Height || p.Width != shape.Width }
+	switch {
+	case pixels == nil:
+		return nil
+	case l.Height > 0:
+		shape.Height = l.Height
+		shape.Width = l.Width
+	case slices.ContainsFunc(pages, differs):
+		sizes := make([]stages.Extent, len(pages))
+		for i, page := range pages {
+			sizes[i] = stages.Extent{Height: page.Height, Width: page.Width, Offset: page.offset}
+		}
+		return stages.NewMixedImages(shape.Levels, sizes, pixels)
+	}
+	return stages.NewImages(shape, pixels)
 }

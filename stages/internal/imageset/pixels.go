@@ -23,11 +23,12 @@ const (
 // tones maps a file's values to 0…255.
 type tones struct {
 	black, factor float64
-	round         bool // as for pictures; otherwise only values that are nearly whole become bytes
+	slack         float64 // how far every pixel may lie from a whole number, for the pixels to become bytes
 }
 
 func (t tones) of(value float64) float64 {
-	switch value = (value - t.black) * t.factor; {
+	value = (value - t.black) * t.factor
+	switch {
 	case value > 255:
 		return 255
 	case value > 0:
@@ -46,7 +47,14 @@ func (l *loader) toPixels(array *ndarray.Array, layout layout) (*stages.Images, 
 	if err != nil {
 		return nil, err
 	}
-	tones.round = tones.round || layout.channels > 1
+	switch {
+	case array.Kind == ndarray.Unsigned && array.Size == 2 && tones.factor < 1:
+		tones.slack = 1e-9 // 16 bits keep their precision
+	case layout.channels > 1:
+		tones.slack = 0.5 // colours are rounded, as those of pictures are
+	default:
+		tones.slack = nearlyWhole
+	}
 	bytes, err := stages.Make[uint8](l.ctx, l.work, "its images", layout.Count, layout.Size())
 	if err != nil {
 		return nil, err
@@ -55,7 +63,7 @@ func (l *loader) toPixels(array *ndarray.Array, layout layout) (*stages.Images, 
 	err = l.eachGrey(array, layout, tones, func(start int, greys []float64) error {
 		for i, grey := range greys {
 			whole := uint8(grey + 0.5)
-			if !tones.round && math.Abs(grey-float64(whole)) > nearlyWhole {
+			if math.Abs(grey-float64(whole)) > tones.slack {
 				return errFraction
 			}
 			bytes[start+i] = whole
@@ -113,14 +121,15 @@ func (l *loader) tonesOf(array *ndarray.Array, layout layout) (tones, error) {
 		if high < dark*257 {
 			l.work.Note("the brightest pixel is %v of 65535; if that is white, set `range: [0, %[1]v]`", high)
 		}
-		return tones{factor: 1.0 / 257, round: true}, nil
+		return tones{factor: 1.0 / 257}, nil
 	}
 	return tones{}, fmt.Errorf("its values run from %.6g to %.6g, not within 0 to 255; say which are black and white, as in `range: [%.6[1]g, %.6[2]g]`", low, high)
 }
 
 // extremes returns the lowest and the highest value, with the lowest at most 0.
 func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float64, err error) {
-	lows, highs, buffers := make([]float64, l.work.Threads()), make([]float64, l.work.Threads()), make([][valuesPerBlock]float64, l.work.Threads())
+	lows, highs := make([]float64, l.work.Threads()), make([]float64, l.work.Threads())
+	buffers := make([][valuesPerBlock]float64, l.work.Threads())
 	err = l.work.Each(l.ctx, array.Len(), valuesPerBlock, func(worker, from, to int) error {
 		values, low, high := buffers[worker][:to-from], lows[worker], highs[worker]
 		array.Floats(values, from)
@@ -160,12 +169,12 @@ func (l *loader) eachGrey(array *ndarray.Array, layout layout, tones tones, use 
 			values[i] = tones.of(value)
 		}
 		l.work.Advance(to - from)
-		return use(from*layout.Size(), layout.merge(values, l.Background == "black"))
+		return use(from*layout.Size(), layout.merge(values, l.pictureTones()))
 	})
 }
 
 // merge turns the channels of whole images into greys, in place.
-func (y layout) merge(values []float64, onBlack bool) []float64 {
+func (y layout) merge(values []float64, tones picture.Tones) []float64 {
 	if y.channels == 1 {
 		return values
 	}
@@ -179,11 +188,12 @@ func (y layout) merge(values []float64, onBlack bool) []float64 {
 			channels := image[pixel*pixelStep:]
 			grey := channels[0]
 			if y.channels >= 3 {
-				grey = picture.Luma(grey, channels[channelStep], channels[2*channelStep])
+				grey = tones.Channel.Of(grey, channels[channelStep], channels[2*channelStep])
 			}
 			if y.channels%2 == 0 {
 				alpha := channels[(y.channels-1)*channelStep]
-				if grey = grey * alpha / 255; !onBlack {
+				grey = grey * alpha / 255
+				if !tones.OnBlack {
 					grey += 255 - alpha
 				}
 			}

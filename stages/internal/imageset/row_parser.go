@@ -1,7 +1,6 @@
 package imageset
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,19 +11,38 @@ import (
 	"github.com/xp/xp/stages/internal/stats"
 )
 
-// rowParser collects the rows of one piece of a table. Pixels are bytes until one turns up that is not written as a byte.
+// rowParser collects the rows of one piece of a table. Pixels are bytes until one is not written as a byte.
 type rowParser struct {
 	columns
+	spans         []span
+	shape         delimited.Shape
 	reserve       ndarray.Reserve
 	bytes         []uint8
 	floats        []float64
 	labels, names []string
 }
 
+// span is one column, or a run of neighbouring pixels.
+type span struct {
+	role   role
+	length int
+}
+
+func (c columns) spans() (spans []span) {
+	for i, role := range c.roles {
+		if role == pixelRole && i > 0 && c.roles[i-1] == pixelRole {
+			spans[len(spans)-1].length++
+		} else {
+			spans = append(spans, span{role, 1})
+		}
+	}
+	return spans
+}
+
 func (p *rowParser) parse(piece delimited.Document) error {
 	const textsOfRow = 64
 	// A pixel takes at least two letters, which bounds the memory where lines are shorter than they should be.
-	rows := min(bytes.Count(piece.Text, []byte("\n")), len(piece.Text)/(2*p.pixels)) + 2
+	rows := min(strings.Count(piece.Text, "\n"), len(piece.Text)/(2*p.pixels)) + 2
 	if err := p.reserve(float64(rows) * float64(p.pixels+textsOfRow)); err != nil {
 		return err
 	}
@@ -32,21 +50,31 @@ func (p *rowParser) parse(piece delimited.Document) error {
 	if slices.Contains(p.roles, labelRole) {
 		p.labels = make([]string, 0, rows)
 	}
-	line := piece
-	for line.Text = range bytes.Lines(piece.Text) {
-		if !p.addPlain(bytes.TrimRight(line.Text, "\r\n"), line.Separator) {
-			if err := p.addAnything(line); err != nil {
-				return err
-			}
+	for scanner := piece.Scan(); scanner.Rest.Text != ""; {
+		line, rest, _ := strings.Cut(scanner.Rest.Text, "\n")
+		if p.addPlain(strings.TrimRight(line, "\r"), piece.Separator) {
+			scanner.Rest.Text = rest
+			scanner.Rest.Line++
+			continue
 		}
-		line.Line++
+		if !scanner.Next() {
+			return scanner.Err
+		}
+		if err := p.addAnything(&scanner.Row); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// addPlain is the fast way, for a faultless line without quotes or spaces. For any other it adds nothing, and reports false.
-func (p *rowParser) addPlain(line []byte, separator byte) bool {
-	var label, name []byte
+// addPlain is the fast way, for a faultless line without quotes or spaces. For any other it adds nothing.
+func (p *rowParser) addPlain(line string, separator byte) bool {
+	if p.floats == nil {
+		p.bytes = slices.Grow(p.bytes, p.pixels)
+	} else {
+		p.floats = slices.Grow(p.floats, p.pixels)
+	}
+	var label, name string
 	byteCount, floatCount, at := len(p.bytes), len(p.floats), 0
 	for _, span := range p.spans {
 		if at > len(line) {
@@ -55,8 +83,9 @@ func (p *rowParser) addPlain(line []byte, separator byte) bool {
 		var ok bool
 		switch {
 		case span.role != pixelRole:
-			cell, _, _ := bytes.Cut(line[at:], []byte{separator})
-			at, ok = at+len(cell)+1, len(cell) > 0 && !bytes.ContainsAny(cell, "\"\t") && len(bytes.TrimSpace(cell)) == len(cell)
+			cell, _, _ := strings.Cut(line[at:], string(rune(separator)))
+			at += len(cell) + 1
+			ok = cell != "" && !strings.ContainsAny(cell, "\"\t\r") && strings.TrimSpace(cell) == cell
 			if span.role == labelRole {
 				label = cell
 			} else if span.role == nameRole {
@@ -76,18 +105,19 @@ func (p *rowParser) addPlain(line []byte, separator byte) bool {
 	if at < len(line) {
 		return false
 	}
-	p.bytes, p.floats = p.bytes[:byteCount], p.floats[:floatCount]
-	if label != nil {
-		p.labels = append(p.labels, string(label))
+	p.bytes = p.bytes[:byteCount]
+	p.floats = p.floats[:floatCount]
+	if label != "" {
+		p.labels = append(p.labels, label)
 	}
-	if name != nil {
-		p.names = append(p.names, string(name))
+	if name != "" {
+		p.names = append(p.names, strings.Clone(name))
 	}
 	return true
 }
 
 // scanBytes fills dst from the cells that begin at line[at], and returns where the next begins.
-func scanBytes(dst []uint8, line []byte, at int, separator byte) (next int, ok bool) {
+func scanBytes(dst []uint8, line string, at int, separator byte) (next int, ok bool) {
 	for i := range dst {
 		value, start := 0, at
 		for ; at < len(line) && line[at]-'0' <= 9 && value <= 255; at++ {
@@ -103,14 +133,15 @@ func scanBytes(dst []uint8, line []byte, at int, separator byte) (next int, ok b
 }
 
 // scanFloats is like scanBytes, for finite numbers.
-func scanFloats(dst []float64, line []byte, at int, separator byte) (next int, ok bool) {
-	text := string(line)
+func scanFloats(dst []float64, text string, at int, separator byte) (next int, ok bool) {
 	for i := range dst {
 		// Up to 15 digits and their power of ten are exact as floats, so the quotient is rounded as ParseFloat would.
 		digits, count, scale, fraction, start := 0, 0, 1.0, false, at
 		for ; at < len(text) && text[at] != separator; at++ {
 			if letter := text[at]; letter-'0' <= 9 {
-				if digits, count = 10*digits+int(letter-'0'), count+1; fraction {
+				digits = 10*digits + int(letter-'0')
+				count++
+				if fraction {
 					scale *= 10
 				}
 			} else if (letter == '.' || letter == ',') && !fraction {
@@ -120,9 +151,11 @@ func scanFloats(dst []float64, line []byte, at int, separator byte) (next int, o
 				break
 			}
 		}
-		if dst[i] = float64(digits) / scale; count == 0 || count > 15 {
+		dst[i] = float64(digits) / scale
+		if count == 0 || count > 15 {
 			cell, _, _ := strings.Cut(text[min(start, len(text)):], string(separator))
-			if dst[i], ok = delimited.Number(cell); !ok || !stats.Finite(dst[i]) {
+			dst[i], ok = delimited.Number(cell)
+			if !ok || !stats.Finite(dst[i]) {
 				return 0, false
 			}
 			at = start + len(cell)
@@ -132,28 +165,23 @@ func scanFloats(dst []float64, line []byte, at int, separator byte) (next int, o
 	return at, true
 }
 
-// addAnything reads a line in any notation, or says what is wrong with it.
-func (p *rowParser) addAnything(line delimited.Document) error {
-	for record, err := range line.Records() {
-		if err != nil {
-			return err
-		}
-		if record.Width() > len(p.roles) || len(record.Cells) < len(p.roles) {
-			return fmt.Errorf("line %d ends at column %d, and the first row at column %d", record.Line, record.Width(), len(p.roles))
-		}
-		for c, role := range p.roles {
-			switch cell := record.Cells[c]; {
-			case role == nameRole:
-				p.names = append(p.names, cell)
-			case role == ignoredRole:
-			case cell == "":
-				return fmt.Errorf("line %d has nothing in column %d", record.Line, c+1)
-			case role == labelRole:
-				p.labels = append(p.labels, cell)
-			default:
-				if err := p.addPixel(cell); err != nil {
-					return fmt.Errorf("line %d, column %d: %w", record.Line, c+1, err)
-				}
+// addAnything reads a row in any notation, or says what is wrong with it.
+func (p *rowParser) addAnything(row *delimited.Row) error {
+	if err := p.shape.Check(row); err != nil {
+		return err
+	}
+	for c, role := range p.roles {
+		switch cell := row.Cells[c]; {
+		case role == nameRole:
+			p.names = append(p.names, strings.Clone(cell))
+		case role == ignoredRole:
+		case cell == "":
+			return fmt.Errorf("line %d has nothing in column %d", row.Line, c+1)
+		case role == labelRole:
+			p.labels = append(p.labels, cell)
+		default:
+			if err := p.addPixel(cell); err != nil {
+				return fmt.Errorf("line %d, column %d: %w", row.Line, c+1, err)
 			}
 		}
 	}
@@ -169,7 +197,8 @@ func (p *rowParser) addPixel(cell string) error {
 		if err := p.reserve(8 * float64(cap(p.bytes))); err != nil {
 			return err
 		}
-		p.floats, p.bytes = appendAsFloats(make([]float64, 0, cap(p.bytes)), p.bytes), nil
+		p.floats = appendAsFloats(make([]float64, 0, cap(p.bytes)), p.bytes)
+		p.bytes = nil
 	}
 	value, ok := delimited.Number(cell)
 	if !ok {

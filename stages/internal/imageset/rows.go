@@ -1,9 +1,11 @@
 package imageset
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
@@ -11,36 +13,22 @@ import (
 )
 
 // fromRows reads a table with a row for each image, in pieces on threads.
-func (l *loader) fromRows(document delimited.Document) (*stages.Images, error) {
-	if err := l.Allow("a table", "range", "header", "label_column"); err != nil {
+func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
+	if err := l.Allow("a table", "range", "header", "separator", "decimal", "skip", "label_column"); err != nil {
 		return nil, err
 	}
-	head := document.Head(8)
-	if len(head) == 0 {
-		for _, err := range document.Records() {
-			return nil, err
-		}
-		return nil, errors.New("it is empty")
-	}
-	hasHeader, err := l.isHeader(head)
+	document, err := file.Open()
 	if err != nil {
 		return nil, err
 	}
-	var header []string
-	if hasHeader {
-		head[0].Cells = head[0].Cells[:head[0].Width()]
-		header, document, head = head[0].Headings(), head[0].Rest, head[1:]
-	}
-	plan, err := l.planColumns(header, head)
+	body, plan, shape, err := l.planRows(document)
 	if err != nil {
 		return nil, err
 	}
-	pieces := cut(document)
+	pieces := cut(body)
 	parsers := make([]rowParser, len(pieces))
-	l.work.Expect(len(pieces))
-	err = l.work.Each(l.ctx, len(pieces), 1, func(_, i, _ int) error {
-		defer l.work.Advance(1)
-		parser := rowParser{columns: plan, reserve: l.reserve}
+	err = l.eachCounted(len(pieces), 1, func(_, i int) error {
+		parser := rowParser{columns: plan, spans: plan.spans(), shape: shape, reserve: l.reserve}
 		err := parser.parse(pieces[i])
 		parsers[i] = parser
 		if err == nil && plan.order != nil {
@@ -55,16 +43,38 @@ func (l *loader) fromRows(document delimited.Document) (*stages.Images, error) {
 	return l.join(parsers, plan)
 }
 
+// planRows returns the rows below any header, and how to read them.
+func (l *loader) planRows(document delimited.Document) (body delimited.Document, plan columns, shape delimited.Shape, err error) {
+	head, hasHeader := document.Head(), false
+	if len(head) > 0 {
+		if hasHeader, err = l.isHeader(document, head); err != nil {
+			return body, plan, shape, err
+		}
+	}
+	header, body, shape, err := document.Split(hasHeader)
+	if err != nil {
+		return body, plan, shape, err
+	}
+	rows := body.Scan()
+	if !rows.Next() {
+		return body, plan, shape, cmp.Or(rows.Err, errors.New("it has a header, and no images below it"))
+	}
+	shape.Most = shape.Least // a column without a heading or a first value holds nothing
+	plan, err = l.planColumns(header[:shape.Most], hasHeader, body.Head())
+	return body, plan, shape, err
+}
+
 // cut divides a document at the ends of lines.
 func cut(document delimited.Document) (pieces []delimited.Document) {
 	const size = 1 << 19
-	for len(document.Text) > 0 {
+	for document.Text != "" {
 		piece := document
-		if end := bytes.IndexByte(piece.Text[min(size, len(piece.Text)):], '\n'); end >= 0 {
+		if end := strings.IndexByte(piece.Text[min(size, len(piece.Text)):], '\n'); end >= 0 {
 			piece.Text = piece.Text[:size+end+1]
 		}
 		pieces = append(pieces, piece)
-		document.Text, document.Line = document.Text[len(piece.Text):], document.Line+bytes.Count(piece.Text, []byte("\n"))
+		document.Text = document.Text[len(piece.Text):]
+		document.Line += strings.Count(piece.Text, "\n")
 	}
 	return pieces
 }
@@ -104,10 +114,15 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 		}
 		rest = rest[copy(rest, parser.bytes):]
 	}
-	if plan.guessed && !l.Labels.Given() && labelsSeemLast(labels, array) {
-		return nil, errors.New("its first column is always 0 and its last looks like labels; set `label_column` to last or first")
+	if plan.unproven {
+		if first, last, proven := outerColumns(labels, array); !proven {
+			if err := checkLabelsAreFirst(first, last); err != nil {
+				return nil, err
+			}
+		}
 	}
-	images, err := l.toPixels(array, layout{Shape: stages.Shape{Count: count, Height: height, Width: width, Levels: 256}, channels: 1})
+	shape := stages.Shape{Count: count, Height: height, Width: width, Levels: 256}
+	images, err := l.toPixels(array, layout{Shape: shape, channels: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -115,21 +130,17 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 	return images.WithLabels(coded, names), err
 }
 
-// labelsSeemLast reports whether the supposed labels look like a blank corner, and the last pixel like classes.
-func labelsSeemLast(labels []string, array *ndarray.Array) bool {
-	const mostClasses = 100
-	if len(labels) < 2 || slices.ContainsFunc(labels, func(label string) bool { value, ok := delimited.Number(label); return !ok || value != 0 }) {
-		return false
-	}
-	lit, last := 0, make([]float64, 1)
-	for i := range labels {
-		array.Floats(last, (i+1)*array.Len()/len(labels)-1)
-		if last[0] > mostClasses || last[0] != float64(int(last[0])) {
-			return false
+// outerColumns returns the first column, which was taken for labels, and the last. A word in the first proves it right.
+func outerColumns(labels []string, array *ndarray.Array) (first, last []float64, proven bool) {
+	first, last = make([]float64, len(labels)), make([]float64, len(labels))
+	size := array.Len() / len(labels)
+	for i, label := range labels {
+		number, isNumber := delimited.Number(label)
+		if !isNumber || math.IsNaN(number) {
+			return nil, nil, true
 		}
-		if last[0] > 0 {
-			lit++
-		}
+		first[i] = number
+		array.Floats(last[i:i+1], (i+1)*size-1)
 	}
-	return 4*lit >= len(labels)
+	return first, last, false
 }

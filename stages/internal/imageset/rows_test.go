@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/xp/xp/stages/internal/delimited"
 )
 
 func table(text string) files { return files{"data.csv": text} }
@@ -25,8 +27,8 @@ func TestTables(t *testing.T) {
 		"oblong":            {table(sampleRows), Source{Height: 4, Width: 1}, "4×1 [0 51 102 255 204 0 153 51] [7 3]"},
 		"all pixels":        {table(sampleRows), Source{Height: 1, Width: 5}, "1×5 [7 0 51"},
 		"one pixel":         {table("200"), Source{}, "1×1 [200] [<nil>]"},
-		"header settled":    {table(numbered), Source{Header: new(true)}, labelled},
-		"image settled":     {table(numbered), Source{Header: new(false)}, "[0 7 3]"},
+		"header settled":    {table(numbered), Source{Settings: delimited.Settings{Header: new(true)}}, labelled},
+		"image settled":     {table(numbered), Source{Settings: delimited.Settings{Header: new(false)}}, "[0 7 3]"},
 		"label settled":     {table("0,51,7,102,255\n204,0,3,153,51\n"), Source{LabelColumn: 3}, labelled},
 
 		"header or image": {table(numbered), Source{}, "set `header`"},
@@ -90,7 +92,7 @@ func TestScanFloatsRoundsAsParseFloatDoes(t *testing.T) {
 		for i, cell := range cells {
 			want[i], _ = strconv.ParseFloat(cell, 64)
 		}
-		if _, ok := scanFloats(got, []byte(strings.Join(cells, ",")), 0, ','); !ok || !slices.Equal(got, want) {
+		if _, ok := scanFloats(got, strings.Join(cells, ","), 0, ','); !ok || !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
@@ -131,7 +133,8 @@ func TestJumbledTablesNeverPanic(t *testing.T) {
 		if rapid.Bool().Draw(r, "with labels") {
 			input = files{"data.csv": "name,p\na,9\nb,8\n", "labels": input["data.csv"]}
 		}
-		source := Source{Height: side, Width: side, Header: rapid.Ptr(rapid.Bool(), true).Draw(r, "header"),
+		source := Source{Height: side, Width: side,
+			Settings:    delimited.Settings{Header: rapid.Ptr(rapid.Bool(), true).Draw(r, "header")},
 			LabelColumn: rapid.SampledFrom([]any{nil, nil, "last", "none", "id", 2}).Draw(r, "label_column")}
 		if _, _, err := input.load(t, source); err != nil && strings.Contains(err.Error(), "panicked") {
 			r.Fatal(err)

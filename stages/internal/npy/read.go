@@ -33,6 +33,19 @@ func Read(r io.Reader, reserve ndarray.Reserve) (*ndarray.Array, error) {
 	return array, array.ReadData(r, layout, reserve)
 }
 
+// ReadShape reads no more than a file's header.
+func ReadShape(r io.Reader) ([]int, error) {
+	header, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	array, _, err := parseHeader(header)
+	if err != nil {
+		return nil, err
+	}
+	return array.Shape, nil
+}
+
 // ReadFloats reads a file of numbers as floats, with the last axis running fastest.
 func ReadFloats(r io.Reader, reserve ndarray.Reserve) (shape []int, values []float64, err error) {
 	array, err := Read(r, reserve)
