@@ -20,17 +20,20 @@ import (
 var Command = stages.Define("command", "Runs a program of your own in a new folder, and keeps the files that it writes.", run)
 
 type commandIn struct {
-	Run      stages.Script           `xp:"run" doc:"the shell command; each parameter that it names as $name arrives as an environment variable"`
-	Files    []stages.Path           `xp:"files,optional,keep" doc:"scripts and small files, which are hashed and copied into the command's folder"`
-	Reads    map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
-	Inputs   map[string]stages.Value `xp:"inputs,optional" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
-	Outputs  map[string]string       `xp:"outputs,optional" doc:"the files and folders to keep, by output name; the extension says how each is read"`
-	Raw      []string                `xp:"raw,optional,unkeyed" doc:"outputs that stay files, byte for byte, whatever their extensions"`
-	Env      map[string]string       `xp:"env,optional" doc:"further environment variables"`
-	Inherit  []string                `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
-	Secrets  []string                `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
-	Versions []stages.Script         `xp:"versions,optional" doc:"commands, such as pip freeze, whose output is in the key; each runs once a run"`
-	Timeout  string                  `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
+	Run     stages.Script           `xp:"run" doc:"the shell command; each parameter that it names as $name arrives as an environment variable"`
+	Files   []stages.Path           `xp:"files,optional,keep" doc:"scripts and small files, which are hashed and copied into the command's folder"`
+	Reads   map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
+	Inputs  map[string]stages.Value `xp:"inputs,optional" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
+	Outputs map[string]string       `xp:"outputs,optional" doc:"the files and folders to keep, by output name; the extension says how each is read"`
+	Raw     []string                `xp:"raw,optional,unkeyed" doc:"outputs that stay files, byte for byte, whatever their extensions"`
+
+	Tables map[string]map[string]any `xp:"tables,optional,unkeyed" doc:"how to read outputs as tables, where xp cannot tell: separator, decimal, thousands, header and skip, by output name"`
+
+	Env      map[string]string `xp:"env,optional" doc:"further environment variables"`
+	Inherit  []string          `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
+	Secrets  []string          `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
+	Versions []stages.Script   `xp:"versions,optional" doc:"commands, such as pip freeze, whose output is in the key; each runs once a run"`
+	Timeout  string            `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
 }
 
 type commandOut struct {

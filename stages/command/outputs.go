@@ -23,6 +23,9 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 			return nil, stages.BadSetting("raw", "raw lists %q, which is not one of outputs; %s", name, stages.Suggest(name, names))
 		}
 	}
+	if err := in.checkTables(); err != nil {
+		return nil, err
+	}
 	var outputs []stages.Output
 	for _, name := range names {
 		path := in.Outputs[name]
@@ -32,7 +35,10 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 		if !filepath.IsLocal(path) {
 			return nil, stages.BadSetting("outputs", "the output %s must be a path inside the command's folder, such as out/%[1]s.csv, not %q", name, path)
 		}
-		output := formatOf(path)
+		output, err := in.formatOf(name)
+		if err != nil {
+			return nil, err
+		}
 		if slices.Contains(in.Raw, name) {
 			output = stages.Output{Type: stages.FileType}
 		}
@@ -51,9 +57,6 @@ func (in commandIn) collect(folder string) (map[string]stages.Value, error) {
 		file, err := stages.FileAt(filepath.Join(folder, path))
 		if file == nil && errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("the command did not write %s, its output %s; %s", path, name, describeFolder(folder, path))
-		}
-		if err == nil && !slices.Contains(in.Raw, name) {
-			err = checkFormat(path, file)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s, the output %s, cannot be read: %w", path, name, err)

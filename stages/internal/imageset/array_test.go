@@ -38,6 +38,8 @@ func TestArrays(t *testing.T) {
 		"channels last":  {array(npyOf(npy.Uint8, rgb, 2, 2, 2, 3)), Source{}, unlabelled},
 		"channels first": {array(npyOf(npy.Uint8, planes, 2, 3, 2, 2)), Source{}, unlabelled},
 		"colour, alpha":  {array(npyOf(npy.Uint8, []uint8{255, 0, 0, 255, 0, 0, 0, 51}, 2, 1, 1, 4)), Source{}, "[76 204]"},
+		"one channel":    {array(npyOf(npy.Uint8, []uint8{50, 60, 70}, 1, 1, 1, 3)), Source{Channel: "green"}, "[60]"},
+		"all 16 bits":    {array(npyOf("<u2", []uint16{1, 65535}, 2, 1, 1)), Source{}, "floats [0.00389"},
 		"few levels":     {array(npyOf(npy.Uint8, []uint8{16}, 1, 1, 1)), Source{}, "set `range: [0, 16]`"},
 
 		"negative":     {array(signed), Source{}, "as in `range: [-1, 1]`"},
@@ -61,20 +63,22 @@ func TestArchives(t *testing.T) {
 	keras := zipped(files{"x_train": other, "y_train": other, "x_test": images, "y_test": labels})
 	unnamed := zipped(files{"a": images, "b": labels})
 	check(t, map[string]example{
-		"Keras":     {array(keras), Source{Split: "test"}, labelled},
-		"default":   {array(keras), Source{}, "[99] [99] [the data has the parts test, train"},
-		"by name":   {array(gzipped(keras)), Source{Array: "x_test"}, labelled},
-		"MedMNIST":  {array(zipped(files{"train_images": other, "val_images": images, "val_labels": labels})), Source{Split: "val"}, labelled},
-		"savez":     {array(zipped(files{"arr_0": images, "arr_1": labels})), Source{}, labelled},
-		"no labels": {array(keras), Source{Split: "test", LabelArray: "none"}, unlabelled},
-		"settled":   {array(unnamed), Source{Array: "a", LabelArray: "b"}, labelled},
+		"Keras":        {array(keras), Source{Split: "test"}, labelled},
+		"default":      {array(keras), Source{}, "[99] [99] [the data has the parts test, train"},
+		"by name":      {array(gzipped(keras)), Source{Array: "x_test"}, labelled},
+		"MedMNIST":     {array(zipped(files{"train_images": other, "val_images": images, "val_labels": labels})), Source{Split: "val"}, labelled},
+		"savez":        {array(zipped(files{"arr_0": images, "arr_1": labels})), Source{}, labelled},
+		"no labels":    {array(keras), Source{Split: "test", LabelArray: "none"}, unlabelled},
+		"other arrays": {array(zipped(files{"images": images, "mean": other})), Source{}, unlabelled},
+		"settled":      {array(unnamed), Source{Array: "a", LabelArray: "b"}, labelled},
 
-		"ambiguous": {array(unnamed), Source{}, "name the images with `array`"},
-		"misspelt":  {array(keras), Source{Array: "x_tset"}, `did you mean "x_test"`},
-		"no val":    {array(keras), Source{Split: "val"}, "set `split` to test or train"},
-		"count":     {array(zipped(files{"x": other, "y": labels})), Source{}, "2 labels for 1 image"},
-		"cut short": {array(keras[:200]), Source{}, "cut short"},
-		"zip bomb":  {array(zipped(files{"x": npyOf(npy.Uint8, sample, 1e9, 28, 28)})), Source{}, "GB of memory"},
+		"ambiguous":              {array(unnamed), Source{}, "name the images with `array`"},
+		"labels by another name": {array(zipped(files{"images": images, "kinds": labels})), Source{}, "kinds may hold labels"},
+		"misspelt":               {array(keras), Source{Array: "x_tset"}, `did you mean "x_test"`},
+		"no val":                 {array(keras), Source{Split: "val"}, "set `split` to test or train"},
+		"count":                  {array(zipped(files{"x": other, "y": labels})), Source{}, "2 labels for 1 image"},
+		"cut short":              {array(keras[:200]), Source{}, "cut short"},
+		"zip bomb":               {array(zipped(files{"x": npyOf(npy.Uint8, sample, 1e9, 28, 28)})), Source{}, "GB of memory"},
 	})
 }
 

@@ -79,9 +79,12 @@ func TestFolders(t *testing.T) {
 		"by file name":  {files{"2.png": a, "10.png": b, "labels": "file,kind\n10.png,3\n2.png,7\n"}, Source{}, labelled},
 		"by stem":       {files{"2.png": a, "10.png": b, "labels": "id,label\n10,3\n2,7\n"}, Source{}, labelled},
 		"resized":       {files{"1.png": a, "2.png": dot}, Source{Height: 1, Width: 1, Fit: "stretch"}, "1×1 floats [102 9]"},
+		"stack":         {files{"cat/a.pgm": "P5 1 1 255 a P5 1 1 255 b", "dog/b.pgm": "P5 1 1 255 c"}, Source{}, "[97 98 99] [cat cat dog]"},
+		"16 bits":       {files{"1.pgm": "P2 2 1 65535 1 65535"}, Source{}, "floats [0.0038910505836575876 255]"},
+		"12 bits":       {files{"1.pgm": "P2 2 1 65535 0 4095"}, Source{}, "`range: [0, 4095]`"},
+		"channel":       {files{"1.ppm": "P3 1 1 255 1 2 3"}, Source{Channel: "blue"}, "1×1 [3]"},
 		"other formats": {files{"1.png": a, "2.HEIC": ""}, Source{}, "does not read their format: 2.HEIC"},
 
-		"mixed sizes":  {files{"1.png": a, "2.png": dot}, Source{}, "2.png is 1×1 and 1.png is 2×2; give `height` and `width`"},
 		"loose":        {files{"1.png": a, "cat/1.png": a}, Source{}, "1.png has no label"},
 		"cut short":    {files{"1.png": a, "2.png": a[:50]}, Source{}, "2.png: it is cut short"},
 		"no picture":   {files{"1.png": a, "2.png": "text"}, Source{}, "2.png: it is not a PNG"},
@@ -89,6 +92,16 @@ func TestFolders(t *testing.T) {
 		"nothing":      {files{".DS_Store": "", "README": ""}, Source{}, "holds no PNG"},
 		"missing name": {files{"2.png": a, "10.png": b, "labels": "2.png,3\n3.png,7\n"}, Source{}, "no row for 10.png"},
 	})
+}
+
+func TestPicturesOfMixedSizesKeepThem(t *testing.T) {
+	images, _, err := files{"a/1.pgm": "P2 2 1 255 1 2", "b/1.pgm": "P2 1 3 255 3 4 5"}.load(t, Source{})
+	if err != nil || !images.Mixed() || images.Label(1) != "b" {
+		t.Fatal(images, err)
+	}
+	if second := images.One(1); second.Height != 3 || !slices.Equal(second.ReadBytes(nil, 0, 1), []uint8{3, 4, 5}) {
+		t.Errorf("the second is %+v", second)
+	}
 }
 
 func TestNaturalOrder(t *testing.T) {

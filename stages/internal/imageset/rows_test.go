@@ -29,14 +29,20 @@ func TestTables(t *testing.T) {
 		"one pixel":         {table("200"), Source{}, "1×1 [200] [<nil>]"},
 		"header settled":    {table(numbered), Source{Settings: delimited.Settings{Header: new(true)}}, labelled},
 		"image settled":     {table(numbered), Source{Settings: delimited.Settings{Header: new(false)}}, "[0 7 3]"},
+		"blank corner":      {table("5,9,9,9,0\n0,9,9,9,0\n"), Source{}, "[5 0]"},
+		"R's write.table":   {table(`"V1" "V2" "V3" "V4" "label"` + "\n0 51 102 255 7\n204 0 153 51 3\n"), Source{}, labelled},
 		"label settled":     {table("0,51,7,102,255\n204,0,3,153,51\n"), Source{LabelColumn: 3}, labelled},
 
 		"header or image": {table(numbered), Source{}, "set `header`"},
 		"labels last":     {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
+		"either end":      {table("217,20,30,40,0\n93,60,70,80,1\n"), Source{}, "set `label_column`"},
+		"both could be":   {table("1,20,30,40,0\n0,60,70,80,1\n"), Source{}, "set `label_column`"},
+		"two headings":    {table("class,target,p1\n1,2,3\n"), Source{}, "may be any of class, target"},
+		"flat colour":     {table("label" + strings.Repeat(",p", 12) + "\n1" + strings.Repeat(",9", 12)), Source{}, "flat images of 2×2 in colour"},
 		"typo in line 1":  {table("7,O,51,102,255\n" + sampleRows), Source{}, `line 1, column 2: "O" is not a number`},
-		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 ends at column 5"},
-		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 ends at column 3, and the first row at column 5"},
-		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 ends at column 6"},
+		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
+		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, and line 1 has 5"},
+		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
 		"NaN label":       {table(sampleRows + "nan,2,3,4,5"), Source{}, "label of image 2 (counted from 0) is nan"},
 		"stray label":     {table(sampleRows + "?,2,3,4,5"), Source{}, "not all are numbers: ?"},
 		"gap":             {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
@@ -72,7 +78,7 @@ func TestALongTableKeepsItsOrderAndLineNumbers(t *testing.T) {
 		fmt.Fprintf(&text, "%d,100,%d,0,255\n", i, i%256)
 	}
 	for _, last := range []string{"1", "1.5"} {
-		images, _, err := table(fmt.Sprintf("%s%d,0,%s,0,0", &text, rows, last)).load(t, Source{})
+		images, _, err := table(fmt.Sprintf("%s%d,0,%s,0,0", &text, rows, last)).load(t, Source{LabelColumn: "first"})
 		if err != nil || images.Count != rows+1 || fmt.Sprint(images.At(rows, 0, 1)) != last {
 			t.Fatal(err)
 		}
@@ -82,7 +88,7 @@ func TestALongTableKeepsItsOrderAndLineNumbers(t *testing.T) {
 			}
 		}
 	}
-	check(t, map[string]example{"fault": {table(text.String() + "1,2\n"), Source{}, "line 100001 ends at column 2"}})
+	check(t, map[string]example{"fault": {table(text.String() + "1,2\n"), Source{}, "line 100001 has 2 cells"}})
 }
 
 func TestScanFloatsRoundsAsParseFloatDoes(t *testing.T) {

@@ -17,6 +17,15 @@ var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
 // nonFiniteMark begins the strings that carry those words through encoding/json.
 const nonFiniteMark = "\x00\x00"
 
+// CheckJSON returns an error unless [ParseJSON] can read the data.
+func CheckJSON(data []byte) error {
+	if json.Valid(data) {
+		return nil
+	}
+	_, err := ParseJSON(data)
+	return err
+}
+
 // ParseJSON returns JSON as plain data, with whole numbers as ints. It also reads NaN and Infinity, which a Python
 // program writes when its training diverges.
 func ParseJSON(data []byte) (any, error) {
