@@ -51,7 +51,7 @@ func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages
 	}
 	out, err := run(ctx, w, in)
 	for _, output := range declared {
-		if err == nil && output.Views != nil {
+		if err == nil && output.Type != stages.FileType {
 			out.Outputs[output.Name], err = output.Views[0].Read(ctx, w, out.Outputs[output.Name].(*stages.File))
 		}
 	}

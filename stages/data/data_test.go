@@ -90,8 +90,8 @@ func TestRefusals(t *testing.T) {
 	path := imageset.Source{Path: stages.Path{Location: "digits"}}
 	for want, err := range map[string]error{
 		"needs a `name`":          errorOf(t, dataset, datasetIn{}),
-		"`name` or `path`, not":   errorOf(t, dataset, datasetIn{"mnist", path}),
-		"does not apply to mnist": errorOf(t, dataset, datasetIn{"mnist", imageset.Source{Array: "x"}}),
+		"`name` or `path`, not":   errorOf(t, dataset, datasetIn{Name: "mnist", Source: path}),
+		"does not apply to mnist": errorOf(t, dataset, datasetIn{Name: "mnist", Source: imageset.Source{Array: "x"}}),
 		"only 3×4":                errorOf(t, regions, regionsIn{images, 4, 4, 1, 1, nil}),
 		"the regions would need":  errorOf(t, regions, regionsIn{images, 3, 4, 1, 1e9, nil}),
 		"leaves no window":        errorOf(t, ngrams, ngramsIn{images, 3, 2, 1, true, nil}),
