@@ -68,7 +68,8 @@ func fieldOf(f reflect.StructField) (driver.Field, error) {
 
 func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 	if t == reflect.TypeFor[Value]() {
-		return &driver.Syntax{Form: driver.InputForm, Accepts: words(tag.Get("accepts"))}
+		accepts := words(tag.Get("accepts"))
+		return &driver.Syntax{Form: driver.InputForm, Accepts: accepts, Bytes: hasOption(tag, "bytes")}
 	}
 	switch zero := reflect.Zero(t).Interface().(type) {
 	case Value:

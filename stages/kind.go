@@ -139,6 +139,12 @@ func (c Call) Check() (outputs []Output, err error) {
 			return nil, err
 		}
 	}
+	return c.Outputs()
+}
+
+// Outputs returns all the stage's outputs, for settings that are known to pass Check.
+func (c Call) Outputs() (outputs []Output, err error) {
+	defer recoverInto(&err)
 	declarer, ok := c.in.(Declarer)
 	if !ok {
 		return c.kind.Outputs, nil

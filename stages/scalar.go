@@ -46,10 +46,17 @@ func (v Float) Encode(w io.Writer) error { return writeCell(w, float64(v)) }
 func (v Text) Encode(w io.Writer) error  { return writeCell(w, string(v)) }
 func (v Bool) Encode(w io.Writer) error  { return writeCell(w, bool(v)) }
 
-func (v Int) View() (any, error)   { return int(v), nil }
-func (v Float) View() (any, error) { return float64(v), nil }
-func (v Text) View() (any, error)  { return string(v), nil }
-func (v Bool) View() (any, error)  { return bool(v), nil }
+// View is an int for a whole number, as it is once the value has been encoded and decoded.
+func (v Float) View() (any, error) {
+	if whole, err := strconv.Atoi(FormatCell(float64(v))); err == nil {
+		return whole, nil
+	}
+	return float64(v), nil
+}
+
+func (v Int) View() (any, error)  { return int(v), nil }
+func (v Text) View() (any, error) { return string(v), nil }
+func (v Bool) View() (any, error) { return bool(v), nil }
 
 func (v Int) Export() []Part   { return textPart(v) }
 func (v Float) Export() []Part { return textPart(v) }

@@ -53,9 +53,9 @@ func TestSpecsBeyondTheLimits(t *testing.T) {
 		"many long lists":     {"params:\n" + each(5000, "  a<i>: ${1..1000000}\n"), "items"},
 		"many long texts":     {"params:\n  a: ${repeat('x', 1000000)}\n" + each(20_000, "  a<i>: x${a}\n"), "items"},
 		"a list of lists":     {"params:\n  a: ${1..1000000}\n  b:\n" + strings.Repeat("  - ${a}\n", 5000), "items"},
-		"many runaways":       {"params:\n" + each(100, "  a<i>: '${let r = 1..99999; count(r, count(r, # > 0) > 0)}'\n"), "ran for more than"},
+		"many runaways":       {"params:\n" + each(100, "  a<i>: '${let r = 1..99999; count(r, count(r, # > 0) > 0)}'\n"), "million steps"},
 		"many long settings":  {"summary:\n" + each(5000, "  a<i>: {use: select, images: digits, indices: '${1..1000000}'}\n"), "items"},
-		"a slow sweep":        {"sweep:\n  grid: {a: '${1..9999}'}\n  exclude: let r = 1..99999; any(r, any(r, a < 0))", "ran for more than"},
+		"a slow sweep":        {"sweep:\n  grid: {a: '${1..9999}'}\n  exclude: let r = 1..99999; any(r, any(r, a < 0))", "million steps"},
 		"many expressions":    {"params:\n  a: 1\n  b: " + strings.Repeat("${a}", 900_000), "more than 100000 expressions"},
 		"open quotes":         {"title: |\n  ${" + strings.Repeat(`{\"`, 100_000), "never closed"},
 		"open braces":         {"expect: |\n  " + strings.Repeat("${", 90_000), "cannot stand here"},
@@ -70,7 +70,7 @@ func TestSpecsBeyondTheLimits(t *testing.T) {
 }
 
 func TestRunawayExpressions(t *testing.T) {
-	const builds, runs = "builds more than", "ran for more than"
+	const builds, runs = "builds more than", "million steps"
 	doubled := "let a0 = [1]; " + each(60, "let a<i> = [a<i-1>, a<i-1>]; ")
 	for name, c := range map[string]struct{ expression, says string }{
 		"a range":         {"1..1000000000000", builds},

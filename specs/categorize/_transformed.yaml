@@ -4,6 +4,9 @@ extends: _held-out.yaml
 params:
   sigma: 1.5
 
+branches:                        # each runs only where `preparation` needs it
+  preparation: [phi, phi_learned, fine_phi, fine_learned, blur]
+
 stages:
   phi_sources:
     use: select

@@ -73,10 +73,11 @@ func (e *Error) Error() string {
 	sentence, details, hasDetails := strings.Cut(e.Message, "\n") // such as the end of a log
 	text := fmt.Sprintf("%v: %s", e.Place, sentence)
 	if line := []rune(strings.ReplaceAll(e.Text(), "\t", " ")); len(line) > 0 {
-		const before, width = 70, 120
+		const before, width = 70, 120 // of a long line, only so much is shown
 		column := min(max(e.Column-1, 0), len(line))
 		from := max(0, column-before)
-		text += fmt.Sprintf("\n%5d | %s\n      | %*s", e.Line, string(line[from:min(len(line), from+width)]), column-from+1, "^")
+		shown := string(line[from:min(len(line), from+width)])
+		text += fmt.Sprintf("\n%5d | %s\n      | %*s", e.Line, shown, column-from+1, "^")
 	}
 	if hasDetails {
 		text += "\n" + details
@@ -103,7 +104,8 @@ type List struct {
 // maxErrors keeps a spec that is wrong at every point of a sweep from filling the screen.
 const maxErrors = 50
 
-// Add records err, unless it is nil or its place has one already. An error without a place of its own is put at fallback.
+// Add records err, unless it is nil or its place has one already.
+// An error without a place of its own is put at fallback.
 func (l *List) Add(fallback Place, err error) {
 	if err == nil {
 		return

@@ -20,7 +20,7 @@ import (
 func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
 	env := types.Map{}
 	var problem error
-	tree, err := e.rewrite(func(ref Ref) ast.Node {
+	tree, err := parse(e.Text, func(ref Ref) ast.Node {
 		example, err := examples(ref.Name, ref.Member)
 		if err != nil && problem == nil {
 			problem = e.refuse(ref, err)
@@ -33,6 +33,7 @@ func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
 	if err != nil || problem != nil {
 		return reflect.Interface, errors.Join(err, problem)
 	}
+	patchAll(&tree.Node, loosenTypes)
 	c := newConfig()
 	c.WithEnv(env)
 	result, err := checker.Check(tree, c)
@@ -45,16 +46,31 @@ func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
 	return result.Kind(), nil
 }
 
+// loosenTypes replaces what expr's checker would take for a float, and then refuse as a position or a count.
+func loosenTypes(node ast.Node) ast.Node {
+	switch n := node.(type) {
+	case *ast.BinaryNode:
+		if slices.Contains([]string{"*", "/", "%", "^", "**"}, n.Operator) {
+			return call("$"+n.Operator, n.Left, n.Right)
+		}
+	case *ast.FloatNode:
+		if _, whole := Integer(n.Value); whole {
+			return &ast.IntegerNode{Value: int(n.Value)}
+		}
+	case *ast.BuiltinNode:
+		if slices.Contains([]string{"floor", "ceil", "round", "log2", "mean", "median", "string"}, n.Name) {
+			return call("$"+n.Name, n.Arguments...)
+		}
+	}
+	return node
+}
+
 // refuse places the scope's objection to a name. If the name is being called, it suggests a function.
 func (e *Expression) refuse(ref Ref, err error) error {
-	own, ok := errors.AsType[*Error](err)
-	if !ok {
-		return &Error{Offset: ref.Offset, Message: err.Error(), cause: err}
-	}
 	if strings.HasPrefix(string([]rune(e.Text)[ref.Offset:]), ref.Name+"(") {
-		own = &Error{Message: fmt.Sprintf("unknown function %q", ref.Name), Hint: stages.Suggest(ref.Name, Functions())}
+		err = &Error{Message: fmt.Sprintf("unknown function %q", ref.Name), Hint: stages.Suggest(ref.Name, Functions())}
 	}
-	return &Error{ref.Offset, own.Message, own.Hint, own.cause}
+	return errorAt(ref.Offset, err)
 }
 
 func typeOf(example any) types.Type {
@@ -84,7 +100,8 @@ func withFields(root ast.Node, err error) error {
 	problem.Message = strings.ReplaceAll(problem.Message, "\x00", "")
 	name, unknown := strings.CutPrefix(problem.Message, "unknown field ")
 	ast.Walk(&root, visitor(func(node *ast.Node) {
-		if n, ok := (*node).(*ast.MemberNode); ok && unknown && n.Property.Location().From == problem.Offset {
+		n, isMember := (*node).(*ast.MemberNode)
+		if isMember && unknown && n.Property.Location().From == problem.Offset {
 			better := unknownField(name, slices.Sorted(maps.Keys(n.Node.Nature().Fields)))
 			problem.Message, problem.Hint = better.Message, better.Hint
 		}

@@ -2,169 +2,210 @@ package eval
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/xp/xp/stages"
 )
+
+// Data, in this package, is nil, an int, a float64, a bool, a string, or a []any or [Map] of data.
+// A whole number is an int, unless it was written with a decimal point or made by float().
 
 // The limits of one value. A list that holds another twice over can stand for far more than the memory that it takes.
 const (
 	MaxItems = 2_000_000
 	maxText  = 4 << 20
 	maxDepth = 100
+	// bytesPerItem is how much text counts as one item, which takes about as much memory.
+	bytesPerItem = 32
 )
 
-// Whole returns x as an int if it is exactly one, so that 10 and 10.0 are the same everywhere.
+var (
+	// ErrTooManyItems is the complaint about a value beyond MaxItems.
+	ErrTooManyItems = fmt.Errorf("the value has more than %d items", MaxItems)
+	errTooDeep      = fmt.Errorf("the value is nested more than %d levels deep", maxDepth)
+	errTextTooLong  = fmt.Errorf("the text is longer than %s", stages.FormatBytes(maxText))
+)
+
+// Whole returns x as an int if it is one. From 2⁵³ on a float may have been rounded, so it stays a float.
 func Whole(x float64) any {
-	if x == math.Trunc(x) && math.Abs(x) <= 1<<53 {
+	if x == math.Trunc(x) && math.Abs(x) < 1<<53 {
 		return int(x)
 	}
 	return x
 }
 
+// Integer returns a number as an int if it is whole, so that 10.0 serves where 10 is wanted.
+func Integer(value any) (n int, whole bool) {
+	if x, isFloat := value.(float64); isFloat {
+		value = Whole(x)
+	}
+	n, whole = value.(int)
+	return n, whole
+}
+
 // Rounded keeps that many significant digits of x, which hides the last bits in which processors differ.
-func Rounded(x float64, digits int) any {
+func Rounded(x float64, digits int) any { return Whole(significant(x, digits)) }
+
+func significant(x float64, digits int) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	return Whole(x)
+	return x
 }
 
-// Plain copies a value into the types that specs deal in: nil, int, float64, bool, string, []any and map[string]any.
-func Plain(value any) (any, error) {
-	if _, err := Items(value); err != nil {
-		return nil, err
-	}
-	return plain(value)
-}
-
-// ErrTooManyItems is the complaint about a value beyond MaxItems.
-var ErrTooManyItems = fmt.Errorf("the value has more than %d items", MaxItems)
-
-// Items measures a value as if nothing in it were shared, and refuses one that is beyond the limits.
-// Text counts for about the items that would fit in its memory.
-func Items(value any) (count int, err error) {
-	err = countItems(value, &count, 0)
-	return count, err
-}
-
-func countItems(value any, count *int, depth int) (err error) {
-	if *count++; *count > MaxItems {
-		return ErrTooManyItems
-	}
-	if depth > maxDepth {
-		return fmt.Errorf("the value is nested more than %d levels deep", maxDepth)
-	}
-	switch v := value.(type) {
-	case nil, int, bool, float64:
-	case string:
-		if *count += len(v) / 32; len(v) > maxText {
-			return fmt.Errorf("the text is longer than %s", stages.FormatBytes(maxText))
-		}
-	case []int:
-		if *count += len(v); *count > MaxItems {
-			return ErrTooManyItems
-		}
-	case []any:
-		for i := 0; i < len(v) && err == nil; i++ {
-			err = countItems(v[i], count, depth+1)
-		}
-	default:
-		if other := reflect.ValueOf(v); other.Kind() == reflect.Slice || other.Kind() == reflect.Map {
-			for key, item := range other.Seq2() {
-				if key.Kind() == reflect.String {
-					*count += key.Len() / 32
-				}
-				if err := countItems(item.Interface(), count, depth+1); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return err
-}
-
-func plain(value any) (result any, err error) {
-	switch v := value.(type) {
-	case nil, int, bool, string:
-		return value, nil
-	case float64:
-		return Whole(v), nil
-	}
-	switch v := reflect.ValueOf(value); {
-	case v.CanInt():
-		return int(v.Int()), nil
-	case v.CanUint():
-		return Whole(float64(v.Uint())), nil
-	case v.CanFloat():
-		return Whole(v.Float()), nil
-	case v.Kind() == reflect.Slice || v.Kind() == reflect.Array:
-		list := make([]any, v.Len())
-		for i := 0; i < len(list) && err == nil; i++ {
-			list[i], err = plain(v.Index(i).Interface())
-		}
-		return list, err
-	case v.Kind() == reflect.Map:
-		table := make(map[string]any, v.Len())
-		for entries := v.MapRange(); err == nil && entries.Next(); {
-			table[stages.FormatCell(entries.Key().Interface())], err = plain(entries.Value().Interface())
-		}
-		return table, err
-	}
-	return nil, fmt.Errorf("the expression gives %s, which is not data", Describe(value))
-}
-
-// Single reports whether plain data is neither a list nor a map.
+// Single reports whether data is neither a list nor a map.
 func Single(value any) bool {
 	switch value.(type) {
-	case []any, map[string]any:
+	case []any, Map, map[string]any:
 		return false
 	}
 	return true
 }
 
-// Canonical writes plain data so that equal values, and only those, give equal text.
-func Canonical(value any) string {
-	var items []string
-	switch v := value.(type) {
-	case nil:
-		return "null"
-	case string:
-		return strconv.Quote(v)
-	case []any:
-		for _, item := range v {
-			items = append(items, Canonical(item))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			items = append(items, strconv.Quote(key)+": "+Canonical(v[key]))
-		}
-		return "{" + strings.Join(items, ", ") + "}"
+// Data copies any value into data, within the limits.
+func Data(value any) (any, error) {
+	if _, err := Items(value); err != nil {
+		return nil, err
 	}
-	return stages.FormatCell(value)
+	return toData(value)
 }
 
-// Describe names a value for a message.
-func Describe(value any) string {
-	const longest = 60
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.Invalid:
-		return "an empty value"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Map:
-		return "a map"
-	case reflect.Func:
-		return "a function"
-	case reflect.String:
-		if text := []rune(v.String()); len(text) > longest {
-			value = string(text[:longest]) + "…"
-		}
-		return "the text " + Canonical(value)
+func toData(value any) (any, error) {
+	switch value.(type) {
+	case nil, int, float64, bool, string:
+		return value, nil
 	}
-	return Canonical(value)
+	if items, isList := asList(value); isList {
+		list := make([]any, len(items))
+		for i, item := range items {
+			converted, err := toData(item)
+			if err != nil {
+				return nil, err
+			}
+			list[i] = converted
+		}
+		return list, nil
+	}
+	if entries, isMap := AsMap(value); isMap {
+		var m Map
+		for key, item := range entries.All() {
+			converted, err := toData(item)
+			if err != nil {
+				return nil, err
+			}
+			m.Set(key, converted)
+		}
+		return m, nil
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		return int(v.Int()), nil
+	case v.CanUint() && v.Uint() <= math.MaxInt:
+		return int(v.Uint()), nil
+	case v.CanFloat():
+		return v.Float(), nil
+	}
+	return nil, fmt.Errorf("the expression gives %s, which is not data", Describe(value))
+}
+
+// Plain is like [Data], for Go code to which neither a decimal point nor the order of a map matters:
+// whole floats become ints, and maps become map[string]any.
+func Plain(value any) (any, error) {
+	data, err := Data(value)
+	return toPlain(data), err
+}
+
+// toPlain changes data in place.
+func toPlain(data any) any {
+	switch v := data.(type) {
+	case float64:
+		return Whole(v)
+	case []any:
+		for i, item := range v {
+			v[i] = toPlain(item)
+		}
+	case Map:
+		table := make(map[string]any, len(v.keys))
+		for key, item := range v.All() {
+			table[key] = toPlain(item)
+		}
+		return table
+	}
+	return data
+}
+
+// asList returns the items of any slice. The result may share its memory.
+func asList(value any) (items []any, isList bool) {
+	if items, ok := value.([]any); ok {
+		return items, true
+	}
+	list := reflect.ValueOf(value)
+	if list.Kind() != reflect.Slice && list.Kind() != reflect.Array {
+		return nil, false
+	}
+	items = make([]any, list.Len())
+	for i := range items {
+		items[i] = list.Index(i).Interface()
+	}
+	return items, true
+}
+
+// Items measures a value as if nothing in it were shared, and refuses one that is beyond the limits.
+func Items(value any) (count int, err error) {
+	var counter itemCounter
+	err = counter.add(value, 0)
+	return counter.count, err
+}
+
+type itemCounter struct{ count int }
+
+func (c *itemCounter) grow(items int) error {
+	c.count += items
+	if c.count > MaxItems {
+		return ErrTooManyItems
+	}
+	return nil
+}
+
+func (c *itemCounter) add(value any, depth int) error {
+	if err := c.grow(1); err != nil {
+		return err
+	}
+	if depth > maxDepth {
+		return errTooDeep
+	}
+	switch v := unordered(value).(type) {
+	case nil, int, bool, float64:
+	case string:
+		c.count += len(v) / bytesPerItem
+		if len(v) > maxText {
+			return errTextTooLong
+		}
+	case []int:
+		return c.grow(len(v))
+	case []any:
+		for _, item := range v {
+			if err := c.add(item, depth+1); err != nil {
+				return err
+			}
+		}
+	default:
+		return c.addAnyCollection(reflect.ValueOf(v), depth)
+	}
+	return nil
+}
+
+func (c *itemCounter) addAnyCollection(collection reflect.Value, depth int) error {
+	if collection.Kind() != reflect.Slice && collection.Kind() != reflect.Map {
+		return nil
+	}
+	for key, item := range collection.Seq2() {
+		if key.Kind() == reflect.String {
+			c.count += key.Len() / bytesPerItem
+		}
+		if err := c.add(item.Interface(), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }

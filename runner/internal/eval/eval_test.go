@@ -3,17 +3,16 @@ package eval
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/expr-lang/expr/vm"
 )
 
 // Some of these are called after built-ins, as users' parameters will be.
 var names = map[string]any{
 	"count": 3, "max": 5, "mean": 2, "log": 1, "size": 10, "word": "ten",
+	"share": 1.0, "empty": nil, "gaps": []any{3, nil, 1, 2}, "diverged": []any{1, 2, math.NaN(), 5},
 	"list": []any{3, 1, 2}, "table": map[string]any{"c": 3, "b": 2, "a": 1, "d": 4, "e": 5},
 }
 
@@ -59,7 +58,7 @@ func TestValues(t *testing.T) {
 		"[sqrt(16), log2(8), round(2.567, 2), floor(7 / 2)]":            "[4, 3, 2.57, 3]",
 		"[near(1, 1.1, 0.2), near(1, 1.1, 0.01), near(0.1 + 0.2, 0.3)]": "[true, false, true]",
 		"near(sqrt(-1), 1, 1e9)":                                        "false",
-		"linspace(0, 0.3, 4)":                                           "[0, 0.1, 0.2, 0.3]",
+		"linspace(0, 0.3, 4)":                                           "[0.0, 0.1, 0.2, 0.3]",
 		"geomspace(0.001, 0.1, 3)":                                      "[0.001, 0.01, 0.1]",
 	} {
 		if got, err := evaluate(text); err != nil || Canonical(got) != want {
@@ -68,12 +67,92 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestWholeFloatsAreIntegers(t *testing.T) {
-	for text, want := range map[string]any{"2^12": 4096, "6 / 3": 2, "10.0": 10, "1e3": 1000, "2^60": float64(1 << 60), "2^-1": 0.5} {
-		if got, _ := evaluate(text); got != want {
-			t.Errorf("%s gives the %T %v, not the %T %v", text, got, got, want, want)
+func checkValues(t *testing.T, cases map[string]string) {
+	t.Helper()
+	for text, want := range cases {
+		if e, err := Parse(text); err == nil {
+			if _, err := e.Check(func(string, string) (any, error) { return nil, nil }); err != nil {
+				t.Errorf("%s does not pass the check: %v", text, err)
+			}
+		}
+		got, err := evaluate(text)
+		if err != nil && want != "an error" || err == nil && Canonical(got) != want {
+			t.Errorf("%s gives %s, %v; want %s", text, Canonical(got), err, want)
 		}
 	}
+}
+
+func TestOnlyAWrittenPointOrFloatKeepsAPoint(t *testing.T) {
+	checkValues(t, map[string]string{
+		"[2^12, 6 / 3, 1e3, size * 0.5, 0.5 + 0.5]":                                           "[4096, 2, 1000, 5, 1]",
+		"[10.0, -1.0, float(size), share, max(share, 0.5)]":                                   "[10.0, -1.0, 10.0, 1.0, 1.0]",
+		`[string(share), toJSON(share)]`:                                                      `["1.0", "1.0"]`,
+		"[share == 1, share in list, list[share], take(list, share), share..2, list[share:]]": "[true, true, 1, [3], [1, 2], [1, 2]]",
+		"linspace(0.5, 1, 2)":                                                                 "[0.5, 1.0]",
+		"linspace(0, 4, 3)":                                                                   "[0, 2, 4]",
+		"1..5 / 2":                                                                            "an error",
+	})
+}
+
+func TestIntegersAreExactOrAnError(t *testing.T) {
+	checkValues(t, map[string]string{
+		"9223372036854775807 + 2":                 "an error",
+		"-9223372036854775807 - 3":                "an error",
+		"sum([9223372036854775807, 2])":           "an error",
+		"3^40":                                    "an error",
+		"3037000501 * 3037000501":                 "an error",
+		"int(1e30)":                               "an error",
+		"int(sqrt(-1))":                           "an error",
+		"bitshl(3, 70)":                           "an error",
+		"3^39":                                    "4052555153018976267",
+		"2^64 == 18446744073709551616.0":          "true",
+		"94906267 * 94906267":                     "9007199515875289",
+		"9007199254740993 / 1":                    "9007199254740993",
+		"floor(9007199254740993)":                 "9007199254740993",
+		"round(9007199254740993)":                 "9007199254740993",
+		"mean([9007199254740993])":                "9007199254740993",
+		`fromJSON("9007199254740993")`:            "9007199254740993",
+		"9007199254740993 > 9007199254740992.0":   "true",
+		"max(9007199254740992, 9007199254740993)": "9007199254740993",
+		"123456789123 * 1e9 > 1e20":               "true",
+		"abs(-9223372036854775807 - 1) > 0":       "true",
+	})
+}
+
+func TestStatisticsSkipEmptyCellsAndKeepNaN(t *testing.T) {
+	checkValues(t, map[string]string{
+		"[min(gaps), max(gaps), sum(gaps), mean(gaps), median(gaps), sd(gaps), sum(gaps, #)]":           "[1, 3, 6, 2, 2, 1, 6]",
+		"[min(diverged), max(diverged), sum(diverged), mean(diverged), median(diverged), sd(diverged)]": "[NaN, NaN, NaN, NaN, NaN, NaN]",
+		"[min([nil]), sum([nil]), sum([])]": "[null, null, 0]",
+		"sort(diverged)":                    "[1, 2, 5, NaN]",
+		`sort(diverged, "desc")`:            "[5, 2, 1, NaN]",
+		`sortBy(gaps, #, "desc")`:           "[3, 2, 1, null]",
+		`sortBy(diverged, [0, #], "desc")`:  "[5, 2, 1, NaN]",
+		"sortBy(list, -#)":                  "[3, 2, 1]",
+	})
+}
+
+func TestMapsKeepTheirOrder(t *testing.T) {
+	checkValues(t, map[string]string{
+		"{z: 1, a: 2}":                       `{"z": 1, "a": 2}`,
+		"keys({z: 1, a: 2})":                 `["z", "a"]`,
+		"merge({z: 1, a: 2}, {b: 3, z: 4})":  `{"z": 4, "a": 2, "b": 3}`,
+		"fromPairs(toPairs({z: 1, a: 2}))":   `{"z": 1, "a": 2}`,
+		"fromJSON(toJSON({z: [1.0], a: 2}))": `{"z": [1.0], "a": 2}`,
+		"string({z: 1.0, a: 2})":             `"{\"z\":1.0,\"a\":2}"`,
+		"{z: 1, a: 2} == {a: 2, z: 1.0}":     "true",
+		`let m = {z: {y: 1}}; [len(m), "z" in m, get(m, "q"), m?.z?.y, m?.q?.y, type(m)]`: `[1, true, null, 1, null, "map"]`,
+	})
+}
+
+func TestChainsOfComparisons(t *testing.T) {
+	checkValues(t, map[string]string{
+		"0 < table.a < 2":              "true",
+		"0 < table.b * 2 <= size < 4":  "false",
+		"all(list, 0 < # + count < 7)": "true",
+		"table.a > 0 ?: false":         "true",
+		strings.Repeat("(0 < ", 60) + "1" + strings.Repeat(" < 2)", 60): "an error",
+	})
 }
 
 func TestMistakes(t *testing.T) {
@@ -108,18 +187,31 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
-func TestLoopsStopAtTheTimeLimit(t *testing.T) {
-	e, err := Parse("let n = 1..20000; count(n, count(n, count(n, # > 0) > 0) > 0)")
-	if err != nil {
-		t.Fatal(err)
+func TestWorkIsBoundedBySteps(t *testing.T) {
+	for _, body := range []string{"count(n, # > 0) > 0", "-1 in n", "n == n", "sort(n)[0] > 0", "max(n) > 0"} {
+		e, err := Parse("let n = 1..1000; count(n, " + body + ")")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := evaluator(e.program, scope, 500_000)(); !errors.Is(err, ErrTooSlow) {
+			t.Errorf("%s gives %v", body, err)
+		}
+		if _, err := e.Eval(scope); err != nil {
+			t.Errorf("%s gives %v within the real limit", body, err)
+		}
 	}
-	state, stopped := &evaluation{scope: scope}, make(chan struct{})
-	_, err = state.within(30*time.Millisecond, func() (any, error) {
-		defer close(stopped)
-		return new(vm.VM).Run(e.program, state)
-	})
-	if <-stopped; err == nil || !strings.Contains(err.Error(), "ran for more than") {
-		t.Errorf("got %v", err)
+}
+
+func TestStrictComparisonsRefuseEmptyValues(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"empty != 5": true, `empty not in ["a"]`: true, "empty < 1": true, "near(empty, 1)": true, "-empty > 0": true,
+		"empty == nil": false, "empty == nil || empty != 5": false, "(empty ?? 1) != 5": false,
+		"count(gaps, # == 1) == 1": false,
+	} {
+		e, _ := Parse(text)
+		if _, err := e.EvalStrict(scope); errors.Is(err, ErrEmptyValue) != refused || !refused && err != nil {
+			t.Errorf("%s gives %v", text, err)
+		}
 	}
 }
 

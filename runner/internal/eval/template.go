@@ -2,12 +2,9 @@ package eval
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/xp/xp/stages"
 )
 
 // Template is text with expressions in it, each written ${…}. $${ stands for a literal ${.
@@ -36,7 +33,8 @@ func closingBrace(text string) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + match[0]
 			}
 		default:
@@ -55,17 +53,23 @@ func ParseTemplate(text string) (*Template, error) {
 	for offset := 0; ; {
 		before, rest, found := strings.Cut(text, "${")
 		offset += utf8.RuneCountInString(before) + len("${")
-		if literal.WriteString(before); !found {
+		literal.WriteString(before)
+		if !found {
 			t.tail = literal.String()
 			return t, nil
 		}
-		if text = rest; strings.HasSuffix(before, "$") {
+		text = rest
+		if strings.HasSuffix(before, "$") {
 			literal.WriteString("{")
 			continue
 		}
 		end := closingBrace(rest)
 		if end < 0 {
-			return nil, &Error{Offset: offset - len("${"), Message: "this ${ is never closed", Hint: "add }, or write $${ for the text itself"}
+			return nil, &Error{
+				Offset:  offset - len("${"),
+				Message: "this ${ is never closed",
+				Hint:    "add }, or write $${ for the text itself",
+			}
 		}
 		expression, err := Parse(rest[:end])
 		if err != nil {
@@ -73,14 +77,15 @@ func ParseTemplate(text string) (*Template, error) {
 		}
 		t.Holes = append(t.Holes, Hole{expression, offset, literal.String()})
 		literal.Reset()
-		text, offset = rest[end+1:], offset+utf8.RuneCountInString(rest[:end+1])
+		text = rest[end+1:]
+		offset += utf8.RuneCountInString(rest[:end+1])
 	}
 }
 
 // shift moves an error from an expression into the text that holds the expression at offset.
 func shift(err error, offset int) error {
 	if own, ok := errors.AsType[*Error](err); ok {
-		return &Error{own.Offset + offset, own.Message, own.Hint, own.cause}
+		return errorAt(own.Offset+offset, own)
 	}
 	return err
 }
@@ -98,8 +103,9 @@ func (t *Template) Eval(scope Scope) (any, error) {
 		if err != nil || t.Whole() {
 			return value, shift(err, hole.Offset)
 		}
-		if text.WriteString(hole.before + stages.FormatCell(value)); text.Len() > maxText {
-			return nil, fmt.Errorf("the text is longer than %s", stages.FormatBytes(maxText))
+		text.WriteString(hole.before + Text(value))
+		if text.Len() > maxText {
+			return nil, errTextTooLong
 		}
 	}
 	return text.String() + t.tail, nil
@@ -123,14 +129,19 @@ func ParseBare(text string) (*Expression, error) {
 	for _, match := range stringOrHole.FindAllStringIndex(text, -1) {
 		from, to := match[0], match[1]
 		if text[from] != '$' && strings.Contains(text[from:to], "${") {
-			return nil, &Error{Offset: utf8.RuneCountInString(text[:from]), Message: "${…} is not filled in within an expression's quotes", Hint: `join the pieces, as in "image-" + string(n)`}
+			return nil, &Error{
+				Offset:  utf8.RuneCountInString(text[:from]),
+				Message: "${…} is not filled in within an expression's quotes",
+				Hint:    `join the pieces, as in "image-" + string(n)`,
+			}
 		}
 		if text[from] == '$' {
 			end := closingBrace(text[to:])
 			if end < 0 {
 				break
 			}
-			bare[from], bare[from+1], bare[to+end] = ' ', '(', ')'
+			copy(bare[from:], " (")
+			bare[to+end] = ')'
 		}
 	}
 	return Parse(string(bare))

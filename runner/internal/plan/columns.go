@@ -17,23 +17,31 @@ func (p *Plan) sweepColumns() []string {
 	return slices.Concat(metrics, p.paramNames(), spec.OwnColumns)
 }
 
+func columnNames(columns []stages.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
 // columnsOf returns the names that a table input may have, or nil if only running will tell.
 func (r *resolver) columnsOf(input *Input) []string {
 	if input.Stage == spec.SweepTable {
-		return r.sweepColumns()
+		return r.plan.sweepColumns()
 	}
-	if source := r.resolved[r.stageNamed[input.Stage]]; source != nil && source.columns != nil {
+	if source := r.graph.resolved[r.plan.stageNamed[input.Stage]]; source != nil && source.columns != nil {
 		return source.columns
 	}
 	if input.Output.Columns == nil {
 		return nil
 	}
-	names := (&stages.Table{Columns: input.Output.Columns}).Names()
+	names := columnNames(input.Output.Columns)
 	if r.step.Stage.InSummary {
-		for _, swept := range r.Swept {
+		for _, swept := range r.plan.Swept {
 			names = append(names, swept, "param_"+swept)
 		}
-		names = append(names, r.Spec.Sweep.Names...) // which stand for Swept if the sweep has mistakes
+		names = append(names, r.plan.Spec.Sweep.Names...) // which stand for Swept if the sweep has mistakes
 	}
 	return names
 }
@@ -43,9 +51,10 @@ func (r *resolver) columnsOf(input *Input) []string {
 func (r *resolver) checkColumns() {
 	var known []string
 	for _, input := range r.step.Inputs {
-		if known = append(known, input.columns...); input.columns == nil {
+		if input.columns == nil {
 			return
 		}
+		known = append(known, input.columns...)
 	}
 	check := func(node *spec.Node, name string) {
 		if !slices.Contains(known, name) {
@@ -83,7 +92,9 @@ func (r *resolver) checkColumns() {
 
 // reshape learns the columns of a summary step's table from those of its input.
 func (r *resolver) reshape() {
-	if step := r.step; step.Stage.InSummary && !r.partial && !step.Stage.Broken && len(step.Inputs) == 1 && step.Inputs[0].columns != nil {
+	step := r.step
+	complete := !r.partial && !step.Stage.Broken
+	if step.Stage.InSummary && complete && len(step.Inputs) == 1 && step.Inputs[0].columns != nil {
 		step.columns = step.Pending.Reshape(step.Inputs[0].columns)
 	}
 }

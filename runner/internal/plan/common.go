@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -21,52 +22,81 @@ func (r *resolver) common() {
 		r.fail(caption.Errorf("a caption is text, not %s", caption.Describe()))
 	}
 	r.save(r.evaluated(stage.Save))
-	var err error
-	if r.step.Resources, err = ReadResources(r.evaluated(stage.Resources)); err != nil {
+	resources, err := ReadResources(r.evaluated(stage.Resources))
+	if err != nil {
 		r.fail(err)
 	}
+	r.step.Resources = resources
 }
+
+// absent stands for a setting that is missing or has a mistake.
+var absent = new(spec.Node)
 
 // evaluated returns a node with its ${…} filled in, which is null if it is missing or has a mistake.
 func (r *resolver) evaluated(node *spec.Node) *spec.Node {
+	if node == nil {
+		return absent
+	}
 	filled, err := node.Filled(r.scope)
 	if err != nil {
 		r.fail(err)
-		return new(spec.Node)
+		return absent
 	}
 	return filled
 }
 
+// save decides which outputs go into the results folder. Single values are in the manifest anyway.
 func (r *resolver) save(save *spec.Node) {
 	step := r.step
 	all, isBool := save.Value.(bool)
-	var names, chosen []string
-	for _, output := range step.Outputs {
-		names = append(names, output.Name)
+	var listed []string
+	if !isBool {
+		listed = r.listedOutputs(save)
 	}
-	for _, item := range save.AsList() {
-		if chosen = append(chosen, item.Text); !isBool && step.outputsKnown && !slices.Contains(names, item.Text) {
-			r.fail(item.Errorf("save takes true, false or names of outputs, and %s has no output %q", step.Stage.Name, item.Text).WithHint("%s", stages.Suggest(item.Text, names)))
+	for _, output := range step.Outputs {
+		saved := all || slices.Contains(listed, output.Name)
+		if !save.Given() {
+			saved = output.Type.Saved || output.Stored().Saved
 		}
-	}
-	for _, output := range step.Outputs {
-		saved := all || !save.Given() && output.Type.Saved || !isBool && slices.Contains(chosen, output.Name)
 		if saved && !output.Type.Single() {
-			step.Saved, step.insists = append(step.Saved, output.Name), save.Given()
+			step.Saved = append(step.Saved, output.Name)
 		}
 	}
+	step.saveExplicit = save.Given() && len(step.Saved) > 0
+}
+
+func (r *resolver) listedOutputs(save *spec.Node) []string {
+	step := r.step
+	var listed []string
+	for _, item := range save.AsList() {
+		if _, exists := step.Output(item.Text); !exists && step.outputsKnown {
+			const message = "save takes true, false or names of outputs, and %s has no output %q"
+			r.fail(item.Errorf(message, step.Stage.Name, item.Text).
+				WithHint("%s", stages.Suggest(item.Text, outputNames(step.Outputs))))
+		}
+		listed = append(listed, item.Text)
+	}
+	return listed
 }
 
 // ReadResources reads a map of cpus, gpus, memory and time whose ${…} are filled in.
 func ReadResources(node *spec.Node) (resources Resources, err error) {
-	if node.Given() && node.Kind != spec.Map {
-		return resources, node.Errorf("resources must be a map, not %s", node.Describe()).WithHint("write {cpus: 4, memory: 8GB, time: 2h}")
+	if !node.Given() {
+		return resources, nil
+	}
+	if node.Kind != spec.Map {
+		return resources, node.Errorf("resources must be a map, not %s", node.Describe()).
+			WithHint("write {cpus: 4, memory: 8GB, time: 2h}")
 	}
 	var mistakes diag.List
 	spec.OnlyKeys(node, spec.ResourceNames, "resource", &mistakes)
 	for _, entry := range node.Pairs() {
 		if entry.Given() {
-			mistakes.Add(entry.Place, resources.Set(entry.Key, entry.Text))
+			text := entry.Text
+			if n, whole := eval.Integer(entry.Value); whole {
+				text = strconv.Itoa(n)
+			}
+			mistakes.Add(entry.Place, resources.Set(entry.Key, text))
 		}
 	}
 	return resources, mistakes.Err()

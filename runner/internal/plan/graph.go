@@ -10,46 +10,40 @@ import (
 
 // graph resolves the stages of one point, or those of the summary.
 type graph struct {
-	*Plan
-	point  *Point
-	stages []*spec.Stage
-	view   View // in the summary
+	plan  *Plan
+	point *Point
+	view  View // in the summary
 
 	resolved map[*spec.Stage]*Step
 	order    []*Step
 	trail    []*spec.Stage // being resolved, each for the one before
 }
 
-func (p *Point) graph() *graph {
-	return &graph{Plan: p.plan, point: p, stages: p.plan.Spec.Stages, resolved: map[*spec.Stage]*Step{}}
-}
-
-func (p *Plan) summaryGraph(view View) *graph {
-	return &graph{Plan: p, point: p.basePoint(), stages: p.Spec.Summary, view: view, resolved: map[*spec.Stage]*Step{}}
+// resolveAll returns the steps of the stages at a point, each after those that it needs.
+func resolveAll(stages []*spec.Stage, point *Point, view View) []*Step {
+	g := &graph{
+		plan:     point.plan,
+		point:    point,
+		view:     view,
+		resolved: make(map[*spec.Stage]*Step, len(stages)),
+		order:    make([]*Step, 0, len(stages)),
+	}
+	for _, stage := range stages {
+		g.step(stage)
+	}
+	if len(g.plan.branches) > 0 {
+		g.dropUnpicked()
+	}
+	return g.order
 }
 
 // Summary returns the summary's steps, each after those that it needs. One whose settings read an output
 // for which view answers ErrLater is left out until a later call.
-func (p *Plan) Summary(view View) []*Step { return p.summaryGraph(view).steps() }
+func (p *Plan) Summary(view View) []*Step { return resolveAll(p.Spec.Summary, p.basePoint(), view) }
 
 // SummaryAhead returns the summary's steps as far as they are known before any stage has run.
 func (p *Plan) SummaryAhead() []*Step {
 	return p.Summary(func(string, string) (any, error) { return nil, ErrLater })
-}
-
-// Scope gives expressions the parameters that are the same at every point.
-func (p *Plan) Scope(name, member string) (any, error) {
-	return p.summaryGraph(nil).fixedParam(&reading{point: p.basePoint()}, name, member)
-}
-
-func (g *graph) steps() []*Step {
-	for _, stage := range g.stages {
-		g.step(stage)
-	}
-	if slices.ContainsFunc(g.order, (*Step).picks) {
-		g.dropUnpicked()
-	}
-	return g.order
 }
 
 // step resolves a stage, after those that it needs.
@@ -57,20 +51,21 @@ func (g *graph) step(stage *spec.Stage) *Step {
 	if step := g.resolved[stage]; step != nil {
 		return step
 	}
-	step := g.constant[stage]
+	step := g.plan.fixedSteps[stage]
 	if step != nil {
 		for _, name := range step.After {
-			g.step(g.stageNamed[name])
+			g.step(g.plan.stageNamed[name])
 		}
 	} else {
 		g.trail = append(g.trail, stage)
 		step = resolve(g, stage)
 		g.trail = g.trail[:len(g.trail)-1]
-		if g.checking && !step.perPoint && !stage.InSummary && len(step.mistakes) == 0 {
-			g.constant[stage] = step
+		if g.plan.checking && !step.perPoint && !stage.InSummary && len(step.mistakes) == 0 {
+			g.plan.fixedSteps[stage] = step
 		}
 	}
-	g.resolved[stage], g.order = step, append(g.order, step)
+	g.resolved[stage] = step
+	g.order = append(g.order, step)
 	return step
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -38,27 +39,39 @@ func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*
 	if err != nil {
 		return nil, node.Locate(err)
 	}
-	input := &Input{Label: from.label, Stage: ref.Stage, Member: ref.Member, syntax: syntax}
-	if from.template != nil {
-		input.mentions, r.step.choices = from.template.Text, append(r.step.choices, input)
-	}
+	input := &Input{Label: from.label, Stage: ref.Stage, Member: ref.Member}
 	r.step.Inputs = append(r.step.Inputs, input)
 	if known {
-		if input.Output, err = ref.Choose(outputs, syntax, from.label); err != nil {
-			return nil, node.Errorf("%v", err)
+		input.Output, err = ref.Choose(outputs, syntax, from.label)
+		if err != nil {
+			return nil, node.Wrap(err)
 		}
+		input.As = typeTaken(input.Output, syntax)
 	}
 	input.columns = r.columnsOf(input)
-	if source := r.stageNamed[ref.Stage]; known && r.step.Stage.InSummary && r.varies[source] {
-		if input.Output.Type.Gather == nil {
-			return nil, node.Errorf("%s.%s differs from point to point, and a summary cannot join values of type %s", ref.Stage, input.Output.Name, input.Output.Type.Name).
-				WithHint("make numbers metrics and read the table `sweep`; draw images at each point; or make them again in the summary")
-		}
-		if input.Output.Type == stages.TableType {
-			input.Output.Columns = nil // it gains the swept parameters
+	if known && r.step.Stage.InSummary && r.plan.varies[r.plan.stageNamed[ref.Stage]] {
+		if err := input.joinOverPoints(node, syntax); err != nil {
+			return nil, err
 		}
 	}
 	return &setting{input, "an input"}, nil
+}
+
+// joinOverPoints prepares a summary's input whose stage differs from point to point.
+func (in *Input) joinOverPoints(node *spec.Node, syntax *driver.Syntax) error {
+	if syntax.Bytes && in.Output.Type.Gather != nil {
+		in.As = in.Output.Type // a program gets one table, and not a folder of them
+	}
+	if in.As == stages.TableType {
+		in.Output.Columns = nil // it gains the swept parameters
+	}
+	if in.As.Gather != nil {
+		return nil
+	}
+	const message = "%s.%s differs from point to point, and a summary cannot join values of type %s"
+	return node.Errorf(message, in.Stage, in.Output.Name, in.As.Name).
+		WithHint("make numbers metrics and read the table `sweep`; draw images at each point; " +
+			"or make them again in the summary")
 }
 
 // canRead says why a stage cannot have the named one as an input, or returns nil.
@@ -68,7 +81,7 @@ func (p *Plan) canRead(reader *spec.Stage, name string) error {
 		return fmt.Errorf("%s is made after all points, so only a stage under `summary` can read it", name)
 	case name == spec.SweepTable || stage != nil:
 		return nil
-	case slices.Contains(p.paramNames(), name):
+	case p.isParam(name):
 		return fmt.Errorf("there is no stage %q; to let the parameter choose one, write ${%s}", name, name)
 	}
 	others := slices.DeleteFunc(p.StageNames(), func(other string) bool { return other == reader.Name })
@@ -80,13 +93,13 @@ func (p *Plan) canRead(reader *spec.Stage, name string) error {
 
 // outputsOf makes the step wait for the named stage, and returns its outputs if they are known.
 func (r *resolver) outputsOf(name string) (outputs []stages.Output, known bool, err error) {
-	if err := r.canRead(r.step.Stage, name); err != nil {
+	if err := r.plan.canRead(r.step.Stage, name); err != nil {
 		return nil, false, err
 	}
 	if name == spec.SweepTable {
 		return []stages.Output{SweepOutput}, true, nil
 	}
-	stage := r.stageNamed[name]
+	stage := r.plan.stageNamed[name]
 	needed, err := r.after(stage)
 	if err != nil {
 		return nil, false, err
@@ -94,7 +107,8 @@ func (r *resolver) outputsOf(name string) (outputs []stages.Output, known bool, 
 	if needed != nil {
 		return needed.Outputs, needed.outputsKnown, nil
 	}
-	if outputs, known = r.Outputs(stage); !known {
+	outputs, known = r.plan.Outputs(stage)
+	if !known {
 		r.leaveOut(NeedsAbsent) // it runs at no point
 	}
 	return outputs, known, nil
@@ -102,75 +116,119 @@ func (r *resolver) outputsOf(name string) (outputs []stages.Output, known bool, 
 
 // Choose returns the output that a reference means, among those that suit a syntax. label names what it is for.
 func (ref Reference) Choose(outputs []stages.Output, syntax *driver.Syntax, label string) (stages.Output, error) {
-	var names []string
-	for _, output := range outputs {
-		names = append(names, output.Name)
-	}
 	if ref.Output != "" {
-		i := slices.Index(names, ref.Output)
+		i := slices.IndexFunc(outputs, func(o stages.Output) bool { return o.Name == ref.Output })
 		if i < 0 {
-			return stages.Output{}, fmt.Errorf("%s has no output %q; %s", ref.Stage, ref.Output, stages.Suggest(ref.Output, names))
+			hint := stages.Suggest(ref.Output, outputNames(outputs))
+			return stages.Output{}, fmt.Errorf("%s has no output %q; %s", ref.Stage, ref.Output, hint)
 		}
 		outputs = outputs[i : i+1]
 	}
-	fitting := keep(outputs, func(o stages.Output) bool {
-		return syntax.Takes(o.Type.Name) && (ref.Member == "" || o.Type == stages.FigureType) && lacks(o, syntax.Columns) == ""
+	fitting := outputsWhere(outputs, func(o stages.Output) bool {
+		hasMembers := o.Type == stages.FigureType
+		return typeTaken(o, syntax) != nil && (ref.Member == "" || hasMembers) && mayHaveColumns(o, syntax.Columns)
 	})
-	// Where the type leaves a choice, a count beside a table is not it, and an output called after the input is.
-	for _, likelier := range []func(stages.Output) bool{
+	// Where the type leaves a choice, prefer in turn: an output that has the type as its own, one that is not
+	// a mere count beside a table, and one that is called after the input.
+	preferences := []func(stages.Output) bool{
+		func(o stages.Output) bool { return syntax.Takes(o.Type.Name) },
 		func(o stages.Output) bool { return !o.Type.Single() },
 		func(o stages.Output) bool { return o.Name == label },
-	} {
-		if narrowed := keep(fitting, likelier); len(narrowed) > 0 {
-			fitting = narrowed
+	}
+	for i := 0; i < len(preferences) && len(fitting) > 1; i++ {
+		if preferred := outputsWhere(fitting, preferences[i]); len(preferred) > 0 {
+			fitting = preferred
 		}
 	}
 	switch {
 	case len(fitting) == 1:
 		return fitting[0], nil
 	case len(fitting) > 1:
-		return stages.Output{}, fmt.Errorf("%s has several outputs that would do; write %s", ref.Stage, alternatives(fitting, func(o stages.Output) string { return ref.Stage + "." + o.Name }, "or"))
+		choices := joinWords(references(ref.Stage, fitting), "or")
+		return stages.Output{}, fmt.Errorf("%s has several outputs that would do; write %s", ref.Stage, choices)
 	case len(outputs) == 0:
 		return stages.Output{}, fmt.Errorf("%s has no outputs", ref.Stage)
 	}
-	wanted := alternatives(syntax.Accepts, func(name string) string { return name }, "or")
+	return stages.Output{}, ref.wrongType(outputs, syntax, label)
+}
+
+// typeTaken returns the type as which an input takes an output: its own, or that of a view. It is nil if none fits.
+func typeTaken(output stages.Output, syntax *driver.Syntax) *stages.Type {
+	if syntax.Bytes && syntax.Takes(output.Stored().Name) {
+		return output.Stored()
+	}
+	if syntax.Takes(output.Type.Name) {
+		return output.Type
+	}
+	for _, view := range output.Views {
+		if syntax.Takes(view.Type.Name) {
+			return view.Type
+		}
+	}
+	if stored := output.Stored(); syntax.Takes(stored.Name) {
+		return stored
+	}
+	return nil
+}
+
+func (ref Reference) wrongType(outputs []stages.Output, syntax *driver.Syntax, label string) error {
+	wanted := joinWords(syntax.Accepts, "or")
 	if len(syntax.Columns) > 0 {
-		wanted += " with the columns " + alternatives(syntax.Columns, func(name string) string { return name }, "and")
+		wanted += " with the columns " + joinWords(syntax.Columns, "and")
 	} else if ref.Member != "" {
 		wanted = "figure, since it names a member"
 	}
-	given := alternatives(outputs, func(o stages.Output) string {
-		if o.Name == o.Type.Name {
-			return o.Name
-		}
-		return fmt.Sprintf("%s (%s)", o.Name, o.Type.Name)
-	}, "and")
-	return stages.Output{}, fmt.Errorf("%s takes the type %s, but %s gives %s", label, wanted, ref.Stage, given)
-}
-
-// lacks returns one of the wanted columns that an output is known not to have.
-func lacks(output stages.Output, wanted []string) string {
-	for _, column := range wanted {
-		if output.Columns != nil && !slices.ContainsFunc(output.Columns, func(c stages.Column) bool { return c.Name == column }) {
-			return column
+	given := outputNames(outputs)
+	for i, output := range outputs {
+		if output.Name != output.Type.Name {
+			given[i] += " (" + output.Type.Name + ")"
 		}
 	}
-	return ""
+	return fmt.Errorf("%s takes the type %s, but %s gives %s", label, wanted, ref.Stage, joinWords(given, "and"))
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}
-
-// alternatives writes "a, b or c".
-func alternatives[T any](items []T, text func(T) string, conjunction string) (list string) {
-	for i, item := range items {
-		if i > 0 && i == len(items)-1 {
-			list += " " + conjunction + " "
-		} else if i > 0 {
-			list += ", "
+// mayHaveColumns is false if an output is known to lack one of the wanted columns.
+func mayHaveColumns(output stages.Output, wanted []string) bool {
+	for _, name := range wanted {
+		if output.Columns != nil && !slices.Contains(columnNames(output.Columns), name) {
+			return false
 		}
-		list += text(item)
 	}
-	return list
+	return true
+}
+
+func outputsWhere(outputs []stages.Output, wanted func(stages.Output) bool) []stages.Output {
+	var found []stages.Output
+	for _, output := range outputs {
+		if wanted(output) {
+			found = append(found, output)
+		}
+	}
+	return found
+}
+
+func outputNames(outputs []stages.Output) []string {
+	var names []string
+	for _, output := range outputs {
+		names = append(names, output.Name)
+	}
+	return names
+}
+
+// references writes stage.output for each output.
+func references(stage string, outputs []stages.Output) []string {
+	var texts []string
+	for _, output := range outputs {
+		texts = append(texts, stage+"."+output.Name)
+	}
+	return texts
+}
+
+// joinWords writes "a, b or c".
+func joinWords(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }

@@ -67,7 +67,7 @@ func (p *Plan) outputsReadBy(formulas []spec.Entry, expectations []spec.Expectat
 	var outputs []Reference
 	seen := map[Reference]bool{}
 	for _, node := range expressionsOf(formulas, expectations) {
-		for _, ref := range refsOf(node) {
+		for _, ref := range node.Refs() {
 			output := Reference{Stage: ref.Name}
 			if p.ReadsStage(ref) {
 				output.Output = ref.Member
@@ -147,6 +147,10 @@ func (m *measurer) metric(formula spec.Entry) metricValue {
 	}
 	switch {
 	case err == nil:
+		// A metric goes through files that do not tell 1.0 from 1, and must be the same whether or not it has.
+		if x, isFloat := value.(float64); isFloat {
+			value = eval.Whole(x)
+		}
 		return metricValue{value: value}
 	case isAbsent(err):
 		return metricValue{absent: true}
@@ -160,11 +164,11 @@ func (m *measurer) metric(formula spec.Entry) metricValue {
 func (m *measurer) verdict(expectation spec.Expectation) (verdict Verdict, detail string) {
 	for _, node := range expectation.Expressions() {
 		m.readEmpty = false
-		holds, err := Truth(node, m.scope)
+		holds, err := m.holds(node)
 		switch {
 		case isAbsent(err):
 			return Skipped, ""
-		case err != nil && m.readEmpty:
+		case errors.Is(err, eval.ErrEmptyValue) || err != nil && m.readEmpty:
 			return m.unmet(node, "this reads a value that is empty")
 		case err != nil:
 			m.result.Problems = append(m.result.Problems, Problem{Of: "expect", Err: node.Wrap(err)})
@@ -176,6 +180,32 @@ func (m *measurer) verdict(expectation spec.Expectation) (verdict Verdict, detai
 		}
 	}
 	return Met, ""
+}
+
+// holds evaluates an expectation or its condition. A result that is empty must not pass a comparison,
+// but a parameter that is empty was meant to be.
+func (m *measurer) holds(node *spec.Node) (bool, error) {
+	isEmptyParam := func(ref eval.Ref) bool {
+		if !m.plan.isParam(ref.Name) {
+			return false
+		}
+		value, _ := m.params(ref.Name, ref.Member)
+		if entries, isMap := value.(eval.Map); isMap && ref.Member != "" {
+			value, _ = entries.Get(ref.Member)
+		}
+		return value == nil
+	}
+	if node.Expression.Reads(isEmptyParam) {
+		return Truth(node, m.scope)
+	}
+	value, err := node.Expression.EvalStrict(m.scope)
+	if err != nil {
+		return false, node.Locate(err)
+	}
+	if value == nil {
+		return false, eval.ErrEmptyValue
+	}
+	return truthOf(node, value)
 }
 
 func (m *measurer) unmet(node *spec.Node, message string) (verdict Verdict, detail string) {
@@ -229,14 +259,14 @@ func (m *measurer) valuesRead(expression *eval.Expression) string {
 	for _, ref := range expression.Refs {
 		name := ref.Name
 		value, err := m.scope(ref.Name, ref.Member)
-		if owner, isMap := value.(map[string]any); isMap && ref.Member != "" {
+		if owner, isMap := eval.AsMap(value); isMap && ref.Member != "" {
 			name += "." + ref.Member
-			value = owner[ref.Member]
+			value, _ = owner.Get(ref.Member)
 		}
 		if err != nil || !eval.Single(value) {
 			continue
 		}
-		fact := name + " = " + stages.FormatCell(value)
+		fact := name + " = " + eval.Text(value)
 		if value == nil {
 			fact = name + " is empty"
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 const measured = `
-params: {size: 10}
+params: {size: 10, mode: null}
 stages:
   full: {use: make}
   empty: {use: make}
@@ -35,6 +35,9 @@ func TestVerdicts(t *testing.T) {
 		"loss < 1":                      "unmet loss is empty",
 		"twice < 1":                     "unmet twice is empty",
 		"loss != nil":                   "unmet loss is empty",
+		"loss != 5":                     "unmet loss is empty",
+		"empty.count < 1":               "unmet empty.count is empty",
+		"{if: mode == 1, that: n == 4}": "skipped mode is empty",
 		"loss == nil":                   "met",
 		"or_else == 7":                  "met",
 		"{if: size > 10, that: n == 4}": "skipped size = 10",

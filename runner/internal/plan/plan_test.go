@@ -17,9 +17,10 @@ import (
 // The tests' stages are planned, and never run.
 type (
 	anyIn struct {
-		From  *stages.Images `xp:"from,optional"`
-		Value any            `xp:"value,optional"`
-		Files []stages.Path  `xp:"files,optional"`
+		From    *stages.Images `xp:"from,optional"`
+		Value   any            `xp:"value,optional"`
+		Files   []stages.Path  `xp:"files,optional"`
+		Scripts []stages.Path  `xp:"scripts,optional,keep"`
 	}
 	imagesOut struct {
 		Images *stages.Images `xp:"images"`
@@ -77,7 +78,7 @@ func running(p *Plan) string {
 }
 
 func TestOnlyThePickedBranchRuns(t *testing.T) {
-	const branches = `
+	const spec = `
 params: {branch: raw, drawn: true}
 stages:
   raw: {use: make}
@@ -87,18 +88,46 @@ stages:
   fit: {use: make, from: "${branch}", if: drawn}
   picture: {use: draw, from: fit}
 `
+	const swept = "\nsweep: {grid: {branch: [raw, blurred.images, other]}}"
 	for _, c := range []struct{ more, set, want string }{
-		{"", "branch=raw", "fit picture raw"},
-		{"", "branch=other", "fit other picture raw"},
-		{"", "branch=blurred.images", "blurred fit half picture raw"},
-		{"  view: {use: draw, from: half}", "branch=raw", "fit half picture raw view"},
-		{"  kept: {use: make, from: half, save: true}", "branch=raw", "fit half kept picture raw"},
-		{"metrics: {n: other.count}", "branch=raw", "fit other picture raw"},
-		{"summary: {all: {use: draw, from: half}}", "branch=raw", "fit half picture raw"},
-		{"", "drawn=false", ""},
+		{"", "branch=raw", "blurred fit half other picture raw"},
+		{"branches: {branch: other}", "branch=raw", "blurred fit half picture raw"},
+		{swept, "drawn=true", "fit picture raw"},
+		{swept, "branch=other", "fit other picture raw"},
+		{swept, "branch=blurred.images", "blurred fit half picture raw"},
+		{"  view: {use: draw, from: half}" + swept, "branch=raw", "fit half picture raw view"},
+		{"  kept: {use: make, from: half, save: true}" + swept, "branch=raw", "fit half kept picture raw"},
+		{"metrics: {n: other.count}" + swept, "branch=raw", "fit other picture raw"},
+		{"summary: {all: {use: draw, from: half}}" + swept, "branch=raw", "fit half picture raw"},
+		{"branches: {branch: [blurred, other]}", "drawn=false", ""},
 	} {
-		if got := running(mustPlan(t, branches+c.more, c.set)); got != c.want {
+		if got := running(mustPlan(t, spec+c.more, c.set)); got != c.want {
 			t.Errorf("with %q and %s, these run: %s; want %s", c.more, c.set, got, c.want)
+		}
+	}
+}
+
+func TestABranchMayBeNamedInPieces(t *testing.T) {
+	p := mustPlan(t, `
+stages: {pre_a: {use: make}, pre_b: {use: make}, fit: {use: make, from: "pre_${kind}"}}
+sweep: {grid: {kind: [a, b]}}`)
+	if got := running(p); got != "fit pre_a" {
+		t.Errorf("these run: %s", got)
+	}
+}
+
+func TestOnlyWhatIsReadCanBeSet(t *testing.T) {
+	const spec = `
+params: {direct: 1, base: 1, derived: '${base}', idle: 1, from_idle: '${idle}', opt: {rate: 1, decay: 1}, rare: 1}
+stages:
+  a: {use: make, value: '${[direct, derived, opt.rate]}'}
+  b: {use: make, value: '${rare}', if: false}`
+	for name, read := range map[string]bool{
+		"direct": true, "base": true, "opt.rate": true, "rare": true, "idle": false, "from_idle": false, "opt.decay": false,
+	} {
+		_, err := tryPlan(t, spec, name+"=2")
+		if read && err != nil || !read && (err == nil || !strings.Contains(err.Error(), "nothing in the spec reads "+name)) {
+			t.Errorf("--set %s gives %v", name, err)
 		}
 	}
 }

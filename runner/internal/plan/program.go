@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/eval"
@@ -25,14 +22,12 @@ type program struct {
 }
 
 func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, error) {
-	defined := func(name string) bool {
-		return r.point.param(name) != nil || r.step.Stage.InSummary && r.stageNamed[name] != nil
-	}
-	p := &program{result: syntax.Result.Kind(), fields: envFields(syntax.Env, defined), captured: map[eval.Ref]any{}}
-	var err error
-	if p.expression, err = r.expressionOf(node, p.fields); err != nil {
+	fields := envFields(syntax.Env, func(name string) bool { return r.plan.hidesField(name, r.step.Stage.InSummary) })
+	expression, err := r.expressionOf(node, fields)
+	if err != nil {
 		return nil, node.Locate(err)
 	}
+	p := &program{expression: expression, result: syntax.Result.Kind(), fields: fields, captured: map[eval.Ref]any{}}
 	for _, ref := range p.expression.Refs {
 		// In a table any other name may be a column, and so may a swept parameter's in the summary.
 		if _, own := p.fields[ref.Name]; own || p.fields == nil && !r.visible(ref) {
@@ -40,13 +35,13 @@ func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, er
 		}
 		value, err := r.scope(ref.Name, ref.Member)
 		if err == nil {
-			value, err = eval.Plain(value)
+			value, err = eval.Data(value)
 		}
 		if err != nil {
 			return nil, node.Locate(err)
 		}
 		label := ref.Name
-		if r.ReadsStage(ref) {
+		if r.plan.ReadsStage(ref) {
 			label += "." + ref.Member
 		}
 		p.captured[eval.Ref{Name: ref.Name, Member: ref.Member}] = value
@@ -55,9 +50,14 @@ func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, er
 	return &setting{p, p.expression.Text}, nil
 }
 
-// expressionOf returns a node's expression. Where the node is ${name} and the parameter holds text, that text is the expression.
+// expressionOf returns a node's expression.
+// Where the node is ${name} and the parameter holds text, that text is the expression.
 func (r *resolver) expressionOf(node *spec.Node, fields map[string]int) (*eval.Expression, error) {
-	if t := node.Template; t != nil && t.Whole() && !t.Holes[0].Reads(func(ref eval.Ref) bool { _, own := fields[ref.Name]; return own || !r.visible(ref) }) {
+	knownOnlyToStage := func(ref eval.Ref) bool {
+		_, own := fields[ref.Name]
+		return own || !r.visible(ref)
+	}
+	if template := node.Template; template != nil && template.Whole() && !template.Holes[0].Reads(knownOnlyToStage) {
 		value, err := node.Eval(r.scope)
 		if err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (r *resolver) expressionOf(node *spec.Node, fields map[string]int) (*eval.E
 func (r *resolver) visible(ref eval.Ref) bool {
 	param := r.point.param(ref.Name)
 	if r.step.Stage.InSummary {
-		return r.ReadsStage(ref) || param != nil && param.swept == 0
+		return r.plan.ReadsStage(ref) || param != nil && param.swept == 0
 	}
 	return param != nil
 }
@@ -85,6 +85,11 @@ func (r *resolver) keyBy(param string, value any) {
 	if _, known := r.step.Params.Get(param); !known {
 		r.step.Params = append(r.step.Params, stages.Entry[any]{Label: param, Value: value})
 	}
+}
+
+// hidesField reports whether the spec defines a name that a stage's expressions can see.
+func (p *Plan) hidesField(name string, inSummary bool) bool {
+	return p.isParam(name) || inSummary && p.stageNamed[name] != nil
 }
 
 // envFields returns the positions of a struct's fields by their names in expressions, or nil for a table's row.
@@ -135,10 +140,13 @@ func (p *program) Evaluator() func(env any) (any, error) {
 	}
 }
 
+// coerce converts an expression's result to the kind that its stage expects.
 func coerce(value any, kind reflect.Kind) (any, error) {
 	number, isNumber := stages.Number(value)
 	switch {
-	case kind == reflect.Interface || reflect.ValueOf(value).Kind() == kind:
+	case kind == reflect.Interface:
+		return eval.Plain(value)
+	case reflect.ValueOf(value).Kind() == kind:
 		return value, nil
 	case kind == reflect.Float64 && isNumber:
 		return number, nil
@@ -148,54 +156,4 @@ func coerce(value any, kind reflect.Kind) (any, error) {
 		return nil, errors.New("it must be true or false, not " + eval.Describe(value))
 	}
 	return nil, errors.New("it must be a number, not " + eval.Describe(value))
-}
-
-// variable matches a shell's ways to name one: $name, ${name}, ${name:-default}, ${#name} and $((name + 1)).
-var (
-	variable   = regexp.MustCompile(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
-	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
-)
-
-// script finds the parameters that a script names.
-func (r *resolver) script(node *spec.Node) (*setting, error) {
-	script := stages.Script{Text: node.Text, Params: map[string]string{}}
-	for _, use := range variable.FindAllString(node.Text, -1) {
-		for _, name := range identifier.FindAllString(use, -1) {
-			_, done := script.Params[name]
-			if done || r.point.param(name) == nil && !slices.Contains(r.Swept, name) || r.setsVariable(name) {
-				continue
-			}
-			value, err := r.scope(name, "")
-			if err != nil {
-				return nil, node.Locate(err)
-			}
-			script.Params[name] = stages.FormatCell(value)
-			r.keyBy(name, value)
-			if err := r.implicitPath(name, script.Params[name]); err != nil {
-				return nil, node.Errorf("%v", err)
-			}
-		}
-	}
-	return &setting{script, script.Text}, nil
-}
-
-// setsVariable reports whether a summary stage has its own value for a swept parameter, as a key in one of its maps.
-func (r *resolver) setsVariable(name string) bool {
-	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(r.step.Stage.Kind.Fields, func(field driver.Field) bool {
-		return field.Syntax.Form == driver.MapForm && r.step.Stage.Settings[field.Name].Get(name).Given()
-	})
-}
-
-// implicitPath keys a step by the content of what a parameter names by an absolute path.
-func (r *resolver) implicitPath(name, value string) error {
-	if !filepath.IsAbs(value) || filepath.Dir(value) == value {
-		return nil
-	}
-	if info, err := os.Stat(value); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
-		return nil
-	}
-	key := listingKey{written: value, location: value}
-	found, err := r.find(key)
-	r.step.Paths = append(r.step.Paths, &Path{Path: found, Label: "$" + name, Implicit: true, listing: key})
-	return err
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,15 +13,17 @@ import (
 
 // resolver builds one step.
 type resolver struct {
-	*graph
+	plan    *Plan
+	point   *Point
+	graph   *graph // for the steps that this one needs
 	step    *Step
 	reading reading
 	partial bool // a setting is missing, through a mistake or because its value is not known
 }
 
 func resolve(g *graph, stage *spec.Stage) *Step {
-	r := &resolver{graph: g, step: &Step{Stage: stage, arguments: map[string]any{}}, reading: reading{point: g.point}}
-	step := r.step
+	step := &Step{Stage: stage, arguments: map[string]any{}}
+	r := &resolver{plan: g.plan, point: g.point, graph: g, step: step, reading: reading{point: g.point}}
 	runs := stage.Kind != nil && r.condition()
 	if runs {
 		r.settings()
@@ -30,12 +31,12 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 		r.declare()
 		r.reshape()
 	}
-	step.reads = r.reading.swept
+	step.reads = r.reading.swept // what is read from here on cannot change an output
 	if runs {
 		r.common()
 	}
 	step.varies = step.varies || step.reads != 0
-	step.perPoint = step.perPoint || step.varies || r.reading.swept != 0
+	step.perPoint = step.varies || r.reading.swept != 0
 	return step
 }
 
@@ -58,7 +59,7 @@ func (r *resolver) leaveOut(reason Reason) {
 	}
 }
 
-// condition reports whether there is a point in looking at the settings.
+// condition reports whether the settings are to be resolved: unless the stage's `if` is false.
 func (r *resolver) condition() bool {
 	if r.step.Stage.If == nil {
 		return true
@@ -68,7 +69,6 @@ func (r *resolver) condition() bool {
 		r.fail(err)
 	} else if !holds {
 		r.leaveOut(ByCondition)
-		r.noteChoices()
 	}
 	return holds || err != nil
 }
@@ -78,41 +78,33 @@ func (r *resolver) scope(name, member string) (any, error) {
 	if !r.step.Stage.InSummary {
 		return r.reading.scope(name, member)
 	}
-	if name == spec.SweepTable && r.point.param(name) == nil {
-		return r.view(name, "")
+	if r.plan.isSweepTable(name) {
+		return r.graph.view(name, "")
 	}
-	if !r.ReadsStage(eval.Ref{Name: name, Member: member}) {
-		return r.fixedParam(&r.reading, name, member)
+	if !r.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
+		return r.reading.fixedScope(name, member)
 	}
-	if _, err := r.after(r.stageNamed[name]); err != nil {
+	if _, err := r.after(r.plan.stageNamed[name]); err != nil {
 		return nil, err
 	}
-	value, err := r.view(name, member)
+	value, err := r.graph.view(name, member)
 	return map[string]any{member: value}, err
 }
 
-// fixedParam reads a parameter where there is no point.
-func (g *graph) fixedParam(reading *reading, name, member string) (any, error) {
-	param := reading.point.param(name)
-	if slices.Contains(g.Swept, name) || param != nil && param.swept != 0 {
-		return nil, &eval.Error{Message: fmt.Sprintf("%s differs from point to point, so it has no one value here", name), Hint: "read it from a table, as in top.table[0]." + name}
-	}
-	return reading.scope(name, member)
-}
-
-// after makes the step wait for a stage. It returns that stage's step, or nil where the summary reads a stage of the points.
+// after makes the step wait for a stage.
+// It returns that stage's step, or nil where the summary reads a stage of the points.
 func (r *resolver) after(stage *spec.Stage) (*Step, error) {
 	if stage.InSummary != r.step.Stage.InSummary {
 		return nil, nil
 	}
-	needed, err := r.need(stage)
+	needed, err := r.graph.need(stage)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Contains(r.step.After, stage.Name) {
 		r.step.After = append(r.step.After, stage.Name)
 	}
-	r.step.varies, r.step.perPoint = r.step.varies || needed.varies, r.step.perPoint || needed.varies
+	r.step.varies = r.step.varies || needed.varies
 	if needed.LeftOut == Later {
 		r.leaveOut(Later)
 	} else if needed.LeftOut != "" {
@@ -151,31 +143,47 @@ func (r *resolver) byDefault(field *driver.Field) (*setting, error) {
 	if field.Default == "" {
 		return nil, nil
 	}
-	node, known := r.defaults.Load(field)
+	node, known := r.plan.defaults.Load(field)
 	if !known {
-		var err error
-		if node, err = spec.Default(field, r.step.Stage.Place); err != nil {
+		parsed, err := spec.Default(field, r.step.Stage.Place)
+		if err != nil {
 			return nil, err
 		}
-		r.defaults.Store(field, node)
+		node = parsed
+		r.plan.defaults.Store(field, node)
 	}
 	return r.setting(node.(*spec.Node), field.Syntax, field.Name)
 }
 
 // declare runs the stage's own checks, and learns its outputs.
 func (r *resolver) declare() {
-	step := r.step
-	call, err := step.Bind(func(*Input) any { return driver.Pending{} }, func(p *Path) stages.Path { return p.Path })
-	var outputs []stages.Output
-	if err == nil {
-		outputs, err = call.Check()
-	}
-	whole := !r.partial && !step.Stage.Broken
-	if err != nil && whole && step.LeftOut != NeedsAbsent {
+	step, kind := r.step, r.step.Stage.Kind
+	outputs, err := r.bindPending()
+	complete := !r.partial && !step.Stage.Broken
+	// The stage's complaint about incomplete settings would only repeat another.
+	if err != nil && complete && step.LeftOut != NeedsAbsent {
 		r.fail(step.PlaceOf(err).Errorf("%v", err))
 	}
-	step.Pending, step.Outputs, step.outputsKnown = call, step.Stage.Kind.Outputs, !step.Stage.Kind.Declares()
 	if err == nil && len(step.mistakes) == 0 && !step.Stage.Broken {
-		step.Outputs, step.outputsKnown = outputs, whole || len(outputs) > 0
+		step.Outputs = outputs
+		step.outputsKnown = complete || len(outputs) > 0
+	} else {
+		step.Outputs = kind.Outputs
+		step.outputsKnown = !kind.Declares()
 	}
+}
+
+// bindPending sets the step's Pending, and returns its outputs.
+func (r *resolver) bindPending() ([]stages.Output, error) {
+	pending := func(*Input) any { return driver.Pending{} }
+	listed := func(path *Path) stages.Path { return path.Path }
+	call, err := r.step.Bind(pending, listed)
+	if err != nil {
+		return nil, err
+	}
+	r.step.Pending = call
+	if r.point.checked {
+		return call.Outputs()
+	}
+	return call.Check()
 }

@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
@@ -13,15 +13,17 @@ import (
 	"github.com/xp/xp/stages/driver"
 )
 
-// setting is a value twice over: for the stage, and as plain data for the key.
+// setting is an evaluated setting.
 type setting struct {
-	argument, data any
+	argument any // for the stage
+	data     any // for the key
 }
 
 // origin says where a piece of a setting came from.
 type origin struct {
 	label    string
 	template *spec.Node // the ${…} that gave it, if any
+	excluded string     // the "!pattern"s of the list that it is in
 }
 
 // setting evaluates a node by a syntax. It returns nil if the node is missing or empty.
@@ -37,7 +39,9 @@ func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) 
 		return nil, spec.ErrReported
 	case syntax.Form == driver.ExprForm && node.Kind == spec.Scalar:
 		return r.program(node, syntax)
-	case node.Template != nil && (node.Expression == nil || syntax.Form != driver.ListForm):
+	case node.Expression != nil && syntax.Form == driver.ListForm: // one expression in place of a list of them
+		return r.list(node, syntax.Item, from)
+	case node.Template != nil:
 		value, err := r.point.evaluate(node, r.scope)
 		if err != nil {
 			return nil, err
@@ -48,14 +52,18 @@ func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) 
 	switch syntax.Form {
 	case driver.DataForm:
 		value, err := r.point.evaluate(node, r.scope)
+		if err == nil {
+			value, err = eval.Plain(value)
+		}
 		return &setting{value, value}, err
 	case driver.ListForm:
 		return r.list(node, syntax.Item, from)
 	case driver.MapForm, driver.LabelledForm:
-		return r.table(node, syntax, from)
+		return r.entries(node, syntax, from)
 	}
 	if node.Kind != spec.Scalar {
-		return nil, node.Errorf("%s takes one value, not %s", from.label, node.Describe()).WithHint("to try several, make it a parameter and list them under sweep")
+		return nil, node.Errorf("%s takes one value, not %s", from.label, node.Describe()).
+			WithHint("to try several, make it a parameter and list them under sweep")
 	}
 	switch syntax.Form {
 	case driver.InputForm:
@@ -77,9 +85,13 @@ func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) 
 
 func (r *resolver) list(node *spec.Node, item *driver.Syntax, from origin) (*setting, error) {
 	arguments, data := []any{}, []any{}
-	for i, each := range node.AsList() {
+	items := node.AsList()
+	if item.Keep {
+		items, from.excluded = r.splitExclusions(items)
+	}
+	for i, each := range items {
 		within := from
-		within.label = fmt.Sprintf("%s[%d]", from.label, i)
+		within.label = from.label + "[" + strconv.Itoa(i) + "]"
 		value, err := r.convert(each, item, within)
 		if err == nil && value == nil {
 			err = each.Errorf("%s is empty", within.label)
@@ -88,12 +100,13 @@ func (r *resolver) list(node *spec.Node, item *driver.Syntax, from origin) (*set
 			r.fail(err)
 			continue
 		}
-		arguments, data = append(arguments, value.argument), append(data, value.data)
+		arguments = append(arguments, value.argument)
+		data = append(data, value.data)
 	}
 	return &setting{arguments, data}, nil
 }
 
-func (r *resolver) table(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
+func (r *resolver) entries(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
 	if node.Kind == spec.Scalar && syntax.Single {
 		value, err := r.convert(node, syntax.Item, from)
 		if value != nil {
@@ -102,13 +115,16 @@ func (r *resolver) table(node *spec.Node, syntax *driver.Syntax, from origin) (*
 		return value, err
 	}
 	if node.Kind != spec.Map {
-		return nil, node.Errorf("%s must be a map, not %s", from.label, node.Describe()).WithHint("write one `name: value` on each line")
+		return nil, node.Errorf("%s must be a map, not %s", from.label, node.Describe()).
+			WithHint("write one `name: value` on each line")
 	}
 	entries := node.Entries
 	if syntax.Form == driver.MapForm {
-		entries = slices.SortedFunc(slices.Values(entries), func(a, b spec.Entry) int { return strings.Compare(a.Key, b.Key) })
+		entries = node.SortedEntries()
 	}
-	arguments, unordered, ordered := stages.Labelled[any]{}, map[string]any{}, []any{}
+	arguments := stages.Labelled[any]{}
+	unordered := map[string]any{}
+	ordered := []any{}
 	for _, entry := range entries {
 		within := from
 		within.label += "." + entry.Key
@@ -117,7 +133,8 @@ func (r *resolver) table(node *spec.Node, syntax *driver.Syntax, from origin) (*
 			r.fail(err)
 		} else if value != nil {
 			arguments = append(arguments, stages.Entry[any]{Label: entry.Key, Value: value.argument})
-			unordered[entry.Key], ordered = value.data, append(ordered, []any{entry.Key, value.data})
+			unordered[entry.Key] = value.data
+			ordered = append(ordered, []any{entry.Key, value.data})
 		}
 	}
 	if syntax.Form == driver.MapForm {
@@ -128,49 +145,55 @@ func (r *resolver) table(node *spec.Node, syntax *driver.Syntax, from origin) (*
 
 // scalar converts a node to a number, a truth value or text, within the syntax's limits.
 func scalar(node *spec.Node, syntax *driver.Syntax, from origin) (any, *diag.Error) {
-	label := from.label
-	wrong := func(kind string) *diag.Error {
-		mistake := node.Errorf("%s must be %s, not %s", label, kind, node.Describe())
-		switch _, isText := node.Value.(string); {
-		case !isText:
-		case !spec.StaysText(node.Text):
-			return mistake.WithHint("leave out the quotes")
-		case from.template != nil && strings.Contains(node.Text, ","):
-			return mistake.WithHint("to sweep several values, put them in brackets: [%s]", node.Text)
-		case from.template == nil && syntax.Form != driver.BoolForm:
-			return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${} "))
-		}
-		return mistake
-	}
 	switch syntax.Form {
 	case driver.TextForm:
 		if len(syntax.Choices) > 0 && !slices.Contains(syntax.Choices, node.Text) {
-			return nil, node.Errorf("%s cannot be %q", label, node.Text).WithHint("%s", stages.Suggest(node.Text, syntax.Choices))
+			return nil, node.Errorf("%s cannot be %q", from.label, node.Text).
+				WithHint("%s", stages.Suggest(node.Text, syntax.Choices))
 		}
 		return node.Text, nil
 	case driver.BoolForm:
 		if _, ok := node.Value.(bool); !ok {
-			return nil, wrong("true or false")
+			return nil, wrongScalar(node, syntax, from, "true or false")
 		}
 		return node.Value, nil
 	}
 	number, isNumber := stages.Number(node.Value)
-	_, whole := node.Value.(int)
+	integer, whole := eval.Integer(node.Value)
+	var wanted string
 	switch {
-	case syntax.Form == driver.IntForm && !whole && math.Abs(number) > 1<<53:
-		return nil, wrong("a whole number of at most 15 digits")
+	case syntax.Form == driver.IntForm && !whole && math.Abs(number) >= 1<<53:
+		wanted = "a whole number of at most 15 digits"
 	case syntax.Form == driver.IntForm && !whole:
-		return nil, wrong("a whole number")
+		wanted = "a whole number"
 	case !isNumber || math.IsNaN(number) || math.IsInf(number, 0):
-		return nil, wrong("a number")
+		wanted = "a number"
 	case syntax.Min != nil && number < *syntax.Min:
-		return nil, wrong("at least " + stages.FormatCell(*syntax.Min))
+		wanted = "at least " + stages.FormatCell(*syntax.Min)
 	case syntax.Above != nil && number <= *syntax.Above:
-		return nil, wrong("above " + stages.FormatCell(*syntax.Above))
+		wanted = "above " + stages.FormatCell(*syntax.Above)
 	case syntax.Max != nil && number > *syntax.Max:
-		return nil, wrong("at most " + stages.FormatCell(*syntax.Max))
+		wanted = "at most " + stages.FormatCell(*syntax.Max)
 	case syntax.Form == driver.IntForm:
-		return node.Value, nil
+		return integer, nil
+	default:
+		return number, nil
 	}
-	return number, nil
+	return nil, wrongScalar(node, syntax, from, wanted)
+}
+
+// wrongScalar is the mistake of a value that is not as wanted. Text where none belongs has some common causes.
+func wrongScalar(node *spec.Node, syntax *driver.Syntax, from origin, wanted string) *diag.Error {
+	mistake := node.Errorf("%s must be %s, not %s", from.label, wanted, node.Describe())
+	_, isText := node.Value.(string)
+	switch {
+	case !isText:
+	case !spec.StaysText(node.Text):
+		return mistake.WithHint("leave out the quotes")
+	case from.template != nil && strings.Contains(node.Text, ","):
+		return mistake.WithHint("to sweep several values, put them in brackets: [%s]", node.Text)
+	case from.template == nil && syntax.Form != driver.BoolForm:
+		return mistake.WithHint("a parameter or an expression is written ${%s}", strings.Trim(node.Text, "${} "))
+	}
+	return mistake
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
 )
 
 // Step is a stage at one point, with its settings evaluated. Points share steps, so a Step never changes.
@@ -15,7 +14,7 @@ type Step struct {
 	Stage   *spec.Stage
 	LeftOut Reason // why it does not run; empty if it does
 
-	// Settings and Params are plain data for the key: the settings after defaults, and the parameters
+	// Settings and Params are data for the key: the settings after defaults, and the parameters
 	// that the stage's own expressions and scripts read.
 	Settings, Params stages.Labelled[any]
 	Inputs           []*Input
@@ -29,13 +28,12 @@ type Step struct {
 	Resources Resources
 
 	arguments    map[string]any // as for Kind.Bind, but with *Input and *Path
-	choices      []*Input       // the inputs that a parameter chooses, or would if the step ran
 	columns      []string       // those that a summary step's table may have, if it is known from its input's
 	mistakes     []error
 	outputsKnown bool
-	insists      bool     // on being saved, whatever else uses it
-	reads        sweptSet // by what decides its outputs
-	varies       bool     // through reads, or through a step that it needs
+	saveExplicit bool     // its `save` asks for outputs, so it runs even if nothing uses it
+	reads        sweptSet // the swept parameters that its settings and its `if` read
+	varies       bool     // it reads a swept parameter, or a step that it needs varies
 	perPoint     bool     // it varies, or its caption, save or resources do
 }
 
@@ -64,10 +62,10 @@ type Input struct {
 	Stage  string // or "sweep"
 	Output stages.Output
 	Member string // of a figure set
+	// As is the type that the setting gets: Output.Stored(), or that of one of Output.Views.
+	As *stages.Type
 
-	syntax   *driver.Syntax
-	mentions string   // the text that chose it
-	columns  []string // those that a table may have; nil if they are not known
+	columns []string // those that a table may have; nil if they are not known
 }
 
 // Path is a file, folder or glob that a step reads.

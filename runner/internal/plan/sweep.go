@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 )
 
@@ -50,15 +51,18 @@ func (p *Plan) combinations() int {
 // combination returns the point with that number among all combinations, the first axis slowest.
 func (p *Plan) combination(number int) *Point {
 	point := p.basePoint()
+	values := make([]param, len(p.Swept))
 	position := len(p.Swept)
 	for _, axis := range slices.Backward(p.axes) {
+		step := number % axis.length
+		number /= axis.length
 		for _, column := range slices.Backward(axis.columns) {
 			position--
-			if value, given := column.at(number % axis.length); given {
-				point.params[column.name] = &param{value: value, node: column.written(number % axis.length), swept: 1 << position}
+			if value, given := column.at(step); given {
+				values[position] = param{value: value, node: column.written(step), swept: 1 << position}
+				point.params[column.name] = &values[position]
 			}
 		}
-		number /= axis.length
 	}
 	return point
 }
@@ -79,49 +83,70 @@ func (p *Plan) sweptAt(name string) diag.Place {
 
 // expandSweep evaluates the sweep's values, which see the parameters' defaults. A sweep with mistakes becomes one point
 // whose swept parameters have no values, at which the rest of the spec can still be checked.
-func (c checker) expandSweep() {
-	e := expander{base: c.basePoint()}
-	for _, section := range c.Spec.Sweep.Axes {
-		map[string]func(*spec.Node){"grid": e.grid, "zip": e.zip, "points": e.points, "random": e.random}[section.Key](section.Node)
+func (c *checker) expandSweep() {
+	p := c.plan
+	e := expander{base: p.basePoint()}
+	for _, section := range c.spec.Sweep.Axes {
+		switch section.Key {
+		case "grid":
+			e.grid(section.Node)
+		case "zip":
+			e.zip(section.Node)
+		case "points":
+			e.points(section.Node)
+		case "random":
+			e.random(section.Node)
+		}
 	}
-	c.axes, c.Swept = e.axes, e.swept()
-	if c.combinations() > MaxPoints {
-		e.fail(c.Spec.Sweep.Axes[0].KeyPlace.Errorf("the sweep has more than a million points").WithHint("sweep fewer values, or sample them with `random`"))
+	p.axes = e.axes
+	p.Swept = e.swept()
+	if p.combinations() > MaxPoints {
+		e.fail(c.spec.Sweep.Axes[0].KeyPlace.Errorf("the sweep has more than a million points").
+			WithHint("sweep fewer values, or sample them with `random`"))
+	}
+	if len(e.mistakes) == 0 {
+		return
 	}
 	for _, err := range e.mistakes {
-		c.report(c.Spec.Place(), err)
+		c.report(c.spec.Place(), err)
 	}
-	if len(e.mistakes) > 0 {
-		for _, name := range slices.Concat(c.Swept, c.Spec.Sweep.Names) {
-			c.paramNamed[name] = &spec.Node{Place: c.Spec.Place(), Broken: true}
-		}
-		c.axes, c.Swept = nil, []string{}
+	for _, name := range slices.Concat(p.Swept, c.spec.Sweep.Names) {
+		p.paramNamed[name] = &spec.Node{Place: c.spec.Place(), Broken: true}
 	}
+	p.axes = nil
+	p.Swept = []string{}
 }
 
-// swept returns the names of the axes' parameters, once they are known to be distinct and independent.
+// swept returns the names of the axes' parameters, and checks that they are distinct and independent.
 func (e *expander) swept() []string {
 	names := []string{}
 	for _, axis := range e.axes {
 		for _, column := range axis.columns {
 			if slices.Contains(names, column.name) {
-				e.fail(column.place.Errorf("%s is swept twice", column.name).WithHint("keep it in one of grid, zip, points and random"))
+				e.fail(column.place.Errorf("%s is swept twice", column.name).
+					WithHint("keep it in one of grid, zip, points and random"))
 			}
-			if names = append(names, column.name); len(names) > maxSwept {
+			names = append(names, column.name)
+			if len(names) > maxSwept {
 				e.fail(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
 				return names
 			}
 		}
 	}
 	for _, axis := range e.axes {
+		first := axis.columns[0]
 		for _, name := range axis.reads {
-			if first := axis.columns[0]; slices.Contains(names, name) && !slices.ContainsFunc(axis.columns, func(c column) bool { return c.name == name }) {
+			if slices.Contains(names, name) && !hasColumn(axis.columns, name) {
 				e.fail(first.place.Errorf("the values of %s depend on %s, which is swept too", first.name, name).
 					WithHint("sweep a factor or an offset instead, and work %s out from it under params", first.name))
 			}
 		}
 	}
 	return names
+}
+
+func hasColumn(columns []column, name string) bool {
+	return slices.ContainsFunc(columns, func(c column) bool { return c.name == name })
 }
 
 // expander turns the sections of a sweep into axes.
@@ -176,9 +201,11 @@ func (e *expander) zip(section *spec.Node) {
 		switch values := e.list(entry.Node); {
 		case values == nil:
 		case length > 0 && len(values) != length:
-			e.fail(entry.Errorf("%s has %d values, and %s has %d", entry.Key, len(values), columns[0].name, length).WithHint("the lists of a zip go in step; use grid for every combination"))
+			e.fail(entry.Errorf("%s has %d values, and %s has %d", entry.Key, len(values), columns[0].name, length).
+				WithHint("the lists of a zip go in step; use grid for every combination"))
 		default:
-			length, columns = len(values), append(columns, listColumn(entry, values))
+			length = len(values)
+			columns = append(columns, listColumn(entry, values))
 		}
 	}
 	e.add(length, columns...)
@@ -193,25 +220,34 @@ func (e *expander) points(section *spec.Node) {
 			written = section.Items[i]
 		}
 		if written.Kind != spec.Map {
-			e.fail(written.Errorf("a point is a map of parameters, not %s", written.Describe()).WithHint("write it as {size: 8, levels: 2}"))
+			e.fail(written.Errorf("a point is a map of parameters, not %s", written.Describe()).
+				WithHint("write it as {size: 8, levels: 2}"))
 			return
 		}
 		for _, entry := range written.Entries {
-			if len(columns) <= maxSwept && !slices.ContainsFunc(columns, func(c column) bool { return c.name == entry.Key }) {
-				columns = append(columns, column{entry.Key, entry.KeyPlace, section, func(step int) (any, bool) {
-					value, given := list[step].(map[string]any)[entry.Key]
-					return value, given
-				}})
+			if len(columns) > maxSwept || hasColumn(columns, entry.Key) {
+				continue
 			}
+			at := func(step int) (any, bool) { return list[step].(eval.Map).Get(entry.Key) }
+			columns = append(columns, column{entry.Key, entry.KeyPlace, section, at})
 		}
 	}
 	for _, column := range columns {
-		for step := 0; step < len(list) && e.base.plan.paramNamed[column.name] == nil; step++ {
-			if _, given := column.at(step); !given {
-				e.fail(column.place.Errorf("point %d of the list has no %s, which has no default", step, column.name).WithHint("add it under params"))
-				break
-			}
-		}
+		e.checkGivenOrDefault(column, len(list))
 	}
 	e.add(len(list), columns...)
+}
+
+// checkGivenOrDefault refuses a list of points of which one lacks a parameter that has no default.
+func (e *expander) checkGivenOrDefault(column column, length int) {
+	if e.base.plan.paramNamed[column.name] != nil {
+		return
+	}
+	for step := range length {
+		if _, given := column.at(step); !given {
+			e.fail(column.place.Errorf("point %d of the list has no %s, which has no default", step, column.name).
+				WithHint("add it under params"))
+			return
+		}
+	}
 }

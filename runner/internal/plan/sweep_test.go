@@ -31,7 +31,7 @@ func TestPointsAndTheirOrder(t *testing.T) {
 		{"{points: '${map(1..2, ({a: #}))}'}", "", "a=1 a=2"},
 		{"{points: [{a: 1}, {a: 2}], zip: {b: [3, 4]}}", "", "a=1,b=3 a=1,b=4 a=2,b=3 a=2,b=4"},
 		{"{grid: {a: [1, 2], b: [1, 2]}, exclude: [a > b, a + b == 4]}", "", "a=1,b=1 a=1,b=2"},
-		{"{grid: {a: [1, 1.0, 2]}}", "", "a=1 a=2"},
+		{"{grid: {a: [1, 1.0, 1e0, 2]}}", "", "a=1 a=1.0 a=2"},
 		{"{grid: {n: '${[n, 2 * n]}'}}\nmetrics: {}", "one.value=${n}", "n=2 n=4"},
 
 		{"{grid: {a: '${1..n}'}}", "n=3", "a=1 a=2 a=3"},
@@ -41,7 +41,7 @@ func TestPointsAndTheirOrder(t *testing.T) {
 		{"{zip: {a: [1, 2], b: [3, 4]}}", "a=7", "b=3,a=7 b=4,a=7"},
 		{"{points: [{a: 1, b: 1}, {a: 2, b: 1}]}", "a=7", "b=1,a=7"},
 		{"{random: {count: 9, a: {uniform: [0, 1]}}}", "a=7", "a=7"},
-		{"{grid: {n: [1, 2]}}", "n=1", "n=1"}, // no stage reads it, but pinned it makes no replicates
+		{"{grid: {n: [1, 2]}}\nmetrics: {m: n}", "n=1", "n=1"}, // no stage reads it, but pinned it makes no replicates
 	} {
 		if got := strings.Join(labels(mustPlan(t, sweeping+c.sweep, strings.Fields(c.set)...)), " "); got != c.want {
 			t.Errorf("%s with %q has the points %s; want %s", c.sweep, c.set, got, c.want)
@@ -107,7 +107,7 @@ func TestLabelsAreDistinctAndSafe(t *testing.T) {
 	p := mustPlan(t, sweeping+"{grid: {a: [1, 2], b: [1, 2]}}")
 	long := strings.Repeat("x", 300)
 	value := rapid.OneOf(rapid.String().AsAny(), rapid.SampledFrom([]any{
-		1, "1", 1.0000001, 1e-7, true, "true", nil, "", "null", "a/b", "a_b", `a\b`, "A", "a", "a.", "a ", "..", "1,b=2", "é", "e\u0301",
+		1, "1", 1.0, "1.0", 1.0000001, 1e-7, true, "true", nil, "", "null", "a/b", "a_b", `a\b`, "A", "a", "a.", "a ", "..", "1,b=2", "é", "e\u0301",
 		long, long + "y", []any{1, 2}, "[1,2]", map[string]any{"a": 1},
 	}))
 	seen := map[string]string{}

@@ -18,9 +18,22 @@ type schema = jsonschema.Schema
 func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 	stageMap := func() *schema { return mapOf(&schema{Ref: "#/definitions/stage"}) }
 	sections := map[string]*schema{
-		"xp": {Enum: []any{spec.Format}}, "extends": single(), "name": single(), "title": single(), "description": single(),
-		"params": mapOf(&schema{}), "stages": stageMap(), "summary": stageMap(), "metrics": mapOf(single()), "findings": mapOf(single()),
-		"sweep": sweep(), "expect": expectations(), "publish": mapOf(published()), "documents": listOf(single()), "slurm": closed(nil),
+		"xp":          {Enum: []any{spec.Format}},
+		"extends":     single(),
+		"name":        single(),
+		"title":       single(),
+		"description": single(),
+		"params":      mapOf(&schema{}),
+		"stages":      stageMap(),
+		"branches":    mapOf(listOf(single())),
+		"summary":     stageMap(),
+		"metrics":     mapOf(single()),
+		"findings":    mapOf(single()),
+		"sweep":       sweep(),
+		"expect":      expectations(),
+		"publish":     mapOf(published()),
+		"documents":   listOf(single()),
+		"slurm":       closed(nil),
 	}
 	for _, section := range spec.Sections {
 		sections[section.Label].Description = section.Value
@@ -30,7 +43,9 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 		sections["slurm"].Properties[option.Label] = &schema{Description: option.Value}
 	}
 	root := closed(sections)
-	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "An xp experiment", map[string]*schema{"stage": stage(kinds), "expectation": expectation()}
+	root.Schema = "http://json-schema.org/draft-07/schema#"
+	root.Title = "An xp experiment"
+	root.Definitions = map[string]*schema{"stage": stage(kinds), "expectation": expectation()}
 	return root
 }
 
@@ -47,7 +62,8 @@ func listOf(item *schema) *schema {
 }
 
 func closed(properties map[string]*schema) *schema {
-	return &schema{Types: []string{"object", "null"}, Properties: properties, AdditionalProperties: &schema{Not: &schema{}}}
+	nothing := &schema{Not: &schema{}}
+	return &schema{Types: []string{"object", "null"}, Properties: properties, AdditionalProperties: nothing}
 }
 
 // computed also allows ${…} in place of a value.
@@ -68,9 +84,17 @@ func sweep() *schema {
 		distributions[name] = computed(&schema{Type: "array"})
 	}
 	random := mapOf(closed(distributions))
-	random.Properties = map[string]*schema{"count": single(), "seed": single(), "params": mapOf(random.AdditionalProperties.CloneSchemas())}
+	random.Properties = map[string]*schema{
+		"count":  single(),
+		"seed":   single(),
+		"params": mapOf(random.AdditionalProperties.CloneSchemas()),
+	}
 	return closed(map[string]*schema{
-		"grid": mapOf(&schema{}), "zip": mapOf(&schema{}), "points": computed(listOf(mapOf(&schema{}))), "random": random, "exclude": listOf(single()),
+		"grid":    mapOf(&schema{}),
+		"zip":     mapOf(&schema{}),
+		"points":  computed(listOf(mapOf(&schema{}))),
+		"random":  random,
+		"exclude": listOf(single()),
 	})
 }
 
@@ -87,7 +111,13 @@ func commonSettings() map[string]*schema {
 	for _, name := range spec.ResourceNames {
 		resources[name] = single()
 	}
-	settings := map[string]*schema{"use": single(), "if": single(), "caption": single(), "save": listOf(single()), "resources": computed(closed(resources))}
+	settings := map[string]*schema{
+		"use":       single(),
+		"if":        single(),
+		"caption":   single(),
+		"save":      listOf(single()),
+		"resources": computed(closed(resources)),
+	}
 	for _, setting := range spec.CommonSettings {
 		settings[setting.Label].Description = setting.Value
 	}
@@ -101,15 +131,17 @@ func stage(kinds []*stages.Kind) *schema {
 		use.AnyOf = append(use.AnyOf, &schema{Const: new(any(kind.Name)), Description: kind.Doc})
 		settings := commonSettings()
 		for _, field := range kind.Fields {
-			setting := of(field.Syntax)
-			if setting.Description = field.Doc; json.Valid([]byte(field.Default)) {
+			setting := settingSchema(field.Syntax)
+			setting.Description = field.Doc
+			if json.Valid([]byte(field.Default)) {
 				setting.Default = json.RawMessage(field.Default)
 			} else if field.Default != "" {
 				setting.Default, _ = json.Marshal(field.Default) // text cannot fail
 			}
 			settings[field.Name] = setting
 		}
-		uses := &schema{Type: "object", Required: []string{"use"}, Properties: map[string]*schema{"use": {Const: new(any(kind.Name))}}}
+		uses := &schema{Type: "object", Required: []string{"use"}}
+		uses.Properties = map[string]*schema{"use": {Const: new(any(kind.Name))}}
 		then := closed(settings)
 		then.AdditionalProperties = &schema{Type: "null"}
 		anyStage.AllOf = append(anyStage.AllOf, &schema{If: uses, Then: then})
@@ -117,22 +149,27 @@ func stage(kinds []*stages.Kind) *schema {
 	return anyStage
 }
 
-func of(syntax *driver.Syntax) *schema {
+func number(kind string, syntax *driver.Syntax) *schema {
+	return computed(&schema{Type: kind, Minimum: syntax.Min, Maximum: syntax.Max, ExclusiveMinimum: syntax.Above})
+}
+
+func settingSchema(syntax *driver.Syntax) *schema {
 	switch syntax.Form {
-	case driver.IntForm, driver.FloatForm:
-		number := map[driver.Form]string{driver.IntForm: "integer", driver.FloatForm: "number"}[syntax.Form]
-		return computed(&schema{Type: number, Minimum: syntax.Min, Maximum: syntax.Max, ExclusiveMinimum: syntax.Above})
+	case driver.IntForm:
+		return number("integer", syntax)
+	case driver.FloatForm:
+		return number("number", syntax)
 	case driver.BoolForm:
 		return computed(&schema{Type: "boolean"})
 	case driver.DataForm:
 		return &schema{}
 	case driver.ListForm:
-		return listOf(of(syntax.Item))
+		return listOf(settingSchema(syntax.Item))
 	case driver.MapForm, driver.LabelledForm:
 		if syntax.Single {
-			return &schema{AnyOf: []*schema{mapOf(of(syntax.Item)), of(syntax.Item)}}
+			return &schema{AnyOf: []*schema{mapOf(settingSchema(syntax.Item)), settingSchema(syntax.Item)}}
 		}
-		return computed(mapOf(of(syntax.Item)))
+		return computed(mapOf(settingSchema(syntax.Item)))
 	}
 	if len(syntax.Choices) == 0 {
 		return single()

@@ -1,4 +1,5 @@
-// Package reference describes stages and the spec language from their declarations: as text, as Markdown and as a JSON Schema.
+// Package reference describes stages and the spec language from their declarations:
+// as text, as Markdown and as a JSON Schema.
 package reference
 
 import (
@@ -70,10 +71,17 @@ func typeName(syntax *driver.Syntax) string {
 	if choices := slices.Concat(syntax.Choices, syntax.Accepts); len(choices) > 0 {
 		return strings.Join(choices, " / ")
 	}
-	return map[driver.Form]string{
-		driver.BoolForm: "true / false", driver.TextForm: "text", driver.DataForm: "value", driver.InputForm: "any output",
-		driver.ExprForm: "expression", driver.PathForm: "path", driver.ScriptForm: "shell text",
-	}[syntax.Form]
+	return formNames[syntax.Form]
+}
+
+var formNames = map[driver.Form]string{
+	driver.BoolForm:   "true / false",
+	driver.TextForm:   "text",
+	driver.DataForm:   "value",
+	driver.InputForm:  "any output",
+	driver.ExprForm:   "expression",
+	driver.PathForm:   "path",
+	driver.ScriptForm: "shell text",
 }
 
 func limits(syntax *driver.Syntax) (text string) {
@@ -88,14 +96,20 @@ func limits(syntax *driver.Syntax) (text string) {
 
 // Sections returns the inputs, settings and outputs under their headings.
 func (s Stage) Sections() stages.Labelled[[]Item] {
-	return stages.Labelled[[]Item]{{Label: "Inputs", Value: s.Inputs}, {Label: "Settings", Value: s.Settings}, {Label: "Outputs", Value: s.Outputs}}
+	return stages.Labelled[[]Item]{
+		{Label: "Inputs", Value: s.Inputs},
+		{Label: "Settings", Value: s.Settings},
+		{Label: "Outputs", Value: s.Outputs},
+	}
 }
 
 // Markdown writes the reference page for all kinds.
 func Markdown(w io.Writer, kinds []*stages.Kind) {
 	cell := strings.NewReplacer("|", `\|`, "<", "&lt;").Replace
-	fmt.Fprint(w, "# Stages\n\n<!-- Written by `xp stages --markdown`; edit the stages' declarations, not this page. -->\n\n")
-	fmt.Fprint(w, "`xp stages NAME` prints the same for one stage. Every stage also takes `if`, `caption`, `save` and `resources`: see [the spec language](specs.md).\n\n")
+	fmt.Fprint(w, "# Stages\n\n")
+	fmt.Fprint(w, "<!-- Written by `xp stages --markdown`; edit the stages' declarations, not this page. -->\n\n")
+	fmt.Fprint(w, "`xp stages NAME` prints the same for one stage. ")
+	fmt.Fprint(w, "Every stage also takes `if`, `caption`, `save` and `resources`: see [the spec language](specs.md).\n\n")
 	fmt.Fprint(w, "| `use` | What it does |\n|---|---|\n")
 	for _, kind := range kinds {
 		fmt.Fprintf(w, "| [`%s`](#%[1]s) | %s |\n", kind.Name, cell(kind.Doc))

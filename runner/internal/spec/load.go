@@ -29,7 +29,8 @@ func readFile(path string) (*Node, error) {
 		return nil, Missing(path, err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())), maxBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxBytes+1))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,8 @@ func readFile(path string) (*Node, error) {
 	}
 	root, err := parseYAML(diag.NewSource(path, filepath.Dir(absolute), string(text)))
 	if err == nil && root.Kind != Map {
-		err = root.Errorf("a spec is a map with `stages` in it, not %s", root.Describe()).WithHint("`xp init` writes one to start from")
+		err = root.Errorf("a spec is a map with `stages` in it, not %s", root.Describe()).
+			WithHint("`xp init` writes one to start from")
 	}
 	return root, err
 }
@@ -76,7 +78,8 @@ func readExtended(path string, files *[]string) (*Node, error) {
 		return nil, err
 	}
 	extends := root.Get("extends")
-	if root.remove("extends"); !extends.Given() {
+	root.remove("extends")
+	if !extends.Given() {
 		return root, nil
 	}
 	if extends.Kind != Scalar {
@@ -160,9 +163,9 @@ func Find(paths []string) ([]string, error) {
 }
 
 func isVersion(folder string) bool {
-	_, noSpec := os.Stat(filepath.Join(folder, "spec.yaml"))
-	_, noManifest := os.Stat(filepath.Join(folder, "manifest.json"))
-	return noSpec == nil && noManifest == nil
+	_, specErr := os.Stat(filepath.Join(folder, "spec.yaml"))
+	_, manifestErr := os.Stat(filepath.Join(folder, "manifest.json"))
+	return specErr == nil && manifestErr == nil
 }
 
 func isSpec(path string) bool {

@@ -2,17 +2,13 @@ package spec
 
 import (
 	"errors"
-	"maps"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
-	"github.com/xp/xp/stages"
 )
 
 // Node is a piece of a spec, with its aliases expanded, that knows where it was written.
@@ -26,6 +22,7 @@ type Node struct {
 
 	Template   *eval.Template   // of a scalar that holds ${…}
 	Expression *eval.Expression // of a scalar that is always an expression
+	Variables  []string         // of a script: the names that it uses as a shell's variables
 	Broken     bool             // its mistake has been reported
 
 	unordered bool // a map whose order means nothing
@@ -92,6 +89,11 @@ func (n *Node) Pairs() []Entry {
 	return n.Entries
 }
 
+// SortedEntries returns a map's entries in the order of their keys.
+func (n *Node) SortedEntries() []Entry {
+	return slices.SortedFunc(slices.Values(n.Entries), func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+}
+
 // Given reports whether the node is there and not null.
 func (n *Node) Given() bool { return n != nil && n.Kind != Null }
 
@@ -122,43 +124,89 @@ func (n *Node) Walk(visit func(*Node)) {
 	}
 }
 
+// Expressions returns those of a scalar: itself, or each of its ${…}.
+func (n *Node) Expressions() []*eval.Expression {
+	if n.Expression != nil {
+		return []*eval.Expression{n.Expression}
+	}
+	if n.Template == nil {
+		return nil
+	}
+	var expressions []*eval.Expression
+	for _, hole := range n.Template.Holes {
+		expressions = append(expressions, hole.Expression)
+	}
+	return expressions
+}
+
+// Refs returns the names that a scalar's expressions read.
+func (n *Node) Refs() []eval.Ref {
+	var refs []eval.Ref
+	for _, expression := range n.Expressions() {
+		refs = append(refs, expression.Refs...)
+	}
+	return refs
+}
+
 // Describe names the node's value for a message.
 func (n *Node) Describe() string {
-	return eval.Describe([]any{nil, n.Value, []any{}, map[string]any{}}[n.Kind])
+	switch n.Kind {
+	case List:
+		return "a list"
+	case Map:
+		return "a map"
+	}
+	return eval.Describe(n.Value)
 }
 
 // ErrReported stands for a mistake that is already in the list, so that what follows from it is not reported too.
 var ErrReported = errors.New("the spec has another mistake")
 
-// Eval returns the node as plain data, with its ${…} filled in.
+// Eval returns the node as data, with its ${…} filled in.
 func (n *Node) Eval(scope eval.Scope) (any, error) { return n.eval(scope, new(int)) }
 
 // eval adds to filled the items that ${…} gave.
-func (n *Node) eval(scope eval.Scope, filled *int) (value any, err error) {
+func (n *Node) eval(scope eval.Scope, filled *int) (any, error) {
 	switch {
 	case n.Broken:
 		return nil, ErrReported
 	case n.Template != nil:
-		value, err = n.Template.Eval(scope)
-		count, _ := eval.Items(value) // the template has kept to the limits
-		if *filled += count; err == nil && *filled > eval.MaxItems {
-			value, err = nil, eval.ErrTooManyItems
-		}
-		return value, n.Locate(err)
+		return n.evalTemplate(scope, filled)
 	case n.Kind == List:
 		list := make([]any, len(n.Items))
-		for i := 0; i < len(list) && err == nil; i++ {
-			list[i], err = n.Items[i].eval(scope, filled)
+		for i, item := range n.Items {
+			value, err := item.eval(scope, filled)
+			if err != nil {
+				return nil, err
+			}
+			list[i] = value
 		}
-		return list, err
+		return list, nil
 	case n.Kind == Map:
-		table := make(map[string]any, len(n.Entries))
-		for i := 0; i < len(n.Entries) && err == nil; i++ {
-			table[n.Entries[i].Key], err = n.Entries[i].eval(scope, filled)
+		var entries eval.Map
+		for _, entry := range n.Entries {
+			value, err := entry.eval(scope, filled)
+			if err != nil {
+				return nil, err
+			}
+			entries.Set(entry.Key, value)
 		}
-		return table, err
+		return entries, nil
 	}
 	return n.Value, nil
+}
+
+func (n *Node) evalTemplate(scope eval.Scope, filled *int) (any, error) {
+	value, err := n.Template.Eval(scope)
+	if err != nil {
+		return nil, n.Locate(err)
+	}
+	count, _ := eval.Items(value) // the template has kept to the limits
+	*filled += count
+	if *filled > eval.MaxItems {
+		return nil, n.Locate(eval.ErrTooManyItems)
+	}
+	return value, nil
 }
 
 // Filled returns a copy of the node with its ${…} filled in, and each part in its place. A missing node gives null.
@@ -171,35 +219,38 @@ func (n *Node) Filled(scope eval.Scope) (filled *Node, err error) {
 		return FromData(value, n.Place), err
 	}
 	filled = new(*n)
-	filled.Items, filled.Entries = slices.Clone(n.Items), slices.Clone(n.Entries)
+	filled.Items = slices.Clone(n.Items)
 	for i := 0; i < len(n.Items) && err == nil; i++ {
 		filled.Items[i], err = n.Items[i].Filled(scope)
 	}
+	filled.Entries = slices.Clone(n.Entries)
 	for i := 0; i < len(n.Entries) && err == nil; i++ {
 		filled.Entries[i].Node, err = n.Entries[i].Filled(scope)
 	}
 	return filled, err
 }
 
-// FromData returns plain data as a node that stands at place.
+// FromData returns data as a node that stands at place.
 func FromData(value any, place diag.Place) *Node {
-	n := &Node{Place: place}
-	switch v := value.(type) {
-	case nil:
-	case []any:
-		n.Kind = List
-		for _, item := range v {
-			n.Items = append(n.Items, FromData(item, place))
-		}
-	case map[string]any:
-		n.Kind = Map
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			n.Entries = append(n.Entries, Entry{key, place, FromData(v[key], place)})
-		}
-	default:
-		n.Kind, n.Text, n.Value = Scalar, stages.FormatCell(value), value
+	if value == nil {
+		return &Node{Place: place}
 	}
-	return n
+	if eval.Single(value) {
+		return &Node{Place: place, Kind: Scalar, Text: eval.Text(value), Value: value}
+	}
+	if items, isList := value.([]any); isList {
+		list := &Node{Place: place, Kind: List}
+		for _, item := range items {
+			list.Items = append(list.Items, FromData(item, place))
+		}
+		return list
+	}
+	table := &Node{Place: place, Kind: Map}
+	entries, _ := eval.AsMap(value)
+	for key, item := range entries.All() {
+		table.Entries = append(table.Entries, Entry{key, place, FromData(item, place)})
+	}
+	return table
 }
 
 // Locate places an error from one of the node's expressions in the spec. An error that a scope raised about
@@ -223,38 +274,48 @@ func (n *Node) at(offset int) diag.Place {
 	head := string(text[:min(offset, len(text))])
 	start := strings.LastIndexByte(head, '\n') + 1
 	line, _, _ := strings.Cut(n.Text[start:], "\n")
-	for place := n.Place; place.Line <= n.Line+strings.Count(head, "\n")+1; place.Line, place.Column = place.Line+1, 1 {
+	// A block of text begins on the line after its | or >.
+	lastLine := n.Line + strings.Count(head, "\n") + 1
+	for place := n.Place; place.Line <= lastLine; place.Line++ {
 		source := []rune(place.Text())
 		rest := string(source[min(max(place.Column-1, 0), len(source)):])
 		if i := strings.Index(rest, line); i >= 0 {
 			place.Column += utf8.RuneCountInString(rest[:i] + head[start:])
 			return place
 		}
+		place.Column = 1
 	}
 	return n.Place
 }
 
 var decimal = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
-// plainScalar types a scalar that has no quotes. Unlike yaml.v3 it knows no octal and no dates.
+// plainScalar returns the node for a scalar that has no quotes.
 func plainScalar(text string, place diag.Place) *Node {
-	n := &Node{Place: place, Kind: Scalar, Text: text, Value: text}
-	switch text {
-	case "", "~", "null", "Null", "NULL":
+	value := plainValue(text)
+	if value == nil {
 		return &Node{Place: place}
-	case "true", "True", "TRUE", "false", "False", "FALSE":
-		n.Value = strings.EqualFold(text, "true")
 	}
-	if decimal.MatchString(text) {
-		digits := strings.ReplaceAll(text, "_", "")
-		if whole, err := strconv.Atoi(digits); err == nil {
-			n.Value = whole
-		} else if number, _ := strconv.ParseFloat(digits, 64); !math.IsInf(number, 0) && strings.ContainsAny(text, ".eE") {
-			n.Value = eval.Whole(number)
-		}
-	}
-	return n
+	return &Node{Place: place, Kind: Scalar, Text: text, Value: value}
 }
 
-// StaysText reports whether text, written without quotes, is read as that text and not as a number, a truth value or null.
-func StaysText(text string) bool { return plainScalar(text, diag.Place{}).Value == text }
+// plainValue types a scalar that has no quotes. Unlike yaml.v3 it knows no octal and no dates.
+func plainValue(text string) any {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return nil
+	case "true", "True", "TRUE":
+		return true
+	case "false", "False", "FALSE":
+		return false
+	}
+	if decimal.MatchString(text) {
+		if number, ok := eval.ParseNumber(strings.ReplaceAll(text, "_", "")); ok {
+			return number
+		}
+	}
+	return text
+}
+
+// StaysText reports whether text without quotes is read as that text, and not as a number, a truth value or null.
+func StaysText(text string) bool { return plainValue(text) == text }

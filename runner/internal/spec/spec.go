@@ -22,7 +22,11 @@ type Spec struct {
 	Path      string   // as the user named it
 	Files     []string // absolute: the spec, and then those that it extends
 	Overrides []string
+	SetParams []SetParam // the overrides that changed a parameter
 	Name      string
+
+	// HasUnknownSection is whether a top-level key was refused, which may be a misspelling of one that seems absent.
+	HasUnknownSection bool
 
 	Title, Description *Node
 	Params             []Entry
@@ -30,6 +34,7 @@ type Spec struct {
 	Metrics, Findings  []Entry
 	Expect             []Expectation
 	Sweep              Sweep
+	Branches           []Entry // for a parameter, further stages among which it picks
 
 	// These sections belong to the packages of their names.
 	Publish, Documents, Slurm *Node
@@ -49,6 +54,7 @@ var Sections = stages.Labelled[string]{
 	{Label: "description", Value: "a few sentences for the report"},
 	{Label: "params", Value: "values that settings use as ${name}, and that --set and sweep change"},
 	{Label: "stages", Value: "the stages, by name"},
+	{Label: "branches", Value: "for a parameter that picks an input, further stages that run only where it picks them"},
 	{Label: "metrics", Value: "expressions over the stages' outputs, evaluated at each point"},
 	{Label: "sweep", Value: "the points at which the stages run"},
 	{Label: "summary", Value: "stages that run once, over all points"},
@@ -76,61 +82,97 @@ var SlurmOptions = stages.Labelled[string]{
 type reader struct {
 	kinds    []*stages.Kind
 	mistakes *diag.List
-	compiled *int // expressions
+	compiled *int // how many expressions there are so far
 }
 
 // Load reads the spec at path. It returns an error when there is nothing to go on with. Other mistakes are added to
-// mistakes, and the parts that have them are marked, so that later checks can add theirs. Files is filled in either way.
+// mistakes, and the parts that have them are marked, so that later checks can add theirs.
+// Files is filled in either way.
 func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.List) (*Spec, error) {
 	s := &Spec{Path: path, Overrides: overrides}
 	root, err := readExtended(path, &s.Files)
 	if err != nil {
 		return s, err
 	}
-	if version := root.Get("xp"); version.Given() && version.Value != Format {
-		return s, version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).WithHint("write `xp: %d`, or upgrade xp", Format)
+	if version := root.Get("xp"); version.Given() && !isFormat(version) {
+		return s, version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).
+			WithHint("write `xp: %d`, or upgrade xp", Format)
 	}
-	r := reader{kinds, mistakes, new(int)}
+	s.root = root
+	root.unordered = true
+	r := reader{kinds: kinds, mistakes: mistakes, compiled: new(int)}
+	before := len(mistakes.Errors)
 	r.onlyKeys(root, Sections.Labels(), "section")
+	s.HasUnknownSection = len(mistakes.Errors) > before
 	for _, assignment := range overrides {
-		mistakes.Add(root.Place, override(root, assignment))
+		mistakes.Add(root.Place, s.override(assignment))
 	}
-	s.root, root.unordered = root, true
 	s.Name = r.name(root, path)
-	// The complete spec says what its file's name and this xp's format took for granted.
-	root.remove("xp")
-	root.remove("name")
-	root.Entries = slices.Insert(root.Entries, 0, Entry{"xp", root.Place, FromData(Format, root.Place)}, Entry{"name", root.Place, FromData(s.Name, root.Place)})
-	s.Title, s.Description = r.templates(root.Get("title")), r.templates(root.Get("description"))
-	s.Publish, s.Documents, s.Slurm = root.Get("publish"), root.Get("documents"), r.templates(root.Get("slurm"))
-	s.Params = r.params(root.Get("params"))
-	s.Sweep = r.sweep(root.Get("sweep"), root.Get("params").Keys())
-	s.Stages, s.Summary = r.stages(root.Get("stages"), false), r.stages(root.Get("summary"), true)
-	s.Metrics, s.Findings = r.formulas(root.Get("metrics"), "metric"), r.formulas(root.Get("findings"), "finding")
-	s.Expect = r.expectations(root.Get("expect"), nil)
+	s.spellOutDefaults()
+	r.sections(s)
 	if len(s.Stages) == 0 && len(mistakes.Errors) == 0 {
-		mistakes.Put(root.Errorf("the spec has no stages").WithHint("add some under `stages:`; `xp stages` lists the kinds"))
+		mistakes.Put(root.Errorf("the spec has no stages").
+			WithHint("add some under `stages:`; `xp stages` lists the kinds"))
 	}
 	r.distinctStages(slices.Concat(s.Stages, s.Summary))
 	return s, nil
 }
 
+func isFormat(version *Node) bool {
+	number, _ := eval.Integer(version.Value)
+	return number == Format
+}
+
+// spellOutDefaults writes the format and the name into the spec, so that its copy in a version means the same.
+func (s *Spec) spellOutDefaults() {
+	root := s.root
+	root.remove("xp")
+	root.remove("name")
+	format := Entry{"xp", root.Place, FromData(Format, root.Place)}
+	name := Entry{"name", root.Place, FromData(s.Name, root.Place)}
+	root.Entries = slices.Insert(root.Entries, 0, format, name)
+}
+
+func (r reader) sections(s *Spec) {
+	section := s.root.Get
+	s.Title = r.templates(section("title"))
+	s.Description = r.templates(section("description"))
+	s.Publish = section("publish")
+	s.Documents = section("documents")
+	s.Slurm = r.templates(section("slurm"))
+	s.Params = r.params(section("params"))
+	s.Sweep = r.sweep(section("sweep"), section("params").Keys())
+	s.Stages = r.stages(section("stages"), false)
+	s.Summary = r.stages(section("summary"), true)
+	s.Branches = r.entries(section("branches"), "branches")
+	s.Metrics = r.formulas(section("metrics"), "metric")
+	s.Findings = r.formulas(section("findings"), "finding")
+	s.Expect = r.expectations(section("expect"), nil)
+}
+
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// keywords mean something else in an expression.
-	keywords = []string{"true", "false", "nil", "not", "and", "or", "in", "let", "if", "else", "matches", "contains", "startsWith", "endsWith"}
+	keywords = []string{
+		"true", "false", "nil", "not", "and", "or", "in", "let", "if", "else",
+		"matches", "contains", "startsWith", "endsWith",
+	}
 	// OwnColumns are in metrics.csv beside the parameters and metrics.
 	OwnColumns = []string{"point", "status"}
 )
 
 func (r reader) name(root *Node, path string) string {
-	name, place := nameOf(root, path), root.Place
+	name := nameOf(root, path)
+	place := root.Place
 	if given := root.Get("name"); given.Given() {
 		place = given.Place
 	}
-	unsafe := func(c rune) bool { return c < ' ' || c == utf8.RuneError || strings.ContainsRune(`/\:*?"<>|@$`, c) }
+	unsafe := func(c rune) bool {
+		return c < ' ' || c == utf8.RuneError || strings.ContainsRune(`/\:*?"<>|@$`, c)
+	}
 	if !filepath.IsLocal(name) || name[0] == '.' || len(name) > 200 || strings.ContainsFunc(name, unsafe) {
-		r.mistakes.Put(place.Errorf("%q cannot name a results folder", name).WithHint("give a `name` of letters, digits, - and _"))
+		r.mistakes.Put(place.Errorf("%q cannot name a results folder", name).
+			WithHint("give a `name` of letters, digits, - and _"))
 	}
 	return name
 }
@@ -138,7 +180,8 @@ func (r reader) name(root *Node, path string) string {
 // entries returns the entries of a node that must be a map, if it is given.
 func (r reader) entries(node *Node, what string) []Entry {
 	if node.Given() && node.Kind != Map {
-		r.mistakes.Put(node.Errorf("%s must be a map, not %s", what, node.Describe()).WithHint("write one `name: value` on each line"))
+		r.mistakes.Put(node.Errorf("%s must be a map, not %s", what, node.Describe()).
+			WithHint("write one `name: value` on each line"))
 	}
 	return node.Pairs()
 }
@@ -151,7 +194,8 @@ func (r reader) onlyKeys(node *Node, known []string, what string) {
 func OnlyKeys(node *Node, known []string, what string, mistakes *diag.List) {
 	for _, entry := range node.Pairs() {
 		if !mistakes.Full() && !slices.Contains(known, entry.Key) {
-			mistakes.Put(entry.KeyPlace.Errorf("unknown %s %q", what, entry.Key).WithHint("%s", stages.Suggest(entry.Key, known)))
+			mistakes.Put(entry.KeyPlace.Errorf("unknown %s %q", what, entry.Key).
+				WithHint("%s", stages.Suggest(entry.Key, known)))
 		}
 	}
 }
@@ -160,9 +204,11 @@ func OnlyKeys(node *Node, known []string, what string, mistakes *diag.List) {
 func (r reader) column(entry Entry, what string) {
 	switch {
 	case !identifier.MatchString(entry.Key):
-		r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a %s", entry.Key, what).WithHint("use letters, digits and _, and begin with a letter"))
+		r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a %s", entry.Key, what).
+			WithHint("use letters, digits and _, and begin with a letter"))
 	case slices.Contains(keywords, entry.Key) || slices.Contains(OwnColumns, entry.Key):
-		r.mistakes.Put(entry.KeyPlace.Errorf("the name %q is taken", entry.Key).WithHint("call the %s something else", what))
+		r.mistakes.Put(entry.KeyPlace.Errorf("the name %q is taken", entry.Key).
+			WithHint("call the %s something else", what))
 	}
 }
 
@@ -203,7 +249,8 @@ func (r reader) templates(node *Node) *Node {
 func (r reader) expression(node *Node) *Node {
 	if node.Kind != Scalar {
 		node.Broken = true
-		r.mistakes.Put(node.Errorf("expected an expression, not %s", node.Describe()).WithHint(`an expression that holds ": ", or begins with [ or {, needs quotes`))
+		r.mistakes.Put(node.Errorf("expected an expression, not %s", node.Describe()).
+			WithHint(`an expression that holds ": ", or begins with [ or {, needs quotes`))
 		return node
 	}
 	if !r.hasRoom(node, 1+strings.Count(node.Text, "${")) {
@@ -218,18 +265,25 @@ func (r reader) expression(node *Node) *Node {
 // hasRoom counts a node's expressions, and reports whether the spec may have them.
 func (r reader) hasRoom(node *Node, count int) bool {
 	before := *r.compiled
-	if *r.compiled += count; *r.compiled <= maxExpressions {
+	*r.compiled += count
+	if *r.compiled <= maxExpressions {
 		return true
 	}
-	if node.Broken = true; before <= maxExpressions {
-		r.mistakes.Put(node.Errorf("the spec has more than %d expressions", maxExpressions).WithHint("let one expression make a whole list, with map"))
+	node.Broken = true
+	if before <= maxExpressions {
+		r.mistakes.Put(node.Errorf("the spec has more than %d expressions", maxExpressions).
+			WithHint("let one expression make a whole list, with map"))
 	}
 	return false
 }
 
 // report records a scalar's failure to compile.
 func (r reader) report(node *Node, err error) {
-	if node.Broken = node.Broken || err != nil; err == nil || r.mistakes.Full() {
+	if err == nil {
+		return
+	}
+	node.Broken = true
+	if r.mistakes.Full() {
 		return
 	}
 	if own, ok := err.(*eval.Error); ok && strings.Contains(node.Place.Text(), node.Text+" #") {

@@ -37,7 +37,7 @@ func write(t *testing.T, files map[string]string) {
 
 func TestValuesAreWhatTheyLookLike(t *testing.T) {
 	for text, want := range map[string]string{
-		"[2.7, 1e-3, 10.0, 1_000, -.5]":       "[2.7, 0.001, 10, 1000, -0.5]",
+		"[2.7, 1e-3, 10.0, 1_000, -.5]":       "[2.7, 0.001, 10.0, 1000, -0.5]",
 		"[010, 0x10, 2024-01-02, 1:30]":       `[10, "0x10", "2024-01-02", "1:30"]`,
 		"[no, on, true, .inf, 1e999]":         `["no", "on", true, ".inf", "1e999"]`,
 		`["1", 'true', !!str 2]`:              `["1", "true", "2"]`,
@@ -111,7 +111,7 @@ func TestExtends(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := data(t, root), `{"params": {"deep": {"a": 1, "b": 3, "c": 4}, "kept": 1, "list": [3]}, "title": "Root"}`; got != want || len(files) != 3 {
+	if got, want := data(t, root), `{"title": "Root", "params": {"kept": 1, "list": [3], "deep": {"a": 1, "b": 3, "c": 4}}}`; got != want || len(files) != 3 {
 		t.Errorf("got %s from %v, want %s", got, files, want)
 	}
 	if _, err := readExtended("loop.yaml", new([]string)); err == nil || !strings.Contains(err.Error(), "extends itself") {
@@ -130,12 +130,12 @@ func TestOverrides(t *testing.T) {
 		{`n="[1]"`, "params", "n", `"[1]"`},
 		{"list=[2, 3]", "params", "list", "[2, 3]"},
 		{"opt.rate=2", "params", "opt", `{"rate": 2}`},
-		{"fit.beam=2", "stages", "fit", `{"beam": 2, "use": "x"}`},
+		{"fit.beam=2", "stages", "fit", `{"use": "x", "beam": 2}`},
 		{"n=[2,3]", "sweep", "grid", `{"n": [2, 3]}`},
 		{"n=2..4", "sweep", "grid", `{"n": [2, 3, 4]}`},
 	} {
 		root, _ := parse(params)
-		if err := override(root, c.set); err != nil {
+		if err := (&Spec{root: root}).override(c.set); err != nil {
 			t.Errorf("%s: %v", c.set, err)
 		} else if got := data(t, root.Get(c.section).Get(c.key)); got != c.want {
 			t.Errorf("--set %s makes %s %s, not %s", c.set, c.key, got, c.want)
@@ -143,7 +143,7 @@ func TestOverrides(t *testing.T) {
 	}
 	for set, want := range map[string]string{"wrod=1": `did you mean "word"`, "opt.rat=1": `did you mean "rate"`, "n.x=1": `n has no key "x"`, "n": "name=value", "n=[1": "not valid YAML"} {
 		root, _ := parse(params)
-		if err := override(root, set); err == nil || !strings.Contains(err.Error(), want) {
+		if err := (&Spec{root: root}).override(set); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--set %s gives %v; want %s", set, err, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 )
@@ -45,7 +46,8 @@ func (r reader) stages(section *Node, inSummary bool) []*Stage {
 		section.unordered = true
 		before := len(r.mistakes.Errors)
 		stage := r.stage(entry)
-		stage.InSummary, stage.Broken = inSummary, len(r.mistakes.Errors) > before || stage.Kind == nil
+		stage.InSummary = inSummary
+		stage.Broken = len(r.mistakes.Errors) > before || stage.Kind == nil
 		list = append(list, stage)
 	}
 	return list
@@ -54,9 +56,11 @@ func (r reader) stages(section *Node, inSummary bool) []*Stage {
 func (r reader) stage(entry Entry) *Stage {
 	stage := &Stage{Place: entry.KeyPlace, Name: entry.Key, Settings: map[string]*Node{}}
 	if !stageName.MatchString(stage.Name) || stage.Name == SweepTable {
-		r.mistakes.Put(stage.Errorf("%q cannot name a stage", stage.Name).WithHint("use letters, digits and _, begin with a letter, and avoid the word %s", SweepTable))
+		r.mistakes.Put(stage.Errorf("%q cannot name a stage", stage.Name).
+			WithHint("use letters, digits and _, begin with a letter, and avoid the word %s", SweepTable))
 	}
-	if stage.Kind = r.kind(entry); stage.Kind == nil {
+	stage.Kind = r.kind(entry)
+	if stage.Kind == nil {
 		return stage
 	}
 	entry.unordered = true
@@ -77,26 +81,31 @@ func (r reader) stage(entry Entry) *Stage {
 		}
 	}
 	if len(missing) > 0 {
-		r.mistakes.Put(stage.Errorf("%s needs %s", stage.Name, strings.Join(missing, " and ")).WithHint("`xp stages %s` describes its settings", stage.Kind.Name))
+		r.mistakes.Put(stage.Errorf("%s needs %s", stage.Name, strings.Join(missing, " and ")).
+			WithHint("`xp stages %s` describes its settings", stage.Kind.Name))
 	}
 	if condition := entry.Get("if"); condition.Given() {
 		stage.If = r.expression(condition)
 	}
-	stage.Caption, stage.Save, stage.Resources = r.templates(entry.Get("caption")), r.templates(entry.Get("save")), r.templates(entry.Get("resources"))
+	stage.Caption = r.templates(entry.Get("caption"))
+	stage.Save = r.templates(entry.Get("save"))
+	stage.Resources = r.templates(entry.Get("resources"))
 	return stage
 }
 
 func (r reader) kind(stage Entry) *stages.Kind {
 	use := stage.Get("use")
 	if !use.Given() {
-		r.mistakes.Put(stage.KeyPlace.Errorf("the stage %s does not say what kind it is", stage.Key).WithHint("add `use: KIND`; `xp stages` lists the kinds"))
+		r.mistakes.Put(stage.KeyPlace.Errorf("the stage %s does not say what kind it is", stage.Key).
+			WithHint("add `use: KIND`; `xp stages` lists the kinds"))
 		return nil
 	}
 	var names []string
 	for _, kind := range r.kinds {
-		if names = append(names, kind.Name); kind.Name == use.Text {
+		if kind.Name == use.Text {
 			return kind
 		}
+		names = append(names, kind.Name)
 	}
 	r.mistakes.Put(use.Errorf("unknown kind of stage %q", use.Text).WithHint("%s", stages.Suggest(use.Text, names)))
 	return nil
@@ -107,10 +116,17 @@ func (r reader) setting(node *Node, syntax *driver.Syntax) {
 	node.unordered = syntax.Form == driver.MapForm
 	switch {
 	case syntax.Form == driver.ScriptForm:
+		node.Variables = shellVariables(node.Text)
 	case syntax.Form == driver.ExprForm:
-		if r.expression(node); !node.Broken {
+		r.expression(node)
+		if !node.Broken {
 			_ = node.compileTemplate() // a whole ${…} may name a parameter that holds the expression
 		}
+	case syntax.Form == driver.IntForm || syntax.Form == driver.FloatForm:
+		if n, whole := eval.Integer(node.Value); whole {
+			node.Value = n // here 10.0 is 10, also for the spec's hash
+		}
+		r.templates(node)
 	case syntax.Item == nil:
 		r.templates(node)
 	case node.Kind == Scalar && syntax.Form == driver.ListForm:
@@ -127,23 +143,50 @@ func (r reader) setting(node *Node, syntax *driver.Syntax) {
 	}
 }
 
+var (
+	// variableUse matches a shell's ways to use one: $name, ${name}, ${name:-default}, ${#name} and $((name + 1)).
+	variableUse  = regexp.MustCompile(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
+	variableName = regexp.MustCompile(`[A-Za-z_]\w*`)
+)
+
+// shellVariables returns the names of the variables that a script uses, sorted.
+func shellVariables(script string) []string {
+	var names []string
+	for _, use := range variableUse.FindAllString(script, -1) {
+		names = append(names, variableName.FindAllString(use, -1)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Default returns a field's default as if it were written at place, or nil if it has none.
 func Default(field *driver.Field, place diag.Place) (*Node, error) {
 	if field.Default == "" {
 		return nil, nil
 	}
-	if node := plainScalar(field.Default, place); field.Syntax.Form == driver.ExprForm || !strings.ContainsAny(field.Default[:1], `[{"'`) {
-		return node, nil
+	node := plainScalar(field.Default, place)
+	if field.Syntax.Form != driver.ExprForm && needsYAML(field.Default) {
+		var err error
+		node, err = parseYAML(diag.NewSource("the default of "+field.Name, place.Source.Dir, field.Default))
+		if err != nil {
+			return nil, err
+		}
 	}
-	return parseYAML(diag.NewSource("the default of "+field.Name, place.Source.Dir, field.Default))
+	if field.Syntax.Leaf().Form == driver.ScriptForm {
+		node.Walk(func(script *Node) { script.Variables = shellVariables(script.Text) })
+	}
+	return node, nil
 }
 
 // distinctStages refuses names that would share a folder.
 func (r reader) distinctStages(all []*Stage) {
-	slices.SortStableFunc(all, func(a, b *Stage) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortStableFunc(all, func(a, b *Stage) int {
+		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
 	for i := 1; i < len(all); i++ {
 		if strings.EqualFold(all[i-1].Name, all[i].Name) {
-			r.mistakes.Put(all[i].Errorf("there is a stage %s already, at %v", all[i-1].Name, all[i-1].Place).WithHint("rename one of them"))
+			r.mistakes.Put(all[i].Errorf("there is a stage %s already, at %v", all[i-1].Name, all[i-1].Place).
+				WithHint("rename one of them"))
 		}
 	}
 }

@@ -52,7 +52,8 @@ func (r reader) sweep(section *Node, params []string) Sweep {
 	sweep := Sweep{Names: sweptNames(section)}
 	for _, entry := range section.Pairs() {
 		if !slices.Contains(SweepKeys, entry.Key) && entry.Kind != Map && slices.Contains(params, entry.Key) {
-			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep does not list parameters itself").WithHint("put %s under `grid:`", entry.Key))
+			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep does not list parameters itself").
+				WithHint("put %s under `grid:`", entry.Key))
 		}
 	}
 	r.onlyKeys(section, SweepKeys, "kind of sweep")
@@ -73,7 +74,8 @@ func (r reader) sweep(section *Node, params []string) Sweep {
 	}
 	for _, entry := range sweptEntries(section) {
 		if strings.Contains(entry.Key, ".") {
-			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep sets whole parameters, and %s is none", entry.Key).WithHint("declare one under params, use it there as ${name}, and sweep that"))
+			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep sets whole parameters, and %s is none", entry.Key).
+				WithHint("declare one under params, use it there as ${name}, and sweep that"))
 		}
 		r.column(entry, "parameter")
 	}

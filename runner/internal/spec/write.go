@@ -2,7 +2,6 @@ package spec
 
 import (
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +29,8 @@ func (n *Node) yaml() *yaml.Node {
 	case List:
 		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 		for _, item := range n.Items {
-			if list.Content = append(list.Content, item.yaml()); item.Kind == Map || strings.Contains(item.Text, " ") {
+			list.Content = append(list.Content, item.yaml())
+			if item.Kind == Map || strings.Contains(item.Text, " ") {
 				list.Style = 0
 			}
 		}
@@ -46,13 +46,11 @@ func (n *Node) yaml() *yaml.Node {
 // scalarYAML quotes text that would be read back as something else.
 func scalarYAML(text string, value any) *yaml.Node {
 	scalar := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if number, isFloat := value.(float64); isFloat && StaysText(text) { // its digits are too many for a whole number
-		scalar.Value = strconv.FormatFloat(number, 'e', -1, 64)
-	}
 	if _, isText := value.(string); isText {
 		scalar.Tag = "!!str"
 		// The library cannot read its own blocks where they begin with white space or have unusual line breaks.
-		if !StaysText(text) || text == "<<" || strings.TrimLeft(text, " \t\n") != text || strings.ContainsAny(text, "\u0085\u2028\u2029") {
+		unreadable := strings.TrimLeft(text, " \t\n") != text || strings.ContainsAny(text, "\u0085\u2028\u2029")
+		if unreadable || !StaysText(text) || text == "<<" {
 			scalar.Style = yaml.DoubleQuotedStyle
 		}
 	}
@@ -73,11 +71,12 @@ func (n *Node) canonical(text []byte) []byte {
 	case Map:
 		entries := n.Entries
 		if n.unordered {
-			entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+			entries = n.SortedEntries()
 		}
 		text = append(text, '{')
 		for _, entry := range entries {
-			text = append(entry.canonical(append(strconv.AppendQuote(text, entry.Key), ':')), ',')
+			text = append(strconv.AppendQuote(text, entry.Key), ':')
+			text = append(entry.canonical(text), ',')
 		}
 		return append(text, '}')
 	}

@@ -69,20 +69,39 @@ var (
 	}{
 		{regexp.MustCompile(`^ *(\t)`), "indent with spaces, not tabs"},
 		{regexp.MustCompile(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
-		{regexp.MustCompile(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`), `within [ ] or { }, ${…} needs quotes: ["${x}"]`},
-		{regexp.MustCompile(`^[^"'#]*\?[^#]*(:) `), `": " ends a value in YAML; put the whole value in quotes: 'a ? b : c'`},
-		{regexp.MustCompile(`: +[^"'\[{#\s][^#]*(:)( |$)`), `": " ends a value in YAML; put the whole value in quotes`},
-		{regexp.MustCompile(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`), "a value that begins with a quote ends at the next one; put the whole value in the other kind of quotes"},
-		{regexp.MustCompile(`[:-] +([!*&@%])`), "a value that begins with this character needs quotes"},
+		{
+			regexp.MustCompile(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`),
+			`within [ ] or { }, ${…} needs quotes: ["${x}"]`,
+		},
+		{
+			regexp.MustCompile(`^[^"'#]*\?[^#]*(:) `),
+			`": " ends a value in YAML; put the whole value in quotes: 'a ? b : c'`,
+		},
+		{
+			regexp.MustCompile(`(?:^|[:-] +)[\[{][^"'#]*?(\?)`),
+			"within [ ] or { }, a value with ? in it needs quotes",
+		},
+		{
+			regexp.MustCompile(`: +[^"'\[{#\s][^#]*(:)( |$)`),
+			`": " ends a value in YAML; put the whole value in quotes`,
+		},
+		{
+			regexp.MustCompile(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`),
+			"a value that begins with a quote ends at the next one; put the whole value in the other kind of quotes",
+		},
+		{regexp.MustCompile(`(?:[:,-] +|\[)([!*&@%])`), "a value that begins with this character needs quotes"},
 	}
 )
 
-// syntaxError places the library's complaint, which has no column, and a line that is often the start of the enclosing block.
+// syntaxError finds the place of the library's complaint.
+// The library gives no column, and often the line where the enclosing block starts.
 func syntaxError(source *diag.Source, err error) error {
-	place, message := diag.Place{Source: source, Line: 1, Column: 1}, err.Error()
+	place := diag.Place{Source: source, Line: 1, Column: 1}
+	message := err.Error()
 	if match := yamlMessage.FindStringSubmatch(message); match != nil {
 		line, _ := strconv.Atoi(match[1])
-		place.Line, message = min(max(line, 1), len(source.Lines)), match[2]
+		place.Line = min(max(line, 1), len(source.Lines))
+		message = match[2]
 	}
 	if strings.Contains(message, "exceeded max depth") {
 		return place.Errorf("the spec is nested more than %d levels deep", maxDepth)
@@ -104,7 +123,8 @@ func syntaxError(source *diag.Source, err error) error {
 		return above.Errorf("not valid YAML: %s", message).WithHint("put a space after the colon")
 	}
 	place.Column = 1 + len(line) - len(strings.TrimLeft(line, " "))
-	return place.Errorf("not valid YAML: %s", message).WithHint("check the indentation, quotes and brackets here and just above")
+	return place.Errorf("not valid YAML: %s", message).
+		WithHint("check the indentation, quotes and brackets here and just above")
 }
 
 // firstBadLine finds, by bisection, the shortest beginning of the text that draws the same complaint.
@@ -112,7 +132,8 @@ func firstBadLine(lines []string, from int, message string) int {
 	low, high := from, len(lines)
 	for low < high {
 		middle := (low + high) / 2
-		err := stages.Guard(func() error { return yaml.Unmarshal([]byte(strings.Join(lines[:middle], "\n")+"\n"), new(yaml.Node)) })
+		beginning := []byte(strings.Join(lines[:middle], "\n") + "\n")
+		err := stages.Guard(func() error { return yaml.Unmarshal(beginning, new(yaml.Node)) })
 		if err != nil && strings.HasSuffix(err.Error(), message) {
 			high = middle
 		} else {
@@ -130,14 +151,18 @@ type converter struct {
 
 func (c *converter) convert(from *yaml.Node, depth int) (*Node, error) {
 	place := diag.Place{Source: c.source, Line: from.Line, Column: from.Column}
-	if c.nodes, c.bytes = c.nodes+1, c.bytes+len(from.Value); c.nodes > maxNodes || c.bytes > maxExpandedBytes {
-		return nil, place.Errorf("the spec has more than a million nodes, or %s of text, once its aliases are expanded", stages.FormatBytes(maxExpandedBytes))
+	c.nodes++
+	c.bytes += len(from.Value)
+	if c.nodes > maxNodes || c.bytes > maxExpandedBytes {
+		return nil, place.Errorf("the spec has more than a million nodes, or %s of text, once its aliases are expanded",
+			stages.FormatBytes(maxExpandedBytes))
 	}
 	if depth > maxDepth {
-		return nil, place.Errorf("the spec is nested more than %d levels deep", maxDepth).WithHint("does an alias refer to itself?")
+		return nil, place.Errorf("the spec is nested more than %d levels deep", maxDepth).
+			WithHint("does an alias refer to itself?")
 	}
 	if from.Style&yaml.TaggedStyle != 0 && from.Tag != "!!str" {
-		return nil, place.Errorf("YAML reads %s as a tag, and specs have none", from.Tag).WithHint("put the value in quotes, or write `not` for !")
+		return nil, tagError(place, from.Tag)
 	}
 	switch from.Kind {
 	case yaml.AliasNode:
@@ -147,21 +172,34 @@ func (c *converter) convert(from *yaml.Node, depth int) (*Node, error) {
 	case yaml.SequenceNode:
 		list := &Node{Place: place, Kind: List, Items: make([]*Node, len(from.Content))}
 		for i, item := range from.Content {
-			var err error
-			if list.Items[i], err = c.convert(item, depth+1); err != nil {
+			converted, err := c.convert(item, depth+1)
+			if err != nil {
 				return nil, err
 			}
+			list.Items[i] = converted
 		}
 		return list, nil
 	}
 	if from.Style != 0 {
 		return FromData(from.Value, place), nil
 	}
-	// The library drops a lone !, which would turn an expression into its opposite.
-	if before, _, _ := strings.Cut(place.Text()[:min(len(place.Text()), 200)], "! "); before != place.Text() && utf8.RuneCountInString(before)+1 == from.Column && len(before) < 200 {
-		return nil, place.Errorf("YAML reads ! as a tag, and specs have none").WithHint("put the value in quotes, or write `not` for !")
+	if beginsWithLoneTag(place) {
+		return nil, tagError(place, "!")
 	}
 	return plainScalar(from.Value, place), nil
+}
+
+func tagError(place diag.Place, tag string) error {
+	return place.Errorf("YAML reads %s as a tag, and specs have none", tag).
+		WithHint("put the value in quotes, or in an expression write `not` for !")
+}
+
+// beginsWithLoneTag finds a lone !, which the library drops. That would turn an expression into its opposite.
+func beginsWithLoneTag(place diag.Place) bool {
+	const searched = 200 // a line may hold a million scalars
+	line := place.Text()
+	before, _, found := strings.Cut(line[:min(len(line), searched)], "! ")
+	return found && utf8.RuneCountInString(before)+1 == place.Column
 }
 
 func (c *converter) mapping(from *yaml.Node, place diag.Place, depth int) (*Node, error) {
@@ -184,21 +222,36 @@ func (c *converter) mapping(from *yaml.Node, place diag.Place, depth int) (*Node
 			continue
 		}
 		if line, twice := lines[key.Value]; twice {
-			return nil, keyPlace.Errorf("%q is given twice", key.Value).WithHint("it is also on line %d; keep one", line)
+			return nil, keyPlace.Errorf("%q is given twice", key.Value).
+				WithHint("it is also on line %d; keep one", line)
 		}
 		lines[key.Value] = key.Line
 		table.Entries = append(table.Entries, Entry{key.Value, keyPlace, value})
 	}
-	for _, other := range merged {
+	if merged == nil {
+		return table, nil
+	}
+	return withMerged(table, merged)
+}
+
+// withMerged adds to a map the entries that << brings. They come first, and the map's own replace them in their places.
+func withMerged(table *Node, merged []*Node) (*Node, error) {
+	var entries []Entry
+	positions := map[string]int{}
+	for _, other := range append(merged, table) {
 		if other.Kind != Map {
 			return nil, other.Errorf("<< merges maps, not %s", other.Describe())
 		}
 		for _, entry := range other.Entries {
-			if _, own := lines[entry.Key]; !own {
-				lines[entry.Key] = entry.Line
-				table.Entries = append(table.Entries, entry)
+			i, known := positions[entry.Key]
+			if !known {
+				positions[entry.Key] = len(entries)
+				entries = append(entries, entry)
+			} else if other == table {
+				entries[i] = entry
 			}
 		}
 	}
+	table.Entries = entries
 	return table, nil
 }

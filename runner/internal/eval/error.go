@@ -1,0 +1,69 @@
+package eval
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/expr-lang/expr/file"
+)
+
+// Error is a mistake at an offset, in characters, within an expression or a template.
+type Error struct {
+	Offset  int
+	Message string
+	Hint    string
+	cause   error
+}
+
+func (e *Error) Error() string { return strings.TrimSuffix(e.Message+"; "+e.Hint, "; ") }
+func (e *Error) Unwrap() error { return e.cause }
+
+// errorAt returns err as a mistake at an offset.
+func errorAt(offset int, err error) *Error {
+	if own, ok := err.(*Error); ok {
+		return &Error{offset, own.Message, own.Hint, own.cause}
+	}
+	return &Error{Offset: offset, Message: err.Error(), cause: err}
+}
+
+// located turns one of expr's errors into an Error.
+func located(err error) error {
+	inner, ok := errors.AsType[*file.Error](err)
+	if !ok {
+		return err
+	}
+	if own, ok := inner.Prev.(*Error); ok {
+		return errorAt(inner.From, own)
+	}
+	if strings.Contains(inner.Message, "memory budget") {
+		return &Error{Offset: inner.From, Message: errBuildsTooMuch.Message}
+	}
+	return &Error{Offset: inner.From, Message: reword(inner.Message), cause: inner.Prev}
+}
+
+// rewordings turn expr's complaints, which speak of Go's types and its own tokens, into the words of the manual.
+var rewordings = []struct {
+	pattern *regexp.Regexp
+	words   string
+}{
+	{regexp.MustCompile(`^unexpected token EOF`), "the expression ends too soon"},
+	{regexp.MustCompile(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
+	{regexp.MustCompile(`^literal not terminated`), "a quote is never closed"},
+	{regexp.MustCompile(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`), "$1 cannot be used between $2 and $3"},
+	{regexp.MustCompile(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
+	{regexp.MustCompile(`map\[string\]interface \{\}`), "map"},
+	{regexp.MustCompile(`\[\]interface \{\}`), "list"},
+	{regexp.MustCompile(`interface \{\}`), "any"},
+	{regexp.MustCompile(`<nil>`), "nil"},
+	{regexp.MustCompile(`\bfloat64\b`), "number"},
+	{regexp.MustCompile(`(between|and) int\b`), "$1 number"},
+	{regexp.MustCompile(`(between|and) string\b`), "$1 text"},
+}
+
+func reword(message string) string {
+	for _, each := range rewordings {
+		message = each.pattern.ReplaceAllString(message, each.words)
+	}
+	return message
+}

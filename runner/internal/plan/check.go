@@ -1,0 +1,289 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// checker finds a spec's mistakes, and fills in what its plan learns on the way.
+type checker struct {
+	plan     *Plan
+	spec     *spec.Spec
+	mistakes *diag.List
+
+	tooSlow    bool // an expression ran out of steps, as it might at every point
+	pathsSeen  map[pathID]bool
+	paramsRead map[string]bool          // by the stages' own expressions, some of which are computed
+	writes     map[*spec.Stage]bool     // stages that have a folder in a version
+	positions  map[string][]int         // of each name among the metrics and among the findings
+	columns    map[*spec.Stage][]string // of the summary's tables, where they are known
+}
+
+type pathID struct {
+	stage, label string
+	listing      listingKey
+}
+
+func newChecker(p *Plan, mistakes *diag.List) *checker {
+	c := &checker{
+		plan:       p,
+		spec:       p.Spec,
+		mistakes:   mistakes,
+		pathsSeen:  map[pathID]bool{},
+		paramsRead: map[string]bool{},
+		writes:     map[*spec.Stage]bool{},
+		positions:  map[string][]int{},
+		columns:    map[*spec.Stage][]string{},
+	}
+	for _, formulas := range [][]spec.Entry{p.Spec.Metrics, p.Spec.Findings} {
+		for i, formula := range formulas {
+			c.positions[formula.Key] = append(c.positions[formula.Key], i)
+		}
+	}
+	return c
+}
+
+func (c *checker) checkAll() {
+	c.expandSweep()
+	c.checkNames()
+	c.findWanted()
+	c.findBranches()
+	c.checkPoints()
+	c.checkSummary()
+	c.checkFormulas()
+	c.plan.Title = c.text(c.spec.Title)
+	c.plan.Description = c.text(c.spec.Description)
+	c.checkFolderNames()
+	// What is unread may only seem so while a setting has a mistake.
+	if len(c.mistakes.Errors) == 0 {
+		c.checkOverridesAreRead()
+	}
+}
+
+// report records a mistake, at place unless it has one of its own. It ignores nil.
+func (c *checker) report(place diag.Place, err error) {
+	if errors.Is(err, eval.ErrTooSlow) {
+		c.tooSlow = true
+	}
+	if !errors.Is(err, spec.ErrReported) {
+		c.mistakes.Add(place, err)
+	}
+}
+
+func (c *checker) givesUp() bool { return c.tooSlow || c.mistakes.Full() }
+
+// keptSteps bounds the memory that goes to not resolving points twice.
+const keptSteps = 4000
+
+// checkPoints resolves every point, and keeps those that are neither excluded nor repeats.
+func (c *checker) checkPoints() {
+	p := c.plan
+	count := p.combinations()
+	p.checked = make([]atomic.Pointer[Point], min(count, keptSteps/max(1, len(c.spec.Stages))))
+	distinct := distinctPoints{plan: p, seed: maphash.MakeSeed(), combinations: map[uint32]int32{}}
+	var read sweptSet
+	for combination := 0; combination < count && !c.givesUp(); combination++ {
+		point := p.combination(combination)
+		before := len(c.mistakes.Errors)
+		if !c.excludes(point) && distinct.add(point, combination) {
+			point.Index = len(p.kept)
+			p.kept = append(p.kept, int32(combination))
+			read |= c.checkPoint(point)
+			if point.Index < len(p.checked) {
+				p.checked[point.Index].Store(point)
+			}
+		}
+		// A mistake that the first point does not have needs its point.
+		for _, mistake := range c.mistakes.Errors[before:] {
+			if combination > 0 {
+				mistake.Message += fmt.Sprintf(" (at %s)", point.Label())
+			}
+		}
+	}
+	switch {
+	case len(c.mistakes.Errors) > 0:
+	case len(p.kept) == 0:
+		c.mistakes.Put(c.spec.Sweep.Exclude[0].Errorf("this excludes every point"))
+	default:
+		c.checkSweptAreRead(read)
+	}
+}
+
+// distinctPoints finds the points that repeat an earlier one. It holds two numbers for each, and no label.
+type distinctPoints struct {
+	plan         *Plan
+	seed         maphash.Seed
+	combinations map[uint32]int32 // by the hash of the label, or by the next number that was free
+}
+
+// add reports whether the point is new.
+func (d distinctPoints) add(point *Point, combination int) bool {
+	label := point.Label()
+	for slot := uint32(maphash.String(d.seed, label)); ; slot++ {
+		earlier, taken := d.combinations[slot]
+		if !taken {
+			d.combinations[slot] = int32(combination)
+			return true
+		}
+		if d.plan.combination(int(earlier)).Label() == label {
+			return false
+		}
+	}
+}
+
+func (c *checker) excludes(point *Point) bool {
+	for _, line := range c.spec.Sweep.Exclude {
+		excluded, err := Truth(line, point.Scope)
+		c.report(line.Place, err)
+		if excluded {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPoint returns the swept parameters that the point's stages read.
+func (c *checker) checkPoint(point *Point) (read sweptSet) {
+	for _, param := range c.spec.Params {
+		c.report(param.Place, point.param(param.Key).err)
+	}
+	for _, step := range point.Steps() {
+		if step.LeftOut == Unpicked {
+			continue
+		}
+		read |= step.reads
+		if step.varies {
+			c.plan.varies[step.Stage] = true
+		}
+		// All points share a fixed step, so it has nothing new to tell.
+		if c.plan.fixedSteps[step.Stage] == nil || c.plan.outputs[step.Stage] == nil {
+			c.learn(step)
+		}
+	}
+	return read
+}
+
+func (c *checker) checkSummary() {
+	for _, step := range c.plan.SummaryAhead() {
+		if step.LeftOut != Unpicked {
+			c.learn(step)
+			c.columns[step.Stage] = step.columns
+		}
+	}
+}
+
+// learn reports a step's mistakes, and notes what it reads and gives.
+func (c *checker) learn(step *Step) {
+	p, stage := c.plan, step.Stage
+	for _, mistake := range step.mistakes {
+		c.report(stage.Place, mistake)
+	}
+	for _, param := range step.Params {
+		c.paramsRead[param.Label] = true
+	}
+	for _, path := range step.Paths {
+		id := pathID{stage.Name, path.Label, path.listing}
+		if !c.pathsSeen[id] && step.LeftOut != NeedsAbsent {
+			c.pathsSeen[id] = true
+			p.paths = append(p.paths, PathUse{stage.Name, path})
+		}
+	}
+	if !step.outputsKnown {
+		return
+	}
+	// A stage that declares its outputs runs a program, and so has a log.
+	if len(step.Saved) > 0 || stage.Kind.Declares() {
+		c.writes[stage] = true
+	}
+	if p.outputs[stage] == nil {
+		p.outputs[stage] = map[string]stages.Output{}
+	}
+	for _, output := range step.Outputs {
+		p.outputs[stage][output.Name] = output
+	}
+}
+
+// checkFolderNames refuses a stage or an output whose files would take the place of others in a version.
+// Case is ignored, as some file systems ignore it.
+func (c *checker) checkFolderNames() {
+	taken := map[string]string{}
+	// With a sweep, each point has a folder of its own.
+	if len(c.plan.Swept) == 0 {
+		if len(c.plan.KeptPaths()) > 0 {
+			taken["files"] = "the copies of the commands' files"
+		}
+		if len(c.spec.Summary) > 0 {
+			taken["summary"] = "the summary's outputs"
+		}
+	}
+	for _, stage := range c.plan.allStages() {
+		content, clashes := taken[strings.ToLower(stage.Name)]
+		if clashes && c.writes[stage] && !stage.InSummary {
+			c.mistakes.Put(stage.Errorf("a version keeps %s in a folder called %s", content, stage.Name).
+				WithHint("call the stage something else"))
+		}
+		c.checkOutputNames(stage)
+	}
+}
+
+func (c *checker) checkOutputNames(stage *spec.Stage) {
+	outputs, _ := c.plan.Outputs(stage)
+	spelling := map[string]string{}
+	for _, output := range outputs {
+		lower := strings.ToLower(output.Name)
+		if other, clashes := spelling[lower]; clashes {
+			c.mistakes.Put(stage.Errorf("the outputs %s and %s would be one file on some systems", other, output.Name).
+				WithHint("rename one of them"))
+		}
+		spelling[lower] = output.Name
+	}
+}
+
+// text fills in the title or the description.
+func (c *checker) text(node *spec.Node) string {
+	c.check(node, visibility{})
+	filled, err := node.Filled(c.plan.valuesOfParam)
+	if err == nil && filled.Given() && filled.Kind != spec.Scalar {
+		err = node.Errorf("this must be text, not %s", node.Describe())
+	}
+	c.report(c.spec.Place(), err)
+	return filled.Text
+}
+
+// valuesOfParam is a scope in which a parameter that differs between points stands for the list of its values.
+func (p *Plan) valuesOfParam(name, _ string) (any, error) {
+	const listed = 8
+	var texts []string
+	param := p.basePoint().param(name)
+	for _, combination := range p.kept {
+		param = p.combination(int(combination)).param(name)
+		if param.swept == 0 || param.err != nil {
+			break
+		}
+		text := eval.Text(param.value)
+		if slices.Contains(texts, text) {
+			continue
+		}
+		if len(texts) == listed {
+			texts = append(texts, "…")
+			break
+		}
+		texts = append(texts, text)
+	}
+	switch {
+	case param == nil:
+		return nil, spec.ErrReported // the sweep has no points
+	case len(texts) > 1:
+		return strings.Join(texts, ", "), nil
+	}
+	return param.value, param.err
+}
