@@ -21,6 +21,7 @@ type Scope struct {
 	Programs   []string // what `run` visibly starts: absolute paths, and names to look for on PATH
 	Words      []string // what may name a file: the words of `run`, and the values of its variables
 	Written    []string // the absolute paths that `run` visibly writes
+	Secrets    []string // values that must not be recorded, also as part of a path
 }
 
 // Access is one use of a path, which may yet fail.

@@ -1,0 +1,43 @@
+package reads
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// metadataFolder returns the folder of a Python distribution's metadata that a path is in, or "".
+func metadataFolder(path string) string {
+	for _, suffix := range []string{".dist-info", ".egg-info"} {
+		if start := strings.Index(path, suffix); start >= 0 && within(path, path[:start+len(suffix)]) {
+			return path[:start+len(suffix)]
+		}
+	}
+	return ""
+}
+
+// isIdleMetadata reports whether a path describes a distribution none of whose modules was found by an import.
+func (c *Checker) isIdleMetadata(path string, sought imports) bool {
+	folder := metadataFolder(path)
+	if folder == "" || len(sought.found) == 0 {
+		return false
+	}
+	modules := c.distributions.get(folder, func() []string { return modulesOf(folder) })
+	return !slices.ContainsFunc(modules, func(name string) bool { return sought.found[name] })
+}
+
+// modulesOf returns the top-level modules of a distribution, as far as its metadata tells.
+func modulesOf(folder string) []string {
+	const longestList = 16 << 20
+	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(folder), filepath.Ext(folder)), "-")
+	modules := []string{name, strings.ToLower(name)}
+	if declared := strings.Fields(headOf(child(folder, "top_level.txt"), longestList)); len(declared) > 0 {
+		return append(modules, declared...)
+	}
+	for line := range strings.Lines(headOf(child(folder, "RECORD"), longestList)) {
+		if end := strings.IndexAny(line, "/.,"); end > 0 && line[:end] != modules[len(modules)-1] {
+			modules = append(modules, line[:end])
+		}
+	}
+	return modules
+}

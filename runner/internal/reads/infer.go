@@ -1,0 +1,212 @@
+package reads
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// scriptRunners start programs that `run` does not show, which may be Python and R.
+var scriptRunners = []string{"sh", "bash", "dash", "zsh", "ksh", "make", "gmake", "uv", "poetry", "pixi", "conda"}
+
+// inference collects what can be seen of a command's reads from outside.
+type inference struct {
+	*Recorder
+	asked    map[question]string
+	programs map[string]bool
+}
+
+// infer adds the reads of a try that cannot be observed, or not wholly.
+func (r *Recorder) infer() {
+	if r.inferred {
+		return
+	}
+	r.inferred = true
+	r.method = inferred
+	in := inference{Recorder: r, asked: map[question]string{}, programs: map[string]bool{}}
+	for _, program := range r.scope.Programs {
+		in.addProgram(program)
+	}
+	runsWords := r.starts(scriptRunners...) || r.starts(handOvers...)
+	for _, word := range r.scope.Words {
+		for _, piece := range piecesOf(word) {
+			in.addPath(piece)
+			if runsWords && identifierLike.MatchString(piece) && r.before.command(piece) != "" {
+				in.addProgram(piece)
+			}
+			if filepath.IsAbs(piece) && languageOf(piece) != nil {
+				in.addProgram(piece)
+			}
+		}
+	}
+	in.leaveOutWritten()
+	for key := range in.asked {
+		r.given[key] = ""
+	}
+	r.before.answer(readsOf(r.given), nil)
+	if r.checkpoint != "" {
+		r.rewriteJournal() // nothing will tell when the checkpoint is written
+	}
+}
+
+// ask adds a question about a path, and the links that lead there. It returns where they lead, or "" for no read.
+func (in inference) ask(asked kind, path string) string {
+	found := in.resolver.resolve(path, true)
+	if found.stamp.form == formSpecial || in.excludes(found.path) || in.excludes(filepath.Clean(path)) {
+		return ""
+	}
+	for _, link := range found.links {
+		in.noteLink(link)
+	}
+	in.asked[question{asked, found.path}] = ""
+	return found.path
+}
+
+// addProgram adds a program, what its #! line names, and the libraries of Python and R if it may use them.
+func (in inference) addProgram(program string) {
+	if in.programs[program] || holdsSecret(program, in.scope.Secrets) {
+		return
+	}
+	in.programs[program] = true
+	path := program
+	if !filepath.IsAbs(program) {
+		if strings.ContainsAny(program, `/\`) { // it is in the command's own folder
+			return
+		}
+		in.asked[question{kindCommand, program}] = ""
+		path = in.before.command(program)
+		if path == "" {
+			return
+		}
+	}
+	in.ask(kindProgram, path)
+	if language := languageOf(path); language != nil {
+		in.addLibraries(language, path)
+		return
+	}
+	if slices.Contains(scriptRunners, programName(path)) {
+		for _, name := range []string{"python", "python3", "Rscript"} {
+			in.addProgram(name)
+		}
+	}
+	for _, word := range in.checker.shebangOf(path, true) {
+		// A system's own shell scripts, such as zcat, start no Python.
+		systemShell := slices.Contains(scriptRunners, programName(word)) && withinAny(path, []string{"/usr/bin", "/bin"})
+		if systemShell {
+			in.ask(kindProgram, word)
+		} else if !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
+			in.addProgram(word)
+		}
+	}
+}
+
+func (in inference) addLibraries(language *language, interpreter string) {
+	for _, path := range in.checker.librariesOf(language, interpreter, in.scope.Env) {
+		in.addLibrary(path)
+	}
+}
+
+func (in inference) addLibrary(path string) {
+	if stampOf(path, true).form == formFile || isPythonPackage(path) {
+		in.ask(kindLibrary, path)
+		return
+	}
+	if folder := in.ask(kindInstall, path); folder != "" {
+		for _, installed := range in.checker.installedIn(folder, in.ignore, namespaceDepth) {
+			in.asked[question{kindLibrary, installed}] = ""
+		}
+	}
+}
+
+// addPath adds what a piece of a word names, whether or not it exists, if it is an absolute path or a glob.
+func (in inference) addPath(piece string) {
+	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
+		if rest, found := strings.CutPrefix(piece, home); found && in.checker.roots[rootHome] != "" {
+			piece = filepath.Join(in.checker.roots[rootHome], rest)
+		}
+	}
+	if !filepath.IsAbs(piece) || strings.ContainsAny(piece, "\x00\n") {
+		return
+	}
+	if stampOf(piece, true).form == formMissing && strings.ContainsAny(piece, "*?[") {
+		in.addGlob(piece)
+		return
+	}
+	// A lone slash is more often a separator, and nobody's program reads all of a home or of /tmp.
+	path := realPath(piece)
+	if isTop(path) || within(in.checker.roots[rootHome], path) || within(realPath(os.TempDir()), path) {
+		return
+	}
+	if in.ask(kindTree, piece) != "" && strings.HasSuffix(path, ".py") && isFile(path) {
+		in.addLibrary(filepath.Dir(path)) // which Python puts first on its path
+	}
+}
+
+func (in inference) addGlob(glob string) {
+	matches, _ := filepath.Glob(glob) // what is no valid pattern matches nothing
+	for _, match := range matches {
+		in.ask(kindTree, match)
+	}
+	for strings.ContainsAny(glob, "*?[") {
+		glob = filepath.Dir(glob)
+		folders, _ := filepath.Glob(glob)
+		for _, folder := range folders {
+			if !isTop(folder) {
+				in.ask(kindFolder, folder)
+			}
+		}
+	}
+}
+
+// leaveOutWritten drops the paths that `run` visibly writes, also from the folders that hold them.
+func (in inference) leaveOutWritten() {
+	written := slices.Clone(in.scope.Written)
+	for _, word := range in.scope.Words {
+		for _, redirection := range redirections.FindAllStringSubmatch(word, -1) {
+			written = append(written, redirection[1])
+		}
+	}
+	for _, path := range written {
+		path = realPath(path)
+		for key := range in.asked {
+			switch {
+			case !key.kind.hasPath():
+			case key.subject == path:
+				delete(in.asked, key)
+			case within(path, key.subject) && key.kind != kindInstall:
+				in.addIgnore(path)
+			}
+		}
+	}
+}
+
+var (
+	redirections   = regexp.MustCompile(`> *(/[^\s"';|&)]+)`)
+	identifierLike = regexp.MustCompile(`^\w[\w.+-]*$`)
+	quotedText     = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	bareText       = regexp.MustCompile(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
+)
+
+// piecesOf returns all in a word that could be a path: itself, the strings in it if it is JSON or code,
+// what follows its =, and its parts between spaces and punctuation.
+func piecesOf(word string) []string {
+	pieces := []string{word}
+	if _, value, found := strings.Cut(word, "="); found {
+		pieces = append(pieces, value)
+	}
+	for _, quoted := range quotedText.FindAllString(word, -1) {
+		text := quoted[1 : len(quoted)-1]
+		_ = json.Unmarshal([]byte(quoted), &text) // if it is no JSON, it stands as it is
+		pieces = append(pieces, text)
+		pieces = append(pieces, quotedText.FindAllString(text, -1)...)
+	}
+	for i, piece := range pieces {
+		pieces[i] = strings.Trim(piece, `"'`)
+	}
+	pieces = append(pieces, bareText.FindAllString(word, -1)...)
+	slices.Sort(pieces)
+	return slices.Compact(pieces)
+}

@@ -1,0 +1,218 @@
+package reads
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// journal is a file that has the reads of all tries so far, whenever xp may be killed.
+//
+// It is first written when the command could first write a checkpoint, so a command that has none does not pay for it.
+// It holds a set, and then a line for each read since, with a stamp in place of a hash so that the command need not
+// wait. From time to time it is written afresh.
+type journal struct {
+	path  string
+	file  *os.File // nil until it is needed
+	stale bool     // it has lines after its set
+	err   error
+}
+
+// wroteWord starts a line which says that a path has turned out to be the command's output.
+const wroteWord = "wrote"
+
+// settleDelay is how long files wait to be hashed. Once they are, touching them or installing them again does no harm.
+const settleDelay = time.Second
+
+// JournalChanges returns how the reads in a journal differ here and now. One that cannot be read is a change.
+func (c *Checker) JournalChanges(journalPath string) []Change {
+	set, err := readJournal(journalPath)
+	if err != nil {
+		return []Change{{Path: "the list of what earlier tries read", What: "is missing or damaged"}}
+	}
+	return c.changes(c.newSurvey(), set)
+}
+
+func readJournal(path string) (*Set, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// A line that is cut short is of an access that was never let through.
+	text = text[:bytes.LastIndexByte(text, '\n')+1]
+	var lines []byte
+	written := map[string]bool{}
+	for line := range bytes.Lines(text) {
+		if !bytes.HasPrefix(line, []byte(wroteWord+" ")) {
+			lines = append(lines, line...)
+			continue
+		}
+		_, subject, _, _ := parseLine(string(line))
+		written[subject] = true
+	}
+	set, err := Decode(lines)
+	if err != nil {
+		return nil, err
+	}
+	set.reads = slices.DeleteFunc(set.reads, func(r read) bool { return written[r.subject] })
+	return set, nil
+}
+
+// resume takes over the questions of earlier tries. Their answers are found anew: either they still hold,
+// or the user has said that the checkpoint is good in spite of them.
+func (r *Recorder) resume() {
+	if r.journal.path == "" {
+		return
+	}
+	earlier, err := readJournal(r.journal.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if err == nil {
+		r.method = earlier.method
+		here := r.checker.rootsFor(earlier)
+		for _, read := range earlier.reads {
+			read.subject = here.locate(read.subject)
+			if read.kind == kindIgnore || !read.kind.hasPath() || !r.excludes(read.subject) {
+				r.given[read.question()] = read.state
+			}
+		}
+		r.before.answer(readsOf(r.given), nil)
+	}
+	r.startJournal()
+}
+
+func (r *Recorder) startJournal() {
+	if r.journal.file == nil {
+		r.rewriteJournal()
+	}
+}
+
+// rewriteJournal writes the reads so far.
+func (r *Recorder) rewriteJournal() {
+	if r.journal.path == "" || r.journal.err != nil {
+		return
+	}
+	reads := r.questions(func(*use) bool { return true })
+	r.acceptOwnEntries(r.checker.newSurvey())
+	for i, state := range r.before.answer(reads, nil) {
+		reads[i].state = state
+	}
+	set := r.checker.setOf(r.method, reads)
+	set.roots = r.checker.roots // for the lines to come
+	r.journal.replace(set)
+}
+
+func (j *journal) replace(set *Set) {
+	draft, err := j.writeDraft(set)
+	if j.file != nil {
+		j.file.Close()
+		j.file = nil
+	}
+	if err == nil {
+		err = os.Rename(draft, j.path)
+	}
+	if err == nil {
+		j.file, err = os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	j.stale = false
+	j.check(err)
+}
+
+func (j *journal) writeDraft(set *Set) (string, error) {
+	draft := j.path + ".new"
+	if err := os.MkdirAll(filepath.Dir(j.path), 0o777); err != nil {
+		return "", err
+	}
+	return draft, os.WriteFile(draft, set.Encode(), 0o666)
+}
+
+// check removes a journal that could not be written, since one that lacks a read would vouch for too much.
+func (j *journal) check(err error) {
+	if err == nil {
+		return
+	}
+	j.err = fmt.Errorf("what the command read could not be noted beside its checkpoint: %w", err)
+	if j.file != nil {
+		j.file.Close()
+		j.file = nil
+	}
+	_ = os.Remove(j.path) // there may be none
+}
+
+func (j *journal) append(line []byte) {
+	j.stale = true
+	_, err := j.file.Write(line)
+	j.check(err)
+}
+
+// journalRead adds a read, whose subject and state are absolute, before the command can act on it.
+func (r *Recorder) journalRead(asked kind, subject, state string) {
+	r.settleSoon(settleDelay)
+	if r.journal.file != nil {
+		added := r.checker.setOf(r.method, []read{{asked, subject, state}}).reads[0]
+		r.journal.append(appendLine(nil, string(asked), added.subject, added.state))
+	}
+}
+
+func (r *Recorder) journalWrite(path string) {
+	if r.journal.file != nil {
+		r.settleSoon(settleDelay)
+		portable, _ := r.checker.roots.portable(path)
+		r.journal.append(appendLine(nil, wroteWord, portable, ""))
+	}
+}
+
+// SaveJournal writes the journal even if the command has no checkpoint. Call it after Finish,
+// when something that the command made is kept for a later run.
+func (r *Recorder) SaveJournal() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.final == nil || r.journal.path == "" {
+		return nil
+	}
+	return r.journal.save(r.final)
+}
+
+// save writes the final set, and closes the journal.
+func (j *journal) save(final *Set) error {
+	j.replace(final)
+	if j.file != nil {
+		j.check(j.file.Close())
+		j.file = nil
+	}
+	return j.err
+}
+
+func (r *Recorder) settleSoon(delay time.Duration) {
+	if r.settler == nil && r.final == nil {
+		r.settler = time.AfterFunc(delay, r.settle)
+	}
+}
+
+// settle hashes what the command has read while it runs on, and brings the journal up to date.
+func (r *Recorder) settle() {
+	r.mutex.Lock()
+	files := r.unsettled
+	r.unsettled = nil
+	r.mutex.Unlock()
+	r.checker.contents.states(files)
+
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.settler = nil
+	if r.final != nil || !r.journal.stale && len(r.unsettled) == 0 {
+		return
+	}
+	start := time.Now()
+	if r.journal.stale {
+		r.rewriteJournal()
+	}
+	// The command has waited meanwhile, and is to lose no more than a hundredth of its time so.
+	r.settleSoon(max(settleDelay, 100*time.Since(start)))
+}

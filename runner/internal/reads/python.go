@@ -1,0 +1,273 @@
+package reads
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/stages/driver"
+)
+
+// Python finds modules by listing folders, so most of its misses are never seen. If those listings counted in full,
+// any install and any new file in a project would run everything again. So they count only by the entries that could
+// have answered an import: those named like a module that was found, or that the user's own code asks for.
+//
+// A program's own listing of the same folder must count in full. The two differ in the calls around them:
+//   - Python stats a folder three times before it first searches it (for zipimport, the path hook and the finder);
+//   - when it lists one again, as it does in a scan for metadata, it is going along sys.path, one stat for each folder.
+//
+// Any other listing is taken to be the program's own, which at worst runs it again.
+type python struct {
+	threads  map[int]*pythonThread
+	searched map[string]*searchedFolder
+	imports  map[string]bool // as in imports.named
+	scanned  map[string]bool // the sources whose imports are known
+}
+
+type searchedFolder struct {
+	isPackage bool
+	follows   bool // Python came to it from another folder on its path
+	precedes  bool // or went from it to another
+}
+
+// pythonThread is the last calls of one thread.
+type pythonThread struct {
+	path     string // of its last call
+	previous string // the path before that one
+	named    string // path, as the thread wrote it
+	stats    int    // how many stats of path it has made in a row
+	listed   bool   // it has gone on to list path
+	doubtful *use   // a listing that the next call may show to be a search
+	searched map[string]bool
+}
+
+const (
+	firstSearchStats = 3
+	pathFileSuffix   = ".pth"
+	longestSource    = 1 << 20
+)
+
+var (
+	identifier     = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+	standardFolder = regexp.MustCompile(`/lib(64)?/(python|pypy)[0-9]`)
+)
+
+// moduleName returns the name that a file can be imported by, or "".
+func moduleName(file string) string {
+	switch filepath.Ext(file) {
+	case ".py", ".pyc", ".so", ".pyd":
+		name, _, _ := strings.Cut(file, ".")
+		return name
+	}
+	return ""
+}
+
+func isPythonPackage(folder string) bool { return isFile(child(folder, "__init__.py")) }
+
+// isSiteFolder reports whether packages are installed in a folder. Whoever lists one is looking for code.
+func isSiteFolder(path string) bool {
+	return strings.HasSuffix(path, "/site-packages") || strings.HasSuffix(path, "/dist-packages")
+}
+
+func isInstalled(path string) bool {
+	return strings.Contains(path, "/site-packages/") || strings.Contains(path, "/dist-packages/") ||
+		standardFolder.MatchString(path)
+}
+
+// sourceOf returns the source that an access to cached bytecode stands for, or "".
+// With valid bytecode, Python only stats the source, just before.
+func (p *python) sourceOf(access driver.Access) string {
+	if access.Op != driver.OpRead || !strings.HasSuffix(access.Path, ".pyc") {
+		return ""
+	}
+	folder, file := filepath.Split(access.Path)
+	if strings.Count(file, ".") < 2 { // it has no tag, and so no source
+		return ""
+	}
+	source := moduleName(file) + ".py"
+	if thread := p.threads[access.Thread.ID()]; thread != nil && filepath.Base(thread.named) == source {
+		return thread.named
+	}
+	if parent, cached := strings.CutSuffix(folder, "__pycache__/"); cached {
+		return parent + source
+	}
+	return ""
+}
+
+// follow takes note of an access, and counts it among the folder's listings if it is one and is no search.
+func (p *python) follow(access driver.Access, used *use, r *Recorder) {
+	if p.threads == nil && moduleName(filepath.Base(used.path)) != "" && !strings.HasSuffix(used.path, ".so") {
+		p.threads = map[int]*pythonThread{}
+	}
+	if p.threads == nil || access.Thread == nil { // no Python has started
+		if access.Op == driver.OpList {
+			used.listings++
+		}
+		return
+	}
+	if metadataFolder(used.path) != "" {
+		return
+	}
+	if access.Op == driver.OpRead {
+		p.scanSource(used.path)
+	}
+	thread := remembered(p.threads, access.Thread.ID(), func(int) *pythonThread { return &pythonThread{} })
+	if access.Op == driver.OpExec {
+		*thread = pythonThread{}
+	}
+	if access.Op == driver.OpList && thread.path == used.path {
+		if !thread.listed {
+			p.judgeListing(thread, used, r)
+		}
+		thread.listed = true
+		return
+	}
+	if access.Op == driver.OpList {
+		used.listings++
+	}
+
+	isStat := access.Op == driver.OpStat && !access.NoFollow
+	if thread.listed {
+		p.judgeByNext(thread, used.path, isStat, r)
+	}
+	if thread.listed || thread.path != used.path {
+		thread.previous = thread.path
+		thread.path = used.path
+		thread.stats = 0
+		thread.listed = false
+	}
+	thread.named = access.Path
+	if isStat {
+		thread.stats++
+	}
+}
+
+func (p *python) judgeListing(thread *pythonThread, folder *use, r *Recorder) {
+	follows := thread.previous != folder.path && p.isOnPath(thread.previous, r)
+	known := p.searched[folder.path]
+	switch {
+	case isSiteFolder(folder.path), thread.stats >= firstSearchStats && !thread.searched[folder.path]:
+		if known == nil {
+			known = &searchedFolder{isPackage: isPythonPackage(folder.path)}
+		}
+		known.follows = known.follows || follows
+		setIn(&p.searched, folder.path, known)
+		setIn(&thread.searched, folder.path, true)
+	case known != nil && thread.stats > 0 && follows:
+	case known != nil && thread.stats > 0 && !known.follows && !known.isPackage: // the first on the path
+		folder.listings++
+		thread.doubtful = folder
+	default:
+		folder.listings++
+	}
+}
+
+// judgeByNext looks at the call that follows a listing.
+func (p *python) judgeByNext(thread *pythonThread, next string, isStat bool, r *Recorder) {
+	goesOn := isStat && next != thread.path && p.isOnPath(next, r)
+	found := isStat && (filepath.Dir(next) == thread.path && moduleName(filepath.Base(next)) != "" ||
+		filepath.Dir(filepath.Dir(next)) == thread.path && moduleName(filepath.Base(next)) == "__init__")
+	if known := p.searched[thread.path]; known != nil && goesOn {
+		known.precedes = true
+	}
+	if thread.doubtful != nil && (goesOn || found) {
+		thread.doubtful.listings--
+	}
+	thread.doubtful = nil
+}
+
+// isOnPath reports whether a path is known to be on sys.path.
+func (p *python) isOnPath(path string, r *Recorder) bool {
+	known := p.searched[path]
+	return known != nil && !known.isPackage || slices.Contains(r.own, path) ||
+		strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
+}
+
+// setIn sets a key of a map that may be nil.
+func setIn[V any](values *map[string]V, key string, value V) {
+	if *values == nil {
+		*values = map[string]V{}
+	}
+	(*values)[key] = value
+}
+
+// addSearches adds the questions about searched folders, with the entries that were found in them as seeds.
+func (p *python) addSearches(asked map[question]string, r *Recorder) {
+	packages := map[string]bool{}
+	for folder, search := range p.searched {
+		if r.uses[folder] == nil {
+			continue
+		}
+		found := p.foundIn(folder, r)
+		key := question{kindModules, folder}
+		switch {
+		case len(found) == 0 && !search.follows && !search.precedes && !isSiteFolder(folder):
+			key.kind = kindFolder // a program can stat a folder three times too
+		case search.isPackage && !search.follows && !search.precedes:
+			key.kind = kindPackage
+		}
+		asked[key] = listingState(append(entriesOf(asked[key]), found...))
+		packages[filepath.Base(folder)] = true
+		if parent := p.searched[filepath.Dir(folder)]; parent != nil && !search.isPackage && !search.follows {
+			asked[question{kindImport, filepath.Base(folder)}] = "" // any real package goes before a namespace
+		}
+	}
+	for name := range p.imports {
+		parent, _, dotted := strings.Cut(name, ".")
+		if len(packages) > 0 && (!dotted || packages[parent]) {
+			asked[question{kindImport, name}] = ""
+		}
+	}
+}
+
+// foundIn returns the entries of a searched folder that imports led to.
+func (p *python) foundIn(folder string, r *Recorder) []string {
+	var found []string
+	for _, name := range r.before.listing(folder) {
+		path := child(folder, name)
+		_, linked := r.given[question{kindLink, path}]
+		isModule := moduleName(name) != "" && r.uses[path] != nil
+		if linked || isModule || r.uses[child(path, "__init__.py")] != nil || p.searched[path] != nil {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+var importStatement = regexp.MustCompile(
+	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
+
+// scanSource notes the imports of the user's own code. One that failed leaves no other trace.
+// Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
+func (p *python) scanSource(path string) {
+	if strings.HasSuffix(path, ".py") && !p.scanned[path] && !isInstalled(path) {
+		setIn(&p.scanned, path, true)
+		p.noteImports(headOf(path, longestSource), filepath.Base(filepath.Dir(path)))
+	}
+}
+
+// noteImports reads the import statements of code, which is in the package of that name if it has one.
+func (p *python) noteImports(code, inPackage string) {
+	if !strings.Contains(code, "import") {
+		return
+	}
+	for _, statement := range importStatement.FindAllStringSubmatch(code, -1) {
+		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {
+			words := strings.Fields(item)
+			if len(words) == 0 {
+				continue
+			}
+			from := statement[1]
+			names := strings.FieldsFunc(from+"."+words[0], func(r rune) bool { return r == '.' })
+			parent := ""
+			if strings.HasPrefix(from, ".") {
+				parent = inPackage + "."
+			}
+			for _, name := range names {
+				setIn(&p.imports, parent+name, true)
+				parent = name + "."
+			}
+		}
+	}
+}

@@ -1,0 +1,359 @@
+package reads
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/xp/xp/stages/driver"
+)
+
+// Recorder collects the reads of all the tries of one command. It is a driver.Observer.
+//
+// It notes what each path was like before the command first used it, and looks again at the end.
+// A read that differs between the two has changed while the command ran.
+type Recorder struct {
+	checker *Checker
+
+	mutex      sync.Mutex
+	scope      driver.Scope
+	own        []string // Scope.Own, with links followed
+	checkpoint string
+	ignore     patterns
+	countsGit  bool
+	method     string // "" until a program has begun
+	inferred   bool   // what can be inferred of this try has been
+
+	before   *survey
+	uses     map[string]*use
+	given    map[question]string // reads that no use stands for; the values are seeds of their states
+	resolver *resolver
+	targets  map[target]*use // where the paths that exist have led; nil for those that are no reads
+	probes   map[string]driver.Access
+	tools    tools
+	python   python
+
+	journal   journal
+	unsettled []version // files that have been read and not yet hashed
+	settler   *time.Timer
+	final     *Set // once it has finished
+}
+
+// use is what a command has done with one path.
+type use struct {
+	path     string
+	private  bool // it is the command's own, and only of interest to Python's search
+	kind     kind // the most that was asked of it, or ""
+	listings int  // how often it was listed, other than in a search for code
+	written  bool // the command tried to change it
+	replaced bool // and to put something else in its place
+	opened   bool // its old content was read
+}
+
+type target struct {
+	path     string
+	noFollow bool
+}
+
+// Record returns a Recorder that goes on from the journal, if that file exists. With "" it keeps none.
+func (c *Checker) Record(journalPath string) *Recorder {
+	return &Recorder{
+		checker: c,
+		before:  c.newSurvey(),
+		uses:    map[string]*use{},
+		given:   map[question]string{},
+		probes:  map[string]driver.Access{},
+		journal: journal{path: journalPath},
+	}
+}
+
+// Begin is called before each try.
+func (r *Recorder) Begin(scope driver.Scope) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.scope = scope
+	r.resolver = newResolver()
+	r.targets = map[target]*use{}
+	r.tools = tools{}
+	r.python.threads = nil
+	r.inferred = false
+	r.countsGit = r.starts(gitProgram)
+	for _, path := range scope.Own {
+		r.own = append(r.own, r.resolver.resolve(path, true).path)
+	}
+	if scope.Checkpoint != "" {
+		r.checkpoint = r.resolver.resolve(scope.Checkpoint, true).path
+		r.own = append(r.own, r.checkpoint)
+	}
+	for _, text := range scope.Ignore {
+		r.addIgnore(r.checker.absolute(text))
+	}
+	for _, word := range scope.Words {
+		r.python.noteImports(word, "")
+	}
+	if r.method == "" {
+		r.method = observed
+		r.resume()
+	}
+}
+
+// absolute returns the path of an entry of `ignore`.
+func (c *Checker) absolute(text string) string {
+	if text == "~" || strings.HasPrefix(text, "~/") {
+		return filepath.Join(c.roots[rootHome], text[1:])
+	}
+	if filepath.IsAbs(text) {
+		return filepath.Clean(text)
+	}
+	return filepath.Join(c.roots[rootProject], text)
+}
+
+func (r *Recorder) addIgnore(text string) {
+	r.ignore = append(r.ignore, patternsOf(text)...)
+	r.given[question{kindIgnore, text}] = ""
+}
+
+// starts reports whether `run` visibly starts one of the programs.
+func (r *Recorder) starts(names ...string) bool {
+	return slices.ContainsFunc(r.scope.Programs, func(program string) bool {
+		return slices.Contains(names, programName(program))
+	})
+}
+
+func programName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
+
+// Watch is called just before the program starts.
+func (r *Recorder) Watch(possible bool) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	watching := possible && r.checker.observing && !r.scope.Unwatch
+	if !watching || r.starts(handOvers...) {
+		r.infer()
+	}
+	return watching
+}
+
+// Saw is called before each access takes place.
+func (r *Recorder) Saw(access driver.Access) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if access.Op == driver.OpUnseen {
+		r.infer()
+		return
+	}
+	if access.Op == driver.OpExec {
+		r.tools.starting(access)
+		if slices.Contains(handOvers, filepath.Base(access.Path)) && isFile(access.Path) {
+			r.infer()
+		}
+	}
+	switch role := r.tools.roleOf(access); {
+	case role == roleGit && !r.countsGit && !writes(access.Op):
+		return
+	case role == roleBuilder && access.Op == driver.OpStat:
+		access.Op = driver.OpRead
+	}
+	if !r.searchesPath(access) {
+		r.note(access)
+	}
+}
+
+func writes(op driver.Op) bool {
+	return op == driver.OpUpdate || op == driver.OpAppend || op == driver.OpReplace || op == driver.OpMkdir
+}
+
+// note records an access that counts as far as its maker goes.
+func (r *Recorder) note(access driver.Access) {
+	if source := r.python.sourceOf(access); source != "" {
+		access.Path = source
+	}
+	used := r.useOf(access)
+	if used == nil {
+		return
+	}
+	r.python.follow(access, used, r)
+	if writes(access.Op) && within(used.path, r.checkpoint) {
+		r.startJournal()
+	}
+	if access.Op == driver.OpExec {
+		r.noteInterpreter(used, access)
+	}
+	if used.private {
+		return
+	}
+
+	switch access.Op {
+	case driver.OpProbe:
+		r.ask(used, kindExists)
+	case driver.OpStat:
+		r.ask(used, kindSize)
+	case driver.OpRead, driver.OpUpdate:
+		r.ask(used, kindFile)
+		used.opened = used.opened || !used.replaced
+	case driver.OpExec:
+		r.ask(used, kindProgram)
+	case driver.OpList:
+		r.list(used)
+	}
+	if writes(access.Op) {
+		r.write(used, access.Op)
+	}
+}
+
+// useOf returns the use that an access belongs to, or nil if it is of no interest.
+func (r *Recorder) useOf(access driver.Access) *use {
+	key := target{access.Path, access.NoFollow}
+	if used, known := r.targets[key]; known && access.Op != driver.OpReplace {
+		return used
+	}
+	found := r.resolver.resolve(access.Path, !access.NoFollow)
+	used := r.useAt(found, filepath.Clean(access.Path))
+	switch form := found.stamp.form; {
+	case access.Op != driver.OpReplace && form != formMissing:
+		r.targets[key] = used
+	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
+		clear(r.resolver.steps)
+		clear(r.targets)
+	default:
+		delete(r.targets, target{access.Path, false})
+		delete(r.targets, target{access.Path, true})
+	}
+	return used
+}
+
+func (r *Recorder) useAt(found destination, named string) *use {
+	if withinAny(found.path, r.own) {
+		return &use{path: found.path, private: true}
+	}
+	used := r.uses[found.path]
+	if used == nil && (found.stamp.form == formSpecial || r.excludes(found.path)) {
+		return nil
+	}
+	if named != found.path && r.ignore.match(named) || len(found.links) > 0 && r.checker.rules.match(named) {
+		return nil
+	}
+	for _, link := range found.links {
+		r.noteLink(link)
+	}
+	if used = r.uses[found.path]; used == nil {
+		used = &use{path: found.path}
+		r.uses[found.path] = used
+	}
+	if _, known := r.before.stamps[found.path]; !known {
+		r.before.stamps[found.path] = found.stamp
+	}
+	return used
+}
+
+// excludes reports whether a rule says that a path is no read.
+func (r *Recorder) excludes(path string) bool {
+	return isLive(path) || withinAny(path, r.own) || withinAny(path, r.checker.skip) ||
+		r.checker.rules.match(path) || r.ignore.match(path) ||
+		!r.countsGit && inGitFolder(path) || holdsSecret(path, r.scope.Secrets)
+}
+
+func (r *Recorder) noteLink(followed link) {
+	key := question{kindLink, followed.path}
+	if _, known := r.given[key]; known || r.excludes(followed.path) {
+		return
+	}
+	// A link on the way to a root says where this machine keeps it.
+	if slices.ContainsFunc(r.checker.rootSpellings, func(root string) bool { return within(root, followed.path) }) {
+		return
+	}
+	r.given[key] = ""
+	r.before.links[followed.path] = followed.target
+	r.journalRead(kindLink, followed.path, placeState(followed.target, "", nil))
+}
+
+// weights orders the questions about a path so that each answers those before it.
+var weights = map[kind]int{kindExists: 1, kindSize: 2, kindFile: 3, kindProgram: 4}
+
+// ask records a question about a path, unless a weightier one has been asked.
+func (r *Recorder) ask(used *use, asked kind) {
+	was := r.before.stamps[used.path]
+	if was.form != formFile {
+		asked = kindExists
+	}
+	if was.form == formLink || weights[asked] <= weights[used.kind] {
+		return
+	}
+	used.kind = asked
+	if asked == kindFile || asked == kindProgram {
+		r.unsettled = append(r.unsettled, version{used.path, was})
+	}
+	switch {
+	case used.written:
+	case asked == kindExists:
+		r.journalRead(asked, used.path, formState(was))
+	default:
+		r.journalRead(asked, used.path, was.state())
+	}
+}
+
+func (r *Recorder) list(used *use) {
+	if _, known := r.before.listings[used.path]; !known {
+		r.journalRead(kindFolder, used.path, stampOf(used.path, true).state())
+		r.before.listing(used.path)
+	}
+}
+
+func (r *Recorder) write(used *use, op driver.Op) {
+	if op == driver.OpMkdir && r.before.stamps[used.path].form != formMissing {
+		return
+	}
+	used.replaced = used.replaced || op == driver.OpReplace
+	if !used.written {
+		used.written = true
+		r.journalWrite(used.path)
+	}
+}
+
+// noteInterpreter records what a script's #! line names, which the kernel opens without a call.
+func (r *Recorder) noteInterpreter(script *use, access driver.Access) {
+	if script.kind == kindProgram || r.tools.depth >= maxInterpreters {
+		return
+	}
+	words := r.checker.shebangOf(script.path, script.private)
+	if len(words) > 0 && filepath.IsAbs(words[0]) {
+		r.tools.depth++
+		r.note(driver.Access{Op: driver.OpExec, Path: words[0], Thread: access.Thread})
+		r.tools.depth--
+	}
+}
+
+// maxInterpreters is how many scripts Linux lets name one another as their interpreter.
+const maxInterpreters = 5
+
+// searchesPath reports whether an access is a miss in a search of PATH. Such a search is recorded by its result,
+// so that it can be repeated against another PATH. It shows by starting in the first folder.
+func (r *Recorder) searchesPath(access driver.Access) bool {
+	if access.Op != driver.OpStat && access.Op != driver.OpProbe && access.Op != driver.OpExec {
+		return false
+	}
+	folder, name := filepath.Split(access.Path)
+	position := slices.Index(r.checker.searchPath, filepath.Clean(folder))
+	if position < 0 || name == "" || access.NoFollow {
+		return false
+	}
+	if name == gitProgram && !r.countsGit {
+		return true
+	}
+	missing := stampOf(access.Path, true).form == formMissing
+	_, begun := r.probes[name]
+	_, recorded := r.given[question{kindCommand, name}]
+	switch {
+	case recorded:
+	case position == 0 && missing: // the next look will tell; if there is none, Finish records this one
+		r.probes[name] = driver.Access{Op: access.Op, Path: access.Path}
+	case position == 0 || begun:
+		delete(r.probes, name)
+		r.given[question{kindCommand, name}] = ""
+		r.journalRead(kindCommand, name, placeState(r.before.command(name), stateMissing, nil))
+	default:
+		return false
+	}
+	return missing
+}

@@ -1,0 +1,164 @@
+package reads
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// This file has what is not a read, each with its reason. docs/reads.md lists the same for users.
+// A pattern stands for a path and for all that is below it.
+
+// livePaths describe the machine and the moment, and differ at every run. /dev/shm holds ordinary files, and counts.
+var livePaths = []string{"/proc", "/sys", "/dev"}
+
+// systemSettings say how this machine finds libraries, names and the time. Administrators change them without notice,
+// and what they lead to is read in its own right.
+var systemSettings = []string{
+	"/etc/ld.so.*", "/etc/ld-musl-*", "**/glibc-hwcaps",
+	"/etc/{nsswitch.conf,passwd,group,shadow,hosts,host.conf,resolv.conf,gai.conf,services,protocols,networks}",
+	"/etc/{hostname,machine-id,os-release,lsb-release,debian_version,mtab,selinux,slurm}", "/usr/lib/os-release",
+	"/run/{nscd,systemd,udev,lock,munge,slurm,resolvconf}", "/var/lib/sss", "/var/db/nscd", "**/libnss_*",
+	"/etc/{localtime,timezone}", "/usr/share/zoneinfo",
+	"/etc/{ssl,pki,crypto-policies,ca-certificates}", "/usr/lib/ssl", "/usr/share/ca-certificates",
+	"/usr/{lib,share}/locale", "/usr/share/locale-langpack", "/etc/locale.alias", "/usr/**/gconv",
+	"/{etc,lib,usr/lib,usr/share}/terminfo",
+}
+
+// credentials let a program in, and do not shape its result. They are renewed often, and the hash of a short password
+// must not reach a results folder.
+var credentials = []string{
+	"~/.netrc", "~/.ssh", "~/.aws", "~/.pgpass", "~/.kaggle/kaggle.json", "~/.config/gcloud", "~/.docker/config.json",
+	"$CACHE/huggingface/{token,stored_tokens}", "/tmp/krb5cc_*",
+}
+
+// derivedCaches hold what a program would otherwise work out again from files that are reads, and its locks. They are
+// cold in one run and warm in the next. Downloaded models and data are not among them: nothing else stands for those.
+var derivedCaches = []string{
+	"**/__pycache__",
+	"$CACHE/{fontconfig,matplotlib}", "**/var/cache/fontconfig", "~/.fontconfig", "**/fontlist-v*.json",
+	"~/.nv", "~/.triton", "~/.cupy/kernel_cache", "~/.theano", "~/.pytensor", "**/torchinductor_*",
+	"$CACHE/{torch/kernels,torch_extensions,numba,pocl,mesa_shader_cache,go-build,ccache,pip}", "~/.ccache",
+	"~/.config/go/telemetry",
+	"**/.locks", "**/*.matplotlib-lock",
+}
+
+// handOvers start work that is no descendant of the command, or that sees other files than xp does.
+// What can be inferred is added to what was observed.
+var handOvers = []string{
+	"srun", "sbatch", "mpirun", "mpiexec", "ssh", "docker", "podman", "apptainer", "singularity",
+}
+
+// buildTools decide by a file's times alone that they need not read it, so for them a look stands for its content.
+var buildTools = []string{"make", "gmake", "ninja", "cargo", "go", "ccache"}
+
+// Loggers call git to record the commit, so a commit would run everything again. Unless `run` names git,
+// neither what it reads counts, nor what any program reads in its folder.
+const (
+	gitProgram = "git"
+	gitFolder  = "/.git"
+)
+
+func inGitFolder(path string) bool {
+	return strings.HasSuffix(path, gitFolder) || strings.Contains(path, gitFolder+"/")
+}
+
+func isLive(path string) bool {
+	return withinAny(path, livePaths) && !within(path, "/dev/shm")
+}
+
+// shortestSecret keeps a secret such as "1" from hiding every path that has that digit.
+const shortestSecret = 6
+
+// holdsSecret reports whether recording the path would record a secret, such as the place of a licence.
+func holdsSecret(path string, secrets []string) bool {
+	return slices.ContainsFunc(secrets, func(secret string) bool {
+		return len(secret) >= shortestSecret && strings.Contains(path, secret)
+	})
+}
+
+// Four more rules need to know what the command did:
+//   - what it made or changed is its output, not its input (Recorder.changedItself);
+//   - a folder that it only passed through is implied by what it found there (Recorder.dropImplied);
+//   - a folder that Python only searched counts by the entries that an import could have found (python.go);
+//   - a Python distribution's metadata counts only if its code was loaded, since many libraries scan them all for
+//     plugins (distributions.go).
+
+// userCache returns the folder that $CACHE stands for, or "".
+func userCache(home string) string {
+	if cache := os.Getenv("XDG_CACHE_HOME"); filepath.IsAbs(cache) {
+		return realPath(cache)
+	}
+	if home == "" {
+		return ""
+	}
+	return realPath(filepath.Join(home, ".cache"))
+}
+
+// fixedRules returns the patterns that hold for every command.
+func fixedRules(home string) patterns {
+	cache := userCache(home)
+	var rules patterns
+	for _, text := range slices.Concat(systemSettings, credentials, derivedCaches) {
+		first, rest, _ := strings.Cut(text, "/")
+		switch {
+		case first == "~" && home != "":
+			rules = append(rules, newPattern(home, rest))
+		case first == "$CACHE" && cache != "":
+			rules = append(rules, newPattern(cache, rest))
+		case first == "":
+			rules = append(rules, newPattern("/", rest))
+		case first == "**":
+			rules = append(rules, newPattern("", text))
+		}
+	}
+	return rules
+}
+
+// pattern is a glob below a folder, whose own name may hold any character.
+type pattern struct {
+	folder string // "" for anywhere
+	glob   string
+	clue   string // text that every match holds, which spares most paths the matching
+}
+
+type patterns []pattern
+
+const globCharacters = `*?[]{}\`
+
+func newPattern(folder, glob string) pattern {
+	clue := strings.TrimPrefix(strings.TrimPrefix(glob, "**/"), "*")
+	if end := strings.IndexAny(clue, globCharacters); end >= 0 {
+		clue = clue[:end]
+	}
+	return pattern{folder: folder, glob: glob, clue: strings.Trim(clue, "/")}
+}
+
+// patternsOf returns what an absolute path or glob stands for, both as it is written and with its links followed.
+func patternsOf(text string) patterns {
+	folder, glob := text, "**"
+	if strings.ContainsAny(filepath.ToSlash(text), globCharacters) {
+		folder, glob = doublestar.SplitPattern(filepath.ToSlash(text))
+		folder = filepath.FromSlash(folder)
+	}
+	return patterns{newPattern(text, "**"), newPattern(folder, glob), newPattern(realPath(folder), glob)}
+}
+
+func (p patterns) match(path string) bool {
+	for _, pattern := range p {
+		if pattern.folder != "" && !within(path, pattern.folder) {
+			continue
+		}
+		rest := strings.TrimPrefix(filepath.ToSlash(path[len(pattern.folder):]), "/")
+		if !strings.Contains(rest, pattern.clue) {
+			continue
+		}
+		if doublestar.MatchUnvalidated(pattern.glob, rest) || doublestar.MatchUnvalidated(pattern.glob+"/**", rest) {
+			return true
+		}
+	}
+	return false
+}
