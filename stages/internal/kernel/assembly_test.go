@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-//go:embed *.s
+//go:embed *_amd64.s
 var assembly embed.FS
 
 // A processor that has more than [Paths] checks for would run these faults without complaint, so they are sought in the text.

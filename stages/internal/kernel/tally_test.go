@@ -14,7 +14,7 @@ func TestCountFlags(t *testing.T) {
 		order[i] = uint32(row)
 	}
 	var runs []Run
-	for _, length := range []uint32{0, 1, 2, 14, 15, 16, 29, 30, 31, 100, 254, LongestRun} {
+	for _, length := range []uint32{0, 1, 2, 13, 14, 15, 16, 28, 29, 30, 31, 100, 254, LongestRun} {
 		runs = append(runs, Run{random.Uint32N(rows - length + 1), length})
 	}
 	for _, width := range []int{1, 2, 7} {
