@@ -10,6 +10,7 @@ import (
 // How many positions are scored at each step of [model.ranked].
 const (
 	scatterCount = 200
+	acrossCount  = 10
 	aroundCount  = 30
 	climbCount   = 40
 	polishCount  = 150
@@ -36,6 +37,9 @@ func (m *model) ranked(random *rand.Rand) []position {
 	start := c.bestOf(scatterCount, func() position { return randomPosition(m.space, random) })
 	c.climb(start, climbCount)
 	for _, leader := range m.leaders {
+		if m.closed != nil {
+			leader = c.bestOf(acrossCount, func() position { return c.redraw(leader, m.closed.index) }).at
+		}
 		start := c.bestOf(aroundCount, func() position { return c.near(leader) })
 		c.climb(start, climbCount)
 	}
@@ -68,6 +72,13 @@ func (c *climber) climb(from candidate, steps int) {
 			from = next
 		}
 	}
+}
+
+// redraw gives one dimension any value.
+func (c *climber) redraw(at position, index int) position {
+	moved := slices.Clone(at)
+	moved[index] = c.model.space[index].snap(c.random.Float64())
+	return moved
 }
 
 // near moves one dimension and a random share of the others, by a step of any size from 0.002 to 0.3.

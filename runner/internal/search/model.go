@@ -21,10 +21,12 @@ const (
 type model struct {
 	space   Space
 	loss    *process
-	best    float64    // the height to improve on
-	leaders []position // of the best results
-	failure *process   // nil if there is nothing to learn about failures
-	brink   float64    // the height of failure above which a trial fails
+	best    float64       // the height to improve on
+	leaders []position    // of the best results
+	failure *process      // nil if there is nothing to learn about failures
+	brink   float64       // the height of failure above which a trial fails
+	results []observation // of the trials that succeeded, the best first
+	closed  *slab         // where this proposal must not be, if anywhere
 }
 
 // newModel fails if the trials give nothing to go by.
@@ -38,14 +40,9 @@ func newModel(space Space, trials []Trial) (m *model, ok bool) {
 	if !ok {
 		return nil, false
 	}
+	m.results = m.loss.seen
 	m.findLeaders()
 	m.fillBlanks(trials)
-
-	// Expected improvement explores more than suits a search of tens of trials, so every other proposal is made
-	// with half the uncertainty.
-	if len(trials)%2 == 1 {
-		m.loss.variance /= 4
-	}
 
 	// Giving failures a bad loss instead would spoil the model beside them, which is often where the best setting is.
 	if slices.ContainsFunc(trials, Trial.failed) {
@@ -67,7 +64,7 @@ func learn(space Space, samples []sample) (p *process, s shape, ok bool) {
 // findLeaders takes the best height from the process and not from the trials, whose best may be a stroke of luck.
 func (m *model) findLeaders() {
 	const contenders = 10
-	seen := m.loss.seen
+	seen := m.results
 	m.best = math.Inf(1)
 	favourite := seen[0].at
 	for _, o := range seen[:min(len(seen), contenders)] {
@@ -105,8 +102,16 @@ func (m *model) fillBlanks(trials []Trial) {
 // promise returns the logarithm of the expected improvement. The improvement itself is too small for a float over
 // most of the space, which would leave no slope to climb (Ament et al., 2023).
 func (m *model) promise(at position) float64 {
+	if m.closed != nil && m.closed.holds(at) {
+		return math.Inf(-1)
+	}
 	mean, deviation := m.loss.predict(at)
 	promise := math.Log(deviation) + logImprovement((m.best-mean)/deviation)
+
+	// A trial teaches little where the doubt that is left is below the noise (Huang et al., 2006).
+	noise := math.Sqrt(m.results[0].noise * m.loss.variance)
+	promise += math.Log1p(-noise / math.Hypot(noise, deviation))
+
 	if m.failure != nil {
 		mean, deviation := m.failure.predict(at)
 		success := distuv.UnitNormal.CDF((m.brink - mean) / deviation)

@@ -3,6 +3,7 @@
 // The first few settings are spread over the space. After those, a Gaussian process is fitted to the losses, and the
 // proposal is the setting with the highest expected improvement on the best loss so far (Jones, Schonlau and Welch,
 // 1998). If trials have failed, a second process learns where, and the improvement is weighed by the chance of success.
+// Every third proposal looks for a rival to the best setting, so that a search does not end in the first valley.
 //
 // A proposal depends on the space, the seed and the trials alone. To keep it so, nothing here holds state or reads
 // the clock, and every sum has a fixed order: gonum's floats.Sum and stat.Mean, whose last bits depend on a slice's
@@ -46,6 +47,7 @@ func Propose(space Space, seed int, trials []Trial) (values []float64, ok bool) 
 	if len(trials) < openingSize(space) {
 		wishes = []position{opening(space, seed)[len(trials)]}
 	} else if m, ok := newModel(space, trials); ok {
+		m.takeTurn(len(trials), random)
 		wishes = m.ranked(random)
 	}
 	for _, wish := range wishes {

@@ -113,6 +113,17 @@ func TestARegionThatFailsIsAvoided(t *testing.T) {
 	}
 }
 
+func TestEveryThirdProposalLeavesTheBestSetting(t *testing.T) {
+	o := objective{space: Space{uniform(0, 1), integer(4, 4)}}
+	o.loss = func(x []float64) float64 { return square(x[0] - 0.3) }
+	trials := o.search(1, 30, 1)
+	for i := 15; i < len(trials); i++ {
+		if far := math.Abs(trials[i].Values[0]-0.3) > 0.2; far != (i%3 == 0) {
+			t.Errorf("trial %d is at %v, and the best setting at 0.3", i, trials[i].Values[0])
+		}
+	}
+}
+
 func TestTheUnitsOfTheLossDoNotMatter(t *testing.T) {
 	o := named("branin")
 	want := o.search(1, 15, 1)
@@ -145,7 +156,8 @@ func TestAFiniteSpaceIsUsedUp(t *testing.T) {
 func TestProposalsAreNewAndInTheSpaceWhateverTheResults(t *testing.T) {
 	dimensions := rapid.SampledFrom(Space{
 		uniform(-1, 1), uniform(1000, 1000.001), uniform(-1e300, 1e300), uniform(0.1234567, 0.7654321),
-		logUniform(1e-300, 1e300), logUniform(1, 1.5), integer(-3, 3), integer(0, 1e15), Among(1), Among(5),
+		logUniform(1e-300, 1e300), logUniform(1, 1.5), integer(-3, 3), integer(0, 1e15), integer(1, 1e15),
+		Among(1), Among(5),
 	})
 	awkward := []float64{0, 1, math.MaxFloat64, -math.MaxFloat64, math.NaN()}
 	losses := rapid.OneOf(rapid.Float64(), rapid.SampledFrom(awkward))

@@ -38,9 +38,21 @@ func (d Dimension) discrete() bool { return d.Kind == Integer || d.Kind == Choic
 // count returns the number of values of a discrete dimension.
 func (d Dimension) count() float64 { return d.High - d.Low + 1 }
 
-// value returns the value at a coordinate from 0 to 1. Each value of a discrete dimension has an equal share.
+// isSize reports whether a dimension looks like a size, such as 10 to 1000 trees, where a step matters more at the
+// low end than at the high one. The model sees the cube root of a size, which is between an even scale and a log scale.
+func (d Dimension) isSize() bool { return d.Kind == Integer && d.Low >= 1 && d.High >= 3*d.Low }
+
+func (d Dimension) roots() (low, high float64) {
+	return math.Cbrt(d.Low - 0.5), math.Cbrt(d.High + 0.5)
+}
+
+// value returns the value at a coordinate from 0 to 1.
 func (d Dimension) value(coordinate float64) float64 {
 	switch {
+	case d.isSize():
+		low, high := d.roots()
+		root := low + coordinate*(high-low)
+		return min(max(math.Round(root*root*root), d.Low), d.High)
 	case d.discrete() || d.Low == d.High:
 		return min(d.Low+math.Floor(coordinate*d.count()), d.High)
 	case d.Kind == LogUniform:
@@ -49,9 +61,12 @@ func (d Dimension) value(coordinate float64) float64 {
 	return d.Round(d.Low + coordinate*(d.High-d.Low))
 }
 
-// coordinate is the inverse of value. A discrete value is in the middle of its share.
+// coordinate is the inverse of value.
 func (d Dimension) coordinate(value float64) float64 {
 	switch {
+	case d.isSize():
+		low, high := d.roots()
+		return (math.Cbrt(value) - low) / (high - low)
 	case d.discrete() || d.Low == d.High:
 		return (value - d.Low + 0.5) / d.count()
 	case d.Kind == LogUniform && math.Log(d.Low) < math.Log(d.High):
