@@ -50,7 +50,7 @@ type Checker interface {
 }
 
 // A Declarer has outputs that depend on its settings, which replace any fixed ones of the same names.
-// Inputs are placeholders, as for a [Checker].
+// One without a Type only withdraws the fixed one. Inputs are placeholders, as for a [Checker].
 type Declarer interface {
 	Declare() ([]Output, error)
 }
@@ -151,9 +151,12 @@ func (c Call) Outputs() (outputs []Output, err error) {
 	}
 	declared, err := declarer.Declare()
 	fixed := slices.DeleteFunc(slices.Clone(c.kind.Outputs), func(output Output) bool {
-		return slices.ContainsFunc(declared, func(other Output) bool { return other.Name == output.Name })
+		return slices.ContainsFunc(declared, func(other Output) bool {
+			return other.Name == output.Name || other.Name == output.CountOf
+		})
 	})
-	return withCount(slices.Concat(fixed, declared)), err
+	outputs = slices.DeleteFunc(slices.Concat(fixed, declared), func(output Output) bool { return output.Type == nil })
+	return withCount(outputs), err
 }
 
 // Reshape returns the names that the columns of the stage's table may have, or nil if it does not say.

@@ -77,55 +77,76 @@ func (b *bank) size() int { return b.orientations * b.rows * b.columns }
 
 // energy writes an image's energies to dst, by orientation, then row and column of the interior, and returns their sum.
 func (b *bank) energy(ctx context.Context, dst, pixels []float64) (total float64, err error) {
-	h, run := b.radius, b.run()
-	sums, differences := make([]float64, (h+1)*b.pitch), make([]float64, (h+1)*b.pitch)
-	var responses [len(parts)][]float64
-	for p := range responses {
-		responses[p] = make([]float64, kernel.PairFilters*run)
-	}
-	used := b.width - 1
+	scratch := b.newScratch()
 	for y := range b.rows {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		for i := range h + 1 {
-			below, above := pixels[(y+h+i)*b.width:][:used], pixels[(y+h-i)*b.width:][:used]
-			floats.AddTo(sums[i*b.pitch:][:used], below, above)
-			floats.SubTo(differences[i*b.pitch:][:used], below, above)
-		}
-		for g, group := range b.groups {
-			for p, part := range parts {
-				folded := sums
-				if part.oddDown {
-					folded = differences
-				}
-				kernel.FilterPairs(responses[p], folded, group[p], part.oddAcross)
-			}
-			for f := range min(kernel.PairFilters, b.orientations/2+1-g*kernel.PairFilters) {
-				k := g*kernel.PairFilters + f
-				// Orientations 0 and A/2 are their own mirror images.
-				mirror := (b.orientations - k) % b.orientations
-				own, mirrored := dst[(k*b.rows+y)*b.columns:][:b.columns], dst[(mirror*b.rows+y)*b.columns:][:b.columns]
-				ownSum, mirroredSum := joinParts(own, mirrored, responses[0][f*run:], responses[1][f*run:], responses[2][f*run:], responses[3][f*run:])
-				if total += ownSum; mirror != k {
-					total += mirroredSum
-				}
-			}
-		}
+		total = rowEnergy(b, scratch, pixels, y, func(k int) []float64 { return dst[(k*b.rows+y)*b.columns:][:b.columns] }, total)
 	}
 	return total, nil
 }
 
+// rowScratch is what one thread needs to filter a row.
+type rowScratch struct {
+	sums, differences []float64 // of the rows that lie equally far above and below
+	responses         [len(parts)][]float64
+}
+
+func (b *bank) newScratch() *rowScratch {
+	folded := (b.radius + 1) * b.pitch
+	s := &rowScratch{sums: make([]float64, folded), differences: make([]float64, folded)}
+	for p := range s.responses {
+		s.responses[p] = make([]float64, kernel.PairFilters*b.run())
+	}
+	return s
+}
+
+// rowEnergy writes the energies of row y of the interior to dst(k), for each orientation k, and returns total plus their sum.
+func rowEnergy[T kernel.Float](b *bank, s *rowScratch, pixels []float64, y int, dst func(k int) []T, total float64) float64 {
+	h, run := b.radius, b.run()
+	used := b.width - 1
+	for i := range h + 1 {
+		below := pixels[(y+h+i)*b.width:][:used]
+		above := pixels[(y+h-i)*b.width:][:used]
+		floats.AddTo(s.sums[i*b.pitch:][:used], below, above)
+		floats.SubTo(s.differences[i*b.pitch:][:used], below, above)
+	}
+	r := &s.responses
+	for g, group := range b.groups {
+		for p, part := range parts {
+			folded := s.sums
+			if part.oddDown {
+				folded = s.differences
+			}
+			kernel.FilterPairs(r[p], folded, group[p], part.oddAcross)
+		}
+		for f := range min(kernel.PairFilters, b.orientations/2+1-g*kernel.PairFilters) {
+			k := g*kernel.PairFilters + f
+			// Orientations 0 and A/2 are their own mirror images.
+			mirror := (b.orientations - k) % b.orientations
+			ownSum, mirroredSum := joinParts(dst(k), dst(mirror), r[0][f*run:], r[1][f*run:], r[2][f*run:], r[3][f*run:])
+			total += ownSum
+			if mirror != k {
+				total += mirroredSum
+			}
+		}
+	}
+	return total
+}
+
 // joinParts writes a row of energies for an orientation and for its mirror image, and returns the sum of each.
-func joinParts(own, mirrored, cosEven, cosOdd, sinEven, sinOdd []float64) (ownSum, mirroredSum float64) {
+func joinParts[T kernel.Float](own, mirrored []T, cosEven, cosOdd, sinEven, sinOdd []float64) (ownSum, mirroredSum float64) {
 	n := len(own)
 	mirrored, cosEven, cosOdd, sinEven, sinOdd = mirrored[:n], cosEven[:n], cosOdd[:n], sinEven[:n], sinOdd[:n]
 	for x := range own {
 		c, s := cosEven[x]+cosOdd[x], sinEven[x]+sinOdd[x]
 		mc, ms := cosEven[x]-cosOdd[x], sinEven[x]-sinOdd[x]
 		energy, mirroredEnergy := c*c+s*s, mc*mc+ms*ms
-		mirrored[x], own[x] = mirroredEnergy, energy
-		ownSum, mirroredSum = ownSum+energy, mirroredSum+mirroredEnergy
+		mirrored[x] = T(mirroredEnergy)
+		own[x] = T(energy)
+		ownSum += energy
+		mirroredSum += mirroredEnergy
 	}
 	return ownSum, mirroredSum
 }

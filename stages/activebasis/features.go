@@ -48,26 +48,45 @@ func newFeatures(m model, count int) *features {
 	return f
 }
 
+func (f *features) allocate(ctx context.Context, w *stages.Work) (err error) {
+	f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count, f.layout.size())
+	return err
+}
+
 // extract computes the features of the images at the given positions.
 func (f *features) extract(ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (err error) {
-	if f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count, f.layout.size()); err != nil {
+	if err := f.allocate(ctx, w); err != nil {
 		return err
 	}
-	interior := f.grid(0)
-	columns := interior.columns.len()
-	f.blanks, err = eachEnergies(ctx, w, f.Settings, images, positions, func(_, i int, e energies) {
-		values, done := f.of(i), 0
-		for k := range f.Orientations {
-			for y := interior.rows.from; y < interior.rows.to; y++ {
-				start := f.layout.index(y, interior.columns.from, k)
-				slice.Fill(values[done:start], f.nothing)
-				done = start + columns
-				f.saturate(values[start:done], e.values[interior.index(y, interior.columns.from, k):], e.factors[(y-interior.rows.from)*columns:])
-			}
-		}
-		slice.Fill(values[done:], f.nothing)
-	})
+	f.blanks, err = eachEnergies(ctx, w, f.Settings, images, positions, func(_, i int, e energies) { f.fill(f.of(i), e) })
 	return err
+}
+
+// fill writes the map of an image that has these energies.
+func (f *features) fill(values []float32, e energies) {
+	f.fillMargins(values)
+	interior := f.grid(0)
+	first, columns := interior.columns.from, interior.columns.len()
+	for k := range f.Orientations {
+		for y := interior.rows.from; y < interior.rows.to; y++ {
+			row := values[f.layout.index(y, first, k):][:columns]
+			f.saturate(row, e.values[interior.index(y, first, k):], e.factors[(y-interior.rows.from)*columns:])
+		}
+	}
+}
+
+// fillMargins sets all of a map but its interior to nothing.
+func (f *features) fillMargins(values []float32) {
+	interior := f.grid(0)
+	done := 0
+	for k := range f.Orientations {
+		for y := interior.rows.from; y < interior.rows.to; y++ {
+			start := f.layout.index(y, interior.columns.from, k)
+			slice.Fill(values[done:start], f.nothing)
+			done = start + interior.columns.len()
+		}
+	}
+	slice.Fill(values[done:], f.nothing)
 }
 
 // saturate turns a row of energies into features.

@@ -75,7 +75,27 @@ func resized(t stagetest.T, all *stages.Images, skip, count, height, width int) 
 	shape := all.Shape
 	shape.Count = count
 	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(all.PickLabels(slice.UpTo(skip + count)[skip:]))
+	if height < all.Height || width < all.Width {
+		return interpolated(some, height, width)
+	}
 	return stagetest.Prepare(t, data.Resize, some, map[string]any{"height": height, "width": width, "fit": "stretch"})
+}
+
+// interpolated shrinks images from their four nearest pixels, as the source of the expected values did. resize averages.
+func interpolated(images *stages.Images, height, width int) *stages.Images {
+	between := func(position, size, of int, at func(int) float64) float64 {
+		centre := min(max((float64(position)+0.5)*float64(of)/float64(size)-0.5, 0), float64(of-1))
+		first := int(centre)
+		return at(first) + (at(min(first+1, of-1))-at(first))*(centre-float64(first))
+	}
+	shape := stages.Shape{Count: images.Count, Height: height, Width: width, Levels: images.Levels}
+	pixels := make([]float64, shape.Count*shape.Size())
+	for i := range pixels {
+		pixels[i] = between(i/width%height, height, images.Height, func(y int) float64 {
+			return between(i%width, width, images.Width, func(x int) float64 { return images.At(i/shape.Size(), y, x) })
+		})
+	}
+	return stages.NewImages(shape, pixels).WithLabels(images.Labels(), nil)
 }
 
 // digits returns the first MNIST training images at 60×60.

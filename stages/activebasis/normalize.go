@@ -42,7 +42,6 @@ func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stage
 		blanks int
 	}
 	scratches := make([]scratch, w.Threads())
-	toBytes := 255 / float64(images.Levels-1)
 	err := w.Each(ctx, len(positions), 1, func(worker, i, _ int) error {
 		own := &scratches[worker]
 		if own.values == nil {
@@ -52,11 +51,12 @@ func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stage
 		switch mean := total / float64(b.size()); {
 		case err != nil:
 			return err
-		case mean*toBytes*toBytes <= blankEnergy:
+		case isBlank(mean, images.Levels):
 			clear(own.factors)
 			own.blanks++
 		case s.windowFits(images.Height, images.Width):
-			localFactors(own.energies, b.rows, b.columns, s.Window)
+			sumOrientations(own.factors, s.Orientations, func(k int) []float64 { return own.values[k*len(own.factors):] })
+			localFactors(own.factors, s.Orientations, b.rows, b.columns, s.Window)
 		default:
 			slice.Fill(own.factors, 1/mean)
 		}
@@ -70,21 +70,30 @@ func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stage
 	return blanks, err
 }
 
+// isBlank reports whether an image of so many levels, with that mean energy, has no edges.
+func isBlank(meanEnergy float64, levels int) bool {
+	toBytes := 255 / float64(levels-1)
+	return meanEnergy*toBytes*toBytes <= blankEnergy
+}
+
+// sumOrientations sets each total to the sum of the energies at its place.
+func sumOrientations[T float32 | float64](totals []float64, orientations int, energies func(k int) []T) {
+	clear(totals)
+	for k := range orientations {
+		for i, energy := range energies(k)[:len(totals)] {
+			totals[i] += float64(energy)
+		}
+	}
+}
+
 // windowFits reports whether images of that size are normalised locally.
 func (s Settings) windowFits(height, width int) bool {
 	return s.Window > 0 && min(height, width) > 2*(s.radius()+s.Window)
 }
 
-// localFactors sets each factor to 1 over the mean energy of the window round it, or of the nearest window that fits.
+// localFactors replaces each place's total energy by 1 over the mean energy of the window round it, or of the nearest window that fits.
 // As in the authors' programs, windows may cover the row and the column of zeros that follow the interior.
-func localFactors(e energies, rows, columns, reach int) {
-	totals := e.factors
-	clear(totals)
-	for plane := range slices.Chunk(e.values, len(totals)) {
-		for i, energy := range plane {
-			totals[i] += energy
-		}
-	}
+func localFactors(totals []float64, orientations, rows, columns, reach int) {
 	pitch := columns + 2
 	before := make([]float64, (rows+2)*pitch) // the sum above and to the left of each place
 	for y := range rows + 1 {
@@ -97,7 +106,7 @@ func localFactors(e energies, rows, columns, reach int) {
 		}
 	}
 	side := 2*reach + 1
-	count := float64(side * side * (len(e.values) / len(totals)))
+	count := float64(side * side * (orientations))
 	means := totals
 	for y := range rows {
 		top := min(max(y-reach, 0), rows+1-side) * pitch
@@ -109,6 +118,6 @@ func localFactors(e energies, rows, columns, reach int) {
 	}
 	least := leastContrast * slices.Max(means)
 	for i, mean := range means {
-		e.factors[i] = 1 / max(mean, least)
+		totals[i] = 1 / max(mean, least)
 	}
 }

@@ -27,10 +27,9 @@ func (s *scorer) score(ctx context.Context, elements []element) ([]match, error)
 		s.sums, s.matches = make([]float32, s.count), make([]match, s.count)
 	}
 	starts, weights := make([]int, len(elements)), make([]float32, len(elements))
-	var highest float64 // the score where every feature is at the ceiling
+	highest := s.highestScore(elements)
 	for i, e := range elements {
 		weights[i] = float32(e.Weight)
-		highest += float64(weights[i])*s.ceiling() - e.LogZ
 	}
 	shifts := outwards(s.TemplateShift)
 	for _, dy := range shifts {
@@ -51,6 +50,14 @@ func (s *scorer) score(ctx context.Context, elements []element) ([]match, error)
 		}
 	}
 	return s.matches, nil
+}
+
+// highestScore returns a template's score where every feature is at the ceiling, from which maps count down.
+func (m model) highestScore(elements []element) (highest float64) {
+	for _, e := range elements {
+		highest += float64(float32(e.Weight))*m.ceiling() - e.LogZ
+	}
+	return highest
 }
 
 // peaksAt returns where the images' peaks at a place begin.

@@ -124,6 +124,10 @@ func (p painter) name(i int) string {
 	switch seed := p.Templates.list[i].Seed; {
 	case p.Templates.origin == fromClusters:
 		return fmt.Sprint("cluster ", i)
+	case p.Templates.origin == fromLabels:
+		return fmt.Sprint("label ", p.Templates.label(i))
+	case p.Templates.origin == fromAll:
+		return "template"
 	case seed == noSeed:
 		return fmt.Sprint("rank ", i+1)
 	default:

@@ -26,6 +26,8 @@ const (
 	fromSeeds    origin = "seeds" // one for each image
 	fromChoice   origin = "choice"
 	fromClusters origin = "clusters"
+	fromLabels   origin = "labels"
+	fromAll      origin = "all" // one for all the images
 )
 
 // template is a sketch, and the images that belong to it.

@@ -4,6 +4,7 @@ package builtin
 import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/activebasis"
+	"github.com/xp/xp/stages/apply"
 	"github.com/xp/xp/stages/categorize"
 	"github.com/xp/xp/stages/command"
 	"github.com/xp/xp/stages/data"
@@ -19,7 +20,7 @@ func Stages() []*stages.Kind {
 	return []*stages.Kind{
 		// Data
 		data.Dataset, data.Select, data.Regions, data.Ngrams, data.Crop, data.Bucket, data.Shuffle,
-		data.Mean, data.Normalize, data.Invert, data.Resize, data.Blur, data.Edges,
+		data.Mean, data.Normalize, data.Invert, data.Resize, data.Blur, data.Edges, data.Scenes,
 
 		// Figures and tables
 		figures.Sheet, figures.Plot, tables.Rows, tables.Summarize, tables.Compare,
@@ -41,5 +42,9 @@ func Stages() []*stages.Kind {
 
 		// Active basis
 		activebasis.LocalTemplates, activebasis.Representatives, activebasis.ClusterTemplates, activebasis.Sketches,
+		activebasis.Template, activebasis.Detect,
+
+		// Any learned model
+		apply.Apply,
 	}
 }

@@ -32,6 +32,8 @@ var needs = map[string]settings{
 	"shifts":            {"height": 1, "width": 1},
 	"density":           {"steps": 20},
 	"local-templates":   {"elements": 2, "orientations": 4, "scale": 0.3},
+	"template":          {"elements": 2, "orientations": 4, "scale": 0.3},
+	"scenes":            {"height": 5, "width": 4},
 	"cluster-templates": {"clusters": 2, "elements": 2, "orientations": 4, "scale": 0.3},
 }
 

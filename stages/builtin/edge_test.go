@@ -29,7 +29,7 @@ var shapes = map[string]stages.Shape{
 }
 
 // zooms enlarges the images for the stages that refuse small ones.
-var zooms = map[string]int{"local-templates": 6, "representatives": 6, "cluster-templates": 6, "sketches": 6}
+var zooms = map[string]int{"local-templates": 6, "representatives": 6, "cluster-templates": 6, "sketches": 6, "template": 6, "detect": 6}
 
 // sample says which input the source stage gives.
 type sample struct {
@@ -100,12 +100,15 @@ var (
 	unsound   = regexp.MustCompile(`panicked|NaN|\bInf\b|runtime error|%!`)
 )
 
+// usualInputs holds those that a stage is given although they are optional, besides images.
+var usualInputs = map[string][]string{"density": {"test"}, "tuples": {"shuffled"}}
+
 // wire returns a stage of that kind with what it needs, and adds to all the stages that its inputs name.
 func wire(t *testing.T, all map[string]settings, kind *stages.Kind, input func(driver.Field) sample) settings {
 	stage := settings{"use": kind.Name}
 	maps.Copy(stage, needs[kind.Name])
 	for _, field := range kind.Fields {
-		if field.Syntax.Leaf().Form != driver.InputForm || !field.Required && field.Name != "images" && field.Name != "test" {
+		if field.Syntax.Leaf().Form != driver.InputForm || !field.Required && !slices.Contains(usualInputs[kind.Name], field.Name) && field.Name != "images" {
 			continue
 		}
 		given := input(field)
@@ -173,7 +176,9 @@ func TestEveryStageOnOddInput(t *testing.T) {
 						controls = append(controls, name)
 					}
 					for _, output := range kind.Outputs {
-						all[name+"_"+output.Name] = settings{"use": "inspect", "value": name + "." + output.Name}
+						if kind.Name != "shuffle" || output.Name != "table" { // it is given images
+							all[name+"_"+output.Name] = settings{"use": "inspect", "value": name + "." + output.Name}
+						}
 					}
 				}
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/random"
+	"github.com/xp/xp/stages/stagetest"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -77,7 +78,7 @@ func TestShuffle(t *testing.T) {
 			}
 			orders[k] = order
 		}
-		got := run(t, shuffle, shuffleIn{Images: images, Seed: seed})
+		got := stagetest.Run(t, shuffle, shuffleIn{Images: images, Seed: seed}).Images
 		expect(t, got, images.Shape, func(i, y, x int) float64 { return images.At(orders[1+y*images.Width+x][i], y, x) })
 		expectLabels(t, got, images, func(i int) int { return orders[0][i] })
 	})

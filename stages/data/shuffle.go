@@ -2,6 +2,7 @@ package data
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -11,18 +12,51 @@ import (
 )
 
 // Shuffle is the stage `shuffle`.
-var Shuffle = stages.Define("shuffle", "Shuffles each pixel across the images on its own, which keeps its histogram and removes all dependence.", shuffle)
+var Shuffle = stages.Define("shuffle",
+	"Shuffles each pixel across the images, or each column of a table, on its own, which keeps its histogram and removes all dependence.", shuffle)
 
 type shuffleIn struct {
-	Images *stages.Images `xp:"images" doc:"what to shuffle; the labels are shuffled too"`
+	Images *stages.Images `xp:"images,optional" doc:"what to shuffle; the labels are shuffled too"`
+	Table  *stages.Table  `xp:"table,optional" doc:"instead of images"`
 	Seed   int            `xp:"seed" default:"1" min:"0" max:"2147483646" doc:"decides the orders"`
 }
 
-func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (imagesOut, error) {
-	if in.Images.IsFloat() {
-		return result(shufflePixels[float64](ctx, w, in.Images, in.Seed))
+type shuffleOut struct {
+	Images *stages.Images `xp:"images" doc:"the shuffled images, if it was given images"`
+	Table  *stages.Table  `xp:"table" doc:"the shuffled table, if it was given one"`
+}
+
+func (in shuffleIn) Declare() ([]stages.Output, error) {
+	switch {
+	case in.Images == nil && in.Table == nil:
+		return nil, errors.New("shuffle needs `images` or a `table`")
+	case in.Images != nil && in.Table != nil:
+		return nil, stages.BadSetting("table", "shuffle takes `images` or a `table`, not both")
+	case in.Table != nil:
+		return []stages.Output{{Name: "images"}}, nil
 	}
-	return result(shufflePixels[uint8](ctx, w, in.Images, in.Seed))
+	return []stages.Output{{Name: "table"}}, nil
+}
+
+func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (out shuffleOut, err error) {
+	switch {
+	case in.Table != nil:
+		out.Table, err = shuffleTable(ctx, w, in.Table, in.Seed)
+	case in.Images.IsFloat():
+		out.Images, err = shufflePixels[float64](ctx, w, in.Images, in.Seed)
+	default:
+		out.Images, err = shufflePixels[uint8](ctx, w, in.Images, in.Seed)
+	}
+	return out, err
+}
+
+// newReciprocals returns what [permute] needs for so many items.
+func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, error) {
+	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
+	for i := range reciprocals {
+		reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
+	}
+	return reciprocals, err
 }
 
 // shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
@@ -36,12 +70,9 @@ func shufflePixels[P stages.Pixel](ctx context.Context, w *stages.Work, images *
 	if err != nil {
 		return nil, err
 	}
-	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
+	reciprocals, err := newReciprocals(ctx, w, count)
 	if err != nil {
 		return nil, err
-	}
-	for i := range reciprocals {
-		reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
 	}
 
 	batch, buffers := max(tile, batchOf(size)), make([][]P, w.Threads())

@@ -52,12 +52,12 @@ func (b flagBlock) tallies(c *scorer, runs []kernel.Run) iter.Seq[[]kernel.Tally
 func (b flagBlock) scoreSmall(c *scorer, width int) {
 	sums, table := &c.sums, (*kernel.Lookup)(c.logs.of)
 	for tallies := range b.tallies(c, c.small) {
-		kernel.AddLogFactorials(sums, tallies, table, width)
+		c.logs.addSmall(sums, tallies, table, width)
 	}
 	for tallies := range b.tallies(c, c.medium) {
 		high := highFirst(tallies)
 		kernel.AddLookups(sums, tallies[:high], table, width)
-		kernel.AddLogFactorials(sums, tallies[high:], table, width)
+		c.logs.addSmall(sums, tallies[high:], table, width)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image/color"
+	"slices"
 	"strconv"
 
 	"github.com/xp/xp/stages"
@@ -11,26 +12,46 @@ import (
 )
 
 // Figures is the stage `tuple-figures`.
-var Figures = stages.Define("tuple-figures", "Draws each round's best tuple, its commonest states, and how the rounds share out the pixels.", drawTuples)
+var Figures = TakesTuples("tuples", stages.Define("tuple-figures",
+	"Draws each round's best tuple, its commonest states, and how the rounds share out the pixels.", drawTuples))
+
+type figuresIn struct {
+	Images *stages.Images `xp:"images" doc:"what to count, usually the sample that was searched"`
+	Tuples *stages.Table  `xp:"tuples" doc:"from a tuples stage; a round whose best alignment is not above 0 is left out"`
+	Top    int            `xp:"top" default:"20" min:"1" doc:"how many states to draw of each tuple; ties go to the higher state"`
+}
 
 type figuresOut struct {
 	Figure *stages.Figure `xp:"figure" doc:"a set: partition, its key rounds, and for each round N, overlay-N and states-N"`
 }
 
-func drawTuples(ctx context.Context, w *stages.Work, in statesIn) (figuresOut, error) {
+func drawTuples(ctx context.Context, w *stages.Work, in figuresIn) (figuresOut, error) {
 	if in.Images.Count == 0 {
 		return figuresOut{}, stages.BadSetting("images", "there are no images to draw the tuples over")
 	}
-	rounds, err := in.census(ctx, w)
+	sample, err := imageVariables("images", in.Images)
 	if err != nil {
 		return figuresOut{}, err
 	}
-	w.Expect(2 * in.Images.Count)
-	everything, err := commonestStates(ctx, w, in.Images, nil, 1) // all images share the empty tuple's one state
+	rounds, err := winners(in.Tuples, sample)
 	if err != nil {
 		return figuresOut{}, err
 	}
-	a := artist{in.Images.Shape, everything[0].mean}
+	for _, r := range rounds {
+		if r.empty {
+			w.Note("round %d is not drawn, since its best tuple is no more aligned than shuffled pixels are", r.round)
+		}
+	}
+	rounds = slices.DeleteFunc(rounds, func(r winner) bool { return r.empty })
+	if err := census(ctx, w, in.Images, rounds, in.Top); err != nil {
+		return figuresOut{}, err
+	}
+	everything := &state{count: in.Images.Count} // all images share the empty tuple's one state
+	w.Expect(in.Images.Count)
+	if err := averageStates(ctx, w, in.Images, nil, []*state{everything}); err != nil {
+		return figuresOut{}, err
+	}
+	a := artist{in.Images, everything.mean}
 	drawings := []drawing{a.partition(rounds), a.key(rounds)}
 	for _, r := range rounds {
 		drawings = append(drawings, a.overlay(r), a.states(r))
@@ -51,12 +72,12 @@ type drawing struct {
 
 // artist draws tuples over the mean of a sample.
 type artist struct {
-	stages.Shape
+	*stages.Images
 	mean []float64
 }
 
 func (a artist) grey(pixels []float64) draw.Tile {
-	return draw.Grey(pixels, a.Height, a.Width, float64(a.Levels-1))
+	return draw.Grey(pixels, a.Height, a.Width, float64(a.Levels-1)).Within(a.Mask())
 }
 
 func (a artist) paint(tile draw.Tile, pixels []int, colour color.RGBA) draw.Tile {

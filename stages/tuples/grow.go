@@ -23,26 +23,42 @@ func (s *search) worker(i int) *worker {
 	return s.workers[i]
 }
 
-// scorePairs scores each free pixel with those after it. A pair's score is the same in every round.
-func (s *search) scorePairs(ctx context.Context) error {
+// scoreStarts scores the smallest tuples, whose scores are the same in every round.
+func (s *search) scoreStarts(ctx context.Context) error {
+	if s.smallest == 1 {
+		s.starts = s.bestChildren(s.worker(0), &tuple{}, 0, len(s.free))
+		return nil
+	}
 	best := make([][]candidate, len(s.free))
 	err := s.work.Each(ctx, len(s.free)-1, 1, func(thread, first, _ int) error {
-		w, parent := s.worker(thread), &tuple{pixels: []int{s.free[first]}}
-		for side, sample := range s.samples {
-			w.groups.refine(s.all, &w.spare, sample, parent.pixels)
-			w.sums[side] = slice.Resize(w.sums[side], len(s.free))
-			w.score(w.sums[side], sample, &w.groups, s.free, first+1)
-		}
-		list := newShortlist(s.partners())
-		for i := first + 1; i < len(s.free); i++ {
-			list.offer(candidate{parent, s.free[i], w.sums[observed][i] - w.sums[shuffled][i]})
-		}
-		best[first] = list.candidates
+		parent := &tuple{pixels: []int{s.free[first]}}
+		best[first] = s.bestChildren(s.worker(thread), parent, first+1, s.partners())
 		s.work.Advance(len(s.free) - 1 - first)
 		return nil
 	})
-	s.pairs = slices.Concat(best...)
+	s.starts = slices.Concat(best...)
 	return err
+}
+
+// bestChildren returns at least the count best of parent with one of the free pixels, from position first on.
+func (s *search) bestChildren(w *worker, parent *tuple, first, count int) []candidate {
+	for side, sample := range s.samples {
+		g := s.roots[side]
+		if len(parent.pixels) > 0 {
+			w.groups.refine(g, &w.spare, sample, parent.pixels)
+			g = &w.groups
+		}
+		w.sums[side] = slice.Resize(w.sums[side], len(s.free))
+		w.score(w.sums[side], sample, g, s.free, first)
+	}
+	list := newShortlist(count, compare)
+	room := s.room(parent.pixels)
+	for i := first; i < len(s.free); i++ {
+		if s.levels[s.free[i]] <= room {
+			list.offer(candidate{parent, s.free[i], w.sums[observed][i] - w.sums[baseline][i]})
+		}
+	}
+	return list.candidates
 }
 
 // grow returns the best of the beam's tuples with one more pixel.
@@ -50,7 +66,8 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 	tuples, store := tuplesOf(beam), s.stores[beam[0].size()%2]
 	remembered := make([][]int64, len(beam))
 	for i, t := range tuples {
-		if remembered[i] = s.remembered[t.key()]; i < len(store) {
+		remembered[i] = s.remembered[t.key()]
+		if i < len(store) {
 			t.groups = &store[i]
 		}
 	}
@@ -66,7 +83,7 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		if parent := beam[i].parent; parent.groups != nil {
 			g.refine(&parent.groups[side], &w.spare, sample, []int{beam[i].pixel})
 		} else {
-			g.refine(s.all, &w.spare, sample, tuples[i].pixels)
+			g.refine(s.roots[side], &w.spare, sample, tuples[i].pixels)
 		}
 		if remembered[i] == nil { // either way its children need its groups
 			w.score(sums(i, side), sample, g, s.packed, 0)
@@ -78,13 +95,13 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 		return nil, err
 	}
 
-	grown, scores := newShortlist(s.beam), make([]int64, s.samples[observed].Size())
+	grown, scores := newShortlist(s.beam, compare), make([]int64, s.samples[observed].Size())
 	for i, t := range tuples {
 		if remembered[i] != nil {
 			s.offerChildren(grown, t, remembered[i])
 			continue
 		}
-		plus, minus := sums(i, observed), sums(i, shuffled)
+		plus, minus := sums(i, observed), sums(i, baseline)
 		for j, pixel := range s.packed {
 			scores[pixel] = plus[j] - minus[j]
 		}
@@ -99,10 +116,11 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 // offerChildren offers parent with each other free pixel, given the score that each pixel of the image would make.
 func (s *search) offerChildren(list *shortlist, parent *tuple, scores []int64) {
 	members := parent.pixels
+	room := s.room(members)
 	for _, pixel := range s.free {
 		if len(members) > 0 && members[0] == pixel {
 			members = members[1:]
-		} else {
+		} else if s.levels[pixel] <= room {
 			list.offer(candidate{parent, pixel, scores[pixel]})
 		}
 	}

@@ -17,3 +17,7 @@ func study(t testing.TB, digits *stages.Images, side, every, levels int) tuplesI
 	noise := stagetest.Prepare(t, data.Shuffle, sample, arguments{"seed": 1})
 	return tuplesIn{Images: sample, Shuffled: noise, MaxVolume: 4096, Beam: 10, Keep: 10, Rounds: 1}
 }
+
+func searchOf(images, shuffled *stages.Images, volume, beam, keep, rounds int) tuplesIn {
+	return tuplesIn{Images: images, Shuffled: shuffled, MaxVolume: volume, Beam: beam, Keep: keep, Rounds: rounds}
+}

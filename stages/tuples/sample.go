@@ -3,6 +3,7 @@ package tuples
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
@@ -49,6 +50,16 @@ func (s *sample) column(pixel, bit int) []uint64 {
 }
 
 func (s *sample) marginal(pixel int) []uint32 { return s.counts[pixel*s.Levels:][:s.Levels] }
+
+// varyingPixels returns the pixels that take more than one level.
+func (s *sample) varyingPixels() (pixels []int) {
+	for pixel := range s.Size() {
+		if int(slices.Max(s.marginal(pixel))) < s.Count {
+			pixels = append(pixels, pixel)
+		}
+	}
+	return pixels
+}
 
 // present returns a bit for each image that a word has.
 func (s *sample) present(word int) uint64 { return ^uint64(0) >> max(0, 64*(word+1)-s.Count) }

@@ -11,7 +11,7 @@ import (
 // scorer works out Σ ln A! for a tuple grown by each candidate pixel. Summing the rows of a group of images gives its counts
 // for a block of candidates together. One thread uses a scorer at a time.
 type scorer struct {
-	logs    logFactorials
+	logs    logTable
 	sample  *sample
 	order   []uint32
 	tallies []kernel.Tally
@@ -33,7 +33,7 @@ type scorer struct {
 // batchTallies is how many tallies are made at a time. They stay in the processor's cache.
 const batchTallies = 512
 
-func newScorer(logs logFactorials, levels int) *scorer {
+func newScorer(logs logTable, levels int) *scorer {
 	return &scorer{
 		logs:    logs,
 		tallies: make([]kernel.Tally, batchTallies),

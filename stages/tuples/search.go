@@ -7,31 +7,33 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// A score compares two sides, which the search treats alike.
-const (
-	observed = iota
-	shuffled
-	sides
-)
-
 // limits bounds a search.
 type limits struct {
-	size               int // the most pixels in a tuple
+	levels             []int // of each pixel
+	volume             int   // the most states of a tuple
+	size               int   // the most pixels that fit that volume
 	beam, keep, rounds int
+}
+
+// room returns the most levels of a pixel that can join some others.
+func (l limits) room(pixels []int) int {
+	room := l.volume
+	for _, pixel := range pixels {
+		room /= l.levels[pixel]
+	}
+	return room
 }
 
 // search is a beam search for the tuples with the highest scores, round after round.
 type search struct {
 	limits
+	objective
 	work    *stages.Work
-	samples [sides]*sample
-	logs    logFactorials
-	all     *groups
 	workers []*worker
 
 	free   []int              // the pixels that this round may use, in row order
 	packed []int              // the pixels in the samples' blocks: the free ones, and perhaps some that were
-	pairs  []candidate        // every pair that can make any round's beam
+	starts []candidate        // every smallest tuple that can make any round's beam
 	stores [2][][sides]groups // for tuples of even and of odd size, so that children never overwrite their parents'
 	sums   []int64            // [tuple of the beam][side][packed pixel]
 
@@ -48,11 +50,11 @@ const (
 	rememberedBytes              = 16 << 20
 )
 
-// newSearch prepares a search among the free pixels, of which there are at least two.
-func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free []int, l limits) (*search, error) {
-	shape := samples[observed].Shape
-	l.size, l.rounds = min(l.size, len(free)), min(l.rounds, len(free)/2)
-	s := &search{limits: l, work: w, samples: samples, free: free, workers: make([]*worker, w.Threads())}
+// newSearch prepares a search among the free pixels, which are enough for a tuple.
+func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, l limits) (*search, error) {
+	shape := goal.samples[observed].Shape
+	l.rounds = min(l.rounds, len(free)/goal.smallest)
+	s := &search{limits: l, objective: goal, work: w, free: free, workers: make([]*worker, w.Threads())}
 	each := len(s.stores) * sides * groupsBytes(shape, l.size)
 	stored := min(l.beam, max(storeBytes/each, min(firstTuples, firstStoreBytes/each)))
 	if l.rounds > 1 {
@@ -61,9 +63,8 @@ func newSearch(ctx context.Context, w *stages.Work, samples [sides]*sample, free
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
 	}
-	s.logs, s.all = newLogFactorials(shape.Count), oneGroup(shape.Count)
 	s.stores = [2][][sides]groups{make([][sides]groups, stored), make([][sides]groups, stored)}
-	for _, sample := range samples {
+	for _, sample := range s.distinctSamples() {
 		for range wordsFor(len(free)) {
 			sample.blocks = append(sample.blocks, newBlock(sample))
 		}
@@ -98,19 +99,22 @@ func (s *search) partners() int {
 
 // run returns the best tuples of each round.
 func (s *search) run(ctx context.Context) (rounds [][]*tuple, err error) {
-	for len(rounds) < s.rounds && len(s.free) >= 2 {
+	for len(rounds) < s.rounds && len(s.free) >= s.smallest {
 		s.expect(len(rounds))
 		if err := s.pack(ctx); err != nil {
 			return nil, err
 		}
 		if len(rounds) == 0 {
-			if err := s.scorePairs(ctx); err != nil {
+			if err := s.scoreStarts(ctx); err != nil {
 				return nil, err
 			}
 		}
 		best, err := s.round(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if len(best) == 0 { // no columns that are left fit the volume together
+			break
 		}
 		rounds = append(rounds, best)
 		s.free = slices.DeleteFunc(s.free, func(pixel int) bool { return slices.Contains(best[0].pixels, pixel) })
@@ -141,7 +145,7 @@ func (s *search) pack(ctx context.Context) error {
 	}
 	s.packed = slices.Clone(s.free)
 	return s.work.Each(ctx, s.samples[observed].words, wordsEach, func(thread, from, to int) error {
-		for _, sample := range s.samples {
+		for _, sample := range s.distinctSamples() {
 			for word := from; word < to; word++ {
 				for b := range wordsFor(len(s.free)) {
 					sample.blocks[b].fill(sample, word, blockOf(s.free, b), &s.worker(thread).buffer)
@@ -158,21 +162,26 @@ func (s *search) round(ctx context.Context) ([]*tuple, error) {
 	for _, pixel := range s.free {
 		isFree[pixel] = true
 	}
-	s.pairs = slices.DeleteFunc(s.pairs, func(c candidate) bool { return !isFree[c.parent.pixels[0]] || !isFree[c.pixel] })
-	beam, kept := newShortlist(s.beam), newShortlist(s.keep)
-	for _, pair := range s.pairs {
-		beam.offer(pair)
+	isTaken := func(pixel int) bool { return !isFree[pixel] }
+	s.starts = slices.DeleteFunc(s.starts, func(c candidate) bool {
+		return isTaken(c.pixel) || slices.ContainsFunc(c.parent.pixels, isTaken)
+	})
+	beam := newShortlist(s.beam, compare)
+	kept := newShortlist(s.keep, s.rank)
+	for _, start := range s.starts {
+		beam.offer(start)
 	}
-	for size := 2; ; size++ {
+	for size := s.smallest; ; size++ {
 		best := beam.best()
 		for _, c := range best {
 			kept.offer(c)
 		}
-		if size == min(s.size, len(s.free)) {
+		if len(best) == 0 || size == min(s.size, len(s.free)) {
 			return tuplesOf(kept.best()), nil
 		}
 		var err error
-		if beam, err = s.grow(ctx, best); err != nil {
+		beam, err = s.grow(ctx, best)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -33,7 +33,7 @@ func plainSearch(in tuplesIn) tuplesOut {
 		for _, count := range histogram(in.Images, pixels) {
 			sum += logs.of[count]
 		}
-		for _, count := range histogram(in.Shuffled, pixels) {
+		for _, count := range histogram(in.Shuffled.(*stages.Images), pixels) {
 			sum -= logs.of[count]
 		}
 		return sum

@@ -55,14 +55,22 @@ func compare(a, b candidate) int {
 	return cmp.Compare(a.size(), b.size())
 }
 
+// compareSmallerFirst is compare, but that a tuple which gains nothing over a smaller one comes after it.
+func compareSmallerFirst(a, b candidate) int {
+	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.size(), b.size()), compare(a, b))
+}
+
 // shortlist keeps the best distinct candidates that it is offered.
 type shortlist struct {
 	limit      int
+	rank       func(a, b candidate) int
 	floor      int64 // a lower score cannot get in
 	candidates []candidate
 }
 
-func newShortlist(limit int) *shortlist { return &shortlist{limit: limit, floor: math.MinInt64} }
+func newShortlist(limit int, rank func(a, b candidate) int) *shortlist {
+	return &shortlist{limit: limit, rank: rank, floor: math.MinInt64}
+}
 
 func (l *shortlist) offer(c candidate) {
 	if c.score >= l.floor {
@@ -71,14 +79,15 @@ func (l *shortlist) offer(c candidate) {
 }
 
 func (l *shortlist) add(c candidate) {
-	if l.candidates = append(l.candidates, c); len(l.candidates)/2 >= l.limit {
+	l.candidates = append(l.candidates, c)
+	if len(l.candidates)/2 >= l.limit {
 		l.best()
 	}
 }
 
 // best returns the candidates in order.
 func (l *shortlist) best() []candidate {
-	slices.SortFunc(l.candidates, compare)
+	slices.SortFunc(l.candidates, l.rank)
 	l.candidates = slices.CompactFunc(l.candidates, func(a, b candidate) bool { return compare(a, b) == 0 })
 	if len(l.candidates) >= l.limit {
 		l.candidates = l.candidates[:l.limit]

@@ -1,25 +1,33 @@
-// Package tuples finds the sets of pixels that depend on each other most: the aligned tuples of a sample of images.
+// Package tuples finds the sets of pixels, or of a table's columns, that depend on each other most, or that tell most
+// about a target.
 //
-// A tuple's score is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The search never
+// A tuple's alignment is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The entropy that
+// it leaves a target is a difference of two such sums too, of A·ln A, so one search serves both (objective.go). It never
 // builds a candidate's histogram. It groups the images by their state under a tuple (groups.go), and sums each group's
 // images, held in blocks of 64 pixels (block.go), which gives the counts for every further pixel together (scorer.go).
 package tuples
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Tuples is the stage `tuples`.
-var Tuples = stages.Define("tuples", "Searches for the sets of pixels that depend on each other most.", findTuples)
+var Tuples = stages.Define("tuples",
+	"Searches for the sets of pixels or columns that depend on each other most, or that tell most about a target.", findTuples)
 
 type tuplesIn struct {
-	Images    *stages.Images `xp:"images" doc:"the sample, after bucket"`
-	Shuffled  *stages.Images `xp:"shuffled" doc:"what shuffle makes of images"`
-	MaxVolume int            `xp:"max_volume" default:"4096" min:"4" doc:"the most states that a tuple may have: levels to the power of its size"`
+	Images    *stages.Images `xp:"images,optional" doc:"the sample, after bucket"`
+	Table     *stages.Table  `xp:"table,optional" doc:"instead of images: a sample whose columns hold words or whole numbers"`
+	Columns   []string       `xp:"columns,optional" doc:"with table: the columns to search among; by default all but the target"`
+	Shuffled  stages.Value   `xp:"shuffled,optional" accepts:"images,table" doc:"what shuffle makes of the sample; needed unless there is a target"`
+	Target    string         `xp:"target,optional" doc:"label, or a column of table: ranks tuples by the entropy that they leave it, least first"`
+	MaxVolume int            `xp:"max_volume" default:"4096" min:"2" doc:"the most states that a tuple may have: the product of its variables' levels"`
 	Beam      int            `xp:"beam" default:"10" min:"1" doc:"how many tuples of each size are kept and grown"`
 	Keep      int            `xp:"keep" default:"10" min:"1" doc:"how many tuples each round lists"`
 	Rounds    int            `xp:"rounds" default:"1" min:"1" doc:"how many searches to make, each without the pixels of the best tuples before"`
@@ -30,126 +38,176 @@ type tupleRow struct {
 	Rank      int     `xp:"rank" doc:"within the round, from 1"`
 	Alignment float64 `xp:"alignment" doc:"that of the sample, less that of the shuffled one"`
 	Size      int     `xp:"size" doc:"the number of pixels"`
-	Pixels    string  `xp:"pixels" doc:"each as <row,column>, counted from 1, in row order"`
+	Pixels    string  `xp:"pixels" doc:"each as <row,column>, counted from 1, in row order; or the names of columns"`
+}
+
+// targetRow is a tupleRow of a search with a target.
+type targetRow struct {
+	Round   int     `xp:"round"`
+	Rank    int     `xp:"rank"`
+	Entropy float64 `xp:"entropy"`
+	Size    int     `xp:"size"`
+	Pixels  string  `xp:"pixels"`
 }
 
 type tuplesOut struct {
-	Tuples stages.Rows[tupleRow] `xp:"tuples" doc:"the best tuples of each round"`
-	Left   int                   `xp:"left" doc:"the number of pixels in no round's best tuple"`
+	Tuples stages.Rows[tupleRow] `xp:"tuples" doc:"the best tuples of each round. With a target, its entropy in nats takes the place of alignment"`
+	Left   int                   `xp:"left" doc:"the number of pixels or columns in no round's best tuple"`
+
+	WithTarget map[string]stages.Value `xp:""` // takes the place of Tuples
 }
 
-func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, error) {
-	if err := in.checkImages(); err != nil {
-		return tuplesOut{}, err
-	}
-	samples, err := readSamples(ctx, w, [sides]*stages.Images{observed: in.Images, shuffled: in.Shuffled})
-	if err != nil {
-		return tuplesOut{}, err
-	}
-	free, err := varyingPixels(samples)
-	if err != nil {
-		return tuplesOut{}, err
-	}
-	out := tuplesOut{Tuples: stages.Rows[tupleRow]{}, Left: len(in.Images.Mask().Pixels(in.Images.Size()))}
-	if len(free) < 2 {
-		w.Note("there are no tuples, since fewer than two pixels vary among the images")
-		return out, nil
-	}
-	s, err := newSearch(ctx, w, samples, free, limits{largestSize(in.Images.Levels, in.MaxVolume), in.Beam, in.Keep, in.Rounds})
-	if err != nil {
-		return tuplesOut{}, err
-	}
-	rounds, err := s.run(ctx)
-	for _, best := range rounds {
-		out.Left -= len(best[0].pixels)
-	}
-	out.Tuples = s.table(rounds)
-	return out, err
-}
+const labelTarget = "label"
 
-func (s *search) table(rounds [][]*tuple) (rows stages.Rows[tupleRow]) {
-	for round, best := range rounds {
-		for rank, t := range best {
-			rows = append(rows, tupleRow{round + 1, rank + 1, s.logs.float(t.score), len(t.pixels), formatPixels(t.pixels, s.samples[observed].Width)})
-		}
+func (in tuplesIn) Check() error {
+	if err := checkOneSample(in.Images, in.Table); err != nil {
+		return err
 	}
-	return rows
-}
-
-func (in tuplesIn) checkImages() error {
-	a, b := in.Images.Shape, in.Shuffled.Shape
 	switch {
-	case in.Images.IsFloat():
-		return needsLevels("images")
-	case in.Shuffled.IsFloat():
-		return needsLevels("shuffled")
-	case a != b:
-		return stages.BadSetting("shuffled", "shuffled has %s of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
-			stages.Counted(b.Count, "image"), b.Height, b.Width, b.Levels, a.Count, a.Height, a.Width, a.Levels, useShuffle)
-	case a.Count > math.MaxInt32:
-		return stages.BadSetting("images", "%d images are more than the %d that can be counted; select fewer", a.Count, math.MaxInt32)
-	case largestSize(a.Levels, in.MaxVolume) < 2:
-		return stages.BadSetting("max_volume", "max_volume %d allows no pair of pixels with %d levels; raise it to %d, or bucket the images into fewer levels",
-			in.MaxVolume, a.Levels, a.Levels*a.Levels)
+	case in.Target == "" && in.Shuffled == nil:
+		return errors.New("tuples needs `shuffled`, from a shuffle of the sample, or else a `target`")
+	case in.Target != "" && in.Shuffled != nil:
+		return stages.BadSetting("shuffled", "a search with a target needs no shuffled sample; remove one of the two")
+	case in.Images != nil && in.Target != "" && in.Target != labelTarget:
+		return stages.BadSetting("target", "the target of images can only be label, not %s", in.Target)
+	case in.Images != nil && in.Columns != nil:
+		return stages.BadSetting("columns", "columns applies only to a table; to search some pixels, use crop")
+	case in.Target != "" && slices.Contains(in.Columns, in.Target):
+		return stages.BadSetting("columns", "%s is the target, so it cannot be among the columns that are searched", in.Target)
 	}
 	return nil
 }
 
-const useShuffle = "make it from the same images with a shuffle stage"
-
-func needsLevels(input string) error {
-	return stages.BadSetting(input, "%s holds floats, and states need whole levels; put a bucket stage before this one", input)
+func checkOneSample(images *stages.Images, table *stages.Table) error {
+	switch {
+	case images == nil && table == nil:
+		return errors.New("this stage needs `images` or a `table`")
+	case images != nil && table != nil:
+		return stages.BadSetting("table", "this stage takes `images` or a `table`, not both")
+	}
+	return nil
 }
 
-// largestSize returns the most pixels whose states fit the volume.
-func largestSize(levels, volume int) (size int) {
-	for ; volume >= levels; volume /= levels {
-		size++
+func (in tuplesIn) Declare() ([]stages.Output, error) {
+	if in.Target == "" {
+		return nil, nil
 	}
-	return size
+	columns := stages.Rows[targetRow]{}.Table().Columns
+	return []stages.Output{{Name: "tuples", Doc: "the best tuples of each round", Type: stages.TableType, Columns: columns}}, nil
 }
 
-// wordsEach is how many words of a column a thread fills at a time: a whole line of the processor's cache.
-const wordsEach = 8
-
-func readSamples(ctx context.Context, w *stages.Work, images [sides]*stages.Images) (samples [sides]*sample, err error) {
-	shape := images[observed].Shape
-	if err := w.Reserve(ctx, "the images, laid out for the search,", sides*sampleBytes(shape)); err != nil {
-		return samples, err
-	}
-	samples = [sides]*sample{newSample(images[observed]), newSample(images[shuffled])}
-	buffers := make([][]uint8, w.Threads())
-	err = w.Each(ctx, wordsFor(shape.Count), wordsEach, func(thread, from, to int) error {
-		for _, sample := range samples {
-			for word := from; word < to; word++ {
-				sample.fillColumns(word, &buffers[thread])
-			}
-		}
-		return nil
-	})
+func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, error) {
+	sample, err := in.variables(ctx, w)
 	if err != nil {
-		return samples, err
+		return tuplesOut{}, err
 	}
-	return samples, w.Each(ctx, shape.Size(), 4, func(_, from, to int) error {
-		for _, sample := range samples {
-			for pixel := from; pixel < to; pixel++ {
-				sample.countLevels(pixel)
+	if sample.Count > math.MaxInt32 {
+		return tuplesOut{}, stages.BadSetting("images", "%d images are more than the %d that can be counted; select fewer", sample.Count, math.MaxInt32)
+	}
+	goal, err := in.objective(ctx, w, sample)
+	if err != nil {
+		return tuplesOut{}, err
+	}
+	rounds, err := in.search(ctx, w, sample, goal)
+	if err != nil {
+		return tuplesOut{}, err
+	}
+	out := tuplesOut{Left: len(sample.Mask().Pixels(sample.Size()))}
+	var entropies stages.Rows[targetRow]
+	for round, best := range rounds {
+		out.Left -= len(best[0].pixels)
+		for rank, t := range best {
+			names := sample.format(t.pixels)
+			if in.Target == "" {
+				out.Tuples = append(out.Tuples, tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), names})
+			} else {
+				entropy := goal.logs.float(-t.score) / float64(sample.Count)
+				entropies = append(entropies, targetRow{round + 1, rank + 1, entropy, len(t.pixels), names})
 			}
 		}
-		return nil
-	})
+	}
+	if in.Target != "" {
+		out.WithTarget = map[string]stages.Value{"tuples": entropies.Table()}
+	}
+	return out, nil
 }
 
-// varyingPixels returns the pixels that take more than one level. Scores rest on equal marginals, so it refuses others.
-func varyingPixels(samples [sides]*sample) (pixels []int, err error) {
-	s := samples[observed]
-	for pixel := range s.Size() {
-		if !slices.Equal(s.marginal(pixel), samples[shuffled].marginal(pixel)) {
-			return nil, stages.BadSetting("shuffled", "pixel %s has other values in shuffled than in images; %s", formatPixels([]int{pixel}, s.Width), useShuffle)
-		}
-		if int(slices.Max(s.marginal(pixel))) < s.Count {
-			pixels = append(pixels, pixel)
+func (in tuplesIn) variables(ctx context.Context, w *stages.Work) (variables, error) {
+	if in.Table == nil {
+		return imageVariables("images", in.Images)
+	}
+	for _, name := range in.Columns {
+		if _, err := in.Table.Column(name); err != nil {
+			return variables{}, stages.BadSetting("columns", "%v", err)
 		}
 	}
-	return pixels, nil
+	names := slices.DeleteFunc(in.Table.Names(), func(name string) bool {
+		return in.Target != "" && name == in.Target || in.Columns != nil && !slices.Contains(in.Columns, name)
+	})
+	if len(names) == 0 {
+		return variables{}, stages.BadSetting("table", "the table has no columns to search among")
+	}
+	return tableVariables(ctx, w, "table", in.Table, names)
+}
+
+func (in tuplesIn) objective(ctx context.Context, w *stages.Work, sample variables) (objective, error) {
+	switch {
+	case in.Target == "":
+		noise, err := sample.shuffledLike(ctx, w, in.Shuffled)
+		if err != nil {
+			return objective{}, err
+		}
+		return alignmentOf(ctx, w, sample, noise)
+	case in.Table != nil:
+		target, err := readLevels(in.Table, in.Target)
+		if err != nil {
+			return objective{}, stages.BadSetting("target", "%v", err)
+		}
+		return entropyOf(ctx, w, sample, target.Codes)
+	case sample.Count > 0 && sample.Label(0) == nil:
+		return objective{}, stages.BadSetting("target", "these images have no labels; give their dataset some with `labels`, or with a subfolder for each")
+	}
+	return entropyOf(ctx, w, sample, sample.Labels().Codes)
+}
+
+// search returns the best tuples of each round.
+func (in tuplesIn) search(ctx context.Context, w *stages.Work, sample variables, goal objective) ([][]*tuple, error) {
+	free := goal.samples[observed].varyingPixels()
+	if len(free) < goal.smallest {
+		w.Note("there are no tuples, since too few %ss vary in the sample", sample.noun())
+		return nil, nil
+	}
+	l := limits{levels: sample.levels(), volume: in.MaxVolume, beam: in.Beam, keep: in.Keep, rounds: in.Rounds}
+	fewestFirst := slices.Sorted(slices.Values(slice.Pick(l.levels, free)))
+	l.size = largestSize(fewestFirst, in.MaxVolume)
+	if l.size < goal.smallest {
+		return nil, in.tooLittleVolume(sample, fewestFirst[:goal.smallest])
+	}
+	s, err := newSearch(ctx, w, goal, free, l)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx)
+}
+
+// tooLittleVolume is the error for a max_volume that even the smallest tuple, which has these levels, exceeds.
+func (in tuplesIn) tooLittleVolume(sample variables, levels []int) error {
+	what, needed := sample.noun(), levels[0]
+	if len(levels) == 2 {
+		what = "pair of " + what + "s"
+		needed *= levels[1]
+	}
+	return stages.BadSetting("max_volume", "max_volume %d allows no %s with %d levels; raise it to %d, or bucket the sample into fewer levels",
+		in.MaxVolume, what, slices.Max(levels), needed)
+}
+
+// largestSize returns how many of some variables, taken in order, fit the volume together.
+func largestSize(levels []int, volume int) int {
+	for size, own := range levels {
+		if own > volume {
+			return size
+		}
+		volume /= own
+	}
+	return len(levels)
 }

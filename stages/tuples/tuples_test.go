@@ -34,7 +34,7 @@ func TestSearchWithoutVaryingPixels(t *testing.T) {
 		"1×1":       stages.NewImages(stages.Shape{Count: 2, Height: 1, Width: 1, Levels: 2}, []uint8{0, 1}),
 	} {
 		w := stages.NewWork(2)
-		out, err := findTuples(t.Context(), w, tuplesIn{images, images, 4096, 10, 10, 3})
+		out, err := findTuples(t.Context(), w, searchOf(images, images, 4096, 10, 10, 3))
 		if err != nil || len(out.Tuples) != 0 || out.Left != images.Size() || len(w.Notes()) != 1 {
 			t.Errorf("%s: got %v, %v and notes %q; want no tuples, and a note", name, out, err, w.Notes())
 		}
@@ -47,12 +47,12 @@ func TestSearchRefuses(t *testing.T) {
 	grey, greyNoise := randomSample(stages.Shape{Count: 9, Height: 3, Width: 3, Levels: 65}, 1)
 	wide, wideNoise := randomSample(stages.Shape{Count: 99, Height: 20, Width: 20, Levels: 2}, 1)
 	for want, in := range map[string]tuplesIn{
-		"images holds floats":                {floats, images, 4096, 10, 10, 1},
-		"shuffled holds floats":              {images, floats, 4096, 10, 10, 1},
-		"shuffled has 9 images of 3×3 in 65": {images, grey, 4096, 10, 10, 1},
-		"pixel <1,2> has other values":       {images, stages.NewImages(shape, []uint8{1, 1, 0, 1}), 4096, 10, 10, 1},
-		"65 levels; raise it to 4225":        {grey, greyNoise, 4096, 10, 10, 1},
-		"the search would need":              {wide, wideNoise, 4096, math.MaxInt, 10, 1},
+		"images holds floats":                searchOf(floats, images, 4096, 10, 10, 1),
+		"shuffled holds floats":              searchOf(images, floats, 4096, 10, 10, 1),
+		"shuffled has 9 images of 3×3 in 65": searchOf(images, grey, 4096, 10, 10, 1),
+		"pixel <1,2> has other values":       searchOf(images, stages.NewImages(shape, []uint8{1, 1, 0, 1}), 4096, 10, 10, 1),
+		"65 levels; raise it to 4225":        searchOf(grey, greyNoise, 4096, 10, 10, 1),
+		"the search would need":              searchOf(wide, wideNoise, 4096, math.MaxInt, 10, 1),
 	} {
 		if _, err := findTuples(t.Context(), stages.NewWork(1), in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -62,7 +62,7 @@ func TestSearchRefuses(t *testing.T) {
 
 func TestBoundlessLimitsListEverySet(t *testing.T) {
 	images, noise := randomSample(stages.Shape{Count: 100, Height: 2, Width: 5, Levels: 3}, 1)
-	in := tuplesIn{images, noise, math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}
+	in := searchOf(images, noise, math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt)
 	got, err := findTuples(t.Context(), stages.NewWork(2), in)
 	if want := plainSearch(in); err != nil || len(want.Tuples) < 20 || !slices.Equal(got.Tuples, want.Tuples) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
@@ -72,7 +72,7 @@ func TestBoundlessLimitsListEverySet(t *testing.T) {
 func TestSearchOfAView(t *testing.T) {
 	base, _ := randomSample(stages.Shape{Count: 30, Height: 6, Width: 6, Levels: 3}, 1)
 	view := stagetest.Prepare(t, data.Ngrams, base, arguments{"height": 2, "width": 3, "stride": 1})
-	in := tuplesIn{view, stagetest.Prepare(t, data.Shuffle, view, arguments{"seed": 1}), 81, 5, 5, 2}
+	in := searchOf(view, stagetest.Prepare(t, data.Shuffle, view, arguments{"seed": 1}), 81, 5, 5, 2)
 	got, err := findTuples(t.Context(), stages.NewWork(2), in)
 	if want := plainSearch(in); err != nil || len(want.Tuples) == 0 || !slices.Equal(got.Tuples, want.Tuples) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
@@ -83,7 +83,7 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	images, noise := randomSample(stages.Shape{Count: 100, Height: 4, Width: 4, Levels: 2}, 1)
-	if _, err := findTuples(ctx, stages.NewWork(2), tuplesIn{images, noise, 4096, 10, 10, 1}); !errors.Is(err, context.Canceled) {
+	if _, err := findTuples(ctx, stages.NewWork(2), searchOf(images, noise, 4096, 10, 10, 1)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -91,18 +91,21 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 func TestSearchWithLittleRoomForShortcuts(t *testing.T) {
 	images, noise := randomSample(stages.Shape{Count: 300, Height: 4, Width: 5, Levels: 3}, 1)
 	w := stages.NewWork(2)
-	samples, err := readSamples(t.Context(), w, [sides]*stages.Images{images, noise})
-	if err != nil {
-		t.Fatal(err)
-	}
-	free, _ := varyingPixels(samples)
-	s, err := newSearch(t.Context(), w, samples, free, limits{size: 5, beam: 8, keep: 8, rounds: 3})
-	if err != nil {
-		t.Fatal(err)
-	}
+	sample := variables{Images: images}
+	goal, err := alignmentOf(t.Context(), w, sample, variables{Images: noise})
+	stagetest.Must(t, err)
+	l := limits{levels: sample.levels(), volume: 243, size: 5, beam: 8, keep: 8, rounds: 3}
+	s, err := newSearch(t.Context(), w, goal, goal.samples[observed].varyingPixels(), l)
+	stagetest.Must(t, err)
 	s.stores[0], s.stores[1], s.mostRemembered = s.stores[0][:2], s.stores[1][:2], 5
 	rounds, err := s.run(t.Context())
-	got, want := s.table(rounds), plainSearch(tuplesIn{images, noise, 3 * 3 * 3 * 3 * 3, 8, 8, 3}).Tuples
+	var got []tupleRow
+	for round, best := range rounds {
+		for rank, t := range best {
+			got = append(got, tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), sample.format(t.pixels)})
+		}
+	}
+	want := plainSearch(searchOf(images, noise, 243, 8, 8, 3)).Tuples
 	if err != nil || len(rounds) < 2 || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
 	}
@@ -111,7 +114,7 @@ func TestSearchWithLittleRoomForShortcuts(t *testing.T) {
 // Counts outgrow 16 bits here, and a group's pieces fill several batches.
 func TestSearchOfManyImages(t *testing.T) {
 	images, noise := randomSample(stages.Shape{Count: 200_000, Height: 1, Width: 3, Levels: 2}, 4)
-	in := tuplesIn{images, noise, 8, 10, 10, 1}
+	in := searchOf(images, noise, 8, 10, 10, 1)
 	got, err := findTuples(t.Context(), stages.NewWork(2), in)
 	if want := plainSearch(in); err != nil || len(want.Tuples) != 4 || !slices.Equal(got.Tuples, want.Tuples) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)

@@ -18,6 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import active_basis
 import categorize
 import density
+import detect
 import symmetry
 import tuples
 
@@ -86,6 +87,15 @@ def run_templates(run):
     assert_array_equal(seeds, run.column("timed_trim/chosen", "seed"))
 
 
+def run_detect(run):
+    elements = [run.column("learned/templates", name) for name in ("row", "column", "orientation", "weight", "log_z")]
+    (scene,) = run.array("scene/images")
+    size = run.settings("examples", "height", "width")
+    found = run.timed(detect.detect, scene, np.transpose(elements), size, *run.settings("timed", "scales", "top", "overlap"))
+    wanted = [run.column("timed/detections", name) for name in ("top", "left", "height", "width", "score")]
+    assert_allclose(found, np.transpose(wanted), atol=2e-3, rtol=0)
+
+
 # By the kind of the last timed stage.
 STUDIES = {
     "tuples": run_tuples,
@@ -94,6 +104,7 @@ STUDIES = {
     "symmetries": run_symmetries,
     "density": run_density,
     "representatives": run_templates,
+    "detect": run_detect,
 }
 
 if __name__ == "__main__":
