@@ -3,11 +3,11 @@ package runner
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -16,92 +16,134 @@ import (
 	"github.com/xp/xp/runner/internal/report"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
-	"github.com/xp/xp/stages"
 )
 
-// held is a version that a run may repeat, with its digest if it is intact.
-type held struct {
+// versionWriter adds a run's results to the spec's versions.
+type versionWriter struct {
+	experiment *Experiment
+	engine     *engine.Engine
+	cache      *cache.Cache
+	// existing returns the versions that the run may merely repeat. Checking them takes as long as a run that finds
+	// everything cached, so the two go side by side.
+	existing func() []checkedVersion
+}
+
+// checkedVersion is a version with its digest, which is zero unless it is intact.
+type checkedVersion struct {
 	version results.Version
 	digest  digest.Hash
 }
 
-// heldResults returns the latest version and, for a scratch run, the scratch one.
-func (x *Experiment) heldResults(c *cache.Cache) []held {
-	found := []held{{version: x.series.Latest()}}
+func (x *Experiment) newVersionWriter(e *engine.Engine, c *cache.Cache) *versionWriter {
+	w := &versionWriter{experiment: x, engine: e, cache: c}
+	w.existing = sync.OnceValue(func() []checkedVersion { return x.existingVersions(c) })
+	go w.existing()
+	return w
+}
+
+// wait returns once the writer has stopped using the cache.
+func (w *versionWriter) wait() { w.existing() }
+
+// existingVersions returns the latest version and, for a scratch run, the scratch one.
+func (x *Experiment) existingVersions(c *cache.Cache) []checkedVersion {
+	found := []checkedVersion{{version: x.series.Latest()}}
 	if x.options.Scratch {
-		found = append(found, held{version: x.series.Scratch()})
+		found = append(found, checkedVersion{version: x.series.Scratch()})
 	}
 	for i := range found {
-		if digest, intact := found[i].version.Intact(c); intact {
-			found[i].digest = digest
-		}
+		found[i].digest, _ = found[i].version.Intact(c.HashFile)
 	}
 	return found
 }
 
-// commit writes the outcome's version, unless one that is held has the same digest.
-func (x *Experiment) commit(ctx context.Context, e *engine.Engine, c *cache.Cache, previous []held, outcome *Outcome) error {
-	m := outcome.Manifest
-	repeats := func() bool {
-		if previous[0].version != x.series.Latest() { // another process has added one meanwhile
-			previous = x.heldResults(c)
-		}
-		i := slices.IndexFunc(previous, func(h held) bool { return h.digest == m.Digest })
-		if i >= 0 {
-			outcome.Folder = string(previous[i].version)
-		}
-		if i == 0 {
-			x.series.Link() // a process may have been killed just before it did this
-		}
-		return i >= 0
+// repeated returns the version that has the manifest's results already, or "".
+func (w *versionWriter) repeated(m *results.Manifest) results.Version {
+	x := w.experiment
+	existing := w.existing()
+	if existing[0].version != x.series.Latest() { // another process has added one meanwhile
+		existing = x.existingVersions(w.cache)
+		w.existing = func() []checkedVersion { return existing }
 	}
-	if repeats() {
-		return nil
+	for _, each := range existing {
+		if each.digest == m.Digest {
+			x.series.NoteLatest() // a process may have been killed just before it did this
+			return each.version
+		}
+	}
+	return ""
+}
+
+// write returns the version that holds the results, and whether it had to be written.
+func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder string, written bool, err error) {
+	x := w.experiment
+	if version := w.repeated(m); version != "" {
+		return string(version), false, nil
 	}
 	git := make(chan *results.Git, 1)
-	go func() { git <- results.GitState(ctx, filepath.Dir(x.source)) }()
-	_, _ = c.Scratch() // takes out a lease on the values to be copied; a cache that cannot be written has no gc either
+	go func() { git <- results.GitState(ctx, filepath.Dir(x.source), x.ownFiles()) }()
+	_, _ = w.cache.Scratch() // a lease protects the values from gc; a cache that cannot be written has no gc either
 	draft, err := x.series.Begin(ctx)
 	if err != nil {
-		return err
+		return "", false, err
 	}
 	defer draft.Close()
-	if err := x.checkOwner(); err != nil || repeats() {
-		return err
+	// Now that no other process can add a version, look once more.
+	if err := x.checkOwner(); err != nil {
+		return "", false, err
 	}
-	if err := e.Export(ctx, m, draft); err != nil {
-		return err
+	if version := w.repeated(m); version != "" {
+		return string(version), false, nil
 	}
-	m.XP, m.Go, m.Platform, m.Git = machine.Version(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH, <-git
-	m.Source = locationFrom(draft.Folder, x.source)
-	for i, path := range m.Paths {
-		if !filepath.IsAbs(path.Written) {
-			m.Paths[i].Location = locationFrom(draft.Folder, path.Location)
-		}
+	if err := w.engine.Save(ctx, draft); err != nil {
+		return "", false, err
 	}
-	if err := x.addOwnFiles(e, m, draft); err != nil {
-		return err
+	x.addProvenance(&m.Header, draft.Folder, <-git)
+	if err := w.addOwnFiles(m, draft); err != nil {
+		return "", false, err
 	}
 	version, err := draft.Finish(m, x.options.Scratch)
-	outcome.Folder, outcome.Written = string(version), true
-	return err
+	return string(version), true, err
+}
+
+// ownFiles returns the absolute paths of the spec, those that it extends, and its commands' files.
+func (x *Experiment) ownFiles() []string {
+	files := slices.Clone(x.plan.Spec.Files)
+	for _, path := range x.plan.KeptPaths() {
+		if !path.Folder {
+			files = append(files, path.Location)
+		}
+		for _, file := range path.Files {
+			files = append(files, path.Locate(file))
+		}
+	}
+	slices.Sort(files)
+	return files
+}
+
+func (x *Experiment) addProvenance(header *results.Header, version results.Version, git *results.Git) {
+	header.XP = machine.Version()
+	header.Go = runtime.Version()
+	header.Platform = runtime.GOOS + "/" + runtime.GOARCH
+	header.Git = git
+	header.Source = locationFrom(version, x.source)
+	for i, path := range header.Paths {
+		if !filepath.IsAbs(path.Written) {
+			header.Paths[i].Location = locationFrom(version, path.Location)
+		}
+	}
 }
 
 // addOwnFiles writes what every version has, besides its manifest.
-func (x *Experiment) addOwnFiles(e *engine.Engine, m *Manifest, draft *results.Draft) error {
-	for _, file := range []struct {
-		name  string
-		write func(io.Writer) error
-	}{
-		{results.SpecFile, x.plan.Spec.WriteYAML},
-		{results.MetricsFile, m.Table().WriteSpreadsheet},
-		{results.ReportFile, report.Source{Manifest: m, Spec: x.plan.Spec.WriteYAML, Value: e.Value}.Write},
-	} {
-		if err := draft.Add(file.name, stages.Part{Write: file.write}); err != nil {
-			return err
-		}
+func (w *versionWriter) addOwnFiles(m *results.Manifest, draft *results.Draft) error {
+	writeSpec := w.experiment.plan.Spec.WriteYAML
+	if err := draft.AddOwn(results.SpecFile, results.Written(writeSpec)); err != nil {
+		return err
 	}
-	return nil
+	if err := draft.AddOwn(results.MetricsFile, results.Written(m.Table().WriteSpreadsheet)); err != nil {
+		return err
+	}
+	source := report.Source{Manifest: m, Spec: writeSpec, Value: w.engine.Value, Folder: string(draft.Folder)}
+	return draft.AddOwn(results.ReportFile, results.Written(source.Write))
 }
 
 // locationFrom writes an absolute path as seen from a version, so that a project can move with its results.
@@ -123,10 +165,10 @@ func (x *Experiment) checkOwner() error {
 		return nil
 	}
 	owner := latest.Path(header.Source)
-	theirs, gone := os.Stat(owner)
-	ours, _ := os.Stat(x.source)
-	if name, _ := spec.NameOf(owner); gone != nil || os.SameFile(theirs, ours) || name != s.Name {
+	name, err := spec.NameOf(owner)
+	if _, gone := os.Stat(owner); gone != nil || err != nil || name != s.Name || sameFile(owner, x.source) {
 		return nil
 	}
-	return &SpecError{Err: fmt.Errorf("%s holds the results of %s, and %s has the same name; give one of them another `name`, or use --results", x.series, owner, s.Path)}
+	const message = "%s holds the results of %s, and %s has the same name; give one of them another `name`, or use --results"
+	return &SpecError{Err: fmt.Errorf(message, x.series, owner, s.Path)}
 }

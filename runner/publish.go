@@ -55,7 +55,9 @@ func publishesNothing(path string, kinds []*stages.Kind) bool {
 func CheckTogether(experiments []*Experiment) (notes []string, err error) {
 	var all []*publish.Publisher
 	for _, x := range experiments {
-		all = append(all, x.publisher)
+		if x.missing == nil { // otherwise it is checked when it is loaded again
+			all = append(all, x.publisher)
+		}
 	}
 	if err := publish.Clashes(all...); err != nil {
 		return nil, &SpecError{Err: err}
@@ -114,6 +116,9 @@ func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome
 		err := fmt.Errorf("%s cannot be published: it is part of a version, or was loaded without its documents", x.Path())
 		return nil, nil, &SpecError{Err: err}
 	}
+	if err := x.reload(); err != nil {
+		return nil, nil, err
+	}
 	origin, err := publish.OriginOf(x.plan)
 	if err != nil {
 		return nil, nil, err
@@ -125,7 +130,7 @@ func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome
 		}
 		edition, err = x.publisher.Render(publish.Results{
 			Version:  results.Version(outcome.Folder),
-			Manifest: outcome.Manifest,
+			Manifest: outcome.manifest,
 			Value:    e.Value,
 			Origin:   origin,
 		})

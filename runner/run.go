@@ -2,130 +2,140 @@ package runner
 
 import (
 	"context"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// What a run reports.
-type (
-	Manifest = results.Manifest
-	Progress = engine.Progress
-	Failure  = engine.Failure
-)
-
 // Outcome is what a run came to.
 type Outcome struct {
-	Folder   string    // the version that holds the results
-	Written  bool      // false if that version was there already
-	Manifest *Manifest // of this run; it lists files only if the version was Written
+	// Results are those of this run. They list files only if the version was Written.
+	Results
+	Written  bool // false if Folder held these results already, or Options.Only was given
 	Failures []Failure
 	Seconds  float64
 
 	Ran, Cached, Failed int // distinct stage keys
+
+	// ReadPaths returns the absolute paths of all that the run's commands read outside their folders.
+	ReadPaths func() []string
 }
 
-// OK reports whether every stage ran and every expectation held.
-func (o *Outcome) OK() bool { return o.Manifest.Status == results.OK }
+// Failure is something that went wrong in the same way at one or more points.
+type Failure struct {
+	Message string   // such as "fit: the command failed with exit status 3"
+	Count   int      // of the points; 0 without a sweep, and in the summary
+	Points  []string // the labels of the first of them
+	// LogEnd is the last that the command printed at the first point, and Folder is where that one's files are kept.
+	LogEnd, Folder string
+
+	placed *diag.Error
+}
+
+// String returns the message with its place in the spec.
+func (f Failure) String() string { return f.placed.Error() }
+
+// Interrupted is the error of a run whose context ended while commands were running.
+type Interrupted struct {
+	Kept []KeptFolder
+}
+
+// KeptFolder holds a command's folder, log and checkpoint.
+type KeptFolder struct {
+	Stage, Point, Path string
+}
+
+func (*Interrupted) Error() string { return "interrupted" }
+func (*Interrupted) Unwrap() error { return context.Canceled }
 
 // Run executes the experiment, and writes a version unless the latest one holds the same results.
 // A failed stage or expectation is not an error: it is in the outcome and in the version.
-func (x *Experiment) Run(ctx context.Context) (*Outcome, error) { return x.run(ctx, nil) }
+func (x *Experiment) Run(ctx context.Context) (*Outcome, error) {
+	if err := x.reload(); err != nil {
+		return nil, err
+	}
+	return x.run(ctx, nil)
+}
 
-// run is Run that also calls then, if it is not nil, while the stages' values can still be loaded.
-func (x *Experiment) run(ctx context.Context, then func(*engine.Engine, *Outcome) error) (*Outcome, error) {
+// run is Run that also calls use, if that is not nil, while the stages' values can still be loaded.
+func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome) error) (*Outcome, error) {
+	start := time.Now()
 	if err := x.checkOwner(); err != nil {
 		return nil, err
 	}
-	start, outcome := time.Now(), new(Outcome)
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close() // what it cannot remove, gc will
-	worker, e, err := x.executor(ctx, c)
+	b, err := x.backend(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	if x.options.Watch != nil {
-		defer x.options.Watch(worker.Progress)()
+		defer x.options.Watch(func() Progress { return progressOf(b.Progress()) })()
 	}
-	// Reading the last version takes as long as a run that finds everything cached, so they go side by side.
-	previous := sync.OnceValue(func() []held { return x.heldResults(c) })
-	go previous()
-	defer previous()
-	err = worker.Execute(ctx, func(m *Manifest) error {
-		*outcome = Outcome{Manifest: m, Failures: e.Failures()}
-		outcome.count()
-		m.Created, m.Seconds = start.UTC().Truncate(time.Second), time.Since(start).Round(time.Millisecond).Seconds()
-		if err := x.commit(ctx, e, c, previous(), outcome); err != nil || then == nil {
+	e := b.Values()
+	writer := x.newVersionWriter(e, c)
+	defer writer.wait()
+
+	var outcome *Outcome
+	// Saving or using a value may find it damaged. The back end then runs just what rests on that value.
+	err = e.Repairing(func() error {
+		m, err := b.Run(ctx)
+		if err != nil {
 			return err
 		}
-		return then(e, outcome)
+		m.Created = start.UTC().Truncate(time.Second)
+		m.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
+		outcome = outcomeOf(e, m)
+		if len(x.options.Only) == 0 {
+			outcome.Folder, outcome.Written, err = writer.write(ctx, m)
+		}
+		if err == nil && use != nil {
+			err = use(e, outcome)
+		}
+		return err
 	})
-	if err != nil {
-		return nil, err
+	if err = b.Close(ctx, err); err != nil {
+		return nil, withKeptFolders(ctx, e, err)
 	}
 	outcome.Seconds = time.Since(start).Seconds()
 	return outcome, nil
 }
 
-// executor computes a plan's stages, here or elsewhere.
-type executor interface {
-	Execute(ctx context.Context, finish func(*Manifest) error) error
-	Progress() Progress
+func outcomeOf(e *engine.Engine, m *results.Manifest) *Outcome {
+	overview := e.Overview()
+	outcome := &Outcome{
+		Results:   resultsOf(m, overview),
+		Ran:       overview.Ran,
+		Cached:    overview.Cached,
+		Failed:    overview.Failed,
+		ReadPaths: e.ReadPaths,
+	}
+	for _, failure := range e.Failures() {
+		outcome.Failures = append(outcome.Failures, Failure{
+			Message: failure.Sentence(),
+			Count:   failure.Count,
+			Points:  failure.Points,
+			LogEnd:  failure.LogEnd,
+			Folder:  failure.Folder,
+			placed:  failure.Error,
+		})
+	}
+	return outcome
 }
 
-// executor also returns the engine that has the values afterwards.
-func (x *Experiment) executor(ctx context.Context, c *cache.Cache) (executor, *engine.Engine, error) {
-	submission, err := x.submission(ctx, c)
-	if err != nil {
-		return nil, nil, err
-	}
-	if submission != nil {
-		return submission, submission.Engine, nil
-	}
-	e, err := x.engine(c, nil)
-	return e, e, err
-}
-
-// engine returns an engine that computes whatever hold, which may be nil, does not keep it from.
-func (x *Experiment) engine(c *cache.Cache, hold func(engine.Place) error) (*engine.Engine, error) {
-	force := func(place engine.Place) bool { return slices.Contains(x.options.Force, place.Stage) }
-	e, err := engine.New(x.plan, c, engine.Options{Jobs: x.options.Jobs, Force: force, Hold: hold})
-	if err != nil {
-		return nil, &SpecError{Err: err}
-	}
-	return e, nil
-}
-
-// dryRun lends use an engine that computes nothing.
-func (x *Experiment) dryRun(use func(*engine.Engine, *cache.Cache) error) error {
-	c, err := cache.Open(x.options.Cache)
-	if err != nil {
+func withKeptFolders(ctx context.Context, e *engine.Engine, err error) error {
+	if ctx.Err() == nil || len(e.KeptFolders()) == 0 {
 		return err
 	}
-	defer c.Close()
-	e, err := x.engine(c, func(engine.Place) error { return engine.ErrPending })
-	if err != nil {
-		return err
+	interrupted := new(Interrupted)
+	for _, kept := range e.KeptFolders() {
+		interrupted.Kept = append(interrupted.Kept, KeptFolder(kept))
 	}
-	return use(e, c)
-}
-
-func (o *Outcome) count() {
-	for _, run := range o.Manifest.Runs {
-		switch {
-		case run.Error != "":
-			o.Failed++
-		case run.Cached:
-			o.Cached++
-		default:
-			o.Ran++
-		}
-	}
+	return interrupted
 }

@@ -1,8 +1,10 @@
-// Package runner runs xp's specs from Go: it reads and checks a spec, executes it, and commits a version of its results.
+// Package runner runs xp's specs from Go, and reads the versions of their results.
 //
 //	experiment, err := runner.Load("spec.yaml", runner.Options{Stages: builtin.Stages()})
 //	…
 //	outcome, err := experiment.Run(ctx)
+//
+// [Versions], [OpenVersion] and [Compare] read a results folder.
 package runner
 
 import (
@@ -28,6 +30,8 @@ type Options struct {
 	Set     []string // overrides, each name=value
 	Jobs    int      // threads; by default one for each processor
 	Force   []string // stages to compute even if they are cached
+	Resume  []string // stages that may go on from a checkpoint which other code left
+	Only    []string // if given, only these stages run, and what they need, and no version is written
 	Results string   // by default "results"
 	Cache   string   // by default XP_CACHE, or a folder in the user's cache
 	Scratch bool     // overwrite the scratch version instead of adding a numbered one
@@ -43,6 +47,10 @@ type Options struct {
 	// Watch, if set, is called when work begins, with a function that says how far it has come.
 	// The function that it returns is called when the work ends.
 	Watch func(progress func() Progress) (stop func())
+	// Note, if set, is told what the user should know at once, as that slow work is about to be repeated.
+	Note func(text string)
+	// Stream, if set, is given each line that a command prints. Several goroutines call it.
+	Stream func(stage, point, line string)
 }
 
 // DefaultResults is the folder that results go to.
@@ -54,9 +62,16 @@ type Experiment struct {
 	options Options
 	slurm   slurm.Options
 	series  results.Series
-	source  string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
+
+	resultsFolder string // absolute
+	source        string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
 
 	publisher *publish.Publisher
+
+	// after holds the specs of the same call whose results this one reads. It is loaded again once they have run.
+	after []*Experiment
+	// missing is the mistake, if there is one, that those results do not exist yet.
+	missing error
 }
 
 // SpecError is a mistake in a spec or in how it was called, found before any work.
@@ -82,6 +97,15 @@ func NameOf(path string) (string, error) { return spec.NameOf(path) }
 
 // Load reads a spec and checks it at every point of its sweep. The error is a *SpecError that lists every mistake.
 func Load(path string, options Options) (*Experiment, error) {
+	x, err := load(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// load is Load that also returns what there is of an experiment with mistakes.
+func load(path string, options Options) (*Experiment, error) {
 	var mistakes diag.List
 	s, err := spec.Load(path, options.Set, options.Stages, &mistakes)
 	x := &Experiment{options: options}
@@ -89,45 +113,52 @@ func Load(path string, options Options) (*Experiment, error) {
 		err = x.prepare(s, &mistakes)
 	}
 	if err != nil {
-		return nil, &SpecError{err, s.Files}
+		return x, &SpecError{err, s.Files}
 	}
 	return x, nil
 }
 
-func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
-	o := &x.options
-	if o.Jobs < 0 {
+// complete checks the options, and fills in their defaults.
+func (o *Options) complete() error {
+	switch {
+	case o.Jobs < 0:
 		return errors.New("the number of jobs cannot be negative")
-	}
-	if o.On != "" && o.On != Local && o.On != Slurm {
+	case o.On != "" && o.On != Local && o.On != Slurm:
 		return fmt.Errorf("--on takes local or slurm, not %q", o.On)
-	}
-	if o.On != Slurm && (o.Detach || len(o.Slurm) > 0) {
+	case o.On != Slurm && (o.Detach || len(o.Slurm) > 0):
 		return errors.New("--detach and Slurm's other flags need --on slurm")
 	}
-	o.Jobs, o.Results = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(o.Results, DefaultResults)
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.Results = cmp.Or(o.Results, DefaultResults)
+	return nil
+}
+
+func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
+	o := &x.options
+	if err := o.complete(); err != nil {
+		return err
+	}
 	x.series = results.Series(filepath.Join(o.Results, s.Name))
 	c, err := cache.Open(o.Cache)
 	if err != nil {
 		return err
 	}
-	resultsDir, err := filepath.Abs(o.Results)
-	if err != nil {
+	if x.resultsFolder, err = filepath.Abs(o.Results); err != nil {
 		return err
 	}
-	places := plan.Options{Results: resultsDir, Cache: c.Dir}
-	x.source = thaw(s.Files[0], &places)
-	x.publisher, o.Documents = publish.Read(s, mistakes), o.Documents && x.source == s.Files[0]
+	places := plan.Options{Results: x.resultsFolder, Cache: c.Dir}
+	x.source = relocatePaths(s.Files[0], &places)
+	x.publisher = publish.Read(s, mistakes)
+	o.Documents = o.Documents && x.source == s.Files[0] // a version's own spec publishes nothing
 	if x.plan, err = plan.New(s, places, mistakes); err != nil {
 		return err
 	}
 	if x.slurm, err = slurm.ReadOptions(x.plan, o.Slurm); err != nil {
 		return err
 	}
-	for _, name := range o.Force {
-		if x.plan.Stage(name) == nil {
-			return fmt.Errorf("%s has no stage %q to force; %s", s.Path, name, stages.Suggest(name, x.plan.StageNames()))
-		}
+	err = cmp.Or(x.checkStages(o.Force, "force"), x.checkStages(o.Resume, "resume"), x.checkStages(o.Only, "run"))
+	if err != nil {
+		return err
 	}
 	if o.Documents {
 		x.publisher.Resolve(x.plan, mistakes)
@@ -135,8 +166,18 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	return mistakes.Err()
 }
 
-// thaw lets the spec.yaml of a version find its files and data. It returns the path of the spec's source.
-func thaw(path string, places *plan.Options) (source string) {
+// checkStages refuses names that are not those of stages. verb says what was to be done with them.
+func (x *Experiment) checkStages(names []string, verb string) error {
+	for _, name := range names {
+		if x.plan.Stage(name) == nil {
+			return fmt.Errorf("%s has no stage %q to %s; %s", x.Path(), name, verb, stages.Suggest(name, x.plan.StageNames()))
+		}
+	}
+	return nil
+}
+
+// relocatePaths lets the spec.yaml of a version find its files and data. It returns the path of the spec's source.
+func relocatePaths(path string, places *plan.Options) (source string) {
 	if filepath.Base(path) != results.SpecFile {
 		return path
 	}
@@ -146,7 +187,8 @@ func thaw(path string, places *plan.Options) (source string) {
 		return path
 	}
 	source = version.Path(header.Source)
-	places.Home, places.Moved = filepath.Dir(source), map[[2]string]string{}
+	places.Home = filepath.Dir(source)
+	places.Moved = map[[2]string]string{}
 	for _, known := range header.Paths {
 		places.Moved[[2]string{known.Stage, known.Written}] = version.Path(cmp.Or(known.Copy, known.Location))
 	}

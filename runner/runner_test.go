@@ -105,7 +105,7 @@ func TestDynamicInputsAndOutputs(t *testing.T) {
 		{"half: 0.5", "half: 0.5, spare: 7", 1, 75}, // the outputs that second reads are the same
 	} {
 		outcome := b.run(strings.Replace(scaling, edit.old, edit.new, 1))
-		if total, _ := outcome.Manifest.Points[0].Metrics.Get("total"); outcome.Ran != edit.ran || total != edit.total {
+		if total, _ := outcome.Point(0).Metrics.Get("total"); outcome.Ran != edit.ran || total != edit.total {
 			t.Errorf("with %q, %d stages ran and gave %v; want %d and %d", edit.new, outcome.Ran, total, edit.ran, edit.total)
 		}
 	}

@@ -40,10 +40,8 @@ func (s *Sources) AddExperiment(x *Experiment) {
 		s.Add(file)
 	}
 	for _, path := range x.plan.Paths() {
-		if path.Implicit {
-			continue // the run itself may write to it
-		}
-		if s.Add(path.Location); path.Folder {
+		s.Add(path.Location)
+		if path.Folder {
 			s.folders[path.Location] = true
 		}
 		for _, file := range path.Files {

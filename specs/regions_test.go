@@ -12,7 +12,7 @@ import (
 
 // The files in testdata/regions hold every value that "Properties of the sample regions" (greenlake.co.uk) prints.
 func TestRegionsGiveThePublishedTables(t *testing.T) {
-	published := result{&runner.Outcome{Folder: "testdata/regions"}, t}
+	published := result{&runner.Outcome{Results: runner.Results{Folder: "testdata/regions"}}, t}
 	tuples, states := published.table("tuples.csv"), published.table("states.csv")
 	if len(tuples) != 131 || len(states) != 7 {
 		t.Fatalf("there are %d published tuples and %d lists of states, want 131 and 7", len(tuples), len(states))

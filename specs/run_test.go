@@ -41,7 +41,7 @@ func run(t *testing.T, spec string, overrides ...string) result {
 		t.Fatal(err)
 	}
 	for _, failure := range outcome.Failures {
-		t.Error(failure.Error, failure.Points)
+		t.Error(failure, failure.Points)
 	}
 	if !outcome.OK() {
 		t.FailNow()
@@ -74,8 +74,8 @@ func (r result) table(name string) []map[string]string {
 // number returns a finding, or a metric of the first point.
 func (r result) number(name string) float64 {
 	r.t.Helper()
-	for _, point := range r.Manifest.AllPoints() {
-		value, _ := point.Metrics.Get(name)
+	for _, values := range []stages.Labelled[any]{r.Point(0).Metrics, r.Findings} {
+		value, _ := values.Get(name)
 		if number, ok := stages.Number(value); ok {
 			return number
 		}

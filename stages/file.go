@@ -32,13 +32,18 @@ type FileEntry struct {
 	Link        string // what a symbolic link holds
 	EmptyFolder bool
 
-	// Open returns the content of a regular file.
-	Open func() (io.ReadCloser, error) `json:"-"`
-	// Location is where FileAt found the content, so that the runner can take it without a copy.
-	Location string `json:"-"`
+	Content Content `json:"-"` // of a regular file
 	// Lend, if set, puts the content at a path without a copy. It must not be changed there.
 	Lend func(path string) error `json:"-"`
 }
+
+// Content is the bytes of a file, wherever they are.
+type Content interface {
+	Open() (io.ReadCloser, error)
+}
+
+// Open returns the content of a regular file.
+func (e FileEntry) Open() (io.ReadCloser, error) { return e.Content.Open() }
 
 // Regular reports whether the entry is a file with content.
 func (e FileEntry) Regular() bool { return e.Link == "" && !e.EmptyFolder }

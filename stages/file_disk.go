@@ -3,7 +3,6 @@ package stages
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -39,8 +38,7 @@ func (f *File) addRegular(location, name string, info fs.FileInfo) {
 		Path:       name,
 		Size:       info.Size(),
 		Executable: info.Mode()&0o100 != 0,
-		Open:       func() (io.ReadCloser, error) { return os.Open(location) },
-		Location:   location,
+		Content:    driver.OnDisk(location),
 	})
 }
 
@@ -84,9 +82,6 @@ func (f *File) addChild(location, name string, parents []fs.FileInfo) error {
 	return nil
 }
 
-// lendFrom is the size from which Place lends a file instead of copying it.
-const lendFrom = 64 << 20
-
 // Place puts the file or folder at location. All its files get one modification time, so that none seems older than
 // another. Unless they must be writable, large ones are lent, and must not be changed.
 func (f *File) Place(location string, writable bool) error {
@@ -115,7 +110,7 @@ func (e FileEntry) place(target string, writable bool) error {
 		return os.MkdirAll(target, 0o777)
 	case e.Link != "":
 		return os.Symlink(filepath.FromSlash(e.Link), target)
-	case e.Lend != nil && e.Size >= lendFrom && !writable && !e.Executable:
+	case e.Lend != nil && e.Size >= driver.LendFrom && !writable && !e.Executable:
 		return e.Lend(target)
 	}
 	if err := (Part{Executable: e.Executable, Write: e.CopyTo}).Create(target); err != nil {

@@ -18,7 +18,7 @@ var runnerLayers = [][]string{
 	{"runner"},
 	{"slurm"},
 	{"compare", "reference"},
-	{"publish", "report"},
+	{"publish", "report", "diff"},
 	{"engine"},
 	{"results"},
 	{"plan"},

@@ -90,6 +90,7 @@ func (a *app) root() *cobra.Command {
 		a.showCommand(),
 		a.diffCommand(),
 		a.verifyCommand(),
+		a.acceptCommand(),
 		a.publishCommand(),
 		a.stagesCommand(),
 		a.schemaCommand(),
@@ -125,7 +126,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		fmt.Fprintln(a.stderr, "xp: interrupted; finished stages are cached, and the next run goes on from there")
+		a.printInterrupted(err)
 		return exitInterrupted
 	case errors.Is(err, errShown):
 		return exitFailed
@@ -141,6 +142,21 @@ func (a *app) exit(ctx context.Context, err error) int {
 		return exitBadCall
 	}
 	return exitFailed
+}
+
+func (a *app) printInterrupted(err error) {
+	fmt.Fprintln(a.stderr, "xp: interrupted; finished stages are cached, and the next run goes on from there")
+	interrupted, ok := errors.AsType[*runner.Interrupted](err)
+	if !ok {
+		return
+	}
+	var lines []string
+	for _, kept := range interrupted.Kept {
+		lines = append(lines, fmt.Sprintf("the folder, log and checkpoint of %s are kept in %s", stageAt(kept.Stage, kept.Point), kept.Path))
+	}
+	for _, line := range shortened(lines, maxFailures) {
+		fmt.Fprintln(a.stderr, "   ", oneLine(line))
+	}
 }
 
 func (a *app) printError(err error) {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xp/xp/runner/internal/compare"
+	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/diff"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -31,36 +32,46 @@ func (a *app) diffCommand() *cobra.Command {
 var versionAlone = regexp.MustCompile(`^(@.+|v\d+)$`)
 
 func (a *app) diff(folder string, names []string) error {
-	if name, _, _ := strings.Cut(names[0], "@"); len(names) == 2 && versionAlone.MatchString(names[1]) {
-		names[1] = name + "@" + strings.TrimPrefix(names[1], "@")
-	}
-	after, err := findVersion(folder, names[len(names)-1])
+	before, after, err := versionsToCompare(folder, names)
 	if err != nil {
 		return err
 	}
-	var before results.Version
-	if len(names) == 2 {
-		if before, err = findVersion(folder, names[0]); err != nil {
-			return err
-		}
-	} else if before = after.Previous(); before == "" {
-		return badCall("there is no version before %s to compare it with", after.Name())
-	}
-	diff, err := compare.Versions(before, after)
+	found, err := runner.Compare(before, after)
 	if err != nil {
 		return err
 	}
 	if a.json {
-		return a.printJSON(diff)
+		return a.printJSON(found)
 	}
-	fmt.Fprintf(a.stdout, "%s → %s\n", before.Name(), after.Name())
-	switch a.printDiff(diff); {
-	case diff.Empty() && diff.SameSpec:
+	fmt.Fprintf(a.stdout, "%s → %s\n", before.Name, after.Name)
+	a.printDiff(found)
+	if found.Empty() && found.SameSpec {
 		fmt.Fprintln(a.stdout, "They have the same spec and the same results.")
-	case diff.Empty():
+	} else if found.Empty() {
 		fmt.Fprintln(a.stdout, "Their specs differ, but not their parameters or results.")
 	}
 	return nil
+}
+
+func versionsToCompare(folder string, names []string) (before, after runner.Version, err error) {
+	first, err := runner.FindVersion(folder, names[0])
+	if err != nil {
+		return before, after, err
+	}
+	if len(names) == 1 {
+		previous := results.Version(first.Folder).Previous()
+		if previous == "" {
+			return before, after, badCall("there is no version before %s to compare it with", first.Name)
+		}
+		return runner.Version{Name: previous.Name(), Folder: string(previous)}, first, nil
+	}
+	second := names[1]
+	if versionAlone.MatchString(second) {
+		name, _, _ := strings.Cut(names[0], "@")
+		second = name + "@" + strings.TrimPrefix(second, "@")
+	}
+	after, err = runner.FindVersion(folder, second)
+	return first, after, err
 }
 
 // The most that a diff prints of each kind; --json has all.
@@ -69,23 +80,24 @@ const (
 	maxDiffItems  = 4
 )
 
-func (a *app) printDiff(diff *compare.Diff) {
+func (a *app) printDiff(found *diff.Diff) {
 	var params, causes []string
-	for _, change := range diff.Params {
+	for _, change := range found.Params {
 		params = append(params, change.String())
 	}
-	for _, cause := range diff.Causes {
+	for _, cause := range found.Causes {
 		causes = append(causes, cause.Stage+": "+strings.Join(cause.Reasons, "; "))
 	}
 	a.printSection("parameters", params)
-	a.printSection("points added", shortened(diff.PointsAdded, maxDiffPoints))
-	a.printSection("points removed", shortened(diff.PointsRemoved, maxDiffPoints))
+	a.printSection("points added", shortened(found.PointsAdded, maxDiffPoints))
+	a.printSection("points removed", shortened(found.PointsRemoved, maxDiffPoints))
 	a.printSection("caused by", causes)
-	for i, point := range diff.Points {
-		if i == maxDiffPoints && i < len(diff.Points)-1 {
-			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", stages.Counted(len(diff.Points)-1-i, "more point"))
+	a.printSection("accepted", found.Accepted)
+	for i, point := range found.Points {
+		if i == maxDiffPoints && i < len(found.Points)-1 {
+			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", stages.Counted(len(found.Points)-1-i, "more point"))
 		}
-		if i < maxDiffPoints || i == len(diff.Points)-1 { // the summary is last
+		if i < maxDiffPoints || i == len(found.Points)-1 { // the summary is last
 			a.printSection(cmp.Or(point.Point, "results"), pointLines(point))
 		}
 	}
@@ -101,7 +113,7 @@ func (a *app) printSection(heading string, lines []string) {
 	}
 }
 
-func pointLines(point compare.PointDiff) (lines []string) {
+func pointLines(point diff.Point) (lines []string) {
 	for _, change := range point.Changes {
 		lines = append(lines, change.String())
 	}
@@ -111,7 +123,9 @@ func pointLines(point compare.PointDiff) (lines []string) {
 		case output.Value != nil:
 			lines = append(lines, output.Value.String())
 		case output.Rows != nil:
-			lines = append(append(lines, fmt.Sprintf("%s: %s removed, %d added", line, stages.Counted(output.Rows.RemovedCount, "row"), output.Rows.AddedCount)), rowLines(output.Rows)...)
+			removed := stages.Counted(output.Rows.RemovedCount, "row")
+			lines = append(lines, fmt.Sprintf("%s: %s removed, %d added", line, removed, output.Rows.AddedCount))
+			lines = append(lines, rowLines(output.Rows)...)
 		case output.Files != nil:
 			lines = append(lines, line+": "+strings.Join(shortened(output.Files, maxDiffItems), ", "))
 		default:
@@ -121,15 +135,17 @@ func pointLines(point compare.PointDiff) (lines []string) {
 	return lines
 }
 
-func rowLines(table *compare.TableDiff) []string {
+func rowLines(table *diff.Table) []string {
 	lines := []string{"    " + strings.Join(table.Columns, ", ")}
 	if table.ColumnsWere != nil {
 		lines = []string{"  - " + strings.Join(table.ColumnsWere, ", "), "  + " + strings.Join(table.Columns, ", ")}
 	}
-	for i, rows := range [][]compare.Row{table.Removed, table.Added} {
+	addRows := func(sign string, rows []diff.Row) {
 		for _, row := range rows[:min(len(rows), maxDiffItems)] {
-			lines = append(lines, fmt.Sprintf("  %c %s", "-+"[i], strings.Join(row.Cells, ", ")))
+			lines = append(lines, "  "+sign+" "+strings.Join(row.Cells, ", "))
 		}
 	}
+	addRows("-", table.Removed)
+	addRows("+", table.Added)
 	return lines
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +16,10 @@ func (a *app) gcCommand() *cobra.Command {
 	var folder, age, size string
 	var dryRun bool
 	command := &cobra.Command{
-		Use:     "gc",
-		Short:   "Trim the cache by age or size",
-		Long:    "Gc removes the cache's entries that were used longest ago. It spares what running or submitted work needs,\nand never touches results.",
+		Use:   "gc",
+		Short: "Trim the cache by age or size",
+		Long: "Gc removes what the cache used longest ago, and the folders that failed or interrupted commands left.\n" +
+			"It spares what running or submitted work needs, and checkpoints younger than --max-age. It never touches results.",
 		Example: "  xp gc\n  xp gc --max-size 10GB\n  xp gc --max-age 7d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.gc(folder, age, size, dryRun) },
@@ -50,11 +52,36 @@ func (a *app) gc(folder, age, size string, dryRun bool) (err error) {
 	if a.json {
 		return a.printJSON(t)
 	}
-	verb := map[bool]string{false: "Removed", true: "Would remove"}[dryRun]
-	fmt.Fprintf(a.stdout, "%s %d of %d entries (%s) from %s, leaving %s.\n", verb, t.Removed, t.Removed+t.Kept,
-		stages.FormatBytes(float64(t.RemovedBytes)), c.Dir, stages.FormatBytes(float64(t.KeptBytes)))
+	a.printTrimmed(c.Dir, t, dryRun)
+	return nil
+}
+
+func (a *app) printTrimmed(folder string, t cache.Trimmed, dryRun bool) {
+	verb := "Removed"
+	if dryRun {
+		verb = "Would remove"
+	}
+	what := fmt.Sprintf("%d of %d entries", t.Removed, t.Removed+t.Kept)
+	if folders := len(t.RemovedFolders) + len(t.KeptFolders); folders > 0 {
+		what += fmt.Sprintf(" and %d of %d commands' folders", len(t.RemovedFolders), folders)
+	}
+	removed, left := stages.FormatBytes(float64(t.RemovedBytes)), stages.FormatBytes(float64(t.KeptBytes))
+	fmt.Fprintf(a.stdout, "%s %s (%s) from %s, leaving %s.\n", verb, what, removed, folder, left)
 	if t.InUse > 0 {
 		fmt.Fprintf(a.stdout, "Running or submitted work uses %d of those that stay.\n", t.InUse)
 	}
-	return nil
+	a.printSection(strings.ToLower(verb), shortened(folderLines(t.RemovedFolders), maxRows))
+	a.printSection("staying", shortened(folderLines(t.KeptFolders), maxRows))
+}
+
+func folderLines(folders []cache.WorkFolder) (lines []string) {
+	for _, folder := range folders {
+		what := "folder"
+		if folder.Checkpoint {
+			what = "checkpoint"
+		}
+		size := stages.FormatBytes(float64(folder.Bytes))
+		lines = append(lines, fmt.Sprintf("the %s of %s in %s, %s", what, stageAt(folder.Stage, folder.Point), folder.Spec, size))
+	}
+	return lines
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,25 +28,6 @@ func versionCount(most int) cobra.PositionalArgs {
 	}
 }
 
-// findVersion takes what results.Find does, and also a spec's file in place of its name.
-func findVersion(folder, reference string) (results.Version, error) {
-	version, err := results.Find(folder, nameFor(reference))
-	if err != nil {
-		return "", &runner.SpecError{Err: err}
-	}
-	return version, nil
-}
-
-func nameFor(reference string) string {
-	file, which, _ := strings.Cut(reference, "@")
-	if extension := filepath.Ext(file); extension == ".yaml" || extension == ".yml" {
-		if name, err := runner.NameOf(file); err == nil {
-			return strings.TrimSuffix(name+"@"+which, "@")
-		}
-	}
-	return reference
-}
-
 func (a *app) listCommand() *cobra.Command {
 	var folder string
 	command := &cobra.Command{
@@ -68,22 +48,17 @@ type listed struct {
 }
 
 func (a *app) list(folder string, names []string) error {
-	if len(names) == 0 {
-		names = results.Names(folder)
+	found, err := runner.Versions(folder, names...)
+	if err != nil {
+		return err
 	}
 	versions := []listed{}
-	for _, name := range names {
-		series, err := results.FindSeries(folder, nameFor(name))
-		if err != nil {
-			return &runner.SpecError{Err: err}
+	for _, version := range found {
+		entry := listed{Version: version.Name, Results: version.Folder}
+		if entry.Header, err = results.Version(version.Folder).Header(); err != nil {
+			entry.Error = err.Error()
 		}
-		for _, version := range series.Versions() {
-			header, err := version.Header()
-			versions = append(versions, listed{Version: version.Name(), Results: string(version), Header: header})
-			if err != nil {
-				versions[len(versions)-1].Error = err.Error()
-			}
-		}
+		versions = append(versions, entry)
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"versions": versions})

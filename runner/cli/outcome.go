@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ const (
 
 // printProblems writes a run's notes and failures to standard error.
 func (a *app) printProblems(o *runner.Outcome) {
-	for _, note := range shortened(o.Manifest.Notes(), maxNotes) {
+	for _, note := range shortened(o.Notes, maxNotes) {
 		fmt.Fprintln(a.stderr, "note:", oneLine(note))
 	}
 	a.printFailures(o.Failures)
@@ -28,13 +29,36 @@ func (a *app) printProblems(o *runner.Outcome) {
 
 func (a *app) printFailures(failures []runner.Failure) {
 	for _, failure := range failures[:min(len(failures), maxFailures)] {
-		fmt.Fprintln(a.stderr, failure.Error)
-		if slices.Sort(failure.Points); len(failure.Points) > 0 {
-			fmt.Fprintln(a.stderr, "      at", strings.Join(shortened(failure.Points, 3), "; "))
-		}
+		a.printFailure(failure)
 	}
 	if more := len(failures) - maxFailures; more > 0 {
 		fmt.Fprintf(a.stderr, "%s in the report\n", stages.Counted(more, "more failure"))
+	}
+}
+
+func (a *app) printFailure(failure runner.Failure) {
+	const indent, named = "      ", 3
+	fmt.Fprintln(a.stderr, failure)
+	whose := "its"
+	switch {
+	case failure.Count > 1:
+		points := strings.Join(failure.Points[:min(len(failure.Points), named)], "; ")
+		if failure.Count > named {
+			points += "; …"
+		}
+		fmt.Fprintf(a.stderr, "%sat %d points: %s\n", indent, failure.Count, points)
+		whose = "the first one's"
+	case failure.Count == 1:
+		fmt.Fprintf(a.stderr, "%sat %s\n", indent, failure.Points[0])
+	}
+	if failure.LogEnd != "" {
+		fmt.Fprintf(a.stderr, "%s%s log ends:\n", indent, whose)
+		for line := range strings.Lines(failure.LogEnd) {
+			fmt.Fprintln(a.stderr, indent+"  "+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	if failure.Folder != "" {
+		fmt.Fprintf(a.stderr, "%s%s folder and log are kept in %s\n", indent, whose, failure.Folder)
 	}
 }
 
@@ -49,73 +73,83 @@ func effort(o *runner.Outcome) string {
 
 // printOutcome ends with the metrics and the folder.
 func (a *app) printOutcome(o *runner.Outcome) {
-	m := o.Manifest
-	fmt.Fprintln(a.stdout, oneLine(cmp.Or(m.Title, m.Name)))
+	fmt.Fprintln(a.stdout, oneLine(cmp.Or(o.Title, o.Name)))
 	work := effort(o)
-	if len(m.Swept) > 0 {
-		work = stages.Counted(len(m.Points), "point") + "; " + work
+	if len(o.Swept) > 0 {
+		work = stages.Counted(o.PointCount, "point") + "; " + work
+	}
+	if o.Folder == "" {
+		fmt.Fprintln(a.stdout, work+"; with --only no version is written")
+		return
 	}
 	if !o.Written {
 		work += "; nothing changed, so nothing was written"
 	}
 	fmt.Fprintln(a.stdout, work)
-	a.printMetrics(m)
+	a.printMetrics(&o.Results)
+	if o.FailedPoints > 0 && o.PointCount > 1 {
+		report := filepath.Join(o.Folder, results.ReportFile)
+		fmt.Fprintf(a.stdout, "%d of %d points failed; their errors and logs are in %s\n", o.FailedPoints, o.PointCount, report)
+	}
 	fmt.Fprintln(a.stdout, o.Folder)
 }
 
-// printMetrics writes a manifest's expectations, metrics and findings, and an empty line.
-func (a *app) printMetrics(m *runner.Manifest) {
-	verdicts := map[results.Verdict]int{}
-	for _, point := range m.AllPoints() {
-		for _, expectation := range point.Expectations {
-			verdicts[expectation.Verdict]++
-		}
+// printMetrics writes the expectations, metrics and findings, and an empty line.
+func (a *app) printMetrics(r *runner.Results) {
+	a.printExpectations(r.Expectations)
+	fmt.Fprintln(a.stdout)
+	first := r.Point(0)
+	if len(r.Swept) == 0 {
+		a.printPairs(first.Metrics)
+	} else if len(first.Metrics) > 0 || !r.OK() {
+		a.printPoints(r)
 	}
+	a.printPairs(r.Findings)
+}
+
+func (a *app) printExpectations(tally runner.Tally) {
 	var parts []string
-	for _, verdict := range []results.Verdict{results.Met, results.NotMet, results.Skipped} {
-		if verdicts[verdict] > 0 {
-			parts = append(parts, fmt.Sprint(verdicts[verdict], " ", verdict))
+	add := func(count int, verdict string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", verdict))
 		}
 	}
+	add(tally.Met, "met")
+	add(tally.Unmet, "unmet")
+	add(tally.Skipped, "skipped")
 	if parts != nil {
 		fmt.Fprintln(a.stdout, "expectations:", strings.Join(parts, ", "))
 	}
-	fmt.Fprintln(a.stdout)
-	if len(m.Swept) == 0 {
-		a.printPairs(m.Points[0].Metrics)
-	} else if len(m.Points[0].Metrics) > 0 || m.Status != results.OK {
-		a.printPoints(m)
-	}
-	if m.Summary != nil {
-		a.printPairs(m.Summary.Metrics)
-	}
 }
 
-func (a *app) printPairs(pairs results.Pairs[any]) {
+func (a *app) printPairs(pairs stages.Labelled[any]) {
+	if len(pairs) == 0 {
+		return
+	}
 	var rows [][]string
 	for _, pair := range pairs {
 		rows = append(rows, []string{pair.Label, showCell(pair.Value)})
 	}
-	if a.printTable(rows); rows != nil {
-		fmt.Fprintln(a.stdout)
-	}
+	a.printTable(rows)
+	fmt.Fprintln(a.stdout)
 }
 
-func (a *app) printPoints(m *runner.Manifest) {
-	header := slices.Concat(m.Swept, stages.Labelled[any](m.Points[0].Metrics).Labels(), []string{""})
-	rows := [][]string{header}
-	for _, point := range m.Points[:min(len(m.Points), maxRows)] {
+func (a *app) printPoints(r *runner.Results) {
+	rows := [][]string{slices.Concat(r.Swept, r.Point(0).Metrics.Labels(), []string{""})}
+	for index := range min(r.PointCount, maxRows) {
+		point := r.Point(index)
 		var row []string
-		for _, pair := range slices.Concat(point.Params[:len(m.Swept)], point.Metrics) {
+		for _, pair := range slices.Concat(point.Params[:len(r.Swept)], point.Metrics) {
 			row = append(row, showCell(pair.Value))
 		}
-		if point.Status != results.OK {
+		if point.Status != runner.OK {
 			row = append(row, string(point.Status))
 		}
 		rows = append(rows, row)
 	}
-	if a.printTable(rows); len(m.Points) > maxRows {
-		fmt.Fprintf(a.stdout, "  … and %d more in %s\n", len(m.Points)-maxRows, results.MetricsFile)
+	a.printTable(rows)
+	if r.PointCount > maxRows {
+		fmt.Fprintf(a.stdout, "  … and %d more in %s\n", r.PointCount-maxRows, results.MetricsFile)
 	}
 	fmt.Fprintln(a.stdout)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
-	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -31,24 +30,32 @@ func (a *app) planCommand() *cobra.Command {
 	return command
 }
 
+// planReport is what plan --json prints.
+type planReport struct {
+	*runner.Forecast
+	Graph string `json:"graph,omitempty"`
+}
+
 func (a *app) plan(ctx context.Context, paths []string, options runner.Options, graph bool) error {
 	experiments, err := a.load(paths, options)
 	if err != nil {
 		return err
 	}
-	var reports []map[string]any
+	var reports []planReport
 	for _, x := range experiments {
 		forecast, err := x.Forecast(ctx)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		report := planReport{Forecast: forecast}
+		if graph {
+			report.Graph = mermaid(forecast)
+		}
+		switch {
 		case a.json:
-			reports = append(reports, map[string]any{"name": x.Name(), "points": len(forecast.Manifest.Points), "up_to_date": forecast.UpToDate, "stages": forecast.Stages})
-			if graph {
-				reports[len(reports)-1]["graph"] = mermaid(forecast)
-			}
+			reports = append(reports, report)
 		case graph:
-			fmt.Fprint(a.stdout, mermaid(forecast))
+			fmt.Fprint(a.stdout, report.Graph)
 		default:
 			a.printForecast(forecast)
 		}
@@ -63,37 +70,64 @@ func (a *app) plan(ctx context.Context, paths []string, options runner.Options, 
 }
 
 func (a *app) printForecast(forecast *runner.Forecast) {
-	m := forecast.Manifest
-	fmt.Fprintf(a.stdout, "%s, %s\n", m.Name, stages.Counted(len(m.Points), "point"))
+	fmt.Fprintf(a.stdout, "%s, %s\n", forecast.Name, stages.Counted(forecast.Points, "point"))
 	var rows [][]string
+	var seconds, maySeconds float64
 	work := false
 	for _, o := range forecast.Stages {
-		why := slices.Concat(o.Errors, o.Reasons)
-		if len(o.After) > 0 {
-			why = append(why, "after "+strings.Join(o.After, ", "))
+		line := o.Stage
+		if why := whyOf(o); why != "" {
+			line += ": " + oneLine(why)
 		}
-		rows = append(rows, []string{verdict(o, len(m.Points) > 1), strings.TrimSuffix(o.Stage+": "+oneLine(strings.Join(why, "; ")), ": ")})
+		rows = append(rows, []string{verdict(o, forecast.Points > 1), line})
 		work = work || o.Run+o.Waiting+len(o.Errors) > 0
+		seconds += o.Seconds
+		maySeconds += o.MaySeconds
 	}
-	switch a.printTable(rows); {
-	case forecast.UpToDate && !work:
+	a.printTable(rows)
+	switch {
+	case !work && forecast.UpToDate:
 		fmt.Fprintln(a.stdout, "Nothing would run, and the latest version is up to date.")
 	case !work:
 		fmt.Fprintln(a.stdout, "Nothing would run, but a new version would be written.")
+	case seconds+maySeconds >= 1:
+		a.printEstimate(seconds, maySeconds)
 	}
 }
 
-// verdict says what becomes of a stage. One that waits runs only if what it waits for comes out differently.
-func verdict(o *compare.Outlook, withCounts bool) string {
+func whyOf(o runner.Outlook) string {
+	why := slices.Concat(o.Errors, o.Reasons)
+	if len(o.After) > 0 {
+		why = append(why, "after "+strings.Join(o.After, ", "))
+	}
+	return strings.Join(why, "; ")
+}
+
+func (a *app) printEstimate(seconds, maySeconds float64) {
+	estimate := showSeconds(seconds)
+	if most := showSeconds(seconds + maySeconds); most != estimate {
+		estimate += " to " + most
+	}
+	fmt.Fprintf(a.stdout, "By earlier runs that is about %s of work, if the stages run one at a time.\n", estimate)
+}
+
+// verdict says what becomes of a stage. One that "may run" does so only if what it waits for comes out differently.
+func verdict(o runner.Outlook, withCounts bool) string {
 	var parts []string
-	words := []string{"fails", "run", "may run", "cached", "left out"}
-	for i, count := range []int{len(o.Errors), o.Run, o.Waiting, o.Cached, o.LeftOut} {
-		if count > 0 && withCounts && i > 0 {
-			parts = append(parts, fmt.Sprint(count, " ", words[i]))
+	if len(o.Errors) > 0 {
+		parts = append(parts, "fails")
+	}
+	add := func(count int, word string) {
+		if count > 0 && withCounts {
+			parts = append(parts, fmt.Sprint(count, " ", word))
 		} else if count > 0 {
-			parts = append(parts, words[i])
+			parts = append(parts, word)
 		}
 	}
+	add(o.Run, "run")
+	add(o.Waiting, "may run")
+	add(o.Cached, "cached")
+	add(o.LeftOut, "left out")
 	return strings.Join(parts, ", ")
 }
 
@@ -110,9 +144,9 @@ func mermaid(forecast *runner.Forecast) string {
 		}
 		fmt.Fprintf(text, "  n%d[\"%s (%s)\"]%s\n", i, o.Stage, o.Use, class)
 	}
-	for _, stage := range forecast.Manifest.Stages {
-		for _, needed := range stage.Needs {
-			fmt.Fprintf(text, "  %s --> %s\n", ids[needed], ids[stage.Name])
+	for _, o := range forecast.Stages {
+		for _, needed := range forecast.Needs[o.Stage] {
+			fmt.Fprintf(text, "  %s --> %s\n", ids[needed], ids[o.Stage])
 		}
 	}
 	fmt.Fprintln(text, "  classDef runs fill:#fde9b8,stroke:#b7791f,color:#000")

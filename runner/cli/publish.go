@@ -97,7 +97,7 @@ func (a *app) publication(ctx context.Context, paths []string, flags publishFlag
 func (a *app) printPublishedRun(o *runner.Outcome) {
 	a.printProblems(o)
 	if !a.json {
-		fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Manifest.Name, effort(o), o.Folder)
+		fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Name, effort(o), o.Folder)
 	}
 }
 

@@ -34,6 +34,8 @@ func (a *app) runCommand() *cobra.Command {
 	specFlags(command, &options)
 	jobsFlag(command, &options.Jobs)
 	forceFlag(command, &options.Force)
+	command.Flags().StringSliceVar(&options.Only, "only", nil, "run just this `stage` and what it needs, and write no version")
+	command.Flags().StringSliceVar(&options.Resume, "resume", nil, "let this `stage` go on from its checkpoint although its code has changed")
 	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a spec or its files change, into one scratch version")
 	slurmFlags(command, &options)
 	command.Flags().SortFlags = false
@@ -59,52 +61,76 @@ type runReport struct {
 }
 
 func reportOf(o *runner.Outcome) runReport {
-	m := o.Manifest
-	report := runReport{Name: m.Name, Results: o.Folder, Written: o.Written, Status: m.Status, Points: len(m.Points), Ran: o.Ran, Cached: o.Cached, Failed: o.Failed, Seconds: o.Seconds}
-	if len(m.Points) == 1 {
-		report.Metrics = m.Points[0].Metrics
+	report := runReport{
+		Name:     o.Name,
+		Results:  o.Folder,
+		Written:  o.Written,
+		Status:   results.Status(o.Status),
+		Points:   o.PointCount,
+		Ran:      o.Ran,
+		Cached:   o.Cached,
+		Failed:   o.Failed,
+		Seconds:  o.Seconds,
+		Findings: results.Pairs[any](o.Findings),
 	}
-	if m.Summary != nil {
-		report.Findings = m.Summary.Metrics
+	if o.PointCount == 1 {
+		report.Metrics = results.Pairs[any](o.Point(0).Metrics)
 	}
 	return report
 }
 
 func (r *runReport) add(one runReport) {
-	r.Written, r.Status, r.Seconds, r.Specs = r.Written || one.Written, r.Status.Worse(one.Status), r.Seconds+one.Seconds, append(r.Specs, one)
-	r.Points, r.Ran, r.Cached, r.Failed = r.Points+one.Points, r.Ran+one.Ran, r.Cached+one.Cached, r.Failed+one.Failed
+	r.Specs = append(r.Specs, one)
+	r.Written = r.Written || one.Written
+	r.Status = r.Status.Worse(one.Status)
+	r.Points += one.Points
+	r.Ran += one.Ran
+	r.Cached += one.Cached
+	r.Failed += one.Failed
+	r.Seconds += one.Seconds
 }
 
-func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string) (err error) {
+func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string) error {
 	total := runReport{Results: folder, Status: results.OK}
 	for i, x := range experiments {
-		outcome, err := x.Run(ctx)
-		if left, detached := errors.AsType[*runner.Detached](err); detached {
-			_, points := x.Size()
-			if total.add(runReport{Name: x.Name(), Status: results.OK, Points: points, Detached: left}); !a.json {
-				a.printDetached(x, left)
-			}
-			continue
-		}
+		report, err := a.runOne(ctx, x, i == 0)
 		if err != nil {
 			return err
 		}
-		total.add(reportOf(outcome))
-		if a.printProblems(outcome); !a.json {
-			if i > 0 {
-				fmt.Fprintln(a.stdout)
-			}
-			a.printOutcome(outcome)
-		}
+		total.add(report)
 	}
 	if len(total.Specs) == 1 {
 		total = total.Specs[0]
 	}
 	if a.json {
-		err = a.printJSON(total)
+		if err := a.printJSON(total); err != nil {
+			return err
+		}
 	}
-	if err == nil && total.Status != results.OK {
-		err = errShown
+	if total.Status != results.OK {
+		return errShown
 	}
-	return err
+	return nil
+}
+
+func (a *app) runOne(ctx context.Context, x *runner.Experiment, isFirst bool) (runReport, error) {
+	outcome, err := x.Run(ctx)
+	if left, detached := errors.AsType[*runner.Detached](err); detached {
+		if !a.json {
+			a.printDetached(x, left)
+		}
+		_, points := x.Size()
+		return runReport{Name: x.Name(), Status: results.OK, Points: points, Detached: left}, nil
+	}
+	if err != nil {
+		return runReport{}, err
+	}
+	a.printProblems(outcome)
+	if !a.json {
+		if !isFirst {
+			fmt.Fprintln(a.stdout)
+		}
+		a.printOutcome(outcome)
+	}
+	return reportOf(outcome), nil
 }

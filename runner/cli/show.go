@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/xp/xp/runner"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -24,12 +25,12 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  xp show square-regions\n  xp show square-regions@v2 --open",
 		Args:    versionCount(1),
 		RunE: func(_ *cobra.Command, names []string) error {
-			version, err := findVersion(folder, names[0])
+			version, err := runner.FindVersion(folder, names[0])
 			if err != nil {
 				return err
 			}
 			if open {
-				if err := openInBrowser(version.Path(results.ReportFile)); err != nil || !a.json {
+				if err := openInBrowser(filepath.Join(version.Folder, results.ReportFile)); err != nil || !a.json {
 					return err
 				}
 			}
@@ -41,47 +42,77 @@ func (a *app) showCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) show(version results.Version) error {
-	m, err := version.Manifest()
+func (a *app) show(version runner.Version) error {
+	if a.json {
+		return a.showJSON(version)
+	}
+	header, err := results.Version(version.Folder).Header()
 	if err != nil {
 		return err
 	}
-	if a.json {
-		return a.printJSON(struct {
-			listed
-			Points  []*results.Point `json:"points"`
-			Summary *results.Point   `json:"summary,omitempty"`
-		}{listed{Version: version.Name(), Results: string(version), Header: &m.Header}, m.Points, m.Summary})
+	r, err := runner.OpenVersion(version)
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(a.stdout, "%s: %s\n", version.Name(), oneLine(cmp.Or(m.Title, m.Name)))
-	fmt.Fprintf(a.stdout, "%s, %s, created %s, commit %s\n", m.Status, stages.Counted(len(m.Points), "point"), created(&m.Header), commit(m.Git))
-	var params, problems []string
-	for _, param := range m.SharedParams() {
+	fmt.Fprintf(a.stdout, "%s: %s\n", version.Name, oneLine(cmp.Or(r.Title, r.Name)))
+	points := stages.Counted(r.PointCount, "point")
+	fmt.Fprintf(a.stdout, "%s, %s, created %s, commit %s\n", r.Status, points, created(header), commit(header.Git))
+	var params []string
+	for _, param := range r.SharedParams() {
 		params = append(params, param.Label+"="+showCell(param.Value))
 	}
 	if params != nil {
 		fmt.Fprintln(a.stdout, "parameters:", strings.Join(params, " "))
 	}
-	for _, note := range m.Notes() {
-		problems = append(problems, "note: "+note)
-	}
-	for _, point := range m.AllPoints() {
-		where := strings.TrimSuffix(" at "+point.Label, " at ")
-		for _, message := range point.Errors {
-			problems = append(problems, "failed"+where+": "+message)
-		}
-		for _, expectation := range point.Expectations {
-			if expectation.Verdict == results.NotMet {
-				problems = append(problems, fmt.Sprintf("unmet%s: %s (%s)", where, expectation.Text, expectation.Detail))
-			}
-		}
-	}
-	for _, problem := range shortened(problems, maxFailures) {
+	for _, problem := range shortened(problemsOf(r), maxFailures) {
 		fmt.Fprintln(a.stdout, oneLine(problem))
 	}
-	a.printMetrics(m)
-	fmt.Fprintln(a.stdout, version)
+	a.printMetrics(r)
+	fmt.Fprintln(a.stdout, version.Folder)
 	return nil
+}
+
+func problemsOf(r *runner.Results) (problems []string) {
+	for _, note := range r.Notes {
+		problems = append(problems, "note: "+note)
+	}
+	if r.OK() {
+		return problems
+	}
+	add := func(point runner.Point) {
+		for _, message := range point.Errors {
+			problems = append(problems, stageAt("failed", point.Label)+": "+message)
+		}
+		for _, expectation := range point.Unmet {
+			problems = append(problems, stageAt("unmet", point.Label)+": "+expectation)
+		}
+	}
+	for point := range r.Points() {
+		add(point)
+	}
+	if summary, found := r.Summary(); found {
+		add(summary)
+	}
+	return problems
+}
+
+func (a *app) showJSON(version runner.Version) error {
+	m, err := results.Version(version.Folder).Manifest()
+	if err != nil {
+		return err
+	}
+	shown := struct {
+		listed
+		Points  []any `json:"points"`
+		Summary any   `json:"summary,omitempty"`
+	}{listed: listed{Version: version.Name, Results: version.Folder, Header: &m.Header}}
+	for point := range m.Points() {
+		shown.Points = append(shown.Points, results.PointJSON(point))
+	}
+	if m.Summary != nil {
+		shown.Summary = results.PointJSON(m.Summary)
+	}
+	return a.printJSON(shown)
 }
 
 func openInBrowser(path string) error {

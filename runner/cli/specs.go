@@ -3,8 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -44,52 +43,40 @@ func forceFlag(command *cobra.Command, stages *[]string) {
 	command.Flags().StringSliceVar(stages, "force", nil, "compute this `stage` even if it is cached")
 }
 
-// load reads and checks every spec that paths stand for, before any of them runs.
+// load reads and checks every spec that paths stand for, before any of them runs. It gives up at Ctrl-C, as checking
+// every point of a large sweep takes a while.
 func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment, error) {
 	files, err := runner.Find(paths...)
 	if err != nil {
 		return nil, err
 	}
-	options.Stages, options.Watch = a.kinds, a.showProgress
+	options.Stages = a.kinds
+	options.Watch = a.showProgress
+	options.Note = func(text string) { fmt.Fprintln(a.stderr, "note:", oneLine(text)) }
 	var experiments []*runner.Experiment
-	var problems []error
-	named := map[string]*runner.Experiment{}
-	for _, file := range files {
-		x, err := a.loadOne(file, options)
-		if err != nil {
-			problems = append(problems, err)
-			continue
-		}
-		name := strings.ToLower(x.Name()) // some file systems ignore case
-		if other := named[name]; other == nil {
-			named[name], experiments = x, append(experiments, x)
-		} else if !sameFile(other.Path(), file) {
-			problems = append(problems, badCall("%s and %s are both called %s; give one of them another `name`", other.Path(), file, x.Name()))
-		}
-	}
-	return experiments, errors.Join(problems...)
-}
-
-// loadOne gives up at Ctrl-C, as checking every point of a large sweep takes a while.
-func (a *app) loadOne(file string, options runner.Options) (*runner.Experiment, error) {
-	var x *runner.Experiment
 	done := make(chan error, 1)
 	go func() {
 		done <- stages.Guard(func() (err error) {
-			x, err = runner.Load(file, options)
+			experiments, err = runner.LoadAll(files, options)
 			return err
 		})
 	}()
 	select {
 	case err := <-done:
-		return x, err
+		return experiments, err
 	case <-a.interrupted:
 		return nil, context.Canceled
 	}
 }
 
-func sameFile(a, b string) bool {
-	infoA, _ := os.Stat(a)
-	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB)
+// loadOne is load for a command that takes a single spec.
+func (a *app) loadOne(path string, options runner.Options) (*runner.Experiment, error) {
+	experiments, err := a.load([]string{path}, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(experiments) != 1 {
+		return nil, badCall("%s stands for %d specs; name one of them", path, len(experiments))
+	}
+	return experiments[0], nil
 }

@@ -57,3 +57,22 @@ func shortened(items []string, most int) []string {
 	}
 	return append(items[:most:most], fmt.Sprintf("… and %d more", len(items)-most))
 }
+
+// stageAt names a stage at a point, which has no label where there is no sweep.
+func stageAt(stage, point string) string {
+	if point == "" {
+		return stage
+	}
+	return stage + " at " + point
+}
+
+// showSeconds writes a length of time to about two digits.
+func showSeconds(seconds float64) string {
+	switch {
+	case seconds < 90:
+		return fmt.Sprintf("%.0f s", max(seconds, 1))
+	case seconds < 90*60:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	}
+	return fmt.Sprintf("%.1f h", seconds/3600)
+}

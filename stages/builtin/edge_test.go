@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/xp/xp/stages"
@@ -195,13 +196,16 @@ func TestEveryStageOnOddInput(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			point, runs := outcome.Manifest.Points[0], outcome.Manifest.RunsByKey()
+			point := outcome.Point(0)
 			for _, complaint := range point.Errors {
 				if unsound.MatchString(complaint) {
 					t.Errorf("%s, for %v", complaint, all[regexp.MustCompile(`case\d+`).FindString(complaint)])
 				}
 			}
-			if !slices.ContainsFunc(controls, func(name string) bool { run := runs[point.Step(name).Key]; return run != nil && run.Error == "" }) {
+			succeeded := func(name string) bool {
+				return !slices.ContainsFunc(point.Errors, func(text string) bool { return strings.HasPrefix(text, name+": ") })
+			}
+			if !slices.ContainsFunc(controls, succeeded) {
 				t.Errorf("it fails on ordinary input too, so this shows nothing: %q", point.Errors[:min(3, len(point.Errors))])
 			}
 		})

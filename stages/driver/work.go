@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"io"
+	"os"
 	"time"
 )
 
@@ -69,3 +70,11 @@ type Shell struct {
 
 // FileTime is the modification time of every file that one stage hands to another.
 var FileTime = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// LendFrom is the size from which a file is lent to a program, and not copied.
+const LendFrom = 64 << 20
+
+// OnDisk is the content of the file at that path. The runner can store it without a copy.
+type OnDisk string
+
+func (path OnDisk) Open() (io.ReadCloser, error) { return os.Open(string(path)) }

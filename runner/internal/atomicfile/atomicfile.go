@@ -16,6 +16,8 @@ type Options struct {
 	Permissions fs.FileMode
 	// Durable flushes the file and its folder to disk.
 	Durable bool
+	// KeepExisting leaves a file that is there already, so that the first of several writers wins.
+	KeepExisting bool
 	// TempIn is the folder for the unfinished file, on the same file system. By default it is the file's own.
 	TempIn string
 }
@@ -45,8 +47,14 @@ func Write(path string, options Options, write func(io.Writer) error) error {
 		return err
 	}
 	err = fill(file, options, write)
+	if err == nil && options.KeepExisting {
+		// Unlike a rename, a link replaces nothing. Where there are no links, the last writer wins.
+		if linkErr := os.Link(temporary, path); linkErr == nil || errors.Is(linkErr, fs.ErrExist) {
+			return os.Remove(temporary)
+		}
+	}
 	if err == nil {
-		err = InFolder(path, func() error { return os.Rename(temporary, path) })
+		err = Rename(temporary, path)
 	}
 	if err != nil {
 		os.Remove(temporary)
@@ -90,4 +98,9 @@ func SyncFolder(path string) {
 		_ = folder.Sync() // Windows and some network file systems refuse
 		folder.Close()
 	}
+}
+
+// Rename gives a finished file its name, and makes its folder if need be.
+func Rename(temporary, path string) error {
+	return InFolder(path, func() error { return os.Rename(temporary, path) })
 }

@@ -1,31 +1,45 @@
-// Package cache keeps stages' outputs in plain files, keyed by content.
+// Package cache remembers what each recipe gave, and gives commands a place to work.
 //
-//	entries/ab/KEY    what one run of a stage gave; small values are inside it
-//	values/ab/HASH    a larger value
-//	locks/KEY         held while a process computes KEY
-//	submitted/ID/     work that was sent to a cluster, with the keys that it uses, until it is collected
-//	runs/ID/          one process's lease: its lock, the keys that it uses, and its scratch files
+//	entries/ab/RECIPE  the results of a recipe, which refer to the store
+//	values/ab/HASH     the store's blobs
+//	memos/ab/KEY       what only saves a moment, such as the hashes of unchanged files
+//	locks/RECIPE       held while a process computes that recipe
+//	work/RECIPE/       a command's workspace, which stays if it fails
+//	runs/ID/           one process's lease: its lock, the hashes that it uses, and its scratch files
+//	submitted/ID/      work that was sent to a cluster, until it is collected
 //
-// Files appear by rename and are checked when read, so nothing needs fsync, and a damaged or missing file only costs
-// the time to compute it again. Locks save slow work and no more: every operation is right without them.
+// Files appear by rename and are checked when they are read, so a damaged or missing one only costs the time to make
+// it again. Locks keep two processes from doing the same work, and no result depends on them.
 package cache
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/xp/xp/runner/internal/atomicfile"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/store"
+)
+
+// The cache's folders.
+const (
+	entriesDir     = "entries"
+	memosDir       = "memos"
+	locksDir       = "locks"
+	workDir        = "work"
+	leasesDir      = "runs"
+	submissionsDir = "submitted"
 )
 
 // Cache is one process's handle on a cache folder. It writes nothing until it has something to keep.
 type Cache struct {
 	Dir   string
+	Store *store.Store
 	lease lease
 }
 
@@ -42,143 +56,91 @@ func Open(dir string) (*Cache, error) {
 		dir = filepath.Join(user, "xp", "cache")
 	}
 	dir, err := filepath.Abs(dir)
-	return &Cache{Dir: dir}, err
-}
-
-func (c *Cache) path(kind string, hash Hash) string {
-	name := hash.String()
-	return filepath.Join(c.Dir, kind, name[:2], name)
-}
-
-// Get returns the entry for key, or nil if there is no sound one. The entry is safe from gc until Close.
-func (c *Cache) Get(key Hash) *Entry {
-	path := c.path("entries", key)
-	entry, used := readEntry(path, key)
-	if entry == nil {
-		return nil
-	}
-	c.lease.add(key)
-	// An entry's time says when it was last used, to the hour, which is all that gc needs.
-	if now := time.Now(); now.Sub(used) > time.Hour {
-		_ = os.Chtimes(path, now, now) // a cache that cannot be written still serves
-	}
-	return entry
-}
-
-func readEntry(path string, key Hash) (entry *Entry, used time.Time) {
-	data, info, err := readFile(path)
 	if err != nil {
-		return nil, used
+		return nil, err
 	}
-	return decodeEntry(key, data), info.ModTime()
+	c := &Cache{Dir: dir}
+	c.Store = store.New(dir, c)
+	return c, nil
 }
 
-// readFile is os.ReadFile that also returns what it learns from stat.
-func readFile(path string) ([]byte, fs.FileInfo, error) {
-	file, err := OpenFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, nil, err
-	}
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(file, data)
-	return data, info, err
-}
+// Memo returns what PutMemo was given for key, or nil.
+func (c *Cache) Memo(key digest.Hash) []byte { return c.use(memosDir, key) }
 
-// Put stores the entry for key.
-func (c *Cache) Put(key Hash, entry *Entry) error {
-	file, err := c.createTemp()
-	if err != nil {
-		return err
-	}
-	c.lease.add(key)
-	_, err = file.Write(entry.encode(key))
-	return c.publish(file, c.path("entries", key), err)
-}
+// PutMemo remembers data if it can. Nothing may depend on that.
+func (c *Cache) PutMemo(key digest.Hash, data []byte) { _ = c.write(memosDir, key, data) }
 
-// Refresh makes a network file system forget which entries it has found missing: opening a folder revalidates it.
+// Refresh makes a network file system forget which files it has found missing: opening a folder revalidates it.
 func (c *Cache) Refresh() {
-	for _, kind := range []string{"entries", "values"} {
-		shards, _ := os.ReadDir(filepath.Join(c.Dir, kind))
+	for _, folder := range []string{filepath.Join(c.Dir, entriesDir), c.Store.Folder()} {
+		shards, _ := os.ReadDir(folder)
 		for _, shard := range shards {
-			if folder, err := os.Open(filepath.Join(c.Dir, kind, shard.Name())); err == nil {
-				folder.Close()
+			if opened, err := os.Open(filepath.Join(folder, shard.Name())); err == nil {
+				opened.Close()
 			}
 		}
 	}
 }
 
-// Drop removes the entry for key, as far as it can.
-func (c *Cache) Drop(key Hash) { os.Remove(c.path("entries", key)) }
+func (c *Cache) path(kind string, key digest.Hash) string {
+	name := key.String()
+	return filepath.Join(c.Dir, kind, name[:2], name)
+}
 
-// publish closes a temporary file and gives it its name, or removes it if writing failed.
-func (c *Cache) publish(file *os.File, path string, writeErr error) error {
-	err := errors.Join(writeErr, file.Close())
-	if err == nil {
-		err = inFolder(path, func() error { return os.Rename(file.Name(), path) })
-	}
-	if errors.Is(err, fs.ErrExist) && os.RemoveAll(path) == nil { // a folder is in the way
-		err = os.Rename(file.Name(), path)
-	}
+// layout is in every checksum, so a file that another release wrote in another layout is never decoded.
+const layout = "xp cache 2"
+
+// checksum covers the key too, so that a file under another's name is refused.
+func checksum(key digest.Hash, body []byte) digest.Hash {
+	return digest.Sum(slices.Concat([]byte(layout), key[:], body))
+}
+
+// write keeps body under key, followed by its checksum.
+func (c *Cache) write(kind string, key digest.Hash, body []byte) error {
+	scratch, err := c.Scratch()
 	if err != nil {
-		os.Remove(file.Name())
-		return c.lostOrUnwritable(err)
+		return err
+	}
+	c.Protect(key)
+	sum := checksum(key, body)
+	err = atomicfile.WriteBytes(c.path(kind, key), append(body, sum[:]...), atomicfile.Options{TempIn: scratch})
+	if err != nil {
+		return store.WriteError(c.Dir, err)
 	}
 	return nil
 }
 
-// ErrUnwritable means that nothing more can be stored, as when the disk is full.
-var ErrUnwritable = errors.New("cannot write to the cache")
-
-func (c *Cache) unwritable(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	} else if failed, ok := errors.AsType[*os.LinkError](err); ok {
-		err = failed.Err
+// use returns what write kept under key, or nil if that is missing or damaged. It is safe from gc until Close.
+func (c *Cache) use(kind string, key digest.Hash) []byte {
+	body, info := c.read(kind, key)
+	if body == nil {
+		return nil
 	}
-	return fmt.Errorf("%w in %s: %w", ErrUnwritable, c.Dir, err)
+	c.Protect(key)
+	// The file's time says when it was last used, to the hour, which is all that gc needs.
+	if now := time.Now(); now.Sub(info.ModTime()) > time.Hour {
+		_ = os.Chtimes(c.path(kind, key), now, now) // a cache that cannot be written still serves
+	}
+	return body
 }
 
-// lostOrUnwritable is unwritable for a folder that was there a moment ago, and may have been deleted with the cache.
-func (c *Cache) lostOrUnwritable(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return ErrDamaged
+func (c *Cache) read(kind string, key digest.Hash) ([]byte, fs.FileInfo) {
+	file, err := digest.OpenFile(c.path(kind, key), os.O_RDONLY, 0)
+	if err != nil {
+		return nil, nil
 	}
-	return c.unwritable(err)
-}
-
-// inFolder calls create, and if path's folder is missing, makes it and calls again.
-func inFolder(path string, create func() error) error {
-	err := create()
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			err = create()
-		}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil
 	}
-	return err
-}
-
-// Lock keeps other processes from computing key until unlock is called. If one of them holds it, Lock calls
-// onWait and waits. Where the file system has no locks, it goes on without.
-func (c *Cache) Lock(ctx context.Context, key Hash, onWait func()) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(c.Dir, "locks", key.String()), flock.SetPermissions(0o666))
-	var held bool
-	err = inFolder(lock.Path(), func() (err error) {
-		held, err = lock.TryLock()
-		return err
-	})
-	if err == nil && !held {
-		onWait()
-		_, _ = lock.TryLockContext(ctx, 10*time.Millisecond)
+	data := make([]byte, info.Size())
+	end := len(data) - len(key)
+	if _, err := io.ReadFull(file, data); err != nil || end < 0 {
+		return nil, nil
 	}
-	return func() {
-		if lock.Locked() {
-			os.Remove(lock.Path())
-		}
-		lock.Close()
-	}, ctx.Err()
+	if digest.Hash(data[end:]) != checksum(key, data[:end]) {
+		return nil, nil
+	}
+	return data[:end], info
 }

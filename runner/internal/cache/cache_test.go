@@ -1,20 +1,26 @@
 package cache
 
 import (
-	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/xp/xp/stages"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/store"
+)
+
+const (
+	day      = 24 * time.Hour
+	blobSize = 4000
 )
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -26,144 +32,152 @@ func open(t *testing.T, dir string) *Cache {
 	return c
 }
 
-// large returns a value of each way of loading that is too large to stay in its entry.
-func large(letter string) []stages.Value {
-	text := strings.Repeat(letter, 2*inlineLimit)
-	content := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
-	return []stages.Value{
-		stages.NewImages(stages.Shape{Count: 1, Height: 1, Width: len(text), Levels: 256}, []byte(text)),
-		&stages.File{Entries: []stages.FileEntry{{Size: int64(len(text)), Open: content}}},
+func recipeOf(name string) digest.Hash { return digest.Sum([]byte(name)) }
+
+func age(t *testing.T, by time.Duration, paths ...string) {
+	then := time.Now().Add(-by)
+	for _, path := range paths {
+		must(t, os.Chtimes(path, then, then))
 	}
 }
 
-// put stores an entry that was last used that long ago.
-func put(t *testing.T, c *Cache, name string, value stages.Value, age time.Duration) (Hash, Stored) {
-	key, then := Sum([]byte(name)), time.Now().Add(-age)
-	stored, err := c.Store("out", value)
+// add records a result whose one output is a tree with one large file, and returns that file.
+func add(t *testing.T, c *Cache, letter string) store.Ref {
+	file, err := c.Store.PutBytes([]byte(strings.Repeat(letter, blobSize)))
 	must(t, err)
-	must(t, c.Put(key, &Entry{Outputs: []Stored{stored}}))
-	must(t, errors.Join(os.Chtimes(c.path("entries", key), then, then), os.Chtimes(c.path("values", stored.Hash), then, then)))
-	return key, stored
-}
-
-// eachDamage calls check with each byte of a file flipped in turn, and with the file cut off before each.
-func eachDamage(t *testing.T, path string, step int, check func(at int)) {
-	sound, err := os.ReadFile(path)
+	tree, err := c.Store.PutTree(&store.Tree{Entries: []store.TreeEntry{{Content: file}}})
 	must(t, err)
-	for at := 0; at < len(sound); at += step {
-		sound[at] ^= 0x20
-		must(t, os.WriteFile(path, sound, 0o666))
-		check(at)
-		sound[at] ^= 0x20
-		must(t, os.WriteFile(path, sound[:at], 0o666))
-		check(at)
-	}
+	must(t, c.Add(recipeOf(letter), &Result{Outputs: []Output{{Name: "out", Ref: tree, IsTree: true}}}))
+	return file
 }
 
 func TestADamagedEntryIsNotServed(t *testing.T) {
 	c := open(t, t.TempDir())
-	key, stored := put(t, c, "a", large("a")[0], 0)
-	if entry := c.Get(key); entry == nil || entry.Output("out").Hash != stored.Hash || entry.Output("out").Size != stored.Size {
-		t.Fatalf("the sound entry is %+v", entry)
+	add(t, c, "a")
+	add(t, c, "b")
+	path := c.path(entriesDir, recipeOf("a"))
+	sound, err := os.ReadFile(path)
+	must(t, err)
+	for at := range sound {
+		flipped := append([]byte{}, sound...)
+		flipped[at] ^= 0x20
+		for _, damaged := range [][]byte{flipped, sound[:at]} {
+			must(t, os.WriteFile(path, damaged, 0o666))
+			if c.Results(recipeOf("a")) != nil {
+				t.Fatalf("damage at byte %d is served", at)
+			}
+		}
 	}
-	other, _ := put(t, c, "b", large("b")[0], 0)
-	if must(t, os.Rename(c.path("entries", other), c.path("entries", key))); c.Get(key) != nil {
+	must(t, os.Rename(c.path(entriesDir, recipeOf("b")), path))
+	if c.Results(recipeOf("a")) != nil {
 		t.Error("an entry is served under another's name")
 	}
-	put(t, c, "a", large("a")[0], 0)
-	eachDamage(t, c.path("entries", key), 1, func(at int) {
-		if c.Get(key) != nil {
-			t.Errorf("damage at %d is served", at)
-		}
-	})
 }
 
-func TestADamagedValueIsNotServed(t *testing.T) {
+func TestARecipeKeepsAResultForEachSetOfReads(t *testing.T) {
 	c := open(t, t.TempDir())
-	for _, value := range large("a") {
-		_, stored := put(t, c, "a", value, 0)
-		loaded, err := c.Load(stored, value.Type())
+	result := func(reads string, seconds float64) Result {
+		ref, err := c.Store.PutBytes([]byte(reads))
 		must(t, err)
-		if again, err := c.Store("out", loaded); err != nil || again.Hash != stored.Hash {
-			t.Errorf("the %s comes back as another: %v", value.Type().Name, err)
-		}
-		eachDamage(t, c.path("values", stored.Hash), 13, func(at int) {
-			if _, err := c.Load(stored, value.Type()); !errors.Is(err, ErrDamaged) {
-				t.Errorf("damage to the %s at %d gives %v", value.Type().Name, at, err)
-			}
-		})
+		return Result{Reads: ref, Seconds: seconds, Notes: []string{reads}, Resumed: true}
+	}
+	for _, each := range []Result{result("old", 1), result("new", 2), result("old", 3)} {
+		must(t, c.Add(recipeOf("a"), &each))
+	}
+	if got, want := c.Results(recipeOf("a")), []Result{result("old", 3), result("new", 2)}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	c.Drop(recipeOf("a"), result("old", 0).Reads.Hash)
+	if got, want := c.Results(recipeOf("a")), []Result{result("new", 2)}; !reflect.DeepEqual(got, want) {
+		t.Errorf("after a drop, got %+v", got)
 	}
 }
 
-func TestAFolderInTheWayIsReplaced(t *testing.T) {
-	c, key := open(t, t.TempDir()), Sum([]byte("a"))
-	must(t, os.MkdirAll(filepath.Join(c.path("entries", key), "inner"), 0o777))
-	if put(t, c, "a", large("a")[0], 0); c.Get(key) == nil {
-		t.Error("the entry is not there")
-	}
-}
-
-func TestKeysDoNotRunTogether(t *testing.T) {
-	seen := map[Hash][][]string{}
-	for _, facts := range [][][]string{{{"ab"}}, {{"a", "b"}}, {{"a"}, {"b"}}, {{"ab", ""}}, {{"a\n1:b"}}, {{"a1:b"}}, {{"ab"}, {}}} {
-		var key Key
-		for _, fact := range facts {
-			key.Add(fact...)
-		}
-		if other, twice := seen[key.Sum()]; twice {
-			t.Errorf("%q and %q have one key", facts, other)
-		}
-		seen[key.Sum()] = facts
-	}
-}
-
-func TestALockHoldsOthersBackUntilTheyGiveUp(t *testing.T) {
-	dir, key := t.TempDir(), Sum(nil)
-	unlock, err := open(t, dir).Lock(t.Context(), key, func() { t.Error("the first has to wait") })
+func TestALockHoldsOthersBack(t *testing.T) {
+	dir := t.TempDir()
+	unlock, err := open(t, dir).Lock(recipeOf("a"))
 	must(t, err)
-	ctx, cancel := context.WithCancel(t.Context())
-	giveUp, err := open(t, dir).Lock(ctx, key, cancel)
-	if giveUp(); !errors.Is(err, context.Canceled) {
-		t.Errorf("the second did not wait: %v", err)
+	if _, err := open(t, dir).Lock(recipeOf("a")); !errors.Is(err, ErrBusy) {
+		t.Errorf("the second got %v", err)
 	}
-	last, err := open(t, dir).Lock(t.Context(), key, unlock)
+	unlock()
+	unlock, err = open(t, dir).Lock(recipeOf("a"))
 	must(t, err)
-	last()
-	if left, _ := os.ReadDir(filepath.Join(dir, "locks")); len(left) > 0 {
+	unlock()
+	if left, _ := os.ReadDir(filepath.Join(dir, locksDir)); len(left) > 0 {
 		t.Errorf("%v are left", left)
 	}
 }
 
+func TestALeaseIsDeadOnlyOnGoodEvidence(t *testing.T) {
+	for name, c := range map[string]struct {
+		unlocked, neverLocked, elsewhere, silent, alive bool
+	}{
+		"its lock is held":                     {silent: true, alive: true},
+		"its lock is free":                     {unlocked: true},
+		"its owner could not take the lock":    {unlocked: true, neverLocked: true, alive: true},
+		"and has long been silent":             {unlocked: true, neverLocked: true, silent: true},
+		"it is on a machine with local locks":  {unlocked: true, elsewhere: true, alive: true},
+		"that machine has long been silent":    {unlocked: true, elsewhere: true, silent: true},
+		"that machine's lock can be seen here": {elsewhere: true, silent: true, alive: true},
+	} {
+		owner := open(t, t.TempDir())
+		folder, err := owner.Scratch()
+		must(t, err)
+		if c.unlocked {
+			must(t, owner.lease.lock.Unlock())
+		}
+		if c.neverLocked {
+			must(t, os.Remove(filepath.Join(folder, leaseLocked)))
+		}
+		if c.elsewhere {
+			moved := filepath.Join(filepath.Dir(folder), strings.Repeat("A", 34))
+			must(t, os.Rename(folder, moved))
+			folder = moved
+		}
+		if c.silent {
+			age(t, time.Hour, folder)
+		}
+		_, err = open(t, owner.Dir).Trim(Limits{})
+		must(t, err)
+		if Lost(folder) == c.alive {
+			t.Errorf("%s: gc removed it: %v", name, Lost(folder))
+		}
+	}
+}
+
 func TestTrim(t *testing.T) {
-	const day = 24 * time.Hour
 	for name, c := range map[string]struct {
 		limits       Limits
 		using, keeps string
 	}{
 		"by age":                {Limits{Age: 2*day + time.Hour, Size: -1}, "", "ab"},
-		"by size, oldest first": {Limits{Age: 9 * day, Size: 3 * inlineLimit}, "", "a"},
+		"by size, oldest first": {Limits{Age: 9 * day, Size: 3 * blobSize / 2}, "", "a"},
 		"sparing what is used":  {Limits{Age: 9 * day, Size: 0}, "c", "c"},
 		"on trial":              {Limits{DryRun: true}, "", "abc"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			writer, values := open(t, t.TempDir()), map[string]Stored{}
+			writer := open(t, t.TempDir())
+			files := map[string]store.Ref{}
 			for i, letter := range []string{"a", "b", "c"} {
-				_, values[letter] = put(t, writer, letter, large(letter)[0], time.Duration(i+1)*day)
+				files[letter] = add(t, writer, letter)
+				age(t, time.Duration(i+1)*day, writer.path(entriesDir, recipeOf(letter)))
 			}
 			must(t, writer.Close())
-			foreign := filepath.Join(writer.Dir, "runs", "notes.txt")
+			foreign := filepath.Join(writer.Dir, leasesDir, "notes.txt")
 			must(t, os.WriteFile(foreign, nil, 0o666))
 			reader := open(t, writer.Dir)
-			reader.Get(Sum([]byte(c.using)))
+			reader.Results(recipeOf(c.using))
 			_, err := reader.Scratch()
 			must(t, err)
 
 			_, err = open(t, writer.Dir).Trim(c.limits)
 			must(t, err)
-			for letter, stored := range values {
-				_, err := reader.Load(stored, stages.ImagesType)
-				if want, has := strings.Contains(c.keeps, letter), reader.Get(Sum([]byte(letter))) != nil; has != want || (err == nil) != want {
-					t.Errorf("%s: its entry is kept: %v; loading its value gives %v", letter, has, err)
+			for letter, file := range files {
+				want := strings.Contains(c.keeps, letter)
+				hasEntry := reader.Results(recipeOf(letter)) != nil
+				if hasEntry != want || reader.Store.Has(file) != want {
+					t.Errorf("%s: its entry is kept: %v; its file: %v", letter, hasEntry, reader.Store.Has(file))
 				}
 			}
 			_, err = os.Stat(foreign)
@@ -172,18 +186,58 @@ func TestTrim(t *testing.T) {
 	}
 }
 
-func TestTrimSparesATaskWhoseLockItCannotSee(t *testing.T) {
-	task := open(t, t.TempDir())
-	submission := task.Submission(Hash{})
-	must(t, os.MkdirAll(submission, 0o777))
-	must(t, task.Join(submission))
-	scratch, err := task.Scratch()
+// leaveCheckpoint keeps a workspace whose checkpoint holds text.
+func leaveCheckpoint(t *testing.T, c *Cache, recipe, text string, purpose Purpose) *Workspace {
+	w, err := c.ClaimWorkspace(recipeOf(recipe), purpose)
 	must(t, err)
-	must(t, task.lease.lock.Unlock()) // as it looks from another machine, where locks are local
+	must(t, w.Prepare())
+	must(t, os.WriteFile(filepath.Join(w.Checkpoint(), "state"), []byte(text), 0o666))
+	w.Keep()
+	return w
+}
 
-	_, err = open(t, task.Dir).Trim(Limits{})
+func TestAWorkspaceHasOneOwner(t *testing.T) {
+	first := open(t, t.TempDir())
+	_, err := first.ClaimWorkspace(recipeOf("a"), Purpose{Stage: "fit"})
 	must(t, err)
-	if Lost(scratch) {
-		t.Error("the folder in which the task works is gone")
+	second := open(t, first.Dir)
+	if _, err := second.ClaimWorkspace(recipeOf("a"), Purpose{}); !errors.Is(err, ErrBusy) {
+		t.Errorf("the second got %v", err)
+	}
+	must(t, first.Close()) // as if it had been killed
+	_, err = second.ClaimWorkspace(recipeOf("a"), Purpose{})
+	must(t, err)
+}
+
+func TestResumeTakesOnlyACheckpointOfTheSamePurpose(t *testing.T) {
+	c := open(t, t.TempDir())
+	purpose := Purpose{Spec: "s.yaml", Stage: "fit", Point: "seed=1"}
+	other := purpose
+	other.Data = recipeOf("other data")
+	leaveCheckpoint(t, c, "before the fix", "mine", purpose)
+	leaveCheckpoint(t, c, "elsewhere", "not mine", other)
+
+	w, err := c.ClaimWorkspace(recipeOf("after the fix"), purpose)
+	must(t, err)
+	resumed, err := w.Resume()
+	must(t, err)
+	if state, _ := os.ReadFile(filepath.Join(w.Checkpoint(), "state")); !resumed || string(state) != "mine" {
+		t.Errorf("it resumed from %q", state)
+	}
+}
+
+func TestGCSparesACheckpointUntilItIsTooOld(t *testing.T) {
+	c := open(t, t.TempDir())
+	w := leaveCheckpoint(t, c, "a", "state", Purpose{Stage: "fit"})
+	trimmed, err := c.Trim(Limits{Age: day, Size: 0})
+	must(t, err)
+	if !w.HasCheckpoint() || len(trimmed.KeptFolders) != 1 || trimmed.KeptBytes == 0 {
+		t.Errorf("a young checkpoint: %+v", trimmed)
+	}
+	age(t, 2*day, w.Dir, w.Checkpoint(), filepath.Join(w.Dir, aboutFile))
+	trimmed, err = c.Trim(Limits{Age: day, Size: -1})
+	must(t, err)
+	if w.HasCheckpoint() || len(trimmed.RemovedFolders) != 1 {
+		t.Errorf("an old checkpoint: %+v", trimmed)
 	}
 }

@@ -1,88 +1,110 @@
 package cache
 
 import (
-	"encoding/binary"
-	"math"
+	"os"
 	"slices"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/runner/internal/wire"
 )
 
-// Entry is what one run of a stage gave.
-type Entry struct {
-	Outputs []Stored
-	Log     *Stored  `json:",omitempty"`
-	Notes   []string `json:",omitempty"`
+// Result is what one run of a recipe gave.
+type Result struct {
+	Outputs []Output
+	Log     store.Ref
+	Notes   []string
 	Seconds float64
+
+	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
+	Reads store.Ref
+	// SharedReads, if given, is Reads without those that are local to a cluster's nodes. Other machines check only these.
+	SharedReads store.Ref
+	// Resumed means that it went on from the checkpoint of another recipe, at the user's wish.
+	Resumed bool
+}
+
+// Output is one value of a result.
+type Output struct {
+	// Name is the output's name or, for a program's file, its path. So a spec may rename such an output at no cost.
+	Name string
+	// Ref is not Given if the stage had no such output this time.
+	Ref store.Ref
+	// IsTree means that Ref is a store.Tree, which refers to further blobs.
+	IsTree bool
 }
 
 // Output returns the output of that name, or nil.
-func (e *Entry) Output(name string) *Stored {
-	for i := range e.Outputs {
-		if e.Outputs[i].Name == name {
-			return &e.Outputs[i]
+func (r *Result) Output(name string) *Output {
+	for i := range r.Outputs {
+		if r.Outputs[i].Name == name {
+			return &r.Outputs[i]
 		}
 	}
 	return nil
 }
 
-// entryFormat is in every checksum, so an entry in another layout is never decoded.
-const entryFormat = "xp entry 1"
-
-// checksum covers the key too, so that an entry under another's name is refused.
-func checksum(key Hash, body []byte) Hash {
-	return Sum(slices.Concat([]byte(entryFormat), key[:], body))
+// Refs returns the blobs that the result refers to directly.
+func (r *Result) Refs() []store.Ref {
+	refs := []store.Ref{r.Log, r.Reads, r.SharedReads}
+	for _, output := range r.Outputs {
+		refs = append(refs, output.Ref)
+	}
+	return refs
 }
 
-// encode returns the entry's fields in order, and then their checksum. JSON would be a tenth of a run that finds everything cached.
-func (e *Entry) encode(key Hash) (data []byte) {
-	number := func(n int) { data = binary.AppendUvarint(data, uint64(n)) }
-	text := func(s string) { data = append(binary.AppendUvarint(data, uint64(len(s))), s...) }
-	stored := e.Outputs
-	if e.Log != nil {
-		stored = append(slices.Clip(stored), *e.Log)
-	}
-	data = binary.AppendUvarint(data, math.Float64bits(e.Seconds))
-	number(len(e.Notes))
-	for _, note := range e.Notes {
-		text(note)
-	}
-	number(len(e.Outputs))
-	for _, value := range stored {
-		text(value.Name)
-		text(string(value.Hash[:]))
-		number(int(value.Size))
-		text(string(value.Inline))
-	}
-	sum := checksum(key, data)
-	return append(data, sum[:]...)
+// replaces reports whether r serves wherever other would.
+func (r *Result) replaces(other *Result) bool {
+	lacksOne := slices.ContainsFunc(other.Outputs, func(o Output) bool { return r.Output(o.Name) == nil })
+	return r.Reads.Hash == other.Reads.Hash && !lacksOne
 }
 
-// decodeEntry returns nil unless data is exactly what encode wrote for key.
-func decodeEntry(key Hash, data []byte) *Entry {
-	end := len(data) - len(key)
-	if end < 0 || Hash(data[end:]) != checksum(key, data[:end]) {
-		return nil
+// maxResults bounds an entry. A recipe has several results when it has run with other libraries, or kept other files.
+const maxResults = 8
+
+// Results returns what is known of a recipe, the newest first. They are safe from gc until Close.
+func (c *Cache) Results(recipe digest.Hash) []Result { return decodeResults(c.use(entriesDir, recipe)) }
+
+// Add records a recipe's newest result.
+func (c *Cache) Add(recipe digest.Hash, result *Result) error {
+	older := slices.DeleteFunc(c.Results(recipe), func(other Result) bool { return result.replaces(&other) })
+	all := append([]Result{*result}, older...)
+	return c.write(entriesDir, recipe, encodeResults(all[:min(len(all), maxResults)]))
+}
+
+// Drop forgets those of a recipe's results that have the given blob, so that no other process trusts them either.
+func (c *Cache) Drop(recipe, blob digest.Hash) {
+	left := slices.DeleteFunc(c.Results(recipe), func(result Result) bool {
+		return slices.ContainsFunc(result.Refs(), func(ref store.Ref) bool { return ref.Hash == blob })
+	})
+	if len(left) == 0 || c.write(entriesDir, recipe, encodeResults(left)) != nil {
+		os.Remove(c.path(entriesDir, recipe)) // in a cache that cannot be written, the damage is found again
 	}
-	data = data[:end]
-	number := func() uint64 {
-		n, size := binary.Uvarint(data)
-		data = data[size:]
-		return n
+}
+
+func encodeResults(results []Result) []byte {
+	c := wire.Encoder(nil)
+	wire.List(c, &results, codeResult)
+	return c.Data()
+}
+
+func decodeResults(data []byte) (results []Result) {
+	if data != nil {
+		wire.List(wire.Decoder(data), &results, codeResult)
 	}
-	text := func() (piece []byte) {
-		size := number()
-		piece, data = data[:size:size], data[size:]
-		return piece
-	}
-	e := &Entry{Seconds: math.Float64frombits(number())}
-	for range number() {
-		e.Notes = append(e.Notes, string(text()))
-	}
-	for outputs := number(); len(data) > 0; {
-		if value := (Stored{string(text()), Hash(text()), int64(number()), text()}); uint64(len(e.Outputs)) < outputs {
-			e.Outputs = append(e.Outputs, value)
-		} else {
-			e.Log = &value
-		}
-	}
-	return e
+	return results
+}
+
+func codeResult(c *wire.Coder, r *Result) {
+	wire.List(c, &r.Outputs, func(c *wire.Coder, output *Output) {
+		wire.Text(c, &output.Name)
+		store.CodeRef(c, &output.Ref)
+		c.Bool(&output.IsTree)
+	})
+	store.CodeRef(c, &r.Log)
+	wire.List(c, &r.Notes, wire.Text)
+	c.Float(&r.Seconds)
+	store.CodeRef(c, &r.Reads)
+	store.CodeRef(c, &r.SharedReads)
+	c.Bool(&r.Resumed)
 }

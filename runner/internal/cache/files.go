@@ -1,16 +1,18 @@
 package cache
 
 import (
-	"fmt"
-	"io"
+	"encoding/binary"
+	"io/fs"
 	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 const (
@@ -23,113 +25,133 @@ const (
 	openCost = 16 << 10
 )
 
-// Contents is the hashes of some files, and the evidence for them.
+// Contents is the hashes of some files, and what the file system said of the files then.
 type Contents struct {
-	Hashes []Hash
-	stamp  Hash // of what stat said of all the files; zero where that vouches for nothing
+	Hashes []digest.Hash
+	// Stamp changes whenever one of the files is written, replaced or touched, even if its content is put back.
+	Stamp digest.Hash
+	// Changed is the latest change time among the files.
+	Changed time.Time
+
+	vouches bool // the same Stamp proves the same content
 }
 
-// HashFiles hashes the files at paths. It reads them unless their inodes and change times are those of an earlier
-// reading, and returns known itself, which may be nil, if they are those that it was made from.
+// fileStamp is what the file system says of one file.
+type fileStamp struct {
+	text    []byte
+	size    int64
+	changed time.Time
+	vouches bool
+}
+
+func stampOf(path string, info fs.FileInfo) fileStamp {
+	identity := machine.IdentityOf(info)
+	// The device is left out, since each node of a cluster numbers a shared one in its own way.
+	text := append([]byte(path), 0)
+	for _, fact := range []int64{int64(identity.Inode), info.Size(), identity.Changed.UnixNano(), info.ModTime().UnixNano()} {
+		text = binary.LittleEndian.AppendUint64(text, uint64(fact))
+	}
+	vouches := time.Since(identity.Changed) > settled && machine.TimesFollowEdits(path, identity.Device)
+	return fileStamp{text: text, size: info.Size(), changed: identity.Changed, vouches: vouches}
+}
+
+// HashFiles hashes the files at paths. It reads a file unless its inode and change time are those of an earlier
+// reading. known, which may be nil, is an earlier answer for the same paths, and comes back if it still holds.
 func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
-	stamps, sizes := make([]string, len(paths)), make([]int64, len(paths))
-	err := eachFile(len(paths), func(i int) (err error) {
-		stamps[i], sizes[i], err = stampOf(paths[i])
+	stamps := make([]fileStamp, len(paths))
+	err := inParallel(len(paths), func(i int) error {
+		info, err := os.Stat(paths[i])
+		if err == nil {
+			stamps[i] = stampOf(paths[i], info)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	contents := &Contents{Hashes: make([]Hash, len(paths)), stamp: stampAll(stamps...)}
-	if known != nil && known.stamp == contents.stamp && contents.stamp != (Hash{}) {
+	contents := summarize(stamps)
+	if known != nil && known.vouches && known.Stamp == contents.Stamp {
 		return known, nil
 	}
-	hashOne := func(i int) error {
-		return c.remember(stampAll(stamps[i]), sizes[i], contents.Hashes[i:i+1], func() (err error) {
-			contents.Hashes[i], err = hashFile(paths[i], sizes[i])
-			return err
-		})
+	contents.Hashes = make([]digest.Hash, len(paths))
+	hashOne := func(i int) (err error) {
+		contents.Hashes[i], err = c.hashStamped(paths[i], stamps[i])
+		return err
 	}
-	if len(paths) == 1 {
-		return contents, hashOne(0)
+	remember := contents.vouches && len(paths)*openCost >= worthRemembering
+	if remember && c.recall(contents.Stamp, contents.Hashes) {
+		return contents, nil
 	}
-	return contents, c.remember(contents.stamp, int64(len(paths))*openCost, contents.Hashes, func() error { return eachFile(len(paths), hashOne) })
+	if err := inParallel(len(paths), hashOne); err != nil {
+		return nil, err
+	}
+	if remember {
+		c.remember(contents.Stamp, contents.Hashes)
+	}
+	return contents, nil
 }
 
-// Unchanged reports whether the files still have the contents that HashFiles found.
-func (c *Cache) Unchanged(paths []string, known *Contents) bool {
-	now, err := c.HashFiles(paths, known)
-	return err == nil && slices.Equal(now.Hashes, known.Hashes)
+func summarize(stamps []fileStamp) *Contents {
+	contents := &Contents{vouches: true}
+	var all digest.Hasher
+	for _, stamp := range stamps {
+		all.Write(stamp.text)
+		contents.vouches = contents.vouches && stamp.vouches
+		if stamp.changed.After(contents.Changed) {
+			contents.Changed = stamp.changed
+		}
+	}
+	contents.Stamp = all.Sum()
+	return contents
 }
 
 // HashFile is HashFiles for one file.
-func (c *Cache) HashFile(path string) (Hash, error) {
-	contents, err := c.HashFiles([]string{path}, nil)
-	if err != nil {
-		return Hash{}, err
-	}
-	return contents.Hashes[0], nil
-}
-
-// ReadHash hashes a file by reading it, whatever stat says.
-func ReadHash(path string) (Hash, error) { return hashFile(path, 64<<10) }
-
-func hashFile(path string, size int64) (Hash, error) {
-	file, err := OpenFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return Hash{}, err
-	}
-	defer file.Close()
-	return sumReader(file, max(size, 512))
-}
-
-// stampOf returns what identifies a file's present content, or "" if nothing does.
-func stampOf(path string) (stamp string, size int64, err error) {
+func (c *Cache) HashFile(path string) (digest.Hash, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return "", 0, err
+		return digest.Hash{}, err
 	}
-	device, inode, changed := identity(info)
-	if changed.IsZero() || time.Since(changed) < settled {
-		return "", info.Size(), nil
-	}
-	return fmt.Sprint(path, " ", device, inode, info.Size(), changed.UnixNano(), info.ModTime().UnixNano()), info.Size(), nil
+	return c.hashStamped(path, stampOf(path, info))
 }
 
-func stampAll(stamps ...string) Hash {
-	if slices.Contains(stamps, "") {
-		return Hash{}
+func (c *Cache) hashStamped(path string, stamp fileStamp) (digest.Hash, error) {
+	if !stamp.vouches || stamp.size < worthRemembering {
+		return digest.SumFile(path)
 	}
-	var key Key
-	key.Add("the hashes of files")
-	key.Add(stamps...)
-	return key.Sum()
+	key := digest.Sum(stamp.text)
+	hashes := make([]digest.Hash, 1)
+	if c.recall(key, hashes) {
+		return hashes[0], nil
+	}
+	hash, err := digest.SumFile(path)
+	if err == nil {
+		c.remember(key, []digest.Hash{hash})
+	}
+	return hash, err
 }
 
-// remember fills hashes from the entry for stamp, or else calls compute to fill them and keeps what it found.
-func (c *Cache) remember(stamp Hash, cost int64, hashes []Hash, compute func() error) error {
-	if stamp == (Hash{}) || cost < worthRemembering {
-		return compute()
+// recall fills hashes with what was remembered under key, and reports whether it could.
+func (c *Cache) recall(key digest.Hash, hashes []digest.Hash) bool {
+	joined := c.Memo(key)
+	if len(joined) != len(hashes)*len(key) {
+		return false
 	}
-	if entry := c.Get(stamp); entry != nil && len(entry.Outputs) == 1 && len(entry.Outputs[0].Inline) == len(hashes)*len(stamp) {
-		for i := range hashes {
-			hashes[i] = Hash(entry.Outputs[0].Inline[i*len(stamp):])
-		}
-		return nil
+	for i := range hashes {
+		hashes[i] = digest.Hash(joined[i*len(key):])
 	}
-	if err := compute(); err != nil {
-		return err
-	}
-	var joined []byte
+	return true
+}
+
+func (c *Cache) remember(key digest.Hash, hashes []digest.Hash) {
+	joined := slices.Grow([]byte(nil), len(hashes)*len(key))
 	for _, hash := range hashes {
 		joined = append(joined, hash[:]...)
 	}
-	_ = c.Put(stamp, &Entry{Outputs: []Stored{{Inline: joined}}}) // it only saves time
-	return nil
+	c.PutMemo(key, joined)
 }
 
-// eachFile calls f for 0 ≤ i < n on every processor, and stops at the first error.
-func eachFile(n int, f func(i int) error) error {
+// inParallel calls f for 0 ≤ i < n on every processor, and stops at the first error.
+func inParallel(n int, f func(i int) error) error {
 	if n == 1 {
 		return f(0)
 	}
@@ -137,37 +159,17 @@ func eachFile(n int, f func(i int) error) error {
 	var next atomic.Int64
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			for {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
 				if err := f(i); err != nil {
 					next.Store(int64(n))
 					return err
 				}
 			}
-			return nil
 		})
 	}
 	return group.Wait()
 }
-
-// ReadHashes hashes files that are mostly small, for which reading costs no more than a stamp would.
-func (c *Cache) ReadHashes(paths []string) ([]Hash, error) {
-	hashes := make([]Hash, len(paths))
-	return hashes, eachFile(len(paths), func(i int) error {
-		file, err := OpenFile(paths[i], os.O_RDONLY, 0)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		buffer := smallBuffers.Get().(*[worthRemembering]byte)
-		defer smallBuffers.Put(buffer)
-		n, err := io.ReadFull(file, buffer[:])
-		if err == nil {
-			hashes[i], err = c.HashFile(paths[i])
-		} else if err == io.EOF || err == io.ErrUnexpectedEOF {
-			hashes[i], err = Sum(buffer[:n]), nil
-		}
-		return err
-	})
-}
-
-var smallBuffers = sync.Pool{New: func() any { return new([worthRemembering]byte) }}

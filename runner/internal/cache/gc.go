@@ -1,19 +1,20 @@
 package cache
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/runner/internal/store"
 )
 
 // Limits says what a cache may keep.
 type Limits struct {
-	Age    time.Duration // since an entry was last used
+	Age    time.Duration // since something was last used
 	Size   int64         // in bytes; negative for no limit
 	DryRun bool
 }
@@ -25,113 +26,193 @@ type Trimmed struct {
 	Kept         int   `json:"kept"`
 	KeptBytes    int64 `json:"kept_bytes"`
 	InUse        int   `json:"in_use"` // of those kept: by running or submitted work
+
+	RemovedFolders []WorkFolder `json:"removed_folders"`
+	KeptFolders    []WorkFolder `json:"kept_folders"`
 }
 
-const (
-	// abandoned is how long a submission may lie untouched and uncollected before it stops protecting its entries.
-	abandoned = 30 * 24 * time.Hour
-	// starting is the most that a process may take between making its lease's folder and locking it.
-	starting = time.Minute
-)
+// WorkFolder is a workspace, as gc reports it.
+type WorkFolder struct {
+	Path       string `json:"path"`
+	Spec       string `json:"spec"`
+	Stage      string `json:"stage"`
+	Point      string `json:"point,omitempty"`
+	Bytes      int64  `json:"bytes"`
+	Checkpoint bool   `json:"checkpoint"`
+}
 
-// item is a file in entries or values.
+// abandoned is how long a submission may lie untouched and uncollected before it stops protecting its entries.
+const abandoned = 30 * 24 * time.Hour
+
+// item is something that gc may keep or remove: an entry, a memo, a blob or a workspace.
 type item struct {
-	hash Hash
+	path string
+	hash digest.Hash
 	size int64
 	used time.Time
+
+	spared    bool          // whatever the limits say
+	broken    bool          // it is of no use, whatever the limits say
+	blobs     []digest.Hash // that an entry refers to
+	isEntry   bool
+	workspace *WorkFolder
 }
 
-// Trim removes the entries that were used longest ago until the limits hold, then the values that no entry
-// refers to, and what killed processes left behind. It spares all that running and submitted work uses,
-// and touches nothing in the folder that xp did not put there.
+// trimmer is one collection.
+type trimmer struct {
+	Trimmed
+	limits    Limits
+	blobSizes map[digest.Hash]int64
+	needed    map[digest.Hash]bool // blobs that stay
+	full      bool                 // the size limit has been reached, so all that is older goes
+	doomed    []string
+}
+
+// Trim removes what was used longest ago until the limits hold, then the blobs that nothing refers to, and what killed
+// processes left behind. It spares all that running and submitted work uses, and a checkpoint until it is too old.
+// It touches nothing in the folder that xp did not put there.
 func (c *Cache) Trim(limits Limits) (Trimmed, error) {
 	// Listing comes first: whatever is stored after it is safe, and whatever was in use before it is in a lease.
-	entries, values := c.list("entries"), c.list("values")
-	inUse, busySince := c.leases(limits.DryRun)
-	sizes := make(map[Hash]int64, len(values))
-	for _, value := range values {
-		sizes[value.hash] = value.size
+	entries := listByHash(filepath.Join(c.Dir, entriesDir))
+	memos := listByHash(filepath.Join(c.Dir, memosDir))
+	blobs := listByHash(c.Store.Folder())
+	inUse, dead := c.readLeases()
+
+	t := &trimmer{limits: limits, blobSizes: map[digest.Hash]int64{}, needed: map[digest.Hash]bool{}, doomed: dead}
+	t.RemovedFolders, t.KeptFolders = []WorkFolder{}, []WorkFolder{}
+	for _, blob := range blobs {
+		t.blobSizes[blob.hash] = blob.size
 	}
-	slices.SortFunc(entries, func(a, b item) int {
-		if inUse[a.hash] != inUse[b.hash] {
-			return map[bool]int{true: -1, false: 1}[inUse[a.hash]]
-		}
-		return b.used.Compare(a.used)
-	})
-	refers := make([][]Hash, len(entries))
-	sound := make([]bool, len(entries))
-	_ = eachFile(len(entries), func(i int) error { // it has no errors
-		refers[i], sound[i] = c.valuesOf(entries[i].hash, sizes)
+	_ = inParallel(len(entries), func(i int) error { // it has no errors
+		c.examineEntry(entries[i], t.blobSizes)
 		return nil
 	})
-
-	var t Trimmed
-	var doomed []string
-	needed, full := map[Hash]bool{}, false
-	for i, entry := range entries {
-		size := entry.size
-		for _, hash := range refers[i] {
-			if !needed[hash] {
-				size += sizes[hash]
-			}
-		}
-		full = full || limits.Size >= 0 && t.KeptBytes+size > limits.Size
-		if !inUse[entry.hash] && (full || !sound[i] || time.Since(entry.used) > limits.Age) {
-			t.Removed, t.RemovedBytes, doomed = t.Removed+1, t.RemovedBytes+entry.size, append(doomed, c.path("entries", entry.hash))
-			continue
-		}
-		if t.Kept, t.KeptBytes = t.Kept+1, t.KeptBytes+size; inUse[entry.hash] {
-			t.InUse++
-		}
-		for _, hash := range refers[i] {
-			needed[hash] = true
-		}
+	items := slices.Concat(entries, memos)
+	for _, each := range items {
+		each.spared = inUse[each.hash]
 	}
-	for _, value := range values {
-		// A running stage's value is stored before its entry, and a failed one's log has none.
-		if !needed[value.hash] && value.used.Before(busySince) {
-			t.RemovedBytes, doomed = t.RemovedBytes+value.size, append(doomed, c.path("values", value.hash))
+	items = append(items, c.listWorkspaces(limits.Age)...)
+	slices.SortFunc(items, mostWantedFirst)
+	for _, each := range items {
+		t.decide(each)
+	}
+	for _, blob := range blobs {
+		if !t.needed[blob.hash] && !inUse[blob.hash] {
+			t.remove(blob)
 		}
 	}
 	if limits.DryRun {
-		return t, nil
+		return t.Trimmed, nil
 	}
-	c.removeLocks()
-	return t, eachFile(len(doomed), func(i int) error {
-		if err := os.Remove(doomed[i]); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return c.unwritable(err)
+	c.removeFreeLocks()
+	return t.Trimmed, inParallel(len(t.doomed), func(i int) error {
+		if err := machine.RemoveAll(t.doomed[i]); err != nil {
+			return store.WriteError(c.Dir, err)
 		}
 		return nil
 	})
 }
 
-// valuesOf returns the values that an entry refers to, and whether it and all of them are there.
-func (c *Cache) valuesOf(key Hash, sizes map[Hash]int64) (hashes []Hash, sound bool) {
-	entry, _ := readEntry(c.path("entries", key), key)
-	if entry == nil {
-		return nil, false
+func mostWantedFirst(a, b *item) int {
+	switch {
+	case a.spared == b.spared:
+		return b.used.Compare(a.used)
+	case a.spared:
+		return -1
 	}
-	all, sound := entry.Outputs, true
-	if entry.Log != nil {
-		all = append(all, *entry.Log)
-	}
-	for _, stored := range all {
-		if !stored.Small() {
-			hashes, sound = append(hashes, stored.Hash), sound && sizes[stored.Hash] == stored.Size
-		}
-	}
-	return hashes, sound
+	return 1
 }
 
-func (c *Cache) list(kind string) []item {
-	shards, _ := fs.Glob(os.DirFS(filepath.Join(c.Dir, kind)), "[0-9a-f][0-9a-f]")
-	found := make([][]item, len(shards))
-	_ = eachFile(len(shards), func(i int) error { // what cannot be listed stays
-		files, _ := os.ReadDir(filepath.Join(c.Dir, kind, shards[i]))
+// decide keeps or removes an item. Those before it are wanted more.
+func (t *trimmer) decide(each *item) {
+	size := each.size
+	for _, hash := range each.blobs {
+		if !t.needed[hash] {
+			size += t.blobSizes[hash]
+		}
+	}
+	if t.limits.Size >= 0 && t.KeptBytes+size > t.limits.Size && !each.broken {
+		t.full = true
+	}
+	tooOld := time.Since(each.used) > t.limits.Age
+	if !each.spared && (t.full || tooOld || each.broken) {
+		t.remove(each)
+		return
+	}
+	t.KeptBytes += size
+	for _, hash := range each.blobs {
+		t.needed[hash] = true
+	}
+	if each.workspace != nil {
+		t.KeptFolders = append(t.KeptFolders, *each.workspace)
+	}
+	if each.isEntry {
+		t.Kept++
+	}
+	if each.isEntry && each.spared {
+		t.InUse++
+	}
+}
+
+func (t *trimmer) remove(each *item) {
+	t.doomed = append(t.doomed, each.path)
+	t.RemovedBytes += each.size
+	if each.workspace != nil {
+		t.RemovedFolders = append(t.RemovedFolders, *each.workspace)
+	}
+	if each.isEntry {
+		t.Removed++
+	}
+}
+
+// examineEntry notes the blobs that an entry refers to. It is broken if none of its results has all of them.
+func (c *Cache) examineEntry(entry *item, sizes map[digest.Hash]int64) {
+	entry.isEntry = true
+	entry.broken = true
+	data, _ := c.read(entriesDir, entry.hash)
+	for _, result := range decodeResults(data) {
+		whole := true
+		for _, ref := range c.allRefs(&result) {
+			if !ref.IsInline() {
+				entry.blobs = append(entry.blobs, ref.Hash)
+				whole = whole && sizes[ref.Hash] == ref.Size
+			}
+		}
+		if whole {
+			entry.broken = false
+		}
+	}
+}
+
+// allRefs returns a result's blobs, with the files of its trees.
+func (c *Cache) allRefs(result *Result) []store.Ref {
+	refs := result.Refs()
+	for _, output := range result.Outputs {
+		if !output.IsTree || !output.Ref.Given() {
+			continue
+		}
+		if tree, err := c.Store.ReadTree(output.Ref); err == nil {
+			for _, entry := range tree.Entries {
+				refs = append(refs, entry.Content)
+			}
+		}
+	}
+	return refs
+}
+
+// listByHash lists a folder whose files are named by hashes, in subfolders that are named by their first byte.
+func listByHash(folder string) []*item {
+	shards, _ := fs.Glob(os.DirFS(folder), "[0-9a-f][0-9a-f]")
+	found := make([][]*item, len(shards))
+	_ = inParallel(len(shards), func(i int) error { // what cannot be listed stays
+		files, _ := os.ReadDir(filepath.Join(folder, shards[i]))
 		for _, file := range files {
-			var hash Hash
-			if info, err := file.Info(); err == nil && hash.UnmarshalText([]byte(file.Name())) == nil {
-				found[i] = append(found[i], item{hash, info.Size(), info.ModTime()})
+			each := &item{path: filepath.Join(folder, shards[i], file.Name())}
+			info, err := file.Info()
+			if err == nil && each.hash.UnmarshalText([]byte(file.Name())) == nil {
+				each.size = info.Size()
+				each.used = info.ModTime()
+				found[i] = append(found[i], each)
 			}
 		}
 		return nil
@@ -139,71 +220,57 @@ func (c *Cache) list(kind string) []item {
 	return slices.Concat(found...)
 }
 
-// leases returns the keys that live processes and submissions use, and when the first of them began. It removes the dead ones.
-func (c *Cache) leases(dryRun bool) (inUse map[Hash]bool, since time.Time) {
-	inUse, since = map[Hash]bool{}, time.Now().Add(time.Hour)
-	for kind, alive := range map[string]func(folder string, age time.Duration) bool{
-		"runs":         func(folder string, age time.Duration) bool { return c.joined(folder) || isRunning(folder, age) },
-		submissionsDir: func(_ string, age time.Duration) bool { return age < abandoned },
-	} {
-		folders, _ := os.ReadDir(filepath.Join(c.Dir, kind))
-		for _, entry := range folders {
-			folder := filepath.Join(c.Dir, kind, entry.Name())
-			info, err := entry.Info()
-			if err != nil || !ownName.MatchString(entry.Name()) {
-				continue
-			}
-			if !alive(folder, time.Since(info.ModTime())) {
-				if !dryRun {
-					os.RemoveAll(folder)
+func (c *Cache) listWorkspaces(maxAge time.Duration) (items []*item) {
+	for _, w := range c.Workspaces() {
+		folder := &WorkFolder{
+			Path: w.Dir, Spec: w.Spec, Stage: w.Stage, Point: w.Point,
+			Bytes: sizeOfFolder(w.Dir), Checkpoint: w.HasCheckpoint(),
+		}
+		age := time.Since(w.Used)
+		beingClaimed := w.Stage == "" && age < silence // its owner has not yet said who it is
+		spared := w.InUse() || beingClaimed || folder.Checkpoint && age <= maxAge
+		items = append(items, &item{path: w.Dir, size: folder.Bytes, used: w.Used, spared: spared, workspace: folder})
+	}
+	return items
+}
+
+func sizeOfFolder(folder string) (size int64) {
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error { // what cannot be read counts as nothing
+		if err != nil || entry.IsDir() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
+}
+
+// readLeases returns the hashes that live processes and submissions use, and the folders of the dead ones.
+func (c *Cache) readLeases() (inUse map[digest.Hash]bool, dead []string) {
+	inUse = map[digest.Hash]bool{}
+	consider := func(folder string, alive bool) {
+		if !alive {
+			dead = append(dead, folder)
+			return
+		}
+		lists, _ := fs.Glob(os.DirFS(folder), leaseHashes+"*")
+		for _, list := range lists {
+			data, _ := os.ReadFile(filepath.Join(folder, list))
+			for hash := range slices.Chunk(data, len(digest.Hash{})) {
+				if len(hash) == len(digest.Hash{}) {
+					inUse[digest.Hash(hash)] = true
 				}
-				continue
-			}
-			if lock, err := os.Stat(filepath.Join(folder, leaseLock)); err == nil && lock.ModTime().Before(since) {
-				since = lock.ModTime()
-			}
-			lists, _ := fs.Glob(os.DirFS(folder), leaseKeys+"*")
-			for _, list := range lists {
-				keys, _ := os.ReadFile(filepath.Join(folder, list))
-				for ; len(keys) >= len(Hash{}); keys = keys[len(Hash{}):] {
-					inUse[Hash(keys)] = true
-				}
 			}
 		}
 	}
-	return inUse, since
-}
-
-// joined reports whether a lease is part of a submission. Not every file system shows the locks of a cluster's nodes.
-func (c *Cache) joined(lease string) bool {
-	lists, _ := fs.Glob(os.DirFS(filepath.Join(c.Dir, submissionsDir)), "*/"+leaseKeys+"-"+filepath.Base(lease))
-	return len(lists) > 0
-}
-
-func isRunning(folder string, age time.Duration) bool {
-	if _, err := os.Stat(filepath.Join(folder, leaseKeys)); err != nil {
-		return age < starting
+	for _, name := range c.ownFolders(leasesDir) {
+		consider(filepath.Join(c.Dir, leasesDir, name), c.leaseAlive(name))
 	}
-	lock := flock.New(filepath.Join(folder, leaseLock))
-	defer lock.Close()
-	free, err := lock.TryLock()
-	if err != nil {
-		return age < abandoned
+	for _, folder := range c.Submissions() {
+		info, err := os.Stat(folder)
+		consider(folder, err == nil && time.Since(info.ModTime()) < abandoned)
 	}
-	return !free
-}
-
-// removeLocks removes the lock files that killed processes left.
-func (c *Cache) removeLocks() {
-	files, _ := os.ReadDir(filepath.Join(c.Dir, "locks"))
-	for _, file := range files {
-		if new(Hash).UnmarshalText([]byte(file.Name())) != nil {
-			continue
-		}
-		lock := flock.New(filepath.Join(c.Dir, "locks", file.Name()))
-		if free, _ := lock.TryLock(); free {
-			os.Remove(lock.Path())
-		}
-		lock.Close()
-	}
+	return inUse, dead
 }

@@ -8,107 +8,62 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/runner/internal/store"
 )
 
 // The files of a lease's folder.
 const (
-	leaseLock = "lock"
-	leaseKeys = "keys" // 32 bytes for each entry in use
+	leaseLock   = "lock"
+	leaseLocked = "locked" // made only if the owner could take the lock
+	leaseHashes = "hashes" // 32 bytes for each entry and blob in use
 )
 
-const submissionsDir = "submitted"
+const (
+	// heartbeat is how often a process touches its lease, for those who cannot see its lock.
+	heartbeat = 30 * time.Second
+	// silence is how long a lease may go untouched before they take it for dead. It allows for clocks that differ.
+	silence = 5 * time.Minute
+)
 
-// ownName matches the folders of leases and submissions, which are all that gc may remove whole.
+// ownName matches the folders of leases and submissions, so that gc removes nothing that xp did not put there.
 var ownName = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
-
-// Submission returns the folder for the submission with that identity, which need not exist.
-func (c *Cache) Submission(id Hash) string {
-	return filepath.Join(c.Dir, submissionsDir, base32.StdEncoding.EncodeToString(id[:20]))
-}
-
-// HasSubmissions reports whether any submission awaits collection.
-func (c *Cache) HasSubmissions() bool {
-	folders, _ := os.ReadDir(filepath.Join(c.Dir, submissionsDir))
-	return len(folders) > 0
-}
-
-// Join makes this process part of a submission: all that it has used, and will use, is safe from gc for as long as that folder lasts.
-func (c *Cache) Join(submission string) error {
-	own, err := c.Scratch()
-	if err != nil {
-		return err
-	}
-	if lock, err := os.OpenFile(filepath.Join(submission, leaseLock), os.O_CREATE|os.O_EXCL, 0o666); err == nil {
-		lock.Close() // its time says when the work began
-	}
-	l := &c.lease
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	used, err := os.ReadFile(filepath.Join(own, leaseKeys))
-	if err != nil {
-		return c.unwritable(err)
-	}
-	keys, err := os.Create(filepath.Join(submission, leaseKeys+"-"+filepath.Base(own)))
-	if err != nil {
-		return c.unwritable(err)
-	}
-	l.keys.Close()
-	l.keys = keys
-	if _, err := keys.Write(used); err != nil {
-		return c.unwritable(err)
-	}
-	return nil
-}
-
-// lease tells gc what this process is using. Its folder is made at the first write, so a run that only reads leaves no trace.
-type lease struct {
-	mu      sync.Mutex
-	folder  string
-	lock    *flock.Flock
-	keys    *os.File
-	pending []byte // keys used before there was a folder
-	temps   int
-}
-
-func (l *lease) add(key Hash) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.keys == nil {
-		l.pending = append(l.pending, key[:]...)
-	} else {
-		_, _ = l.keys.Write(key[:]) // at worst gc takes the entry, and it is computed again
-	}
-}
-
-// Lost reports whether a folder that Scratch returned has been deleted since, and with it what was put there.
-func Lost(scratch string) bool {
-	_, err := os.Stat(filepath.Join(scratch, leaseKeys))
-	return errors.Is(err, fs.ErrNotExist)
-}
 
 // thisMachine begins the names of the leases that are taken out here.
 var thisMachine = sync.OnceValue(func() string {
 	name, _ := os.Hostname() // machines without one are told apart by their locks alone
-	hash := Sum([]byte(name))
+	hash := digest.Sum([]byte(name))
 	return base32.StdEncoding.EncodeToString(hash[:5])
 })
 
-// clearDeadLeases removes what killed processes left. It keeps to this machine's, since not every file system shows another's locks.
-func (c *Cache) clearDeadLeases() {
-	runs := filepath.Join(c.Dir, "runs")
-	names, _ := fs.Glob(os.DirFS(runs), thisMachine()+"*")
-	for _, name := range names {
-		folder := filepath.Join(runs, name)
-		if info, err := os.Stat(folder); err == nil && !isRunning(folder, time.Since(info.ModTime())) {
-			os.RemoveAll(folder)
-			c.removeLocks()
-		}
+// lease tells others what this process is using. Its folder is made at the first write, so a run that only reads
+// leaves no trace.
+type lease struct {
+	mu      sync.Mutex
+	folder  string // empty until then
+	lock    *flock.Flock
+	hashes  *os.File
+	pending []byte // hashes that were used before there was a folder
+	stop    chan struct{}
+}
+
+// Protect keeps an entry or a blob from gc until Close.
+func (c *Cache) Protect(hash digest.Hash) {
+	l := &c.lease
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.folder == "" {
+		l.pending = append(l.pending, hash[:]...)
+		return
 	}
+	_, _ = l.hashes.Write(hash[:]) // at worst gc takes it, and it is computed again
 }
 
 // Scratch returns a folder on the cache's file system that is this process's own until Close, or until it is Lost.
@@ -116,48 +71,24 @@ func (c *Cache) Scratch() (string, error) {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.keys != nil && !Lost(l.folder) {
+	if l.folder != "" && !Lost(l.folder) {
 		return l.folder, nil
 	}
-	_ = l.end() // a lease that is lost has nothing left to close
+	_ = l.end() // a lease that is lost has nothing left to remove
 	c.clearDeadLeases()
-	folder := filepath.Join(c.Dir, "runs", thisMachine()+rand.Text())
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return "", c.unwritable(err)
+	if err := l.begin(filepath.Join(c.Dir, leasesDir, thisMachine()+rand.Text())); err != nil {
+		return "", store.WriteError(c.Dir, err)
 	}
-	lock := flock.New(filepath.Join(folder, leaseLock), flock.SetPermissions(0o666))
-	_, _ = lock.TryLock() // without locks, gc goes by the folder's age
-	keys, err := os.Create(filepath.Join(folder, leaseKeys))
-	if err == nil {
-		_, err = keys.Write(l.pending)
-	}
-	if err != nil {
-		keys.Close()
-		lock.Close()
-		os.RemoveAll(folder)
-		return "", c.lostOrUnwritable(err)
-	}
-	l.folder, l.lock, l.keys, l.pending = folder, lock, keys, nil
-	return folder, nil
+	return l.folder, nil
 }
 
-func (c *Cache) createTemp() (*os.File, error) {
-	folder, err := c.Scratch()
-	if err != nil {
-		return nil, err
-	}
-	c.lease.mu.Lock()
-	c.lease.temps++
-	path := filepath.Join(folder, strconv.Itoa(c.lease.temps))
-	c.lease.mu.Unlock()
-	file, err := OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, c.lostOrUnwritable(err)
-	}
-	return file, nil
+// Lost reports whether a folder that Scratch returned has been deleted since, and with it what was put there.
+func Lost(scratch string) bool {
+	_, err := os.Stat(filepath.Join(scratch, leaseHashes))
+	return errors.Is(err, fs.ErrNotExist)
 }
 
-// Close ends the lease and removes its scratch files.
+// Close ends the lease, and removes its scratch files.
 func (c *Cache) Close() error {
 	l := &c.lease
 	l.mu.Lock()
@@ -166,10 +97,107 @@ func (c *Cache) Close() error {
 	return l.end()
 }
 
+func (l *lease) begin(folder string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	lock := machine.NewLock(filepath.Join(folder, leaseLock))
+	if held, _ := lock.TryLock(); held {
+		_ = os.WriteFile(filepath.Join(folder, leaseLocked), nil, 0o666) // without it, others go by the heartbeat
+	}
+	hashes, err := os.Create(filepath.Join(folder, leaseHashes))
+	if err == nil {
+		_, err = hashes.Write(l.pending)
+	}
+	if err != nil {
+		hashes.Close()
+		lock.Close()
+		os.RemoveAll(folder)
+		return err
+	}
+	l.folder = folder
+	l.lock = lock
+	l.hashes = hashes
+	l.pending = nil
+	l.stop = make(chan struct{})
+	go keepTouching(folder, l.stop)
+	return nil
+}
+
+func keepTouching(folder string, stop <-chan struct{}) {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for {
+		select {
+		case now := <-ticker.C:
+			_ = os.Chtimes(folder, now, now) // if the folder has gone, the next write finds out
+		case <-stop:
+			return
+		}
+	}
+}
+
 func (l *lease) end() error {
-	keys := l.keys
-	if l.keys = nil; keys == nil {
+	folder := l.folder
+	if folder == "" {
 		return nil
 	}
-	return errors.Join(keys.Close(), l.lock.Close(), os.RemoveAll(l.folder))
+	l.folder = ""
+	close(l.stop)
+	return errors.Join(l.hashes.Close(), l.lock.Close(), machine.RemoveAll(folder))
+}
+
+// leaseAlive reports whether the process that took out a lease may still be running.
+//
+// A lock that is held proves that it is. A free lock proves the opposite only if its owner could take it, and was on
+// this machine, since not every file system shows the locks of others. Otherwise the heartbeat decides.
+func (c *Cache) leaseAlive(name string) bool {
+	folder := filepath.Join(c.Dir, leasesDir, name)
+	info, err := os.Stat(folder)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	if _, err := os.Stat(filepath.Join(folder, leaseLocked)); err == nil {
+		lock := machine.NewLock(filepath.Join(folder, leaseLock))
+		free, err := lock.TryLock()
+		lock.Close()
+		if err == nil && !free {
+			return true
+		}
+		if err == nil && strings.HasPrefix(name, thisMachine()) {
+			return false
+		}
+	}
+	return time.Since(info.ModTime()) < silence
+}
+
+// ownFolders returns the names of the leases, or of the submissions.
+func (c *Cache) ownFolders(kind string) (names []string) {
+	entries, _ := os.ReadDir(filepath.Join(c.Dir, kind))
+	for _, entry := range entries {
+		if ownName.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// LiveLeases returns the scratch folders of the processes that are using the cache.
+func (c *Cache) LiveLeases() (folders []string) {
+	for _, name := range c.ownFolders(leasesDir) {
+		if c.leaseAlive(name) {
+			folders = append(folders, filepath.Join(c.Dir, leasesDir, name))
+		}
+	}
+	return folders
+}
+
+// clearDeadLeases removes what killed processes left on this machine. Their workspaces stay.
+func (c *Cache) clearDeadLeases() {
+	for _, name := range c.ownFolders(leasesDir) {
+		if strings.HasPrefix(name, thisMachine()) && !c.leaseAlive(name) {
+			_ = machine.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // gc tries again
+			c.removeFreeLocks()
+		}
+	}
 }

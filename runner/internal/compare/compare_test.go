@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xp/xp/runner/diff"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 )
@@ -30,14 +31,14 @@ func TestReasonsNameEachFactThatChanged(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
-	if got := Reasons(before, run(10.0, "a", "old"), nil); got != nil {
+	if got := Reasons(before, run(10, "a", "old"), nil); got != nil {
 		t.Errorf("equal runs differ in %q", got)
 	}
 }
 
 func TestTablesDifferByRowsWhereverTheyStand(t *testing.T) {
 	got := diffTables([][]string{{"x"}, {"1"}, {"2"}, {"2"}, {"3"}}, [][]string{{"x"}, {"0"}, {"1"}, {"2"}, {"3"}})
-	want := &TableDiff{Columns: []string{"x"}, RemovedCount: 1, AddedCount: 1, Removed: []Row{{2, []string{"2"}}}, Added: []Row{{0, []string{"0"}}}}
+	want := &diff.Table{Columns: []string{"x"}, RemovedCount: 1, AddedCount: 1, Removed: []diff.Row{{Index: 2, Cells: []string{"2"}}}, Added: []diff.Row{{Index: 0, Cells: []string{"0"}}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -45,7 +46,7 @@ func TestTablesDifferByRowsWhereverTheyStand(t *testing.T) {
 
 func TestChangeShowsTheDigitsThatItNeeds(t *testing.T) {
 	for after, want := range map[float64]string{27.750000000000004: "x 0.3 → 27.75", 0.30000000000000004: "x 0.3 → 0.30000000000000004"} {
-		if got := (Change{"x", results.Cell{Value: 0.3}, results.Cell{Value: after}}).String(); got != want {
+		if got := (diff.Change{Name: "x", Before: 0.3, After: after}).String(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

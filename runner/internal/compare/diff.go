@@ -2,176 +2,242 @@ package compare
 
 import (
 	"cmp"
+	"os"
 	"slices"
-	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/xp/xp/runner/diff"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/spec"
 )
 
-// Diff is how one version differs from another.
-type Diff struct {
-	Before        string      `json:"before"`
-	After         string      `json:"after,omitempty"`
-	SameSpec      bool        `json:"same_spec"`
-	Params        []Change    `json:"params"` // those that changed alike at every point
-	PointsAdded   []string    `json:"points_added"`
-	PointsRemoved []string    `json:"points_removed"`
-	Causes        []*Cause    `json:"causes"`
-	Points        []PointDiff `json:"points"`
-}
-
-// Cause is a stage whose outputs differ although those of the stages that it needs do not.
-type Cause struct {
-	Stage   string   `json:"stage"`
-	Reasons []string `json:"reasons"`
-	Points  int      `json:"points"`
-}
-
-// PointDiff is what differs at one point, or in the summary.
-type PointDiff struct {
-	Point   string       `json:"point"`
-	Changes []Change     `json:"changes"` // parameters, metrics and status
-	Outputs []OutputDiff `json:"outputs"`
-}
-
-// OutputDiff is one output that differs.
-type OutputDiff struct {
-	Output string     `json:"output"` // stage.output
-	Type   string     `json:"type"`
-	Change string     `json:"change"`          // added, removed or changed
-	Value  *Change    `json:"value,omitempty"` // of a number, text or truth value
-	Files  []string   `json:"files,omitempty"` // the saved files that differ
-	Rows   *TableDiff `json:"rows,omitempty"`
-}
-
-// Empty reports whether the versions have the same points, outputs and metrics.
-func (d *Diff) Empty() bool {
-	return len(d.Params)+len(d.PointsAdded)+len(d.PointsRemoved)+len(d.Points) == 0
-}
-
+// differ compares two versions.
 type differ struct {
-	*Diff
+	*diff.Diff
 	before, after version
-	needs         map[string][]string
-	anyPoint      map[string]bool // the stages that differ at some point, and "sweep" if the points do
+	// tolerance is the relative difference that numbers may have. With none, files must be the same bytes.
+	tolerance float64
+
+	needs     map[string][]string
+	differing map[string]bool // the stages that differ at some point, and the sweep table if the points do
+	readsDiff map[[2]digest.Hash][]string
 }
 
-// Versions compares two versions.
-func Versions(before, after results.Version) (*Diff, error) {
-	was, err := before.Manifest()
-	if err != nil {
-		return nil, err
+// version is one side of a comparison.
+type version struct {
+	*results.Manifest
+	folder  results.Version
+	matcher *Matcher
+}
+
+// Versions compares two versions. Numbers that differ by no more than tolerance, relatively, count as equal.
+func Versions(before, after results.Version, tolerance float64) (*diff.Diff, error) {
+	d := &differ{
+		Diff: &diff.Diff{
+			Before: string(before), After: string(after),
+			PointsAdded: []string{}, PointsRemoved: []string{}, Causes: []*diff.Cause{}, Points: []diff.Point{},
+		},
+		before:    version{folder: before},
+		after:     version{folder: after},
+		tolerance: tolerance,
+		needs:     map[string][]string{},
+		differing: map[string]bool{},
+		readsDiff: map[[2]digest.Hash][]string{},
 	}
-	is, err := after.Manifest()
-	if err != nil {
+	if err := d.read(); err != nil {
 		return nil, err
-	}
-	d := differ{
-		Diff:   &Diff{Before: string(before), After: string(after), PointsAdded: []string{}, PointsRemoved: []string{}, Causes: []*Cause{}, Points: []PointDiff{}},
-		before: newVersion(before, was, is), after: newVersion(after, is, was), needs: map[string][]string{}, anyPoint: map[string]bool{},
 	}
 	d.SameSpec = d.before.SpecHash == d.after.SpecHash
 	for _, stage := range slices.Concat(d.before.Stages, d.after.Stages) {
 		d.needs[stage.Name] = stage.Needs
 	}
-	for _, point := range d.before.Points {
-		if d.after.twin(d.before.Manifest, point) == nil {
-			d.PointsRemoved = append(d.PointsRemoved, d.before.label(point))
-		}
-	}
-	d.Params = changes(d.before.SharedParams(), d.after.SharedParams())
-	if len(was.Points) > 1 || len(is.Points) > 1 { // what only one of them sweeps shows in the points
-		d.Params = slices.DeleteFunc(d.Params, func(c Change) bool {
-			return slices.Contains(d.after.swept, c.Name) || variesIn(was, c.Name) || variesIn(is, c.Name)
-		})
-	}
-	for _, point := range d.after.Points {
-		if twin := d.before.twin(d.after.Manifest, point); twin == nil {
-			d.PointsAdded = append(d.PointsAdded, d.after.label(point))
-		} else {
-			d.point(point.Label, twin, point)
-		}
-	}
-	d.anyPoint["sweep"] = !d.Empty()
-	for _, stage := range d.after.Stages {
-		d.anyPoint[stage.Name] = d.anyPoint[stage.Name] || !stage.InSummary && len(d.PointsAdded)+len(d.PointsRemoved) > 0
-	}
-	none := &results.Point{Status: results.OK}
-	d.point("summary", cmp.Or(d.before.Summary, none), cmp.Or(d.after.Summary, none))
+	d.compareSharedParams()
+	d.comparePoints()
+	d.compareSummaries()
 	return d.Diff, nil
 }
 
-// variesIn reports whether a parameter differs between a manifest's points.
-func variesIn(m *results.Manifest, name string) bool {
-	_, has := m.Points[0].Params.Get(name)
-	_, shared := m.SharedParams().Get(name)
-	return has && !shared
+func (d *differ) read() error {
+	var group errgroup.Group
+	for _, side := range []*version{&d.before, &d.after} {
+		group.Go(func() (err error) {
+			side.Manifest, err = side.folder.Manifest()
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	d.before.matcher = NewMatcher(d.before.Manifest, d.after.PointCount, d.after.Swept)
+	d.after.matcher = NewMatcher(d.after.Manifest, d.before.PointCount, d.before.Swept)
+	return nil
 }
 
-// label names a point. One that is no part of a sweep is named by what the other version sweeps.
-func (s side) label(point *results.Point) string {
-	if point.Label != "" {
-		return point.Label
+func (d *differ) compareSharedParams() {
+	was, is := d.before.SharedParams(), d.after.SharedParams()
+	d.Params = d.paramChanges(was, is)
+	if d.before.PointCount == 1 && d.after.PointCount == 1 {
+		return
 	}
-	var parts []string
-	for _, name := range s.swept {
-		value, _ := point.Params.Get(name)
-		parts = append(parts, name+"="+show(value))
+	varies := func(side version, shared results.Pairs[any], name string) bool {
+		_, has := side.Point(0).Params.Get(name)
+		_, isShared := shared.Get(name)
+		return has && !isShared
 	}
-	return strings.Join(parts, ",")
-}
-
-func (d *differ) point(label string, before, after *results.Point) {
-	found := PointDiff{Point: label, Changes: changes(before.Params, after.Params), Outputs: []OutputDiff{}}
-	found.Changes = slices.DeleteFunc(found.Changes, func(c Change) bool {
-		return slices.ContainsFunc(d.Params, func(shared Change) bool { return shared.Name == c.Name })
+	// What only one of them sweeps shows in the points.
+	d.Params = slices.DeleteFunc(d.Params, func(c diff.Change) bool {
+		return slices.Contains(d.after.matcher.swept, c.Name) || varies(d.before, was, c.Name) || varies(d.after, is, c.Name)
 	})
-	found.Changes = append(found.Changes, changes(before.Metrics, after.Metrics)...)
-	if before.Status != after.Status {
-		found.Changes = append(found.Changes, Change{"status", results.Cell{Value: string(before.Status)}, results.Cell{Value: string(after.Status)}})
+}
+
+func (d *differ) paramChanges(before, after results.Pairs[any]) []diff.Change {
+	if d.sameEncoding() {
+		return changes(before, after, identical)
 	}
-	differs, seen := map[string]bool{}, map[string]bool{}
+	// The first manifests wrote 1.0 as 1, sorted the keys of maps, and listed only those lists and maps that were swept.
+	return changes(before, after, func(a, b any) bool { return !eval.Single(a) || !eval.Single(b) || alike(a, b, 0) })
+}
+
+func (d *differ) sameEncoding() bool { return d.before.Encoding == d.after.Encoding }
+
+func (d *differ) comparePoints() {
+	for point := range d.before.Points() {
+		if d.after.matcher.Twin(point) == nil {
+			d.PointsRemoved = append(d.PointsRemoved, d.before.matcher.label(point))
+		}
+	}
+	for point := range d.after.Points() {
+		d.noteAccepted(point)
+		if twin := d.before.matcher.Twin(point); twin != nil {
+			d.comparePoint(point.Label, twin, point)
+		} else {
+			d.PointsAdded = append(d.PointsAdded, d.after.matcher.label(point))
+		}
+	}
+}
+
+func (d *differ) compareSummaries() {
+	d.differing[spec.SweepTable] = !d.Empty()
+	for _, stage := range d.after.Stages {
+		if !stage.InSummary && len(d.PointsAdded)+len(d.PointsRemoved) > 0 {
+			d.differing[stage.Name] = true
+		}
+	}
+	none := &results.Point{Index: results.InSummary, Status: results.OK}
+	after := cmp.Or(d.after.Summary, none)
+	d.noteAccepted(after)
+	d.comparePoint("summary", cmp.Or(d.before.Summary, none), after)
+}
+
+func (d *differ) noteAccepted(point *results.Point) {
+	for _, step := range point.Steps {
+		if step.Run != nil && step.Run.Accepted != nil {
+			d.Accepted = addNew(d.Accepted, step.Stage+": "+step.Run.Accepted.String())
+		}
+	}
+}
+
+func (d *differ) comparePoint(label string, before, after *results.Point) {
+	found := diff.Point{Point: label, Outputs: []diff.Output{}}
+	found.Changes = slices.DeleteFunc(d.paramChanges(before.Params, after.Params), func(c diff.Change) bool {
+		return slices.ContainsFunc(d.Params, func(shared diff.Change) bool { return shared.Name == c.Name })
+	})
+	found.Changes = append(found.Changes, changes(before.Metrics, after.Metrics, d.alike)...)
+	if before.Status != after.Status {
+		found.Changes = append(found.Changes, diff.Change{Name: "status", Before: string(before.Status), After: string(after.Status)})
+	}
+	differs := map[string]bool{} // for each stage of the point so far
 	for _, step := range slices.Concat(after.Steps, before.Steps) {
-		if seen[step.Stage] {
+		if _, seen := differs[step.Stage]; seen {
 			continue
 		}
-		seen[step.Stage] = true
-		outputs := d.outputs(step.Stage, before, after)
+		outputs := d.compareOutputs(step.Stage, before, after)
+		differs[step.Stage] = len(outputs) > 0
 		if len(outputs) == 0 {
 			continue
 		}
-		found.Outputs, differs[step.Stage] = append(found.Outputs, outputs...), true
-		follows := slices.ContainsFunc(d.needs[step.Stage], func(name string) bool { return differs[name] || !seen[name] && d.anyPoint[name] })
-		if !follows {
-			d.blame(step.Stage, d.before.run(before, step.Stage), d.after.run(after, step.Stage))
+		found.Outputs = append(found.Outputs, outputs...)
+		if !d.followsAnother(step.Stage, differs) {
+			d.blame(step.Stage, runOf(before, step.Stage), runOf(after, step.Stage))
 		}
 	}
-	for stage := range differs {
-		d.anyPoint[stage] = true
+	for stage, here := range differs {
+		d.differing[stage] = d.differing[stage] || here
 	}
 	if len(found.Changes)+len(found.Outputs) > 0 {
 		d.Points = append(d.Points, found)
 	}
 }
 
+// followsAnother reports whether a stage needs one that differs: at this point or, for the summary, at any.
+func (d *differ) followsAnother(stage string, differsHere map[string]bool) bool {
+	return slices.ContainsFunc(d.needs[stage], func(name string) bool {
+		if differs, isHere := differsHere[name]; isHere {
+			return differs
+		}
+		return d.differing[name]
+	})
+}
+
 func (d *differ) blame(stage string, before, after *results.Run) {
-	var reasons []string
+	i := slices.IndexFunc(d.Causes, func(c *diff.Cause) bool { return c.Stage == stage })
+	if i < 0 {
+		i = len(d.Causes)
+		d.Causes = append(d.Causes, &diff.Cause{Stage: stage})
+	}
+	d.Causes[i].Reasons = addNew(d.Causes[i].Reasons, d.whyDifferent(before, after)...)
+	d.Causes[i].Points++
+}
+
+func (d *differ) whyDifferent(before, after *results.Run) []string {
 	switch {
 	case before == nil:
-		reasons = []string{"it is new"}
+		return []string{"it is new"}
 	case after == nil:
-		reasons = []string{"it is gone"}
+		return []string{"it is gone"}
 	case before.Key != after.Key:
-		reasons = Reasons(before, after, d.after.Paths)
-	case before.Error != "" || after.Error != "":
-		reasons = []string{"it failed in one of them"}
-	default:
-		reasons = []string{"the same settings and inputs gave other outputs"}
+		return Reasons(before, after, d.after.Paths)
 	}
-	i := slices.IndexFunc(d.Causes, func(c *Cause) bool { return c.Stage == stage })
-	if i < 0 {
-		i, d.Causes = len(d.Causes), append(d.Causes, &Cause{Stage: stage})
+	if changed := d.changedReads(before.Reads, after.Reads); changed != nil {
+		return changed
 	}
-	d.Causes[i].Reasons = addNew(d.Causes[i].Reasons, reasons...)
-	d.Causes[i].Points++
+	if before.Error != "" || after.Error != "" {
+		return []string{"it failed in one of them"}
+	}
+	return []string{"the same settings and inputs gave other outputs"}
+}
+
+func (d *differ) changedReads(before, after *results.Reads) []string {
+	if before == nil || after == nil || before.Set == after.Set {
+		return nil
+	}
+	pair := [2]digest.Hash{before.Set, after.Set}
+	if _, known := d.readsDiff[pair]; !known {
+		d.readsDiff[pair] = describeReadsDiff(d.before.readSet(before.Set), d.after.readSet(after.Set))
+	}
+	return d.readsDiff[pair]
+}
+
+func describeReadsDiff(before, after *reads.Set) (changed []string) {
+	if before == nil || after == nil {
+		return []string{"what it read changed"}
+	}
+	for _, change := range reads.Diff(before, after) {
+		changed = addNew(changed, change.String())
+	}
+	return changed
+}
+
+// readSet returns nil if the version has lost the set.
+func (v version) readSet(hash digest.Hash) *reads.Set {
+	text, err := os.ReadFile(v.folder.Path(results.ReadsFile(hash)))
+	if err != nil {
+		return nil
+	}
+	set, _ := reads.Decode(text)
+	return set
 }

@@ -2,110 +2,185 @@ package compare
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 )
 
 // Outlook is what a run would do with one stage.
 type Outlook struct {
-	Stage   string   `json:"stage"`
-	Use     string   `json:"use"`
-	Run     int      `json:"run"`      // distinct keys that are not in the cache
-	Cached  int      `json:"cached"`   // distinct keys that are
-	Waiting int      `json:"waiting"`  // points at which its key depends on a stage that would run
-	LeftOut int      `json:"left_out"` // points at which it does not run
+	Stage   string `json:"stage"`
+	Use     string `json:"use"`
+	Run     int    `json:"run"`      // distinct keys that would be computed
+	Cached  int    `json:"cached"`   // distinct keys that would not
+	Waiting int    `json:"waiting"`  // distinct keys that are computed only if a stage before them gives other outputs
+	LeftOut int    `json:"left_out"` // points at which it does not run
+
+	// Seconds is how long those that would run took before, as far as is known. MaySeconds is the same for the waiting.
+	Seconds    float64 `json:"seconds"`
+	MaySeconds float64 `json:"may_seconds"`
+
 	Reasons []string `json:"reasons,omitempty"`
 	After   []string `json:"after,omitempty"` // the stages that it waits for
 	Errors  []string `json:"errors,omitempty"`
 }
 
-// Forecast explains a dry run, in the order of its graph, by comparing it with the last real one, which may be nil.
-func Forecast(last, next *results.Manifest, forced []string) []*Outlook {
-	if last == nil {
-		last = new(results.Manifest)
+// forecaster explains a dry run.
+type forecaster struct {
+	next    *results.Manifest
+	forced  []string
+	history func() *history // nil from it if there is no earlier version
+
+	order    []*Outlook
+	outlooks map[string]*Outlook
+	counted  map[stageKey]bool
+}
+
+type stageKey struct {
+	outlook *Outlook
+	key     digest.Short
+}
+
+// history is the last real run.
+type history struct {
+	*Matcher
+	meanSeconds map[string]float64 // by stage
+}
+
+// Forecast explains a dry run, in the order of its graph, by comparing it with a version, which may be "".
+// That is read only if something would run.
+func Forecast(last results.Version, next *results.Manifest, forced []string) []*Outlook {
+	f := &forecaster{
+		next:     next,
+		forced:   forced,
+		history:  sync.OnceValue(func() *history { return readHistory(last, next) }),
+		outlooks: map[string]*Outlook{},
+		counted:  map[stageKey]bool{},
 	}
-	before, after := index(last, next), index(next, last)
-	var order []*Outlook
-	outlooks, counted := map[string]*Outlook{}, map[string]map[digest.Hash]bool{}
-	for _, point := range next.AllPoints() {
-		for _, step := range point.Steps {
-			o := outlooks[step.Stage]
-			if o == nil {
-				o = &Outlook{Stage: step.Stage}
-				order, outlooks[step.Stage], counted[step.Stage] = append(order, o), o, map[digest.Hash]bool{}
-			}
-			run := after.runs[step.Key]
-			switch {
-			case step.LeftOut == string(plan.Later):
-				o.Waiting++
-			case step.LeftOut != "":
-				o.LeftOut++
-			case run == nil || run.Error != "":
-				o.Errors = addNew(o.Errors, errorsOf(point, step.Stage)...)
-			case counted[step.Stage][step.Key]:
-			case !run.Pending:
-				o.Cached++
-			case slices.Contains(forced, step.Stage):
-				o.Run, o.Reasons = o.Run+1, []string{"forced"}
-			default:
-				o.Run, o.Reasons = o.Run+1, addNew(o.Reasons, before.whyRun(next, point, step.Stage, run)...)
-			}
-			counted[step.Stage][step.Key] = true
+	for point := range next.AllPoints() {
+		for i := range point.Steps {
+			f.addStep(point, &point.Steps[i])
 		}
 	}
 	for _, stage := range next.Stages {
-		o := outlooks[stage.Name]
-		o.Use = stage.Use
-		for _, name := range stage.Needs {
-			if needed := outlooks[name]; o.Waiting > 0 && (needed == nil || needed.Run+needed.Waiting > 0) {
-				o.After = append(o.After, name)
+		if o := f.outlooks[stage.Name]; o != nil {
+			o.Use = stage.Use
+			o.After = f.awaited(o, stage.Needs)
+		}
+	}
+	return f.order
+}
+
+func readHistory(version results.Version, next *results.Manifest) *history {
+	last, err := version.Manifest()
+	if err != nil {
+		return nil
+	}
+	h := &history{NewMatcher(last, next.PointCount, next.Swept), map[string]float64{}}
+	counts := map[string]float64{}
+	for point := range last.AllPoints() {
+		for _, step := range point.Steps {
+			if step.Run != nil && step.Run.Error == "" {
+				counts[step.Stage]++
+				h.meanSeconds[step.Stage] += (step.Run.Seconds - h.meanSeconds[step.Stage]) / counts[step.Stage]
 			}
 		}
 	}
-	return order
+	return h
 }
 
-func (s side) whyRun(next *results.Manifest, point *results.Point, stage string, run *results.Run) []string {
-	twin := s.twin(next, point)
-	was := s.run(twin, stage)
+func (f *forecaster) addStep(point *results.Point, step *results.Step) {
+	o := f.outlooks[step.Stage]
+	if o == nil {
+		o = &Outlook{Stage: step.Stage}
+		f.outlooks[step.Stage] = o
+		f.order = append(f.order, o)
+	}
+	for _, failure := range point.Failures {
+		if failure.What == step.Stage {
+			o.Errors = addNew(o.Errors, failure.Message)
+			return
+		}
+	}
+	if step.Run == nil {
+		o.LeftOut++
+		return
+	}
+	key := stageKey{o, step.Key.Short()}
+	if f.counted[key] {
+		return
+	}
+	f.counted[key] = true
+	if !step.Waits() {
+		o.Cached++
+		return
+	}
+	why := f.whyRun(point, step)
+	if why == nil {
+		o.Waiting++
+		o.MaySeconds += f.expectedSeconds(point, step)
+		return
+	}
+	o.Run++
+	o.Seconds += f.expectedSeconds(point, step)
+	o.Reasons = addNew(o.Reasons, why...)
+}
+
+// whyRun returns nil for a step that runs only if its inputs come out differently.
+func (f *forecaster) whyRun(point *results.Point, step *results.Step) []string {
+	if slices.Contains(f.forced, step.Stage) {
+		return []string{"forced"}
+	}
+	last := f.history()
+	var twin *results.Point
+	if last != nil {
+		twin = last.Twin(point)
+	}
+	was := runOf(twin, step.Stage)
+	if step.State == results.Blocked {
+		if was == nil || step.LeftOut != "" { // in the second case its settings are not known yet
+			return nil
+		}
+		return reasons(was, step.Run, f.next.Paths, false)
+	}
 	switch {
-	case len(s.Points) == 0:
+	case step.Run.Outdated != nil:
+		return step.Run.Outdated
+	case last == nil:
 		return []string{"no earlier version"}
-	case twin == nil && point != next.Summary:
+	case twin == nil && point.Index != results.InSummary:
 		return []string{"new point"}
 	case was == nil:
 		return []string{"not in the last version"}
-	case was.Key != run.Key:
-		return Reasons(was, run, next.Paths)
+	case was.Key != step.Key:
+		return Reasons(was, step.Run, f.next.Paths)
 	case was.Error != "":
 		return []string{"failed last time"}
+	case was.Unstable:
+		return []string{"something changed while it last ran"}
 	}
 	return []string{"no longer in the cache"}
 }
 
-func errorsOf(point *results.Point, stage string) (messages []string) {
-	for _, text := range point.Errors {
-		if message, own := strings.CutPrefix(text, stage+": "); own {
-			messages = append(messages, message)
-		}
+func (f *forecaster) expectedSeconds(point *results.Point, step *results.Step) float64 {
+	last := f.history()
+	if step.Run.Seconds > 0 || last == nil { // the cache knows how long this very recipe took
+		return step.Run.Seconds
 	}
-	return messages
+	if was := runOf(last.Twin(point), step.Stage); was != nil && was.Error == "" {
+		return was.Seconds
+	}
+	return last.meanSeconds[step.Stage]
 }
 
-// maxReasons keeps a sweep, whose points may each have their own, from listing them all.
-const maxReasons = 6
-
-func addNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if len(list) == maxReasons && !slices.Contains(list, item) {
-			item = "…"
-		}
-		if len(list) <= maxReasons && !slices.Contains(list, item) {
-			list = append(list, item)
+// awaited returns those of a stage's needs that it waits for.
+func (f *forecaster) awaited(o *Outlook, needs []string) (names []string) {
+	for _, name := range needs {
+		needed := f.outlooks[name] // nil for the sweep table
+		if o.Waiting > 0 && (needed == nil || needed.Run+needed.Waiting > 0) {
+			names = append(names, name)
 		}
 	}
-	return list
+	return names
 }

@@ -1,152 +1,154 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/csv"
+	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/xp/xp/runner/diff"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
 
-// version is a side whose files can be read.
-type version struct {
-	side
-	folder results.Version
-	hashes map[string]digest.Hash
-}
-
-func newVersion(folder results.Version, m, other *results.Manifest) version {
-	v := version{index(m, other), folder, make(map[string]digest.Hash, len(m.Files))}
-	for _, file := range m.Files {
-		v.hashes[file.Label] = file.Value
-	}
-	return v
-}
-
-func (v version) outputs(point *results.Point, stage string) (outputs results.Pairs[digest.Hash], named map[string]results.Output) {
-	named = map[string]results.Output{}
-	if run := v.run(point, stage); run != nil {
-		for _, output := range run.Outputs {
-			outputs.Add(output.Name, output.Hash)
-			named[output.Name] = output
+// outputsOf returns the hashes of a step's outputs, by name.
+func outputsOf(step *results.Step) (hashes results.Pairs[digest.Hash]) {
+	if step != nil && step.Run != nil {
+		for _, output := range step.Run.Outputs {
+			hashes.Add(output.Name, output.Hash)
 		}
 	}
-	return outputs, named
+	return hashes
 }
 
-// files returns the hashes of an output's saved files, by their paths from the point's folder.
-func (v version) files(point *results.Point, stage, output string) (files results.Pairs[digest.Hash]) {
-	for _, file := range point.Step(stage).Files {
-		if file.Output == output {
-			files.Add(strings.TrimPrefix(file.Path, v.Folder(point)+"/"), v.hashes[file.Path])
-		}
+// savedFiles returns an output's files, by their paths from the point's folder.
+func (v version) savedFiles(point *results.Point, stage, output string) map[string]results.File {
+	files := map[string]results.File{}
+	for _, file := range point.Step(stage).FilesOf(output) {
+		files[strings.TrimPrefix(file.Path, v.Folder(point)+"/")] = file
 	}
 	return files
 }
 
-func (d *differ) outputs(stage string, before, after *results.Point) (found []OutputDiff) {
-	hashesBefore, was := d.before.outputs(before, stage)
-	hashesAfter, is := d.after.outputs(after, stage)
-	for _, change := range changes(hashesBefore, hashesAfter) {
-		name := change.Name
-		diff := OutputDiff{Output: stage + "." + name, Type: is[name].Type, Change: "changed"}
+func (d *differ) compareOutputs(stage string, before, after *results.Point) (found []diff.Output) {
+	for _, change := range changes(outputsOf(before.Step(stage)), outputsOf(after.Step(stage)), identical) {
+		was, is := before.Step(stage).Output(change.Name), after.Step(stage).Output(change.Name)
+		output := diff.Output{Output: stage + "." + change.Name, Type: cmp.Or(is, was).Type, Change: "changed"}
 		switch {
-		case change.Before.Value == nil:
-			diff.Change = "added"
-		case change.After.Value == nil:
-			diff.Change, diff.Type = "removed", was[name].Type
-		case is[name].Value.Value != nil:
-			diff.Value = &Change{diff.Output, was[name].Value, is[name].Value}
+		case was == nil:
+			output.Change = "added"
+		case is == nil:
+			output.Change = "removed"
+		case is.Value.Value != nil:
+			if d.alike(was.Value.Value, is.Value.Value) {
+				continue
+			}
+			output.Value = &diff.Change{Name: output.Output, Before: was.Value.Value, After: is.Value.Value}
 		default:
-			d.savedFiles(&diff, before, after, d.before.files(before, stage, name), d.after.files(after, stage, name))
+			filesBefore := d.before.savedFiles(before, stage, change.Name)
+			filesAfter := d.after.savedFiles(after, stage, change.Name)
+			if !d.compareFiles(&output, filesBefore, filesAfter) {
+				continue
+			}
 		}
-		found = append(found, diff)
+		found = append(found, output)
 	}
 	return found
 }
 
-func (d *differ) savedFiles(diff *OutputDiff, before, after *results.Point, was, is results.Pairs[digest.Hash]) {
-	if len(was) == 0 || len(is) == 0 {
-		return
-	}
-	hashes := map[string]digest.Hash{}
-	for _, file := range was {
-		hashes[file.Label] = file.Value
-	}
-	for _, file := range is {
-		if hashes[file.Label] != file.Value {
-			diff.Files = append(diff.Files, file.Label)
+// compareFiles fills in how the files of an output differ, whose hashes do. It reports whether that counts.
+// Hashes say nothing between two encodings, and with a tolerance they are not enough. The files decide then.
+func (d *differ) compareFiles(output *diff.Output, before, after map[string]results.File) (counts bool) {
+	byHash := d.sameEncoding() && d.tolerance == 0
+	if len(before) == 0 || len(after) == 0 {
+		if d.tolerance > 0 {
+			d.Uncompared = addNew(d.Uncompared, output.Output)
 		}
-		delete(hashes, file.Label)
+		return byHash
 	}
-	for _, file := range was {
-		if _, gone := hashes[file.Label]; gone {
-			diff.Files = append(diff.Files, file.Label)
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	for _, name := range slices.Sorted(maps.Keys(both)) {
+		was, had := before[name]
+		is, has := after[name]
+		switch {
+		case had != has && !d.sameEncoding(): // the first versions converted some files, and renamed them
+		case had != has || was.Link != is.Link:
+			output.Files = append(output.Files, name)
+		case was.Hash != is.Hash && (byHash || d.filesDiffer(output.Output, was.Path, is.Path)):
+			output.Files = append(output.Files, name)
 		}
 	}
-	if diff.Type == stages.TableType.Name {
-		diff.Rows = diffTables(d.before.table(before, was[0].Label), d.after.table(after, is[0].Label))
+	if output.Type == stages.TableType.Name && len(output.Files) == 1 {
+		name := output.Files[0]
+		output.Rows = diffTables(d.before.table(before[name].Path), d.after.table(after[name].Path))
 	}
+	return byHash || len(output.Files) > 0
 }
 
-// table reads a saved table, or returns nil if that cannot be done.
-func (v version) table(point *results.Point, name string) [][]string {
-	file, err := os.Open(v.folder.Path(v.Folder(point) + "/" + name))
+// filesDiffer compares the numbers in two files whose bytes differ.
+func (d *differ) filesDiffer(output, before, after string) bool {
+	same, canTell := sameNumbers(d.before.folder.Path(before), d.after.folder.Path(after), d.tolerance)
+	if !canTell && d.tolerance > 0 {
+		d.Uncompared = addNew(d.Uncompared, output)
+		return false
+	}
+	return !same
+}
+
+// table reads a saved table, or returns nil if it is not plain CSV or TSV.
+func (v version) table(name string) [][]string {
+	file, err := os.Open(v.folder.Path(name))
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	records, _ := csv.NewReader(file).ReadAll()
+	reader := csv.NewReader(file)
+	switch path.Ext(name) {
+	case ".csv":
+	case ".tsv":
+		reader.Comma = '\t'
+	default:
+		return nil
+	}
+	records, _ := reader.ReadAll()
 	return records
 }
 
-// TableDiff is the rows that only one of two tables has.
-type TableDiff struct {
-	Columns      []string `json:"columns"`
-	ColumnsWere  []string `json:"columns_were,omitempty"`
-	RemovedCount int      `json:"removed_count"`
-	AddedCount   int      `json:"added_count"`
-	Removed      []Row    `json:"removed"` // the first of them
-	Added        []Row    `json:"added"`
-}
-
-// Row is a table's row, with its position from 0.
-type Row struct {
-	Index int      `json:"index"`
-	Cells []string `json:"cells"`
-}
-
-func diffTables(before, after [][]string) *TableDiff {
+func diffTables(before, after [][]string) *diff.Table {
 	if len(before) == 0 || len(after) == 0 {
 		return nil
 	}
-	diff := &TableDiff{Columns: after[0]}
+	table := &diff.Table{Columns: after[0]}
 	if !slices.Equal(before[0], after[0]) {
-		diff.ColumnsWere = before[0]
+		table.ColumnsWere = before[0]
 	}
-	diff.Removed, diff.RemovedCount = missing(before[1:], after[1:])
-	diff.Added, diff.AddedCount = missing(after[1:], before[1:])
-	return diff
+	table.Removed, table.RemovedCount = missing(before[1:], after[1:])
+	table.Added, table.AddedCount = missing(after[1:], before[1:])
+	return table
 }
 
 // missing returns the first of the rows that others lacks, and how many there are.
-func missing(rows, others [][]string) (first []Row, count int) {
+func missing(rows, others [][]string) (first []diff.Row, count int) {
 	const listed = 100
-	first = []Row{}
+	first = []diff.Row{}
 	spare := map[string]int{}
 	for _, row := range others {
 		spare[strings.Join(row, "\x00")]++
 	}
 	for i, row := range rows {
 		text := strings.Join(row, "\x00")
-		if spare[text]--; spare[text] >= 0 {
+		if spare[text] > 0 {
+			spare[text]--
 			continue
 		}
-		if count++; count <= listed {
-			first = append(first, Row{i, row})
+		count++
+		if count <= listed {
+			first = append(first, diff.Row{Index: i, Cells: row})
 		}
 	}
 	return first, count

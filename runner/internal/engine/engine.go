@@ -1,214 +1,195 @@
-// Package engine executes a plan: it keys each step, takes what the cache has, and computes the rest in parallel.
+// Package engine turns a plan into actions, and their outcomes into records.
 //
-// A step's key is made from its inputs' content, so it is known only once they are. Each distinct key is obtained once in a run.
-// When a cached value turns out to be damaged, its producer is marked and the whole pass starts over; all else is
-// remembered, so only the producer and what its new bytes affect are computed.
+// A point is an action that adds one for each of its steps. A step makes its key from its inputs' hashes, and hands a
+// Job to the Executor, which decides where that runs. When its steps are done, the point is measured, recorded in the
+// manifest, and forgotten. The summary reads the points back from those records.
+//
+// A value is loaded only if something has to be computed from it, so damage may be found late. The key that gave the
+// value is then revoked, and just the points that used that key are queued again.
 package engine
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/graph"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/sched"
+	"github.com/xp/xp/runner/internal/store"
 )
 
-// Options says how to execute.
+// Options says how to run a plan.
 type Options struct {
-	Jobs int // threads
+	Executor Executor
+	Jobs     int // threads
 
-	// Force reports whether a step is computed even if it is cached.
-	Force func(Place) bool
-	// Hold, if set, may keep a step that is not cached from being computed here. With ErrPending its run is Pending and what
-	// needs it waits. With any other error it fails, and a *Failed brings the notes and log of a failure elsewhere.
-	Hold func(Place) error
-	// Answer, if set, stands between stages and what they ask about the machine. To a probe it may return ErrPending.
-	Answer func(Question) (string, error)
+	Source  string // the spec's file, absolute
+	Results string // the results folder, absolute, whose versions supply what the cache lacks
+
+	Force  []string // stages to compute even if they are cached
+	Resume []string // stages that may go on from a checkpoint which other code left
+	Only   []string // if given, only these stages run, and what they need
+
+	// OnNode means that this is a cluster's node, which also checks the reads that are local to nodes.
+	OnNode bool
+
+	Listener Listener
 }
 
-// Place is a stage at a point.
-type Place struct {
-	Point int // or InSummary
-	Stage string
+// Listener hears of a run while it goes on. Any of its functions may be nil, and several goroutines call them.
+type Listener struct {
+	// Note is told what the user should know at once.
+	Note func(text string)
+	// Printed is given each line that a command prints.
+	Printed func(stage, point, line string)
+	// Recorded is given each point that has finished.
+	Recorded func(*results.Point)
 }
-
-// InSummary is the Point of a summary stage.
-const InSummary = -1
-
-// ErrPending means that a step is left for later, or for another machine.
-var ErrPending = errors.New("it has not run yet")
-
-// Failed is a step's failure, in a form that can be handed from one process to another.
-type Failed struct {
-	Message string
-	Entry   cache.Entry // its notes, log and time
-}
-
-func (f *Failed) Error() string { return f.Message }
 
 // Engine is one run of one plan.
 type Engine struct {
 	plan    *plan.Plan
 	cache   *cache.Cache
 	options Options
-	sched   *sched.Scheduler
-	host    host
-	paths   paths
-	values  values
-	tracker tracker
 
-	summaryResults []Result
-	pinning        sync.Once
+	scheduler *sched.Scheduler
+	graph     *graph.Graph // while points run or are saved
+	manifest  *results.Manifest
+	overview  *results.Overview
 
-	mu        sync.Mutex
-	runs      map[digest.Hash]*run
-	damaged   map[digest.Hash]bool  // keys whose entries cannot be trusted
-	unsavable map[digest.Hash]error // keys whose outputs could not be exported
-	needs     map[string][]string   // the stages that each stage reads, at any point
+	outcomes *outcomes
+	values   *values
+	paths    *paths
+	finder   *finder
+	host     *host
+	causes   *causes
+	tracker  *tracker
+	needs    *needs
+	wanted   map[string]bool // the stages that Only asks for; nil for all
+	specHash digest.Hash
+
+	// changesLoans holds the stages that have changed a lent file. They get copies from then on, or each repair
+	// of that file would be undone.
+	changesLoans sync.Map
 }
 
-// New returns an engine that is ready to Execute.
+// New returns an engine that has run nothing yet.
 func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 	memory, err := machine.Memory()
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{
-		plan: p, cache: c, options: options,
-		sched: sched.New(sched.Machine{Threads: options.Jobs, Memory: memory, GPUs: machine.GPUs}),
-		host:  host{cache: c, answer: options.Answer}, paths: paths{cache: c},
-		runs: map[digest.Hash]*run{}, damaged: map[digest.Hash]bool{}, unsavable: map[digest.Hash]error{}, needs: map[string][]string{},
-	}, nil
+	e := &Engine{
+		plan:      p,
+		cache:     c,
+		options:   options,
+		scheduler: sched.New(sched.Machine{Threads: options.Jobs, Memory: memory, GPUs: machine.GPUs}),
+		paths:     newPaths(p, c),
+		causes:    newCauses(),
+		tracker:   new(tracker),
+		needs:     new(needs),
+		wanted:    wantedStages(p, options.Only),
+		specHash:  digest.Sum(p.Spec.Canonical()),
+	}
+	e.Restart()
+	return e, nil
 }
 
-// Execute runs every point and then the summary, and calls finish with what came of them. Failed stages are
-// in the manifest, not errors. finish may call Export or Value, and is called again if those meet a damaged value.
-// Each call looks at the cache afresh.
-func (e *Engine) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
-	clear(e.runs)
-	return e.repairing(func() error {
-		m, err := e.pass(ctx)
-		if err != nil {
+// Run runs every point and then the summary. Failed stages are in the manifest, and are no errors.
+//
+// If Save or Value has met a damaged value since the last call, only what rests on that value is run.
+func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
+	defer e.openGraph(ctx)()
+	e.paths.hashAll() // now, so that a version also lists the paths of stages that never start
+	top := e.topExperiment()
+	err := e.Repairing(func() error {
+		queue := e.unrecordedPoints()
+		e.tracker.startPoints(e.plan.Count(), e.plan.Count()-len(queue))
+		if err := top.runPoints(ctx, queue); err != nil {
 			return err
 		}
-		return finish(m)
-	})
-}
-
-// ExecutePoint runs the stages of one point alone, without its metrics. It returns what each stage came to.
-func (e *Engine) ExecutePoint(ctx context.Context, index int) (steps []Result, err error) {
-	err = e.repairing(func() error {
-		g := e.runGraph(ctx, e.plan.Point(index).Steps(), index, nil)
-		steps = g.results()
-		return g.record(new(results.Point))
-	})
-	return steps, err
-}
-
-// Result is what one step came to.
-type Result struct {
-	Stage    string
-	Key      digest.Hash
-	Computed bool    // by this process
-	Waits    bool    // it is pending, or needs a step that is
-	Failed   *Failed `json:",omitempty"`
-}
-
-// SummaryResults returns what the summary's steps came to in the last Execute.
-func (e *Engine) SummaryResults() []Result { return e.summaryResults }
-
-func (e *Engine) repairing(pass func() error) error {
-	// Each pass repairs at least the last damaged stage of every chain.
-	for range 2*len(e.plan.StageNames()) + 3 {
-		e.forget()
-		if err := pass(); !errors.Is(err, cache.ErrDamaged) {
+		if e.outcomes.anyRevoked() {
+			return store.ErrDamaged
+		}
+		if err := top.runSummary(ctx); err != nil || !e.outcomes.anyRevoked() {
 			return err
 		}
-	}
-	return fmt.Errorf("values keep vanishing from the cache in %s, or changing there; check its disk, or use another with --cache", e.cache.Dir)
-}
-
-func (e *Engine) pass(ctx context.Context) (*results.Manifest, error) {
-	m := &results.Manifest{Points: make([]*results.Point, e.plan.Count())}
-	m.Swept = e.plan.Swept
-	e.tracker.start(len(m.Points))
-	for _, use := range e.plan.Paths() {
-		_, _ = e.paths.hash(use.Stage, use.Path) // now, so that a version lists those of stages that never start; an error is the stage's
-	}
-	// The gate lets the earliest points go first, so the many that are open here hold little. They are
-	// open so that points which wait for the same stage do not keep later work from idle threads.
-	var next atomic.Int64
-	var damage atomic.Bool
-	var group errgroup.Group
-	for range min(len(m.Points), max(32, 8*e.options.Jobs)) {
-		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < len(m.Points) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				var err error
-				if m.Points[i], err = e.point(ctx, i); errors.Is(err, cache.ErrDamaged) {
-					damage.Store(true)
-				} else if err != nil {
-					next.Store(int64(len(m.Points)))
-					return err
-				}
-				e.tracker.pointsDone.Add(1)
-			}
-			return ctx.Err()
-		})
-	}
-	err := group.Wait()
-	e.values.unpin()
-	if err == nil && damage.Load() {
-		err = cache.ErrDamaged
-	}
-	if err == nil {
-		m.Summary, err = e.summary(ctx, m)
-	}
+		return store.ErrDamaged
+	})
 	if err != nil {
 		return nil, err
 	}
-	e.describe(m)
-	return m, nil
+	e.describe()
+	return e.manifest, nil
 }
 
-// point runs one point. Its error is one that ends the whole run; a failed stage is in the record.
-func (e *Engine) point(ctx context.Context, index int) (*results.Point, error) {
-	point := e.plan.Point(index)
-	record := &results.Point{Label: point.Label(), Params: results.Pairs[any](point.Params())}
-	g := e.runGraph(ctx, point.Steps(), index, nil)
-	if err := g.record(record); err != nil {
-		return nil, err
-	}
-	return record, e.judge(record, point.Measure, g.view)
+// RunPoint runs the stages of one point alone, without its metrics.
+func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point, err error) {
+	defer e.openGraph(ctx)()
+	top := e.topExperiment()
+	top.unmeasured = true
+	err = e.Repairing(func() error {
+		e.outcomes.takeRevoked()
+		record, err = top.runPoint(ctx, index)
+		return err
+	})
+	return record, err
 }
 
-// forget prepares a pass: what was damaged or pending is asked for again.
-func (e *Engine) forget() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for key, r := range e.runs {
-		if r.Pending || e.damaged[key] || errors.Is(r.err, cache.ErrDamaged) || r.restsOn(e.damaged) {
-			delete(e.runs, key)
-		} else if err := e.unsavable[key]; err != nil {
-			r.fail(err)
+// Restart forgets all that earlier runs have found, since other machines have been at work. The spec's paths keep the
+// hashes and snapshots that they had.
+func (e *Engine) Restart() {
+	e.manifest = results.NewManifest(results.Header{Swept: e.plan.Swept})
+	e.outcomes = newOutcomes()
+	e.values = newValues(e.cache, e.outcomes)
+	e.finder = newFinder(e.cache, e.options)
+	e.host = &host{cache: e.cache, executor: e.options.Executor}
+}
+
+// SetForce replaces the stages that are forced.
+func (e *Engine) SetForce(stages []string) { e.options.Force = stages }
+
+// SnapshotFiles copies the commands' files aside now, and not only when the first stage is computed.
+func (e *Engine) SnapshotFiles() { e.paths.snapshotAll() }
+
+// Repairing calls try again for as long as it meets damaged values, within reason.
+func (e *Engine) Repairing(try func() error) error {
+	// Each try repairs at least the last damaged stage of every chain.
+	for range 2*len(e.plan.StageNames()) + 3 {
+		if err := try(); !errors.Is(err, store.ErrDamaged) {
+			return err
 		}
 	}
-	e.values.forgetDamaged()
-	e.host.agreed.Clear()
+	const message = "values keep vanishing from the cache in %s, or changing there; check its disk, or use another with --cache"
+	return fmt.Errorf(message, e.cache.Dir)
 }
 
-// fatal reports whether an error ends the pass, where most only fail their point.
-func fatal(err error) bool {
-	return errors.Is(err, cache.ErrDamaged) || errors.Is(err, cache.ErrUnwritable) || errors.Is(err, errInterrupted)
+func (e *Engine) openGraph(ctx context.Context) (closeIt func()) {
+	e.graph = graph.New(ctx, e.scheduler)
+	return e.graph.Close
 }
 
-// errInterrupted marks a step that ended because the run's context did, as against its own time limit.
-var errInterrupted = fmt.Errorf("interrupted: %w", context.Canceled)
+// unrecordedPoints returns the points that have no record, or one that rests on a revoked key.
+func (e *Engine) unrecordedPoints() (queue []int) {
+	revoked := e.outcomes.takeRevoked()
+	isRevoked := func(step results.Step) bool { return revoked[step.Key] }
+	for index := range e.plan.Count() {
+		if point := e.manifest.Point(index); point == nil || slices.ContainsFunc(point.Steps, isRevoked) {
+			e.manifest.Forget(index)
+			queue = append(queue, index)
+		}
+	}
+	return queue
+}
+
+// endsRun reports whether an error is more than the failure of one stage.
+func endsRun(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrUnwritable))
+}

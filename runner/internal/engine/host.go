@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +14,7 @@ import (
 	"github.com/xp/xp/runner/internal/plan"
 )
 
-// Question is something that a stage asks about the machine, for its key.
+// Question is something that a stage asks about the machine, for its recipe.
 type Question struct {
 	Stage, Name string
 	Probe       bool                   // only the machine where the stage runs can answer it
@@ -23,15 +23,16 @@ type Question struct {
 
 // host answers what stages ask about the machine, once a run.
 type host struct {
-	cache  *cache.Cache
-	answer func(Question) (string, error) // nil, or Options.Answer
-	own    sync.Map                       // this machine's answers, by name
-	agreed sync.Map                       // those of answer, by stage and name
-	hashes sync.Map                       // *cache.Contents as this run first found them, by path
+	cache    *cache.Cache
+	executor Executor
+
+	own      sync.Map // this machine's answers, by name
+	executed sync.Map // the executor's answers, by stage and name
+	hashed   sync.Map // the *cache.Contents of files as this run first found them, by path
 }
 
-// memoized returns a function that gives what the first find for that key gave.
-func memoized(known *sync.Map, key any, find func() (string, error)) func() (string, error) {
+// once returns a function that gives what the first find for that key gave.
+func once(known *sync.Map, key any, find func() (string, error)) func() (string, error) {
 	first, found := known.Load(key)
 	if !found {
 		first, _ = known.LoadOrStore(key, sync.OnceValues(find))
@@ -39,87 +40,98 @@ func memoized(known *sync.Map, key any, find func() (string, error)) func() (str
 	return first.(func() (string, error))
 }
 
-// witness is the host as one task sees it. It notes what the task's identity rests on.
-type witness struct {
-	*host
-	stage string
-	files []string
-	taken []answered // from Options.Answer, and so perhaps from another machine or day
+// keyRecorder is the stages.Host of one step. It notes what the step's recipe rests on, so that this can be checked
+// when the step runs.
+type keyRecorder struct {
+	host    *host
+	stage   string
+	files   []string
+	answers []answer
 }
 
-type answered struct {
+// answer is what the executor said, which may be true of another machine or another day.
+type answer struct {
 	Question
-	answer string
+	text string
 }
 
-func (w *witness) ask(name string, probe bool, find func() (string, error)) (string, error) {
-	own := memoized(&w.own, name, find)
-	if w.answer == nil {
-		return own()
+func (r *keyRecorder) ask(name string, probe bool, find func() (string, error)) (string, error) {
+	question := Question{Stage: r.stage, Name: name, Probe: probe, Find: once(&r.host.own, name, find)}
+	executor := r.host.executor
+	key := [2]string{r.stage, name}
+	text, err := once(&r.host.executed, key, func() (string, error) { return executor.Answer(question) })()
+	if errors.Is(err, ErrDeferred) {
+		r.host.executed.Delete(key) // a node may have answered by the next time
 	}
-	question := Question{w.stage, name, probe, own}
-	answer, err := memoized(&w.agreed, [2]string{w.stage, name}, func() (string, error) { return w.answer(question) })()
-	w.taken = append(w.taken, answered{question, answer})
-	return answer, err
+	r.answers = append(r.answers, answer{question, text})
+	return text, err
 }
 
-func (w *witness) Once(name string, find func() (string, error)) (string, error) {
-	return w.ask(name, false, find)
+func (r *keyRecorder) Once(name string, find func() (string, error)) (string, error) {
+	return r.ask(name, false, find)
 }
 
-func (w *witness) Probe(name string, find func() (string, error)) (string, error) {
-	return w.ask(name, true, find)
+func (r *keyRecorder) Probe(name string, find func() (string, error)) (string, error) {
+	return r.ask(name, true, find)
 }
 
-func (w *witness) HashFile(path string) (string, error) {
-	w.files = append(w.files, path)
-	h := w.host // the run keeps this function, which must not keep the task
-	return w.Once(path+"\x00file", func() (string, error) {
+func (r *keyRecorder) HashFile(path string) (string, error) {
+	r.files = append(r.files, path)
+	h := r.host // the run keeps the function below, which must not keep the step
+	return r.Once(path+"\x00file", func() (string, error) {
 		contents, err := h.cache.HashFiles([]string{path}, nil)
 		if err != nil {
 			return "", err
 		}
-		h.hashes.Store(path, contents)
+		h.hashed.Store(path, contents)
 		return contents.Hashes[0].String(), nil
 	})
 }
 
-// confirm checks, before a stage runs here, that this machine gives the answers that its key was made from.
-func (w *witness) confirm() error {
-	for _, taken := range w.taken {
-		own, err := taken.Find()
-		if subject, _, _ := strings.Cut(taken.Name, "\x00"); err != nil || own != taken.answer {
-			return cmp.Or(err, fmt.Errorf("%s differs from what the first job found; if it has changed, run again, and if the nodes differ, keep to one kind with --sbatch=--constraint=…", subject))
+// checkAnswers checks, before a stage runs here, that this machine gives the answers that its recipe was made from.
+func (r *keyRecorder) checkAnswers() error {
+	for _, given := range r.answers {
+		own, err := given.Find()
+		if err != nil {
+			return err
+		}
+		if own != given.text {
+			subject, _, _ := strings.Cut(given.Name, "\x00")
+			const message = "%s differs from what the first job found; if it has changed, run again, " +
+				"and if the nodes differ, keep to one kind with --sbatch=--constraint=…"
+			return fmt.Errorf(message, subject)
 		}
 	}
 	return nil
 }
 
-// unchanged checks that the files are as they were hashed, as they must be for the result to match its key.
-func (w *witness) unchanged() error {
-	for _, path := range w.files {
-		if contents, _ := w.hashes.Load(path); !w.cache.Unchanged([]string{path}, contents.(*cache.Contents)) {
-			return changed(path)
+// checkFiles checks, after a stage has run, that the files are still as they were hashed.
+func (r *keyRecorder) checkFiles() error {
+	for _, path := range r.files {
+		hashed, _ := r.host.hashed.Load(path)
+		before := hashed.(*cache.Contents)
+		now, err := r.host.cache.HashFiles([]string{path}, before)
+		if err != nil || !slices.Equal(now.Hashes, before.Hashes) {
+			return errChanged(path)
 		}
 	}
 	return nil
 }
 
-// Surroundings returns a hash of the programs and variables that the steps' keys rest on, as this machine has them. It runs no probe.
-func (e *Engine) Surroundings(ctx context.Context) digest.Hash {
-	here := &host{cache: e.cache, answer: func(q Question) (string, error) {
-		if q.Probe {
-			return "", nil
-		}
-		return q.Find()
-	}}
+func errChanged(path string) error {
+	return fmt.Errorf("%s changed during the run, so this result would not match it; run again", path)
+}
+
+// Identities returns a hash of what the stages' recipes take from this machine, such as variables. It runs no probe.
+func (e *Engine) Identities(ctx context.Context) digest.Hash {
+	here := &host{cache: e.cache, executor: withoutProbes{}}
 	var hash digest.Hasher
 	add := func(steps []*plan.Step) {
-		for _, step := range steps {
-			if step.LeftOut != "" || step.Mistake() != nil {
+		for _, planned := range steps {
+			if planned.LeftOut != "" || planned.Mistake() != nil {
 				continue
 			}
-			identity, _ := step.Pending.Identity(ctx, &witness{host: here}) // an error is the stage's
+			identity, _ := planned.Pending.Identity(ctx, &keyRecorder{host: here}) // an error is the stage's
 			var facts digest.Key
 			for _, label := range slices.Sorted(maps.Keys(identity)) {
 				facts.Add(label, identity[label])
@@ -132,4 +144,13 @@ func (e *Engine) Surroundings(ctx context.Context) digest.Hash {
 	}
 	add(e.plan.SummaryAhead())
 	return hash.Sum()
+}
+
+type withoutProbes struct{ Dry }
+
+func (withoutProbes) Answer(q Question) (string, error) {
+	if q.Probe {
+		return "", nil
+	}
+	return q.Find()
 }

@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/logs"
 	"github.com/xp/xp/stages"
 )
 
@@ -21,98 +19,102 @@ type Progress struct {
 // Activity is a stage that is running.
 type Activity struct {
 	Stage       string
+	Point       string // its label
 	Started     time.Time
 	Done, Total int64 // Total is 0 where the stage does not say
-}
 
-// Failure is something that went wrong in the same way at one or more points.
-type Failure struct {
-	*diag.Error
-	Points []string // their labels
+	// Log is the file that takes what a command prints, and LastLine the last of that. They are empty for other stages.
+	Log      string `json:",omitempty"`
+	LastLine string `json:",omitempty"`
 }
 
 // tracker follows a run for those who watch it.
 type tracker struct {
 	points, pointsDone atomic.Int64
 
-	mu       sync.Mutex
-	running  []*watched
-	failures []*Failure
-	byText   map[string]*Failure
+	mu      sync.Mutex
+	running []*tracked
+	kept    []KeptFolder
+	told    map[string]bool // the stages that the user has had a note about
 }
 
-type watched struct {
-	stage   string
-	started time.Time
-	work    *stages.Work
+// tracked is a stage that is running.
+type tracked struct {
+	Activity
+	work *stages.Work
+	log  *logs.Log // guarded by tracker.mu, as is Activity.Log
 }
 
-func (t *tracker) start(points int) {
-	t.points.Store(int64(points))
-	t.pointsDone.Store(0)
+// KeptFolder is the workspace of a command that was interrupted.
+type KeptFolder struct {
+	Stage, Point, Path string
+}
+
+func (t *tracker) startPoints(count, done int) {
+	t.points.Store(int64(count))
+	t.pointsDone.Store(int64(done))
+}
+
+// start lists a stage as running until stop is called.
+func (t *tracker) start(stage, point string, work *stages.Work) *tracked {
+	started := &tracked{Activity: Activity{Stage: stage, Point: point, Started: time.Now()}, work: work}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.failures, t.byText = nil, map[string]*Failure{}
+	t.running = append(t.running, started)
+	return started
 }
 
-// watch lists a stage as running until the function that it returns is called.
-func (t *tracker) watch(stage string, work *stages.Work) (done func()) {
-	w := &watched{stage, time.Now(), work}
+func (t *tracker) stop(stopped *tracked) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.running = append(t.running, w)
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.running = slices.DeleteFunc(t.running, func(other *watched) bool { return other == w })
-	}
+	t.running = slices.DeleteFunc(t.running, func(other *tracked) bool { return other == stopped })
 }
 
-func (t *tracker) failed(step *plan.Step, point string, err error) {
-	t.report(step.PlaceOf(err), step.Stage.Name, point, err)
-}
-
-// report notes an error of what, which stands at place unless the error has its own.
-func (t *tracker) report(place diag.Place, what, point string, err error) {
-	placed, ok := errors.AsType[*diag.Error](err)
-	if !ok {
-		placed = place.Errorf("%v", err)
-	}
-	placed = placed.Errorf("%s: %s", what, placed.Message).WithHint("%s", placed.Hint)
+func (t *tracker) setLog(running *tracked, path string, log *logs.Log) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	failure := t.byText[placed.Error()]
-	if failure == nil {
-		if failure = (&Failure{Error: placed}); t.byText == nil {
-			t.byText = map[string]*Failure{}
-		}
-		t.byText[placed.Error()], t.failures = failure, append(t.failures, failure)
-	}
-	if point != "" {
-		failure.Points = append(failure.Points, point)
-	}
+	running.Log = path
+	running.log = log
 }
 
-// Progress may be called from any goroutine while Execute runs.
+func (t *tracker) addKept(folder KeptFolder) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, folder)
+}
+
+// firstNoteAbout reports whether the user has had no note about a stage yet.
+func (t *tracker) firstNoteAbout(stage string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.told == nil {
+		t.told = map[string]bool{}
+	}
+	first := !t.told[stage]
+	t.told[stage] = true
+	return first
+}
+
+// Progress may be called from any goroutine.
 func (e *Engine) Progress() Progress {
-	t := &e.tracker
+	t := e.tracker
 	progress := Progress{PointsDone: int(t.pointsDone.Load()), Points: int(t.points.Load())}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, w := range t.running {
-		done, total := w.work.Progress()
-		progress.Running = append(progress.Running, Activity{w.stage, w.started, done, total})
+	for _, running := range t.running {
+		activity := running.Activity
+		activity.Done, activity.Total = running.work.Progress()
+		if running.log != nil {
+			activity.LastLine = running.log.LastLine()
+		}
+		progress.Running = append(progress.Running, activity)
 	}
 	return progress
 }
 
-// Failures returns what has gone wrong so far, in the order in which it happened.
-func (e *Engine) Failures() []Failure {
+// KeptFolders returns the workspaces of the commands that were running when the run was interrupted.
+func (e *Engine) KeptFolders() []KeptFolder {
 	e.tracker.mu.Lock()
 	defer e.tracker.mu.Unlock()
-	failures := make([]Failure, len(e.tracker.failures))
-	for i, failure := range e.tracker.failures {
-		failures[i] = Failure{failure.Error, slices.Clone(failure.Points)}
-	}
-	return failures
+	return slices.Clone(e.tracker.kept)
 }

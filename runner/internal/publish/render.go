@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
 )
 
@@ -42,7 +42,7 @@ func (p *Publisher) Render(from Results) (*Edition, error) {
 	var mistakes diag.List
 	for _, r := range p.requests() {
 		made, err := e.render(r)
-		if errors.Is(err, cache.ErrDamaged) {
+		if errors.Is(err, store.ErrDamaged) {
 			return nil, err
 		}
 		mistakes.Add(r.place(), err)
@@ -108,9 +108,9 @@ func (r *request) textContent(t *stages.Table) (content, error) {
 // sweepTable returns the rows of the points that `at` matches.
 func (e renderer) sweepTable(r *request) *stages.Table {
 	var matching []int
-	for i, point := range e.Manifest.Points {
+	for point := range e.Manifest.Points() {
 		if r.picks(stages.Labelled[any](point.Params)) {
-			matching = append(matching, i)
+			matching = append(matching, point.Index)
 		}
 	}
 	return e.Manifest.Table().PickRows(matching)
@@ -118,7 +118,7 @@ func (e renderer) sweepTable(r *request) *stages.Table {
 
 // point returns the first point that `at` matches.
 func (e renderer) point(r *request) (*results.Point, error) {
-	for _, point := range e.Manifest.Points {
+	for point := range e.Manifest.Points() {
 		if r.picks(stages.Labelled[any](point.Params)) {
 			return point, nil
 		}
@@ -155,7 +155,7 @@ func (e renderer) numbers(r *request) (*stages.Table, error) {
 // isFloatSomewhere reports whether a metric is a float at some point. If so it is no count, even where it is whole:
 // R and JavaScript write an accuracy of 1.0 as 1.
 func (e renderer) isFloatSomewhere(metric string) bool {
-	for _, point := range e.Manifest.Points {
+	for point := range e.Manifest.Points() {
 		value, isMetric := point.Metrics.Get(metric)
 		if _, isFloat := value.(float64); isFloat {
 			return true

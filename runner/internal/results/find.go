@@ -81,15 +81,3 @@ func (v Version) Previous() Version {
 	}
 	return ""
 }
-
-// Versions returns the numbered versions in order, and then the scratch one if there is one.
-func (s Series) Versions() []Version {
-	var versions []Version
-	for _, number := range s.Numbers() {
-		versions = append(versions, s.Version(number))
-	}
-	if s.Scratch().exists() {
-		versions = append(versions, s.Scratch())
-	}
-	return versions
-}

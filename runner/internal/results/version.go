@@ -1,62 +1,28 @@
 package results
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
-	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
 )
-
-// Series is the folder that holds one spec's versions.
-type Series string
 
 // Version is the folder of one version.
 type Version string
 
-var versionName = regexp.MustCompile(`^v\d{4,9}$`)
-
-// Version returns the folder that the version with that number has, or would have.
-func (s Series) Version(number int) Version {
-	return Version(filepath.Join(string(s), fmt.Sprintf("v%04d", number)))
-}
-
-// Scratch returns the folder that --watch overwrites.
-func (s Series) Scratch() Version { return Version(filepath.Join(string(s), "scratch")) }
-
-// Numbers returns the numbers of the versions, the lowest first.
-func (s Series) Numbers() []int {
-	entries, _ := os.ReadDir(string(s)) // no folder, no versions
-	var numbers []int
-	for _, entry := range entries {
-		if versionName.MatchString(entry.Name()) {
-			number, _ := strconv.Atoi(entry.Name()[1:])
-			numbers = append(numbers, number)
-		}
-	}
-	slices.Sort(numbers)
-	return numbers
-}
-
-// Latest returns the version with the highest number, or "" if there is none.
-func (s Series) Latest() Version {
-	if numbers := s.Numbers(); len(numbers) > 0 {
-		return s.Version(numbers[len(numbers)-1])
-	}
-	return ""
-}
+// Series returns the folder that holds the version.
+func (v Version) Series() Series { return Series(filepath.Dir(string(v))) }
 
 // Path returns the path of one of the version's files, or of a location that its manifest records.
 func (v Version) Path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(string(v), name)
@@ -64,76 +30,109 @@ func (v Version) Path(name string) string {
 
 // Manifest reads all of the version's manifest.
 func (v Version) Manifest() (*Manifest, error) {
-	text, err := os.ReadFile(v.Path(ManifestFile))
-	if err != nil {
-		return nil, err
-	}
-	return v.parse(text, "")
-}
-
-// Header reads no more of the manifest than its header.
-func (v Version) Header() (*Header, error) {
 	file, err := os.Open(v.Path(ManifestFile))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	var text bytes.Buffer
-	for size := int64(8 << 10); err == nil && !bytes.Contains(text.Bytes(), []byte(filesStart)); size *= 2 {
-		_, err = io.CopyN(&text, file, size)
-	}
-	m, err := v.parse(text.Bytes(), filesStart)
+	m, err := readManifest(file)
+	return m, v.unreadable(err)
+}
+
+// Header reads no more of the manifest than its header.
+func (v Version) Header() (*Header, error) { return v.scan(visitor{}) }
+
+func (v Version) scan(visitor visitor) (*Header, error) {
+	file, err := os.Open(v.Path(ManifestFile))
 	if err != nil {
 		return nil, err
 	}
-	return &m.Header, nil
+	defer file.Close()
+	header, err := scan(file, visitor)
+	return header, v.unreadable(err)
 }
 
-func (v Version) parse(text []byte, until string) (*Manifest, error) {
-	m, err := parse(text, until)
+func (v Version) unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot read %s: %w", v.Path(ManifestFile), err)
+}
+
+// ManifestIntact reports whether the manifest matches its checksum.
+func (v Version) ManifestIntact() bool {
+	file, err := os.Open(v.Path(ManifestFile))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", v.Path(ManifestFile), err)
+		return false
 	}
-	return m, nil
+	defer file.Close()
+	info, err := file.Stat()
+	return err == nil && matchesChecksum(file, info.Size())
 }
 
-// Damage reads every file of the version, and says which are not as they were written.
-func (v Version) Damage(m *Manifest) (problems []string) {
-	if text, err := os.ReadFile(v.Path(ManifestFile)); err != nil || !unaltered(text) {
-		problems = append(problems, ManifestFile+" was changed")
+// Damage reads every file of the version. It returns how many there are, and says which are not as they were written.
+func (v Version) Damage() (files int, problems []string) {
+	if !v.ManifestIntact() {
+		return 1, []string{ManifestFile + " was changed"}
 	}
-	for _, file := range m.Files {
-		switch hash, err := digest.SumFile(v.Path(file.Label)); {
+	_, err := v.scan(visitor{file: func(path string, want digest.Hash) {
+		files++
+		switch hash, err := digest.SumFile(v.Path(path)); {
 		case errors.Is(err, fs.ErrNotExist):
-			problems = append(problems, file.Label+" is missing")
+			problems = append(problems, path+" is missing")
 		case err != nil:
 			problems = append(problems, err.Error())
-		case hash != file.Value:
-			problems = append(problems, file.Label+" was changed")
+		case hash != want:
+			problems = append(problems, path+" was changed")
 		}
+	}})
+	if err != nil {
+		problems = append(problems, err.Error())
 	}
-	return problems
+	return files + 1, problems
 }
 
 // Intact returns the version's digest, and whether its manifest and every file that it lists are as they were written.
-func (v Version) Intact(files *cache.Cache) (sum digest.Hash, intact bool) {
-	text, err := os.ReadFile(v.Path(ManifestFile))
-	if v == "" || err != nil || !unaltered(text) {
+// hashLarge hashes a large file, and may know the answer without reading it.
+func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum digest.Hash, intact bool) {
+	if v == "" || !v.ManifestIntact() {
 		return sum, false
 	}
-	m, err := parse(text, pointsStart)
+	type listed struct {
+		path string
+		hash digest.Hash
+	}
+	files := make(chan listed, 256)
+	var damaged atomic.Bool
+	var checkers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		checkers.Go(func() {
+			buffer := make([]byte, 64<<10)
+			for file := range files {
+				if !damaged.Load() && !hasHash(v.Path(file.path), file.hash, buffer, hashLarge) {
+					damaged.Store(true)
+				}
+			}
+		})
+	}
+	header, err := v.scan(visitor{file: func(path string, hash digest.Hash) { files <- listed{path, hash} }})
+	close(files)
+	checkers.Wait()
+	if err != nil || damaged.Load() {
+		return sum, false
+	}
+	return header.Digest, true
+}
+
+// hasHash reads a file that fits the buffer in one go, which costs no more than asking for its size would.
+func hasHash(path string, want digest.Hash, buffer []byte, hashLarge func(string) (digest.Hash, error)) bool {
+	data, whole, err := digest.ReadSmall(path, buffer)
 	if err != nil {
-		return sum, false
+		return false
 	}
-	paths := make([]string, len(m.Files))
-	for i, file := range m.Files {
-		paths[i] = v.Path(file.Label)
+	if whole {
+		return digest.Sum(data) == want
 	}
-	hashes, err := files.ReadHashes(paths)
-	for i := 0; err == nil && i < len(paths); i++ {
-		if hashes[i] != m.Files[i].Value {
-			return sum, false
-		}
-	}
-	return m.Digest, err == nil
+	hash, err := hashLarge(path)
+	return err == nil && hash == want
 }

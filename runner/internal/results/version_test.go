@@ -8,13 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/stages"
+	"github.com/xp/xp/runner/internal/eval"
 )
 
 func must(t testing.TB, err error) {
@@ -23,67 +24,168 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func textPart(text string) stages.Part {
-	return stages.Part{Write: func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
+func text(content string) Content {
+	return Written(func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
 		return err
-	}}
+	})
 }
 
-// awkwardManifest holds what JSON loses easily, and the markers by which readers stop early.
-func awkwardManifest() *Manifest {
-	marks := filesStart + pointsStart + checksumStart
-	params := Pairs[any]{{Label: "z", Value: math.MaxInt64}, {Label: "a", Value: []any{1, 0.1, "<&>", nil}}, {Label: marks, Value: map[string]any{"files": true}}}
+// awkwardPoint holds what JSON loses easily.
+func awkwardPoint() *Point {
+	var ordered eval.Map
+	ordered.Set("z", true)
+	ordered.Set("a", 1.0)
 	key := digest.Sum(nil)
-	return &Manifest{
-		Header: Header{Format: Format, Name: "spec", Description: strings.Repeat(marks, 1000), Status: OK, Swept: []string{"z"}, PointCount: 1},
-		Points: []*Point{{Label: "z=1", Status: OK, Params: params, Metrics: Pairs[any]{{Label: "empty"}}, Steps: []Step{{Stage: "s", Key: key}}}},
-		Runs:   []*Run{{Key: key, Identity: Pairs[string]{{Label: "xp", Value: "1"}}, Outputs: []Output{{Name: "n", Value: Cell{0}}, {Name: "t", Value: Cell{"1"}}}}},
+	run := &Run{
+		Key:      key,
+		Identity: Pairs[string]{{Label: "xp", Value: "1"}},
+		Outputs:  []Output{{Name: "n", Value: Cell{0}}, {Name: "t", Value: Cell{"1"}}},
+	}
+	return &Point{
+		Label:    "z=1",
+		Status:   Failed,
+		Params:   Pairs[any]{{Label: "z", Value: math.MaxInt64}, {Label: "a", Value: []any{1, 0.1, "<&>", nil}}, {Label: checksumStart, Value: ordered}},
+		Metrics:  Pairs[any]{{Label: "empty"}, {Label: "whole", Value: 2.0}},
+		Failures: []Failure{{What: "s", Message: "it: broke", LogEnd: "two\nlines"}},
+		Steps:    []Step{{Stage: "s", Key: key, Run: run}},
 	}
 }
 
-func commit(t testing.TB, series Series, m *Manifest) Version {
+// commit writes a version of one point, with a file whose name is not UTF-8 where the system allows that.
+func commit(t testing.TB, series Series, content Content) (Version, *Manifest) {
 	draft, err := series.Begin(context.Background())
 	must(t, err)
 	defer draft.Close()
-	must(t, draft.Add("s/out.txt", textPart("content")))
+	file := File{Output: "out", Path: "s/out.txt"}
+	if runtime.GOOS == "linux" {
+		file.Path = "s/caf\xe9.txt"
+	}
+	must(t, draft.Add(&file, content))
+	point := awkwardPoint()
+	point.Steps[0].Files = []File{file}
+	m := NewManifest(Header{Format: Format, Name: "spec", Status: Failed, Swept: []string{"z"}, Stages: []Stage{{Name: "s"}}})
+	m.Put(point)
 	version, err := draft.Finish(m, false)
 	must(t, err)
-	return version
+	return version, m
 }
 
 func TestAManifestReadsBack(t *testing.T) {
-	want := awkwardManifest()
-	version := commit(t, Series(t.TempDir()), want)
+	version, want := commit(t, Series(t.TempDir()), text("content"))
 	got, err := version.Manifest()
-	if must(t, err); !reflect.DeepEqual(got, want) {
-		t.Errorf("its points are %+v and its runs %+v", *got.Points[0], *got.Runs[0])
+	must(t, err)
+	point := got.Point(0)
+	point.Steps[0].Files[0].RawPath = nil
+	if !reflect.DeepEqual(point, want.Point(0)) {
+		t.Errorf("got  %+v\nwant %+v", point, want.Point(0))
 	}
 	header, err := version.Header()
-	if must(t, err); !reflect.DeepEqual(*header, want.Header) {
-		t.Errorf("its header is %.200v", header)
+	must(t, err)
+	if !reflect.DeepEqual(*header, want.Header) || !reflect.DeepEqual(got.Header, want.Header) {
+		t.Errorf("its header is %+v", header)
+	}
+}
+
+// fill gives every field below v a value that is not zero.
+func fill(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for _, field := range v.Fields() {
+			fill(field)
+		}
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	case reflect.Array:
+		fill(v.Index(0))
+	case reflect.Interface:
+		v.Set(reflect.ValueOf([]any{math.Inf(1), "a", nil, true, 3, []any{}}))
+	case reflect.String:
+		v.SetString("text")
+	case reflect.Bool:
+		v.SetBool(true)
+	default:
+		v.Set(reflect.ValueOf(1).Convert(v.Type()))
+	}
+}
+
+func TestARecordKeepsEveryField(t *testing.T) {
+	want := new(Point)
+	fill(reflect.ValueOf(want).Elem())
+	m := NewManifest(Header{})
+	m.Put(want)
+	if got := m.Point(want.Index); !reflect.DeepEqual(got, want) {
+		t.Errorf("codec.go loses a field:\ngot  %+v %+v\nwant %+v %+v", got, got.Steps[0].Run, want, want.Steps[0].Run)
+	}
+}
+
+func TestManyRecordsMoveToDisk(t *testing.T) {
+	const count = 3000
+	m := NewManifest(Header{})
+	label := func(i int) string { return strings.Repeat(strconv.Itoa(i), 2000) }
+	for i := count - 1; i >= 0; i-- {
+		m.Put(&Point{Index: i, Label: label(i)})
+	}
+	next := 0
+	for point := range m.Points() {
+		if point.Index != next || point.Label != label(next) {
+			t.Fatalf("point %d came back as %d", next, point.Index)
+		}
+		next++
+	}
+	if held := len(m.records.spool.tail); next != count || held > 2*spoolMemory {
+		t.Errorf("%d points came back, and %d bytes are in memory", next, held)
 	}
 }
 
 func TestAnyFlippedByteIsNoticed(t *testing.T) {
-	m := awkwardManifest()
-	m.Description = ""
-	version, files := commit(t, Series(t.TempDir()), m), &cache.Cache{Dir: t.TempDir()}
-	if _, intact := version.Intact(files); !intact || version.Damage(m) != nil {
+	version, m := commit(t, Series(t.TempDir()), text("content"))
+	if _, intact := version.Intact(digest.SumFile); !intact {
 		t.Fatal("a new version is not intact")
 	}
-	for _, name := range []string{ManifestFile, "s/out.txt"} {
-		text, err := os.ReadFile(version.Path(name))
+	for _, name := range []string{ManifestFile, m.Point(0).Steps[0].Files[0].Path} {
+		data, err := os.ReadFile(version.Path(name))
 		must(t, err)
-		for at := range text {
-			text[at] ^= 1
-			must(t, os.WriteFile(version.Path(name), text, 0o666))
-			if _, intact := version.Intact(files); intact || !slices.Equal(version.Damage(m), []string{name + " was changed"}) {
-				t.Fatalf("with byte %d of %s flipped, intact is %v and the damage is %q", at, name, intact, version.Damage(m))
+		for at := range data {
+			data[at] ^= 1
+			must(t, os.WriteFile(version.Path(name), data, 0o666))
+			_, intact := version.Intact(digest.SumFile)
+			if _, damage := version.Damage(); intact || !slices.Equal(damage, []string{name + " was changed"}) {
+				t.Fatalf("with byte %d of %s flipped, intact is %v and the damage is %q", at, name, intact, damage)
 			}
-			text[at] ^= 1
+			data[at] ^= 1
 		}
-		must(t, os.WriteFile(version.Path(name), text, 0o666))
+		must(t, os.WriteFile(version.Path(name), data, 0o666))
+	}
+}
+
+func TestVersionsShareALargeFileUnlessItIsDamaged(t *testing.T) {
+	large := strings.Repeat("x", largeSize)
+	series := Series(filepath.Join(t.TempDir(), "spec"))
+	write := func() (string, os.FileInfo) {
+		content := text(large)
+		content.Hash, content.Size = digest.Sum([]byte(large)), largeSize
+		version, m := commit(t, series, content)
+		if _, intact := version.Intact(digest.SumFile); !intact {
+			t.Fatalf("%s is not intact", version)
+		}
+		path := version.Path(m.Point(0).Steps[0].Files[0].Path)
+		info, err := os.Stat(path)
+		must(t, err)
+		return path, info
+	}
+	path, first := write()
+	if _, second := write(); !os.SameFile(first, second) {
+		t.Error("the second version has a copy of its own")
+	}
+	must(t, os.Chmod(path, 0o666))
+	must(t, os.WriteFile(path, []byte(strings.ToUpper(large)), 0o666))
+	if _, third := write(); os.SameFile(first, third) {
+		t.Error("the third version shares a damaged file")
 	}
 }
 
@@ -92,11 +194,11 @@ func TestADraftThatIsNotFinishedLeavesNothing(t *testing.T) {
 	draft, err := series.Begin(t.Context())
 	must(t, err)
 	for _, name := range []string{"../out", "/out", "a/../../out", ""} {
-		if draft.Add(name, textPart("")) == nil {
+		if draft.AddOwn(name, text("")) == nil {
 			t.Errorf("%q names a file", name)
 		}
 	}
-	if err := draft.Add("a", stages.Part{Write: func(io.Writer) error { panic("broken") }}); err == nil || errors.Is(err, ErrUnwritable) {
+	if err := draft.AddOwn("a", Written(func(io.Writer) error { panic("broken") })); err == nil || errors.Is(err, ErrUnwritable) {
 		t.Errorf("a part that panics gives %v", err)
 	}
 	draft.Close()
@@ -105,22 +207,29 @@ func TestADraftThatIsNotFinishedLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestNumbersFollowTheHighest(t *testing.T) {
+func TestANumberIsNeverUsedAgain(t *testing.T) {
 	series := Series(t.TempDir())
-	must(t, os.Rename(string(commit(t, series, awkwardManifest())), string(series.Version(9999))))
-	if version := commit(t, series, awkwardManifest()); filepath.Base(string(version)) != "v10000" || series.Latest() != version {
-		t.Errorf("after v9999 comes %s, and the latest is %s", version, series.Latest())
+	first, _ := commit(t, series, text(""))
+	must(t, os.Rename(string(first), string(series.Version(9999))))
+	second, _ := commit(t, series, text(""))
+	if filepath.Base(string(second)) != "v10000" || series.Latest() != second {
+		t.Errorf("after v9999 comes %s, and the latest is %s", second, series.Latest())
+	}
+	must(t, os.RemoveAll(string(second)))
+	os.Remove(series.path(latestLink))
+	if third, _ := commit(t, series, text("")); filepath.Base(string(third)) != "v10001" {
+		t.Errorf("after v10000 was deleted comes %s", third)
 	}
 }
 
 func TestLinkFinishesWhatAKilledProcessBegan(t *testing.T) {
 	series := Series(t.TempDir())
-	commit(t, series, awkwardManifest())
+	commit(t, series, text(""))
 	link := filepath.Join(string(series), "latest")
 	if os.Rename(link, filepath.Join(string(series), draftPrefix+"latest")) != nil {
 		t.Skip("this system allows no links")
 	}
-	series.Link()
+	series.NoteLatest()
 	left, _ := filepath.Glob(filepath.Join(string(series), draftPrefix+"*"))
 	if target, _ := os.Readlink(link); target != "v0001" || left != nil {
 		t.Errorf("latest is %q, beside %v", target, left)
@@ -128,26 +237,27 @@ func TestLinkFinishesWhatAKilledProcessBegan(t *testing.T) {
 }
 
 func TestALaterFormatAsksForAnUpgrade(t *testing.T) {
-	if _, err := parse([]byte(`{"format": 2, "points": "another shape"}`), ""); err == nil || !strings.Contains(err.Error(), "upgrade xp") {
+	if _, err := readManifest(strings.NewReader(`{"format": 2, "points": "another shape"}`)); err == nil || !strings.Contains(err.Error(), "upgrade xp") {
 		t.Errorf("the error is %v", err)
 	}
 }
 
 // Whatever is taken for a manifest can be shown.
 func FuzzManifest(f *testing.F) {
-	m := awkwardManifest()
-	m.Description, m.Summary = "", &Point{Status: Failed}
-	var text strings.Builder
-	must(f, m.write(&text))
-	f.Add(text.String())
+	m := NewManifest(Header{Format: Format})
+	m.Put(awkwardPoint())
+	m.Put(&Point{Index: InSummary, Status: Failed})
+	var written strings.Builder
+	must(f, m.write(&written, nil))
+	f.Add(written.String())
 	f.Add(`{"format":1,"swept":["a"],"points":[{"params":{"a":1},"metrics":{"a":[],"point":2,"status":3},"steps":[{}]},{"params":{"b":"x"}}],"runs":[{"notes":["n"]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		m, err := parse([]byte(text), "")
+		m, err := readManifest(strings.NewReader(text))
 		if err != nil {
 			return
 		}
 		m.Notes()
 		m.SharedParams()
-		must(t, errors.Join(m.Table().WriteSpreadsheet(io.Discard), m.write(io.Discard)))
+		must(t, errors.Join(m.Table().WriteSpreadsheet(io.Discard), m.write(io.Discard, nil)))
 	})
 }

@@ -2,7 +2,6 @@ package slurm
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
@@ -25,12 +25,22 @@ import (
 //	N-T.log           what Slurm and task T printed
 //	N-T.reports       a line for each item that the task has finished; it is made as the first begins
 //	N-T.progress      what it is doing
+//	given-up.json     the failures of the steps whose tasks have had all their tries
 //	answer-HASH       what a node said to a stage's question about the machine
 type Folder string
 
 func (f Folder) path(format string, args ...any) string {
 	return filepath.Join(string(f), fmt.Sprintf(format, args...))
 }
+
+const givenUpFile = "given-up.json"
+
+func (f Folder) logPath(array, task int) string      { return f.path("%d-%d.log", array, task) }
+func (f Folder) reportsPath(array, task int) string  { return f.path("%d-%d.reports", array, task) }
+func (f Folder) progressPath(array, task int) string { return f.path("%d-%d.progress", array, task) }
+
+// CacheDir returns the cache that holds the submission.
+func (f Folder) CacheDir() string { return filepath.Dir(filepath.Dir(string(f))) }
 
 // Frozen returns the version that holds the submission's spec, or "" if there is none yet.
 func (f Folder) Frozen() results.Version { return results.Series(f.path("frozen")).Latest() }
@@ -65,12 +75,16 @@ func (f Folder) freeze(ctx context.Context, p *plan.Plan, e *engine.Engine, sour
 		return err
 	}
 	err = errors.Join(
-		draft.Add(binaryFile, binary.Export()[0]), draft.Add(scriptFile, stages.Part{Write: script}),
-		draft.Add(results.SpecFile, stages.Part{Write: p.Spec.WriteYAML}), e.CopyKept(draft.Add),
+		draft.AddOwn(binaryFile, results.Content{Part: binary.Export()[0]}),
+		draft.AddOwn(scriptFile, results.Written(script)),
+		draft.AddOwn(results.SpecFile, results.Written(p.Spec.WriteYAML)),
+		e.SaveKept(draft),
 	)
-	if err == nil {
-		_, err = draft.Finish(&results.Manifest{Header: results.Header{Format: results.Format, Source: source, Paths: e.Paths()}}, false)
+	if err != nil {
+		return err
 	}
+	header := results.Header{Format: results.Format, Source: source, Stages: []results.Stage{}, Paths: e.Paths()}
+	_, err = draft.Finish(results.NewManifest(header), false)
 	return err
 }
 
@@ -82,7 +96,10 @@ type array struct {
 	Flags   stages.Labelled[string]
 	Force   []string
 	Retries int
-	Probe   bool // its task only answers questions about the machine
+	Resume  []string
+	Results string // the results folder, which may supply what the cache lacks
+	// Check means that its one task computes nothing. It answers questions about the machine, and checks reads.
+	Check bool
 }
 
 func (f Folder) arrays() (all []array) {
@@ -95,29 +112,27 @@ func (f Folder) arrays() (all []array) {
 	}
 }
 
-// report is what a task says of an item that it has finished.
-type report struct {
-	Item    string
-	Results []engine.Result
-	Doubted bool `json:",omitempty"` // it takes back the report of a failure
-}
-
-func (f Folder) reports(number, task int) (all []report) {
-	file, err := os.Open(f.path("%d-%d.reports", number, task))
+// reports returns what a task has said of each item that it finished, and whether it ever began on one.
+func (f Folder) reports(array, task int) (byItem map[string]report, began bool) {
+	file, err := os.Open(f.reportsPath(array, task))
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	defer file.Close()
+	byItem = map[string]report{}
 	for decoder := json.NewDecoder(file); ; {
 		var r report
 		if decoder.Decode(&r) != nil { // a killed task may leave half a line
-			return all
+			return byItem, true
 		}
-		all = append(all, r)
+		byItem[r.Item] = r
+		if r.Doubted {
+			delete(byItem, r.Item)
+		}
 	}
 }
 
-// answer is an engine.Options.Answer. The first node to settle a question does so for the whole submission, so that
+// answer answers a stage's question. The first node to settle a question does so for the whole submission, so that
 // all agree on the keys. Until then a machine goes by its own answer, and a probe has none.
 func (f Folder) answer(q engine.Question, settle bool) (answer string, err error) {
 	path := f.path("answer-%v", digest.Sum([]byte(q.Name)))
@@ -125,21 +140,16 @@ func (f Folder) answer(q engine.Question, settle bool) (answer string, err error
 		return answer, nil
 	}
 	if q.Probe && !settle {
-		return "", engine.ErrPending
+		return "", engine.ErrDeferred
 	}
 	if answer, err = q.Find(); err != nil || !settle {
 		return answer, err
 	}
-	firstWins := func(from, to string) error {
-		if err := os.Link(from, to); err != nil && !errors.Is(err, os.ErrExist) {
-			return os.Rename(from, to) // a file system without hard links
-		}
-		return nil
-	}
-	if err := writeJSON(path, answer, firstWins); err != nil {
+	if err := writeJSON(path, answer, atomicfile.Options{KeepExisting: true}); err != nil {
 		return "", err
 	}
-	return answer, readJSON(path, &answer)
+	err = readJSON(path, &answer)
+	return answer, err
 }
 
 func readJSON(path string, into any) error {
@@ -150,16 +160,6 @@ func readJSON(path string, into any) error {
 	return json.Unmarshal(text, into)
 }
 
-// writeJSON writes a file under another name, and has place put it at path.
-func writeJSON(path string, value any, place func(from, to string) error) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	temporary := path + "." + rand.Text()
-	defer os.Remove(temporary)
-	if err := os.WriteFile(temporary, text, 0o666); err != nil {
-		return err
-	}
-	return place(temporary, path)
+func writeJSON(path string, value any, options atomicfile.Options) error {
+	return atomicfile.Write(path, options, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }

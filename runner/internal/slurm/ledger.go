@@ -4,131 +4,161 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
-	"sync"
 
-	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
-	"github.com/xp/xp/stages"
+	"github.com/xp/xp/runner/internal/store"
 )
 
-// ledger is what the arrays that have ended did with each item. The login node and the tasks read it alike.
-type ledger struct {
-	records  map[string]*record
-	computed map[digest.Hash]bool
+// report is what a task says of an item that it has finished.
+type report struct {
+	Item  string
+	Steps []stepReport
+	// Doubted takes back the report of a failure.
+	Doubted bool `json:",omitempty"`
 }
 
-// record is one item's history.
-type record struct {
-	results []engine.Result // of the last time that it was finished
-	forced  []string        // that time
-	lost    int             // times that its task ended while it was in hand
-	sent    int
+// stepReport is what became of one step on a node. A result itself travels through the cache.
+type stepReport struct {
+	engine.Place
+	Key      digest.Hash `json:",omitzero"` // zero if it failed before it had one
+	Computed bool        `json:",omitempty"`
+	Forced   bool        `json:",omitempty"`
+	// Reads names the set that the node has found to hold.
+	Reads digest.Hash `json:",omitzero"`
+	// Outcome is given for what the cache does not keep: a failure, or a result that is unstable.
+	Outcome *engine.Outcome `json:",omitempty"`
+}
+
+// ledger is what the arrays that have ended did. The login node and the tasks read it alike.
+type ledger struct {
+	byKey   map[digest.Hash]*stepReport // the latest of each
+	history map[engine.Place]*history
+	// givenUp holds the failures of the keys whose tasks have had all their tries.
+	givenUp map[digest.Hash]*engine.Outcome
+}
+
+// history is what has happened to the tasks that had one step.
+type history struct {
+	failure *engine.Outcome // from before it had a key
+	lost    int             // times that the task ended while the step's item was in hand
+	futile  int             // times that the task finished it, although it is still wanted
 	retries int
 
-	log, task string // of the last task that had it
-	failure   func() error
+	log, task, state string // of the last task that had it
 }
 
-// readLedger reads the arrays that have ended. states, which may be nil, adds how to their messages.
-func (f Folder) readLedger(c *cache.Cache, arrays []array, states map[string]taskState) *ledger {
-	l := &ledger{map[string]*record{}, map[digest.Hash]bool{}}
+// readLedger reads the arrays that have ended. states, which may be nil, says how their tasks did.
+func (f Folder) readLedger(arrays []array, states map[string]taskState) *ledger {
+	l := &ledger{
+		byKey:   map[digest.Hash]*stepReport{},
+		history: map[engine.Place]*history{},
+		givenUp: map[digest.Hash]*engine.Outcome{},
+	}
 	for number, a := range arrays {
 		for task, items := range a.Tasks {
-			reported := map[string][]engine.Result{}
-			for _, r := range f.reports(number, task) {
-				if reported[r.Item] = r.Results; r.Doubted {
-					delete(reported, r.Item)
-				}
-			}
-			if !a.Probe || len(reported) > 0 {
-				_, err := os.Stat(f.path("%d-%d.reports", number, task))
-				l.addTask(f.path("%d-%d.log", number, task), err == nil, fmt.Sprint(a.Job, "_", task), items, reported, a)
+			reports, began := f.reports(number, task)
+			name := fmt.Sprint(a.Job, "_", task)
+			last := history{retries: a.Retries, log: f.logPath(number, task), task: name, state: states[name].state}
+			l.addTask(items, reports, began, last)
+			for _, r := range reports {
+				l.addSteps(r.Steps)
 			}
 		}
 	}
-	for _, r := range l.records {
-		r.failure = sync.OnceValue(func() error { return r.giveUp(c, states[r.task].state) })
+	if len(arrays) > 0 {
+		_ = readJSON(f.path(givenUpFile), &l.givenUp) // there is none until something is given up
 	}
 	return l
 }
 
 // addTask holds a task's end against the item that it was working on, or against all of them if it never began on one.
-func (l *ledger) addTask(log string, began bool, task string, items []*item, reported map[string][]engine.Result, a array) {
+func (l *ledger) addTask(items []*item, reports map[string]report, began bool, last history) {
 	blamed := false
 	for _, i := range items {
-		r := l.records[i.id()]
-		if r == nil {
-			r = new(record)
-			l.records[i.id()] = r
-		}
-		results, finished := reported[i.id()]
+		_, finished := reports[i.id()]
 		if !finished && blamed && began {
 			continue
 		}
-		if r.sent, r.retries, r.log, r.task = r.sent+1, a.Retries, log, task; !finished {
-			r.lost, blamed = r.lost+1, true
+		blamed = blamed || !finished
+		for _, stage := range i.Stages {
+			h := l.historyOf(engine.Place{Point: i.Point, Stage: stage})
+			h.retries, h.log, h.task, h.state = last.retries, last.log, last.task, last.state
+			if !finished {
+				h.lost++
+			} else if stage == i.Ready {
+				h.futile++
+			}
+		}
+	}
+}
+
+func (l *ledger) addSteps(steps []stepReport) {
+	for _, step := range steps {
+		if step.Key.IsZero() {
+			l.historyOf(step.Place).failure = step.Outcome
 			continue
 		}
-		r.results, r.forced = results, a.Force
-		for _, result := range results {
-			l.computed[result.Key] = l.computed[result.Key] || result.Computed
+		if earlier := l.byKey[step.Key]; earlier != nil {
+			step.Computed = step.Computed || earlier.Computed
+			step.Forced = step.Forced || earlier.Forced
 		}
+		l.byKey[step.Key] = &step
 	}
 }
 
-func (r *record) result(stage string) (engine.Result, bool) {
-	if r != nil {
-		if i := slices.IndexFunc(r.results, func(result engine.Result) bool { return result.Stage == stage }); i >= 0 {
-			return r.results[i], true
-		}
+func (l *ledger) historyOf(place engine.Place) *history {
+	if l.history[place] == nil {
+		l.history[place] = new(history)
 	}
-	return engine.Result{}, false
+	return l.history[place]
 }
 
-// hold is an engine.Options.Hold for a step that the cache lacks and that another process computes.
-func (l *ledger) hold(owner *item, stage string) error {
-	r := l.records[owner.id()]
-	// Where points share work under different names, the owner's name for it is not this one.
-	for _, name := range append([]string{stage}, owner.Stages...) {
-		if result, known := r.result(name); known && result.Failed != nil && (name == stage || !slices.Contains(owner.Stages, stage)) {
-			return result.Failed
-		}
+// uncached returns the outcome that a task has reported for a job, if that is not in the cache.
+func (l *ledger) uncached(job *engine.Job) *engine.Outcome {
+	outcome := l.givenUp[job.Key]
+	if step := l.byKey[job.Key]; outcome == nil && step != nil && job.Ready && !job.Damaged {
+		outcome = step.Outcome
 	}
-	// An item is also sent again each time that one before it was lost, which has its own bound.
-	if r != nil && (r.lost > r.retries || r.sent > (r.retries+1)*(owner.Phase+2)) {
-		return r.failure()
+	if outcome == nil {
+		return nil
 	}
-	return engine.ErrPending
+	own := *outcome // the engine changes what it is given
+	return &own
 }
 
-// forced reports whether a task has got through a stage under --force.
-func (l *ledger) forced(owner *item, stage string) bool {
-	r := l.records[owner.id()]
-	result, known := r.result(stage)
-	return r != nil && slices.Contains(r.forced, stage) && (known && !result.Waits || !known && !slices.Contains(owner.Stages, stage))
+// hopeless returns the failure of a step that is not to be sent again, or nil.
+func (l *ledger) hopeless(place engine.Place, s *store.Store) *engine.Outcome {
+	h := l.history[place]
+	switch {
+	case h == nil:
+		return nil
+	case h.failure != nil:
+		return h.failure
+	case h.lost > h.retries:
+		const message = "its Slurm task ended before it did, %d times; the last was %s (%s)"
+		return h.failWithLog(fmt.Sprintf(message, h.lost, h.task, cmp.Or(h.state, "no longer listed")), s)
+	case h.futile > h.retries+1:
+		const message = "its Slurm task ran %d times, but its result is not in the cache as this machine sees it; the last was %s"
+		return h.failWithLog(fmt.Sprintf(message, h.futile, h.task), s)
+	}
+	return nil
 }
 
-// giveUp describes an item that has had all its tries, with its last task's log.
-func (r *record) giveUp(c *cache.Cache, state string) error {
-	failed := &engine.Failed{Message: fmt.Sprintf("its Slurm task ended before it did, %d times; the last was %s (%s)", r.lost, r.task, cmp.Or(state, "no longer listed"))}
-	if r.lost <= r.retries {
-		failed.Message = fmt.Sprintf("its Slurm task ran %d times, but its result is not in the cache as this machine sees it; the last was %s", r.sent, r.task)
-	}
-	text, err := os.ReadFile(r.log)
+func (h *history) failWithLog(message string, s *store.Store) *engine.Outcome {
+	outcome := &engine.Outcome{Failure: &engine.Failed{Message: message}}
+	text, err := os.ReadFile(h.log)
 	if err != nil {
-		failed.Message += ", which never began"
-		return failed
+		outcome.Failure.Message += ", which never began"
+		return outcome
 	}
 	const shown = 10
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	failed.Message += ", whose log ends:\n    " + strings.Join(lines[max(0, len(lines)-shown):], "\n    ")
-	if log, err := stages.FileAt(r.log); err == nil {
-		if stored, err := c.Store("", log); err == nil {
-			failed.Entry.Log = &stored
-		}
-	}
-	return failed
+	outcome.Failure.LogEnd = strings.Join(lines[max(0, len(lines)-shown):], "\n")
+	outcome.Log, _ = s.PutBytes(text) // the failure stands without it
+	return outcome
 }
+
+// isEmpty reports whether no task has had any work yet.
+func (l *ledger) isEmpty() bool { return len(l.history) == 0 }

@@ -14,8 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
@@ -27,24 +26,21 @@ import (
 // Request says what to run, and how.
 type Request struct {
 	Plan    *plan.Plan
-	Source  string // the spec's file
+	Engine  engine.Options // but for the executor
 	Options Options
-	Jobs    int // threads on this machine, for writing results
-	Force   []string
 	Detach  bool // return as soon as work is submitted or found running
 }
 
 // Submission is one spec's work on the cluster, as the login node sees it.
 type Submission struct {
 	Request
-	Engine *engine.Engine // computes nothing but what xp itself parses
 
 	cache    *cache.Cache
+	engine   *engine.Engine
+	login    *login // its executor
 	folder   Folder
 	jobName  string
-	owners   map[engine.Place]*item
-	ledger   *ledger
-	probes   atomic.Bool // a stage has asked what only a node can answer
+	release  func() // of the claim on the folder; nil until Run has made it
 	progress atomic.Pointer[engine.Progress]
 }
 
@@ -59,35 +55,28 @@ func (d *Detached) Error() string { return "the work is on the cluster" }
 // ErrTerminated is a cause of a context's end after which the jobs go on: a login node that shuts down must not take them with it.
 var ErrTerminated = fmt.Errorf("terminated: %w", context.Canceled)
 
-// Prepare finds the place of a request's submission, which is the same for the same spec, files, programs and xp.
+// Prepare finds the place of a request's submission, which is the same for the same spec, files, variables and xp.
 func Prepare(ctx context.Context, request Request, c *cache.Cache) (*Submission, error) {
-	s := &Submission{Request: request, cache: c}
+	s := &Submission{Request: request, cache: c, login: &login{store: c.Store}}
+	s.Engine.Executor = s.login
 	var err error
-	s.Engine, err = engine.New(s.Plan, c, engine.Options{
-		Jobs: s.Jobs,
-		Force: func(place engine.Place) bool {
-			return slices.Contains(s.Force, place.Stage) && !s.ledger.forced(s.owners[place], place.Stage)
-		},
-		Hold: func(place engine.Place) error { return s.ledger.hold(s.owners[place], place.Stage) },
-		Answer: func(q engine.Question) (string, error) {
-			answer, err := s.folder.answer(q, false)
-			s.probes.CompareAndSwap(false, errors.Is(err, engine.ErrPending))
-			return answer, err
-		},
-	})
-	if err != nil {
+	if s.engine, err = engine.New(s.Plan, c, s.Engine); err != nil {
 		return nil, err
 	}
 	binary, err := machine.BinaryID()
-	if err = cmp.Or(err, s.Engine.PinPaths()); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	s.engine.SnapshotFiles() // they may be edited while the jobs wait
 	var identity digest.Key
-	identity.Add(binary, string(s.Plan.Spec.Canonical()), s.Engine.Surroundings(ctx).String(), strconv.Itoa(os.Getuid()))
-	for _, path := range s.Engine.Paths() {
+	identity.Add(binary, string(s.Plan.Spec.Canonical()), strconv.Itoa(os.Getuid()))
+	identity.Add(s.Engine.Only...)
+	identity.AddHash("identities", s.engine.Identities(ctx))
+	for _, path := range s.engine.Paths() {
 		identity.Add(path.Stage, path.Written, path.Hash.String())
 	}
 	s.folder = Folder(c.Submission(identity.Sum()))
+	s.login.folder = s.folder
 	return s, nil
 }
 
@@ -102,8 +91,11 @@ func (s *Submission) takeOver() (err error) {
 		return nil
 	}
 	last := arrays[len(arrays)-1]
-	if s.jobName = last.Name; len(s.Force) == 0 {
-		s.Force = last.Force
+	s.jobName = last.Name
+	if len(s.Engine.Force)+len(s.Engine.Resume) == 0 {
+		s.Engine.Force = last.Force
+		s.Engine.Resume = last.Resume
+		s.engine.SetForce(last.Force)
 	}
 	if len(s.Options.flags) == 0 {
 		s.Options, err = ReadOptions(s.Plan, last.Flags)
@@ -121,30 +113,45 @@ func (s *Submission) newName() string {
 	return fmt.Sprintf("xp-%.30s-%.8s", safe, digest.Sum([]byte(s.folder)))
 }
 
-// Execute is engine.Execute with the stages computed on the cluster. If ctx ends, but for ErrTerminated, it cancels them.
-func (s *Submission) Execute(ctx context.Context, finish func(*results.Manifest) error) error {
-	if _, err := exec.LookPath("sbatch"); err != nil {
-		return notOnPath("sbatch")
-	}
-	release, err := s.claim(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if err := s.takeOver(); err != nil {
-		return err
-	}
-	s.owners = split(s.Plan)
-	err = s.supervise(ctx, finish)
-	_, detached := errors.AsType[*Detached](err)
-	_, refused := errors.AsType[*refusal](err)
-	switch {
-	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrTerminated) || refused:
-		if s.Exists() {
-			err = errors.Join(err, scancel(ctx, s.jobName))
+// Values returns the engine that has the values of Run's manifest.
+func (s *Submission) Values() *engine.Engine { return s.engine }
+
+// Run is engine.Run with the stages computed on the cluster. Call Close afterwards.
+func (s *Submission) Run(ctx context.Context) (*results.Manifest, error) {
+	if s.release != nil { // a value has proved damaged since the last call
+		if m, err := s.runEngine(ctx); err != nil || len(s.login.deferred) == 0 {
+			return m, err
 		}
-	case detached || err != nil && s.Exists():
-		return err // the jobs go on, and the next run takes over
+		return s.supervise(ctx)
+	}
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return nil, notOnPath("sbatch")
+	}
+	var err error
+	if s.release, err = s.claim(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.takeOver(); err != nil {
+		return nil, err
+	}
+	return s.supervise(ctx)
+}
+
+// Close ends a run that came to err, and returns that with any error of its own. If ctx has ended, but for
+// ErrTerminated, it cancels the jobs. After another error they go on, and the next run takes over.
+func (s *Submission) Close(ctx context.Context, err error) error {
+	if s.release == nil {
+		return err
+	}
+	defer s.release()
+	_, refused := errors.AsType[*refusal](err)
+	interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrTerminated)
+	switch {
+	case !s.Exists():
+	case interrupted || refused:
+		err = errors.Join(err, scancel(ctx, s.jobName))
+	case err != nil:
+		return err
 	}
 	os.RemoveAll(string(s.folder)) // gc takes what is left
 	return err
@@ -162,11 +169,11 @@ func (s *Submission) claim(ctx context.Context) (release func(), err error) {
 		if err := os.MkdirAll(string(s.folder), 0o777); err != nil {
 			return nil, err
 		}
-		lock := flock.New(s.folder.path("supervisor"))
+		lock := machine.NewLock(s.folder.path("supervisor"))
 		_, _ = lock.TryLockContext(ctx, 200*time.Millisecond) // without locks, two supervisors only submit some work twice
 		release = func() { lock.Close() }
 		if _, collected := os.Stat(lock.Path()); collected == nil || !lock.Locked() {
-			if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder))); err != nil {
+			if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder), "login")); err != nil {
 				release()
 				return nil, err
 			}
@@ -176,64 +183,71 @@ func (s *Submission) claim(ctx context.Context) (release func(), err error) {
 	}
 }
 
-func (s *Submission) supervise(ctx context.Context, finish func(*results.Manifest) error) error {
+// supervise waits for the jobs, looks at the cache, and submits what that lacks, until it lacks nothing.
+func (s *Submission) supervise(ctx context.Context) (*results.Manifest, error) {
+	sentCheck := false
 	for {
 		arrays := s.folder.arrays()
 		states, err := s.wait(ctx, arrays)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := s.checkVisible(arrays, states); err != nil {
-			return err
+			return nil, err
 		}
+		s.cache.EndLeases(string(s.folder), taskRole)
 		s.cache.Refresh()
-		s.ledger = s.folder.readLedger(s.cache, arrays, states)
-		s.probes.Store(false)
-		var pending []*item
-		err = s.Engine.Execute(ctx, func(m *results.Manifest) error {
-			if pending = s.pending(m); len(pending) > 0 {
-				return nil
-			}
-			for _, run := range m.Runs {
-				run.Cached = run.Cached && !s.ledger.computed[run.Key]
-			}
-			if err := finish(m); err != nil {
-				return err
-			}
-			for _, run := range m.Runs {
-				if engine.Unkept(run.Notes) {
-					s.cache.Drop(run.Key)
-				}
-			}
-			return nil
-		})
-		if err != nil || len(pending) == 0 {
-			return err
+		s.readReports(arrays, states, sentCheck)
+		m, err := s.look(ctx)
+		if err != nil || len(s.login.deferred) == 0 {
+			return m, err
 		}
-		if err := s.folder.freeze(ctx, s.Plan, s.Engine, s.Source); err != nil {
-			return err
+		if err := s.folder.freeze(ctx, s.Plan, s.engine, s.Engine.Source); err != nil {
+			return nil, err
 		}
-		// Where keys depend on what the nodes have installed, asking them first saves submitting what is cached.
-		if err := s.submit(ctx, pending, len(arrays), s.probes.Load() && len(arrays) == 0 && !s.Detach); err != nil {
-			return &refusal{err}
+		sentCheck = s.login.wantsCheck && !s.Detach
+		if err := s.submit(ctx, split(s.login.deferred), len(arrays), sentCheck); err != nil {
+			return nil, &refusal{err}
 		}
 	}
 }
 
-// pending returns the items that have a step still to run, by phase and point.
-func (s *Submission) pending(m *results.Manifest) []*item {
-	found := map[*item]bool{}
-	for i, point := range m.AllPoints() {
-		if point == m.Summary {
-			i = engine.InSummary
+// readReports brings the executor up to date. afterCheck is whether the last array is a check that this process sent.
+func (s *Submission) readReports(arrays []array, states map[string]taskState, afterCheck bool) {
+	l := s.login
+	l.ledger = s.folder.readLedger(arrays, states)
+	l.checked = nil
+	l.differedBefore = maps.Clone(l.differing)
+	if !afterCheck {
+		l.differing = map[string]bool{}
+		return
+	}
+	l.checked = map[digest.Hash]digest.Hash{}
+	reports, _ := s.folder.reports(len(arrays)-1, 0)
+	for _, step := range reports[checkItem].Steps {
+		l.checked[step.Key] = step.Reads
+	}
+}
+
+// look runs the plan against the cache as it now is.
+func (s *Submission) look(ctx context.Context) (*results.Manifest, error) {
+	for {
+		s.engine.Restart()
+		m, err := s.runEngine(ctx)
+		if err != nil || !s.login.gaveUp {
+			return m, err
 		}
-		for _, step := range point.Steps {
-			if s.Engine.Waits(&step) {
-				found[s.owners[engine.Place{Point: i, Stage: step.Stage}]] = true
-			}
+		if err := writeJSON(s.folder.path(givenUpFile), s.login.ledger.givenUp, atomicfile.Options{}); err != nil {
+			return nil, err
 		}
 	}
-	return slices.SortedFunc(maps.Keys(found), func(a, b *item) int { return cmp.Or(a.Phase-b.Phase, a.Point-b.Point) })
+}
+
+func (s *Submission) runEngine(ctx context.Context) (*results.Manifest, error) {
+	s.login.deferred = nil
+	s.login.wantsCheck = false
+	s.login.gaveUp = false
+	return s.engine.Run(ctx)
 }
 
 // checkVisible recognises a cache that the nodes cannot see: Slurm fails a task whose log it cannot open.

@@ -3,12 +3,12 @@ package slurm
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/plan"
 )
 
@@ -23,7 +23,7 @@ type group struct {
 
 // submit sends items, which are in the order of their phases, as arrays numbered from first. Each waits for the earlier
 // phases to end, however they do: its tasks see from the cache what they can go on with.
-func (s *Submission) submit(ctx context.Context, items []*item, first int, probe bool) error {
+func (s *Submission) submit(ctx context.Context, items []*item, first int, check bool) error {
 	limit, err := maxArray(ctx)
 	if err != nil {
 		return err
@@ -37,10 +37,10 @@ func (s *Submission) submit(ctx context.Context, items []*item, first int, probe
 		}
 		members[g] = append(members[g], i)
 	}
-	if probe { // on the kind of node that the most demanding stage gets
+	if check { // on the kind of node that the most demanding stage gets
 		g := slices.MaxFunc(groups, func(a, b group) int { return a.request.GPUs - b.request.GPUs })
 		g.request.Time = min(g.request.Time, overhead)
-		_, err := s.submitArray(ctx, first, array{Tasks: [][]*item{nil}, Probe: true}, s.Options.arguments(g.request, 1))
+		_, err := s.submitArray(ctx, first, array{Tasks: [][]*item{nil}, Check: true}, s.Options.arguments(g.request, 1))
 		return err
 	}
 	var earlier, current []string
@@ -69,8 +69,12 @@ func (s *Submission) submitArray(ctx context.Context, number int, a array, argum
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	a.Name, a.Flags, a.Force = s.jobName, s.Options.flags, s.Force
-	if err := writeJSON(path, a, os.Rename); err != nil {
+	a.Name = s.jobName
+	a.Flags = s.Options.flags
+	a.Force = s.Engine.Force
+	a.Resume = s.Engine.Resume
+	a.Results = s.Engine.Results
+	if err := writeJSON(path, a, atomicfile.Options{}); err != nil {
 		return "", err
 	}
 	log := filepath.Join(strings.ReplaceAll(string(s.folder), "%", "%%"), fmt.Sprintf("%d-%%a.log", number))
@@ -82,5 +86,5 @@ func (s *Submission) submitArray(ctx context.Context, number int, a array, argum
 	if err != nil {
 		return "", err
 	}
-	return a.Job, writeJSON(path, a, os.Rename)
+	return a.Job, writeJSON(path, a, atomicfile.Options{})
 }

@@ -8,35 +8,42 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// CacheDir returns the cache that holds the submission.
-func (f Folder) CacheDir() string { return filepath.Dir(filepath.Dir(string(f))) }
+// taskRole marks the leases of tasks in a submission's folder.
+const taskRole = "task"
 
-// task is one task of an array, on its node.
+// checkItem stands for an item in the report of a check.
+const checkItem = "check"
+
+// task is one task of an array, on its node. It is the executor there: it computes the steps of the item in hand,
+// and takes all others from the cache.
 type task struct {
 	folder        Folder
 	plan          *plan.Plan
-	cache         *cache.Cache
 	engine        *engine.Engine
-	arrays        []array
+	array         array
 	number, index int
 	log           io.Writer
+	ledger        func() *ledger // of the earlier arrays; it is read only if the cache lacks something
 
 	current *item
-	others  func(engine.Place) error // holds the steps of other items
-	done    atomic.Int64
+	done    atomic.Int64 // items
+
+	mu    sync.Mutex
+	steps []stepReport // of the item in hand
 }
 
 // taskProgress is what a task tells the login node while it runs.
@@ -45,139 +52,194 @@ type taskProgress struct {
 	Running   []engine.Activity
 }
 
-// RunTask runs this process's task of an array. p is the submission's frozen spec.
-func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, log io.Writer) error {
-	t := &task{folder: folder, plan: p, arrays: folder.arrays(), number: number, log: log, current: new(item)}
-	var err error
-	t.index, err = strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
-	if err != nil || number < 0 || number >= len(t.arrays) || t.index < 0 || t.index >= len(t.arrays[number].Tasks) {
+// RunTask runs this process's task of an array. p is the submission's frozen spec, and source the file that it came from.
+func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, source string, log io.Writer) error {
+	arrays := folder.arrays()
+	index, err := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
+	if err != nil || number < 0 || number >= len(arrays) || index < 0 || index >= len(arrays[number].Tasks) {
 		return errors.New("this command is for the tasks that `xp run --on slurm` submits")
 	}
-	if t.cache, err = cache.Open(folder.CacheDir()); err != nil {
+	t := &task{folder: folder, plan: p, array: arrays[number], number: number, index: index, log: log, current: new(item)}
+	t.ledger = sync.OnceValue(func() *ledger { return folder.readLedger(arrays[:number], nil) })
+	c, err := cache.Open(folder.CacheDir())
+	if err != nil {
 		return err
 	}
-	defer t.cache.Close()
-	if err := t.start(); err != nil {
+	defer c.Close()
+	if err := c.Join(string(folder), taskRole); err != nil {
 		return err
-	}
-	if t.arrays[number].Probe {
-		return t.engine.Execute(ctx, func(*results.Manifest) error { return nil })
-	}
-	defer t.publishProgress()()
-	return t.runItems(ctx, t.arrays[number].Tasks[t.index])
-}
-
-func (t *task) start() (err error) {
-	if err := t.cache.Join(string(t.folder)); err != nil {
-		return err
-	}
-	t.others = func(engine.Place) error { return engine.ErrPending }
-	own := func(place engine.Place) bool {
-		return place.Point == t.current.Point && slices.Contains(t.current.Stages, place.Stage)
 	}
 	cpus, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK"))
-	t.engine, err = engine.New(t.plan, t.cache, engine.Options{
-		Jobs: cmp.Or(cpus, runtime.GOMAXPROCS(0)),
-		Force: func(place engine.Place) bool {
-			return own(place) && slices.Contains(t.arrays[t.number].Force, place.Stage)
-		},
-		Hold: func(place engine.Place) error {
-			if own(place) {
-				return nil
-			}
-			return t.others(place)
-		},
-		Answer: func(q engine.Question) (string, error) { // another stage may go to another kind of node
-			return t.folder.answer(q, t.arrays[t.number].Probe || slices.Contains(t.current.Stages, q.Stage))
-		},
+	t.engine, err = engine.New(p, c, engine.Options{
+		Executor: t,
+		Jobs:     cmp.Or(cpus, runtime.GOMAXPROCS(0)),
+		Source:   source,
+		Results:  t.array.Results,
+		Force:    t.array.Force,
+		Resume:   t.array.Resume,
+		OnNode:   true,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	reports, err := os.OpenFile(folder.reportsPath(number, index), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	defer reports.Close()
+	if t.array.Check {
+		return t.check(ctx, json.NewEncoder(reports))
+	}
+	defer t.publishProgress()()
+	return t.runItems(ctx, json.NewEncoder(reports))
 }
 
-// grace is how long a task must outlive a failure for it to stand. Slurm signals a cancelled task's processes
-// in no order, so a command may die of that before xp hears of it.
-const grace = time.Second
+func (t *task) owns(place engine.Place) bool {
+	return place.Point == t.current.Point && slices.Contains(t.current.Stages, place.Stage)
+}
 
-func (t *task) runItems(ctx context.Context, items []*item) error {
+func (t *task) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
+	if t.owns(job.Place) {
+		outcome, err := engine.Local{}.Execute(ctx, job)
+		if err == nil {
+			t.note(job, outcome)
+		}
+		return outcome, err
+	}
+	if outcome := job.Lookup(); outcome != nil {
+		if t.array.Check && outcome.Reads.Given() {
+			t.note(job, outcome)
+		}
+		return outcome, nil
+	}
+	if outcome := t.ledger().uncached(job); outcome != nil {
+		return outcome, nil
+	}
+	return nil, engine.ErrDeferred
+}
+
+// Answer settles only the questions of the stages in hand, since another stage may go to another kind of node.
+func (t *task) Answer(q engine.Question) (string, error) {
+	return t.folder.answer(q, t.array.Check || slices.Contains(t.current.Stages, q.Stage))
+}
+
+func (t *task) note(job *engine.Job, outcome *engine.Outcome) {
+	step := stepReport{Place: job.Place, Key: job.Key, Computed: !outcome.Cached, Reads: outcome.Reads.Hash}
+	step.Forced = job.Forced && step.Computed
+	if outcome.Failure != nil || outcome.Unstable {
+		step.Outcome = outcome
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.steps = append(t.steps, step)
+}
+
+func (t *task) check(ctx context.Context, reports *json.Encoder) error {
+	if _, err := t.engine.Run(ctx); err != nil {
+		return err
+	}
+	return reports.Encode(report{Item: checkItem, Steps: t.steps})
+}
+
+// doubtPeriod is how long a task must outlive a failure for it to stand. Slurm signals a cancelled task's processes
+// in no order, so a command may die of that before xp hears of it.
+const doubtPeriod = time.Second
+
+func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 	header, err := t.folder.Frozen().Header()
 	if err != nil {
 		return err
 	}
-	changed, err := t.engine.ChangedPaths(header.Paths)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(t.folder.path("%d-%d.reports", t.number, t.index), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reports, failed := json.NewEncoder(file), map[string]time.Time{}
-	defer func() {
-		for id, when := range failed {
-			select {
-			case <-time.After(time.Until(when.Add(grace))):
-			case <-ctx.Done():
-			}
-			if ctx.Err() != nil && time.Since(when) < grace {
-				_ = reports.Encode(report{Item: id, Doubted: true}) // or else it is reported as a failure
-			}
-		}
-	}()
-	for _, t.current = range items {
-		r := report{Item: t.current.id()}
-		if r.Results, err = t.runItem(ctx, changed); err != nil {
+	changed := t.engine.ChangedPaths(header.Paths)
+	failedAt := map[string]time.Time{}
+	defer takeBackRecentFailures(ctx, reports, failedAt)
+	for _, t.current = range t.array.Tasks[t.index] {
+		t.steps = nil
+		if len(changed) > 0 {
+			t.failAll(changed[0] + " since the work was submitted; run again")
+		} else if err := t.runItem(ctx); err != nil {
 			return err
 		}
-		if t.done.Add(1); slices.ContainsFunc(r.Results, func(result engine.Result) bool { return result.Failed != nil }) {
-			failed[r.Item] = time.Now()
+		t.done.Add(1)
+		if slices.ContainsFunc(t.steps, func(step stepReport) bool { return step.Outcome != nil && step.Outcome.Failure != nil }) {
+			failedAt[t.current.id()] = time.Now()
 		}
-		if err := reports.Encode(r); err != nil {
+		if err := reports.Encode(report{Item: t.current.id(), Steps: t.steps}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// runItem returns what became of the current item's own stages.
-func (t *task) runItem(ctx context.Context, changed []string) (all []engine.Result, err error) {
-	switch {
-	case len(changed) > 0:
-		for _, stage := range t.current.Stages {
-			all = append(all, engine.Result{Stage: stage, Failed: &engine.Failed{Message: changed[0] + " since the work was submitted; run again"}})
+// takeBackRecentFailures waits until each failure stands, and takes back those that the task's end may have caused.
+func takeBackRecentFailures(ctx context.Context, reports *json.Encoder, failedAt map[string]time.Time) {
+	for id, when := range failedAt {
+		select {
+		case <-time.After(time.Until(when.Add(doubtPeriod))):
+		case <-ctx.Done():
 		}
-	case t.current.Point == engine.InSummary:
-		fmt.Fprintln(t.log, "xp: the summary")
-		// It goes ahead without the points that have failed for good, and waits for the rest.
-		owners, ledger := split(t.plan), t.folder.readLedger(t.cache, t.arrays[:t.number], nil)
-		t.others = func(place engine.Place) error { return ledger.hold(owners[place], place.Stage) }
-		err = t.engine.Execute(ctx, func(*results.Manifest) error { return nil })
-		all = t.engine.SummaryResults()
-	default:
-		fmt.Fprintln(t.log, "xp:", t.current.Stages, t.plan.Point(t.current.Point).Label())
-		all, err = t.engine.ExecutePoint(ctx, t.current.Point)
+		if ctx.Err() != nil && time.Since(when) < doubtPeriod {
+			_ = reports.Encode(report{Item: id, Doubted: true}) // or else it is reported as a failure
+		}
 	}
-	return slices.DeleteFunc(all, func(result engine.Result) bool { return !slices.Contains(t.current.Stages, result.Stage) }), err
+}
+
+func (t *task) failAll(message string) {
+	for _, stage := range t.current.Stages {
+		t.failWithoutKey(stage, message)
+	}
+}
+
+func (t *task) failWithoutKey(stage, message string) {
+	t.steps = append(t.steps, stepReport{
+		Place:   engine.Place{Point: t.current.Point, Stage: stage},
+		Outcome: &engine.Outcome{Failure: &engine.Failed{Message: message}},
+	})
+}
+
+func (t *task) runItem(ctx context.Context) error {
+	var record *results.Point
+	if t.current.Point == results.InSummary {
+		fmt.Fprintln(t.log, "xp: the summary")
+		m, err := t.engine.Run(ctx)
+		if err != nil {
+			return err
+		}
+		record = m.Summary
+	} else {
+		fmt.Fprintln(t.log, "xp:", t.current.Stages, t.plan.Point(t.current.Point).Label())
+		var err error
+		if record, err = t.engine.RunPoint(ctx, t.current.Point); err != nil {
+			return err
+		}
+	}
+	for _, failure := range record.Failures {
+		if slices.Contains(t.current.Stages, failure.What) && record.Step(failure.What).Run == nil {
+			t.failWithoutKey(failure.What, failure.Message)
+		}
+	}
+	return nil
 }
 
 // publishProgress writes the task's progress every second until stop is called.
 func (t *task) publishProgress() (stop func()) {
-	ticker, stopped, done := time.NewTicker(time.Second), make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
+	ticker := time.NewTicker(time.Second)
+	stopped := make(chan struct{})
+	var writer sync.WaitGroup
+	writer.Go(func() {
 		for {
 			select {
 			case <-stopped:
 				return
 			case <-ticker.C:
 				progress := taskProgress{int(t.done.Load()), t.engine.Progress().Running}
-				_ = writeJSON(t.folder.path("%d-%d.progress", t.number, t.index), progress, os.Rename) // it is only for show
+				_ = writeJSON(t.folder.progressPath(t.number, t.index), progress, atomicfile.Options{}) // it is only for show
 			}
 		}
-	}()
+	})
 	return func() {
 		ticker.Stop()
 		close(stopped)
-		<-done
+		writer.Wait()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/results"
 )
 
 // patience is how long squeue may keep failing, as it does while Slurm's controller restarts.
@@ -52,7 +53,8 @@ func (s *Submission) wait(ctx context.Context, arrays []array) (map[string]taskS
 // survey adds up what the active tasks say of themselves.
 func (s *Submission) survey(arrays []array, states map[string]taskState) *engine.Progress {
 	progress := &engine.Progress{Points: s.Plan.Count()}
-	open, queued, reason := map[string]bool{}, 0, ""
+	waiting := map[int]bool{} // points
+	queued, reason := 0, ""
 	for number, a := range arrays {
 		for task, items := range a.Tasks {
 			state, listed := states[fmt.Sprint(a.Job, "_", task)]
@@ -64,20 +66,15 @@ func (s *Submission) survey(arrays []array, states map[string]taskState) *engine
 				if queued++; reason == "" {
 					reason = state.reason
 				}
-			} else if readJSON(s.folder.path("%d-%d.progress", number, task), &own) == nil {
+			} else if readJSON(s.folder.progressPath(number, task), &own) == nil {
 				progress.Running = append(progress.Running, own.Running...)
 			}
 			for _, i := range items[min(own.ItemsDone, len(items)):] {
-				open[i.id()] = true
+				waiting[i.Point] = true
 			}
 		}
 	}
-	waiting := map[int]bool{}
-	for place, owner := range s.owners {
-		if place.Point != engine.InSummary && open[owner.id()] {
-			waiting[place.Point] = true
-		}
-	}
+	delete(waiting, results.InSummary)
 	progress.PointsDone = progress.Points - len(waiting)
 	if len(progress.Running) == 0 && queued > 0 {
 		progress.Running = []engine.Activity{{Stage: strings.TrimSuffix(fmt.Sprintf("%d queued (%s)", queued, reason), " (None)")}}
@@ -90,5 +87,5 @@ func (s *Submission) Progress() engine.Progress {
 	if progress := s.progress.Load(); progress != nil {
 		return *progress
 	}
-	return s.Engine.Progress()
+	return s.engine.Progress()
 }

@@ -1,0 +1,89 @@
+package runner
+
+import (
+	"context"
+	"io"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/slurm"
+	"github.com/xp/xp/stages"
+)
+
+// Backend says where stages are computed. The zero Backend is Local, unless the same work was submitted
+// to Slurm and has not been collected.
+type Backend string
+
+const (
+	Local Backend = "local"
+	Slurm Backend = "slurm"
+)
+
+// Detached is the error with which a run leaves its work on the cluster. It has the jobs' numbers as Jobs,
+// and the number of tasks that have not ended as Tasks.
+type Detached = slurm.Detached
+
+// ErrTerminated, as the cause with which a run's context ends, leaves its jobs on the cluster. Any other cancels them.
+var ErrTerminated = slurm.ErrTerminated
+
+// backend gets every stage of a plan computed.
+type backend interface {
+	Run(ctx context.Context) (*results.Manifest, error)
+	Progress() engine.Progress
+	// Values returns the engine that can load and save the values of Run's manifest.
+	Values() *engine.Engine
+	// Close ends a run that came to err, and returns that with any error of its own.
+	Close(ctx context.Context, err error) error
+}
+
+// localBackend is an engine that computes on this machine.
+type localBackend struct{ *engine.Engine }
+
+func (b localBackend) Values() *engine.Engine                   { return b.Engine }
+func (b localBackend) Close(_ context.Context, err error) error { return err }
+
+func (x *Experiment) backend(ctx context.Context, c *cache.Cache) (backend, error) {
+	o := x.options
+	if o.On == Slurm || o.On != Local && len(c.Submissions()) > 0 {
+		request := slurm.Request{Plan: x.plan, Engine: x.engineOptions(nil), Options: x.slurm, Detach: o.Detach}
+		submission, err := slurm.Prepare(ctx, request, c)
+		if o.On == Slurm || err == nil && submission.Exists() {
+			return submission, err
+		}
+	}
+	e, err := x.engine(c, engine.Local{})
+	return localBackend{e}, err
+}
+
+func (x *Experiment) engine(c *cache.Cache, executor engine.Executor) (*engine.Engine, error) {
+	e, err := engine.New(x.plan, c, x.engineOptions(executor))
+	if err != nil {
+		return nil, &SpecError{Err: err}
+	}
+	return e, nil
+}
+
+func (x *Experiment) engineOptions(executor engine.Executor) engine.Options {
+	o := x.options
+	return engine.Options{
+		Executor: executor,
+		Jobs:     o.Jobs,
+		Source:   x.source,
+		Results:  x.resultsFolder,
+		Force:    o.Force,
+		Resume:   o.Resume,
+		Only:     o.Only,
+		Listener: engine.Listener{Note: o.Note, Printed: o.Stream},
+	}
+}
+
+// RunSlurmTask is what a task of a submitted job array does. Only the command line has a use for it.
+func RunSlurmTask(ctx context.Context, folder string, array int, kinds []*stages.Kind, log io.Writer) error {
+	submission := slurm.Folder(folder)
+	x, err := Load(submission.Frozen().Path(results.SpecFile), Options{Stages: kinds, Cache: submission.CacheDir()})
+	if err != nil {
+		return err
+	}
+	return slurm.RunTask(ctx, submission, array, x.plan, x.source, log)
+}

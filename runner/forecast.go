@@ -1,0 +1,69 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/compare"
+	"github.com/xp/xp/runner/internal/engine"
+)
+
+// Forecast is what a run would do.
+type Forecast struct {
+	Name     string    `json:"name"`
+	Points   int       `json:"points"`
+	UpToDate bool      `json:"up_to_date"` // the latest version holds these very results
+	Stages   []Outlook `json:"stages"`
+
+	// Needs has the stages that each stage reads. "sweep" is the table of all points.
+	Needs map[string][]string `json:"-"`
+}
+
+// Outlook is what a run would do with one stage.
+type Outlook struct {
+	Stage   string `json:"stage"`
+	Use     string `json:"use"`
+	Run     int    `json:"run"`      // distinct keys that would be computed
+	Cached  int    `json:"cached"`   // distinct keys that would not
+	Waiting int    `json:"waiting"`  // distinct keys that are computed only if a stage before them gives other outputs
+	LeftOut int    `json:"left_out"` // points at which it does not run
+
+	// Seconds is how long those that would run took before, as far as is known. MaySeconds is the same for the waiting.
+	Seconds    float64 `json:"seconds"`
+	MaySeconds float64 `json:"may_seconds"`
+
+	Reasons []string `json:"reasons,omitempty"`
+	After   []string `json:"after,omitempty"` // the stages that it waits for
+	Errors  []string `json:"errors,omitempty"`
+}
+
+// Forecast says which stages would run and why, without running any.
+func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
+	if x.missing != nil {
+		return nil, x.missing
+	}
+	c, err := cache.Open(x.options.Cache)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	e, err := x.engine(c, engine.Dry{})
+	if err != nil {
+		return nil, err
+	}
+	existing := make(chan []checkedVersion, 1)
+	go func() { existing <- x.existingVersions(c) }()
+	m, err := e.Run(ctx)
+	latest := (<-existing)[0]
+	if err != nil {
+		return nil, err
+	}
+	forecast := &Forecast{Name: m.Name, Points: m.PointCount, UpToDate: latest.digest == m.Digest, Needs: map[string][]string{}}
+	for _, outlook := range compare.Forecast(latest.version, m, x.options.Force) {
+		forecast.Stages = append(forecast.Stages, Outlook(*outlook))
+	}
+	for _, stage := range m.Stages {
+		forecast.Needs[stage.Name] = stage.Needs
+	}
+	return forecast, nil
+}

@@ -1,0 +1,225 @@
+package cache
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/xp/xp/runner/internal/atomicfile"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/runner/internal/store"
+)
+
+// Workspace is the folder in which a command works. It is named after the recipe, so that each try finds the
+// checkpoint of the one before, at the same path. Success removes it.
+type Workspace struct {
+	Dir string
+	Purpose
+	// Lease names the process that is working there, or was when it was killed. It is empty once the workspace is kept.
+	Lease string
+	// Succeeded means that the command ran to its end, and only its outputs could not be collected.
+	Succeeded bool
+	// Resumed means that the checkpoint came from another recipe.
+	Resumed bool
+	// Seconds is how long the last try took.
+	Seconds float64
+
+	New  bool      `json:"-"` // there was no earlier try
+	Used time.Time `json:"-"`
+
+	cache *Cache
+}
+
+// Purpose says what a workspace is for, so that it can be found again after the recipe has changed.
+type Purpose struct {
+	Spec  string // the spec's file, absolute
+	Stage string
+	Point string // its label
+	// Data is the hash of the parameters and inputs. No checkpoint is handed over to other data.
+	Data digest.Hash
+}
+
+// The parts of a workspace.
+func (w *Workspace) Folder() string     { return filepath.Join(w.Dir, "folder") }
+func (w *Workspace) Inputs() string     { return filepath.Join(w.Dir, "inputs") }
+func (w *Workspace) Checkpoint() string { return filepath.Join(w.Dir, "checkpoint") }
+func (w *Workspace) Log() string        { return filepath.Join(w.Dir, "log.txt") }
+func (w *Workspace) Journal() string    { return filepath.Join(w.Dir, "reads.journal") }
+
+const aboutFile = "about.json"
+
+var workspaceName = regexp.MustCompile(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
+
+// ClaimWorkspace returns a recipe's workspace as earlier tries left it, or a new one. The error is ErrBusy if another
+// process is working there. The caller holds the recipe's Lock, and must Remove or Keep the workspace.
+func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose) (*Workspace, error) {
+	scratch, err := c.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Dir: filepath.Join(c.Dir, workDir, recipe.String()[:32]), New: true, cache: c}
+	err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
+	if errors.Is(err, fs.ErrExist) {
+		w = c.readWorkspace(w.Dir)
+		if w.InUse() {
+			return nil, ErrBusy
+		}
+	} else if err != nil {
+		return nil, store.WriteError(c.Dir, err)
+	}
+	w.Purpose = purpose
+	w.Lease = filepath.Base(scratch)
+	return w, w.Save()
+}
+
+// readWorkspace returns what a folder says of itself. One that says nothing has no owner, and nothing to vouch for.
+func (c *Cache) readWorkspace(dir string) *Workspace {
+	w := &Workspace{cache: c}
+	text, _ := os.ReadFile(filepath.Join(dir, aboutFile))
+	if json.Unmarshal(text, w) != nil {
+		w = &Workspace{cache: c}
+	}
+	w.Dir = dir
+	// A command that xp was killed under last touched its checkpoint or its log.
+	for _, path := range []string{dir, filepath.Join(dir, aboutFile), w.Checkpoint(), w.Log()} {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(w.Used) {
+			w.Used = info.ModTime()
+		}
+	}
+	return w
+}
+
+// Workspaces returns those that are in use or were kept, the most recently used first.
+func (c *Cache) Workspaces() (all []*Workspace) {
+	entries, _ := os.ReadDir(filepath.Join(c.Dir, workDir))
+	for _, entry := range entries {
+		if workspaceName.MatchString(entry.Name()) {
+			all = append(all, c.readWorkspace(filepath.Join(c.Dir, workDir, entry.Name())))
+		}
+	}
+	slices.SortFunc(all, func(a, b *Workspace) int { return b.Used.Compare(a.Used) })
+	return all
+}
+
+// InUse reports whether a running process has claimed the workspace.
+func (w *Workspace) InUse() bool { return w.Lease != "" && w.cache.leaseAlive(w.Lease) }
+
+// HasCheckpoint reports whether a command has left anything in the checkpoint's folder.
+func (w *Workspace) HasCheckpoint() bool { return holdsAnything(w.Checkpoint()) }
+
+func holdsAnything(folder string) bool {
+	opened, err := os.Open(folder)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	names, _ := opened.Readdirnames(1)
+	return len(names) > 0
+}
+
+// Save records the workspace's fields.
+func (w *Workspace) Save() error {
+	text, _ := json.Marshal(w) // it holds only text and truth values
+	if err := os.WriteFile(filepath.Join(w.Dir, aboutFile), text, 0o666); err != nil {
+		return store.WriteError(w.cache.Dir, err)
+	}
+	return nil
+}
+
+// Prepare makes the workspace ready for a try. The inputs are emptied, and so are the folder and the log, unless
+// the last try Succeeded.
+func (w *Workspace) Prepare() error {
+	err := makeEmptyFolder(w.Inputs())
+	if !w.Succeeded {
+		os.Remove(w.Log())
+		err = errors.Join(err, makeEmptyFolder(w.Folder()))
+	}
+	if made := os.Mkdir(w.Checkpoint(), 0o777); !errors.Is(made, fs.ErrExist) {
+		err = errors.Join(err, made)
+	}
+	if err != nil {
+		return store.WriteError(w.cache.Dir, err)
+	}
+	return nil
+}
+
+func makeEmptyFolder(path string) error {
+	err := os.Mkdir(path, 0o777)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := machine.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, 0o777)
+}
+
+// StartAfresh forgets the earlier tries. Their checkpoint is set aside, where `--resume` can still find it.
+func (w *Workspace) StartAfresh() error {
+	os.Remove(w.Journal())
+	if w.HasCheckpoint() {
+		aside := &Workspace{Dir: w.Dir + "-" + rand.Text()[:8], Purpose: w.Purpose, cache: w.cache}
+		if err := atomicfile.Rename(w.Checkpoint(), aside.Checkpoint()); err != nil {
+			return store.WriteError(w.cache.Dir, err)
+		}
+		if err := aside.Save(); err != nil {
+			return err
+		}
+	}
+	if !w.Succeeded && !w.Resumed {
+		return nil
+	}
+	w.Succeeded = false
+	w.Resumed = false
+	return w.Save()
+}
+
+// Resume takes over the newest checkpoint that was left for the same purpose. It reports whether there was one.
+func (w *Workspace) Resume() (bool, error) {
+	for _, other := range w.cache.Workspaces() {
+		if other.Purpose != w.Purpose || other.Dir == w.Dir || other.InUse() || !other.HasCheckpoint() {
+			continue
+		}
+		if err := w.StartAfresh(); err != nil {
+			return false, err
+		}
+		os.Remove(w.Checkpoint())
+		if err := os.Rename(other.Checkpoint(), w.Checkpoint()); err != nil {
+			return false, store.WriteError(w.cache.Dir, err)
+		}
+		w.Resumed = true
+		return true, w.Save()
+	}
+	return false, nil
+}
+
+// Keep leaves the workspace for the user to look at, and for the next try. It reports whether there was anything to keep.
+func (w *Workspace) Keep() bool {
+	_, noLog := os.Stat(w.Log())
+	if noLog != nil && !holdsAnything(w.Folder()) && !w.HasCheckpoint() && !w.Succeeded {
+		w.Remove()
+		return false
+	}
+	_ = machine.RemoveAll(w.Inputs()) // they are copies, and the next try empties the folder anyway
+	w.Lease = ""
+	_ = w.Save() // or else it is free once this process has ended
+	return true
+}
+
+// Remove deletes the workspace. What it cannot delete, gc will.
+func (w *Workspace) Remove() {
+	// The record goes first, so that half a workspace never says that it Succeeded. The folders are mostly empty by now,
+	// and removing them by name is much quicker than a search.
+	os.Remove(filepath.Join(w.Dir, aboutFile))
+	os.Remove(w.Journal())
+	for _, part := range []string{w.Checkpoint(), w.Inputs(), w.Folder(), w.Dir} {
+		_ = machine.RemoveAll(part)
+	}
+}

@@ -1,0 +1,81 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// Matcher finds the point of one manifest that stands for a point of another.
+type Matcher struct {
+	manifest *results.Manifest
+	single   bool     // both have one point, so those stand for each other whatever their parameters
+	swept    []string // in either manifest, so that a single run finds its place in a later sweep
+	indices  map[digest.Short]int32
+}
+
+// NewMatcher indexes m's points for those of a run that has that many points and sweeps those parameters.
+func NewMatcher(m *results.Manifest, points int, swept []string) *Matcher {
+	matcher := &Matcher{
+		manifest: m,
+		single:   m.PointCount == 1 && points == 1,
+		swept:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Swept, swept)))),
+		indices:  make(map[digest.Short]int32, m.PointCount),
+	}
+	for point := range m.Points() {
+		matcher.indices[matcher.identity(point)] = int32(point.Index)
+	}
+	return matcher
+}
+
+// identity stands for a point's swept values, whatever the order of the sweep's keys.
+func (m *Matcher) identity(point *results.Point) digest.Short {
+	var facts digest.Key
+	for _, name := range m.swept {
+		value, _ := point.Params.Get(name)
+		if number, isFloat := value.(float64); isFloat {
+			value = eval.Whole(number) // the first manifests wrote 1.0 as 1
+		}
+		facts.Add(eval.Canonical(value))
+	}
+	return facts.Sum().Short()
+}
+
+// Twin returns the point that stands for other, or nil.
+func (m *Matcher) Twin(other *results.Point) *results.Point {
+	if other.Index == results.InSummary {
+		return m.manifest.Summary
+	}
+	if m.single {
+		return m.manifest.Point(0)
+	}
+	if index, found := m.indices[m.identity(other)]; found {
+		return m.manifest.Point(int(index))
+	}
+	return nil
+}
+
+// label names a point. One that is no part of a sweep is named by what the other version sweeps.
+func (m *Matcher) label(point *results.Point) string {
+	if point.Label != "" {
+		return point.Label
+	}
+	var parts []string
+	for _, name := range m.swept {
+		value, _ := point.Params.Get(name)
+		parts = append(parts, name+"="+stages.FormatCell(value))
+	}
+	return strings.Join(parts, ",")
+}
+
+// runOf returns a stage's run at a point, or nil.
+func runOf(point *results.Point, stage string) *results.Run {
+	if point == nil || point.Step(stage) == nil {
+		return nil
+	}
+	return point.Step(stage).Run
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/reads"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// Executor decides where each step runs.
+type Executor interface {
+	// Execute returns what a job comes to. A stage that fails has an Outcome too.
+	// The error is ErrDeferred if the job is left for later, or for another machine.
+	Execute(ctx context.Context, job *Job) (*Outcome, error)
+	// Answer answers what a stage asks about the machine that it is to run on. To a probe it may return ErrDeferred.
+	Answer(Question) (string, error)
+}
+
+// ErrDeferred means that a step has not run yet, and will not run here.
+var ErrDeferred = errors.New("it has not run yet")
+
+// Place is a stage at a point.
+type Place struct {
+	Point int // or results.InSummary
+	Stage string
+}
+
+// Job is a step that needs an outcome.
+type Job struct {
+	Place
+	Key       digest.Hash
+	Resources plan.Resources
+
+	// Ready means that Key is final. If it is not, the job can be neither found nor run: it Needs the deferred jobs
+	// with those keys, or waits for an Answer.
+	Ready bool
+	Needs []digest.Hash
+	// Forced means that the user wants it computed, even if it is cached.
+	Forced bool
+	// Damaged means that the result which this run had for it has proved damaged.
+	Damaged bool
+	// Outdated lists, after a Lookup that found nothing, how the reads of the recipe's earlier results have changed.
+	// The newest result comes first.
+	Outdated []Outdated
+
+	step *step
+}
+
+// Outdated is a result whose recipe still stands, but whose reads do not.
+type Outdated struct {
+	Seconds float64
+	Changes []reads.Change
+}
+
+// Run returns all that the job's key is made of.
+func (j *Job) Run() *results.Run { return j.step.run }
+
+// Point returns the label and parameters of the job's point.
+func (j *Job) Point() *results.Point { return j.step.set.point }
+
+// IsCommand reports whether the job runs a user's program, whose result outlives xp's own binary.
+func (j *Job) IsCommand() bool {
+	_, byBinary := j.Run().Identity.Get(results.BinaryFact)
+	return !byBinary
+}
+
+// Kind returns the kind of the job's stage.
+func (j *Job) Kind() *stages.Kind { return j.step.planned.Stage.Kind }
+
+// Outcome is what a job came to.
+type Outcome struct {
+	cache.Result
+	Cached   bool
+	Unstable bool              `json:",omitempty"` // as in results.Run
+	Accepted *results.Accepted `json:",omitempty"`
+	Failure  *Failed           `json:",omitempty"`
+
+	fresh map[string]stages.Value // what was just computed, and so need not be loaded
+}
+
+// Failed is a stage's failure, in a form that can be handed from one process to another.
+type Failed struct {
+	Message string
+	Setting string `json:",omitempty"` // the one to blame
+	LogEnd  string `json:",omitempty"`
+	Folder  string `json:",omitempty"` // the workspace that was kept
+}
+
+func failedBy(err error) *Failed {
+	failed := &Failed{Message: diag.Sentence(err)}
+	if bad, ok := errors.AsType[*stages.SettingError](err); ok {
+		failed.Setting = bad.Setting
+	}
+	return failed
+}
+
+// Local computes here whatever is not cached.
+type Local struct{}
+
+func (Local) Execute(ctx context.Context, job *Job) (*Outcome, error) {
+	if outcome, err := (Dry{}).Execute(ctx, job); !errors.Is(err, ErrDeferred) {
+		return outcome, err
+	}
+	return job.Compute(ctx)
+}
+
+func (Local) Answer(q Question) (string, error) { return q.Find() }
+
+// Dry computes nothing.
+type Dry struct{}
+
+func (Dry) Execute(_ context.Context, job *Job) (*Outcome, error) {
+	if !job.Forced {
+		if outcome := job.Lookup(); outcome != nil {
+			return outcome, nil
+		}
+	}
+	return nil, ErrDeferred
+}
+
+func (Dry) Answer(q Question) (string, error) { return q.Find() }

@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/reads"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/store"
+)
+
+// finder finds the results that still hold for a recipe: in the cache, or else in the results folder.
+type finder struct {
+	cache   *cache.Cache
+	library *results.Library
+	checker *reads.Checker
+	onNode  bool
+
+	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
+	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
+}
+
+func newFinder(c *cache.Cache, options Options) *finder {
+	hashFiles := func(paths []string) ([][32]byte, error) {
+		contents, err := c.HashFiles(paths, nil)
+		if err != nil {
+			return nil, err
+		}
+		hashes := make([][32]byte, len(paths))
+		for i, hash := range contents.Hashes {
+			hashes[i] = hash
+		}
+		return hashes, nil
+	}
+	checker := reads.NewChecker(reads.Options{
+		Project:   projectOf(options.Source),
+		Skip:      []string{c.Dir},
+		Results:   options.Results,
+		HashFiles: hashFiles,
+	})
+	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
+}
+
+// projectOf returns the top of the checkout that holds a spec, or else the spec's own folder.
+func projectOf(source string) string {
+	for folder := filepath.Dir(source); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return filepath.Dir(source)
+}
+
+// readSet returns nil if the set is damaged.
+func (f *finder) readSet(ref store.Ref) *reads.Set {
+	known, found := f.sets.Load(ref.Hash)
+	if !found {
+		known, _ = f.sets.LoadOrStore(ref.Hash, sync.OnceValue(func() *reads.Set { return f.decodeSet(ref) }))
+	}
+	set := known.(func() *reads.Set)()
+	if set == nil {
+		f.sets.Delete(ref.Hash) // it may be stored again
+	}
+	return set
+}
+
+func (f *finder) decodeSet(ref store.Ref) *reads.Set {
+	data, err := f.cache.Store.Read(ref)
+	if err != nil {
+		return nil
+	}
+	set, _ := reads.Decode(data)
+	return set
+}
+
+func (f *finder) describeReads(result *cache.Result) *results.Reads {
+	if !result.Reads.Given() {
+		return nil
+	}
+	described := &results.Reads{Set: result.Reads.Hash, Shared: result.SharedReads.Hash, Refs: []store.Ref{result.Reads}}
+	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
+		described.Method = set.Method()
+	}
+	if result.SharedReads.Given() {
+		described.Refs = append(described.Refs, result.SharedReads)
+	}
+	return described
+}
+
+// Lookup returns the newest result that holds for the job, or nil.
+func (j *Job) Lookup() *Outcome {
+	if !j.Ready {
+		return nil
+	}
+	j.Outdated = nil
+	if outcome := j.lookupInCache(); outcome != nil {
+		return outcome
+	}
+	if !j.IsCommand() {
+		return nil // versions hold only commands' outputs byte for byte
+	}
+	return j.lookupInResults()
+}
+
+func (j *Job) lookupInCache() *Outcome {
+	if j.Damaged {
+		return nil
+	}
+	for _, result := range j.finder().cache.Results(j.Run().Recipe) {
+		if j.hasOutputs(&result) && j.readsHold(&result) && j.finder().hasBlobs(&result) {
+			return &Outcome{Result: result, Cached: true}
+		}
+	}
+	return nil
+}
+
+func (j *Job) finder() *finder { return j.step.engine().finder }
+
+// hasOutputs reports whether a result has all the files that the spec asks of a program.
+func (j *Job) hasOutputs(result *cache.Result) bool {
+	for _, declared := range j.step.planned.Outputs {
+		stored := result.Output(declared.Path)
+		if declared.Path != "" && (stored == nil || !stored.Ref.Given() && !declared.Optional) {
+			return false
+		}
+	}
+	return true
+}
+
+// readsHold reports whether a result's reads are as they were. If not, it adds the result to j.Outdated.
+func (j *Job) readsHold(result *cache.Result) bool {
+	ref := result.Reads
+	if result.SharedReads.Given() && !j.finder().onNode {
+		ref = result.SharedReads
+	}
+	if !ref.Given() {
+		return true
+	}
+	set := j.finder().readSet(ref)
+	if set == nil {
+		return false
+	}
+	changes := j.finder().checker.Changes(set)
+	if len(changes) > 0 {
+		j.Outdated = append(j.Outdated, Outdated{result.Seconds, changes})
+	}
+	return len(changes) == 0
+}
+
+// hasBlobs reports whether a result's values seem to be there. Reading them may yet find damage.
+func (f *finder) hasBlobs(result *cache.Result) bool {
+	return !slices.ContainsFunc(result.Outputs, func(output cache.Output) bool { return !f.cache.Store.Has(output.Ref) })
+}
+
+// TrustNode returns the cached result that has the given reads, which a cluster's node has just found to hold.
+// Here they may differ only where isLocal says so. Those reads are then marked as local to the nodes.
+func (j *Job) TrustNode(set digest.Hash, isLocal func(reads.Change) bool) *Outcome {
+	f := j.finder()
+	for _, result := range f.cache.Results(j.Run().Recipe) {
+		if result.Reads.Hash != set || !result.Reads.Given() || !j.hasOutputs(&result) {
+			continue
+		}
+		all := f.readSet(result.Reads)
+		if all == nil {
+			return nil
+		}
+		changes := f.checker.Changes(all)
+		if slices.ContainsFunc(changes, func(change reads.Change) bool { return !isLocal(change) }) {
+			return nil
+		}
+		var err error
+		result.SharedReads, err = f.cache.Store.PutBytes(all.Without(changes).Encode())
+		if err != nil || f.cache.Add(j.Run().Recipe, &result) != nil {
+			return nil
+		}
+		return &Outcome{Result: result, Cached: true}
+	}
+	return nil
+}
+
+// ReadPaths returns the absolute paths of all that the run's commands have read, as far as it has come across them.
+func (e *Engine) ReadPaths() (all []string) {
+	for _, known := range e.finder.sets.Range {
+		if set := known.(func() *reads.Set)(); set != nil {
+			all = append(all, e.finder.checker.Paths(set)...)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

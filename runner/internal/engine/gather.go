@@ -1,0 +1,203 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strconv"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
+)
+
+// gatherer shows the points' outputs to the summary. It reads them back from the points' records.
+type gatherer struct {
+	experiment *experiment
+
+	mu    sync.Mutex
+	known map[plan.Reference]*output // nil for one that no point has
+}
+
+func newGatherer(x *experiment) *gatherer {
+	return &gatherer{experiment: x, known: map[plan.Reference]*output{}}
+}
+
+// output returns one output of a stage of the points, or the sweep table.
+func (g *gatherer) output(stage, name string) (*output, error) {
+	wanted := plan.Reference{Stage: stage, Output: name}
+	if stage == spec.SweepTable {
+		wanted.Output = ""
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	found, known := g.known[wanted]
+	if !known {
+		found = g.find(wanted)
+		g.known[wanted] = found
+	}
+	if found == nil {
+		return nil, plan.ErrEmpty
+	}
+	return found, nil
+}
+
+func (g *gatherer) find(wanted plan.Reference) *output {
+	x := g.experiment
+	if wanted.Stage == spec.SweepTable {
+		return g.sweepTable()
+	}
+	varies := x.plan.Varies(x.plan.Stage(wanted.Stage))
+	var joined *output
+	var hash digest.Hasher
+	for part := range g.parts(wanted) {
+		if part.source.deferred || !varies {
+			part.source.memory = new(memory)
+			return part.source
+		}
+		if joined == nil {
+			joined = &output{name: wanted.Stage + "." + wanted.Output, declared: part.source.declared, memory: new(memory)}
+		}
+		hash.Write(part.facts())
+	}
+	if joined != nil {
+		joined.hash = hash.Sum()
+		joined.gather = func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error) {
+			return g.gather(ctx, w, wanted, as, member)
+		}
+	}
+	return joined
+}
+
+func (g *gatherer) sweepTable() *output {
+	if g.experiment.anyWaits.Load() {
+		return deferredOutput(digest.Hash{}, spec.SweepTable)
+	}
+	table := g.experiment.records.SweepTable()
+	var hash digest.Hasher
+	_ = table.Encode(&hash) // a Hasher takes anything
+	return &output{
+		name:     spec.SweepTable,
+		hash:     hash.Sum(),
+		declared: &plan.SweepOutput,
+		gather:   func(context.Context, *stages.Work, *stages.Type, string) (stages.Value, error) { return table, nil },
+	}
+}
+
+// part is an output at one point.
+type part struct {
+	stages.AtPoint
+	source *output
+}
+
+// facts returns what the part adds to the hash of the whole.
+func (p *part) facts() (facts digest.Key) {
+	facts.Add(p.Number, p.Label, strconv.Itoa(p.Run))
+	facts.AddHash("value", p.source.hash)
+	for _, param := range p.Params {
+		facts.Add(param.Label, eval.Canonical(param.Value))
+	}
+	return facts
+}
+
+// parts yields an output at each point that has it, or would have.
+func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
+	x := g.experiment
+	return func(yield func(*part) bool) {
+		width := max(4, len(strconv.Itoa(x.records.PointCount-1)))
+		firstWithKey := map[digest.Short]int32{}
+		for point := range x.records.Points() {
+			source := g.outputAt(point.Step(wanted.Stage), wanted.Output)
+			if source == nil {
+				continue
+			}
+			if _, known := firstWithKey[source.key.Short()]; !known {
+				firstWithKey[source.key.Short()] = int32(point.Index)
+			}
+			found := &part{source: source}
+			found.Number = fmt.Sprintf("%0*d", width, point.Index)
+			found.Label = point.Label
+			found.Run = int(firstWithKey[source.key.Short()])
+			for _, param := range point.Params[:len(x.plan.Swept)] {
+				found.Params = append(found.Params, stages.Entry[any]{Label: param.Label, Value: results.AsCell(param.Value)})
+			}
+			if !yield(found) {
+				return
+			}
+		}
+	}
+}
+
+func (g *gatherer) outputAt(step *results.Step, name string) *output {
+	if step != nil && step.Waits() {
+		return deferredOutput(step.Key, name)
+	}
+	record := step.Output(name)
+	if record == nil {
+		return nil
+	}
+	return g.experiment.engine.values.outputOf(step.Run, record, nil)
+}
+
+// gather loads an output at every point, and joins the values.
+func (g *gatherer) gather(ctx context.Context, w *stages.Work, wanted plan.Reference, as *stages.Type, member string) (stages.Value, error) {
+	name := wanted.Stage + "." + wanted.Output
+	if as.Gather == nil {
+		return nil, fmt.Errorf("%s differs from point to point, and a summary cannot join values of type %s", name, as.Name)
+	}
+	const batchSize = 256
+	points := make([]stages.AtPoint, 0, g.experiment.records.PointCount)
+	var batch []*part
+	var problems firstError
+	loadBatch := func() {
+		problems.add(w.Each(ctx, len(batch), 1, func(_, i, _ int) error {
+			problems.add(g.loadPart(ctx, w, batch[i], as, member))
+			return nil
+		}))
+		for _, each := range batch {
+			points = append(points, each.AtPoint)
+		}
+		batch = nil
+	}
+	for each := range g.parts(wanted) {
+		batch = append(batch, each)
+		if len(batch) == batchSize {
+			loadBatch()
+		}
+	}
+	loadBatch()
+	if err := problems.get(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	joined, err := as.Gather(points)
+	if file, isFile := joined.(*stages.File); isFile {
+		file.Origin = name
+	}
+	return joined, err
+}
+
+// loadPart fills in a part's value, and reserves the memory that it keeps. What reading it needs besides is given
+// back at once, so it counts only against what is left.
+func (g *gatherer) loadPart(ctx context.Context, w *stages.Work, p *part, as *stages.Type, member string) (err error) {
+	left, _ := w.Job().Grant.MemoryLeft()
+	if err := w.Reserve(ctx, "the values of all points", float64(p.source.ref.Size)); err != nil {
+		return err
+	}
+	own := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(1, left)})
+	p.Value, err = g.experiment.engine.values.load(ctx, own, p.source, as, member)
+	if err != nil {
+		return fmt.Errorf("at %s: %w", p.Label, err)
+	}
+	if table, isTable := p.Value.(*stages.Table); isTable {
+		return w.Reserve(ctx, "the tables of all points", float64(table.MemorySize()-p.source.ref.Size))
+	}
+	if as == stages.FileType { // a folder is made from the numbers alone
+		p.Label, p.Params = "", nil
+	}
+	return nil
+}

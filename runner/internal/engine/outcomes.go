@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+	"sync/atomic"
+
+	"github.com/xp/xp/runner/internal/digest"
+)
+
+// outcomes sees to it that each key has one outcome in a run, however many steps have that key.
+//
+// An outcome is in memory only while a step uses it. Later steps find it in the cache again, so all that lasts for
+// the whole run is a few bytes for each key.
+type outcomes struct {
+	mu   sync.Mutex
+	open map[digest.Hash]*sharedKey
+	used map[digest.Short]usedKey
+	// uncached holds the outcomes that cannot be found again: failures, and results that are unstable.
+	uncached map[digest.Hash]*Outcome
+	damaged  map[digest.Hash]bool
+	// revoked holds the keys whose outcomes have changed or gone since points used them.
+	revoked map[digest.Hash]bool
+
+	damageCount atomic.Int64
+}
+
+// sharedKey is a key that some steps are using.
+type sharedKey struct {
+	key    digest.Hash
+	users  int // guarded by outcomes.mu
+	memory memory
+
+	obtaining sync.Mutex
+	outcome   *Outcome
+}
+
+// usedKey is what is remembered of a key's outcome.
+type usedKey struct {
+	fingerprint uint32
+	computed    bool // in this run
+}
+
+func newOutcomes() *outcomes {
+	return &outcomes{
+		open:     map[digest.Hash]*sharedKey{},
+		used:     map[digest.Short]usedKey{},
+		uncached: map[digest.Hash]*Outcome{},
+		damaged:  map[digest.Hash]bool{},
+	}
+}
+
+func (o *outcomes) join(key digest.Hash) *sharedKey {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	shared := o.open[key]
+	if shared == nil {
+		shared = &sharedKey{key: key, outcome: o.uncached[key]}
+		o.open[key] = shared
+	}
+	shared.users++
+	return shared
+}
+
+func (o *outcomes) leave(shared *sharedKey) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	shared.users--
+	if shared.users == 0 {
+		delete(o.open, shared.key)
+		shared.memory.free()
+	}
+}
+
+// obtain returns the key's outcome. The first step to ask has the executor find it, and the others wait.
+// A job that is deferred has none, so each step that has its key gets to ask.
+func (o *outcomes) obtain(ctx context.Context, shared *sharedKey, job *Job, executor Executor) (*Outcome, error) {
+	shared.obtaining.Lock()
+	defer shared.obtaining.Unlock()
+	o.mu.Lock()
+	before := o.used[job.Key.Short()]
+	job.Damaged = o.damaged[job.Key]
+	o.mu.Unlock()
+	job.Forced = job.Forced && !before.computed
+	if shared.outcome != nil && !job.Forced {
+		return shared.outcome, nil
+	}
+	outcome, err := executor.Execute(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	outcome.Cached = outcome.Cached && !before.computed
+	shared.memory.keepFresh(outcome)
+	outcome.fresh = nil
+	shared.outcome = outcome
+	o.remember(job.Key, outcome)
+	return outcome, nil
+}
+
+func (o *outcomes) remember(key digest.Hash, outcome *Outcome) {
+	now := usedKey{fingerprint(outcome), !outcome.Cached}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	// A stage may be forced after another with its key has taken the old result, or another xp may have replaced that.
+	if before, known := o.used[key.Short()]; known && before != now {
+		o.revokeLocked(key)
+	}
+	o.used[key.Short()] = now
+	delete(o.damaged, key)
+	if outcome.Failure != nil || outcome.Unstable {
+		o.uncached[key] = outcome
+	}
+}
+
+func fingerprint(outcome *Outcome) uint32 {
+	var sum uint32
+	for _, output := range outcome.Outputs {
+		sum = 31*sum + binary.LittleEndian.Uint32(output.Ref.Hash[:])
+	}
+	return sum
+}
+
+// markDamaged revokes a key whose outcome has lost a value.
+func (o *outcomes) markDamaged(key digest.Hash) {
+	o.damageCount.Add(1)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.damaged[key] = true
+	delete(o.used, key.Short())
+	delete(o.uncached, key)
+	o.revokeLocked(key)
+}
+
+// markFailed revokes a key whose outcome has turned out to be of no use, and gives it a failure instead.
+func (o *outcomes) markFailed(key digest.Hash, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.uncached[key] = &Outcome{Failure: failedBy(err)}
+	o.used[key.Short()] = usedKey{computed: true}
+	o.revokeLocked(key)
+}
+
+func (o *outcomes) revokeLocked(key digest.Hash) {
+	if o.revoked == nil {
+		o.revoked = map[digest.Hash]bool{}
+	}
+	o.revoked[key] = true
+}
+
+func (o *outcomes) anyRevoked() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.revoked) > 0
+}
+
+// takeRevoked returns the keys that have been revoked since the last call.
+func (o *outcomes) takeRevoked() map[digest.Hash]bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	revoked := o.revoked
+	o.revoked = nil
+	return revoked
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/graph"
+	"github.com/xp/xp/runner/internal/sched"
+	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
+)
+
+// output is a value that is known by its hash, and loaded only when something needs it.
+type output struct {
+	name string
+	hash digest.Hash
+	// deferred means that it stands in for what a deferred step would give. It cannot be loaded.
+	deferred bool
+	// declared says how expressions see it, and in what other ways it can be read.
+	declared *stages.Output
+
+	// An output is either in the store, as part of the result of a key and recipe,
+	ref         store.Ref
+	key, recipe digest.Hash
+	// or made from a sweep's records.
+	gather func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error)
+
+	memory *memory // where it stays once it is loaded; nil if it is loaded anew each time
+}
+
+func deferredOutput(key digest.Hash, name string) *output {
+	var facts digest.Key
+	facts.AddHash(name, key)
+	return &output{name: name, hash: facts.Sum(), deferred: true}
+}
+
+// form is one way in which an output is handed out.
+type form struct {
+	ref    digest.Hash // of the output
+	as     *stages.Type
+	view   string // the settings of the view
+	member string
+}
+
+// reading is a value that has been loaded, or is being loaded.
+type reading struct {
+	action *graph.Action // nil if it took none
+	value  stages.Value
+	err    error // one that fails whoever needs the value; graver ones are the action's
+}
+
+// memory holds the values of one key while steps need them.
+type memory struct {
+	mu       sync.Mutex
+	readings map[form]*reading
+	freed    bool
+}
+
+// find returns the reading of a form, which start begins if there is none yet.
+func (m *memory) find(wanted form, start func() *reading) *reading {
+	if m == nil {
+		return start()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if known := m.readings[wanted]; known != nil {
+		return known
+	}
+	started := start()
+	if m.freed {
+		return started
+	}
+	if m.readings == nil {
+		m.readings = map[form]*reading{}
+	}
+	m.readings[wanted] = started
+	return started
+}
+
+// keepFresh spares the values that were just computed from being read back.
+func (m *memory) keepFresh(outcome *Outcome) {
+	for _, stored := range outcome.Outputs {
+		if value := outcome.fresh[stored.Name]; value != nil {
+			m.find(form{ref: stored.Ref.Hash, as: value.Type()}, func() *reading { return &reading{value: value} })
+		}
+	}
+}
+
+func (m *memory) free() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.readings = nil
+	m.freed = true
+}
+
+// read starts to load an output as a type. Decoding, parsing or gathering a large one is an action of its own.
+func (s *stepSet) read(ctx context.Context, source *output, as *stages.Type, member string) *reading {
+	e := s.experiment.engine
+	load := func(ctx context.Context, w *stages.Work) (stages.Value, error) {
+		return e.values.load(ctx, w, source, as, member)
+	}
+	wanted := form{ref: source.ref.Hash, as: as, member: member}
+	if view := source.declared.View(as); view != nil {
+		wanted.view = view.Settings
+	}
+	if as == stages.FileType && source.gather == nil || e.values.isSmall(source) { // a file stays on disk
+		value, err := load(ctx, stages.NewWork(1))
+		return &reading{value: value, err: err}
+	}
+	return source.memory.find(wanted, func() *reading {
+		r := new(reading)
+		r.action = e.graph.Add(&graph.Action{
+			Path:      s.pathOf("reading " + source.name),
+			Resources: &sched.Request{Priority: s.priority},
+			Do: func(ctx context.Context, grant *sched.Grant) error {
+				r.value, r.err = load(ctx, stages.WorkFor(&driver.Job{Grant: grant}))
+				return nil
+			},
+		})
+		return r
+	})
+}
+
+// fresh returns the output as expressions see it if that was just computed, and otherwise nil.
+func (o *output) fresh() stages.Value {
+	if o.memory == nil {
+		return nil
+	}
+	o.memory.mu.Lock()
+	defer o.memory.mu.Unlock()
+	if known := o.memory.readings[form{ref: o.ref.Hash, as: o.declared.Type}]; known != nil && known.action == nil {
+		return known.value
+	}
+	return nil
+}
+
+// result waits for the value. An action that holds resources may call it only if it Needs the reading's action.
+func (r *reading) result() (stages.Value, error) {
+	if r.action != nil {
+		if err := r.action.Wait(); err != nil {
+			return nil, err
+		}
+	}
+	return r.value, r.err
+}
+
+// actionsOf returns the actions of those readings that have one.
+func actionsOf(readings []*reading) (actions []*graph.Action) {
+	for _, r := range readings {
+		if r.action != nil {
+			actions = append(actions, r.action)
+		}
+	}
+	return actions
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// makeKey fills in s.run with all that the step's recipe is made of, and the keys. answered is false if the stage has
+// asked something about its machine that cannot be answered yet.
+func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
+	planned := s.planned
+	s.run = &results.Run{
+		Use:      planned.Stage.Kind.Name,
+		Settings: results.Pairs[any](planned.Settings),
+		Params:   results.Pairs[any](planned.Params),
+	}
+	err = s.addIdentity(ctx)
+	answered = !errors.Is(err, ErrDeferred)
+	if err != nil && answered {
+		return false, err
+	}
+	for i, input := range planned.Inputs {
+		s.run.Inputs.Add(input.Label, inputHash(s.inputs[i], input))
+	}
+	for _, path := range planned.Paths {
+		state := s.engine().paths.hash(s.stage(), path)
+		if state.err != nil {
+			return false, state.err
+		}
+		s.run.Inputs.Add(path.Label, state.hash)
+		if !state.layout.IsZero() {
+			s.run.Inputs.Add(results.LayoutOf(path.Label), state.layout)
+		}
+	}
+	s.run.Recipe = recipeOf(s.run)
+	s.run.Key = keyOf(s.run.Recipe, planned.Outputs)
+	return answered, nil
+}
+
+// addIdentity adds what the stage says of its implementation, or else xp's own binary.
+func (s *step) addIdentity(ctx context.Context) error {
+	s.identity = &keyRecorder{host: s.engine().host, stage: s.stage()}
+	facts, err := s.planned.Pending.Identity(ctx, s.identity)
+	if err != nil {
+		return err
+	}
+	if facts == nil {
+		binary, err := machine.BinaryID()
+		s.run.Identity.Add(results.BinaryFact, binary)
+		return err
+	}
+	for _, label := range slices.Sorted(maps.Keys(facts)) {
+		s.run.Identity.Add(label, facts[label])
+	}
+	return nil
+}
+
+// inputHash stands for an output in the form in which a stage is handed it.
+func inputHash(source *output, input *plan.Input) digest.Hash {
+	view := input.Output.View(input.As)
+	if view == nil && input.Member == "" {
+		return source.hash
+	}
+	var facts digest.Key
+	facts.AddHash(input.Member, source.hash)
+	if view != nil {
+		facts.Add(view.Type.Name, view.Settings)
+	}
+	return facts.Sum()
+}
+
+func recipeOf(run *results.Run) digest.Hash {
+	facts := make(digest.Key, 0, 512)
+	facts.Add("use", run.Use)
+	for _, fact := range run.Identity {
+		facts.Add("identity", fact.Label, fact.Value)
+	}
+	for _, setting := range run.Settings {
+		facts.Add("setting", setting.Label, eval.Canonical(setting.Value))
+	}
+	for _, param := range run.Params {
+		facts.Add("param", param.Label, eval.Canonical(param.Value))
+	}
+	for _, input := range run.Inputs {
+		facts.Add("input", input.Label, string(input.Value[:]))
+	}
+	return facts.Sum()
+}
+
+// keyOf adds to a recipe the files that the spec asks of a program. They are no part of the recipe itself, so that
+// naming one wrongly, or reading it in another way, does not run the program again.
+func keyOf(recipe digest.Hash, outputs []stages.Output) digest.Hash {
+	var facts digest.Key
+	for _, declared := range outputs {
+		if declared.Path != "" {
+			facts.Add(declared.Name, declared.Path, declared.Type.Name, strconv.FormatBool(declared.Optional))
+		}
+	}
+	if facts == nil {
+		return recipe
+	}
+	facts.AddHash("recipe", recipe)
+	return facts.Sum()
+}

@@ -1,0 +1,239 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/graph"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/sched"
+	"github.com/xp/xp/stages"
+)
+
+// step is a stage at one point, while it runs. Other steps read its fields only once its action has finished.
+type step struct {
+	set     *stepSet
+	planned *plan.Step
+	needs   []*step
+	action  *graph.Action
+
+	inputs   []*output // one for each of planned.Inputs
+	identity *keyRecorder
+	run      *results.Run
+	state    results.State
+	leftOut  plan.Reason
+	failure  *results.Failure
+	outputs  []*output
+
+	// users counts the step itself, and those that still need its values in memory.
+	users  atomic.Int32
+	shared atomic.Pointer[sharedKey] // until it lets go
+}
+
+func (s *step) engine() *Engine { return s.set.experiment.engine }
+
+func (s *step) stage() string { return s.planned.Stage.Name }
+
+func (s *step) start() {
+	action := &graph.Action{
+		Path: s.set.pathOf(s.stage()),
+		Do:   func(ctx context.Context, _ *sched.Grant) error { return s.settle(ctx) },
+		Finally: func(error) {
+			s.release()
+			for _, needed := range s.needs {
+				needed.release()
+			}
+		},
+	}
+	for _, needed := range s.needs {
+		action.Needs = append(action.Needs, needed.action)
+	}
+	s.action = s.engine().graph.Add(action)
+}
+
+func (s *step) release() {
+	if s.users.Add(-1) == 0 {
+		s.letGo()
+	}
+}
+
+// letGo frees the step's values, unless another point has the same key. They can still be loaded from the store.
+func (s *step) letGo() {
+	if shared := s.shared.Swap(nil); shared != nil {
+		s.engine().outcomes.leave(shared)
+	}
+}
+
+// settle finds out what the step comes to. Its error is one that ends the run, or damage.
+func (s *step) settle(ctx context.Context) error {
+	if mistake := s.planned.Mistake(); mistake != nil {
+		s.fail(mistake, new(Failed))
+		return nil
+	}
+	s.leftOut = s.planned.LeftOut
+	if s.leftOut != "" && s.leftOut != plan.Later {
+		return nil
+	}
+	job, err := s.makeJob(ctx)
+	switch {
+	case errors.Is(err, plan.ErrEmpty):
+		s.leftOut = plan.NeedsAbsent
+		return nil
+	case endsRun(ctx, err):
+		return err
+	case err != nil:
+		s.run = nil
+		s.fail(err, new(Failed))
+		return nil
+	}
+
+	shared := s.engine().outcomes.join(job.Key)
+	s.shared.Store(shared)
+	outcome, err := s.engine().outcomes.obtain(ctx, shared, job, s.engine().options.Executor)
+	if errors.Is(err, ErrDeferred) {
+		s.markDeferred(job)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.take(ctx, outcome, &shared.memory)
+}
+
+// makeJob finds the step's inputs, and makes its key.
+func (s *step) makeJob(ctx context.Context) (*Job, error) {
+	job := &Job{
+		Place:     Place{s.set.point.Index, s.stage()},
+		Resources: s.planned.Resources,
+		Forced:    slices.Contains(s.engine().options.Force, s.stage()),
+		Ready:     true,
+		step:      s,
+	}
+	for _, needed := range s.needs {
+		if needed.state != results.Settled {
+			job.Needs = append(job.Needs, needed.run.Key)
+			job.Ready = false
+		}
+	}
+	if s.leftOut == plan.Later { // its settings are not known yet, so its name has to serve as a key
+		s.run = &results.Run{Use: s.planned.Stage.Kind.Name, Key: digest.Sum([]byte(s.set.pathOf(s.stage())))}
+		job.Key = s.run.Key
+		job.Ready = false
+		return job, nil
+	}
+	for _, input := range s.planned.Inputs {
+		source, err := s.set.output(input.Stage, input.Output.Name)
+		if err != nil {
+			return nil, err
+		}
+		s.inputs = append(s.inputs, source)
+		job.Ready = job.Ready && !source.deferred
+	}
+	answered, err := s.makeKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	job.Key = s.run.Key
+	job.Ready = job.Ready && answered
+	return job, nil
+}
+
+// markDeferred gives the step stand-ins for its outputs, from which later steps can make provisional keys.
+func (s *step) markDeferred(job *Job) {
+	s.state = results.Deferred
+	if s.leftOut == plan.Later || slices.ContainsFunc(s.inputs, func(o *output) bool { return o.deferred }) {
+		s.state = results.Blocked
+	}
+	if len(job.Outdated) > 0 {
+		s.run.Seconds = job.Outdated[0].Seconds
+		for _, change := range job.Outdated[0].Changes {
+			s.run.Outdated = append(s.run.Outdated, change.String())
+		}
+	}
+}
+
+// take fills in the step from its outcome.
+func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
+	e, run := s.engine(), s.run
+	run.Seconds = outcome.Seconds
+	run.Cached = outcome.Cached
+	run.Notes = outcome.Notes
+	run.Log = outcome.Log
+	run.Unstable = outcome.Unstable
+	run.Resumed = outcome.Resumed
+	run.Accepted = outcome.Accepted
+	if failed := outcome.Failure; failed != nil {
+		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
+		return nil
+	}
+	run.Reads = e.finder.describeReads(&outcome.Result)
+	for i := range s.planned.Outputs {
+		declared := &s.planned.Outputs[i]
+		stored := outcome.Output(storedName(declared))
+		if stored == nil || !stored.Ref.Given() {
+			if declared.Path != "" {
+				run.Missing = append(run.Missing, declared.Path)
+			}
+			continue
+		}
+		record, err := e.values.describe(run, declared, stored.Ref)
+		if endsRun(ctx, err) {
+			return err
+		}
+		if err != nil {
+			s.fail(err, new(Failed))
+			return nil
+		}
+		run.Outputs = append(run.Outputs, record)
+		s.outputs = append(s.outputs, e.values.outputOf(run, &record, held))
+	}
+	return nil
+}
+
+// fail records the step's failure. details has what the error lacks.
+func (s *step) fail(err error, details *Failed) {
+	failure := s.engine().causes.failure(s.stage(), s.planned.PlaceOf(err), err)
+	failure.LogEnd = details.LogEnd
+	failure.Folder = details.Folder
+	s.failure = &failure
+	s.outputs = nil
+	if s.run != nil {
+		s.run.Error = failure.Message
+		s.run.Outputs = nil
+	}
+}
+
+func (s *step) output(name string) (*output, error) {
+	if s.state != results.Settled {
+		return deferredOutput(s.run.Key, name), nil
+	}
+	for _, each := range s.outputs {
+		if each.name == name {
+			return each, nil
+		}
+	}
+	return nil, plan.ErrEmpty
+}
+
+func (s *step) asRecord() results.Step {
+	record := results.Step{
+		Stage:   s.stage(),
+		LeftOut: string(s.leftOut),
+		Caption: s.planned.Caption,
+		Saved:   s.planned.Saved,
+		State:   s.state,
+		Run:     s.run,
+	}
+	if s.run != nil {
+		record.Key = s.run.Key
+	}
+	return record
+}
+
+// storedName returns the name by which the cache knows an output.
+func storedName(declared *stages.Output) string { return cmp.Or(declared.Path, declared.Name) }

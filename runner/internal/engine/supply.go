@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/reads"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages"
+)
+
+// lookupInResults has a version supply a command's result: one that the user has accepted, or one with the same recipe.
+func (j *Job) lookupInResults() *Outcome {
+	f, recipe := j.finder(), j.Run().Recipe
+	for _, acceptance := range f.library.Acceptances(recipe) {
+		if outcome := j.supplyAccepted(acceptance); outcome != nil {
+			return outcome
+		}
+	}
+	for saved := range f.library.Find(recipe) {
+		run := saved.Step.Run
+		if run.Unstable {
+			continue
+		}
+		result := cache.Result{
+			Seconds:     run.Seconds,
+			Reads:       f.importReads(saved.Version.Path(results.ReadsFile(run.Reads.Set)), run.Reads.Set),
+			SharedReads: f.importReads(saved.Version.Path(results.ReadsFile(run.Reads.Shared)), run.Reads.Shared),
+		}
+		if !result.Reads.Given() || !j.readsHold(&result) || j.importOutputs(saved, &result) != nil {
+			continue
+		}
+		if run.Accepted == nil {
+			_ = f.cache.Add(recipe, &result) // or else the version supplies it again
+		}
+		return &Outcome{Result: result, Cached: true, Accepted: run.Accepted}
+	}
+	return nil
+}
+
+func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
+	f := j.finder()
+	result := cache.Result{Reads: f.importReads(acceptance.ReadsPath(), acceptance.Reads)}
+	if !result.Reads.Given() || !j.readsHold(&result) {
+		return nil
+	}
+	for saved := range f.library.Find(acceptance.Original) {
+		if saved.Version == acceptance.Source() && j.importOutputs(saved, &result) == nil {
+			return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
+		}
+	}
+	return nil
+}
+
+// importReads puts a set of reads into the store. The Ref is not Given if the file is not what it should be.
+func (f *finder) importReads(path string, hash digest.Hash) store.Ref {
+	if hash.IsZero() {
+		return store.Ref{}
+	}
+	if known, found := f.imported.Load(hash); found && f.cache.Store.Has(known.(store.Ref)) {
+		return known.(store.Ref)
+	}
+	ref, err := f.cache.Store.PutCopy(path)
+	if err != nil || ref.Hash != hash {
+		return store.Ref{}
+	}
+	f.imported.Store(hash, ref)
+	return ref
+}
+
+// importOutputs fills in a result from a version's step, and puts the files that the job wants into the store.
+func (j *Job) importOutputs(saved results.Saved, result *cache.Result) error {
+	run := saved.Step.Run
+	result.Seconds = run.Seconds
+	result.Notes = run.Notes
+	result.Resumed = run.Resumed
+	result.Outputs = nil
+	for _, declared := range j.step.planned.Outputs {
+		stored := cache.Output{Name: declared.Path, IsTree: true}
+		i := slices.IndexFunc(run.Outputs, func(o results.Output) bool { return o.Path == declared.Path })
+		switch {
+		case i >= 0:
+			var err error
+			if stored.Ref, err = j.finder().importFile(saved, &run.Outputs[i], j.Damaged); err != nil {
+				return err
+			}
+		case !declared.Optional || !slices.Contains(run.Missing, declared.Path):
+			return fmt.Errorf("%s does not have %s", saved.Version.Name(), declared.Path)
+		}
+		result.Outputs = append(result.Outputs, stored)
+	}
+	for _, file := range saved.Step.Files {
+		if file.Output == "" {
+			result.Log, _ = j.finder().importBlob(saved.Version, &file, j.Damaged) // a result is worth having without it
+		}
+	}
+	return nil
+}
+
+// importFile puts one saved output into the store, and checks that this gives the very value that the command wrote.
+func (f *finder) importFile(saved results.Saved, output *results.Output, anew bool) (store.Ref, error) {
+	files := saved.Step.FilesOf(output.Name)
+	if files == nil {
+		return store.Ref{}, fmt.Errorf("%s did not save %s", saved.Version.Name(), output.Name)
+	}
+	isFolder := files[0].Depth > 0 || files[0].EmptyFolder
+	tree := &store.Tree{Name: output.Path, Folder: isFolder}
+	for _, file := range files {
+		entry := store.TreeEntry{Path: file.Within(), Executable: file.Executable, Link: file.Link, EmptyFolder: file.EmptyFolder}
+		if file.Regular() {
+			var err error
+			if entry.Content, err = f.importBlob(saved.Version, &file, anew); err != nil {
+				return store.Ref{}, err
+			}
+		}
+		if !isFolder || entry.Path != "" { // a folder with nothing in it is listed itself
+			tree.Entries = append(tree.Entries, entry)
+		}
+	}
+	ref, err := f.cache.Store.PutTree(tree)
+	if err == nil && typedHash(ref.Hash, stages.FileType) != output.Hash {
+		err = fmt.Errorf("the files of %s in %s are not those that the command wrote", output.Name, saved.Version.Name())
+	}
+	return ref, err
+}
+
+// importBlob copies a version's file into the store, unless that has it and it need not be taken anew.
+func (f *finder) importBlob(version results.Version, file *results.File, anew bool) (store.Ref, error) {
+	known := store.Ref{Hash: file.Hash, Size: file.Size}
+	if !anew && !known.IsInline() && f.cache.Store.Has(known) {
+		f.cache.Protect(known.Hash)
+		return known, nil
+	}
+	if !filepath.IsLocal(file.Path) {
+		return store.Ref{}, fmt.Errorf("%s lists %s, which is not in it", version.Name(), file.Path)
+	}
+	ref, err := f.cache.Store.PutCopy(version.Path(file.Path))
+	if err == nil && ref.Hash != file.Hash {
+		return store.Ref{}, fmt.Errorf("%s was changed", version.Path(file.Path))
+	}
+	return ref, err
+}
+
+// Acceptable returns how a version's step would serve for the job: the outcome, the set of its reads as they are here
+// and now, and how those differ from what it read then.
+func (j *Job) Acceptable(saved results.Saved) (outcome *Outcome, readsNow []byte, changes []reads.Change, err error) {
+	f, described := j.finder(), saved.Step.Run.Reads
+	ref := f.importReads(saved.Version.Path(results.ReadsFile(described.Set)), described.Set)
+	if !ref.Given() || f.readSet(ref) == nil {
+		return nil, nil, nil, fmt.Errorf("%s has lost %s", saved.Version.Name(), results.ReadsFile(described.Set))
+	}
+	then := f.readSet(ref)
+	readsNow = f.checker.Now(then).Encode()
+	outcome = &Outcome{Cached: true}
+	if outcome.Reads, err = f.cache.Store.PutBytes(readsNow); err != nil {
+		return nil, nil, nil, err
+	}
+	return outcome, readsNow, f.checker.Changes(then), j.importOutputs(saved, &outcome.Result)
+}

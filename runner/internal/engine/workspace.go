@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/logs"
+	"github.com/xp/xp/runner/internal/reads"
+	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
+)
+
+// workspace is a command's place in the cache, during one attempt.
+type workspace struct {
+	*cache.Workspace
+	lent     driver.Workspace // what the stage sees of it
+	store    *store.Store
+	log      *logs.Log
+	recorder *reads.Recorder
+	visit    bool
+	kept     bool
+}
+
+// openWorkspace claims the recipe's workspace. What earlier tries left there is handed on only if all that they read
+// is still the same, so changed code never finds an old checkpoint by itself.
+func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
+	j := a.job
+	e := j.step.engine()
+	recipe := j.Run().Recipe
+	if a.shell != nil {
+		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
+	}
+	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose())
+	if err != nil {
+		return nil, err
+	}
+	if err := j.chooseStart(claimed); err != nil {
+		claimed.Keep()
+		return nil, err
+	}
+	w := &workspace{Workspace: claimed, store: e.cache.Store, visit: a.shell != nil}
+	w.log = logs.New(w.Log(), j.printer())
+	w.recorder = e.finder.checker.Record(w.Journal())
+	w.lent = driver.Workspace{
+		Folder:     w.Folder(),
+		Inputs:     w.Inputs(),
+		Checkpoint: w.Checkpoint(),
+		Log:        w.log,
+		Observer:   w.recorder,
+		Succeeded:  w.Succeeded,
+		Shell:      a.shell,
+		MarkSucceeded: func() error {
+			w.Succeeded = true // it is saved if the workspace is kept
+			return nil
+		},
+	}
+	e.tracker.setLog(running, w.Log(), w.log)
+	return w, nil
+}
+
+// chooseStart decides what the try starts from, and prepares the workspace.
+func (j *Job) chooseStart(w *cache.Workspace) error {
+	e := j.step.engine()
+	if !w.New {
+		usable := !j.Forced && (w.Succeeded || w.HasCheckpoint()) && len(e.finder.checker.JournalChanges(w.Journal())) == 0
+		if !usable {
+			if err := w.StartAfresh(); err != nil {
+				return err
+			}
+		}
+	}
+	if slices.Contains(e.options.Resume, j.Stage) && !w.HasCheckpoint() && !w.Succeeded {
+		resumed, err := w.Resume()
+		if err != nil {
+			return err
+		}
+		if note := e.options.Listener.Note; note != nil && !resumed {
+			note(fmt.Sprintf("%s has no checkpoint for these parameters and inputs, so it starts from the beginning", j.step.set.pathOf(j.Stage)))
+		}
+	}
+	return w.Prepare()
+}
+
+func (j *Job) purpose() cache.Purpose {
+	s := j.step
+	var data digest.Key
+	for _, param := range s.run.Params {
+		data.Add(param.Label, eval.Canonical(param.Value))
+	}
+	for _, input := range s.run.Inputs {
+		if !j.IsOwnFile(input.Label) {
+			data.AddHash(input.Label, input.Value)
+		}
+	}
+	return cache.Purpose{Spec: s.engine().options.Source, Stage: j.Stage, Point: s.set.point.Label, Data: data.Sum()}
+}
+
+// IsOwnFile reports whether a label among a run's Inputs is that of a command's `files`: its code, as against its data.
+func (j *Job) IsOwnFile(label string) bool {
+	for _, field := range j.step.planned.Stage.Kind.Fields {
+		if rest, found := strings.CutPrefix(label, field.Name); found && field.Syntax.Leaf().Keep {
+			return rest == "" || !unicode.IsLetter(rune(rest[0]))
+		}
+	}
+	return false
+}
+
+// printer returns what passes a command's lines on to the listener, or nil.
+func (j *Job) printer() func(line string) {
+	printed := j.step.engine().options.Listener.Printed
+	if printed == nil {
+		return nil
+	}
+	point := j.step.set.point.Label
+	return func(line string) { printed(j.Stage, point, line) }
+}
+
+// close stores the command's log and reads in its outcome. doubts names the reads that changed while it ran.
+func (w *workspace) close(outcome *Outcome) (doubts []string, err error) {
+	logErr := w.log.Close()
+	read, err := w.recorder.Finish()
+	if err = cmp.Or(logErr, err); err != nil {
+		return nil, store.WriteError(w.Dir, err)
+	}
+	outcome.Notes = append(outcome.Notes, read.Notes...)
+	outcome.Resumed = w.Resumed
+	for _, change := range read.Unstable {
+		doubts = append(doubts, change.Path+" changed during the run")
+	}
+	if w.lent.Succeeded { // the command ran in an earlier attempt
+		outcome.Seconds = w.Seconds
+	}
+	w.Seconds = outcome.Seconds
+	if w.log.Written() || w.lent.Succeeded {
+		outcome.Log, err = w.store.PutCopy(w.Log())
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+	}
+	if err == nil && read.Set != nil {
+		outcome.Reads, err = w.store.PutBytes(read.Set.Encode())
+	}
+	return doubts, err
+}
+
+// leave removes the workspace after a success, and otherwise keeps it. trusted is whether all that the command read
+// stayed as it was, without which the next try must not build on this one.
+func (w *workspace) leave(outcome *Outcome, interrupted, trusted bool) {
+	if w.visit || outcome.Failure == nil && !interrupted {
+		w.Remove()
+		return
+	}
+	if !trusted || w.recorder.SaveJournal() != nil {
+		_ = w.StartAfresh() // if that fails, the journal is gone all the same
+	}
+	w.kept = w.Keep()
+	if failed := outcome.Failure; failed != nil {
+		failed.LogEnd = w.log.Ending()
+		if w.kept {
+			failed.Folder = w.Dir
+		}
+		if w.Succeeded {
+			failed.Message += "; the command itself succeeded, and runs again only with --force"
+		}
+	}
+}

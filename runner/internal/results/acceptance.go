@@ -1,0 +1,67 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/xp/xp/runner/internal/atomicfile"
+	"github.com/xp/xp/runner/internal/digest"
+)
+
+// acceptedFolder, in a series, has a file for each Acceptance, and the sets of reads that they name.
+const acceptedFolder = "accepted"
+
+// Acceptance is a user's word that a version's result serves for another recipe, or for other reads.
+// It belongs to the results folder, and never to the cache, which others may share.
+type Acceptance struct {
+	Created time.Time `json:"created"`
+	// Recipe and Reads are what it serves for.
+	Recipe digest.Hash `json:"recipe"`
+	Reads  digest.Hash `json:"reads"`
+	// Version is the name of the folder that holds the result, in the same series. Original is its recipe there.
+	Version  string      `json:"version"`
+	Original digest.Hash `json:"original"`
+	Accepted
+
+	series Series
+}
+
+// Source returns the version that holds the result.
+func (a *Acceptance) Source() Version { return Version(a.series.path(filepath.Base(a.Version))) }
+
+// ReadsPath returns the file that holds the set of reads.
+func (a *Acceptance) ReadsPath() string {
+	return Version(a.series.path(acceptedFolder)).Path(ReadsFile(a.Reads))
+}
+
+// Accept records an acceptance, whose Reads it fills in from the encoded set.
+func (s Series) Accept(a *Acceptance, reads []byte) error {
+	a.series = s
+	a.Reads = digest.Sum(reads)
+	text, err := json.MarshalIndent(a, "", "  ")
+	if err != nil {
+		return err
+	}
+	name := a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + ".json"
+	durably := atomicfile.Options{Durable: true}
+	return errors.Join(
+		atomicfile.WriteBytes(a.ReadsPath(), reads, durably),
+		atomicfile.WriteBytes(filepath.Join(s.path(acceptedFolder), name), append(text, '\n'), durably),
+	)
+}
+
+// acceptances returns those that can be read.
+func (s Series) acceptances() (all []*Acceptance) {
+	files, _ := os.ReadDir(s.path(acceptedFolder))
+	for _, file := range files {
+		text, err := os.ReadFile(filepath.Join(s.path(acceptedFolder), file.Name()))
+		acceptance := &Acceptance{series: s}
+		if err == nil && json.Unmarshal(text, acceptance) == nil {
+			all = append(all, acceptance)
+		}
+	}
+	return all
+}

@@ -1,0 +1,125 @@
+package results
+
+import (
+	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/runner/internal/wire"
+	"github.com/xp/xp/stages"
+)
+
+// This file encodes records for the process's own use. Unlike JSON, that is quick and loses nothing.
+
+func codePoint(c *wire.Coder, p *Point) {
+	wire.Int(c, &p.Index)
+	wire.Text(c, &p.Label)
+	wire.Text(c, &p.Status)
+	codePairs(c, &p.Params, codePlain)
+	codeMeasures(c, p)
+	wire.List(c, &p.Failures, codeFailure)
+	wire.List(c, &p.Unmet, codeFailure)
+	wire.List(c, &p.Steps, codeStep)
+}
+
+func codeMeasures(c *wire.Coder, p *Point) {
+	codePairs(c, &p.Metrics, codePlain)
+	wire.List(c, &p.Expectations, codeExpectation)
+}
+
+// EncodeMeasures returns a point's metrics and expectations as bytes.
+func EncodeMeasures(p *Point) []byte {
+	c := wire.Encoder(nil)
+	codeMeasures(c, p)
+	return c.Data()
+}
+
+// DecodeMeasures fills in a point from what this very binary's EncodeMeasures returned.
+func DecodeMeasures(data []byte, p *Point) { codeMeasures(wire.Decoder(data), p) }
+
+func codeExpectation(c *wire.Coder, e *Expectation) {
+	wire.Text(c, &e.Text)
+	wire.Text(c, &e.Verdict)
+	wire.Text(c, &e.Detail)
+}
+
+func codeFailure(c *wire.Coder, f *Failure) {
+	wire.Text(c, &f.What)
+	wire.Text(c, &f.Message)
+	wire.Text(c, &f.LogEnd)
+	wire.Int(c, &f.Cause)
+	wire.Text(c, &f.Folder)
+}
+
+func codeStep(c *wire.Coder, s *Step) {
+	wire.Text(c, &s.Stage)
+	c.Hash(&s.Key)
+	wire.Text(c, &s.LeftOut)
+	wire.Text(c, &s.Caption)
+	wire.List(c, &s.Files, codeFile)
+	wire.Optional(c, &s.Run, codeRun)
+	wire.List(c, &s.Saved, wire.Text)
+	wire.Int(c, &s.State)
+}
+
+func codeFile(c *wire.Coder, f *File) {
+	wire.Text(c, &f.Output)
+	wire.Text(c, &f.Member)
+	wire.Text(c, &f.Caption)
+	wire.Text(c, &f.Path)
+	wire.Int(c, &f.Depth)
+	wire.Int(c, &f.Size)
+	c.Bool(&f.Executable)
+	wire.Text(c, &f.Link)
+	c.Bool(&f.EmptyFolder)
+	c.Bytes(&f.RawPath)
+	c.Hash(&f.Hash)
+}
+
+func codeRun(c *wire.Coder, r *Run) {
+	c.Hash(&r.Key)
+	c.Hash(&r.Recipe)
+	wire.Text(c, &r.Use)
+	codePairs(c, &r.Identity, wire.Text)
+	codePairs(c, &r.Settings, codePlain)
+	codePairs(c, &r.Params, codePlain)
+	codePairs(c, &r.Inputs, (*wire.Coder).Hash)
+	wire.Optional(c, &r.Reads, codeReads)
+	wire.List(c, &r.Outputs, codeOutput)
+	wire.List(c, &r.Missing, wire.Text)
+	c.Float(&r.Seconds)
+	c.Bool(&r.Cached)
+	wire.List(c, &r.Notes, wire.Text)
+	wire.Text(c, &r.Error)
+	c.Bool(&r.Unstable)
+	c.Bool(&r.Resumed)
+	wire.Optional(c, &r.Accepted, codeAccepted)
+	store.CodeRef(c, &r.Log)
+	wire.List(c, &r.Outdated, wire.Text)
+}
+
+func codeReads(c *wire.Coder, r *Reads) {
+	wire.Text(c, &r.Method)
+	c.Hash(&r.Set)
+	c.Hash(&r.Shared)
+	wire.List(c, &r.Refs, store.CodeRef)
+}
+
+func codeAccepted(c *wire.Coder, a *Accepted) {
+	wire.Text(c, &a.From)
+	wire.List(c, &a.Differences, wire.Text)
+}
+
+func codeOutput(c *wire.Coder, o *Output) {
+	wire.Text(c, &o.Name)
+	wire.Text(c, &o.Type)
+	c.Hash(&o.Hash)
+	codePlain(c, &o.Value.Value)
+	wire.Text(c, &o.Path)
+	store.CodeRef(c, &o.Stored)
+	wire.Int(c, &o.Reader)
+}
+
+func codePairs[T any](c *wire.Coder, pairs *Pairs[T], code func(*wire.Coder, *T)) {
+	wire.List(c, pairs, func(c *wire.Coder, pair *stages.Entry[T]) {
+		wire.Text(c, &pair.Label)
+		code(c, &pair.Value)
+	})
+}

@@ -1,0 +1,160 @@
+package results
+
+import (
+	"bufio"
+	"encoding/hex"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/digest"
+)
+
+// NewestFirst returns every version in a results folder, each spec's newest first.
+func NewestFirst(folder string) (all []Version) {
+	for _, name := range Names(folder) {
+		versions := Series(filepath.Join(folder, name)).Versions()
+		slices.Reverse(versions)
+		all = append(all, versions...)
+	}
+	return all
+}
+
+// recipePrefix is the start of a recipe. It is enough to tell which manifests are worth reading.
+type recipePrefix [8]byte
+
+// WriteRecipes writes the RecipesFile: the start of each recipe whose result the version can supply, a line each.
+func (m *Manifest) WriteRecipes(w io.Writer) error {
+	for run := range m.Runs() {
+		if run.canSupply() {
+			if _, err := io.WriteString(w, hex.EncodeToString(run.Recipe[:len(recipePrefix{})])+"\n"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// canSupply reports whether a version holds enough of the run to stand in for the cache: only a command's files
+// are saved byte for byte.
+func (r *Run) canSupply() bool { return r.Reads != nil && r.Error == "" }
+
+// Saved is a step of a version.
+type Saved struct {
+	Version Version
+	Step    *Step
+}
+
+// Library finds the results that a results folder holds for a recipe. It reads nothing until it is first asked,
+// and a manifest only when that has the recipe.
+type Library struct {
+	folder string
+
+	listing     sync.Once
+	holders     map[recipePrefix][]*shelf
+	acceptances map[digest.Hash][]*Acceptance
+}
+
+// shelf is one version of a library.
+type shelf struct {
+	version Version
+
+	loading  sync.Once
+	manifest *Manifest
+	points   map[digest.Short][]int32 // that have a recipe; without those that repeat an earlier one's step
+}
+
+// NewLibrary returns the library of a results folder, which need not exist.
+func NewLibrary(folder string) *Library { return &Library{folder: folder} }
+
+// Find yields the steps that have the recipe and a result, those of the newest versions first.
+func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
+	l.listing.Do(l.list)
+	return func(yield func(Saved) bool) {
+		for _, holder := range l.holders[recipePrefix(recipe[:])] {
+			for _, step := range holder.steps(recipe) {
+				if !yield(Saved{holder.version, step}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Acceptances returns what the user has accepted for a recipe.
+func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
+	l.listing.Do(l.list)
+	return l.acceptances[recipe]
+}
+
+func (l *Library) list() {
+	l.holders = map[recipePrefix][]*shelf{}
+	for _, version := range NewestFirst(l.folder) {
+		l.listRecipes(&shelf{version: version})
+	}
+	l.acceptances = map[digest.Hash][]*Acceptance{}
+	for _, name := range Names(l.folder) {
+		for _, acceptance := range Series(filepath.Join(l.folder, name)).acceptances() {
+			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
+		}
+	}
+}
+
+func (l *Library) listRecipes(holder *shelf) {
+	file, err := os.Open(holder.version.Path(RecipesFile))
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	for lines := bufio.NewScanner(file); lines.Scan(); {
+		start, err := hex.DecodeString(lines.Text())
+		if err != nil || len(start) != len(recipePrefix{}) {
+			continue
+		}
+		prefix := recipePrefix(start)
+		if !slices.Contains(l.holders[prefix], holder) {
+			l.holders[prefix] = append(l.holders[prefix], holder)
+		}
+	}
+}
+
+func (s *shelf) steps(recipe digest.Hash) (steps []*Step) {
+	s.loading.Do(s.load)
+	for _, index := range s.points[recipe.Short()] {
+		point := s.manifest.Point(int(index))
+		for i, step := range point.Steps {
+			if step.Run != nil && step.Run.Recipe == recipe && step.Run.canSupply() {
+				steps = append(steps, &point.Steps[i])
+			}
+		}
+	}
+	return steps
+}
+
+// load leaves the shelf empty if the manifest is not as it was written.
+func (s *shelf) load() {
+	manifest, err := s.version.Manifest()
+	if err != nil || !s.version.ManifestIntact() {
+		return
+	}
+	s.manifest = manifest
+	s.points = map[digest.Short][]int32{}
+	type savedRun struct {
+		key   digest.Short
+		files int
+	}
+	listed := map[savedRun]bool{}
+	for point := range manifest.AllPoints() {
+		for _, step := range point.Steps {
+			saved := savedRun{step.Key.Short(), len(step.Files)}
+			if step.Run != nil && step.Run.canSupply() && !listed[saved] {
+				listed[saved] = true
+				recipe := step.Run.Recipe.Short()
+				s.points[recipe] = append(s.points[recipe], int32(point.Index))
+			}
+		}
+	}
+}

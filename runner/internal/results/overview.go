@@ -1,0 +1,200 @@
+package results
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+)
+
+// Runs yields each distinct run once, in the order of the steps.
+func (m *Manifest) Runs() iter.Seq[*Run] {
+	return func(yield func(*Run) bool) {
+		listed := map[digest.Short]bool{}
+		for point := range m.AllPoints() {
+			for _, step := range point.Steps {
+				if step.Run == nil || listed[step.Key.Short()] {
+					continue
+				}
+				listed[step.Key.Short()] = true
+				if !yield(step.Run) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// SharedParams returns the parameters that have one value at all points.
+func (m *Manifest) SharedParams() (shared Pairs[any]) {
+	first := true
+	for point := range m.Points() {
+		if first {
+			shared, first = point.Params, false
+		}
+		var same Pairs[any]
+		for _, param := range shared {
+			if value, _ := point.Params.Get(param.Label); reflect.DeepEqual(value, param.Value) {
+				same = append(same, param)
+			}
+		}
+		shared = same
+	}
+	return shared
+}
+
+// FindHeadline returns what the header's Headline should hold.
+func (m *Manifest) FindHeadline() Pairs[any] {
+	if m.Summary != nil && len(m.Summary.Metrics) > 0 {
+		return m.Summary.Metrics
+	}
+	if m.PointCount == 1 {
+		return m.Point(0).Metrics
+	}
+	return nil
+}
+
+// Overview is what can be said of a manifest's points in a few lines.
+type Overview struct {
+	Status       Status
+	FailedPoints int
+	Verdicts     map[Verdict]int
+	// Ran, Cached and Failed count distinct runs.
+	Ran, Cached, Failed int
+	// Notes is what a reader should know besides the errors: each distinct note of the stages, what was accepted,
+	// and whether points that look like separate runs were one.
+	Notes []string
+}
+
+// Notes returns those of the Overview.
+func (m *Manifest) Notes() []string { return m.Overview(nil).Notes }
+
+// Overview reads all points. It also shows each to visit, if that is not nil, which spares the caller another pass.
+func (m *Manifest) Overview(visit func(*Point)) *Overview {
+	o := &Overview{Status: OK, Verdicts: map[Verdict]int{}}
+	counted := map[digest.Short]bool{}
+	noted := map[string]bool{}
+	twins := twinFinder{first: map[digest.Short]int32{}}
+	for point := range m.AllPoints() {
+		o.addPoint(point)
+		twins.add(point)
+		for _, step := range point.Steps {
+			if step.Run == nil {
+				continue
+			}
+			if !counted[step.Key.Short()] {
+				counted[step.Key.Short()] = true
+				o.countRun(step.Run)
+			}
+			for _, note := range step.Run.allNotes() {
+				note = step.Stage + ": " + note
+				if !noted[note] {
+					noted[note] = true
+					o.Notes = append(o.Notes, note)
+				}
+			}
+		}
+		if visit != nil {
+			visit(point)
+		}
+	}
+	if twins.count > 0 {
+		const note = "no stage tells %s from %s, so they are one run, not two (%d of the %d points repeat another)"
+		original := m.Point(twins.original).Label
+		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, twins.example, original, twins.count, m.PointCount))
+	}
+	if o.FailedPoints > 0 && m.Summary != nil && m.PointCount > 1 {
+		const note = "the summary lacks what %d of the %d points failed to give"
+		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, o.FailedPoints, m.PointCount))
+	}
+	return o
+}
+
+func (o *Overview) addPoint(point *Point) {
+	o.Status = o.Status.Worse(point.Status)
+	if point.Status == Failed && point.Index != InSummary {
+		o.FailedPoints++
+	}
+	for _, expectation := range point.Expectations {
+		o.Verdicts[expectation.Verdict]++
+	}
+}
+
+func (o *Overview) countRun(run *Run) {
+	switch {
+	case run.Error != "":
+		o.Failed++
+	case run.Cached:
+		o.Cached++
+	default:
+		o.Ran++
+	}
+}
+
+// allNotes returns the stage's own notes, and those on how its result came about.
+func (r *Run) allNotes() []string {
+	notes := slices.Clip(r.Notes)
+	if r.Resumed {
+		notes = append(notes, "it went on from a checkpoint that other code had left, with --resume")
+	}
+	if r.Accepted != nil {
+		notes = append(notes, r.Accepted.String())
+	}
+	return notes
+}
+
+func (a *Accepted) String() string {
+	const shown = 4
+	differences := a.Differences
+	if len(differences) > shown {
+		differences = append(slices.Clip(differences[:shown-1]), fmt.Sprintf("%d more things differ", len(differences)-shown+1))
+	}
+	return fmt.Sprintf("its result was accepted from %s, although %s", a.From, strings.Join(differences, "; "))
+}
+
+// runIdentity is the same for points that are one run: all their stages have the same keys.
+func runIdentity(point *Point) digest.Key {
+	var facts digest.Key
+	for _, step := range point.Steps {
+		facts = append(facts, step.Key[:]...)
+	}
+	return facts
+}
+
+// measuredIdentity is the same for points that are one run and have the same metrics, which may read parameters too.
+func measuredIdentity(point *Point) digest.Short {
+	facts := runIdentity(point)
+	for _, metric := range point.Metrics {
+		facts.Add(eval.Canonical(metric.Value))
+	}
+	return facts.Sum().Short()
+}
+
+// twinFinder counts the points that repeat an earlier one.
+type twinFinder struct {
+	first    map[digest.Short]int32
+	count    int
+	example  string // the label of the first that does
+	original int    // the point that it repeats
+}
+
+func (t *twinFinder) add(point *Point) {
+	if point.Status == Failed || point.Index == InSummary {
+		return
+	}
+	identity := runIdentity(point).Sum().Short()
+	original, repeats := t.first[identity]
+	if !repeats {
+		t.first[identity] = int32(point.Index)
+		return
+	}
+	t.count++
+	if t.count == 1 {
+		t.example = point.Label
+		t.original = int(original)
+	}
+}

@@ -1,0 +1,112 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/atomicfile"
+)
+
+// Series is the folder that holds one spec's versions.
+type Series string
+
+const (
+	latestLink = "latest"
+	// numberFile holds the highest number that a version has had, so that the number of a deleted one is not used again.
+	numberFile = ".xp-number"
+)
+
+var versionName = regexp.MustCompile(`^v\d{4,9}$`)
+
+// numberOf returns the number in the name of a version's folder, or 0.
+func numberOf(name string) int {
+	if !versionName.MatchString(name) {
+		return 0
+	}
+	number, _ := strconv.Atoi(name[1:])
+	return number
+}
+
+func (s Series) path(name string) string { return filepath.Join(string(s), name) }
+
+// Version returns the folder that the version with that number has, or would have.
+func (s Series) Version(number int) Version { return Version(s.path(fmt.Sprintf("v%04d", number))) }
+
+// Scratch returns the folder that --watch overwrites.
+func (s Series) Scratch() Version { return Version(s.path("scratch")) }
+
+// Numbers returns the numbers of the versions, the lowest first.
+func (s Series) Numbers() []int {
+	entries, _ := os.ReadDir(string(s)) // no folder, no versions
+	var numbers []int
+	for _, entry := range entries {
+		if number := numberOf(entry.Name()); number > 0 {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+// Latest returns the version with the highest number, or "" if there is none.
+func (s Series) Latest() Version {
+	if numbers := s.Numbers(); len(numbers) > 0 {
+		return s.Version(numbers[len(numbers)-1])
+	}
+	return ""
+}
+
+// Versions returns the numbered versions in order, and then the scratch one if there is one.
+func (s Series) Versions() []Version {
+	var versions []Version
+	for _, number := range s.Numbers() {
+		versions = append(versions, s.Version(number))
+	}
+	if s.Scratch().exists() {
+		versions = append(versions, s.Scratch())
+	}
+	return versions
+}
+
+// highestNumber returns the highest that any version has had, whether or not it is still there.
+func (s Series) highestNumber() int {
+	linked, _ := os.Readlink(s.path(latestLink)) // all that a folder without the file remembers
+	return slices.Max(append(s.Numbers(), s.recordedNumber(), numberOf(linked)))
+}
+
+func (s Series) recordedNumber() int {
+	text, _ := os.ReadFile(s.path(numberFile))
+	number, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return number
+}
+
+// NoteLatest records the highest number, and points `latest` at the latest version where the system allows links.
+// It only mends what is out of date, so it may be called at any time, and in a folder that cannot be written.
+func (s Series) NoteLatest() {
+	if highest := s.highestNumber(); highest > s.recordedNumber() {
+		_ = atomicfile.WriteBytes(s.path(numberFile), []byte(strconv.Itoa(highest)+"\n"), atomicfile.Options{})
+	}
+	link, fresh := s.path(latestLink), s.path(draftPrefix+latestLink)
+	// It looks again afterwards, since another process may have added a version meanwhile.
+	for latest := s.Latest(); latest != ""; latest = s.Latest() {
+		target := filepath.Base(string(latest))
+		if now, _ := os.Readlink(link); now == target {
+			return
+		}
+		os.Remove(fresh) // a killed process may have left it
+		if os.Symlink(target, fresh) != nil {
+			return
+		}
+		if err := os.Rename(fresh, link); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			os.Remove(fresh)
+			return
+		}
+	}
+}

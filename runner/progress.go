@@ -1,0 +1,32 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/xp/xp/runner/internal/engine"
+)
+
+// Progress is how far a run has come.
+type Progress struct {
+	PointsDone, Points int
+	Running            []Activity // the oldest first
+}
+
+// Activity is a stage that is running.
+type Activity struct {
+	Stage       string
+	Point       string // its label
+	Started     time.Time
+	Done, Total int64 // Total is 0 where the stage does not say
+
+	// Log is the file that takes what a command prints, and LastLine the last of that. They are empty for other stages.
+	Log, LastLine string
+}
+
+func progressOf(p engine.Progress) Progress {
+	progress := Progress{PointsDone: p.PointsDone, Points: p.Points}
+	for _, activity := range p.Running {
+		progress.Running = append(progress.Running, Activity(activity))
+	}
+	return progress
+}
