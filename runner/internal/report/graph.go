@@ -1,12 +1,11 @@
 package report
 
 import (
-	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 )
@@ -25,6 +24,7 @@ type graph struct {
 	Width, Height int
 }
 
+// node is a stage, with what its runs came to.
 type node struct {
 	results.Stage
 	X, Y  int
@@ -33,115 +33,142 @@ type node struct {
 	State string // for the style: failed, absent, or nothing
 	Story string // how often it ran, and why it did not
 
-	seconds               float64
-	ran, cached, failed   int
-	leftOut               int
-	reason                string
-	row, lane, lastReader int
+	row, lastReader int
+
+	counted             map[uint64]struct{} // the starts of its runs' keys
+	seconds             float64
+	ran, cached, failed int
+	leftOut             int // points
+	reason              string
 }
 
-func (b *builder) graph() graph {
-	nodes, named := inOrder(b.Manifest.Stages)
-	b.measure(named)
-	g := graph{Nodes: nodes, Height: rowHeight * len(nodes)}
-	longest := slices.MaxFunc(nodes, func(a, b *node) int { return cmp.Compare(a.seconds, b.seconds) }).seconds
-	var busyUntil []int // by lane
-	var edges strings.Builder
-	for _, n := range nodes {
-		if n.lane = slices.IndexFunc(busyUntil, func(row int) bool { return row <= n.row }); n.lane < 0 {
-			n.lane, busyUntil = len(busyUntil), append(busyUntil, 0)
-		}
-		busyUntil[n.lane] = n.lastReader
-		n.X, n.Y = laneWidth/2+laneWidth*n.lane, rowHeight/2+rowHeight*n.row
-		for _, name := range n.Needs {
-			from := named[name]
-			fmt.Fprintf(&edges, "M%d %dV%dQ%[1]d %[4]d %[5]d %[4]d", from.X, from.Y, n.Y-rowHeight/2, n.Y, n.X)
-		}
-		n.tell(longest, len(b.Manifest.Points))
-	}
-	g.Edges, g.Width = edges.String(), laneWidth*len(busyUntil)
-	return g
+// stageTimes counts the runs of each stage.
+type stageTimes struct {
+	nodes  []*node // each after those that it needs, and otherwise in the spec's order
+	byName map[string]*node
 }
 
-// inOrder keeps the spec's order where it can, and adds the table of all points if a stage reads it.
-func inOrder(list []results.Stage) (nodes []*node, named map[string]*node) {
+// newStageTimes adds a node for the table of all points, if a stage reads it.
+func newStageTimes(list []results.Stage) *stageTimes {
 	written := map[string]results.Stage{spec.SweepTable: {Name: spec.SweepTable, Use: "all points", InSummary: true}}
 	for _, stage := range list {
 		written[stage.Name] = stage
 	}
-	named = map[string]*node{}
-	var place func(name string)
-	place = func(name string) {
-		if named[name] != nil {
-			return
-		}
-		n := &node{Stage: written[name]}
-		named[name] = n
-		for _, needed := range n.Needs {
-			place(needed)
-		}
-		n.row, nodes = len(nodes), append(nodes, n)
-		for _, needed := range n.Needs {
-			named[needed].lastReader = n.row
-		}
-	}
+	t := &stageTimes{byName: map[string]*node{}}
 	for _, stage := range list {
-		place(stage.Name)
+		t.place(stage.Name, written)
 	}
-	return nodes, named
+	return t
 }
 
-// measure counts each distinct run of a stage once.
-func (b *builder) measure(named map[string]*node) {
-	type use struct {
-		node *node
-		key  digest.Hash
+func (t *stageTimes) place(name string, written map[string]results.Stage) {
+	if t.byName[name] != nil {
+		return
 	}
-	counted := map[use]bool{}
-	for _, point := range b.Manifest.AllPoints() {
-		for _, step := range point.Steps {
-			n, run := named[step.Stage], b.runs[step.Key]
-			if step.LeftOut != "" {
-				n.leftOut, n.reason = n.leftOut+1, step.LeftOut
-			}
-			if run == nil || counted[use{n, step.Key}] {
-				continue
-			}
-			counted[use{n, step.Key}], n.seconds = true, n.seconds+run.Seconds
-			switch {
-			case run.Error != "":
-				n.failed++
-			case run.Cached:
-				n.cached++
-			default:
-				n.ran++
-			}
+	n := &node{Stage: written[name], counted: map[uint64]struct{}{}}
+	t.byName[name] = n
+	for _, needed := range n.Needs {
+		t.place(needed, written)
+	}
+	n.row = len(t.nodes)
+	t.nodes = append(t.nodes, n)
+	for _, needed := range n.Needs {
+		t.byName[needed].lastReader = n.row
+	}
+}
+
+// add counts each distinct run of a stage once. A step of a nested spec, such as cv[fold=3]/fit, counts towards cv.
+func (t *stageTimes) add(point *results.Point) {
+	for _, step := range point.Steps {
+		outer := step.Stage
+		if end := strings.IndexAny(outer, "[/"); end >= 0 {
+			outer = outer[:end]
+		}
+		n := t.byName[outer]
+		switch {
+		case n == nil:
+		case step.Run != nil:
+			n.addRun(step.Run)
+		case step.LeftOut != "" && step.Stage == outer:
+			n.leftOut++
+			n.reason = step.LeftOut
 		}
 	}
 }
 
-func (n *node) tell(longest float64, points int) {
-	runs := n.ran + n.cached + n.failed
+func (n *node) addRun(run *results.Run) {
+	key := binary.LittleEndian.Uint64(run.Key[:])
+	if _, counted := n.counted[key]; counted {
+		return
+	}
+	n.counted[key] = struct{}{}
+	n.seconds += run.Seconds
+	switch {
+	case run.Error != "":
+		n.failed++
+	case run.Cached:
+		n.cached++
+	default:
+		n.ran++
+	}
+}
+
+func (t *stageTimes) layOut(points int) graph {
+	longest := 0.001
+	for _, n := range t.nodes {
+		longest = max(longest, n.seconds)
+	}
+	var busyUntil []int // the last row of each lane's line
+	var edges strings.Builder
+	for _, n := range t.nodes {
+		lane := slices.IndexFunc(busyUntil, func(row int) bool { return row <= n.row })
+		if lane < 0 {
+			lane = len(busyUntil)
+			busyUntil = append(busyUntil, 0)
+		}
+		busyUntil[lane] = n.lastReader
+		n.X = laneWidth/2 + laneWidth*lane
+		n.Y = rowHeight/2 + rowHeight*n.row
+		for _, name := range n.Needs {
+			// The line runs down the other stage's lane, and bends towards this one in the last half of a row.
+			from := t.byName[name]
+			fmt.Fprintf(&edges, "M%d %dV%d", from.X, from.Y, n.Y-rowHeight/2)
+			fmt.Fprintf(&edges, "Q%d %d %d %d", from.X, n.Y, n.X, n.Y)
+		}
+		n.describe(longest, points)
+	}
+	return graph{Nodes: t.nodes, Edges: edges.String(), Width: laneWidth * len(busyUntil), Height: rowHeight * len(t.nodes)}
+}
+
+func (n *node) describe(longest float64, points int) {
+	runs := len(n.counted)
 	var parts []string
-	for _, kind := range []struct {
-		count int
-		word  string
-	}{{n.ran, "ran"}, {n.cached, "cached"}, {n.failed, "failed"}} {
-		if kind.count > 0 && runs > 1 {
-			parts = append(parts, fmt.Sprint(kind.count, " ", kind.word))
-		} else if kind.count > 0 {
-			parts = append(parts, kind.word)
+	tell := func(count int, what string) {
+		switch {
+		case count == 0:
+		case runs == 1:
+			parts = append(parts, what)
+		default:
+			parts = append(parts, fmt.Sprint(count, " ", what))
 		}
 	}
-	if n.leftOut > 0 && runs > 0 {
+	tell(n.ran, "ran")
+	tell(n.cached, "cached")
+	tell(n.failed, "failed")
+	switch {
+	case n.leftOut == 0:
+	case runs > 0:
 		parts = append(parts, fmt.Sprintf("left out at %d of %d points: %s", n.leftOut, points, n.reason))
-	} else if n.leftOut > 0 {
-		parts, n.State = append(parts, "left out: "+n.reason), "absent"
+	default:
+		parts = append(parts, "left out: "+n.reason)
+		n.State = "absent"
 	}
-	if n.Story = strings.Join(parts, ", "); n.failed > 0 {
+	n.Story = strings.Join(parts, ", ")
+	if n.failed > 0 {
 		n.State = "failed"
 	}
 	if runs > 0 {
-		n.Time, n.Share = duration(n.seconds), fmt.Sprintf("%.1f", 100*n.seconds/max(longest, 1e-3))
+		n.Time = duration(n.seconds)
+		n.Share = fmt.Sprintf("%.1f", 100*n.seconds/longest)
 	}
 }

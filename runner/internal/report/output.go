@@ -1,11 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/base64"
 	"html/template"
-	"image/png"
 	"net/url"
 	"path"
 	"slices"
@@ -14,12 +11,6 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
-)
-
-const (
-	maxPictures = 200  // of one set
-	maxText     = 2000 // bytes of a file that is shown
-	maxLinks    = 6    // to one output's files; past that, the link is to their folder
 )
 
 // output is one saved value, or a stage's log. Its body depends on the value alone, so that points can share it.
@@ -35,150 +26,192 @@ type head struct {
 
 type link struct{ Text, Address string }
 
-// picture is one picture of a figure.
-type picture struct {
-	Name, Caption string
-	Data          template.HTMLAttr // the src attribute of one that is embedded
-	Address       string            // of one that is not
-	Pixels        bool
-	Width         int // where it is not the picture's own
+// embedder turns steps' files into fragments of the page.
+type embedder struct {
+	Source
+	bodies   map[bodyKey]template.HTML // of the values that are embedded
+	rendered map[string]template.HTML  // small fragments, by what they were made from
+	logRoom  *budget
+	err      error // the first
 }
 
-// outputs shows the steps' files, figures first. Addresses start from folder, and what is embedded is taken from room.
-func (b *builder) outputs(steps []results.Step, folder string, room *int) []output {
-	shown := map[string][]output{}
+type bodyKey struct {
+	value   digest.Hash
+	ofPoint bool
+}
+
+// placement says where in the page some outputs go.
+type placement struct {
+	folder  string // what their addresses start from
+	room    *budget
+	ofPoint bool // they belong to one point of a sweep
+}
+
+func newEmbedder(source Source) *embedder {
+	return &embedder{
+		Source:   source,
+		bodies:   map[bodyKey]template.HTML{},
+		rendered: map[string]template.HTML{},
+		logRoom:  newBudget(logBytes),
+	}
+}
+
+// render fills in one of fragments.html.
+func (e *embedder) render(name string, data any) template.HTML {
+	var markup strings.Builder
+	e.err = cmp.Or(e.err, templates().ExecuteTemplate(&markup, name, data))
+	return template.HTML(markup.String())
+}
+
+// renderOnce is render for small fragments that many points have alike.
+func (e *embedder) renderOnce(name string, data any) template.HTML {
+	key := name + asJSON(data)
+	markup, known := e.rendered[key]
+	if !known {
+		markup = e.render(name, data)
+		e.rendered[key] = markup
+	}
+	return markup
+}
+
+// saved is the files of one of a step's outputs, or its log.
+type saved struct {
+	step  *results.Step
+	files []results.File
+	results.Output
+}
+
+func (s saved) isLog() bool    { return s.files[0].Output == "" }
+func (s saved) isFigure() bool { return s.Type == stages.FigureType.Name }
+func (s saved) isTable() bool  { return s.Type == stages.TableType.Name }
+
+// savedBy groups a step's files by output.
+func savedBy(step *results.Step) []saved {
+	var all []saved
+	for rest := step.Files; len(rest) > 0; {
+		name := rest[0].Output
+		count := 1
+		for count < len(rest) && rest[count].Output == name {
+			count++
+		}
+		all = append(all, saved{step: step, files: rest[:count], Output: outputOf(step.Run, name)})
+		rest = rest[count:]
+	}
+	return all
+}
+
+func outputOf(run *results.Run, name string) results.Output {
+	if run != nil {
+		for _, o := range run.Outputs {
+			if o.Name == name {
+				return o
+			}
+		}
+	}
+	return results.Output{Name: name}
+}
+
+// outputs shows the steps' files: the figures, then the tables, then the rest.
+func (e *embedder) outputs(steps []results.Step, where placement) []output {
+	var figures, tables, others []output
 	for i := range steps {
-		step, groups := &steps[i], byOutput(steps[i].Files)
+		step := &steps[i]
+		all := savedBy(step)
 		// The stage's caption goes with its first figure, if it has one.
-		captioned := max(0, slices.IndexFunc(groups, func(files []results.File) bool { return b.outputOf(step, files).Type == stages.FigureType.Name }))
-		for g, files := range groups {
-			h := head{Stage: step.Stage, Output: cmp.Or(files[0].Output, "log"), Links: links(files, folder)}
-			if g == captioned {
+		captioned := max(0, slices.IndexFunc(all, saved.isFigure))
+		for k, s := range all {
+			h := head{Stage: step.Stage, Output: cmp.Or(s.Name, "log"), Links: links(s.files, where.folder)}
+			if k == captioned {
 				h.Caption = step.Caption
 			}
-			kind := b.outputOf(step, files).Type
-			if kind != stages.FigureType.Name && kind != stages.TableType.Name {
-				kind = ""
+			o := output{Head: e.renderOnce("head", h), Body: e.body(s, where)}
+			switch {
+			case s.isFigure():
+				figures = append(figures, o)
+			case s.isTable():
+				tables = append(tables, o)
+			default:
+				others = append(others, o)
 			}
-			shown[kind] = append(shown[kind], output{b.remembered("head", h), b.body(step, files, folder, room)})
 		}
 	}
-	return slices.Concat(shown[stages.FigureType.Name], shown[stages.TableType.Name], shown[""])
-}
-
-func byOutput(files []results.File) (groups [][]results.File) {
-	for from, i := 0, 1; i <= len(files); i++ {
-		if i == len(files) || files[i].Output != files[from].Output {
-			groups, from = append(groups, files[from:i]), i
-		}
-	}
-	return groups
-}
-
-func (b *builder) outputOf(step *results.Step, files []results.File) results.Output {
-	for _, output := range b.runs[step.Key].Outputs {
-		if output.Name == files[0].Output {
-			return output
-		}
-	}
-	return results.Output{} // a log
+	return slices.Concat(figures, tables, others)
 }
 
 func address(file, folder string) string {
 	return (&url.URL{Path: strings.TrimPrefix(file, folder)}).String()
 }
 
+// links leads to each of an output's files or, if they are many, to their folder.
 func links(files []results.File, folder string) []link {
-	if len(files) > maxLinks {
+	const most = 6
+	if len(files) > most {
 		common := path.Dir(files[0].Path)
-		for !strings.HasPrefix(files[len(files)-1].Path, common+"/") {
+		for common != "." && !strings.HasPrefix(files[len(files)-1].Path, common+"/") {
 			common = path.Dir(common)
 		}
-		return []link{{path.Base(common) + "/", address(common+"/", folder)}}
+		return []link{{Text: path.Base(common) + "/", Address: address(common+"/", folder)}}
 	}
 	var list []link
 	for _, file := range files {
-		list = append(list, link{path.Base(file.Path), address(file.Path, folder)})
+		list = append(list, link{Text: path.Base(file.Path), Address: address(file.Path, folder)})
 	}
 	return list
 }
 
-// body embeds a figure, a table or a short text while there is room. After that a figure is shown from its file, where
-// the report is still beside it.
-func (b *builder) body(step *results.Step, files []results.File, folder string, room *int) template.HTML {
-	output := b.outputOf(step, files)
-	isText := output.Type == stages.FileType.Name && len(files) == 1 && slices.Contains([]string{".json", ".txt"}, path.Ext(files[0].Path))
-	if output.Type != stages.FigureType.Name && output.Type != stages.TableType.Name && !isText {
+// body embeds an output while there is room. After that a figure is shown from its file, where the report is still
+// beside it.
+func (e *embedder) body(s saved, where placement) template.HTML {
+	if s.isLog() {
+		return e.logBody(s)
+	}
+	if !s.isFigure() && !s.isTable() && !s.isText() {
 		return ""
 	}
-	body, embedded := b.bodies[output.Hash]
-	if !embedded && *room > 0 {
-		body = b.embed(step, output.Name)
-		if *room -= len(body); *room >= 0 {
-			b.bodies[output.Hash], embedded = body, true
+	key := bodyKey{value: s.Hash, ofPoint: where.ofPoint}
+	if body, embedded := e.bodies[key]; embedded {
+		return body
+	}
+	if !where.room.spent() {
+		body := e.embed(s, where.ofPoint)
+		if where.room.take(max(len(body), leastCost)) {
+			e.bodies[key] = body
+			return body
 		}
 	}
 	switch {
-	case embedded:
-		return body
-	case isText:
-		return ""
-	case output.Type == stages.TableType.Name:
-		return b.remembered("elsewhere", nil)
-	}
-	var pictures []picture
-	for i, file := range files {
-		if i == 0 || file.Member != files[i-1].Member {
-			alone := i+1 == len(files) || files[i+1].Member != file.Member
-			pictures = append(pictures, picture{Name: file.Member, Caption: file.Caption, Address: address(file.Path, folder), Pixels: alone})
-		}
-	}
-	return b.remembered("pictures", first(pictures, maxPictures))
-}
-
-func (b *builder) embed(step *results.Step, name string) template.HTML {
-	value, err := b.Value(step, name)
-	b.err = cmp.Or(b.err, err)
-	switch v := value.(type) {
-	case *stages.Table:
-		return b.render("table", newTable(v, maxRows))
-	case *stages.File:
-		if v.Entries[0].Size <= maxText {
-			var text strings.Builder
-			b.err = cmp.Or(b.err, v.Entries[0].CopyTo(&text))
-			return b.render("text", strings.ToValidUTF8(text.String(), "?"))
-		}
-	case *stages.Figure:
-		all := first(v.Pictures, maxPictures)
-		pictures := capped[picture]{More: all.More}
-		for _, each := range all.Items {
-			pictures.Items = append(pictures.Items, embedded(each))
-		}
-		return b.render("pictures", pictures)
+	case s.isFigure():
+		return e.renderOnce("pictures", linkedPictures(s.files, where.folder))
+	case s.isTable():
+		return e.renderOnce("elsewhere", nil)
 	}
 	return ""
 }
 
-// embedded prefers SVG, which is sharp at any size. Inside <img> it can run no script.
-func embedded(p stages.Picture) picture {
-	const legible = 200 // the width up to which a tiny picture is enlarged
-	shown, kind, data := picture{Name: p.Name, Caption: p.Caption}, "svg+xml", p.SVG
-	if len(p.SVG) == 0 || len(p.PNG) > 0 && len(p.SVG) > 4*len(p.PNG) {
-		kind, data, shown.Pixels = "png", p.PNG, len(p.SVG) == 0
-		if size, err := png.DecodeConfig(bytes.NewReader(data)); err == nil && max(size.Width, size.Height) <= legible/2 {
-			shown.Width = size.Width * (legible / max(size.Width, size.Height))
-		}
-	}
-	shown.Data = template.HTMLAttr(`src="data:image/` + kind + `;base64,` + base64.StdEncoding.EncodeToString(data) + `"`)
-	return shown
-}
+// leastCost is what loading anything takes from a budget, so that budgets also bound the time.
+const leastCost = 400
 
-// sharedSteps returns the steps that are one and the same run, with one caption, at every point of a sweep.
-func sharedSteps(m *results.Manifest) []results.Step {
-	return slices.DeleteFunc(slices.Clone(m.Points[0].Steps), func(step results.Step) bool {
-		return step.Key == digest.Hash{} || len(step.Files) == 0 || len(m.Points) == 1 || slices.ContainsFunc(m.Points, func(point *results.Point) bool {
-			other := point.Step(step.Stage)
-			return other == nil || other.Key != step.Key || other.Caption != step.Caption || len(other.Files) != len(step.Files)
-		})
-	})
+func (e *embedder) embed(s saved, ofPoint bool) template.HTML {
+	if !s.isFigure() && !s.isTable() {
+		return e.textBody(s)
+	}
+	value, err := e.Value(s.step, s.Name)
+	if err != nil {
+		e.err = cmp.Or(e.err, err)
+		return e.render("unreadable", err.Error())
+	}
+	switch v := value.(type) {
+	case *stages.Figure:
+		return e.render("pictures", embeddedPictures(v))
+	case *stages.Table:
+		if !ofPoint {
+			return e.render("table", newTable(v, maxRows))
+		}
+		body := e.render("table", newTable(v, maxPointRows))
+		if curves := curvesOf(v); curves != nil {
+			body += e.render("curves", asJSON(curves))
+		}
+		return body
+	}
+	return ""
 }

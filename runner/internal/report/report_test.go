@@ -11,11 +11,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/xp/xp/runner"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/builtin"
 )
 
 // markup would end a script, a title or an attribute, and change the page's title, if it were ever taken for HTML.
@@ -37,30 +39,53 @@ type noiseOut struct {
 	Score  float64        `xp:"score"`
 }
 
-var noise = stages.Define("noise", "Gives a random picture and a table.", func(_ context.Context, w *stages.Work, in noiseIn) (noiseOut, error) {
+var noise = stages.Define("noise", "Gives a random picture and a table.", makeNoise)
+
+func makeNoise(_ context.Context, w *stages.Work, in noiseIn) (noiseOut, error) {
 	if in.Fail {
-		return noiseOut{}, errors.New("it gave up\nits log ends:\n  " + in.Text)
+		return noiseOut{}, errors.New("it gave up on " + in.Text)
 	}
 	w.Note("%s", in.Text)
-	picture, random := image.NewGray(image.Rect(0, 0, in.Side, in.Side)), rand.New(rand.NewPCG(1, uint64(in.Seed)))
+	picture := image.NewGray(image.Rect(0, 0, in.Side, in.Side))
+	random := rand.New(rand.NewPCG(1, uint64(in.Seed)))
 	for i := range picture.Pix {
 		picture.Pix[i] = uint8(random.Uint32())
 	}
 	var file bytes.Buffer
 	err := png.Encode(&file, picture)
-	table := stages.NewTable([]string{"x", in.Text}, [][]any{{10.5, in.Text}, {nil, "a10"}, {9.0000002, "a9"}, {9.0000001, nil}, {math.Inf(-1), fmt.Sprint(in.Seed)}})
-	return noiseOut{stages.NewFigure(stages.Picture{Caption: in.Text, PNG: file.Bytes()}), table, float64(in.Seed) / 4}, err
-})
+	table := stages.NewTable([]string{"x", in.Text}, [][]any{
+		{10.5, in.Text}, {nil, "a10"}, {9.5000002, "a9"}, {9.5000001, nil}, {math.Inf(-1), fmt.Sprint(in.Seed)},
+	})
+	figure := stages.NewFigure(stages.Picture{Caption: in.Text, PNG: file.Bytes()})
+	return noiseOut{Figure: figure, Table: table, Score: float64(in.Seed) / 4}, err
+}
 
 // reportOf runs a spec, and returns the path of its report.
 func reportOf(t testing.TB, spec string) string {
 	t.Helper()
-	folder := t.TempDir()
+	return reportIn(t, t.TempDir(), spec)
+}
+
+// needsShell skips a test whose spec has commands.
+func needsShell(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("its commands need a Unix shell")
+	}
+}
+
+func reportIn(t testing.TB, folder, spec string) string {
+	t.Helper()
 	path := filepath.Join(folder, "spec.yaml")
-	if err := os.WriteFile(path, []byte(strings.ReplaceAll(spec, "MARKUP", fmt.Sprintf("%q", markup))), 0o666); err != nil {
+	spec = strings.ReplaceAll(spec, "MARKUP", fmt.Sprintf("%q", markup))
+	if err := os.WriteFile(path, []byte(spec), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	x, err := runner.Load(path, runner.Options{Stages: []*stages.Kind{noise}, Results: filepath.Join(folder, "results"), Cache: filepath.Join(folder, "cache")})
+	x, err := runner.Load(path, runner.Options{
+		Stages:  append(builtin.Stages(), noise),
+		Results: filepath.Join(folder, "results"),
+		Cache:   filepath.Join(folder, "cache"),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
