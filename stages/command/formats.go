@@ -117,7 +117,7 @@ func delimitedView(output string, settings delimited.Settings) stages.View {
 		if err != nil {
 			return nil, err
 		}
-		table, err := delimited.File{Name: file.Name, Content: content, Settings: settings}.Table()
+		table, err := delimited.File{Name: file.Name, Content: content, Settings: settings, Note: w.Note}.Table()
 		if doubt, ok := errors.AsType[*stages.SettingError](err); ok {
 			return nil, fmt.Errorf("%v. Give the command `tables: {%s: {%s: …}}`, which does not run it again",
 				err, output, doubt.Setting)

@@ -27,7 +27,8 @@ func (b body) plain(row *Row, column int) string {
 type column struct {
 	kind, belowFirst kind // of all its cells, and of all but the first
 	word             string
-	wordLine         int  // of word, the cell that made it text
+	wordLine         int // of word, the cell that made it text
+	numbers, words   int
 	filled           bool // some cell is not empty
 	bare             bool // some cell other than NA is not in quotes
 }
@@ -55,20 +56,31 @@ func (b body) survey() (survey, error) {
 			}
 			column.filled = true
 			column.bare = column.bare || !row.Quoted[c] && cell != "NA"
-			if column.belowFirst == textKind {
-				continue
-			}
-			kind := kindOf(b.plain(row, c))
-			if s.rows > 0 {
-				column.belowFirst &= kind
-			}
-			column.kind &= kind
-			if column.kind == textKind && column.wordLine == 0 {
-				column.word, column.wordLine = cell, row.Line
+			if column.words <= column.numbers+enoughWords {
+				column.add(kindOf(b.plain(row, c)), cell, row.Line, s.rows == 0)
 			}
 		}
 	}
 	return s, rows.Err
+}
+
+// enoughWords is the lead over numbers from which a column needs no further looking at.
+const enoughWords = 16
+
+func (c *column) add(kind kind, cell string, line int, isFirst bool) {
+	c.kind &= kind
+	if !isFirst {
+		c.belowFirst &= kind
+	}
+	if c.kind == textKind && c.wordLine == 0 {
+		c.word = cell
+		c.wordLine = line
+	}
+	if kind.numeric() {
+		c.numbers++
+	} else if kind == textKind {
+		c.words++
+	}
 }
 
 // gain returns a column of this survey that is text, and numeric in the other; or nil.

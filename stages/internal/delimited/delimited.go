@@ -25,6 +25,8 @@ type File struct {
 	Settings
 	// Headless means that the file may do without a header, as a list of labels or rows of pixels may.
 	Headless bool
+	// Note, if set, is told of columns that a few words have made text.
+	Note func(format string, args ...any)
 }
 
 // Document is delimited text, or a run of its lines.

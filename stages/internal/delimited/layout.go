@@ -45,6 +45,9 @@ func (f File) onlyReading(text Document) reading {
 	if len(whole) == 0 {
 		return candidates[0] // reading it will say which line is at fault
 	}
+	// What is a header to one reading is no title to another.
+	top := slices.MinFunc(whole, func(a, b reading) int { return a.head[0].Line - b.head[0].Line }).head[0].Line
+	whole = slices.DeleteFunc(whole, func(r reading) bool { return r.head[0].Line > top })
 	if len(whole) > 1 && (whole[1].Separator != ',' || !whole[0].hasCommasOnlyInNumbers()) {
 		whole[0].doubt = stages.BadSetting("separator", "every line can be parted in two ways; set `separator` to %s or %s",
 			nameOf(whole[1].Separator), nameOf(whole[0].Separator))
@@ -182,7 +185,8 @@ func (f File) titleRows(r reading) int {
 	}
 	first := r.head[full]
 	lone := !slices.ContainsFunc(r.head[:full], func(row Row) bool { return row.Width() > 1 || row.HasNumber() })
-	tooNarrow := first.Width() > 2 && (r.Separator == f.declaredSeparator() || first.HasNumber())
+	numbers := slices.DeleteFunc(slices.Clone(first.Cells), isWord)
+	tooNarrow := first.Width() > 2 && (r.Separator == f.declaredSeparator() || 2*len(numbers) > first.Width())
 	if lone && (first.AfterGap || tooNarrow) && (f.Headless || !first.HasNumber()) {
 		return full
 	}

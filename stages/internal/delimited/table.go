@@ -43,6 +43,13 @@ func (f File) Table() (*stages.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, c := range kept {
+		column := survey.columns[c]
+		if f.Note != nil && column.kind == textKind && column.numbers > column.words && !IsNumber(column.word) {
+			f.Note("in %s the column %s is text, since %.40q on line %d is not a number",
+				f.Name, names[i], column.word, column.wordLine)
+		}
+	}
 	return stages.TableOf(names, body.cells(survey, kept)), nil
 }
 
@@ -127,8 +134,24 @@ func (b body) appendCell(cells *stages.Cells, column *column, row *Row, c int) {
 		cells.AppendBool(strings.EqualFold(plain, "true"))
 	default:
 		cells.AppendFloat(floatOf(plain))
+		if isShortest(plain) {
+			return
+		}
 	}
 	cells.Spell(plain)
+}
+
+// isShortest recognises most fractions that xp would write as they are, without the cost of writing them:
+// up to 15 digits always come back from a float.
+func isShortest(number string) bool {
+	const longest = len("0.") + 14
+	digits := strings.TrimPrefix(number, "-")
+	whole := countDigits(digits)
+	if len(digits) > longest || whole == 0 || whole+1 >= len(digits) || digits[whole] != '.' {
+		return false
+	}
+	fraction := digits[whole+1:]
+	return countDigits(fraction) == len(fraction) && !strings.HasSuffix(fraction, "0") && !strings.HasPrefix(fraction, "000")
 }
 
 // holdsText also holds where there is nothing but words such as None, with no number that they could be missing from.

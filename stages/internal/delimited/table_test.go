@@ -180,6 +180,31 @@ func TestCellsKeepTheirSpelling(t *testing.T) {
 	}
 }
 
+func TestAnyNumberKeepsItsSpelling(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		number := rapid.StringMatching(`[-+]?(0|[1-9]\d{0,9})?\.0{0,8}\d{1,12}(e-?\d)?`)
+		text := "x\n" + strings.Join(rapid.SliceOfN(number, 1, 9).Draw(t, "numbers"), "\n") + "\n"
+		table, err := File{Content: []byte(text)}.Table()
+		if err != nil || table.Columns[0].Kind != stages.FloatCells {
+			t.Fatal(table, err)
+		}
+		var written strings.Builder
+		if err := table.WriteCSV(&written); err != nil || written.String() != text {
+			t.Fatalf("%q gives %q, %v", text, &written, err)
+		}
+	})
+}
+
+func TestAStrayWordAmongNumbersIsNoted(t *testing.T) {
+	var notes []string
+	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	_, err := File{Name: "a.csv", Content: []byte("id,loss,run\n10,1,a\n11,2,b\n007,failed,3\n"), Note: note}.Table()
+	want := `[in a.csv the column loss is text, since "failed" on line 4 is not a number]`
+	if err != nil || fmt.Sprint(notes) != want {
+		t.Errorf("got %v, %v", notes, err)
+	}
+}
+
 // expectFiles compares each file that a program wrote with what it should hold.
 func expectFiles(t *testing.T, folder string, wants map[string]string) {
 	t.Helper()

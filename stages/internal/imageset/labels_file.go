@@ -179,12 +179,12 @@ func (t labelTable) labelColumn(choice any) (int, error) {
 	if err != nil || column >= 0 {
 		return column, err
 	}
-	others := t.columnsOfRank(otherColumn, -1)
+	others, last := t.columnsOfRank(otherColumn, -1), len(t.header)-1
 	switch {
 	case choice == nil && len(others) == 1:
 		return others[0], nil
-	case choice == nil && len(t.header) <= 2:
-		return len(t.header) - 1, nil
+	case choice == nil && len(t.header) <= 2 && t.rankOf(last) != fileColumn && !isOneOf(t.header[last], idHeadings):
+		return last, nil
 	}
-	return 0, stages.BadSetting("label_column", "it has several columns; say which holds the labels with `label_column`")
+	return 0, stages.BadSetting("label_column", "no column is headed label; say which holds the labels with `label_column`")
 }

@@ -77,7 +77,7 @@ func (l *loader) rowsOfImages(table labelTable, labels int, images *stages.Image
 	case columns != nil && images.Names() != nil:
 		return table.matchAny(columns, labels, images.Names())
 	case len(table.rows) != images.Count:
-		const fix = "`label_format: {header: true}` or `false` says whether the first line is one"
+		const fix = "`header` and `skip`, in `label_format: {…}`, say which lines are no labels"
 		return nil, fmt.Errorf("%w; %s", countDiffers(len(table.rows), images.Count), fix)
 	case columns == nil || l.NameColumn == nil && table.rankOf(columns[0]) == otherColumn:
 		return table.rows, nil

@@ -124,6 +124,8 @@ func widenLuma(luma uint8, format string) float64 {
 // coloursOf returns a function that gives each pixel's colour, multiplied by its alpha.
 func coloursOf(picture image.Image, format string) func(x, y int) color.RGBA64 {
 	switch picture := picture.(type) {
+	case *image.RGBA: // the commonest, so it is spared a call through an interface
+		return picture.RGBA64At
 	case *image.NYCbCrA: // only WebP gives these
 		return func(x, y int) color.RGBA64 {
 			return fromVideo(picture.YCbCrAt(x, y), picture.A[picture.AOffset(x, y)])
