@@ -25,7 +25,8 @@ func (in datasetIn) Check() error {
 	isNamed, hasLabels := in.Name != "", in.Labels.Given() || in.LabelsFrom != nil
 	switch {
 	case !isNamed && !in.Path.Given() && in.From == nil:
-		return errors.New("dataset needs a `name`, such as mnist, the `path` of your own images, or `from`, a command's output")
+		return errors.New("dataset needs a `name`, such as mnist, the `path` of your own images, " +
+			"or `from`, a command's output")
 	case isNamed && in.Path.Given():
 		return stages.BadSetting("path", "dataset takes `name` or `path`, "+fix)
 	case in.From != nil && (isNamed || in.Path.Given()):
@@ -79,5 +80,5 @@ func pathOr(w *stages.Work, path stages.Path, setting string, output stages.Valu
 	case *stages.File:
 		return imageset.PathOf(w, output)
 	}
-	return path, stages.BadSetting(setting, "%s takes a file or folder that a command wrote, not %s", setting, output.Type().Name)
+	return path, stages.BadSetting(setting, "%s takes a file or folder that a command wrote", setting)
 }

@@ -25,6 +25,8 @@ type File struct {
 	Settings
 	// Headless means that the file may do without a header, as a list of labels or rows of pixels may.
 	Headless bool
+	// IsName, if set, knows the names that rows begin with. A space after one of them parts two cells.
+	IsName func(string) bool
 	// Note, if set, is told of columns that a few words have made text.
 	Note func(format string, args ...any)
 }

@@ -29,30 +29,24 @@ func (f File) onlyReading(text Document) reading {
 	if declared.Separator == '\t' && declared.hasColumns() {
 		return declared
 	}
-	var candidates []reading
+	best := reading{}
 	for _, separator := range []byte{';', '\t', '|', ','} {
-		if r := f.readingWith(text, separator); r.hasColumns() {
-			candidates = append(candidates, r)
+		switch r := f.readingWith(text, separator); {
+		case !r.hasColumns():
+		case best.head == nil:
+			best = r
+		case r.isRagged(), f.Headless && best.head[0].HasNumber(): // then the commas mark decimals
+		case best.isRagged() || r.head[0].Line < best.head[0].Line: // a header to one reading is no title to another
+			best = r
+		case r.head[0].Line == best.head[0].Line:
+			best.doubt = stages.BadSetting("separator", "every line can be parted in two ways; set `separator` to %s or %s",
+				nameOf(separator), nameOf(best.Separator))
 		}
 	}
-	if len(candidates) == 0 {
+	if best.head == nil {
 		return f.spacesOrOneColumn(text, declared)
 	}
-	if len(candidates) == 1 {
-		return candidates[0]
-	}
-	whole := slices.DeleteFunc(slices.Clone(candidates), reading.isRagged)
-	if len(whole) == 0 {
-		return candidates[0] // reading it will say which line is at fault
-	}
-	// What is a header to one reading is no title to another.
-	top := slices.MinFunc(whole, func(a, b reading) int { return a.head[0].Line - b.head[0].Line }).head[0].Line
-	whole = slices.DeleteFunc(whole, func(r reading) bool { return r.head[0].Line > top })
-	if len(whole) > 1 && (whole[1].Separator != ',' || !whole[0].hasCommasOnlyInNumbers()) {
-		whole[0].doubt = stages.BadSetting("separator", "every line can be parted in two ways; set `separator` to %s or %s",
-			nameOf(whole[1].Separator), nameOf(whole[0].Separator))
-	}
-	return whole[0]
+	return best
 }
 
 func (r reading) hasColumns() bool {
@@ -68,41 +62,25 @@ func (r reading) isRagged() bool {
 	return err != nil || rows.Err != nil
 }
 
-// body returns the rows that are data whether or not there is a header.
-func (r reading) body() []Row { return r.head[min(1, len(r.head)-1):] }
-
-func (r reading) hasCommasOnlyInNumbers() bool {
-	for _, row := range r.body() {
-		if slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.Contains(cell, ",") && !IsNumber(cell) }) {
-			return false
-		}
-	}
-	return true
-}
-
 // spacesOrOneColumn decides a file with none of the other separators. Text has spaces too, so they part only numbers
 // and quoted cells.
 func (f File) spacesOrOneColumn(text Document, oneColumn reading) reading {
 	spaced := f.readingWith(text, Blanks)
 	if !spaced.hasColumns() {
-		// Where commas mark decimals, a spreadsheet leaves them bare in a table of one column.
-		commas := f.readingWith(text, ';')
-		if commas.head != nil && commas.hasCommasOnlyInNumbers() && oneColumn.isRagged() {
-			return commas
-		}
 		return oneColumn
 	}
+	body := spaced.head[min(1, len(spaced.head)-1):] // data, whether or not there is a header
 	numeric, words := 0, 0
-	for column := range spaced.body()[0].Cells {
+	for column := range body[0].Cells {
 		switch {
-		case !slices.ContainsFunc(Column(spaced.body(), column), isWord):
+		case !slices.ContainsFunc(Column(body, column), isWord):
 			numeric++
-		case !spaced.body()[0].Quoted[column]:
+		case !body[0].Quoted[column]:
 			words++
 		}
 	}
 	switch {
-	case numeric > 1 || words == 0:
+	case numeric > 1 || words == 0 || f.IsName != nil && f.IsName(body[0].Cells[0]):
 		return spaced
 	case numeric == 1 && !spaced.isRagged():
 		oneColumn.doubt = stages.BadSetting("separator",
@@ -185,7 +163,7 @@ func (f File) titleRows(r reading) int {
 	}
 	first := r.head[full]
 	lone := !slices.ContainsFunc(r.head[:full], func(row Row) bool { return row.Width() > 1 || row.HasNumber() })
-	numbers := slices.DeleteFunc(slices.Clone(first.Cells), isWord)
+	numbers := slices.DeleteFunc(slices.Clone(first.Cells), func(cell string) bool { return !IsNumber(cell) })
 	tooNarrow := first.Width() > 2 && (r.Separator == f.declaredSeparator() || 2*len(numbers) > first.Width())
 	if lone && (first.AfterGap || tooNarrow) && (f.Headless || !first.HasNumber()) {
 		return full

@@ -87,12 +87,10 @@ func TestLayoutsWithOneReading(t *testing.T) {
 		"tags\na;b;c\nd;e;f\n":                    `tags / "a;b;c" / "d;e;f"`,
 		"shape\n64|32|8\n":                        `shape / "64|32|8"`,
 		"x\nred fox\na;b\n5\" disk\n":             `x / "red fox" / "a;b" / "5\" disk"`,
-		"x\n0,5\n2\n":                             "x / 0.5f / 2f",
 		"x\n1\n\"\"\n2\n":                         "x / 1 / _ / 2",
 		"# x y\n1   2e3\n 3 -inf\n":               "x|y / 1 2000f / 3 -Inff",
 		"# loss\n0.5\n":                           "loss / 0.5f",
 		"#id,x\n#1,5\n":                           `#id|x / "#1" 5`,
-		"name;size, cm\na;1,5\n":                  `name|size, cm / "a" 1.5f`,
 		"x,y\n1,a\tb\n2,\"c\td\ne\"\n":            `x|y / 1 "a\tb" / 2 "c\td\ne"`,
 		",y\ncat,1\n":                             `column_1|y / "cat" 1`,
 		"\"acc\"\n\"vgg\"\t0.8\n":                 `column_1|acc / "vgg" 0.8f`,
@@ -129,6 +127,8 @@ func TestASettingSettlesEachDoubt(t *testing.T) {
 		want        string
 	}{
 		{"a,b;c\nx,y;z\n", "`separator` to comma or semicolon", Settings{Separator: "comma"}, `a|b;c / "x" "y;z"`},
+		{"name;size, cm\na;1,5\n", "`separator`", Settings{Separator: ";"}, `name|size, cm / "a" 1.5f`},
+		{"x\n0,5\n2\n", "`separator`", Settings{Separator: "semicolon"}, "x / 0.5f / 2f"},
 		{"model name\nvgg 16\n", "`separator` to comma or space", Settings{Separator: "space"}, `model|name / "vgg" 16`},
 		{"a,b\n\"64,32\",1\n", "64,32 on line 2", Settings{Decimal: "point"}, `a|b / "64,32" 1`},
 		{"a\tb\n0,5\t1\n", "`decimal: comma`", Settings{Decimal: ","}, "a|b / 0.5f 1"},

@@ -45,7 +45,8 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 		labels, err = l.labelsOfArray(array, images.Count)
 	}
 	if err != nil {
-		return nil, stages.BadSetting("label_array", "%v; `label_array` names another array, or none", within(labelsName, err))
+		err = within(labelsName, err)
+		return nil, stages.BadSetting("label_array", "%v; `label_array` names another array, or none", err)
 	}
 	return images.WithLabels(labels, nil), nil
 }
@@ -65,7 +66,8 @@ func (l *loader) refuseUnnamedLabels(members map[string]*zip.File, images string
 	if len(candidates) == 0 {
 		return nil
 	}
-	return stages.BadSetting("label_array", "%s may hold labels; set `label_array` to that name, or to none", list(candidates))
+	const fix = "set `label_array` to that name, or to none"
+	return stages.BadSetting("label_array", "%s may hold labels; %s", list(candidates), fix)
 }
 
 // shapeOfMember returns nil for an array that cannot be read.
@@ -121,12 +123,15 @@ func (l *loader) chooseArrays(names []string) (images, labels string, err error)
 		return stages.BadSetting(setting, "it has no array %q; %s", name, stages.Suggest(name, names))
 	}
 	var candidates []string
-	if images = l.Array; images == "" {
+	images = l.Array
+	if images == "" {
 		if candidates, err = l.inSplit(names, splitOf); err != nil {
 			return "", "", err
 		}
-		if candidates, _ = sortOut(candidates); len(candidates) != 1 {
-			return "", "", fmt.Errorf("it holds the arrays %s; name the images with `array`, and any labels with `label_array`", list(names))
+		candidates, _ = sortOut(candidates)
+		if len(candidates) != 1 {
+			const fix = "name the images with `array`, and any labels with `label_array`"
+			return "", "", fmt.Errorf("it holds the arrays %s; %s", list(names), fix)
 		}
 		images = candidates[0]
 	} else if !slices.Contains(names, images) {
@@ -141,7 +146,8 @@ func (l *loader) chooseArrays(names []string) (images, labels string, err error)
 		return images, l.LabelArray, nil
 	}
 	_, candidates = sortOut(only(names, func(name string) bool { return splitOf(name) == splitOf(images) }))
-	if candidates = only(candidates, func(name string) bool { return name != images }); len(candidates) > 1 {
+	candidates = only(candidates, func(name string) bool { return name != images })
+	if len(candidates) > 1 {
 		return "", "", fmt.Errorf("the labels may be any of %s; name them with `label_array`", list(candidates))
 	}
 	return images, strings.Join(candidates, ""), nil

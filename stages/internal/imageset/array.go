@@ -37,6 +37,9 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 		return layout{stages.Shape{Count: count, Height: height, Width: width}, channels, planar}, nil
 	}
 	described := ndarray.FormatShape(shape)
+	either := func(readings string) (layout, error) {
+		return layout{}, fmt.Errorf("its shape, %s, may %s; give the images' `height` and `width`", described, readings)
+	}
 	ownSize := len(shape) >= 2 && shape[0] == l.Height && shape[1] == l.Width
 	switch len(shape) {
 	case 1:
@@ -46,7 +49,7 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 	case 2:
 		switch {
 		case l.Height == 0 && shape[0] == shape[1] && shape[0] > 1:
-			return layout{}, fmt.Errorf("its shape, %s, may be one image or a row for each; give the images' `height` and `width`", described)
+			return either("be one image or a row for each")
 		case l.fitsRow(float64(shape[1])):
 			height, width := l.shapeOfRow(shape[1])
 			return of(shape[0], height, width, 1, false)
@@ -59,19 +62,20 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 		case colour && ownSize && shape[1] != shape[2]:
 			return of(1, shape[0], shape[1], shape[2], false)
 		case colour && l.Height == 0 && min(shape[0], shape[1]) > 2*shape[2]:
-			return layout{}, fmt.Errorf("its shape, %s, may be one image in colour or many narrow ones; give the images' `height` and `width`", described)
+			return either("be one image in colour or many narrow ones")
 		}
 		return of(shape[0], shape[1], shape[2], 1, false)
 	case 4:
 		isChannels := func(n int) bool { return n >= 1 && n <= 4 }
 		last, first := isChannels(shape[3]), isChannels(shape[1])
 		if last && first && shape[1]*shape[3] > 1 { // tiny images: their size must tell
-			last, first = shape[1] == l.Height && shape[2] == l.Width, shape[2] == l.Height && shape[3] == l.Width
-			if l.Height == 0 {
-				last, first = shape[1] == shape[2], shape[2] == shape[3]
+			isImage := func(height, width int) bool {
+				return height == l.Height && width == l.Width || l.Height == 0 && height == width
 			}
+			last = isImage(shape[1], shape[2])
+			first = isImage(shape[2], shape[3])
 			if !last && !first {
-				return layout{}, fmt.Errorf("its shape, %s, may have the channels first or last; give the images' `height` and `width`", described)
+				return either("have the channels first or last")
 			}
 		}
 		if last {
@@ -81,9 +85,11 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 		}
 	}
 	if len(shape) == 1 {
-		return layout{}, fmt.Errorf("it is a list of %s values, not images; if they are labels, give the file as `labels`", described)
+		const fix = "if they are labels, give the file as `labels`"
+		return layout{}, fmt.Errorf("it is a list of %s values, not images; %s", described, fix)
 	}
-	return layout{}, fmt.Errorf("its shape is %s, and images are count×height×width, with up to 4 channels first or last, or a flat row each", described)
+	const shapes = "count×height×width, with up to 4 channels first or last, or a flat row each"
+	return layout{}, fmt.Errorf("its shape is %s, and images are %s", described, shapes)
 }
 
 // fitsRow reports whether a flat row of that many pixels is an image: of the given size, or else square.

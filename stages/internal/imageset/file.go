@@ -43,14 +43,16 @@ func (l *loader) open(path string) (*stream, error) {
 		s.consumed += int64(n)
 		l.work.Advance(n)
 	}), 1<<16)
-	if s.start, err = s.Peek(8); s.startsWith("\x1f\x8b") {
+	s.start, err = s.Peek(8)
+	if s.startsWith("\x1f\x8b") {
 		var unpacked io.Reader
 		if unpacked, err = gzip.NewReader(s.Reader); err == nil {
 			s.Reader, s.packed = bufio.NewReader(unpacked), s.Reader
 			s.start, err = s.Peek(8)
 		}
 	}
-	if s.start = slices.Clone(s.start); len(s.start) == 0 && err == io.EOF {
+	s.start = slices.Clone(s.start)
+	if len(s.start) == 0 && err == io.EOF {
 		err = errors.New("it is empty")
 	}
 	if err != nil && err != io.EOF {
@@ -103,13 +105,15 @@ func (l *loader) readAll(s *stream) ([]byte, error) {
 		data = append(make([]byte, 0, len(data)+int(room)), data...)
 		for len(data) < cap(data) {
 			n, err := s.Read(data[len(data):cap(data)])
-			if data = data[:len(data)+n]; err == io.EOF {
+			data = data[:len(data)+n]
+			if err == io.EOF {
 				return data, nil
 			} else if err != nil {
 				return nil, plain(err)
 			}
 		}
-		if expected = max(fairSample, 1.2*float64(len(data))); s.packed != nil && len(data) >= fairSample {
+		expected = max(fairSample, 1.2*float64(len(data)))
+		if s.packed != nil && len(data) >= fairSample {
 			expected *= max(1, float64(s.size)/float64(s.consumed-int64(s.packed.Buffered())))
 		}
 	}
@@ -151,8 +155,13 @@ func (l *loader) readFile(path string) (*stages.Images, error) {
 func (s *stream) refuseForeign() error {
 	const fix = "; xp reads IDX, CSV, TSV, NPY, NPZ and pictures"
 	for magic, format := range map[string]string{
-		"\x89HDF": "an HDF5 file", "MATLAB": "a MATLAB file", "PAR1": "a Parquet file", "\x80": "a Python pickle",
-		"\xd0\xcf\x11\xe0": "an Excel workbook", "version ": "a Git LFS pointer, whose content `git lfs pull` fetches", "<!DOCTYP": "a web page",
+		"\x89HDF":          "an HDF5 file",
+		"MATLAB":           "a MATLAB file",
+		"PAR1":             "a Parquet file",
+		"\x80":             "a Python pickle",
+		"\xd0\xcf\x11\xe0": "an Excel workbook",
+		"version ":         "a Git LFS pointer, whose content `git lfs pull` fetches",
+		"<!DOCTYP":         "a web page",
 	} {
 		if s.startsWith(magic) {
 			return errors.New("it is " + format + fix)

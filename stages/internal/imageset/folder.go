@@ -72,7 +72,8 @@ func folderAt(file string, depth int) string {
 	return ""
 }
 
-// wrappingFolders counts the folders that only hold one another, as an unpacked archive's do, above those that may be classes.
+// wrappingFolders counts the folders that only hold one another, as an unpacked archive's do,
+// above those that may be classes.
 func wrappingFolders(files []string) (depth int) {
 	for !slices.ContainsFunc(files, func(file string) bool {
 		return folderAt(file, depth) != folderAt(files[0], depth) || folderAt(file, depth+1) == ""
@@ -93,7 +94,8 @@ func labelsOfFolders(files []string, depth int) (stages.Labels, error) {
 	case slices.Max(folders) == "":
 		return stages.Labels{}, nil
 	default:
-		return stages.Labels{}, fmt.Errorf("%s has no label, as it lies beside the subfolders that label the other pictures; move it, or choose with a glob such as */*.png", files[loose])
+		return stages.Labels{}, fmt.Errorf("%s has no label, as it lies beside the subfolders that label the other "+
+			"pictures; move it, or choose with a glob such as */*.png", files[loose])
 	}
 }
 
@@ -101,7 +103,8 @@ func labelsOfFolders(files []string, depth int) (stages.Labels, error) {
 func (l *loader) readFilesOfDataset(files []string) (*stages.Images, error) {
 	data := only(files, func(file string) bool {
 		unpacked, packed := strings.CutSuffix(file, ".gz")
-		isData := mentions(unpacked, []string{"ubyte"}) || slices.Contains([]string{".idx", ".csv", ".tsv", ".npy", ".npz"}, strings.ToLower(path.Ext(unpacked)))
+		isData := mentions(unpacked, []string{"ubyte"}) ||
+			slices.Contains([]string{".idx", ".csv", ".tsv", ".npy", ".npz"}, strings.ToLower(path.Ext(unpacked)))
 		return isData && !(packed && slices.Contains(files, unpacked))
 	})
 	if len(data) == 0 {
@@ -117,7 +120,8 @@ func (l *loader) readFilesOfDataset(files []string) (*stages.Images, error) {
 		l.Split = ""
 	}
 	if len(images) != 1 || len(labels) > 1 {
-		return nil, fmt.Errorf("it holds no pictures, and several files of data (%s); give one of them as `path`", list(data))
+		const fix = "give one of them as `path`"
+		return nil, fmt.Errorf("it holds no pictures, and several files of data (%s); %s", list(data), fix)
 	}
 	loaded, err := l.readFile(l.Path.Locate(images[0]))
 	if err != nil || len(labels) == 0 || l.Labels.Given() {

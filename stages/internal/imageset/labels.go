@@ -72,7 +72,8 @@ func (l *loader) labelsOfArray(array *ndarray.Array, count int) (stages.Labels, 
 	case len(array.Shape) <= 2 && len(array.Shape) > 0:
 		return stages.Labels{}, countDiffers(array.Shape[0], count)
 	default:
-		return stages.Labels{}, fmt.Errorf("its shape is %s, which is no list of %d labels", ndarray.FormatShape(array.Shape), count)
+		shape := ndarray.FormatShape(array.Shape)
+		return stages.Labels{}, fmt.Errorf("its shape is %s, which is no list of %d labels", shape, count)
 	}
 	texts, err := stages.Make[string](l.ctx, l.work, "its labels", count)
 	if err != nil {
@@ -92,7 +93,8 @@ func (l *loader) labelsOfArray(array *ndarray.Array, count int) (stages.Labels, 
 				row[hot] = 0
 			}
 			if hot < 0 || slices.Min(row) != 0 || slices.Max(row) != 0 {
-				return stages.Labels{}, fmt.Errorf("it has %d values for each image, and those of image %d are not one-hot", len(row), i)
+				const problem = "it has %d values for each image, and those of image %d are not one-hot"
+				return stages.Labels{}, fmt.Errorf(problem, len(row), i)
 			}
 			label = float64(hot)
 		}

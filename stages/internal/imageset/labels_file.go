@@ -42,7 +42,8 @@ func (l *loader) readLabels(path string, images *stages.Images) (stages.Labels, 
 		return stages.Labels{}, err
 	}
 	settings, _ := delimited.SettingsOf(l.LabelFormat) // they have been checked
-	table, err := l.readLabelTable(delimited.File{Name: path, Content: content, Settings: settings, Headless: true}, images)
+	file := delimited.File{Name: path, Content: content, Settings: settings, Headless: true}
+	table, err := l.readLabelTable(file, images)
 	if _, namesSetting := errors.AsType[*stages.SettingError](err); namesSetting {
 		return stages.Labels{}, fmt.Errorf("%v, in `label_format: {…}`", err)
 	} else if err != nil {
@@ -63,7 +64,11 @@ type labelTable struct {
 }
 
 func (l *loader) readLabelTable(file delimited.File, images *stages.Images) (labelTable, error) {
-	document, err := openLabels(file, images.Names())
+	file.IsName = func(word string) bool {
+		isStem := func(name string) bool { return withoutExtension(name) == word }
+		return picture.HasExtension(word) || slices.ContainsFunc(images.Names(), isStem)
+	}
+	document, err := file.Open()
 	if err != nil {
 		return labelTable{}, err
 	}
@@ -93,25 +98,6 @@ func (l *loader) readLabelTable(file delimited.File, images *stages.Images) (lab
 	}
 	table.header = usedColumns(header, table.rows)
 	return table, err
-}
-
-// openLabels takes a space as the separator of a file that would have one column, if what precedes it names a picture.
-func openLabels(file delimited.File, names []string) (delimited.Document, error) {
-	document, err := file.Open()
-	if head := document.Head(); file.Separator != "" || len(head) == 0 || len(head[len(head)-1].Cells) > 1 {
-		return document, err
-	}
-	file.Separator = "space"
-	spaced, spacedErr := file.Open()
-	head := spaced.Head()
-	if len(head) == 0 || len(head[len(head)-1].Cells) == 1 {
-		return document, err
-	}
-	word := head[len(head)-1].Cells[0]
-	if picture.HasExtension(word) || slices.ContainsFunc(names, func(name string) bool { return withoutExtension(name) == word }) {
-		return spaced, spacedErr
-	}
-	return document, err
 }
 
 func listAcross(row delimited.Row) labelTable {

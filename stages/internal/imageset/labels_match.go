@@ -91,7 +91,8 @@ func (l *loader) rowsOfImages(table labelTable, labels int, images *stages.Image
 		return rows, err
 	}
 	if err == nil && !sameLabels(rows, table.rows, labels) {
-		return nil, stages.BadSetting("name_column", "its ids count the images in another order than its rows; "+nameColumnFix)
+		return nil, stages.BadSetting("name_column",
+			"its ids count the images in another order than its rows; "+nameColumnFix)
 	}
 	return table.rows, nil
 }
@@ -156,7 +157,8 @@ func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimi
 		for _, r := range found {
 			row := t.rows[r]
 			if row.Cell(labels) != matched[i].Cell(labels) {
-				return nil, mismatch{i, fmt.Sprintf("lines %d and %d give %s different labels", matched[i].Line, row.Line, name)}
+				problem := fmt.Sprintf("lines %d and %d give %s different labels", matched[i].Line, row.Line, name)
+				return nil, mismatch{i, problem}
 			}
 			if owners[r] != "" && owners[r] != name {
 				return nil, mismatch{i, fmt.Sprintf("line %d may mean %s or %s", row.Line, owners[r], name)}

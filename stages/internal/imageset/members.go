@@ -12,7 +12,9 @@ import (
 
 // splitWords holds the words by which files, arrays and folders name a part of a dataset.
 var splitWords = map[string]string{
-	"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test", "testing": "test", "t10k": "test",
+	"train": "train", "training": "train",
+	"val": "val", "valid": "val", "validation": "val",
+	"test": "test", "testing": "test", "t10k": "test",
 }
 
 var (
@@ -21,7 +23,8 @@ var (
 )
 
 func wordsOf(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	partsWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(name), partsWords)
 }
 
 func mentions(name string, words []string) bool {
@@ -57,7 +60,8 @@ func (l *loader) inSplit(names []string, splitOf func(string) string) ([]string,
 	case len(splits) == 0:
 		return nil, stages.BadSetting("split", "it has no part called %s; remove `split`", wanted)
 	case !slices.Contains(splits, wanted):
-		return nil, stages.BadSetting("split", "it has no part called %s; set `split` to %s", wanted, strings.Join(splits, " or "))
+		others := strings.Join(splits, " or ")
+		return nil, stages.BadSetting("split", "it has no part called %s; set `split` to %s", wanted, others)
 	case l.Split == "":
 		l.work.Note("the data has the parts %s, and this is train; `split` chooses", strings.Join(splits, ", "))
 	}

@@ -35,7 +35,8 @@ func leadingDigits(name string) (count int) {
 	return count
 }
 
-// placeOfLetter returns the place of a name's first letter, and its size. The end of a name, of a folder and of a stem come first.
+// placeOfLetter returns the place of a name's first letter, and its size.
+// The end of a name, of a folder and of a stem come first.
 func placeOfLetter(name string) (place rune, size int) {
 	switch letter, size := utf8.DecodeRuneInString(name); {
 	case size == 0:

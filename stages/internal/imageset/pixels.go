@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/ndarray"
@@ -107,7 +108,8 @@ func (l *loader) tonesOf(array *ndarray.Array, layout layout) (tones, error) {
 	case err != nil:
 		return tones{}, err
 	case l.Range != nil:
-		if margin := overshoot * math.Abs(l.Range[1]-l.Range[0]); low < min(l.Range[0], l.Range[1])-margin || high > max(l.Range[0], l.Range[1])+margin {
+		margin := overshoot * math.Abs(l.Range[1]-l.Range[0])
+		if low < slices.Min(l.Range)-margin || high > slices.Max(l.Range)+margin {
 			l.work.Note("the values run from %.6g to %.6g, and those beyond `range` are clipped", low, high)
 		}
 		return tones{black: l.Range[0], factor: 255 / (l.Range[1] - l.Range[0])}, nil
@@ -123,7 +125,8 @@ func (l *loader) tonesOf(array *ndarray.Array, layout layout) (tones, error) {
 		}
 		return tones{factor: 1.0 / 257}, nil
 	}
-	return tones{}, fmt.Errorf("its values run from %.6g to %.6g, not within 0 to 255; say which are black and white, as in `range: [%.6[1]g, %.6[2]g]`", low, high)
+	return tones{}, fmt.Errorf("its values run from %.6g to %.6g, not within 0 to 255; "+
+		"say which are black and white, as in `range: [%.6[1]g, %.6[2]g]`", low, high)
 }
 
 // extremes returns the lowest and the highest value, with the lowest at most 0.
@@ -138,7 +141,8 @@ func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float6
 				continue
 			}
 			if !stats.Finite(value) {
-				return fmt.Errorf("image %d (counted from 0) has a pixel that is %v; replace it, as numpy.nan_to_num does", (from+i)/layout.Size()/layout.channels, value)
+				return fmt.Errorf("image %d (counted from 0) has a pixel that is %v; replace it, as numpy.nan_to_num does",
+					(from+i)/layout.Size()/layout.channels, value)
 			}
 			low, high = min(low, value), max(high, value)
 		}
@@ -152,7 +156,7 @@ func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float6
 }
 
 // eachGrey hands out the pixels in batches, scaled and with their channels merged, and the place of each batch's first.
-func (l *loader) eachGrey(array *ndarray.Array, layout layout, tones tones, use func(start int, greys []float64) error) error {
+func (l *loader) eachGrey(array *ndarray.Array, layout layout, tones tones, use func(int, []float64) error) error {
 	size := layout.Size() * layout.channels
 	batch, buffers := max(1, valuesPerBlock/size), make([][]float64, l.work.Threads())
 	if err := l.reserve(8 * float64(size) * float64(min(layout.Count, l.work.Threads()))); err != nil {

@@ -44,7 +44,9 @@ func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
 }
 
 // planRows returns the rows below any header, and how to read them.
-func (l *loader) planRows(document delimited.Document) (body delimited.Document, plan columns, shape delimited.Shape, err error) {
+func (l *loader) planRows(
+	document delimited.Document,
+) (body delimited.Document, plan columns, shape delimited.Shape, err error) {
 	head, hasHeader := document.Head(), false
 	if len(head) > 0 {
 		if hasHeader, err = l.isHeader(document, head); err != nil {

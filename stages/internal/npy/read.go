@@ -97,7 +97,9 @@ var (
 )
 
 func parseHeader(header string) (*ndarray.Array, ndarray.Layout, error) {
-	element, order, shape := elementEntry.FindStringSubmatch(header), orderEntry.FindStringSubmatch(header), shapeEntry.FindStringSubmatch(header)
+	element := elementEntry.FindStringSubmatch(header)
+	order := orderEntry.FindStringSubmatch(header)
+	shape := shapeEntry.FindStringSubmatch(header)
 	if element == nil || order == nil || shape == nil {
 		return nil, ndarray.Layout{}, errHeader
 	}

@@ -23,7 +23,8 @@ func ReadList(data []byte) (*stages.Table, error) {
 	}
 	list := strings.TrimSpace(string(data))
 	if list[0] != '[' {
-		return nil, errors.New(`it is not a list of records, such as [{"loss": 0.5}]; pandas writes one with orient="records"`)
+		return nil, errors.New(`it is not a list of records, such as [{"loss": 0.5}]; ` +
+			`pandas writes one with orient="records"`)
 	}
 	var table builder
 	for i, record := range parts(list) {
