@@ -175,6 +175,12 @@ func Number(cell string) (float64, bool) {
 	return nonFinite(cell)
 }
 
+// MayBeThousands reports whether a cell is like 1,234, and nothing declares its comma to mark decimals.
+func (s Settings) MayBeThousands(cell string, separator byte) bool {
+	declared := decimalNames[s.Decimal] == ',' || s.Decimal == "" && separator == ';'
+	return !declared && strings.Contains(cell, ",") && groupedByCommas.grouped.MatchString(cell)
+}
+
 // IsNumber reports whether [Number] can read the cell.
 func IsNumber(cell string) bool {
 	_, ok := Number(cell)

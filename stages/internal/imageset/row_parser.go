@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
 	"github.com/xp/xp/stages/internal/ndarray"
 	"github.com/xp/xp/stages/internal/stats"
@@ -16,6 +17,7 @@ type rowParser struct {
 	columns
 	spans         []span
 	shape         delimited.Shape
+	settings      delimited.Settings
 	reserve       ndarray.Reserve
 	bytes         []uint8
 	floats        []float64
@@ -60,7 +62,7 @@ func (p *rowParser) parse(piece delimited.Document) error {
 		if !scanner.Next() {
 			return scanner.Err
 		}
-		if err := p.addAnything(&scanner.Row); err != nil {
+		if err := p.addAnything(&scanner.Row, piece.Separator); err != nil {
 			return err
 		}
 	}
@@ -144,7 +146,7 @@ func scanFloats(dst []float64, text string, at int, separator byte) (next int, o
 				if fraction {
 					scale *= 10
 				}
-			} else if (letter == '.' || letter == ',') && !fraction {
+			} else if (letter == '.' || letter == ',' && separator == ';') && !fraction {
 				fraction = true
 			} else {
 				count = 0
@@ -155,7 +157,7 @@ func scanFloats(dst []float64, text string, at int, separator byte) (next int, o
 		if count == 0 || count > 15 {
 			cell, _, _ := strings.Cut(text[min(start, len(text)):], string(separator))
 			dst[i], ok = delimited.Number(cell)
-			if !ok || !stats.Finite(dst[i]) {
+			if !ok || !stats.Finite(dst[i]) || separator != ';' && strings.Contains(cell, ",") {
 				return 0, false
 			}
 			at = start + len(cell)
@@ -166,7 +168,7 @@ func scanFloats(dst []float64, text string, at int, separator byte) (next int, o
 }
 
 // addAnything reads a row in any notation, or says what is wrong with it.
-func (p *rowParser) addAnything(row *delimited.Row) error {
+func (p *rowParser) addAnything(row *delimited.Row, separator byte) error {
 	if err := p.shape.Check(row); err != nil {
 		return err
 	}
@@ -179,6 +181,9 @@ func (p *rowParser) addAnything(row *delimited.Row) error {
 			return fmt.Errorf("line %d has nothing in column %d", row.Line, c+1)
 		case role == labelRole:
 			p.labels = append(p.labels, cell)
+		case p.settings.MayBeThousands(cell, separator):
+			const fix = "set `decimal: comma`, or save the numbers without marks between thousands"
+			return stages.BadSetting("decimal", "the comma in %s on line %d may mark thousands; %s", cell, row.Line, fix)
 		default:
 			if err := p.addPixel(cell); err != nil {
 				return fmt.Errorf("line %d, column %d: %w", row.Line, c+1, err)

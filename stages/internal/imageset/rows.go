@@ -28,7 +28,7 @@ func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
 	pieces := cut(body)
 	parsers := make([]rowParser, len(pieces))
 	err = l.eachCounted(len(pieces), 1, func(_, i int) error {
-		parser := rowParser{columns: plan, spans: plan.spans(), shape: shape, reserve: l.reserve}
+		parser := rowParser{columns: plan, spans: plan.spans(), shape: shape, settings: l.Settings, reserve: l.reserve}
 		err := parser.parse(pieces[i])
 		parsers[i] = parser
 		if err == nil && plan.order != nil {

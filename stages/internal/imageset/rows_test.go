@@ -35,6 +35,8 @@ func TestTables(t *testing.T) {
 
 		"header or image": {table(numbered), Source{}, "set `header`"},
 		"labels last":     {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
+		"thousands":       {table("0,5\t1,234\t0\t0\n"), Source{}, "the comma in 1,234 on line 1 may mark thousands"},
+		"decimals":        {table("0,5\t1,000\t0\t0\n"), Source{Settings: delimited.Settings{Decimal: "comma"}}, "[127.5 255 0 0]"},
 		"either end":      {table("217,20,30,40,0\n93,60,70,80,1\n"), Source{}, "set `label_column`"},
 		"both could be":   {table("1,20,30,40,0\n0,60,70,80,1\n"), Source{}, "set `label_column`"},
 		"two headings":    {table("class,target,p1\n1,2,3\n"), Source{}, "may be any of class, target"},
