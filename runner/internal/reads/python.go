@@ -31,6 +31,9 @@ type searchedFolder struct {
 	precedes  bool // or went from it to another
 }
 
+// isOnPath reports whether top-level modules are looked for in the folder, rather than only those of one package.
+func (f *searchedFolder) isOnPath() bool { return !f.isPackage || f.follows || f.precedes }
+
 // pythonThread is the last calls of one thread.
 type pythonThread struct {
 	path     string // of its last call
@@ -149,13 +152,14 @@ func (p *python) judgeListing(thread *pythonThread, folder *use, r *Recorder) {
 	switch {
 	case isSiteFolder(folder.path), thread.stats >= firstSearchStats && !thread.searched[folder.path]:
 		if known == nil {
-			known = &searchedFolder{isPackage: isPythonPackage(folder.path)}
+			parent := p.searched[filepath.Dir(folder.path)]
+			known = &searchedFolder{isPackage: isPythonPackage(folder.path) || parent != nil && !parent.isOnPath()}
 		}
 		known.follows = known.follows || follows
 		setIn(&p.searched, folder.path, known)
 		setIn(&thread.searched, folder.path, true)
 	case known != nil && thread.stats > 0 && follows:
-	case known != nil && thread.stats > 0 && !known.follows && !known.isPackage: // the first on the path
+	case known != nil && thread.stats > 0 && !known.follows && known.isOnPath(): // the first on the path
 		folder.listings++
 		thread.doubtful = folder
 	default:
@@ -180,7 +184,7 @@ func (p *python) judgeByNext(thread *pythonThread, next string, isStat bool, r *
 // isOnPath reports whether a path is known to be on sys.path.
 func (p *python) isOnPath(path string, r *Recorder) bool {
 	known := p.searched[path]
-	return known != nil && !known.isPackage || slices.Contains(r.own, path) ||
+	return known != nil && known.isOnPath() || slices.Contains(r.own, path) ||
 		strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
 }
 
@@ -204,7 +208,7 @@ func (p *python) addSearches(asked map[question]string, r *Recorder) {
 		switch {
 		case len(found) == 0 && !search.follows && !search.precedes && !isSiteFolder(folder):
 			key.kind = kindFolder // a program can stat a folder three times too
-		case search.isPackage && !search.follows && !search.precedes:
+		case !search.isOnPath():
 			key.kind = kindPackage
 		}
 		asked[key] = listingState(append(entriesOf(asked[key]), found...))

@@ -335,7 +335,7 @@ func (r *Recorder) searchesPath(access driver.Access) bool {
 	}
 	folder, name := filepath.Split(access.Path)
 	position := slices.Index(r.checker.searchPath, filepath.Clean(folder))
-	if position < 0 || name == "" || access.NoFollow {
+	if position < 0 || strings.Trim(name, ".") == "" || access.NoFollow {
 		return false
 	}
 	if name == gitProgram && !r.countsGit {

@@ -145,13 +145,18 @@ func Decode(text []byte) (*Set, error) {
 		switch {
 		case ok && word == rootWord && slices.Contains(rootNames, subject):
 			set.roots[subject] = state
-		case ok && slices.Contains(kinds, kind(word)):
+		case ok && slices.Contains(kinds, kind(word)) && set.canLocate(kind(word), subject):
 			set.reads = append(set.reads, read{kind(word), subject, state})
 		default:
 			return nil, fmt.Errorf("the list of reads is damaged at its line %d", number)
 		}
 	}
 	return set, nil
+}
+
+func (s *Set) canLocate(k kind, subject string) bool {
+	root := rootOf(subject)
+	return !k.hasPath() || root == "" || s.roots[root] != ""
 }
 
 func parseLine(line string) (word, subject, state string, ok bool) {
