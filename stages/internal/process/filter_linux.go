@@ -86,6 +86,12 @@ func filterProgram() []unix.SockFilter {
 		load(numberOffset),
 		skipUnless(unix.BPF_JEQ, unix.SYS_IO_URING_SETUP, 1),
 		answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+		// For restartAfterChildren.
+		skipUnless(unix.BPF_JEQ, unix.SYS_RT_SIGACTION, 4),
+		load(argumentsOffset),
+		skipUnless(unix.BPF_JEQ, uint32(unix.SIGCHLD), 1),
+		notify,
+		allow,
 	}
 	for _, number := range slices.Sorted(maps.Keys(watchedCalls)) {
 		call := watchedCalls[number]

@@ -106,8 +106,13 @@ func (l *listener) report() {
 	if l.observer == nil {
 		return
 	}
+	native := l.current.architecture == nativeArchitecture
+	if native && l.current.number == unix.SYS_RT_SIGACTION {
+		l.restartAfterChildren()
+		return
+	}
 	call, known := watchedCalls[l.current.number]
-	if !known || l.current.architecture != nativeArchitecture {
+	if !known || !native {
 		l.observer.Saw(driver.Access{Op: driver.OpUnseen, Thread: l})
 		return
 	}
@@ -216,11 +221,16 @@ func (l *listener) readString(address uint64) (string, error) {
 }
 
 func (l *listener) readMemory(address uint64, into []byte) error {
-	local := []unix.Iovec{{Base: &into[0]}}
-	local[0].SetLen(len(into))
-	remote := []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}
+	local, remote := vectors(address, into)
 	_, err := unix.ProcessVMReadv(l.ID(), local, remote, 0)
 	return err
+}
+
+// vectors pairs bytes of xp with as many at an address of the caller.
+func vectors(address uint64, ours []byte) ([]unix.Iovec, []unix.RemoteIovec) {
+	local := []unix.Iovec{{Base: &ours[0]}}
+	local[0].SetLen(len(ours))
+	return local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(ours)}}
 }
 
 // ID returns the thread that makes the current call.

@@ -274,6 +274,10 @@ func TestManyFilesAndManyProcesses(t *testing.T) {
 	}
 }
 
+func TestAChildThatEndsFailsNoCallOfItsParent(t *testing.T) {
+	watch(t, t.TempDir(), `sh -c 'for i in $(seq 1000); do true & test -d /usr || exit 1; done; wait'`)
+}
+
 // BenchmarkCall gives the cost of a watched call, as the difference between its two parts.
 func BenchmarkCall(b *testing.B) {
 	for name, observer := range map[string]driver.Observer{"plain": nil, "watched": &accesses{folder: "/none"}} {
