@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/xp/xp/stages/internal/npy"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // Array is a matrix of floats, row by row. Exactly one of Doubles and Singles holds them; [Array.Row] reads either.
@@ -60,26 +61,26 @@ type arrayHeader struct {
 }
 
 func (a *Array) Encode(w io.Writer) error {
-	return Pack(w, arrayHeader{*a, a.Labels.Words}, Raw(a.Doubles), Raw(a.Singles), Raw(a.Labels.Codes))
+	return pack.Write(w, arrayHeader{*a, a.Labels.Words}, pack.Raw(a.Doubles), pack.Raw(a.Singles), pack.Raw(a.Labels.Codes))
 }
 
 func decodeArray(data []byte) (Value, error) {
 	var header arrayHeader
-	blocks, err := Unpack(data, &header, 3)
+	blocks, err := pack.Read(data, &header, 3)
 	if err != nil {
 		return nil, err
 	}
 	array := &header.Array
-	array.Doubles, array.Singles = FromRaw[float64](blocks[0]), FromRaw[float32](blocks[1])
-	array.Labels = Labels{FromRaw[int32](blocks[2]), header.Words}
+	array.Doubles, array.Singles = pack.FromRaw[float64](blocks[0]), pack.FromRaw[float32](blocks[1])
+	array.Labels = Labels{pack.FromRaw[int32](blocks[2]), header.Words}
 	return array, nil
 }
 
 func (a *Array) Export() []Part {
 	numbers := Part{Suffix: ".npy", Write: func(w io.Writer) error {
-		element, body := npy.Float64, Raw(a.Doubles)
+		element, body := npy.Float64, pack.Raw(a.Doubles)
 		if len(a.Singles) > 0 {
-			element, body = npy.Float32, Raw(a.Singles)
+			element, body = npy.Float32, pack.Raw(a.Singles)
 		}
 		if err := npy.WriteHeader(w, element, a.Rows, a.Columns); err != nil {
 			return err

@@ -1,4 +1,5 @@
-// Package stages is the contract between xp's runner and the stages that it runs, and the values that pass between them.
+// Package stages is the contract between xp's runner and the stages that it runs,
+// and the values that pass between them.
 //
 // A stage is a function and two structs, declared once with [Define]. Decoding, defaults, range checks, the cache key,
 // the reference and the JSON Schema all come from that declaration.
@@ -28,19 +29,33 @@
 //	Script                        text for another program; keyed with the parameters that it names
 //	[]T                           a list; a single T stands for a list of one
 //	map[string]T                  a map whose order means nothing
-//	Labelled[T]                   a map whose order matters; tagged `xp:"name,single"`, a T stands for a map of one, unlabelled
+//	Labelled[T]                   a map whose order matters
 //
-// A field is required unless it has a default, is a pointer to a plain setting, or is tagged `xp:"name,optional"`.
-// The other tags are doc; default, in YAML; min, max and above, for numbers; oneof, words with commas between; and
-// accepts, the names of the types that a field of type Value takes. `xp:"name,keep"` copies a Path into results folders.
-// `xp:"name,unkeyed"` keeps out of the key a setting that cannot change what the stage stores, such as a time limit.
-// `xp:"name,column"` marks text or an expression that names columns of the stage's tables, to be checked before any work.
-// The fields of an embedded struct count as the struct's own. The struct may implement [Checker], [Declarer], [Reshaper] and [Identifier].
+// A field is required unless it has a default, is a pointer to a plain setting, or is optional. Its tags are:
+//
+//	xp                 its name in a spec, and then any options, with commas between
+//	doc                a few words for the reference
+//	default            in YAML
+//	min, max, above    the limits of a number
+//	oneof              the words that a string may be, with commas between
+//	accepts            the names of the types that a field of type Value takes
+//
+// The options, as in `xp:"name,optional"`, are:
+//
+//	optional    the spec need not give it
+//	unkeyed     it cannot change what the stage stores, as a time limit cannot, so it stays out of the key
+//	keep        results folders hold a copy of the Path, without editors' litter or what a "!pattern" excludes
+//	bytes       the Value gets a program's output as its *File, and not as a table or the like
+//	single      a T stands for a Labelled[T] of one, with an empty label
+//	column      the text or expression names columns of the stage's tables, which are checked before any work
+//
+// The fields of an embedded struct count as the struct's own.
+// The struct, or a pointer to it, may implement [Checker], [Declarer], [Reshaper] and [Identifier].
 //
 // # Outputs
 //
-// An output is a Value, a Rows[Row], an int, a float64, a string or a bool. A nil pointer is an output that this run does
-// not have. A field of type map[string]Value holds the outputs that a [Declarer] announced. Images bring an
+// An output is a Value, a Rows[Row], an int, a float64, a string or a bool. A nil pointer is an output that this run
+// does not have. A field of type map[string]Value holds the outputs that a [Declarer] announced. Images bring an
 // output called count with them.
 //
 // # Rules

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // Figure is one picture, which has no name, or a set of named ones.
@@ -52,15 +54,15 @@ func (f *Figure) Encode(w io.Writer) error {
 	for _, picture := range f.Pictures {
 		blocks = append(blocks, picture.PNG, picture.SVG, picture.PDF)
 	}
-	return Pack(w, append([]Picture{}, f.Pictures...), blocks...)
+	return pack.Write(w, append([]Picture{}, f.Pictures...), blocks...)
 }
 
 func decodeFigure(data []byte) (Value, error) {
 	figure := new(Figure)
-	if _, err := Unpack(data, &figure.Pictures, 0); err != nil {
+	if _, err := pack.Read(data, &figure.Pictures, 0); err != nil {
 		return nil, err
 	}
-	blocks, err := Unpack(data, &figure.Pictures, 3*len(figure.Pictures))
+	blocks, err := pack.Read(data, &figure.Pictures, 3*len(figure.Pictures))
 	if err != nil {
 		return nil, err
 	}

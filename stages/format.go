@@ -16,8 +16,9 @@ func Counted(n int, noun string) string {
 // FormatBytes writes a size for people, such as 1.5 GB, in powers of 1024.
 func FormatBytes(bytes float64) string {
 	units := []string{"bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
-	for ; bytes >= 1024 && len(units) > 1; units = units[1:] {
+	for bytes >= 1024 && len(units) > 1 {
 		bytes /= 1024
+		units = units[1:]
 	}
 	return FormatCell(math.Round(bytes*10)/10) + " " + units[0]
 }

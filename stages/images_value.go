@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/xp/xp/stages/internal/npy"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // ImagesType is the type of *Images.
@@ -39,19 +40,19 @@ func (im *Images) Encode(w io.Writer) error {
 		base, window = v.Base, &windowShape{im.Height, im.Width, v.Stride, v.Down, v.Across}
 	}
 	header := imagesHeader{base.Shape, base.isFloat, im.signed, im.mask, base.labels.Words, base.names, window, base.sizes}
-	return Pack(w, header, base.bytes, Raw(base.floats), Raw(base.labels.Codes), Raw(base.places))
+	return pack.Write(w, header, base.bytes, pack.Raw(base.floats), pack.Raw(base.labels.Codes), pack.Raw(base.places))
 }
 
 func decodeImages(data []byte) (Value, error) {
 	var header imagesHeader
-	blocks, err := Unpack(data, &header, 4)
+	blocks, err := pack.Read(data, &header, 4)
 	if err != nil {
 		return nil, err
 	}
 	images := &Images{
-		Shape: header.Shape, bytes: blocks[0], floats: FromRaw[float64](blocks[1]), isFloat: header.Float,
-		labels: Labels{FromRaw[int32](blocks[2]), header.Words}, names: header.Names, sizes: header.Sizes,
-		signed: header.Signed, places: FromRaw[int32](blocks[3]),
+		Shape: header.Shape, bytes: blocks[0], floats: pack.FromRaw[float64](blocks[1]), isFloat: header.Float,
+		labels: Labels{pack.FromRaw[int32](blocks[2]), header.Words}, names: header.Names, sizes: header.Sizes,
+		signed: header.Signed, places: pack.FromRaw[int32](blocks[3]),
 	}
 	if v := header.Window; v != nil {
 		images = NewView(Windows{images, v.Stride, v.Down, v.Across}, v.Height, v.Width)
@@ -93,7 +94,7 @@ func writePixels[P Pixel](w io.Writer, im *Images, element npy.Element) error {
 	var buffer []P
 	batch := 1 + 1<<20/max(1, im.Size())
 	for from := 0; from < im.Count && err == nil; from += batch {
-		_, err = w.Write(Raw(Read(im, &buffer, from, min(from+batch, im.Count))))
+		_, err = w.Write(pack.Raw(Read(im, &buffer, from, min(from+batch, im.Count))))
 	}
 	return err
 }

@@ -55,14 +55,15 @@ type Declarer interface {
 	Declare() ([]Output, error)
 }
 
-// A Reshaper makes one table from another. Given the names that its input's columns may have, it returns those that its output's
-// may have, so that what reads a summary's tables is checked before any work. Inputs are placeholders, as for a [Checker].
+// A Reshaper makes one table from another. Given the names that its input's columns may have, it returns those that
+// its output's may have, so that what reads a summary's tables is checked before any work.
+// Inputs are placeholders, as for a [Checker].
 type Reshaper interface {
 	Reshape(columns []string) []string
 }
 
-// An Identifier says what its implementation is, as labelled facts. They replace the identity of the xp binary in the key,
-// so its results outlive an upgrade of xp. Inputs are placeholders, as for a [Checker].
+// An Identifier says what its implementation is, as labelled facts. They replace the identity of the xp binary
+// in the key, so its results outlive an upgrade of xp. Inputs are placeholders, as for a [Checker].
 type Identifier interface {
 	Identity(ctx context.Context, host Host) (map[string]string, error)
 }
@@ -74,7 +75,8 @@ type Host interface {
 	// Once calls find the first time that a run asks for name, and repeats its answer afterwards.
 	// Errors call the answer by its name, as far as any NUL in that.
 	Once(name string, find func() (string, error)) (string, error)
-	// Probe is Once for a question that only the machine where the stage runs can answer, such as what is installed there.
+	// Probe is Once for a question that only the machine where the stage runs can answer,
+	// such as what is installed there.
 	// Its error must be returned, or wrapped, since on a cluster's login node it means "not yet".
 	Probe(name string, find func() (string, error)) (string, error)
 }
@@ -179,7 +181,8 @@ func (c Call) Identity(ctx context.Context, host Host) (facts map[string]string,
 // Run runs the stage and returns those of outputs, which came from Check, that it has. A panic comes back as an error.
 func (c Call) Run(ctx context.Context, w *Work, outputs []Output) (values map[string]Value, err error) {
 	defer recoverInto(&err)
-	if values, err = c.kind.run(ctx, w, c.in); err != nil {
+	values, err = c.kind.run(ctx, w, c.in)
+	if err != nil {
 		return nil, err
 	}
 	return values, complete(values, outputs)

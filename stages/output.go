@@ -30,7 +30,8 @@ type Output struct {
 // View is one way to read a program's file.
 type View struct {
 	Type *Type
-	// Settings is all that Read depends on besides the file and xp's own code. It enters the keys of the stages that use the view.
+	// Settings is all that Read depends on besides the file and xp's own code.
+	// It enters the keys of the stages that use the view.
 	Settings string
 	Read     func(ctx context.Context, w *Work, file *File) (Value, error)
 }
@@ -77,13 +78,15 @@ func outputsOf(out reflect.Type) []Output {
 	return withCount(outputs)
 }
 
+// withCount adds the output count to a stage that gives images, unless it has one.
 func withCount(outputs []Output) []Output {
 	images := slices.IndexFunc(outputs, func(o Output) bool { return o.Type == ImagesType })
 	if images < 0 || slices.ContainsFunc(outputs, func(o Output) bool { return o.Name == "count" }) {
 		return outputs
 	}
 	name := outputs[images].Name
-	return append(outputs, Output{Name: "count", Doc: "how many images `" + name + "` holds", Type: NumberType, CountOf: name})
+	count := Output{Name: "count", Doc: "how many images `" + name + "` holds", Type: NumberType, CountOf: name}
+	return append(outputs, count)
 }
 
 func valuesOf(out reflect.Value) map[string]Value {

@@ -16,8 +16,8 @@ type (
 // The types of the single values.
 var (
 	NumberType = &Type{Name: "number", Decode: decodeNumber, Example: 0.0}
-	TextType   = &Type{Name: "text", Decode: func(data []byte) (Value, error) { return Text(data), nil }, Example: ""}
-	BoolType   = &Type{Name: "boolean", Decode: func(data []byte) (Value, error) { return Bool(string(data) == "true"), nil }, Example: false}
+	TextType   = &Type{Name: "text", Decode: decodeText, Example: ""}
+	BoolType   = &Type{Name: "boolean", Decode: decodeBool, Example: false}
 )
 
 // Single reports whether values of this type are one number, text or truth value.
@@ -30,6 +30,9 @@ func decodeNumber(data []byte) (Value, error) {
 	number, err := strconv.ParseFloat(string(data), 64)
 	return Float(number), err
 }
+
+func decodeText(data []byte) (Value, error) { return Text(data), nil }
+func decodeBool(data []byte) (Value, error) { return Bool(string(data) == "true"), nil }
 
 func writeCell(w io.Writer, cell any) error {
 	_, err := io.WriteString(w, FormatCell(cell))

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // An encoded table is a pack for the whole and then a pack for each column. The blocks are the columns' own memory,
@@ -31,7 +33,7 @@ func (t *Table) Encode(w io.Writer) error {
 	same := func(i int) int { return i }
 	origins := t.copyOrigins(t.length, same)
 	header := tableHeader{Columns: append([]Column{}, t.Columns...), Rows: t.length}
-	if err := Pack(w, header, Raw(origins.points), Raw(origins.runs)); err != nil {
+	if err := pack.Write(w, header, pack.Raw(origins.points), pack.Raw(origins.runs)); err != nil {
 		return err
 	}
 	for c := range t.Columns {
@@ -41,8 +43,8 @@ func (t *Table) Encode(w io.Writer) error {
 		} else {
 			cells = t.Reader(c).copyRows(t.length, same)
 		}
-		err := Pack(w, cellsHeader{Tag: cells.tag, Kind: cells.kind},
-			Raw(cells.words), Raw(cells.tags), Raw(cells.spelledRows), Raw(cells.spellings), cells.pool)
+		err := pack.Write(w, cellsHeader{Tag: cells.tag, Kind: cells.kind},
+			pack.Raw(cells.words), pack.Raw(cells.tags), pack.Raw(cells.spelledRows), pack.Raw(cells.spellings), cells.pool)
 		if err != nil {
 			return err
 		}
@@ -52,15 +54,15 @@ func (t *Table) Encode(w io.Writer) error {
 
 func decodeTable(data []byte) (Value, error) {
 	var header tableHeader
-	if _, err := Unpack(data, &header, 0); err != nil {
+	if _, err := pack.Read(data, &header, 0); err != nil {
 		return nil, err
 	}
-	blocks, err := Unpack(data, new(struct{}), tableBlocks+cellsBlocks*len(header.Columns))
+	blocks, err := pack.Read(data, new(struct{}), tableBlocks+cellsBlocks*len(header.Columns))
 	if err != nil {
 		return nil, err
 	}
 	rows := block{length: header.Rows}
-	rows.origins = origins{points: FromRaw[int64](blocks[0]), runs: FromRaw[int64](blocks[1])}
+	rows.origins = origins{points: pack.FromRaw[int64](blocks[0]), runs: pack.FromRaw[int64](blocks[1])}
 	for c := range header.Columns {
 		cells, err := decodeCells(blocks[tableBlocks+cellsBlocks*c:])
 		if err != nil {
@@ -82,13 +84,13 @@ func decodeCells(blocks [][]byte) (*Cells, error) {
 	cells := &Cells{
 		tag:         header.Tag,
 		kind:        header.Kind,
-		words:       FromRaw[uint64](blocks[1]),
-		spelledRows: FromRaw[int64](blocks[3]),
-		spellings:   FromRaw[uint64](blocks[4]),
+		words:       pack.FromRaw[uint64](blocks[1]),
+		spelledRows: pack.FromRaw[int64](blocks[3]),
+		spellings:   pack.FromRaw[uint64](blocks[4]),
 		pool:        blocks[5],
 	}
 	if len(blocks[2]) > 0 {
-		cells.tags = FromRaw[cellTag](blocks[2])
+		cells.tags = pack.FromRaw[cellTag](blocks[2])
 	}
 	return cells, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -50,7 +51,7 @@ func sourceOf(images *stages.Images) source {
 	var checksum uint32
 	var pixels []float64
 	for i := range images.Count {
-		checksum = crc32.Update(checksum, crc32.IEEETable, stages.Raw(images.ReadFloats(&pixels, i, i+1)))
+		checksum = crc32.Update(checksum, crc32.IEEETable, pack.Raw(images.ReadFloats(&pixels, i, i+1)))
 	}
 	return source{images.Count, checksum, images.Labels()}
 }
@@ -174,14 +175,14 @@ type templatesHeader struct {
 }
 
 func (t *Templates) Encode(w io.Writer) error {
-	return stages.Pack(w, templatesHeader{t.model, t.source, t.list, t.origin}, stages.Raw(t.scores))
+	return pack.Write(w, templatesHeader{t.model, t.source, t.list, t.origin}, pack.Raw(t.scores))
 }
 
 func decodeTemplates(data []byte) (stages.Value, error) {
 	var header templatesHeader
-	blocks, err := stages.Unpack(data, &header, 1)
+	blocks, err := pack.Read(data, &header, 1)
 	if err != nil {
 		return nil, err
 	}
-	return &Templates{header.Model, header.Source, header.List, stages.FromRaw[float32](blocks[0]), header.Origin}, nil
+	return &Templates{header.Model, header.Source, header.List, pack.FromRaw[float32](blocks[0]), header.Origin}, nil
 }

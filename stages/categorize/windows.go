@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/region"
 )
 
@@ -118,7 +119,7 @@ func (m *matcher) column(ctx context.Context, left, few int, use func(top int, b
 	var matches []match
 	for top := range m.down {
 		window := m.window(top)
-		if top == 0 || !bytes.Equal(stages.Raw(window), stages.Raw(m.query.vector)) { // backgrounds repeat
+		if top == 0 || !bytes.Equal(pack.Raw(window), pack.Raw(m.query.vector)) { // backgrounds repeat
 			m.query.prepare(m.prototypes.pooling, window)
 			m.shaped[0], m.shaped[1] = m.shaped[1], m.shaped[0]
 			matches = rank(m.search.shortlist(&m.query, best(few)), few)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/npy"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/stagetest"
 )
 
@@ -102,7 +103,7 @@ func npyOf(t *testing.T, values []float64, shape ...int) string {
 	if err := npy.WriteHeader(&file, npy.Float64, shape...); err != nil {
 		t.Fatal(err)
 	}
-	return file.String() + string(stages.Raw(values))
+	return file.String() + string(pack.Raw(values))
 }
 
 func TestAnArrayHasARowForEachItem(t *testing.T) {

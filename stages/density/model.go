@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/matrix"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // Model is a fitted density: all that is needed to encode new patches.
@@ -35,18 +36,18 @@ func (m *Model) view() map[string]any {
 }
 
 func (m *Model) Encode(w io.Writer) error {
-	return stages.Pack(w, m.form, stages.Raw(m.encoder.Data), stages.Raw(m.mean))
+	return pack.Write(w, m.form, pack.Raw(m.encoder.Data), pack.Raw(m.mean))
 }
 
 func decodeModel(data []byte) (stages.Value, error) {
 	m := new(Model)
-	blocks, err := stages.Unpack(data, &m.form, 2)
+	blocks, err := pack.Read(data, &m.form, 2)
 	if err != nil {
 		return nil, err
 	}
 	size := len(m.form.Mask.Pixels(m.form.Height * m.form.Width))
-	m.encoder = matrix.Of(stages.FromRaw[float64](blocks[0]), size, size)
-	m.mean = stages.FromRaw[float64](blocks[1])
+	m.encoder = matrix.Of(pack.FromRaw[float64](blocks[0]), size, size)
+	m.mean = pack.FromRaw[float64](blocks[1])
 	return m, nil
 }
 

@@ -50,7 +50,10 @@ var rewordings = []struct {
 	{regexp.MustCompile(`^unexpected token EOF`), "the expression ends too soon"},
 	{regexp.MustCompile(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
 	{regexp.MustCompile(`^literal not terminated`), "a quote is never closed"},
-	{regexp.MustCompile(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`), "$1 cannot be used between $2 and $3"},
+	{
+		regexp.MustCompile(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`),
+		"$1 cannot be used between $2 and $3",
+	},
 	{regexp.MustCompile(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
 	{regexp.MustCompile(`map\[string\]interface \{\}`), "map"},
 	{regexp.MustCompile(`\[\]interface \{\}`), "list"},

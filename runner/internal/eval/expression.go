@@ -13,6 +13,8 @@ import (
 	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/xp/xp/stages"
 )
 
 // Expression is compiled once, and evaluated in any scope.
@@ -30,6 +32,15 @@ type Ref struct {
 	Name   string
 	Member string // in name.member; otherwise empty
 	Offset int    // in characters
+	// ByPosition means that only a row or the length of name.member is read, or of name if there is no member.
+	// The scope may then answer with [Rows] in place of a list.
+	ByPosition bool
+}
+
+// Rows is a table that makes a row only when it is asked for.
+type Rows interface {
+	Len() int
+	Row(i int) stages.Row
 }
 
 // Scope gives names their values. member is what the expression goes on to read, if it says: a scope may

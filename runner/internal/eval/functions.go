@@ -43,11 +43,14 @@ var functions = map[string]function{
 	"$abs":       one(absolute),
 	"$bitshl":    two(shiftLeft),
 	"$ceil":      toWhole(math.Ceil),
+	"$first":     listEnd("first", 0),
 	"$floor":     toWhole(math.Floor),
 	"$fromJSON":  one(fromJSON),
 	"$fromPairs": fromPairs,
 	"$int":       one(toInt),
 	"$keys":      listing(func(key, _ any) any { return key }),
+	"$last":      listEnd("last", -1),
+	"$len":       one(length),
 	"$log2":      ofFloat(math.Log2),
 	"$max":       statistic(greatest),
 	"$mean":      statistic(mean),
@@ -214,6 +217,12 @@ func member(owner, key any) (any, error) {
 			return nil, err
 		}
 		return list.Index(i).Interface(), nil
+	case Rows:
+		i, err := position(key, owner.Len())
+		if err != nil {
+			return nil, err
+		}
+		return owner.Row(i), nil
 	case nil:
 		return nil, &Error{Message: "an empty value has no field " + Canonical(key), cause: ErrEmptyValue}
 	case int, float64, bool, string:

@@ -148,9 +148,10 @@ var (
 		"bitand": {0, 1}, "bitor": {0, 1}, "bitxor": {0, 1}, "bitnand": {0, 1},
 		"bitshl": {0, 1}, "bitshr": {0, 1}, "bitushr": {0, 1},
 	}
-	// builders make values that expr's memory budget does not see, and listers make lists or maps of existing values.
-	builders = []string{"upper", "lower", "fromJSON", "toJSON", "fromBase64", "linspace", "geomspace", "string"}
-	listers  = []string{"keys", "values", "toPairs", "fromPairs", "merge", "uniq", "sort", "sortBy"}
+	// builders make values that expr's memory budget does not see, and count with all that is in them.
+	// What listers make counts by its length.
+	builders = []string{"upper", "lower", "fromJSON", "fromBase64", "linspace", "geomspace", "string"}
+	listers  = []string{"keys", "values", "toPairs", "fromPairs", "merge", "uniq", "sort", "sortBy", "toJSON"}
 )
 
 func prepareArguments(function string, arguments []ast.Node) {

@@ -79,7 +79,7 @@ func built(arguments ...any) (any, error) {
 	return arguments[1], arguments[0].(*evaluation).build(count)
 }
 
-// listed counts a new list or map against the memory, but not its items, which it shares with another.
+// listed counts the length of a new text, list or map against the memory. Its items are shared with another.
 func listed(arguments ...any) (any, error) {
 	length := reflect.ValueOf(unordered(arguments[1])).Len()
 	return arguments[1], arguments[0].(*evaluation).build(length)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/expr-lang/expr/builtin"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/xp/xp/stages"
@@ -195,6 +196,31 @@ func uniq(arguments ...any) (any, error) {
 		}
 	}
 	return distinct, nil
+}
+
+func length(value any) (any, error) {
+	switch value := value.(type) {
+	case Rows:
+		return value.Len(), nil
+	case nil, int, float64, bool:
+		return nil, unexpected("a list, a map or text", value)
+	}
+	return builtin.Len(value), nil
+}
+
+// listEnd makes first or last, which are empty for an empty list.
+func listEnd(name string, index int) function {
+	ofList := builtin.Builtins[builtin.Index[name]].Func
+	return one(func(list any) (any, error) {
+		rows, isRows := list.(Rows)
+		switch {
+		case !isRows:
+			return ofList(list)
+		case rows.Len() == 0:
+			return nil, nil
+		}
+		return member(rows, index)
+	})
 }
 
 // wholeRange stands for first..last, whose ends are known to be ints.

@@ -28,7 +28,7 @@ func parse(text string, replace func(Ref) ast.Node) (*parser.Tree, error) {
 			if n.Value == "$env" {
 				err = &Error{Offset: at.From, Message: "$env is not available; name what you need"}
 			} else if !uses.notNames[n] {
-				return replace(Ref{n.Value, uses.members[n], at.From})
+				return replace(uses.ref(n))
 			}
 		case *ast.FloatNode:
 			// 1e3 is a whole number, as in YAML. Arithmetic takes it for a float, so that a product cannot overflow.
@@ -49,13 +49,28 @@ func parse(text string, replace func(Ref) ast.Node) (*parser.Tree, error) {
 
 // uses says how an expression uses its identifiers and numbers.
 type uses struct {
-	notNames map[ast.Node]bool   // functions, and what let has bound
-	members  map[ast.Node]string // the member that is read of an identifier
-	operands map[ast.Node]bool   // of arithmetic
+	notNames   map[ast.Node]bool            // functions, and what let has bound
+	members    map[ast.Node]*ast.MemberNode // for x in x.name
+	byPosition map[ast.Node]bool            // x in x[i], len(x), first(x) and last(x)
+	operands   map[ast.Node]bool            // of arithmetic
+}
+
+func (u uses) ref(name *ast.IdentifierNode) Ref {
+	ref := Ref{Name: name.Value, Offset: name.Location().From, ByPosition: u.byPosition[name]}
+	if member := u.members[name]; member != nil {
+		ref.Member = member.Property.(*ast.StringNode).Value
+		ref.ByPosition = u.byPosition[member]
+	}
+	return ref
 }
 
 func survey(tree *parser.Tree) uses {
-	u := uses{map[ast.Node]bool{}, map[ast.Node]string{}, map[ast.Node]bool{}}
+	u := uses{
+		notNames:   map[ast.Node]bool{},
+		members:    map[ast.Node]*ast.MemberNode{},
+		byPosition: map[ast.Node]bool{},
+		operands:   map[ast.Node]bool{},
+	}
 	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
 		switch n := (*node).(type) {
 		case *ast.CallNode:
@@ -63,8 +78,14 @@ func survey(tree *parser.Tree) uses {
 				u.notNames[callee] = functions[callee.Value] != nil
 			}
 		case *ast.MemberNode:
-			if property, ok := n.Property.(*ast.StringNode); ok {
-				u.members[n.Node] = property.Value
+			if _, named := n.Property.(*ast.StringNode); named {
+				u.members[n.Node] = n
+			} else {
+				u.byPosition[n.Node] = !n.Optional
+			}
+		case *ast.BuiltinNode:
+			if slices.Contains([]string{"len", "first", "last"}, n.Name) && len(n.Arguments) == 1 {
+				u.byPosition[n.Arguments[0]] = true
 			}
 		case *ast.BinaryNode:
 			if n.Operator != "??" {

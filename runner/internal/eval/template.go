@@ -123,7 +123,8 @@ func (t *Template) Check(examples Scope) error {
 
 var stringOrHole = regexp.MustCompile(stringLiteral + `|\$\{`)
 
-// ParseBare compiles a setting that is always an expression. It needs no ${…}, but people write it, and it acts as brackets.
+// ParseBare compiles a setting that is always an expression.
+// It needs no ${…}, but people write it, and it acts as brackets.
 func ParseBare(text string) (*Expression, error) {
 	bare := []byte(text)
 	for _, match := range stringOrHole.FindAllStringIndex(text, -1) {

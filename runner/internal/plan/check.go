@@ -60,6 +60,7 @@ func (c *checker) checkAll() {
 	c.checkPoints()
 	c.checkSummary()
 	c.checkFormulas()
+	c.plan.findReadInFull()
 	c.plan.Title = c.text(c.spec.Title)
 	c.plan.Description = c.text(c.spec.Description)
 	c.checkFolderNames()

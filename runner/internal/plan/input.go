@@ -27,11 +27,19 @@ func ParseReference(text string) (Reference, error) {
 	return Reference{parts[1], parts[2], parts[3]}, nil
 }
 
+// parseReference is ParseReference, but quick for a bare name, which is read at every point.
+func (p *Plan) parseReference(text string) (Reference, error) {
+	if p.stageNamed[text] != nil {
+		return Reference{Stage: text}, nil
+	}
+	return ParseReference(text)
+}
+
 // SweepOutput is the sweep table, as if a stage gave it.
 var SweepOutput = stages.Output{Name: "table", Type: stages.TableType}
 
 func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
-	ref, err := ParseReference(node.Text)
+	ref, err := r.plan.parseReference(node.Text)
 	if err != nil {
 		return nil, node.Errorf("%v", err)
 	}

@@ -68,19 +68,32 @@ func (p *Plan) outputsReadBy(formulas []spec.Entry, expectations []spec.Expectat
 	seen := map[Reference]bool{}
 	for _, node := range expressionsOf(formulas, expectations) {
 		for _, ref := range node.Refs() {
-			output := Reference{Stage: ref.Name}
-			if p.ReadsStage(ref) {
-				output.Output = ref.Member
-			} else if !p.isSweepTable(ref.Name) {
-				continue
-			}
-			if !seen[output] {
+			if output, reads := p.outputOf(ref); reads && !seen[output] {
 				seen[output] = true
 				outputs = append(outputs, output)
 			}
 		}
 	}
 	return outputs
+}
+
+// findReadInFull notes the outputs of which an expression needs more than the length or single rows.
+func (p *Plan) findReadInFull() {
+	for _, node := range expressionsOf(slices.Concat(p.Spec.Metrics, p.Spec.Findings), p.Spec.Expect) {
+		for _, ref := range node.Refs() {
+			if output, reads := p.outputOf(ref); reads && !ref.ByPosition {
+				p.readInFull[output] = true
+			}
+		}
+	}
+}
+
+// outputOf returns the output that a name in an expression reads, if it reads one.
+func (p *Plan) outputOf(ref eval.Ref) (output Reference, reads bool) {
+	if p.ReadsStage(ref) {
+		return Reference{Stage: ref.Name, Output: ref.Member}, true
+	}
+	return Reference{Stage: ref.Name}, p.isSweepTable(ref.Name)
 }
 
 func expressionsOf(formulas []spec.Entry, expectations []spec.Expectation) []*spec.Node {
@@ -245,10 +258,21 @@ func (m *measurer) viewOnce(output Reference) (any, error) {
 		return value, nil
 	}
 	value, err := m.view(output.Stage, output.Output)
+	if m.plan.readInFull[output] {
+		value, err = inFull(value, err)
+	}
 	if err == nil {
 		m.viewed[output] = value
 	} else if errors.Is(err, ErrAbort) && !isAbsent(err) {
 		m.aborted = err
+	}
+	return value, err
+}
+
+// inFull turns a table that a [View] has returned into a list of rows.
+func inFull(value any, err error) (any, error) {
+	if table, isTable := value.(*stages.Table); isTable && err == nil {
+		return table.View()
 	}
 	return value, err
 }
@@ -263,7 +287,7 @@ func (m *measurer) valuesRead(expression *eval.Expression) string {
 			name += "." + ref.Member
 			value, _ = owner.Get(ref.Member)
 		}
-		if err != nil || !eval.Single(value) {
+		if _, isRows := value.(eval.Rows); err != nil || isRows || !eval.Single(value) {
 			continue
 		}
 		fact := name + " = " + eval.Text(value)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/xp/xp/stages"
 )
 
 const measured = `
@@ -85,5 +87,28 @@ func TestAMissingPathSaysWhereItIs(t *testing.T) {
 	locations, only := MissingLocations(err)
 	if !only || len(locations) != 1 || !strings.HasSuffix(locations[0], "model.txt") {
 		t.Errorf("got %q, %v from %v", locations, only, err)
+	}
+}
+
+func TestATableGivesTheSameWhetherOrNotItIsReadInFull(t *testing.T) {
+	const spec = `
+stages: {a: {use: make}}
+findings:
+  rows: len(sweep)
+  ends: first(sweep).point + last(sweep).point + sweep[-2].point
+`
+	table := stages.NewTable([]string{"point"}, [][]any{{1}, {20}, {300}})
+	for more, want := range map[string]string{
+		"":                          "[{rows 3} {ends 321}]",
+		"  all: sum(sweep, .point)": "[{rows 3} {ends 321} {all 321}]",
+	} {
+		p := mustPlan(t, spec+more)
+		measures, err := p.MeasureSummary(func(string, string) (any, error) { return table, nil })
+		if got := fmt.Sprint(measures.Metrics); err != nil || got != want {
+			t.Errorf("got %s, %v, %v; want %s", got, measures.Problems, err, want)
+		}
+		if inFull := p.readInFull[Reference{Stage: "sweep"}]; inFull != (more != "") {
+			t.Errorf("with %q, read in full is %v", more, inFull)
+		}
 	}
 }

@@ -47,6 +47,7 @@ type Plan struct {
 	outputs     map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
 	wanted      map[string]bool                          // stages that are read from outside their own graph
 	branches    map[string]bool                          // stages among which a parameter picks
+	readInFull  map[Reference]bool                       // outputs of which metrics and the like read more than some rows
 	paths       []PathUse
 
 	checked  []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
@@ -67,6 +68,7 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 		outputs:     map[*spec.Stage]map[string]stages.Output{},
 		wanted:      map[string]bool{},
 		branches:    map[string]bool{},
+		readInFull:  map[Reference]bool{},
 	}
 	for _, stage := range p.allStages() {
 		p.stageNamed[stage.Name] = stage

@@ -79,7 +79,7 @@ func (r *resolver) scope(name, member string) (any, error) {
 		return r.reading.scope(name, member)
 	}
 	if r.plan.isSweepTable(name) {
-		return r.graph.view(name, "")
+		return inFull(r.graph.view(name, ""))
 	}
 	if !r.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
 		return r.reading.fixedScope(name, member)
@@ -87,7 +87,7 @@ func (r *resolver) scope(name, member string) (any, error) {
 	if _, err := r.after(r.plan.stageNamed[name]); err != nil {
 		return nil, err
 	}
-	value, err := r.graph.view(name, member)
+	value, err := inFull(r.graph.view(name, member))
 	return map[string]any{member: value}, err
 }
 

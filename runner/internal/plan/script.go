@@ -52,8 +52,9 @@ func checkVariableSize(node *spec.Node, name, value string) error {
 	if size <= longestVariable() {
 		return nil
 	}
+	has := stages.FormatBytes(float64(size))
 	limit := stages.FormatBytes(float64(longestVariable()))
-	return node.Errorf("$%s has %s, and a variable may have %s at most", name, stages.FormatBytes(float64(size)), limit).
+	return node.Errorf("$%s has %s, and a variable may have %s at most", name, has, limit).
 		WithHint("put the values in a file, list that under `files`, and pass its name")
 }
 

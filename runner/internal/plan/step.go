@@ -54,6 +54,7 @@ var (
 )
 
 // View returns one output of a stage as expressions see it. The sweep table is the stage "sweep", with any output.
+// For a table it may return the *stages.Table, which saves a map for every row where only some rows are read.
 type View func(stage, output string) (any, error)
 
 // Input is one use of another stage's output.

@@ -109,7 +109,8 @@ func Markdown(w io.Writer, kinds []*stages.Kind) {
 	fmt.Fprint(w, "# Stages\n\n")
 	fmt.Fprint(w, "<!-- Written by `xp stages --markdown`; edit the stages' declarations, not this page. -->\n\n")
 	fmt.Fprint(w, "`xp stages NAME` prints the same for one stage. ")
-	fmt.Fprint(w, "Every stage also takes `if`, `caption`, `save` and `resources`: see [the spec language](specs.md).\n\n")
+	fmt.Fprint(w, "Every stage also takes `if`, `caption`, `save` and `resources`: ")
+	fmt.Fprint(w, "see [the spec language](specs.md).\n\n")
 	fmt.Fprint(w, "| `use` | What it does |\n|---|---|\n")
 	for _, kind := range kinds {
 		fmt.Fprintf(w, "| [`%s`](#%[1]s) | %s |\n", kind.Name, cell(kind.Doc))
@@ -124,7 +125,8 @@ func Markdown(w io.Writer, kinds []*stages.Kind) {
 				} else if item.Required {
 					item.Default = "required"
 				}
-				fmt.Fprintf(w, "| %s | `%s` | %s | %s | %s |\n", heading, item.Name, item.Type, item.Default, cell(item.Doc))
+				cells := []string{heading, "`" + item.Name + "`", item.Type, item.Default, cell(item.Doc)}
+				fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 				heading = ""
 			}
 		}

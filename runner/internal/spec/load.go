@@ -70,7 +70,8 @@ func readExtended(path string, files *[]string) (*Node, error) {
 		return nil, fmt.Errorf("%s extends itself", path)
 	}
 	if len(*files) > maxDepth {
-		return nil, fmt.Errorf("specs extend each other more than %d levels deep; does %s extend itself?", maxDepth, path)
+		return nil, fmt.Errorf("specs extend each other more than %d levels deep; does %s extend itself?",
+			maxDepth, path)
 	}
 	*files = append(*files, absolute)
 	root, err := readFile(path)

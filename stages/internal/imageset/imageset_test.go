@@ -17,6 +17,7 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/npy"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // files maps names to contents. The name "labels" is given as that setting. One other file is the path; more are a folder.
@@ -101,10 +102,10 @@ func zipped(members files) string {
 	return buffer.String()
 }
 
-func npyOf[T stages.Numeric](element npy.Element, values []T, shape ...int) string {
+func npyOf[T pack.Numeric](element npy.Element, values []T, shape ...int) string {
 	var buffer bytes.Buffer
 	npy.WriteHeader(&buffer, element, shape...)
-	return buffer.String() + string(stages.Raw(values))
+	return buffer.String() + string(pack.Raw(values))
 }
 
 func idxOf(values []uint8, shape ...uint32) string {
@@ -112,7 +113,7 @@ func idxOf(values []uint8, shape ...uint32) string {
 	return string(header) + string(values)
 }
 
-func sampleAs[T stages.Numeric](convert func(v float64) T) (values []T) {
+func sampleAs[T pack.Numeric](convert func(v float64) T) (values []T) {
 	for _, v := range sample {
 		values = append(values, convert(float64(v)))
 	}

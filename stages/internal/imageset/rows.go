@@ -10,6 +10,7 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
 	"github.com/xp/xp/stages/internal/ndarray"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // fromRows reads a table with a row for each image, in pieces on threads.
@@ -112,7 +113,7 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 	rest := array.Data
 	for _, parser := range parsers {
 		if array.Kind == ndarray.Float {
-			parser.bytes = stages.Raw(appendAsFloats(parser.floats, parser.bytes))
+			parser.bytes = pack.Raw(appendAsFloats(parser.floats, parser.bytes))
 		}
 		rest = rest[copy(rest, parser.bytes):]
 	}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/peers"
 )
 
@@ -27,7 +28,7 @@ func TestAgreesWithPillow(t *testing.T) {
 		program += "sys.stdout.buffer.write(image.resize((" + strconv.Itoa(size[1]) + ", " + strconv.Itoa(size[0]) +
 			"), Image.BILINEAR).tobytes())\n"
 	}
-	want := stages.FromRaw[float32](peers.Python(t, t.TempDir(), program, "numpy", "PIL"))
+	want := pack.FromRaw[float32](peers.Python(t, t.TempDir(), program, "numpy", "PIL"))
 	src := make([]uint8, height*width)
 	for i := range src {
 		src[i] = uint8(i * i % 251)

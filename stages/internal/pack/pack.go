@@ -1,4 +1,5 @@
-package stages
+// Package pack encodes values that hold many numbers, so that decoding need not copy them.
+package pack
 
 import (
 	"encoding/binary"
@@ -8,16 +9,17 @@ import (
 	"unsafe"
 )
 
-// Pack encodes a value as a JSON header and blocks of bulk data. Each piece is its length and its bytes, padded to
-// a multiple of 8, so that [Unpack] and [FromRaw] can hand out numbers without copying them.
-func Pack(w io.Writer, header any, blocks ...[]byte) error {
+// Write encodes a value as a JSON header and blocks of bulk data. Each piece is its length and its bytes, padded to
+// a multiple of 8, so that [Read] and [FromRaw] can hand out numbers without copying them.
+func Write(w io.Writer, header any, blocks ...[]byte) error {
 	head, err := json.Marshal(header)
 	if err != nil {
 		return err
 	}
 	var padding [8]byte
 	for _, block := range append([][]byte{head}, blocks...) {
-		for _, piece := range [][]byte{binary.LittleEndian.AppendUint64(nil, uint64(len(block))), block, padding[:-len(block)&7]} {
+		length := binary.LittleEndian.AppendUint64(nil, uint64(len(block)))
+		for _, piece := range [][]byte{length, block, padding[:padded(len(block))-len(block)]} {
 			if _, err := w.Write(piece); err != nil {
 				return err
 			}
@@ -26,15 +28,19 @@ func Pack(w io.Writer, header any, blocks ...[]byte) error {
 	return nil
 }
 
-// Unpack reverses [Pack]: it fills in header, and returns count blocks that share data's memory.
-func Unpack(data []byte, header any, count int) ([][]byte, error) {
+// padded rounds a size up to a multiple of 8.
+func padded(size int) int { return (size + 7) &^ 7 }
+
+// Read reverses [Write]: it fills in header, and returns count blocks that share data's memory.
+func Read(data []byte, header any, count int) ([][]byte, error) {
 	blocks := make([][]byte, count+1)
 	for i := range blocks {
 		if len(data) < 8 || binary.LittleEndian.Uint64(data) > uint64(len(data)-8)&^7 {
 			return nil, errors.New("an encoded value is cut short")
 		}
 		size := int(binary.LittleEndian.Uint64(data))
-		blocks[i], data = data[8:8+size:8+size], data[8+(size+7)&^7:]
+		blocks[i] = data[8 : 8+size : 8+size]
+		data = data[8+padded(size):]
 	}
 	return blocks[1:], json.Unmarshal(blocks[0], header)
 }
@@ -51,7 +57,8 @@ func Raw[T Numeric](numbers []T) []byte {
 
 // FromRaw reverses [Raw]. It shares data's memory if that is aligned.
 func FromRaw[T Numeric](data []byte) []T {
-	size, start := unsafe.Sizeof(T(0)), unsafe.Pointer(unsafe.SliceData(data))
+	size := unsafe.Sizeof(T(0))
+	start := unsafe.Pointer(unsafe.SliceData(data))
 	count := len(data) / int(size)
 	if count > 0 && uintptr(start)%size == 0 {
 		return unsafe.Slice((*T)(start), count)
