@@ -83,7 +83,7 @@ func (x *experiment) recordPoint(ctx context.Context, index int) error {
 
 func (x *experiment) runPoint(ctx context.Context, index int) (*results.Point, error) {
 	point := x.plan.Point(index)
-	record := &results.Point{Index: index, Label: point.Label(), Params: results.Pairs[any](point.Params())}
+	record := &results.Point{Index: index, Label: point.Label(), Params: results.Pairs[any](point.AllParams())}
 	steps := x.newStepSet(record)
 	defer steps.close()
 	steps.add(point.Steps(), x.measured)

@@ -64,8 +64,9 @@ func (l *largeFiles) inEarlierVersions(folder string, id largeID) []string {
 		}
 		for _, file := range header.Large {
 			listed := largeID{file.Hash, file.Executable}
-			if filepath.IsLocal(file.Path) {
-				l.earlier[listed] = append(l.earlier[listed], version.Path(file.Path))
+			path := pathOfListed(file.Path)
+			if filepath.IsLocal(path) {
+				l.earlier[listed] = append(l.earlier[listed], version.Path(path))
 			}
 		}
 	}
@@ -75,7 +76,7 @@ func (l *largeFiles) inEarlierVersions(folder string, id largeID) []string {
 func (l *largeFiles) list() (files []LargeFile) {
 	for id, first := range l.own {
 		if first.name != "" {
-			files = append(files, LargeFile{Path: first.name, Hash: id.hash, Executable: id.executable})
+			files = append(files, LargeFile{Path: listedName(first.name), Hash: id.hash, Executable: id.executable})
 		}
 	}
 	slices.SortFunc(files, func(a, b LargeFile) int { return cmp.Compare(a.Path, b.Path) })
