@@ -69,6 +69,5 @@ func (p Path) Locate(file string) string { return filepath.Join(p.Location, file
 type Script struct {
 	Text string
 	// Params holds the parameters that Text names as $name or ${name}, as text; lists and maps are JSON.
-	// One that names an existing file or folder by an absolute path is keyed by its content too.
 	Params map[string]string
 }

@@ -254,3 +254,18 @@ func TestCheckSeesBranchesThatAreNotTaken(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkCondition evaluates what a stage might ask of every image or row.
+func BenchmarkCondition(b *testing.B) {
+	e, err := Parse("size % 3 == 1 && count * size > 5 && max + 1 < size")
+	if err != nil {
+		b.Fatal(err)
+	}
+	evaluate := e.Evaluator(scope)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := evaluate(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -29,9 +27,6 @@ func (r *resolver) script(node *spec.Node) (*setting, error) {
 		}
 		script.Params[name] = text
 		r.keyBy(name, value)
-		if err := r.implicitPath(name, text); err != nil {
-			return nil, node.Wrap(err)
-		}
 	}
 	return &setting{script, script.Text}, nil
 }
@@ -64,18 +59,4 @@ func (r *resolver) setsVariable(name string) bool {
 	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(stage.Kind.Fields, func(field driver.Field) bool {
 		return field.Syntax.Form == driver.MapForm && stage.Settings[field.Name].Get(name).Given()
 	})
-}
-
-// implicitPath keys a step by the content of what a parameter names by an absolute path.
-func (r *resolver) implicitPath(name, value string) error {
-	if !filepath.IsAbs(value) || filepath.Dir(value) == value {
-		return nil
-	}
-	if info, err := os.Stat(value); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
-		return nil
-	}
-	key := listingKey{written: value, location: value}
-	found, err := r.plan.find(key)
-	r.step.Paths = append(r.step.Paths, &Path{Path: found, Label: "$" + name, Implicit: true, listing: key})
-	return err
 }

@@ -72,9 +72,8 @@ type Input struct {
 // Path is a file, folder or glob that a step reads.
 type Path struct {
 	stages.Path
-	Label    string
-	Keep     bool // results folders hold a copy
-	Implicit bool // a parameter's value that happens to be a path; the stage may write to it
+	Label string
+	Keep  bool // results folders hold a copy
 
 	listing listingKey
 }
