@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
@@ -66,8 +67,12 @@ func (in commandIn) formatOf(name string) (stages.Output, error) {
 		return seenAs(stages.FigureType, figureView)
 	case picture.HasExtension(written):
 		return seenAs(stages.FigureType, figureView, imagesView)
+	case extension == ".npz":
+		return seenAs(stages.FileType, imagesView)
+	case !strings.ContainsFunc(extension, unicode.IsLetter): // a name like samples or rate-0.1 may be a folder's
+		return seenAs(stages.FileType, imagesView, figureView)
 	}
-	return seenAs(stages.FileType, imagesView, figureView) // it may turn out to be a folder of pictures
+	return seenAs(stages.FileType)
 }
 
 type reader = func(ctx context.Context, w *stages.Work, file *stages.File) (stages.Value, error)
@@ -149,8 +154,11 @@ func readArray(ctx context.Context, w *stages.Work, file *stages.File) (stages.V
 			array.Columns *= size
 		}
 	}
-	if len(shape) == 3 {
+	switch {
+	case len(shape) == 3, len(shape) == 4 && shape[3] == 1:
 		array.Tile = stages.Tile{Height: shape[1], Width: shape[2]}
+	case len(shape) == 4 && shape[1] == 1: // one channel, where PyTorch has it
+		array.Tile = stages.Tile{Height: shape[2], Width: shape[3]}
 	}
 	return array, nil
 }

@@ -115,6 +115,7 @@ func TestAnArrayHasARowForEachItem(t *testing.T) {
 		{nil, stages.Array{Rows: 1, Columns: 1, Doubles: values[:1]}},
 		{[]int{6}, stages.Array{Rows: 6, Columns: 1, Doubles: values}},
 		{[]int{2, 3}, stages.Array{Rows: 2, Columns: 3, Doubles: values}},
+		{[]int{1, 1, 2, 3}, stages.Array{Rows: 1, Columns: 6, Doubles: values, Tile: stages.Tile{Height: 2, Width: 3}}},
 		{[]int{1, 2, 3}, stages.Array{Rows: 1, Columns: 6, Doubles: values, Tile: stages.Tile{Height: 2, Width: 3}}},
 	} {
 		got := mustView[*stages.Array](t, "a.npy", npyOf(t, c.want.Doubles, c.shape...))
