@@ -3,71 +3,110 @@ xp: 1
 name: paper
 title: A paper whose figures and numbers regenerate
 description: >-
-  Measures how bright the centre of a digit stays as the digit is blurred, and publishes a plot, a sheet of images, a table and
-  some numbers to paper.tex.
+  Does blurring help a nearest-neighbour classifier that has few digits to learn from? This publishes the main table, a box
+  plot, a sheet of images and some numbers to paper.tex.
 
 params:
   sigma: 1
-  images: 1000
+  images: 100
+  seed: 1
+  tested: 1000
   source: LeCun, Cortes & Burges
 
 stages:
-  digits:
+  train_digits:
+    use: dataset
+    name: mnist
+  test_digits:
     use: dataset
     name: mnist
     split: test
-  sample:
+  train_sample:
     use: select
-    images: digits
+    images: train_digits
     take: ${images}
-  blurred:
+    seed: ${seed}
+  test_sample:
+    use: select
+    images: test_digits
+    take: ${tested}
+  train:
     use: blur
-    images: sample
+    images: train_sample
     sigma: ${sigma}
-  overall:
-    use: mean
-    images: blurred
+  test:
+    use: blur
+    images: test_sample
+    sigma: ${sigma}
+  classified:
+    use: classify
+    train: train
+    test: test
+    save: false
   examples:
     use: sheet
-    images: blurred
+    images: test
     take: 10
     scale: 2
-    caption: The first ten digits, blurred with a sigma of ${sigma}.
+    caption: The first ten test digits, blurred with a sigma of ${sigma}.
 
 metrics:
-  centre_grey: overall.images.pixel(0, 15, 15)
-  centre_percent: 100 * centre_grey / 255
+  accuracy: 100 * classified.accuracy
 
 sweep:
   grid:
-    sigma: [0.5, 1, 2, 4]
+    images: [100, 400]
+    sigma: [0, 1, 2, 4]
+    seed: ${1..8}
 
 summary:
-  chart:
+  compared:
+    use: compare
+    table: sweep
+    by: [images, sigma]
+    value: accuracy
+    baseline: {sigma: 0}         # each blur against none, with as many images
+    paired_by: seed              # one seed draws the same digits at every blur
+    caption: The accuracy over eight samples of digits, and how it differs from that without blur.
+  boxes:
     use: plot
+    kind: box
     table: sweep
     x: sigma
-    y: centre_percent
-    y_title: centre, % of white
-    width: 4
+    y: accuracy
+    facet: images
+    y_title: accuracy, %
+    width: 4.8
     height: 2.4
-    caption: The mean brightness of the central pixel.
+    caption: The accuracy of each sample of digits.
+  best:
+    use: rows
+    table: compared
+    where: images == 100
+    sort_by: -accuracy_mean
+    take: 1
 
 findings:
-  least_percent: min(map(sweep, .centre_percent))
+  best_sigma: best.table[0].sigma
+  gain: best.table[0].difference
+  gain_ci95: best.table[0].ci95
+  samples: best.table[0].n
 
 expect:
-  - 0 < centre_percent && centre_percent < 100
+  - gain > gain_ci95             # the paper says that blur helps, so nothing is published unless it does
 
 publish:
-  generated/chart.pdf: chart
+  generated/table.tex:
+    from: compared
+    columns: {sigma: σ, accuracy: "accuracy, %", p_holm: p}   # accuracy stands for accuracy_mean ± accuracy_sd
+    across: images
+    bold: {accuracy: max}
+    format: {images: "%d digits", accuracy: "%.1f", p_holm: "%.1e"}
+    booktabs: true
+  generated/boxes.pdf: boxes
   generated/examples.pdf:
     from: examples
-    at: {sigma: 2}
-  generated/table.tex:
-    from: sweep
-    columns: {sigma: σ, centre_grey: , centre_percent: "% of white"} # a column keeps its name unless it is given another
-    format: "%.1f"
+    at: {sigma: 2, images: 100, seed: 1}
   generated/numbers.tex:
     from: [findings, params]
-    format: {least_percent: "%.0f%%"}
+    format: "%.1f"
