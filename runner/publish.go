@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -34,20 +35,22 @@ func FindPublishing(kinds []*stages.Kind, paths ...string) ([]string, error) {
 		}
 		found = slices.DeleteFunc(found, func(file string) bool { return publishesNothing(file, kinds) })
 		if len(found) == 0 {
-			err := fmt.Errorf("%s has nothing to publish; give a spec a `publish` or a `documents` section", path)
-			return nil, &SpecError{Err: err}
+			return nil, nothingToPublish(path)
 		}
 		publishing = append(publishing, found...)
 	}
 	return publishing, nil
 }
 
+func nothingToPublish(path string) error {
+	err := fmt.Errorf("%s has nothing to publish; give a spec a `publish` or a `documents` section", path)
+	return &SpecError{Err: err}
+}
+
 func publishesNothing(path string, kinds []*stages.Kind) bool {
 	var mistakes diag.List
 	s, err := spec.Load(path, nil, kinds, &mistakes)
-	// A mistake at the start of a line is in a section's name, which may be a misspelt `publish`.
-	inSectionName := func(mistake *diag.Error) bool { return mistake.Column == 1 }
-	return err == nil && !publish.Wanted(s) && !slices.ContainsFunc(mistakes.Errors, inSectionName)
+	return err == nil && !publish.Wanted(s) && !s.HasUnknownSection // which may be a misspelt `publish`
 }
 
 // CheckTogether refuses experiments that would publish over each other's files, and returns notes on markers that may
@@ -128,15 +131,91 @@ func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome
 		if !outcome.OK() {
 			return nil
 		}
+		value := func(step *results.Step, declared stages.Output, as *stages.Type) (stages.Value, error) {
+			return e.ValueAs(step, declared.Name, as)
+		}
 		edition, err = x.publisher.Render(publish.Results{
 			Version:  results.Version(outcome.Folder),
 			Manifest: outcome.manifest,
-			Value:    e.Value,
+			Value:    value,
 			Origin:   origin,
 		})
 		return err
 	})
 	return edition, outcome, err
+}
+
+// PublishVersion writes what the spec at path publishes, with the values that a version has saved. It runs nothing.
+// Without a path, the spec is the one that the version came from. Of the options it uses Stages, Results and Cache.
+func PublishVersion(version Version, path string, options Options, force bool) (*Publication, error) {
+	edition, err := savedEdition(results.Version(version.Folder), path, options)
+	if err != nil {
+		return nil, blameSpec(err)
+	}
+	publication, err := publish.Write([]*publish.Edition{edition}, force)
+	return publication, blameSpec(err)
+}
+
+func savedEdition(version results.Version, path string, options Options) (*publish.Edition, error) {
+	today, err := specOf(version, path, options.Stages)
+	if err != nil {
+		return nil, err
+	}
+	// The names to publish are looked up in the version's own spec. That its data may have gone is no mistake here.
+	frozen, err := load(version.Path(results.SpecFile), Options{
+		Stages:  options.Stages,
+		Results: options.Results,
+		Cache:   options.Cache,
+	})
+	if frozen.plan == nil {
+		return nil, err
+	}
+	var mistakes diag.List
+	publisher := publish.Read(today, &mistakes)
+	publisher.Resolve(frozen.plan, &mistakes)
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+	origin, err := publish.OriginOfVersion(version, frozen.plan.Spec, today)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := publish.Saved(version, origin)
+	if err != nil {
+		return nil, err
+	}
+	return publisher.Render(saved)
+}
+
+// specOf loads the spec that says what to publish of a version.
+func specOf(version results.Version, path string, kinds []*stages.Kind) (*spec.Spec, error) {
+	header, err := version.Header()
+	if err != nil {
+		return nil, err
+	}
+	refuse := func(format string, args ...any) error { return &SpecError{Err: fmt.Errorf(format, args...)} }
+	if version == version.Series().Scratch() {
+		return nil, refuse("%s will be overwritten, so it cannot be published; run the spec to add a version", version.Name())
+	}
+	if path == "" {
+		path = version.Path(header.Source)
+		if _, err := os.Stat(path); err != nil {
+			return nil, refuse("%s came from %s, which has gone; name the spec too", version.Name(), path)
+		}
+	}
+	var mistakes diag.List
+	s, err := spec.Load(path, nil, kinds, &mistakes)
+	switch {
+	case err != nil:
+		return nil, &SpecError{err, s.Files}
+	case s.HasUnknownSection:
+		return nil, mistakes.Err()
+	case s.Name != header.Name:
+		return nil, refuse("%s is not a version of %s, whose results are called %s", version.Name(), path, s.Name)
+	case !publish.Wanted(s):
+		return nil, nothingToPublish(path)
+	}
+	return s, nil
 }
 
 // CheckPublished compares what the specs at paths have published with their records. It runs nothing, and needs no

@@ -15,6 +15,7 @@ import (
 type publishFlags struct {
 	options           runner.Options
 	check, run, force bool
+	from              string
 }
 
 func (a *app) publishCommand() *cobra.Command {
@@ -26,7 +27,8 @@ func (a *app) publishCommand() *cobra.Command {
 			"`documents`.\nIt replaces only files that it wrote and that nobody has edited since.\n" +
 			"Beside the spec it keeps a record, SPEC.published.json, which names the version. Commit that too, so that " +
 			"--check can guard a paper in CI.",
-		Example: "  xp publish experiment.yaml\n  xp publish specs --check\n  xp publish specs --check --run",
+		Example: "  xp publish experiment.yaml\n  xp publish --from paper@v7\n" +
+			"  xp publish specs --check\n  xp publish specs --check --run",
 		RunE: func(command *cobra.Command, paths []string) error {
 			return a.publish(command.Context(), paths, flags)
 		},
@@ -37,21 +39,36 @@ func (a *app) publishCommand() *cobra.Command {
 	set.BoolVar(&flags.check, "check", false, "only name what is stale; this runs nothing and needs no data")
 	set.BoolVar(&flags.run, "run", false, "with --check, run the specs and compare their results with the documents")
 	set.BoolVar(&flags.force, "force", false, "also replace files that xp did not write, or that have been edited")
+	set.StringVar(&flags.from, "from", "", "publish this `version`'s results, and run nothing")
+
+	needsSpecs := command.Args
+	command.Args = func(command *cobra.Command, paths []string) error {
+		if command.Flags().Changed("from") { // a version knows its spec
+			return nil
+		}
+		return needsSpecs(command, paths)
+	}
 	return command
 }
 
-func (f publishFlags) validate() error {
+func (f publishFlags) validate(paths []string) error {
 	switch {
 	case f.run && !f.check:
 		return badCall("--run goes with --check; publishing runs the specs anyway")
 	case f.force && f.check:
 		return badCall("--force lets xp replace files, and --check writes none")
+	case f.from == "" && len(paths) == 0:
+		return badCall("--from needs a version, such as paper@v7")
+	case f.from != "" && (f.check || f.options.Set != nil):
+		return badCall("--from publishes a version as it is, so it goes with neither --check nor --set")
+	case f.from != "" && len(paths) > 1:
+		return badCall("a version comes from one spec, so --from takes no more than one")
 	}
 	return nil
 }
 
 func (a *app) publish(ctx context.Context, paths []string, flags publishFlags) error {
-	if err := flags.validate(); err != nil {
+	if err := flags.validate(paths); err != nil {
 		return err
 	}
 	flags.options.Stages = a.kinds
@@ -72,6 +89,9 @@ func (a *app) publish(ctx context.Context, paths []string, flags publishFlags) e
 
 // publication publishes or checks, as the flags say.
 func (a *app) publication(ctx context.Context, paths []string, flags publishFlags) (*runner.Publication, error) {
+	if flags.from != "" {
+		return publishVersion(paths, flags)
+	}
 	files, err := runner.FindPublishing(a.kinds, paths...)
 	if err != nil {
 		return nil, err
@@ -92,6 +112,18 @@ func (a *app) publication(ctx context.Context, paths []string, flags publishFlag
 		err = fmt.Errorf("%w, so nothing was %s", err, undone)
 	}
 	return publication, err
+}
+
+func publishVersion(paths []string, flags publishFlags) (*runner.Publication, error) {
+	version, err := runner.FindVersion(flags.options.Results, flags.from)
+	if err != nil {
+		return nil, err
+	}
+	specPath := ""
+	if len(paths) > 0 {
+		specPath = paths[0]
+	}
+	return runner.PublishVersion(version, specPath, flags.options, flags.force)
 }
 
 func (a *app) printPublishedRun(o *runner.Outcome) {

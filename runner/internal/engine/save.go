@@ -121,6 +121,9 @@ func (s *saver) saveOutput(stem string, step *results.Step, source *output) erro
 		if figure, isFigure := value.(*stages.Figure); isFigure {
 			file.Member, file.Caption = pictureOf(figure, part)
 		}
+		if table, isTable := value.(*stages.Table); isTable {
+			file.Columns = table.Columns
+		}
 		if err := s.add(step, file, results.Content{Part: part}); err != nil {
 			return err
 		}

@@ -37,6 +37,8 @@ func (in inspection) checkOrigin(origin Origin, r *record) bool {
 	case origin.spec == r.Spec:
 	case r.Overrides != nil && !slices.Equal(r.Overrides, s.Overrides):
 		in.stale(s.Path, "it was published with --set %s", strings.Join(r.Overrides, " --set "))
+	case r.Version != "":
+		in.stale(s.Path, "the spec, or one that it extends, has changed since %s", r.Version)
 	default:
 		in.stale(s.Path, "the spec, or one that it extends, has changed since it was published")
 	}

@@ -1,13 +1,19 @@
 package publish
 
 import (
+	"bytes"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/spec"
 )
 
 // Origin is what a run is made from, apart from data.
@@ -26,19 +32,83 @@ func OriginOf(p *plan.Plan) (Origin, error) {
 			files = []string{"."}
 		}
 		for _, file := range files {
-			path := filepath.Join(kept.Location, filepath.FromSlash(file))
-			data, err := os.ReadFile(path)
-			if err != nil {
+			name := nameOf(filepath.Dir(p.Spec.Path), kept.Written, kept.Location, file)
+			if err := origin.addFile(name, filepath.Join(kept.Location, file)); err != nil {
 				return origin, err
 			}
-			name, err := relative(filepath.Dir(p.Spec.Path), path)
-			if err != nil || filepath.IsAbs(kept.Written) || strings.HasPrefix(kept.Written, "~") {
-				name = filepath.ToSlash(filepath.Join(kept.Written, file))
-			}
-			origin.files[name] = hashOf(data)
 		}
 	}
 	return origin, nil
+}
+
+// OriginOfVersion returns what a version was made from, whose own spec is frozen. If today's spec differs from that
+// only in what it publishes, it gives the same results, and so is the origin.
+func OriginOfVersion(version results.Version, frozen, today *spec.Spec) (Origin, error) {
+	header, err := version.Header()
+	if err != nil {
+		return Origin{}, err
+	}
+	origin := Origin{spec: header.SpecHash, overrides: header.Overrides, files: map[string]digest.Hash{}}
+	then, errThen := experimentOf(frozen)
+	now, errNow := experimentOf(today)
+	if err := errors.Join(errThen, errNow); err != nil {
+		return origin, err
+	}
+	if bytes.Equal(then, now) {
+		origin.spec = digest.Sum(today.Canonical())
+	}
+
+	specFolder := filepath.Dir(version.Path(header.Source))
+	for _, kept := range header.Paths {
+		if kept.Copy == "" {
+			continue
+		}
+		root := version.Path(kept.Copy)
+		err := filepath.WalkDir(root, func(copied string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			file, err := filepath.Rel(root, copied)
+			if err != nil {
+				return err
+			}
+			return origin.addFile(nameOf(specFolder, kept.Written, version.Path(kept.Location), file), copied)
+		})
+		if err != nil {
+			return origin, err
+		}
+	}
+	return origin, nil
+}
+
+// experimentOf returns the complete spec without `publish` and `documents`.
+func experimentOf(s *spec.Spec) ([]byte, error) {
+	var text bytes.Buffer
+	if err := s.WriteYAML(&text); err != nil {
+		return nil, err
+	}
+	var sections map[string]yaml.Node
+	if err := yaml.Unmarshal(text.Bytes(), &sections); err != nil {
+		return nil, err
+	}
+	delete(sections, "publish")
+	delete(sections, "documents")
+	return yaml.Marshal(sections)
+}
+
+// nameOf returns the name, in a record, of a file within a path that a stage keeps.
+func nameOf(specFolder, written, location, file string) string {
+	name, err := relative(specFolder, filepath.Join(location, file))
+	if err != nil || filepath.IsAbs(written) || strings.HasPrefix(written, "~") {
+		return filepath.ToSlash(filepath.Join(written, file))
+	}
+	return name
+}
+
+func (o Origin) addFile(name, path string) error {
+	data, err := os.ReadFile(path)
+	o.files[name] = hashOf(data)
+	return err
 }
 
 // sources leaves out the files that publishing itself changes, which a folder under `files` may hold.

@@ -64,7 +64,7 @@ func RecordOf(version results.Version) string {
 		return ""
 	}
 	specs := []string{version.Path(header.Source)}
-	latest := results.Series(filepath.Dir(string(version))).Latest()
+	latest := version.Series().Latest()
 	if latestHeader, err := latest.Header(); err == nil {
 		specs = append(specs, latest.Path(latestHeader.Source))
 	}

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/runner/internal/store"
@@ -18,7 +16,7 @@ import (
 type Results struct {
 	Version  results.Version
 	Manifest *results.Manifest
-	Value    func(step *results.Step, output string) (stages.Value, error)
+	Value    func(step *results.Step, declared stages.Output, as *stages.Type) (stages.Value, error)
 	Origin   Origin // from before the run, so that an edit during it shows as stale
 }
 
@@ -67,7 +65,11 @@ func (e renderer) render(r *request) (content, error) {
 		return r.textContent(e.sweepTable(r))
 	}
 
-	value, err := e.load(r, r.source.output)
+	step, err := e.step(r, r.source.output)
+	if err != nil {
+		return content{}, err
+	}
+	value, err := e.Value(step, r.source.declared, r.source.typ)
 	if err != nil {
 		return content{}, err
 	}
@@ -143,37 +145,16 @@ func (e renderer) numbers(r *request) (*stages.Table, error) {
 		}
 		row = append(row, results.AsCell(value))
 	}
-	numbers := stages.NewTable(r.source.names(), [][]any{row})
-	for c := range numbers.Columns {
-		if column := &numbers.Columns[c]; column.Kind == stages.IntCells && e.isFloatSomewhere(column.Name) {
-			column.Kind = stages.FloatCells
-		}
-	}
-	return numbers, nil
-}
-
-// isFloatSomewhere reports whether a metric is a float at some point. If so it is no count, even where it is whole:
-// R and JavaScript write an accuracy of 1.0 as 1.
-func (e renderer) isFloatSomewhere(metric string) bool {
-	for point := range e.Manifest.Points() {
-		value, isMetric := point.Metrics.Get(metric)
-		if _, isFloat := value.(float64); isFloat {
-			return true
-		}
-		if !isMetric && point.Status != results.Failed {
-			return false
-		}
-	}
-	return false
+	return stages.NewTable(r.source.names(), [][]any{row}), nil
 }
 
 func (e renderer) number(r *request, point *results.Point, n number) (any, error) {
 	if n.output.stage != "" {
-		value, err := e.load(r, n.output)
+		step, err := e.step(r, n.output)
 		if err != nil {
 			return nil, err
 		}
-		return value.View()
+		return step.Output(n.output.name).Value.Value, nil
 	}
 	known := []results.Pairs[any]{point.Metrics, point.Params}
 	if summary := e.Manifest.Summary; summary != nil {
@@ -184,9 +165,10 @@ func (e renderer) number(r *request, point *results.Point, n number) (any, error
 			return value, nil
 		}
 	}
-	return e.publisher.plan.Scope(n.name, "") // a list or a map, which a manifest may lack
+	return e.publisher.plan.Point(point.Index).Scope(n.name, "") // a list or a map, which a manifest may lack
 }
 
+// step returns the step that has given an output.
 func (e renderer) step(r *request, o output) (*results.Step, error) {
 	point, err := e.point(r)
 	if err != nil {
@@ -198,29 +180,21 @@ func (e renderer) step(r *request, o output) (*results.Step, error) {
 	if point == nil || point.Step(o.stage) == nil {
 		return nil, fmt.Errorf("%s has nothing of %s", e.edition.version, o.stage)
 	}
-	return point.Step(o.stage), nil
-}
-
-func (e renderer) load(r *request, o output) (stages.Value, error) {
-	step, err := e.step(r, o)
-	if err != nil {
-		return nil, err
-	}
-	if step.LeftOut != "" {
+	step := point.Step(o.stage)
+	switch {
+	case step.LeftOut != "":
 		return nil, fmt.Errorf("%s was left out: %s", o.stage, step.LeftOut)
-	}
-	value, err := e.Value(step, o.name)
-	if errors.Is(err, plan.ErrEmpty) {
+	case step.Output(o.name) == nil:
 		return nil, fmt.Errorf("%s did not give %s with these settings", o.stage, o.name)
 	}
-	return value, err
+	return step, nil
 }
 
 func copyOf(f *stages.File, wanted form) ([]byte, error) {
 	if f.Folder {
 		return nil, errors.New("this is a folder; make the file that you want an output of its own")
 	}
-	if !strings.EqualFold(f.Extension(), string(wanted)) {
+	if formOf(f.Name) != wanted {
 		return nil, fmt.Errorf("a command's file is published as it is, so the path must have its extension, %q",
 			f.Extension())
 	}

@@ -14,7 +14,7 @@ var Settings = stages.Labelled[string]{
 	{Label: "from", Value: "a stage's output, a metric, a finding or a parameter; " +
 		"or sweep, findings, metrics or params; or a list of numbers"},
 	{Label: "at", Value: "the parameters of one point of the sweep"},
-	{Label: "format", Value: "how numbers are written, as in %.2f; or a format for each name or column"},
+	{Label: "format", Value: `how numbers are written, as in %.2f; or one for each name or column, and "*" for the rest`},
 	{Label: "columns", Value: "the columns of a table to show, as a list, or as a map from each to its heading; " +
 		"acc stands for acc_mean ± acc_sd"},
 	{Label: "spread", Value: "what follows ±: sd, the default, or ci95"},
@@ -147,7 +147,17 @@ func (r *request) setFormat(node *spec.Node) (err error) {
 			return err
 		}
 	}
+	r.format = r.formats[allOthers]
 	return nil
+}
+
+// allOthers stands, in a map of formats, for the names that it does not list.
+const allOthers = "*"
+
+// namedFormats returns the entries of a map of formats that have to name something.
+func (r *request) namedFormats() []spec.Entry {
+	entries := slices.Clone(r.settings.Get("format").Pairs())
+	return slices.DeleteFunc(entries, func(entry spec.Entry) bool { return entry.Key == allOthers })
 }
 
 // readNames returns a name, or a list of them, as the keys of a map without values.
@@ -242,6 +252,8 @@ func readTolerance(node *spec.Node) (float64, error) {
 	return 0, node.Errorf("tolerance must be a number from 0 to below 1, not %s", node.Describe())
 }
 
+var tableSettings = []string{"format", "columns", "spread", "bold", "across", "by", "booktabs", "take"}
+
 // checkSettings refuses the settings that mean nothing for the type that the request has turned out to have.
 func (r *request) checkSettings() error {
 	suited := []string{"from", "at", "tolerance"}
@@ -249,7 +261,7 @@ func (r *request) checkSettings() error {
 	case stages.NumberType:
 		suited = append(suited, "format", "prefix")
 	case stages.TableType:
-		suited = append(suited, "format", "columns", "spread", "bold", "across", "by", "booktabs", "take")
+		suited = append(suited, tableSettings...)
 	}
 	for _, entry := range r.settings.Entries {
 		if !slices.Contains(suited, entry.Key) {

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
+
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/spec"
@@ -13,9 +16,11 @@ import (
 
 // source is where in a run a request's content is.
 type source struct {
-	typ     *stages.Type // NumberType for any single values
-	output  output       // of a figure, a table or a file; its stage may be the sweep table
-	numbers []number
+	typ    *stages.Type // NumberType for any single values
+	output output       // of a figure, a table or a file; its stage may be the sweep table
+	// declared is that output as its stage declares it. A program's file may have another type there than typ.
+	declared stages.Output
+	numbers  []number
 }
 
 // output names one value of a stage, or one member of a set of figures.
@@ -29,6 +34,8 @@ type number struct {
 	name   string
 	output output
 	named  bool // it was asked for by its own name, not as one of a group
+	// measured means a metric or a finding that may be a fraction, even where it has come out whole.
+	measured bool
 }
 
 // resolver finds one request's source in a plan.
@@ -60,7 +67,7 @@ func (r *request) resolve(p *plan.Plan) error {
 		return nil
 	}
 	var mistakes diag.List
-	onlyKnown(r.settings.Get("format").Pairs(), r.source.names(), "name", &mistakes)
+	onlyKnown(r.namedFormats(), r.source.names(), "name", &mistakes)
 	return mistakes.Err()
 }
 
@@ -147,10 +154,23 @@ func (r *resolver) addNumber(n number) error {
 			return err
 		}
 	}
+	for _, formula := range slices.Concat(r.plan.Spec.Metrics, r.plan.Spec.Findings) {
+		n.measured = n.measured || formula.Key == n.name && !isCount(formula.Text)
+	}
 	if !slices.Contains(r.source.names(), n.name) {
 		r.source.numbers = append(r.source.numbers, n)
 	}
 	return nil
+}
+
+// isCount reports whether a formula is a call of len or count, and so can give nothing but an integer.
+func isCount(formula string) bool {
+	tree, err := parser.Parse(formula)
+	if err != nil {
+		return false
+	}
+	call, isCall := tree.Node.(*ast.BuiltinNode)
+	return isCall && (call.Name == "len" || call.Name == "count")
 }
 
 func (r *resolver) addOutput(stage *spec.Stage, ref plan.Reference) error {
@@ -158,7 +178,8 @@ func (r *resolver) addOutput(stage *spec.Stage, ref plan.Reference) error {
 	if err != nil {
 		return err
 	}
-	if chosen.Type == stages.FileType && r.form == markerForm {
+	typ := r.typeOf(chosen)
+	if typ == stages.FileType && r.form == markerForm {
 		return fmt.Errorf("%s.%s is a file, which a marker cannot show; "+
 			"read a number from it in a metric, and name that", stage.Name, chosen.Name)
 	}
@@ -175,7 +196,8 @@ func (r *resolver) addOutput(stage *spec.Stage, ref plan.Reference) error {
 	if chosen.Type.Single() {
 		return r.addNumber(number{name: stage.Name + "." + chosen.Name, output: found, named: true})
 	}
-	r.source.typ = chosen.Type
+	r.source.typ = typ
+	r.source.declared = chosen
 	r.source.output = found
 	if chosen.Columns == nil { // only the run will tell
 		return nil
@@ -190,6 +212,9 @@ func (r *resolver) chooseOutput(stage *spec.Stage, ref plan.Reference) (stages.O
 		return stages.Output{}, fmt.Errorf("%s runs at no point", stage.Name)
 	}
 	types := r.form.types()
+	if types == nil && ref.Output == "" && slices.ContainsFunc(outputs, r.hasItsExtension) {
+		outputs = slices.DeleteFunc(slices.Clone(outputs), func(o stages.Output) bool { return !r.hasItsExtension(o) })
+	}
 	chosen, err := ref.Choose(outputs, &driver.Syntax{Accepts: append(types, "file")}, r.label())
 	switch {
 	case err == nil:
@@ -200,4 +225,24 @@ func (r *resolver) chooseOutput(stage *spec.Stage, ref plan.Reference) (stages.O
 	}
 	// Without the files, the choice may be clear.
 	return ref.Choose(outputs, &driver.Syntax{Accepts: types}, r.label())
+}
+
+func (r *request) hasItsExtension(o stages.Output) bool {
+	return o.Path != "" && formOf(o.Path) == r.form
+}
+
+// typeOf returns the type as which an output is published. A program's file is copied unless xp writes that type in
+// the form, or it is a list of records that is wanted as a table.
+func (r *request) typeOf(o stages.Output) *stages.Type {
+	types := r.form.types()
+	shapesTable := slices.ContainsFunc(tableSettings, func(setting string) bool { return r.settings.Get(setting) != nil })
+	switch {
+	case slices.Contains(types, o.Type.Name):
+		return o.Type
+	case r.hasItsExtension(o) && !shapesTable:
+		return stages.FileType
+	case slices.Contains(types, stages.TableType.Name) && o.View(stages.TableType) != nil:
+		return stages.TableType
+	}
+	return o.Stored()
 }

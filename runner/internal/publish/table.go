@@ -40,7 +40,7 @@ func (r *request) checkColumns(names []string) error {
 	}
 	var mistakes diag.List
 	onlyKnown(r.columns, showable, "column", &mistakes)
-	onlyKnown(r.settings.Get("format").Pairs(), showable, "column", &mistakes)
+	onlyKnown(r.namedFormats(), showable, "column", &mistakes)
 	if r.across != "" {
 		across := spec.Entry{Key: r.across, KeyPlace: r.settings.Get("across").Place}
 		onlyKnown([]spec.Entry{across}, names, "column", &mistakes)
@@ -200,9 +200,14 @@ func (r *request) formatOf(name string, kind stages.CellKind, value any) *format
 	if isFloat || kind == stages.FloatCells {
 		return r.format
 	}
-	named := slices.ContainsFunc(r.source.numbers, func(n number) bool { return n.named && n.name == name })
-	if named && (len(r.from) == 1 || kind.Numeric()) {
-		return r.format
+	for _, n := range r.source.numbers {
+		switch {
+		case n.name != name:
+		case kind.Numeric() && (n.named || n.measured):
+			return r.format
+		case n.named && len(r.from) == 1: // the format can be meant for nothing else
+			return r.format
+		}
 	}
 	return nil
 }

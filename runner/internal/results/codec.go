@@ -71,6 +71,13 @@ func codeFile(c *wire.Coder, f *File) {
 	c.Bool(&f.EmptyFolder)
 	c.Bytes(&f.RawPath)
 	c.Hash(&f.Hash)
+	wire.List(c, &f.Columns, codeColumn)
+}
+
+func codeColumn(c *wire.Coder, column *stages.Column) {
+	wire.Text(c, &column.Name)
+	wire.Text(c, &column.Kind)
+	c.Bool(&column.Parameter)
 }
 
 func codeRun(c *wire.Coder, r *Run) {

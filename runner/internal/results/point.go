@@ -5,6 +5,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages"
 )
 
 // InSummary is the Index of the summary.
@@ -138,6 +139,8 @@ type File struct {
 	Member  string `json:"member,omitempty"` // of a figure set
 	Caption string `json:"caption,omitempty"`
 	Path    string `json:"path"`
+	// Columns describes those of a stage's table, which its CSV does not.
+	Columns []stages.Column `json:"columns,omitempty"`
 	// Depth is how many elements at the end of Path lie within a program's folder. It is 0 for a single file.
 	Depth       int    `json:"depth,omitempty"`
 	Size        int64  `json:"size,omitempty"`
