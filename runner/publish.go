@@ -146,9 +146,9 @@ func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome
 }
 
 // PublishVersion writes what the spec at path publishes, with the values that a version has saved. It runs nothing.
-// Without a path, the spec is the one that the version came from. Of the options it uses Stages, Results and Cache.
-func PublishVersion(version Version, path string, options Options, force bool) (*Publication, error) {
-	edition, err := savedEdition(results.Version(version.Folder), path, options)
+// Without a path, the spec is the one that the version came from.
+func PublishVersion(version Version, path string, kinds []*stages.Kind, force bool) (*Publication, error) {
+	edition, err := savedEdition(results.Version(version.Folder), path, kinds)
 	if err != nil {
 		return nil, blameSpec(err)
 	}
@@ -156,27 +156,22 @@ func PublishVersion(version Version, path string, options Options, force bool) (
 	return publication, blameSpec(err)
 }
 
-func savedEdition(version results.Version, path string, options Options) (*publish.Edition, error) {
-	today, err := specOf(version, path, options.Stages)
+func savedEdition(version results.Version, path string, kinds []*stages.Kind) (*publish.Edition, error) {
+	today, err := specOf(version, path, kinds)
 	if err != nil {
 		return nil, err
 	}
-	// The names to publish are looked up in the version's own spec. That its data may have gone is no mistake here.
-	frozen, err := load(version.Path(results.SpecFile), Options{
-		Stages:  options.Stages,
-		Results: options.Results,
-		Cache:   options.Cache,
-	})
-	if frozen.plan == nil {
+	frozen, err := planOfVersion(version, kinds)
+	if err != nil {
 		return nil, err
 	}
 	var mistakes diag.List
 	publisher := publish.Read(today, &mistakes)
-	publisher.Resolve(frozen.plan, &mistakes)
+	publisher.Resolve(frozen, &mistakes)
 	if err := mistakes.Err(); err != nil {
 		return nil, err
 	}
-	origin, err := publish.OriginOfVersion(version, frozen.plan.Spec, today)
+	origin, err := publish.OriginOfVersion(version, frozen.Spec, today)
 	if err != nil {
 		return nil, err
 	}
@@ -185,6 +180,20 @@ func savedEdition(version results.Version, path string, options Options) (*publi
 		return nil, err
 	}
 	return publisher.Render(saved)
+}
+
+// planOfVersion returns the plan of a version's own spec, in which the names to publish are looked up.
+func planOfVersion(version results.Version, kinds []*stages.Kind) (*plan.Plan, error) {
+	var mistakes diag.List
+	s, err := spec.Load(version.Path(results.SpecFile), nil, kinds, &mistakes)
+	if err != nil {
+		return nil, err
+	}
+	places := plan.Options{MayLackData: true}
+	relocatePaths(s.Files[0], &places)
+	// The spec has run. What this xp finds wrong with it matters only if it concerns what is published.
+	p, _ := plan.New(s, places, &mistakes)
+	return p, nil
 }
 
 // specOf loads the spec that says what to publish of a version.

@@ -123,7 +123,7 @@ func publishVersion(paths []string, flags publishFlags) (*runner.Publication, er
 	if len(paths) > 0 {
 		specPath = paths[0]
 	}
-	return runner.PublishVersion(version, specPath, flags.options, flags.force)
+	return runner.PublishVersion(version, specPath, flags.options.Stages, flags.force)
 }
 
 func (a *app) printPublishedRun(o *runner.Outcome) {

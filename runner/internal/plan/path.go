@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -30,7 +31,9 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 		excluded: from.excluded,
 	}
 	found, err := r.plan.find(key)
-	if err != nil {
+	if err != nil && r.plan.options.MayLackData && !syntax.Keep {
+		found = stages.Path{Written: key.written, Name: key.name, Location: key.location}
+	} else if err != nil {
 		return nil, node.Wrap(err)
 	}
 	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep, listing: key}

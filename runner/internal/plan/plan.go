@@ -23,6 +23,8 @@ type Options struct {
 	// by stage and path as written, and Home is where the others start.
 	Moved map[[2]string]string
 	Home  string
+	// MayLackData is for a plan that will not run. Data that cannot be found is then no mistake.
+	MayLackData bool
 }
 
 // Plan is a spec that has passed every check.

@@ -20,7 +20,7 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/spec"
-	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Publisher is what one spec publishes.
@@ -173,10 +173,10 @@ func Notes(all ...*Publisher) []string {
 	}
 	for _, p := range all {
 		for _, m := range p.others {
-			hint := stages.Suggest(m.owner, names)
-			if !slices.Contains(names, m.owner) && strings.HasPrefix(hint, "did you mean") {
-				const note = "%v: no spec of these is called %s, so its markers stay as they are; %s"
-				add(fmt.Sprintf(note, m.Place, m.owner, hint))
+			meant := driver.Closest(m.owner, names)
+			if meant != "" && !slices.Contains(names, m.owner) {
+				const note = "%v: no spec of these is called %s, so its markers stay as they are; did you mean %q?"
+				add(fmt.Sprintf(note, m.Place, m.owner, meant))
 			}
 		}
 	}

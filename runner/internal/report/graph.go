@@ -1,11 +1,11 @@
 package report
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 )
@@ -35,11 +35,12 @@ type node struct {
 
 	row, lastReader int
 
-	counted             map[uint64]struct{} // the starts of its runs' keys
-	seconds             float64
-	ran, cached, failed int
-	leftOut             int // points
-	reason              string
+	counted                       map[digest.Short]struct{} // its runs
+	seconds                       float64
+	ran, cached, accepted, failed int
+	readsMethods                  []string // how its commands' reads were found
+	leftOut                       int      // points
+	reason                        string
 }
 
 // stageTimes counts the runs of each stage.
@@ -65,7 +66,7 @@ func (t *stageTimes) place(name string, written map[string]results.Stage) {
 	if t.byName[name] != nil {
 		return
 	}
-	n := &node{Stage: written[name], counted: map[uint64]struct{}{}}
+	n := &node{Stage: written[name], counted: map[digest.Short]struct{}{}}
 	t.byName[name] = n
 	for _, needed := range n.Needs {
 		t.place(needed, written)
@@ -97,20 +98,46 @@ func (t *stageTimes) add(point *results.Point) {
 }
 
 func (n *node) addRun(run *results.Run) {
-	key := binary.LittleEndian.Uint64(run.Key[:])
+	key := run.Key.Short()
 	if _, counted := n.counted[key]; counted {
 		return
 	}
 	n.counted[key] = struct{}{}
 	n.seconds += run.Seconds
+	if run.Reads != nil && !slices.Contains(n.readsMethods, run.Reads.Method) {
+		n.readsMethods = append(n.readsMethods, run.Reads.Method)
+	}
 	switch {
 	case run.Error != "":
 		n.failed++
+	case run.Accepted != nil:
+		n.accepted++
 	case run.Cached:
 		n.cached++
 	default:
 		n.ran++
 	}
+}
+
+// readsFact names the stages whose reads were found in one way.
+type readsFact struct {
+	Method string // observed or inferred
+	Stages []string
+}
+
+func (t *stageTimes) readsFacts() []readsFact {
+	var list []readsFact
+	for _, n := range t.nodes {
+		for _, method := range n.readsMethods {
+			i := slices.IndexFunc(list, func(f readsFact) bool { return f.Method == method })
+			if i < 0 {
+				i = len(list)
+				list = append(list, readsFact{Method: method})
+			}
+			list[i].Stages = append(list[i].Stages, n.Name)
+		}
+	}
+	return list
 }
 
 func (t *stageTimes) layOut(points int) graph {
@@ -137,7 +164,12 @@ func (t *stageTimes) layOut(points int) graph {
 		}
 		n.describe(longest, points)
 	}
-	return graph{Nodes: t.nodes, Edges: edges.String(), Width: laneWidth * len(busyUntil), Height: rowHeight * len(t.nodes)}
+	return graph{
+		Nodes:  t.nodes,
+		Edges:  edges.String(),
+		Width:  laneWidth * len(busyUntil),
+		Height: rowHeight * len(t.nodes),
+	}
 }
 
 func (n *node) describe(longest float64, points int) {
@@ -154,6 +186,7 @@ func (n *node) describe(longest float64, points int) {
 	}
 	tell(n.ran, "ran")
 	tell(n.cached, "cached")
+	tell(n.accepted, "accepted")
 	tell(n.failed, "failed")
 	switch {
 	case n.leftOut == 0:

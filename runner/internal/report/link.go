@@ -18,7 +18,7 @@ type pointLink struct {
 
 // linkTo returns nil for the summary, and where there is no sweep.
 func linkTo(point *results.Point, swept []string) *pointLink {
-	if point.Index < 0 || len(swept) == 0 {
+	if point.Index == results.InSummary || len(swept) == 0 {
 		return nil
 	}
 	var pairs []string

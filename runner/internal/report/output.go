@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"html/template"
 	"net/url"
 	"path"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
 )
 
@@ -37,6 +39,7 @@ type embedder struct {
 
 type bodyKey struct {
 	value   digest.Hash
+	seenAs  string // the same bytes may be a table in one place, and text in another
 	ofPoint bool
 }
 
@@ -85,6 +88,13 @@ func (s saved) isLog() bool    { return s.files[0].Output == "" }
 func (s saved) isFigure() bool { return s.Type == stages.FigureType.Name }
 func (s saved) isTable() bool  { return s.Type == stages.TableType.Name }
 
+func (s saved) size() (bytes int64) {
+	for _, file := range s.files {
+		bytes += file.Size
+	}
+	return bytes
+}
+
 // savedBy groups a step's files by output.
 func savedBy(step *results.Step) []saved {
 	var all []saved
@@ -94,21 +104,14 @@ func savedBy(step *results.Step) []saved {
 		for count < len(rest) && rest[count].Output == name {
 			count++
 		}
-		all = append(all, saved{step: step, files: rest[:count], Output: outputOf(step.Run, name)})
+		s := saved{step: step, files: rest[:count]}
+		if record := step.Output(name); record != nil {
+			s.Output = *record
+		}
+		all = append(all, s)
 		rest = rest[count:]
 	}
 	return all
-}
-
-func outputOf(run *results.Run, name string) results.Output {
-	if run != nil {
-		for _, o := range run.Outputs {
-			if o.Name == name {
-				return o
-			}
-		}
-	}
-	return results.Output{Name: name}
 }
 
 // outputs shows the steps' files: the figures, then the tables, then the rest.
@@ -168,11 +171,11 @@ func (e *embedder) body(s saved, where placement) template.HTML {
 	if !s.isFigure() && !s.isTable() && !s.isText() {
 		return ""
 	}
-	key := bodyKey{value: s.Hash, ofPoint: where.ofPoint}
+	key := bodyKey{value: s.Hash, seenAs: s.Type, ofPoint: where.ofPoint}
 	if body, embedded := e.bodies[key]; embedded {
 		return body
 	}
-	if !where.room.spent() {
+	if !where.room.spent() && s.size() <= maxLoadedBytes {
 		body := e.embed(s, where.ofPoint)
 		if where.room.take(max(len(body), leastCost)) {
 			e.bodies[key] = body
@@ -188,6 +191,9 @@ func (e *embedder) body(s saved, where placement) template.HTML {
 	return ""
 }
 
+// maxLoadedBytes bounds the files that are read in order to show their start.
+const maxLoadedBytes = 32 << 20
+
 // leastCost is what loading anything takes from a budget, so that budgets also bound the time.
 const leastCost = 400
 
@@ -197,7 +203,10 @@ func (e *embedder) embed(s saved, ofPoint bool) template.HTML {
 	}
 	value, err := e.Value(s.step, s.Name)
 	if err != nil {
-		e.err = cmp.Or(e.err, err)
+		// A program's file may be malformed, which is no reason to lose the version.
+		if errors.Is(err, store.ErrDamaged) {
+			e.err = cmp.Or(e.err, err)
+		}
 		return e.render("unreadable", err.Error())
 	}
 	switch v := value.(type) {

@@ -152,7 +152,7 @@ func (l *list) add(point *results.Point) {
 			listed.Cells = append(listed.Cells, c.cellAt(point))
 		}
 	}
-	where := placement{folder: "points/" + point.Label + "/", room: l.pointsRoom, ofPoint: true}
+	where := placement{folder: l.embedder.Manifest.Folder(point) + "/", room: l.pointsRoom, ofPoint: true}
 	if featured && !l.featuredRoom.spent() {
 		where.room = l.featuredRoom
 	}
@@ -171,7 +171,8 @@ func (l *list) add(point *results.Point) {
 func (l *list) ownSteps(point *results.Point) []results.Step {
 	var own []results.Step
 	for _, step := range point.Steps {
-		if !slices.ContainsFunc(l.found.sharedSteps, func(shared results.Step) bool { return shared.Stage == step.Stage }) {
+		isThis := func(shared results.Step) bool { return shared.Stage == step.Stage }
+		if !slices.ContainsFunc(l.found.sharedSteps, isThis) {
 			own = append(own, step)
 		}
 	}

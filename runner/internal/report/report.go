@@ -67,6 +67,7 @@ type page struct {
 	Params        []fact
 	Graph         graph
 	Read          capped[results.Path]
+	ReadsFound    []readsFact
 	SpecText      string
 
 	Style      template.CSS
@@ -111,10 +112,11 @@ func (s Source) Write(w io.Writer) error {
 		Failed:       found.statuses[results.Failed],
 		Unmet:        found.statuses[results.Unmet],
 		Causes:       found.causes.described(found.swept()),
-		Notes:        first(m.Notes(), maxListed),
+		Notes:        first(found.notes, maxListed),
 		Expectations: found.tallies.all,
 		Params:       found.paramFacts(),
 		Graph:        found.stages.layOut(m.PointCount),
+		ReadsFound:   found.stages.readsFacts(),
 		Read:         first(m.Paths, maxListed),
 		SpecText:     spec.String(),
 		Style:        template.CSS(joined("page.css", "print.css")),

@@ -13,6 +13,7 @@ type survey struct {
 	header     *results.Header
 	firstPoint *results.Point
 	statuses   map[results.Status]int
+	notes      []string
 
 	params, metrics columns
 	rankings        map[string]*ranking // by metric
@@ -38,14 +39,15 @@ func newSurvey(source Source) *survey {
 		causes:   newCauses(),
 		stages:   newStageTimes(header.Stages),
 	}
-	for point := range source.Manifest.Points() {
-		s.addPoint(point)
-	}
+	overview := source.Manifest.Overview(func(point *results.Point) {
+		if point.Index != results.InSummary {
+			s.addPoint(point)
+		}
+		s.addOutcome(point)
+	})
+	s.notes = overview.Notes
 	if header.PointCount == 1 {
 		s.sharedSteps = nil
-	}
-	if summary := source.Manifest.Summary; summary != nil {
-		s.addOutcome(summary)
 	}
 	return s
 }
@@ -55,13 +57,13 @@ func (s *survey) addPoint(point *results.Point) {
 		s.firstPoint = point
 		s.sharedSteps = slices.Clone(point.Steps)
 	}
-	s.sharedSteps = slices.DeleteFunc(s.sharedSteps, func(step results.Step) bool { return !hasSameStep(point, step) })
+	differs := func(step results.Step) bool { return !hasSameStep(point, step) }
+	s.sharedSteps = slices.DeleteFunc(s.sharedSteps, differs)
 	s.statuses[point.Status]++
 	s.params.add(point.Params)
 	s.metrics.add(point.Metrics)
 	s.rank(point)
 	s.settings.add(point)
-	s.addOutcome(point)
 }
 
 // addOutcome takes in what both a point and the summary have.

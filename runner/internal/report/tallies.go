@@ -32,7 +32,7 @@ func (ts *tallies) add(point *results.Point, swept []string) {
 		ts.byKey = map[tallyKey]*tally{}
 	}
 	for position, expectation := range point.Expectations {
-		key := tallyKey{text: expectation.Text, position: position, inSummary: point.Index < 0}
+		key := tallyKey{text: expectation.Text, position: position, inSummary: point.Index == results.InSummary}
 		t := ts.byKey[key]
 		if t == nil {
 			t = &tally{Expectation: expectation, counts: map[results.Verdict]int{}}

@@ -31,8 +31,12 @@ func (e *embedder) textBody(s saved) template.HTML {
 // logBody embeds the end of a log, so that a report that is sent alone still has it.
 func (e *embedder) logBody(s saved) template.HTML {
 	failed := s.step.Run != nil && s.step.Run.Error != "" // then it is shown with the error
-	if failed || e.logRoom.spent() {
+	if failed {
 		return ""
+	}
+	key := bodyKey{value: s.files[0].Hash}
+	if body, embedded := e.bodies[key]; embedded || e.logRoom.spent() {
+		return body
 	}
 	text, whole := e.readEnd(s.files[0].Path)
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
@@ -44,7 +48,8 @@ func (e *embedder) logBody(s saved) template.HTML {
 	if !e.logRoom.take(max(len(end), leastCost)) {
 		return ""
 	}
-	return e.render("text", end)
+	e.bodies[key] = e.render("text", end)
+	return e.bodies[key]
 }
 
 // readEnd returns the end of one of the version's files, and whether that is all of it. A file that cannot be read,

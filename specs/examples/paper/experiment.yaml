@@ -109,4 +109,4 @@ publish:
     at: {sigma: 2, images: 100, seed: 1}
   generated/numbers.tex:
     from: [findings, params]
-    format: "%.1f"
+    format: {gain: "%.1f", gain_ci95: "%.1f"}
