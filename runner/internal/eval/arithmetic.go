@@ -84,7 +84,10 @@ func multiply(a, b any) (any, error) {
 	return exactly(new(big.Int).Mul(bigOf(x), bigOf(y)))
 }
 
-func isZero(value any) bool { return value == 0 || value == 0.0 }
+func isZero(value any) bool {
+	x, isNumber := stages.Number(value)
+	return isNumber && x == 0
+}
 
 func divide(a, b any) (any, error) {
 	if a != nil && isZero(b) {

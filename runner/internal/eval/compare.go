@@ -1,11 +1,13 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/expr-lang/expr/vm/runtime"
 
@@ -56,13 +58,29 @@ func bothNumbers(a, b any) bool {
 	return isNumber && both
 }
 
+// comparison makes an operator. Where both operands may be large, it is given the evaluation after them.
+func comparison(compare func(a, b any) (bool, error)) function {
+	return func(arguments ...any) (any, error) {
+		a, b := arguments[0], arguments[1]
+		if _, isNumber := stages.Number(a); !isNumber && len(arguments) > 2 {
+			if _, err := walked(arguments[2], a, 1); err != nil {
+				return nil, err
+			}
+		}
+		return compare(a, b)
+	}
+}
+
 // ordering makes one of <, <=, > and >=. holds is given the sign of the first operand minus the second.
 func ordering(operator string, holds func(order int) bool) function {
-	return two(func(a, b any) (any, error) {
+	return comparison(func(a, b any) (bool, error) {
+		if x, y, both := twoInts(a, b); both {
+			return holds(cmp.Compare(x, y)), nil
+		}
 		_, isText := a.(string)
 		_, alsoText := b.(string)
 		if !bothNumbers(a, b) && !(isText && alsoText) {
-			return nil, mismatch(operator, a, b)
+			return false, mismatch(operator, a, b)
 		}
 		return !isNaN(a) && !isNaN(b) && holds(stages.CompareCells(a, b)), nil
 	})
@@ -70,6 +88,9 @@ func ordering(operator string, holds func(order int) bool) function {
 
 // equal compares numbers by value, lists item by item, and maps whatever their order.
 func equal(a, b any) bool {
+	if x, y, both := twoInts(a, b); both {
+		return x == y
+	}
 	if bothNumbers(a, b) {
 		return !isNaN(a) && stages.CompareCells(a, b) == 0
 	}
@@ -79,15 +100,7 @@ func equal(a, b any) bool {
 	}
 	if first, isList := asList(a); isList {
 		second, both := asList(b)
-		if !both || len(first) != len(second) {
-			return false
-		}
-		for i := range first {
-			if !equal(first[i], second[i]) {
-				return false
-			}
-		}
-		return true
+		return both && slices.EqualFunc(first, second, equal)
 	}
 	first, isMap := AsMap(a)
 	second, both := AsMap(b)

@@ -64,6 +64,10 @@ func Single(value any) bool {
 
 // Data copies any value into data, within the limits.
 func Data(value any) (any, error) {
+	switch value.(type) {
+	case nil, int, float64, bool:
+		return value, nil
+	}
 	if _, err := Items(value); err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func Parse(text string) (*Expression, error) {
 func compile(text string, strict bool) (program *vm.Program, refs []Ref, err error) {
 	tree, err := parse(text, func(ref Ref) ast.Node {
 		refs = append(refs, ref)
-		return call("$name", state(), &ast.StringNode{Value: ref.Name}, &ast.StringNode{Value: ref.Member})
+		return call("$name", state(), &ast.ConstantNode{Value: &ref})
 	})
 	if err != nil {
 		return nil, nil, err

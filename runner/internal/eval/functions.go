@@ -80,8 +80,8 @@ var functions = map[string]function{
 	"$<=": ordering("<=", func(order int) bool { return order <= 0 }),
 	"$>":  ordering(">", func(order int) bool { return order > 0 }),
 	"$>=": ordering(">=", func(order int) bool { return order >= 0 }),
-	"$==": two(func(a, b any) (any, error) { return equal(a, b), nil }),
-	"$!=": two(func(a, b any) (any, error) { return !equal(a, b), nil }),
+	"$==": comparison(func(a, b any) (bool, error) { return equal(a, b), nil }),
+	"$!=": comparison(func(a, b any) (bool, error) { return !equal(a, b), nil }),
 	"$in": isIn,
 
 	// These replace other syntax, or prepare an argument.
@@ -189,8 +189,10 @@ func plus(arguments ...any) (any, error) {
 	return first + second, nil
 }
 
+// lookUp is given the evaluation and a *Ref.
 func lookUp(arguments ...any) (any, error) {
-	return arguments[0].(*evaluation).scope(arguments[1].(string), arguments[2].(string))
+	ref := arguments[1].(*Ref)
+	return arguments[0].(*evaluation).scope(ref.Name, ref.Member)
 }
 
 func present(value any) (any, error) {

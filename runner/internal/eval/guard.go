@@ -68,8 +68,9 @@ func guard(node ast.Node) ast.Node {
 		}
 		return counted("$listed", replacing(n, call("$makeMap", keysAndValues...)), 1)
 	case *ast.PredicateNode:
-		// Guarding has about doubled the terms.
-		n.Node = counted("$step", n.Node, 4+countTerms(n.Node)/2)
+		const stepsPerTurn = 8
+		terms := countTerms(n.Node) / 2 // guarding has about doubled them
+		n.Node = counted("$step", n.Node, stepsPerTurn+terms)
 	}
 	return node
 }
@@ -81,17 +82,14 @@ func guardOperator(n *ast.BinaryNode) ast.Node {
 	case "..":
 		list := call("$..", through("$integer", n.Left), through("$integer", n.Right))
 		return counted("$listed", replacing(n, list), 1)
-	case "==", "!=":
-		if !isLiteral(n.Left) && !isLiteral(n.Right) {
-			n.Left = counted("$walked", n.Left, 1)
-			n.Right = counted("$scanned", n.Right, 1)
-		}
 	case "in":
 		return call("$in", state(), n.Left, n.Right)
-	case "<", "<=", ">", ">=", "contains", "startsWith", "endsWith":
-		if !isLiteral(n.Right) || n.Operator == "contains" {
-			n.Left = counted("$scanned", n.Left, 1)
+	case "==", "!=", "<", "<=", ">", ">=":
+		if !isLiteral(n.Left) && !isLiteral(n.Right) {
+			return call("$"+n.Operator, n.Left, n.Right, state())
 		}
+	case "contains", "startsWith", "endsWith":
+		n.Left = counted("$scanned", n.Left, 1)
 	case "matches":
 		pattern, isConstant := n.Right.(*ast.StringNode)
 		if !isConstant {
@@ -139,7 +137,7 @@ var (
 	lookers = []string{"len", "get", "type", "first", "last"}
 	// walkers visit every item of nested lists and maps, at about this many steps each.
 	walkers = map[string]int{
-		"min": 2, "max": 2, "sum": 2, "mean": 2, "sd": 2, "flatten": 2,
+		"min": 4, "max": 4, "sum": 4, "mean": 4, "sd": 4, "flatten": 4,
 		"string": 5, "toJSON": 5, "uniq": 10, "median": sortWeight, "sort": sortWeight,
 	}
 	// integerArguments has the positions of the arguments that must be whole numbers.

@@ -6,7 +6,7 @@ import (
 )
 
 // The limits of one evaluation. Steps are counted, and not seconds, so that a spec that passes on one machine
-// passes on a slower or a busier one. A step is one term of the expression, or one item that a function looks at.
+// passes on a slower or a busier one. A step is about one term of the expression, or one item of a list.
 const (
 	maxSteps = 100_000_000
 	maxBuilt = 4_000_000 // items or characters

@@ -41,6 +41,7 @@ func statistic(of func(sample []any) (any, error)) function {
 }
 
 func appendNumbers(sample, items []any) ([]any, error) {
+	sample = slices.Grow(sample, len(items))
 	for _, item := range items {
 		switch item.(type) {
 		case nil:
