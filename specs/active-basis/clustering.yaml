@@ -9,6 +9,8 @@ description: >
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, in place of the dataset; subfolders are their labels
+  own: ${folder != ""}
   seed: 1
   method: kmeans
   mode: '${method == "em" ? "likelihood" : "correlation"}'
@@ -19,7 +21,11 @@ params:
 stages:
   digits:
     use: dataset
-    name: ${dataset}
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? 60 : nil}'
+    width: '${own ? 60 : nil}'
+    fit: '${own ? "crop" : nil}'
   sample:
     use: select
     images: digits

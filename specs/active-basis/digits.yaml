@@ -9,12 +9,18 @@ description: >
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, in place of the dataset; subfolders are their labels
+  own: ${folder != ""}
   skip: 0 # 200, 400, 600 and 800 give 20, 20, 20 and 21 templates
 
 stages:
   digits:
     use: dataset
-    name: ${dataset}
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? 60 : nil}'
+    width: '${own ? 60 : nil}'
+    fit: '${own ? "crop" : nil}'
   sample:
     use: select
     images: digits
@@ -45,6 +51,7 @@ stages:
     use: sketches
     templates: trimmed
     images: enlarged
+    rows: 200
     caption: The representative templates, and each beside its five neighbours and the sketch that it deforms into to fit them.
   all:
     use: sketches
@@ -60,7 +67,7 @@ metrics:
   best_total: trimmed.chosen[0].total
 
 expect: # from an independent implementation, since the authors' images are not known
-  - if: dataset == "mnist" && skip == 0
+  - if: not own && dataset == "mnist" && skip == 0
     that:
       - templates == 19
       - near(purity, 92 / 95, 1e-9)

@@ -3,37 +3,38 @@ name: active-basis-variants
 title: The authors' variants of local learning, on stand-in images
 description: >
   The settings of each variant of Experiment 9 of Wu, Si, Gong and Zhu. Their photographs of animal heads, horses and
-  cups are not available, so Fashion-MNIST stands in for them, and the numbers of templates here do not reproduce
-  theirs. To use your own images, add --set folder=PATH; to run one variant, --set variant=horses.
+  cups are not available, so Fashion-MNIST stands in for them, and the numbers of templates here say nothing about
+  theirs. To use your own images, add --set folder=PATH; to run one variant, --set variant=horses. The two variants that pool
+  their background from natural images run only with --set background=PATH, a folder of photographs.
 
 params:
   folder: "" # your images, all of which are used; subfolders are their labels
-  background: "" # a folder of photographs for the pooled variants; without it they pool the images themselves
+  background: "" # a folder of photographs for the pooled variants, which are left out without it
   variant: 9.1-plain
 
   # Variant 9.1. Where the authors do not give a setting, another variant keeps this one's.
   usual: {
     images: 123, classes: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], height: 100, width: 100, fit: stretch,
     mode: likelihood, scale: 0.7, window: 0, elements: 40, shift: 2, neighbors: 5, self_weight: 0, pooled: false,
-    method: trim, kmeans: false, published: not given }
+    method: trim, kmeans: false }
 
-  # How each differs. `images` and `classes` choose the stand-ins; `published` is the authors' number of templates.
+  # How each differs. `images` and `classes` choose the stand-ins.
   variants:
-    9.1-plain: {published: 15}
+    9.1-plain: {}
     9.1-pooled: {pooled: true}
     9.1-local: {height: 150, width: 150, scale: 1, window: 20, shift: 3}
     9.1-self: {height: 150, width: 150, scale: 1, window: 20, shift: 3, self_weight: '${1/3}'}
     # Three kinds of object, 120 pixels long, on a common centre line.
-    9.2-plain: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 60, published: 3}
+    9.2-plain: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 60}
     9.2-pooled: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 60, pooled: true}
-    9.2-local: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 45, window: 20, published: 3}
-    9.4-digits: {images: 200, height: 60, width: 60, mode: correlation, elements: 15, published: 21} # on MNIST in digits.yaml
-    horses: {classes: [5, 7, 9], images: 912, height: 84, width: 105, neighbors: 20, method: sequential, published: 20}
+    9.2-local: {classes: [1, 7, 8], images: 60, height: 120, width: 120, fit: pad, elements: 45, window: 20}
+    9.4-digits: {images: 200, height: 60, width: 60, mode: correlation, elements: 15} # on MNIST in digits.yaml
+    horses: {classes: [5, 7, 9], images: 912, height: 84, width: 105, neighbors: 20, method: sequential}
     horses-local: {classes: [5, 7, 9], images: 912, height: 84, width: 105, neighbors: 20, method: sequential, window: 20}
-    example-5: {classes: [0, 3], published: 5}
-    example-6: {classes: [8], window: 20, neighbors: 10, published: 4}
-    example-7: {classes: [2, 4], window: 20, neighbors: 10, published: 5}
-    early-9.1: {mode: correlation, self_weight: '${1/3}', kmeans: true, published: 16}
+    example-5: {classes: [0, 3]}
+    example-6: {classes: [8], window: 20, neighbors: 10}
+    example-7: {classes: [2, 4], window: 20, neighbors: 10}
+    early-9.1: {mode: correlation, self_weight: '${1/3}', kmeans: true}
     early-9.1-likelihood: {self_weight: '${1/3}', kmeans: true}
     early-example-2: {images: 200, height: 60, width: 60, mode: correlation, elements: 15, kmeans: true}
 
@@ -60,7 +61,7 @@ stages:
     width: ${row.width}
   photographs:
     use: dataset
-    if: background != "" && row.pooled
+    if: row.pooled
     path: ${background}
     height: 600
     width: 800
@@ -75,7 +76,7 @@ stages:
     shift: ${row.shift}
     neighbors: ${neighbors}
     self_weight: ${row.self_weight}
-    background: '${!row.pooled ? nil : background == "" ? "resized" : "photographs"}'
+    background: '${row.pooled ? "photographs" : nil}'
   selection:
     use: representatives
     templates: local
@@ -85,9 +86,9 @@ stages:
     use: sketches
     templates: selection
     images: resized
-    rows: 10
+    rows: 100
     neighbors: 5
-    caption: The chosen templates, and the first ten beside their best neighbours and deformed sketches.
+    caption: The chosen templates, and each beside its best neighbours and deformed sketches.
   clustered:
     use: cluster-templates
     if: row.kmeans
@@ -97,9 +98,9 @@ stages:
     use: sketches
     templates: clustered
     images: resized
-    rows: 10
+    rows: 100
     neighbors: 5
-    caption: The templates after k-means, and the first ten clusters' best members.
+    caption: The templates after k-means, and each cluster's best members.
   ranking:
     use: sketches
     if: variant == "early-example-2"
@@ -111,7 +112,6 @@ stages:
 metrics:
   images: resized.count
   templates: selection.count
-  published: string(row.published)
   purity: selection.purity
   clusters: clustered.count
   cluster_purity: clustered.purity
@@ -121,10 +121,11 @@ sweep:
     variant: [
       9.1-plain, 9.1-pooled, 9.1-local, 9.1-self, 9.2-plain, 9.2-pooled, 9.2-local, 9.4-digits, horses, horses-local,
       example-5, example-6, example-7, early-9.1, early-9.1-likelihood, early-example-2]
+  exclude: row.pooled && background == ""
 
 summary:
   overview:
     use: rows
     table: sweep
-    columns: [variant, images, templates, published, purity, clusters, cluster_purity]
-    caption: Templates found on these images, beside the number that the authors found on their own.
+    columns: [variant, images, templates, purity, clusters, cluster_purity]
+    caption: The templates that each variant's settings find on these images.

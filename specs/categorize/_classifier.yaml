@@ -3,6 +3,9 @@ xp: 1
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, with a subfolder for each label; every fifth is held out
+  own: ${folder != ""}
+  image_size: 28 # your pictures are scaled and cropped to squares of this side
   images: 100                    # how many of the training images the prototypes come from
   size: 7
   threshold: 0.65
@@ -17,12 +20,16 @@ params:
 stages:
   digits:
     use: dataset
-    name: ${dataset}
-    split: train
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? image_size : nil}'
+    width: '${own ? image_size : nil}'
+    fit: '${own ? "crop" : nil}'
   sources:
     use: select
     images: train
     take: ${images}
+    seed: '${own ? 1 : nil}'     # a folder is in the order of its labels
   windows:
     use: ngrams
     images: sources

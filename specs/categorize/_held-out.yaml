@@ -20,8 +20,10 @@ stages:
   train:
     use: select
     images: ${preparation}
-    take: ${train_images}
+    where: '!own || (index + seed) % 5 != 0'
+    take: '${own ? nil : train_images}'
   test:
     use: select
     images: ${preparation}
-    skip: ${train_images}
+    where: '!own || (index + seed) % 5 == 0'
+    skip: '${own ? 0 : train_images}'

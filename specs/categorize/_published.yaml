@@ -3,16 +3,23 @@ xp: 1
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, in place of the dataset; they are not inverted
+  own: ${folder != ""}
+  image_size: 64 # your pictures are scaled and cropped to squares of this side
   images: 100
   size: 10
   threshold: 0.5
-  as_published: ${dataset == "mnist" && images == 100 && size == 10}
+  dark_on_white: '${own ? "ordered" : "dark"}'
+  as_published: ${!own && dataset == "mnist" && images == 100 && size == 10}
 
 stages:
   digits:
     use: dataset
-    name: ${dataset}
-    split: train
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? image_size : nil}'
+    width: '${own ? image_size : nil}'
+    fit: '${own ? "crop" : nil}'
   first:
     use: select
     images: digits
@@ -26,7 +33,7 @@ stages:
     images: ordered
   windows:
     use: ngrams
-    images: dark
+    images: ${dark_on_white}
     height: ${size}
     width: ${size}
     skip_last: true

@@ -3,6 +3,7 @@ extends: _held-out.yaml
 
 params:
   sigma: 1.5
+  phi_images: 100                # how many training images the prototypes of phi come from
 
 branches:                        # each runs only where `preparation` needs it
   preparation: [phi, phi_learned, fine_phi, fine_learned, blur]
@@ -11,7 +12,9 @@ stages:
   phi_sources:
     use: select
     images: plain
-    take: 100
+    where: '!own || (index + seed) % 5 != 0'
+    take: ${phi_images}
+    seed: '${own ? 1 : nil}'
   phi_windows:
     use: ngrams
     images: phi_sources
@@ -25,6 +28,7 @@ stages:
     use: phi
     images: plain
     prototypes: phi_learned.prototypes
+    check_background: ${!own}
   fine_windows:
     use: ngrams
     images: phi_sources
@@ -38,6 +42,7 @@ stages:
     use: phi
     images: plain
     prototypes: fine_learned.prototypes
+    check_background: ${!own}
   blur:
     use: blur
     images: plain

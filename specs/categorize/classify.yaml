@@ -4,7 +4,7 @@ title: Classifying all of MNIST by prototypes
 description: >
   Can digits be classified by their prototypes? About 200 prototypes of 6×6 pixels come from 100 images. Each of the
   60,000 training and 10,000 test images is described by the prototypes that match its windows in 3×3 regions, and a linear
-  classifier is fitted to that. The author's best was 94.6%.
+  classifier is fitted to that. The author's best was 94.6% (write-up.semantic-db.org/211-full-mnist-results.html).
 
 # These were chosen on training images alone: see ingredients.yaml, and run this with `--set held_out=10000`.
 # The images stay light on dark, which spends the prototypes on strokes and skips the background.
@@ -17,22 +17,28 @@ params:
   refits: 24
   held_out: 0                    # above 0, so many of the last training images stand in for the test set
   as_chosen: >-
-    ${dataset == "mnist" && images == 100 && size == 6 && threshold == 0.55 && grid == 3 && soft && few == 4 && blend
+    ${!own && dataset == "mnist" && images == 100 && size == 6 && threshold == 0.55 && grid == 3 && soft && few == 4 && blend
     && method == "ridge" && penalty == 0.1 && refits == 24 && held_out == 0}
 
 stages:
   train:
     use: select
     images: digits
-    take: ${60000 - held_out}
+    where: '${own ? "index % 5 != 0" : nil}'
+    take: '${own ? nil : 60000 - held_out}'
   test_digits:
     use: dataset
-    name: ${dataset}
-    split: '${held_out > 0 ? "train" : "test"}'
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? image_size : nil}'
+    width: '${own ? image_size : nil}'
+    fit: '${own ? "crop" : nil}'
+    split: '${own ? nil : held_out > 0 ? "train" : "test"}'
   test:
     use: select
     images: test_digits
-    skip: '${held_out > 0 ? 60000 - held_out : 0}'
+    where: '${own ? "index % 5 == 0" : nil}'
+    skip: '${!own && held_out > 0 ? 60000 - held_out : 0}'
   classified:
     images: test
     caption: The images that were classified wrongly.

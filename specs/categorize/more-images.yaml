@@ -1,9 +1,48 @@
-extends: _held-out.yaml
+extends: _transformed.yaml
 name: categorize-more-images
-title: Do more training images give better prototypes?
+title: Do more training images give a better phi-transform?
 description: >
-  The prototypes come from 10, 100 or 1,000 images, while the classifier always learns from the same 2,000 and is scored on
-  2,000 others.
+  The prototypes of the published transform, 10×10 windows at a threshold of 0.5, come from 10, 100 or 1,000 images. The same
+  4,000 images are transformed with each set. Half of them are then classified by a vote of the five most similar in the other half.
+
+params:
+  images: 100
+  phi_images: ${images}
+  preparation: phi
+  method: similar
+
+branches: null
+
+stages:
+  light:                         # so that similarity weighs the strokes, and not the paper
+    use: invert
+    images: ${preparation}
+  train:
+    images: light
+  test:
+    images: light
+  classified:
+    train: train
+    test: test
+  transformed:
+    use: sheet
+    if: seed == 1
+    title: Prototypes from ${images} images
+    rows: {prototypes: phi_learned.prototypes, transformed: phi}
+    take: 25
+    caption: The first prototypes, and the first images as they redraw them.
+  sources: null
+  windows: null
+  learned: null
+  train_features: null
+  test_features: null
+  fine_windows: null
+  fine_learned: null
+  fine_phi: null
+  blur: null
+
+metrics:
+  categories: phi_learned.count
 
 sweep:
   grid:
@@ -23,7 +62,7 @@ summary:
     y: accuracy
     log_x: true
     x_title: images that the prototypes come from
-    caption: Held-out accuracy; the mean and standard deviation of three samples.
+    caption: Held-out accuracy after the phi-transform; the mean and standard deviation of three samples.
 
 findings:
   accuracy_10: find(by_images.table, .images == 10)?.accuracy_mean

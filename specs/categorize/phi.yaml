@@ -6,43 +6,50 @@ description: >
   overlapping copies are added up. A Gaussian blur and edge enhancement stand beside it for comparison.
 
 params:
+  threshold: '${own ? 0.85 : 0.5}'
+  originals: '${own ? "unseen" : "inverted"}'
   sigma: 1.5
   gain: 3
   expected_row: [252, 250, 249, 248, 247, 246, 244, 240, 235, 225, 221, 215, 207, 200,
                   185, 148, 79, 17, 30, 99, 175, 220, 238, 246, 251, 253, 253, 255]
 
 stages:
-  test_digits:
+  test_digits:                   # with a folder, the same pictures again
     use: dataset
-    name: ${dataset}
-    split: test
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? image_size : nil}'
+    width: '${own ? image_size : nil}'
+    fit: '${own ? "crop" : nil}'
+    split: '${own ? nil : "test"}'
   unseen:
     use: select
     images: test_digits
     take: 100
-  originals:
+  inverted:
     use: invert
     images: unseen
   transformed:
     use: phi
-    images: originals
+    images: ${originals}
     prototypes: learned.prototypes
     skip_last: true
+    check_background: ${!own}
     save: true
   blurred:
     use: blur
-    images: originals
+    images: ${originals}
     sigma: ${sigma}
   enhanced:
     use: edges
-    images: originals
+    images: ${originals}
     sigma: ${sigma}
     gain: ${gain}
   before:
     use: sheet
-    images: originals
+    images: ${originals}
     columns: 10
-    caption: The first 100 test images.
+    caption: The first 100 images to transform.
   after:
     use: sheet
     images: transformed
@@ -51,7 +58,7 @@ stages:
   comparison:
     use: sheet
     rows:
-      original: originals
+      original: ${originals}
       phi: transformed
       blur: blurred
       edges: enhanced
@@ -60,7 +67,7 @@ stages:
 
 metrics:
   # How far row 15 of the first image is from its known values, in grey levels.
-  row_error: 'max(map(1..28, abs(transformed.images.pixel(0, 15, #) - expected_row[# - 1])))'
+  row_error: 'own ? nil : max(map(1..28, abs(transformed.images.pixel(0, 15, #) - expected_row[# - 1])))'
 
 expect:
   - if: as_published && threshold == 0.5

@@ -9,7 +9,7 @@ description: >
 stages:
   sources:
     use: sheet
-    images: dark
+    images: ${dark_on_white}
     columns: 10
     caption: The training images, in the order in which they are read.
 
@@ -18,7 +18,7 @@ metrics:
 
 sweep:
   grid:
-    threshold: [0.5, 0.6, 0.65, 0.7, 0.8]
+    threshold: '${own ? [0.75, 0.8, 0.85, 0.9] : [0.5, 0.6, 0.65, 0.7, 0.8]}' # windows of photographs are more alike
 
 summary:
   counts:

@@ -3,33 +3,42 @@ xp: 1
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, of any sizes, in place of the dataset
+  own: ${folder != ""}
+  per_image: '${own ? 500 : 1}'
+  shape: rectangle
   region_seed: 17
   levels: 2
-  every: 8
+  # Equal buckets would leave most regions of a photograph all dark or all light.
+  method: '${!own ? "equal" : levels == 2 ? "median" : "quantile"}'
+  every: '${own ? 1 : 8}'
   shuffle_seed: 1
   max_volume: ${2^12}
   beam: 10
   keep: 10
   # The published numbers are expected only with the published settings.
   usual: >-
-    ${dataset == "mnist" && region_seed == 17 && levels == 2 && shuffle_seed == 1
-    && max_volume == 2^12 && beam == 10 && keep == 10}
+    ${!own && dataset == "mnist" && per_image == 1 && shape == "rectangle" && region_seed == 17
+    && levels == 2 && method == "equal" && shuffle_seed == 1 && max_volume == 2^12 && beam == 10 && keep == 10}
 
 stages:
   digits:
     use: dataset
-    name: ${dataset}
-    split: train
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
   patches:
     use: regions
     images: digits
     height: ${height}
     width: ${width}
+    shape: ${shape}
+    per_image: ${per_image}
     seed: ${region_seed}
   buckets:
     use: bucket
     images: patches
     levels: ${levels}
+    method: ${method}
   sample:
     use: select
     images: buckets
@@ -61,16 +70,16 @@ stages:
 
   first:
     use: sheet
-    images: buckets
+    images: sample
     take: 25
-    caption: The first 25 regions.
+    caption: The first 25 regions of the sample.
   mean:
     use: mean
-    images: buckets
+    images: sample
   average:
     use: sheet
     images: mean
-    caption: The mean region.
+    caption: The sample's mean region.
 
 metrics:
   best: search.tuples[0].alignment

@@ -8,8 +8,8 @@ description: >-
 params:
   size: 11
   rounds: 2
-  every: 2
-  take: 7500
+  every: '${own ? 1 : 2}'
+  take: '${own ? nil : 7500}'
   height: ${size}
   width: ${size}
   published: ${usual && height == 11 && width == 11 && every == 2 && take == 7500}
@@ -28,10 +28,6 @@ stages:
     shuffled: noise
     max_volume: ${levels^2}
     caption: The best pairs of pixels.
-  first:
-    images: centred
-  mean:
-    images: centred
 
 metrics:
   best_pair: pairs.tuples[0].alignment

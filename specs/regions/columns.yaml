@@ -3,7 +3,7 @@ name: column-regions
 title: Aligned pixel tuples in random columns
 description: >-
   Takes one column at random from each digit. The best tuple is the twelve pixels in the middle, which score more than
-  those of a row. The second takes the flanks, and the third is one pair that scores 0.
+  those of a row. The second takes the flanks, and the third is one pair that scores 0, which is no finding.
 
 params:
   height: 28

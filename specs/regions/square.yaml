@@ -20,14 +20,18 @@ stages:
     shuffled: noise
     max_volume: ${levels^2}
     caption: The best pairs of pixels.
+  grey_sample:
+    use: select
+    images: patches
+    every: ${every}
+    take: 25
   first_grey:
     use: sheet
-    images: patches
-    take: 25
-    caption: The first 25 regions, with all 256 levels.
+    images: grey_sample
+    caption: The first 25 regions of the sample, with all 256 levels.
   hundred:
     use: select
-    images: buckets
+    images: sample
     take: 100
   hundred_mean:
     use: mean
@@ -35,7 +39,7 @@ stages:
   hundred_average:
     use: sheet
     images: hundred_mean
-    caption: The mean of the first 100 regions.
+    caption: The mean of the first 100 regions of the sample.
 
 metrics:
   best_pair: pairs.tuples[0].alignment

@@ -12,6 +12,8 @@ params:
   rounds: 1
   take: 7500
   sample_seed: 1
+  method: '${own ? "quantile" : "equal"}'
+  per_image: '${own ? 2000 : 1}'
   every: null
   usual: null
 

@@ -2,10 +2,16 @@ xp: 1
 
 params:
   dataset: mnist
+  folder: "" # your own pictures, in place of the dataset
+  own: ${folder != ""}
+  image_size: 28 # your pictures are scaled and cropped to squares of this side
   threshold: 100             # pixels above it are on
 
 stages:
   digits:
     use: dataset
-    name: ${dataset}
-    split: train
+    name: '${own ? nil : dataset}'
+    path: '${own ? folder : nil}'
+    height: '${own ? image_size : nil}'
+    width: '${own ? image_size : nil}'
+    fit: '${own ? "crop" : nil}'

@@ -9,7 +9,8 @@ description: >
 params:
   images: 10000
   side: 3
-  as_shipped: ${dataset == "mnist" && threshold == 100 && images == 10000 && side == 3}
+  image_size: 256
+  as_shipped: ${!own && dataset == "mnist" && threshold == 100 && images == 10000 && side == 3}
 
 stages:
   sample:
@@ -63,15 +64,17 @@ stages:
 metrics:
   window_count: windows.count
   named_in_top_eight: count(ranking.symmetries[:8], .name != "")
-  half_turn: find(ranking.symmetries, .name == "rotate 180").divergence
-  eighth: ranking.symmetries[7].divergence
-  ninth: ranking.symmetries[8].divergence
+  half_turn: find(ranking.symmetries, .name == "rotate 180")?.divergence
+  eighth: get(ranking.symmetries, 7)?.divergence
+  ninth: get(ranking.symmetries, 8)?.divergence
   noise: ranking.noise
   worst_one_pixel_shift: max(map(filter(translation.shifts, .distance == 1), .divergence))
 
 expect:
-  - named_in_top_eight == 8
-  - ninth > 1.5 * eighth
+  - if: not own
+    that:
+      - named_in_top_eight == 8
+      - ninth > 1.5 * eighth
   - if: as_shipped
     that:
       - near(half_turn, 0.000196416, 1e-9) && noise < half_turn

@@ -9,13 +9,13 @@ description: >
 params:
   top: 14
   column: 13
-  as_published: ${dataset == "mnist" && threshold == 100 && top == 14 && column == 13}
+  as_published: ${!own && dataset == "mnist" && threshold == 100 && top == 14 && column == 13}
 
 stages:
   sample:                    # the notebook's CSV reader took image 0 for a header
     use: select
     images: digits
-    skip: 1
+    skip: '${own ? 0 : 1}'
     take: 99
   binary:
     use: bucket

@@ -1,8 +1,11 @@
 package activebasis
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"github.com/xp/xp/stages/draw"
 )
 
 // halfThickness is how far a drawn stroke reaches from its axis, in units of the scale.
@@ -34,14 +37,39 @@ func (f *features) deformedBars(t template, i int, m match) (bars []bar) {
 	return bars
 }
 
+// strength returns how dark a bar is, before the strongest is made black.
+func (m model) strength(b bar) float64 {
+	if m.Mode == likelihood {
+		return math.Sqrt(b.feature)
+	}
+	return b.feature
+}
+
+// strokes returns what drawBars draws, as lines. The darkest come last, and so lie on top.
+func (m model) strokes(bars []bar) []draw.Stroke {
+	bars = slices.DeleteFunc(slices.Clone(bars), func(b bar) bool { return b.feature == 0 })
+	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(a.feature, b.feature) })
+	strokes := make([]draw.Stroke, len(bars))
+	for i, b := range bars {
+		sin, cos := math.Sincos(math.Pi * float64(b.K) / float64(m.Orientations))
+		right, up := float64(m.radius())*cos, float64(m.radius())*sin
+		x, y := float64(b.X)+0.5, float64(b.Y)+0.5
+		strokes[i] = draw.Stroke{
+			From:   draw.Point{X: x - right, Y: y + up},
+			To:     draw.Point{X: x + right, Y: y - up},
+			Width:  2 * halfThickness * m.Scale,
+			Colour: draw.Shade(1 - m.strength(b)/m.strength(bars[len(bars)-1])),
+		}
+	}
+	return strokes
+}
+
 // drawBars returns the pixels of a sketch on white, in which the strongest bar is black.
 func (m model) drawBars(gabors []gabor, bars []bar) []uint8 {
 	ink, h := make([]float64, m.Height*m.Width), m.radius()
 	for _, b := range bars {
-		g, strength := gabors[b.K], b.feature
-		if m.Mode == likelihood {
-			strength = math.Sqrt(strength)
-		}
+		g := gabors[b.K]
+		strength := m.strength(b)
 		for y := max(b.Y-h, 0); y <= min(b.Y+h, m.Height-1); y++ {
 			for x := max(b.X-h, 0); x <= min(b.X+h, m.Width-1); x++ {
 				if g.across[g.tap(y-b.Y, x-b.X)] < halfThickness {

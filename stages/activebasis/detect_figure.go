@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	longestSide = 600 // of a picture in the figure
-	mostDrawn   = 50  // of the finds in one image
-	dimmed      = 0.6 // white becomes this grey, so that the sketches stand out
+	longestSide  = 600 // of a picture in the figure
+	smallestSide = 300 // smaller pictures are enlarged up to this
+	mostDrawn    = 50  // of the finds in one image
+	dimmed       = 0.6 // white becomes this grey, so that the sketches stand out
 )
 
 // findColours are bright enough for a dimmed picture. The best find has the first.
@@ -31,6 +32,11 @@ func (s *search) draw(ctx context.Context, w *stages.Work, shown []findings) (*s
 	sketches, err := s.sketchFinds(ctx, w, shown)
 	if err != nil {
 		return nil, err
+	}
+	longest := 1
+	for i := range shown {
+		height, width := sizeOf(s.in.Images, i)
+		longest = max(longest, height, width)
 	}
 	tiles := make([]draw.Tile, len(shown))
 	err = w.Each(ctx, len(shown), 1, func(_, i, _ int) error {
@@ -47,6 +53,7 @@ func (s *search) draw(ctx context.Context, w *stages.Work, shown []findings) (*s
 	}
 	sheet := draw.Grid(tiles...)
 	sheet.Columns = 4
+	sheet.Scale = max(1, smallestSide/longest)
 	return sheet.Figure()
 }
 

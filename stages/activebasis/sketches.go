@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/draw"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/internal/vector"
 )
 
 // Sketches is the stage sketches.
@@ -116,7 +117,9 @@ func (p painter) withNeighbors(ctx context.Context, w *stages.Work) (*stages.Fig
 
 func (p painter) tile(bars []bar) draw.Tile {
 	m := p.Templates.model
-	return draw.Grey(m.drawBars(p.gabors, bars), m.Height, m.Width, 255)
+	tile := draw.Grey(m.drawBars(p.gabors, bars), m.Height, m.Width, 255)
+	tile.Strokes = m.strokes(bars)
+	return tile
 }
 
 // name returns what the tables call template i.
@@ -146,5 +149,5 @@ func (p painter) figure(sheet draw.Sheet, shown int) (*stages.Figure, error) {
 	if p.Scale != nil {
 		sheet.Scale = *p.Scale
 	}
-	return sheet.Figure()
+	return vector.Figure(sheet)
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/random"
-	"github.com/xp/xp/stages/stagetest"
 	"github.com/xp/xp/stages/internal/slice"
+	"github.com/xp/xp/stages/stagetest"
 )
 
 func windowIn(t *rapid.T, images *stages.Images) (height, width int) {

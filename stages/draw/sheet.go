@@ -60,34 +60,33 @@ func (s Sheet) Figure() (*stages.Figure, error) {
 
 // Render draws the sheet.
 func (s Sheet) Render() (*image.RGBA, error) {
-	l := s.layOut()
-	if l.width > maxSide || l.height > maxSide || l.width*l.height > maxPixels {
-		return nil, fmt.Errorf("the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; draw fewer images, or at a smaller scale",
-			l.width, l.height, maxSide, maxPixels/1_000_000)
+	arranged := s.Arrange()
+	width, height := arranged.Size.X, arranged.Size.Y
+	if width > maxSide || height > maxSide || width*height > maxPixels {
+		return nil, fmt.Errorf("the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; "+
+			"draw fewer images, or at a smaller scale", width, height, maxSide, maxPixels/1_000_000)
 	}
-	page := blank(l.width, l.height)
-	titleFont.write(page, s.Title, margin, margin, l.width-2*margin, alignLeft)
-	for r, row := range s.Rows {
-		place, font := l.rows[r], captionFontFor(row.Tiles)
-		labelFont.write(page, row.Label, margin, place.top+max(0, place.tile.Y-labelFont.height(row.Label))/2, l.labelWidth, alignRight)
-		for i, tile := range row.Tiles {
-			left, top := l.left+i%l.columns*place.step.X, place.top+i/l.columns*place.step.Y
-			if tile.pixels != nil {
-				cell := cellOf(tile, place.scale)
-				size := enlarged(tile, place.scale)
-				tile.drawAt(page, image.Pt(left+(place.width-size.X)/2, top+(place.tile.Y-size.Y)/2), cell)
-			}
-			font.write(page, tile.Caption, left+gap, top+place.tile.Y+captionGap, place.width-2*gap, alignCentre)
-		}
-	}
-	return page, nil
+	return arranged.Render(), nil
 }
 
-// drawAt draws the tile inside a thin frame whose corner is at, each pixel the size of cell.
-func (t Tile) drawAt(page *image.RGBA, at, cell image.Point) {
+// Render draws the page, whatever its size.
+func (p Page) Render() *image.RGBA {
+	page := blank(p.Size.X, p.Size.Y)
+	for _, tile := range p.Tiles {
+		tile.drawOn(page)
+	}
+	for _, line := range p.Lines {
+		line.drawOn(page)
+	}
+	return page
+}
+
+// drawOn draws the tile enlarged, inside a thin frame.
+func (t PlacedTile) drawOn(page *image.RGBA) {
 	height, width := t.Size()
-	inside := image.Rect(0, 0, width*cell.X, height*cell.Y).Add(at).Add(image.Pt(frame, frame))
-	outline(page, inside.Inset(-frame), frame, Shade(0.7))
+	inside := t.Inside
+	cell := image.Pt(inside.Dx()/max(1, width), inside.Dy()/max(1, height))
+	outline(page, inside.Inset(-frame), frame, FrameColour)
 	for row := range height {
 		top := inside.Min.Y + row*cell.Y
 		line := page.Pix[page.PixOffset(inside.Min.X, top):][:4*inside.Dx()]

@@ -111,18 +111,23 @@ func CanWrite(r rune) bool {
 	return err == nil && index != 0
 }
 
-// write draws text in a box of the given width, whose top left corner is at left, top.
-func (l *lettering) write(page *image.RGBA, text string, left, top, width int, align alignment) {
+// write adds text in a box of the given width, whose top left corner is at left, top.
+func (p *Page) write(l *lettering, text string, left, top, width int, align alignment) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
 		line = Shorten(line, width, func(r rune) int { return l.glyph(r).advance })
 		origin := image.Pt(left+(width-l.width(line))*int(align)/2, top+l.size)
-		for _, r := range line {
-			g := l.glyph(r)
-			darken(page, g.mask, origin)
-			origin.X += g.advance
-		}
+		p.Lines = append(p.Lines, Line{line, origin, l.size, l})
 		top += l.lineHeight()
+	}
+}
+
+func (l Line) drawOn(page *image.RGBA) {
+	origin := l.Origin
+	for _, r := range l.Text {
+		g := l.font.glyph(r)
+		darken(page, g.mask, origin)
+		origin.X += g.advance
 	}
 }
 

@@ -26,10 +26,22 @@ import (
 // Tile is one small picture, before it is enlarged. Copies share their pixels. The zero Tile leaves a gap on a sheet.
 type Tile struct {
 	Caption string // drawn underneath; it may have several lines
+	// Strokes, unless nil, is the same picture as lines on white, the first lowest. Vector forms draw it instead of the pixels.
+	Strokes []Stroke
 
 	pixels *image.RGBA
 	marks  []mark
 }
+
+// Stroke is a straight line with square ends. Its lengths are in the tile's pixels.
+type Stroke struct {
+	From, To Point
+	Width    float64
+	Colour   color.RGBA
+}
+
+// Point is a place in a tile, from its top left corner.
+type Point struct{ X, Y float64 }
 
 type mark struct {
 	row, column int

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/xp/xp/stages/draw"
+	"github.com/xp/xp/stages/internal/vector"
 )
 
 const (
@@ -32,7 +33,7 @@ func (p *Page) PNG() ([]byte, error) {
 type pixelCanvas struct{ *vgimg.Canvas }
 
 func (c pixelCanvas) FillString(face font.Face, at vg.Point, line string) {
-	c.Canvas.FillString(face, at, boxed(line))
+	c.Canvas.FillString(face, at, vector.Boxed(line))
 }
 
 // DrawImage copies a picture that has the canvas's resolution already, where vgimg would resample it.

@@ -1,16 +1,13 @@
 package chart
 
 import (
-	"strings"
-	"sync"
-	"unicode"
-
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	vgdraw "gonum.org/v1/plot/vg/draw"
 
 	"github.com/xp/xp/stages/draw"
+	"github.com/xp/xp/stages/internal/vector"
 )
 
 // Sizes of type, in points.
@@ -21,26 +18,17 @@ const (
 	remarkSize vg.Length = 8.5
 )
 
-var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
-
 // plainText sets text as it is, with no markup.
-var plainText = sync.OnceValue(func() text.Handler {
-	return text.Plain{Fonts: font.NewCache(font.Collection{{Font: sans, Face: draw.Typeface()}})}
-})
+func plainText() text.Handler { return text.Plain{Fonts: vector.Fonts()} }
 
 func style(size vg.Length) text.Style {
-	return text.Style{Color: inkColour, Font: font.From(sans, size), Handler: plainText()}
+	return text.Style{Color: inkColour, Font: font.From(vector.Sans, size), Handler: plainText()}
 }
 
 // shorten returns a user's text as one printable line that is at most room wide.
 func shorten(line string, size, room vg.Length) string {
-	line = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF { // XML forbids them
-			return ' '
-		}
-		return r
-	}, line)
-	face := plainText().Cache().Lookup(sans, size)
+	line = vector.Printable(line)
+	face := plainText().Cache().Lookup(vector.Sans, size)
 	return draw.Shorten(line, room, func(r rune) vg.Length { return face.Width(string(r)) })
 }
 
@@ -64,18 +52,8 @@ func wrap(line string, size, room vg.Length) string {
 
 // writeCentred writes a line whose digits and capitals have their middle at a height.
 func writeCentred(c vgdraw.Canvas, look text.Style, at vg.Point, line string) {
-	face := plainText().Cache().Lookup(sans, look.Font.Size)
+	face := plainText().Cache().Lookup(vector.Sans, look.Font.Size)
 	c.SetColor(look.Color)
 	offset := vg.Point{X: vg.Length(look.XAlign) * face.Width(line), Y: -0.35 * look.Font.Size}
 	c.FillString(face, at.Add(offset), line)
-}
-
-// boxed shows the characters that the typeface lacks as boxes. Only SVG can leave them to its viewer's other fonts.
-func boxed(line string) string {
-	return strings.Map(func(r rune) rune {
-		if !draw.CanWrite(r) {
-			return '□'
-		}
-		return r
-	}, line)
 }

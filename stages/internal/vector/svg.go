@@ -1,4 +1,4 @@
-package chart
+package vector
 
 import (
 	"bytes"
@@ -18,12 +18,12 @@ var svgRepairs = strings.NewReplacer(
 	`href="data:image/jpg;`, `href="data:image/png;`,
 )
 
-// SVG draws the page as shapes and text.
-func (p *Page) SVG() ([]byte, error) {
-	canvas := vgsvg.New(p.size.X, p.size.Y)
+// SVG draws a page as shapes and text.
+func SVG(size vg.Point, paint func(vg.Canvas)) ([]byte, error) {
+	canvas := vgsvg.New(size.X, size.Y)
 	canvas.SetColor(draw.White)
-	canvas.Fill(vg.Rectangle{Max: p.size}.Path())
-	p.draw(canvas)
+	canvas.Fill(vg.Rectangle{Max: size}.Path())
+	paint(canvas)
 	var file bytes.Buffer
 	_, err := canvas.WriteTo(&file)
 	return []byte(svgRepairs.Replace(file.String())), err

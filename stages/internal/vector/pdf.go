@@ -1,4 +1,4 @@
-package chart
+package vector
 
 import (
 	"bytes"
@@ -18,20 +18,20 @@ import (
 	"github.com/xp/xp/stages/draw"
 )
 
-// PDF draws the page as shapes and text, with the characters that it uses embedded.
-func (p *Page) PDF() ([]byte, error) {
-	size := fpdf.SizeType{Wd: p.size.X.Points(), Ht: p.size.Y.Points()}
-	file := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size})
+// PDF draws a page as shapes and text, with the characters that it uses embedded.
+func PDF(size vg.Point, paint func(vg.Canvas)) ([]byte, error) {
+	paper := fpdf.SizeType{Wd: size.X.Points(), Ht: size.Y.Points()}
+	file := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: paper})
 	epoch := time.Unix(0, 0).UTC()
 	file.SetCreationDate(epoch)
 	file.SetModificationDate(epoch)
 	file.SetCatalogSort(true)
 	file.AddUTF8FontFromBytes("LiberationSans", "", slices.Clone(liberationsansregular.TTF)) // fpdf writes into it
 	file.AddPage()
-	file.SetFont("LiberationSans", "", tickSize.Points())
+	file.SetFont("LiberationSans", "", 9.5) // each line sets its own size
 	file.SetLineCapStyle("butt")
 	file.SetLineJoinStyle("round")
-	p.draw(&pdfCanvas{file: file, height: p.size.Y, alpha: 255})
+	paint(&pdfCanvas{file: file, height: size.Y, alpha: 255})
 	var out bytes.Buffer
 	err := file.Output(&out)
 	return out.Bytes(), err
@@ -67,7 +67,7 @@ func (c *pdfCanvas) writePoints(operator string, points ...vg.Point) {
 }
 
 func (c *pdfCanvas) SetLineWidth(width vg.Length)       { c.write("w", width.Points()) }
-func (c *pdfCanvas) SetLineDash([]vg.Length, vg.Length) {} // charts have no dashes
+func (c *pdfCanvas) SetLineDash([]vg.Length, vg.Length) {} // nothing has dashes
 func (c *pdfCanvas) Translate(by vg.Point)              { c.write("cm", 1, 0, 0, 1, by.X.Points(), by.Y.Points()) }
 func (c *pdfCanvas) Scale(x, y float64)                 { c.write("cm", x, 0, 0, y, 0, 0) }
 
@@ -114,7 +114,7 @@ func (c *pdfCanvas) trace(path vg.Path, finish string) {
 		case vg.CloseComp:
 			c.write("h")
 		default:
-			c.file.SetError(fmt.Errorf("a chart's path has a part of kind %d", part.Type))
+			c.file.SetError(fmt.Errorf("a drawing's path has a part of kind %d", part.Type))
 		}
 	}
 	c.write(finish)
@@ -138,10 +138,10 @@ func (c *pdfCanvas) arc(part vg.PathComp) {
 
 func (c *pdfCanvas) FillString(face font.Face, at vg.Point, line string) {
 	c.file.SetFontSize(face.Font.Size.Points())
-	c.file.Text(at.X.Points(), (c.height - at.Y).Points(), boxed(line))
+	c.file.Text(at.X.Points(), (c.height - at.Y).Points(), Boxed(line))
 }
 
-// DrawImage draws the page's one picture.
+// DrawImage draws the page's one picture. fpdf would write several in an order that varies.
 func (c *pdfCanvas) DrawImage(r vg.Rectangle, picture image.Image) {
 	options := fpdf.ImageOptions{ImageType: "png"}
 	c.file.RegisterImageOptionsReader("marks", options, bytes.NewReader(draw.EncodePNG(picture.(*image.RGBA))))

@@ -1,0 +1,3 @@
+extends: ../active-basis/clutter.yaml
+name: docs-clutter
+documents: [../../docs/experiments/clutter.md]

@@ -1,0 +1,3 @@
+extends: ../categorize/more-images.yaml
+name: docs-more-images
+documents: [../../docs/experiments/categorize.md]
