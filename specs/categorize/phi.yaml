@@ -6,7 +6,7 @@ description: >
   overlapping copies are added up. A Gaussian blur and edge enhancement stand beside it for comparison.
 
 params:
-  threshold: '${own ? 0.85 : 0.5}'
+  threshold: '${own ? 0.7 : 0.5}' # windows of photographs are more alike
   originals: '${own ? "unseen" : "inverted"}'
   sigma: 1.5
   gain: 3

@@ -18,7 +18,7 @@ metrics:
 
 sweep:
   grid:
-    threshold: '${own ? [0.75, 0.8, 0.85, 0.9] : [0.5, 0.6, 0.65, 0.7, 0.8]}' # windows of photographs are more alike
+    threshold: [0.5, 0.6, 0.65, 0.7, 0.8]
 
 summary:
   counts:

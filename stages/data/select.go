@@ -13,7 +13,7 @@ import (
 var Select = stages.Define("select", "Keeps some of the images: it applies where, sort_by, skip, every and take in this order, or else indices.", selectImages)
 
 type selectIn struct {
-	Images  *stages.Images                      `xp:"images" doc:"what to choose from"`
+	Images  *stages.Images                      `xp:"images,mixed" doc:"what to choose from"`
 	Where   stages.Expr[stages.ImageRow, bool]  `xp:"where,optional" doc:"keeps the images for which this is true; it sees index, label, name, pixel(row, column), and a region's image, top and left"`
 	SortBy  []stages.Expr[stages.ImageRow, any] `xp:"sort_by,optional" doc:"a key or a list of keys, smallest first, which see what where does; ties keep their order"`
 	Skip    int                                 `xp:"skip" default:"0" min:"0" doc:"leaves out this many at the start"`
@@ -140,8 +140,12 @@ func sample(ctx context.Context, w *stages.Work, from selection, take, seed int)
 }
 
 func pickImages[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (*stages.Images, error) {
+	if images.Mixed() && len(positions) > 0 {
+		return pickMixed[P](ctx, w, images, positions)
+	}
 	shape := images.Shape
 	shape.Count = len(positions)
+	shape.Height, shape.Width = max(1, shape.Height), max(1, shape.Width) // none of mixed sizes still need a size
 	pixels, err := newPixels[P](ctx, w, shape)
 	if err != nil {
 		return nil, err
@@ -162,4 +166,28 @@ func pickImages[P stages.Pixel](ctx context.Context, w *stages.Work, images *sta
 		return picked, nil
 	}
 	return withPlaces(ctx, w, picked, func(i int) stages.Place { return images.Place(positions[i]) })
+}
+
+// pickMixed is pickImages for images that each have their own size.
+func pickMixed[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (*stages.Images, error) {
+	sizes := make([]stages.Extent, len(positions))
+	total := 0
+	for i, position := range positions {
+		own := images.One(position)
+		sizes[i] = stages.Extent{Height: own.Height, Width: own.Width, Offset: total}
+		total += own.Size()
+	}
+	pixels, err := stages.Make[P](ctx, w, stages.Counted(len(positions), "image"), total)
+	if err != nil {
+		return nil, err
+	}
+	for i, position := range positions {
+		copy(pixels[sizes[i].Offset:], stages.Read[P](images.One(position), nil, 0, 1))
+	}
+	first := sizes[0]
+	picked := stages.NewMixedImages(images.Levels, sizes, pixels)
+	if !slices.ContainsFunc(sizes, func(e stages.Extent) bool { return e.Height != first.Height || e.Width != first.Width }) {
+		picked = stages.NewImages(stages.Shape{Count: len(sizes), Height: first.Height, Width: first.Width, Levels: images.Levels}, pixels)
+	}
+	return picked.WithLabels(images.PickLabels(positions)).WithSigned(images.IsSigned()), nil
 }

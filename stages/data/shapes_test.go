@@ -94,6 +94,13 @@ func TestRegionsOfPicturesOfMixedSizes(t *testing.T) {
 	if len(places) != 1+6 {
 		t.Errorf("the regions lie at %v, want all 7 places", places)
 	}
+	both := throughTheCache(t, run(t, selectImages, selectIn{Images: pictures, Indices: []int{1, 0}}))
+	if !both.Mixed() || both.Name(1) != "small.png" || !slices.Equal(both.One(1).ReadBytes(nil, 0, 1), pixels[:4]) {
+		t.Errorf("select does not keep each picture's size and name")
+	}
+	if one := run(t, selectImages, selectIn{Images: pictures, Skip: 1, Every: 1}); one.Mixed() || one.Width != 4 {
+		t.Errorf("one picture that is selected has the shape %v", one.Shape)
+	}
 	err := errorOf(t, regions, regionsIn{Images: pictures, Height: 3, Width: 2, PerImage: 1})
 	if err == nil || !strings.Contains(err.Error(), "small.png") {
 		t.Errorf("got %v, want the name of the picture that is too small", err)
