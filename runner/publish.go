@@ -116,8 +116,8 @@ func editionsOf(ctx context.Context, experiments []*Experiment, options PublishO
 // runEdition runs the experiment and, if that ends well, renders what it publishes.
 func (x *Experiment) runEdition(ctx context.Context) (*publish.Edition, *Outcome, error) {
 	if !x.options.Documents {
-		err := fmt.Errorf("%s cannot be published: it is part of a version, or was loaded without its documents", x.Path())
-		return nil, nil, &SpecError{Err: err}
+		const why = "it is part of a version (for that, use --from), or was loaded without its documents"
+		return nil, nil, &SpecError{Err: fmt.Errorf("%s cannot be published: %s", x.Path(), why)}
 	}
 	if err := x.reload(); err != nil {
 		return nil, nil, err
@@ -204,7 +204,7 @@ func specOf(version results.Version, path string, kinds []*stages.Kind) (*spec.S
 	}
 	refuse := func(format string, args ...any) error { return &SpecError{Err: fmt.Errorf(format, args...)} }
 	if version == version.Series().Scratch() {
-		return nil, refuse("%s will be overwritten, so it cannot be published; run the spec to add a version", version.Name())
+		return nil, refuse("%s will be overwritten, so it cannot be published; run the spec", version.Name())
 	}
 	if path == "" {
 		path = version.Path(header.Source)

@@ -25,8 +25,8 @@ func (a *app) publishCommand() *cobra.Command {
 		Short: "Run specs, and write their figures, tables and numbers into your documents",
 		Long: "Publish runs each spec, writes the files under its `publish`, and rewrites the marked places in its " +
 			"`documents`.\nIt replaces only files that it wrote and that nobody has edited since.\n" +
-			"Beside the spec it keeps a record, SPEC.published.json, which names the version. Commit that too, so that " +
-			"--check can guard a paper in CI.",
+			"Beside the spec it keeps a record, SPEC.published.json, which names the version. Commit that too, " +
+			"so that --check can guard a paper in CI.",
 		Example: "  xp publish experiment.yaml\n  xp publish --from paper@v7\n" +
 			"  xp publish specs --check\n  xp publish specs --check --run",
 		RunE: func(command *cobra.Command, paths []string) error {

@@ -50,8 +50,9 @@ func TestFormats(t *testing.T) {
 		{"%d%%", nil, "", ""},
 	} {
 		got, err := formatted(t, c.format).print(c.value, false)
-		if err != nil || got.String() != c.want || (cell{printed: got}).latex() != c.latex {
-			t.Errorf("%v as %q is %q and %q, not %q and %q (%v)", c.value, c.format, got, cell{printed: got}.latex(), c.want, c.latex, err)
+		latex := cell{printed: got}.latex()
+		if err != nil || got.String() != c.want || latex != c.latex {
+			t.Errorf("%v as %q is %q and %q, not %q and %q (%v)", c.value, c.format, got, latex, c.want, c.latex, err)
 		}
 	}
 	if got, err := formatted(t, "%d").print("text", false); err == nil {
@@ -81,16 +82,16 @@ func TestPrintedNumbersMayDifferOnlyAsTheirFloatsMay(t *testing.T) {
 		{"%d", 11.0, 12.0, false},
 	} {
 		for _, form := range []form{csvForm, jsonForm, markdownForm, texForm} {
-			r := &request{form: form, format: formatted(t, c.format)}
-			text := func(value any, scale float64) []byte {
-				data, err := r.text(stages.NewTable([]string{"x"}, [][]any{{value}}), scale)
+			r := &request{form: form, format: formatted(t, c.format), tolerance: defaultTolerance}
+			contentOf := func(value any) content {
+				made, err := r.textContent(stages.NewTable([]string{"x"}, [][]any{{value}}))
 				if err != nil {
 					t.Fatal(err)
 				}
-				return data
+				return made
 			}
-			now := content{data: text(c.now, 1), bounds: [][]byte{text(c.now, 1-defaultTolerance), text(c.now, 1+defaultTolerance)}, tolerance: defaultTolerance}
-			if difference := now.difference(text(c.then, 1), form); (difference == "") != c.alike {
+			difference := contentOf(c.now).difference(contentOf(c.then).data, form)
+			if (difference == "") != c.alike {
 				t.Errorf("%v and %v as %q in %s: the difference is %q", c.then, c.now, c.format, form, difference)
 			}
 		}
@@ -136,12 +137,17 @@ func TestDrawingsMayRoundOtherwise(t *testing.T) {
 		packer, _ := zlib.NewWriterLevel(&packed, level)
 		fmt.Fprintf(packer, "%s 3 m 4 5 l S BT (%s) Tj ET", x, label)
 		packer.Close()
-		return fmt.Appendf(nil, "%%PDF\n1 0 obj\n<</Length %d /CreationDate (D:%d)>>\nstream\n%s\nendstream\nendobj\nxref\n%010[1]d\ntrailer\nstartxref\n%[1]d\n", packed.Len(), level, &packed)
+		const file = "%%PDF\n1 0 obj\n<</Length %d /CreationDate (D:%d)>>\nstream\n%s\nendstream\nendobj\n" +
+			"xref\n%010[1]d\ntrailer\nstartxref\n%[1]d\n"
+		return fmt.Appendf(nil, file, packed.Len(), level, &packed)
 	}
 	for form, file := range map[form]func(x, label string, level int) []byte{".svg": svg, ".pdf": pdf} {
 		now := content{data: file("100", "0.91", zlib.BestCompression)}
-		for then, alike := range map[[2]string]bool{{"100", "0.91"}: true, {"99.99", "0.91"}: true, {"100.3", "0.91"}: false, {"100", "0.92"}: false} {
-			if difference := now.difference(file(then[0], then[1], zlib.NoCompression), form); (difference == "") != alike {
+		for then, alike := range map[[2]string]bool{
+			{"100", "0.91"}: true, {"99.99", "0.91"}: true, {"100.3", "0.91"}: false, {"100", "0.92"}: false,
+		} {
+			difference := now.difference(file(then[0], then[1], zlib.NoCompression), form)
+			if (difference == "") != alike {
 				t.Errorf("%s with %v: the difference is %q", form, then, difference)
 			}
 		}

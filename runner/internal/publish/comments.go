@@ -15,7 +15,7 @@ const commentStart = "<!--"
 type comment struct {
 	offset int
 	code   bool // it is escaped, or in a fenced block or a code span
-	// CommonMark takes an indented block for code. MkDocs and others take it for prose, under a line such as `!!! note`.
+	// CommonMark takes an indented block for code. MkDocs and others take it for prose, as under `!!! note`.
 	indented bool
 }
 

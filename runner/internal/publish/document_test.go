@@ -15,7 +15,10 @@ import (
 
 func toHTML(t interface{ Fatal(...any) }, markdown string) string {
 	var out bytes.Buffer
-	converter := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough), goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
+	converter := goldmark.New(
+		goldmark.WithExtensions(extension.Table, extension.Strikethrough),
+		goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()),
+	)
 	if err := converter.Convert([]byte(markdown), &out); err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +40,8 @@ func TestCommentsInCodeAreToldFromThoseInProse(t *testing.T) {
 		"<details>\n` P `\n</details>",
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
-			text := strings.NewReplacer("P", "<!--P-->", "I", "<!--I-->", "C", "<!--C-->", "\n", newline).Replace(sketch)
+			spellOut := strings.NewReplacer("P", "<!--P-->", "I", "<!--I-->", "C", "<!--C-->", "\n", newline)
+			text := spellOut.Replace(sketch)
 			comments := findComments([]byte(text))
 			if len(comments) != strings.Count(text, commentStart) {
 				t.Errorf("%q has %d comments", sketch, len(comments))
@@ -53,7 +57,10 @@ func TestCommentsInCodeAreToldFromThoseInProse(t *testing.T) {
 }
 
 func TestEscapedTextStaysText(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", "b c", "_", "__", "*", "`", `\`, "|", "[", "]", "(x)", "!", "<b>", "&amp;", "~", "<!-- /xp -->", "--", ">", "é", "#"})
+	pieces := rapid.SampledFrom([]string{
+		"a", "b c", "_", "__", "*", "`", `\`, "|", "[", "]", "(x)", "!",
+		"<b>", "&amp;", "~", "<!-- /xp -->", "--", ">", "é", "#",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "pieces"), "")
 		g := grid{{heading: "h", cells: []cell{{printed: printed{value: text}}}}}

@@ -14,7 +14,8 @@ var Settings = stages.Labelled[string]{
 	{Label: "from", Value: "a stage's output, a metric, a finding or a parameter; " +
 		"or sweep, findings, metrics or params; or a list of numbers"},
 	{Label: "at", Value: "the parameters of one point of the sweep"},
-	{Label: "format", Value: `how numbers are written, as in %.2f; or one for each name or column, and "*" for the rest`},
+	{Label: "format", Value: "how numbers are written, as in %.2f; " +
+		`or one for each name or column, and "*" for the rest`},
 	{Label: "columns", Value: "the columns of a table to show, as a list, or as a map from each to its heading; " +
 		"acc stands for acc_mean ± acc_sd"},
 	{Label: "spread", Value: "what follows ±: sd, the default, or ci95"},

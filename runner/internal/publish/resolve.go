@@ -235,7 +235,8 @@ func (r *request) hasItsExtension(o stages.Output) bool {
 // the form, or it is a list of records that is wanted as a table.
 func (r *request) typeOf(o stages.Output) *stages.Type {
 	types := r.form.types()
-	shapesTable := slices.ContainsFunc(tableSettings, func(setting string) bool { return r.settings.Get(setting) != nil })
+	isGiven := func(setting string) bool { return r.settings.Get(setting) != nil }
+	shapesTable := slices.ContainsFunc(tableSettings, isGiven)
 	switch {
 	case slices.Contains(types, o.Type.Name):
 		return o.Type

@@ -164,7 +164,8 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 
 	best, wanted := r.bold[s.name]
 	if wanted && !c.numeric {
-		return c, r.settings.Get("bold").Get(s.name).Errorf("%s is not a column of numbers, so it has no %s", s.name, best)
+		setting := r.settings.Get("bold").Get(s.name)
+		return c, setting.Errorf("%s is not a column of numbers, so it has no %s", s.name, best)
 	}
 	if wanted {
 		markBest(c.cells, best)

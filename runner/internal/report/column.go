@@ -16,6 +16,7 @@ type column struct {
 	firstCell         any
 	varies            bool
 	hasFloat, hasText bool // text is anything but a number
+	hasNonFinite      bool
 
 	// Of the finite numbers:
 	count         int
@@ -79,6 +80,7 @@ func (c *column) add(cell any) {
 
 func (c *column) addNumber(x float64) {
 	if !isFinite(x) {
+		c.hasNonFinite = true
 		return
 	}
 	c.count++

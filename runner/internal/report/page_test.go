@@ -20,7 +20,8 @@ expect: [score == 0.25, score > 1, absent > 0]
 `)))
 	b.want(`document.title`, markup)
 	b.want(`one("img").alt`, markup)
-	for _, selector := range []string{"h1", ".description", "#parameters dd", "figcaption p", ".pictures figcaption", "th.text"} {
+	places := []string{"h1", ".description", "#parameters dd", "figcaption p", ".pictures figcaption", "th.text"}
+	for _, selector := range places {
 		b.shows(selector, markup)
 	}
 	b.shows(".numbers dd", "0.25|"+markup+"|–")
@@ -28,7 +29,8 @@ expect: [score == 0.25, score > 1, absent > 0]
 	b.shows(".failure > *", "broken: it gave up on "+markup)
 	b.shows(".verdicts .status", "met|unmet|skipped")
 	b.shows(".graph th, .graph .story", "a|ran||broken|failed|reads a|spare|left out: its `if` is false|")
-	b.want(`[document.images.length, one("img").clientWidth, getComputedStyle(one("img")).imageRendering]`, "1,200,pixelated")
+	b.want(`[document.images.length, one("img").clientWidth, getComputedStyle(one("img")).imageRendering]`,
+		"1,200,pixelated")
 
 	// Numbers sort by all their digits, though fewer are shown. Empty cells stay last.
 	b.click("th:first-child button")

@@ -84,7 +84,8 @@ func displayableSVG(drawing []byte) (displayable []byte, hasWidth bool) {
 		})
 		if root.Name == (xml.Name{Local: "svg"}) {
 			afterName := start + len("<svg")
-			drawing = slices.Concat(drawing[:afterName], []byte(` xmlns="http://www.w3.org/2000/svg"`), drawing[afterName:])
+			namespace := []byte(` xmlns="http://www.w3.org/2000/svg"`)
+			drawing = slices.Concat(drawing[:afterName], namespace, drawing[afterName:])
 		}
 		return drawing, hasWidth
 	}

@@ -125,7 +125,9 @@ func listColumns(found *survey) []listColumn {
 		cellAt: func(point *results.Point) cellForms { return cellForms{string(point.Status)} },
 	})
 	if len(found.causes.all) > 0 {
-		causes := func(point *results.Point) cellForms { return append(cellForms{""}, found.causes.numbersAt(point)...) }
+		causes := func(point *results.Point) cellForms {
+			return append(cellForms{""}, found.causes.numbersAt(point)...)
+		}
 		list = append(list, listColumn{Name: failureColumn, Hidden: true, cellAt: causes})
 	}
 	return append(list, constants...)
@@ -242,8 +244,8 @@ func (l *list) view() listView {
 	return listView{FirstPage: page, Data: scriptData(l.data), LeftOut: l.data.LeftOut}
 }
 
-// scriptData writes JSON for a script element. Only </ and <! could end the element or keep it from ending, and escaping
-// every < and > instead would double the size of the tables.
+// scriptData writes JSON for a script element. Only </ and <! could end the element or keep it from ending, and
+// escaping every < and > instead would double the size of the tables.
 func scriptData(data any) template.JS {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

@@ -92,7 +92,8 @@ stages: {a: {use: noise, seed: "${n}", unused: "${m}"}}
 sweep: {grid: {n: "${0..29}", m: [1, 2]}}
 `)
 	b := open(t, path)
-	const state = `[location.hash, one("#filter").value, texts("#list [aria-current] a"), texts("#panel > h3")].join(" ")`
+	const state = `[location.hash, one("#filter").value, texts("#list [aria-current] a"),
+		texts("#panel > h3")].join(" ")`
 	b.want(state, "  0 Point 0")
 	b.click("#list tbody tr:nth-child(4) a")
 	b.want(state, "#point=n=1,m=2  3 Point 3")
@@ -249,7 +250,8 @@ sweep: {grid: {model: [b, a], depth: [4, 1, 2], seed: [1, 2]}}
 `))
 	b.shows("#best h3, #effects h3", "loss|loss")
 	b.shows("#best li:first-child", "11 model=a, depth=1, seed=1|141 model=b, depth=4, seed=1")
-	b.want(`all("#effects .chart").map((chart) => chart.ariaLabel)`, "loss against model,loss against depth,loss against seed")
+	b.want(`all("#effects .chart").map((chart) => chart.ariaLabel)`,
+		"loss against model,loss against depth,loss against seed")
 
 	// A group with a NaN has no mean, and its chart has a cross there.
 	rows := []string{

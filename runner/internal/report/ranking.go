@@ -80,7 +80,7 @@ type place struct {
 func (s *survey) comparedMetrics() []*column {
 	var compared []*column
 	for _, c := range s.metrics.all {
-		if c.numeric() && c.low < c.high {
+		if c.numeric() && (c.low < c.high || c.count > 0 && c.hasNonFinite) {
 			compared = append(compared, c)
 		}
 	}

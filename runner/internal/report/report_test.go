@@ -119,3 +119,14 @@ sweep:
 		t.Error("the last point lacks its caption")
 	}
 }
+
+func TestAMalformedFileIsOnlyLinkedTo(t *testing.T) {
+	needsShell(t)
+	text := textOf(t, reportOf(t, `
+stages:
+  a: {use: command, run: echo words > picture.png, outputs: {picture: picture.png}}
+`))
+	if !strings.Contains(text, "This cannot be shown") || !strings.Contains(text, `href="a/picture.png"`) {
+		t.Error("the report does not say that the picture cannot be shown, or does not link to it")
+	}
+}

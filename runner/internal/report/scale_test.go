@@ -31,7 +31,8 @@ func sweepOf(points int) Source {
 				run.Accepted = &results.Accepted{From: "large@v1", Differences: []string{"fit.py has changed"}}
 			}
 			file := results.File{Output: "model", Path: m.Folder(point) + "/" + stage + "/model.pt"}
-			point.Steps = append(point.Steps, results.Step{Stage: stage, Key: run.Key, Run: run, Files: []results.File{file}})
+			step := results.Step{Stage: stage, Key: run.Key, Run: run, Files: []results.File{file}}
+			point.Steps = append(point.Steps, step)
 		}
 		if i == points-2 {
 			point.Status = results.Failed

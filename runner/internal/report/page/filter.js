@@ -1,6 +1,6 @@
 
-// The filter of a sweep's points. It is a list of terms, all of which must hold. A term is NAME OPERATOR VALUE, or a word
-// that some cell must contain. A cell is a list of forms, as in points.go.
+// The filter of a sweep's points. It is a list of terms, all of which must hold. A term is NAME OPERATOR VALUE,
+// or a word that some cell must contain. A cell is a list of forms, as in points.go.
 
 class FilterMistake extends Error {}
 
@@ -60,7 +60,7 @@ function readComparison(text, columns, points) {
   return { test: (cells) => test(cellOf(cells)), rest };
 }
 
-// readValue takes text in quotes; or the longest text that some cell shows, which may have spaces and commas; or a word.
+// readValue takes text in quotes; or the longest that some cell shows, which may have spaces and commas; or a word.
 function readValue(text, shown) {
   const quoted = /^"([^"]*)"|^'([^']*)'/.exec(text);
   if (quoted) return { value: quoted[1] ?? quoted[2], rest: text.slice(quoted[0].length) };

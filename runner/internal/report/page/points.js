@@ -35,7 +35,9 @@ class PointList {
     byId("later").onclick = () => this.showPage(this.page + 1);
     addEventListener("hashchange", () => this.follow());
     // A link to where the address already is causes no event.
-    document.addEventListener("click", ({ target }) => target.matches("a") && target.hash === location.hash && this.follow());
+    document.addEventListener("click", ({ target }) => {
+      if (target.hash && target.hash === location.hash) this.follow();
+    });
   }
 
   // follow shows what the address names, and brings it into view.

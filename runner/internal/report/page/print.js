@@ -47,7 +47,9 @@ function copyOfList(list) {
   rows.forEach(showDigits);
   const notes = [];
   if (list.state.filter) notes.push(`These are the points with ${list.state.filter}.`);
-  if (list.listed.length > rows.length) notes.push(`Only the first ${rows.length} of ${list.listed.length} are printed.`);
+  if (list.listed.length > rows.length) {
+    notes.push(`Only the first ${rows.length} of ${list.listed.length} are printed.`);
+  }
   return printedCopy(list.headings, rows.map((row) => [...row.cells]), notes.join(" "));
 }
 
