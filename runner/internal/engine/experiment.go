@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -60,6 +61,7 @@ func (x *experiment) runPoints(ctx context.Context, queue []int) error {
 				running.Done()
 			},
 		})
+		runtime.Gosched() // or else Go starts the newest goroutine first, and a sweep would begin with a late point
 	}
 	running.Wait()
 	return cmp.Or(ctx.Err(), problems.get())

@@ -115,9 +115,14 @@ func (s *stepSet) viewWith(ctx context.Context, stage, name string, load func(*o
 	}
 	err = s.experiment.engine.values.blamingDamage(func() error {
 		value, err := load(source)
-		if err == nil {
-			view, err = value.View()
+		if err != nil {
+			return err
 		}
+		if table, isTable := value.(*stages.Table); isTable {
+			view = table // the plan makes just the rows that an expression reads
+			return nil
+		}
+		view, err = value.View()
 		return err
 	})
 	if endsRun(ctx, err) {
