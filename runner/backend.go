@@ -6,6 +6,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/live"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/slurm"
 	"github.com/xp/xp/stages"
@@ -37,11 +38,18 @@ type backend interface {
 	Close(ctx context.Context, err error) error
 }
 
-// localBackend is an engine that computes on this machine.
-type localBackend struct{ *engine.Engine }
+// localBackend is an engine that computes on this machine, and shows other processes how far it has come.
+type localBackend struct {
+	*engine.Engine
+	stopPosting func()
+}
 
-func (b localBackend) Values() *engine.Engine                   { return b.Engine }
-func (b localBackend) Close(_ context.Context, err error) error { return err }
+func (b localBackend) Values() *engine.Engine { return b.Engine }
+
+func (b localBackend) Close(_ context.Context, err error) error {
+	b.stopPosting()
+	return err
+}
 
 func (x *Experiment) backend(ctx context.Context, c *cache.Cache) (backend, error) {
 	o := x.options
@@ -52,8 +60,18 @@ func (x *Experiment) backend(ctx context.Context, c *cache.Cache) (backend, erro
 			return submission, err
 		}
 	}
-	e, err := x.engine(c, engine.Local{})
-	return localBackend{e}, err
+	return x.localBackend(c)
+}
+
+func (x *Experiment) localBackend(c *cache.Cache) (backend, error) {
+	board := live.NewBoard(c, live.State{Name: x.Name(), Source: x.source, Overrides: x.options.Set, Swept: x.plan.Swept})
+	options := x.engineOptions(engine.Local{})
+	options.Listener = board.Listener(options.Listener)
+	e, err := engine.New(x.plan, c, options)
+	if err != nil {
+		return nil, &SpecError{Err: err}
+	}
+	return localBackend{e, board.Post(e.Progress)}, nil
 }
 
 func (x *Experiment) engine(c *cache.Cache, executor engine.Executor) (*engine.Engine, error) {

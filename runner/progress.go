@@ -10,6 +10,10 @@ import (
 type Progress struct {
 	PointsDone, Points int
 	Running            []Activity // the oldest first
+
+	// Queued counts the tasks that wait on a cluster, and QueueReason is what that says of the first.
+	Queued      int
+	QueueReason string
 }
 
 // Activity is a stage that is running.
@@ -24,7 +28,7 @@ type Activity struct {
 }
 
 func progressOf(p engine.Progress) Progress {
-	progress := Progress{PointsDone: p.PointsDone, Points: p.Points}
+	progress := Progress{PointsDone: p.PointsDone, Points: p.Points, Queued: p.Queued, QueueReason: p.QueueReason}
 	for _, activity := range p.Running {
 		progress.Running = append(progress.Running, Activity(activity))
 	}

@@ -109,15 +109,19 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 
 func outcomeOf(e *engine.Engine, m *results.Manifest) *Outcome {
 	overview := e.Overview()
-	outcome := &Outcome{
+	return &Outcome{
 		Results:   resultsOf(m, overview),
 		Ran:       overview.Ran,
 		Cached:    overview.Cached,
 		Failed:    overview.Failed,
+		Failures:  failuresOf(e.Failures()),
 		ReadPaths: e.ReadPaths,
 	}
-	for _, failure := range e.Failures() {
-		outcome.Failures = append(outcome.Failures, Failure{
+}
+
+func failuresOf(found []engine.Failure) (failures []Failure) {
+	for _, failure := range found {
+		failures = append(failures, Failure{
 			Message: failure.Sentence(),
 			Count:   failure.Count,
 			Points:  failure.Points,
@@ -126,7 +130,7 @@ func outcomeOf(e *engine.Engine, m *results.Manifest) *Outcome {
 			placed:  failure.Error,
 		})
 	}
-	return outcome
+	return failures
 }
 
 func withKeptFolders(ctx context.Context, e *engine.Engine, err error) error {

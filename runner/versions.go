@@ -117,6 +117,7 @@ func pointOf(record *results.Point) Point {
 		Status:  Status(record.Status),
 		Params:  stages.Labelled[any](record.Params),
 		Metrics: stages.Labelled[any](record.Metrics),
+		Seconds: record.Seconds(),
 		Files:   map[string][]string{},
 	}
 	for _, failure := range record.Failures {
@@ -128,9 +129,6 @@ func pointOf(record *results.Point) Point {
 		}
 	}
 	for _, step := range record.Steps {
-		if step.Run != nil {
-			point.Seconds += step.Run.Seconds
-		}
 		for _, file := range step.Files {
 			if file.Output != "" {
 				name := step.Stage + "." + file.Output
@@ -148,12 +146,21 @@ type Version struct {
 }
 
 // Versions lists the versions in a results folder, oldest first: those of the named specs, or else all.
+// A name with @ stands for that one version.
 func Versions(folder string, names ...string) ([]Version, error) {
 	if len(names) == 0 {
 		names = results.Names(folder)
 	}
 	var all []Version
 	for _, name := range names {
+		if strings.Contains(nameFor(name), "@") {
+			version, err := FindVersion(folder, name)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, version)
+			continue
+		}
 		series, err := results.FindSeries(folder, nameFor(name))
 		if err != nil {
 			return nil, &SpecError{Err: err}
@@ -165,8 +172,8 @@ func Versions(folder string, names ...string) ([]Version, error) {
 	return all, nil
 }
 
-// FindVersion returns the version that a user means by NAME, NAME@v2, NAME@latest, or the path of a version's folder.
-// A spec's file may stand for its NAME.
+// FindVersion returns the version that a user means by NAME, NAME@v2, NAME@TAG, NAME@latest, or the path of a
+// version's folder. A spec's file may stand for its NAME.
 func FindVersion(folder, reference string) (Version, error) {
 	version, err := results.Find(folder, nameFor(reference))
 	if err != nil {

@@ -1,12 +1,13 @@
 package runner
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -15,115 +16,171 @@ import (
 // quiet is how long files must rest before a run starts: an editor's save is several events.
 const quiet = 100 * time.Millisecond
 
-// Sources is what a spec's results depend on, for watching.
-type Sources struct {
-	files   map[string]bool // absolute
+// Watcher waits for a change to what specs' results depend on.
+//
+// It watches the folders that hold the files, since editors save by renaming, which a watch on a file does not outlive.
+type Watcher struct {
+	events  *fsnotify.Watcher
+	changed chan string
+	results string // the results folder, whose own appearance is no change
+
+	mu      sync.Mutex
+	files   map[string]bool // all paths are absolute
 	folders map[string]bool // in which any change counts
 	awaited map[string]bool // folders in which only a new file counts
 }
 
-// Add includes a file, which need not exist.
-func (s *Sources) Add(path string) {
-	if s.files == nil {
-		s.files, s.folders, s.awaited = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	}
-	absolute, _ := filepath.Abs(path)
-	s.files[absolute] = true
-	if target, err := filepath.EvalSymlinks(absolute); err == nil {
-		s.files[target] = true
-	}
-}
-
-// AddExperiment includes a spec, those that it extends, and its files and data.
-func (s *Sources) AddExperiment(x *Experiment) {
-	for _, file := range x.plan.Spec.Files {
-		s.Add(file)
-	}
-	for _, path := range x.plan.Paths() {
-		s.Add(path.Location)
-		if path.Folder {
-			s.folders[path.Location] = true
-		}
-		for _, file := range path.Files {
-			for folder := filepath.Dir(path.Locate(file)); !s.folders[folder] && len(folder) > len(path.Location); folder = filepath.Dir(folder) {
-				s.folders[folder] = true
-			}
-		}
-	}
-}
-
-// AddMistaken includes what was read of specs that have mistakes. Any new file beside them may be the one that was missing.
-func (s *Sources) AddMistaken(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, each := range joined.Unwrap() {
-			s.AddMistaken(each)
-		}
-	} else if mistaken, ok := errors.AsType[*SpecError](err); ok {
-		for _, file := range mistaken.Files {
-			s.Add(file)
-			s.awaited[filepath.Dir(file)] = true
-		}
-	}
-}
-
-// Watch starts to watch the sources. The channel gives the first that changes, once they have come to rest. stop ends the watch.
-func (s *Sources) Watch(ctx context.Context, ignored ...string) (changed <-chan string, stop func(), err error) {
-	watcher, err := fsnotify.NewWatcher()
+// NewWatcher returns a watcher of nothing. results is the results folder.
+func NewWatcher(results string) (*Watcher, error) {
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot watch files: %w", err)
+		return nil, fmt.Errorf("cannot watch files: %w", err)
 	}
-	// Editors save by renaming, which only a watch on the folder outlives.
-	folders := map[string]bool{}
-	for path := range s.files {
+	w := &Watcher{
+		events:  events,
+		changed: make(chan string, 1),
+		files:   map[string]bool{},
+		folders: map[string]bool{},
+		awaited: map[string]bool{},
+	}
+	if w.results, err = filepath.Abs(results); err != nil {
+		return nil, errors.Join(err, events.Close())
+	}
+	go w.awaitChange()
+	return w, nil
+}
+
+// Changed gives one path that has changed, once the files have come to rest.
+func (w *Watcher) Changed() <-chan string { return w.changed }
+
+// Close ends the watch.
+func (w *Watcher) Close() { w.events.Close() }
+
+// AddSpecs watches the paths that a user gave, and all that LoadAll returned for them: the experiments with their
+// bases, files and data, and the specs that had mistakes.
+func (w *Watcher) AddSpecs(paths []string, experiments []*Experiment, mistakes error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, path := range paths {
+		w.addFile(path)
+	}
+	w.addMistaken(mistakes)
+	for _, x := range experiments {
+		w.addExperiment(x)
+	}
+	folders := maps.Clone(w.folders)
+	for path := range w.files {
 		folders[filepath.Dir(path)] = true
 	}
-	for folder := range s.folders {
-		folders[folder] = true
-	}
 	for folder := range folders {
-		if err := watcher.Add(folder); err != nil && !errors.Is(err, os.ErrNotExist) {
-			watcher.Close()
-			return nil, nil, fmt.Errorf("cannot watch %s: %w", folder, err)
+		if err := w.events.Add(folder); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("cannot watch %s: %w", folder, err)
 		}
 	}
-	first := make(chan string, 1)
-	go func() {
-		var name string
-		var rested <-chan time.Time
-		for {
-			select {
-			case event, open := <-watcher.Events:
-				if !open {
-					return
-				}
-				if s.concerns(event, ignored) {
-					name, rested = event.Name, time.After(quiet)
-				}
-			case _, open := <-watcher.Errors: // events were lost, so anything may have changed
-				if !open {
-					return
-				}
-				name, rested = "something", time.After(quiet)
-			case <-rested:
-				first <- name
-				return
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return first, func() { watcher.Close() }, nil
+	return nil
 }
 
-func (s *Sources) concerns(event fsnotify.Event, ignored []string) bool {
-	for _, folder := range ignored {
-		if absolute, _ := filepath.Abs(folder); event.Name == absolute {
-			return false
+// AddReads watches the files among an Outcome's ReadPaths.
+func (w *Watcher) AddReads(paths []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	folders := map[string]bool{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			w.files[path] = true
+			folders[filepath.Dir(path)] = true
 		}
 	}
+	for folder := range folders {
+		_ = w.events.Add(folder) // the system's folders may be closed to this user, who will not edit them either
+	}
+}
+
+// addFile includes a file, which need not exist.
+func (w *Watcher) addFile(path string) {
+	absolute, _ := filepath.Abs(path) // NewWatcher has seen it work
+	w.files[absolute] = true
+	if target, err := filepath.EvalSymlinks(absolute); err == nil {
+		w.files[target] = true
+	}
+}
+
+func (w *Watcher) addExperiment(x *Experiment) {
+	for _, file := range x.plan.Spec.Files {
+		w.addFile(file)
+	}
+	for _, path := range x.plan.Paths() {
+		w.addFile(path.Location)
+		if path.Folder {
+			w.folders[path.Location] = true
+		}
+		for _, file := range path.Files {
+			w.addFoldersBetween(path.Location, path.Locate(file))
+		}
+	}
+}
+
+func (w *Watcher) addFoldersBetween(top, file string) {
+	for folder := filepath.Dir(file); len(folder) > len(top) && !w.folders[folder]; folder = filepath.Dir(folder) {
+		w.folders[folder] = true
+	}
+}
+
+// addMistaken includes what was read of specs that have mistakes. Any new file beside them may be the one that was missing.
+func (w *Watcher) addMistaken(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			w.addMistaken(each)
+		}
+		return
+	}
+	if mistaken, ok := errors.AsType[*SpecError](err); ok {
+		for _, file := range mistaken.Files {
+			w.addFile(file)
+			w.awaited[filepath.Dir(file)] = true
+		}
+	}
+}
+
+func (w *Watcher) awaitChange() {
+	var name string
+	var rested <-chan time.Time
+	for {
+		select {
+		case event, open := <-w.events.Events:
+			if !open {
+				return
+			}
+			if w.concerns(event) {
+				name = event.Name
+				rested = time.After(quiet)
+			}
+		case _, open := <-w.events.Errors:
+			if !open {
+				return
+			}
+			name = "something" // events were lost, so anything may have changed
+			rested = time.After(quiet)
+		case <-rested:
+			w.changed <- name
+			return
+		}
+	}
+}
+
+func (w *Watcher) concerns(event fsnotify.Event) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if event.Op == fsnotify.Chmod || event.Name == w.results {
+		return false
+	}
+	if w.files[event.Name] {
+		return true
+	}
 	name := filepath.Base(event.Name)
-	incidental := name == "__pycache__" || name[0] == '.' || strings.HasSuffix(name, "~")
+	if name == "__pycache__" || name[0] == '.' || strings.HasSuffix(name, "~") {
+		return false
+	}
 	folder := filepath.Dir(event.Name)
-	inFolder := s.folders[folder] || s.awaited[folder] && event.Has(fsnotify.Create)
-	return event.Op != fsnotify.Chmod && (s.files[event.Name] || inFolder && !incidental)
+	return w.folders[folder] || w.awaited[folder] && event.Has(fsnotify.Create)
 }

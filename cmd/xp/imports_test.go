@@ -16,7 +16,7 @@ import (
 var runnerLayers = [][]string{
 	{"cli"},
 	{"runner"},
-	{"slurm"},
+	{"slurm", "live"},
 	{"compare", "reference"},
 	{"publish", "report", "diff"},
 	{"engine"},

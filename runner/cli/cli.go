@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -34,6 +36,11 @@ const (
 // errShown ends a command whose failures have been printed.
 var errShown = errors.New("failed")
 
+// exitStatus ends xp with the status of the user's own command, and says nothing.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 // app is what all commands share.
 type app struct {
 	kinds          []*stages.Kind
@@ -41,6 +48,11 @@ type app struct {
 	interrupted    <-chan struct{}
 	json           bool
 	parsed         bool // the command line was understood
+	computed       bool // it may have run stages
+
+	// While a run goes on, its display shares standard error with notes and with commands' output.
+	stderrInUse sync.Mutex
+	display     display
 }
 
 // Main runs the command line with the given kinds of stage, and exits.
@@ -86,11 +98,17 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(),
 		a.checkCommand(),
 		a.planCommand(),
+		a.statusCommand(),
+		a.logsCommand(),
+		a.shellCommand(),
 		a.listCommand(),
 		a.showCommand(),
 		a.diffCommand(),
 		a.verifyCommand(),
 		a.acceptCommand(),
+		a.tagCommand(),
+		a.removeCommand(),
+		a.exportCommand(),
 		a.publishCommand(),
 		a.stagesCommand(),
 		a.schemaCommand(),
@@ -114,6 +132,19 @@ func distinct(kinds []*stages.Kind) error {
 	return nil
 }
 
+// anyNumber is the most arguments that a command without a limit takes.
+const anyNumber = math.MaxInt
+
+// argumentCount refuses too few or too many arguments, and shows the command's form.
+func argumentCount(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, arguments []string) error {
+		if len(arguments) < least || len(arguments) > most {
+			return fmt.Errorf("write `%s %s`", command.Root().Name(), command.Use)
+		}
+		return nil
+	}
+}
+
 // badCall returns an error that ends the program with the status of a bad spec or call.
 func badCall(format string, args ...any) error {
 	return &runner.SpecError{Err: fmt.Errorf(format, args...)}
@@ -122,9 +153,12 @@ func badCall(format string, args ...any) error {
 // exit prints a command's error, and returns the status that it stands for.
 func (a *app) exit(ctx context.Context, err error) int {
 	_, badSpec := errors.AsType[*runner.SpecError](err)
+	passedOn, isPassedOn := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return 0
+	case isPassedOn:
+		return int(passedOn)
 	case ctx.Err() != nil:
 		a.printInterrupted(err)
 		return exitInterrupted
@@ -145,6 +179,9 @@ func (a *app) exit(ctx context.Context, err error) int {
 }
 
 func (a *app) printInterrupted(err error) {
+	if !a.computed {
+		return
+	}
 	fmt.Fprintln(a.stderr, "xp: interrupted; finished stages are cached, and the next run goes on from there")
 	interrupted, ok := errors.AsType[*runner.Interrupted](err)
 	if !ok {

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/results"
 )
 
@@ -32,7 +34,7 @@ func (a *app) listCommand() *cobra.Command {
 	var folder string
 	command := &cobra.Command{
 		Use:   "list [NAME...]",
-		Short: "List past versions, of all specs or of some",
+		Short: "List past versions with their findings, tags and overrides",
 		RunE:  func(_ *cobra.Command, names []string) error { return a.list(folder, names) },
 	}
 	versionArguments(command, &folder)
@@ -41,9 +43,10 @@ func (a *app) listCommand() *cobra.Command {
 
 // listed is one version in list --json.
 type listed struct {
-	Version string `json:"version"`
-	Results string `json:"results"`
-	Error   string `json:"error,omitempty"`
+	Version string       `json:"version"`
+	Results string       `json:"results"`
+	Tags    []runner.Tag `json:"tags,omitempty"`
+	Error   string       `json:"error,omitempty"`
 	*results.Header
 }
 
@@ -54,8 +57,8 @@ func (a *app) list(folder string, names []string) error {
 	}
 	versions := []listed{}
 	for _, version := range found {
-		entry := listed{Version: version.Name, Results: version.Folder}
-		if entry.Header, err = results.Version(version.Folder).Header(); err != nil {
+		entry := listed{Version: version.Name, Results: version.Folder, Tags: version.Tags()}
+		if entry.Header, err = results.Version(version.Folder).HeaderWithHeadline(); err != nil {
 			entry.Error = err.Error()
 		}
 		versions = append(versions, entry)
@@ -67,19 +70,55 @@ func (a *app) list(folder string, names []string) error {
 		fmt.Fprintf(a.stdout, "There are no results in %s yet.\n", folder)
 		return nil
 	}
-	rows := [][]string{{"version", "created", "status", "points", "commit", "overrides"}}
-	for _, v := range versions {
-		if v.Header == nil {
-			rows = append(rows, []string{v.Version, "", "", "", "", oneLine(v.Error)})
-			continue
-		}
-		rows = append(rows, []string{v.Version, created(v.Header), string(v.Status), fmt.Sprint(v.PointCount), commit(v.Git), oneLine(strings.Join(v.Overrides, " "))})
+	rows := [][]string{{"version", "created", "status", "points", "commit", "tags", "overrides", "results"}}
+	for _, version := range versions {
+		rows = append(rows, version.row())
 	}
-	a.printTable(rows)
+	a.printTable(withoutEmptyColumns(rows))
 	return nil
 }
 
-func created(header *results.Header) string { return header.Created.Local().Format("2006-01-02 15:04") }
+func (v listed) row() []string {
+	var tags, headline []string
+	for _, tag := range v.Tags {
+		tags = append(tags, oneLine(tag.Name))
+	}
+	if v.Header == nil {
+		return []string{v.Version, "", "", "", "", strings.Join(tags, " "), "", oneLine(v.Error)}
+	}
+	const digits, longest, most = 5, 30, 4
+	for _, pair := range v.Headline {
+		if number, isFloat := pair.Value.(float64); isFloat {
+			pair.Value = eval.Rounded(number, digits)
+		}
+		headline = append(headline, oneLine(pair.Label)+"="+cutTo(showCell(pair.Value), longest))
+	}
+	return []string{
+		v.Version,
+		created(v.Header),
+		string(v.Status),
+		fmt.Sprint(v.PointCount),
+		commit(v.Git),
+		strings.Join(tags, " "),
+		oneLine(strings.Join(v.Overrides, " ")),
+		strings.Join(shortened(headline, most), " "),
+	}
+}
+
+// withoutEmptyColumns drops the columns that have nothing but their heading, which is in the first row.
+func withoutEmptyColumns(rows [][]string) [][]string {
+	for column := len(rows[0]) - 1; column >= 0; column-- {
+		if slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			continue
+		}
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], column, column+1)
+		}
+	}
+	return rows
+}
+
+func created(header *results.Header) string { return header.Created.Local().Format(minuteLayout) }
 
 func commit(git *results.Git) string {
 	switch {

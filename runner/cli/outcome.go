@@ -137,15 +137,7 @@ func (a *app) printPairs(pairs stages.Labelled[any]) {
 func (a *app) printPoints(r *runner.Results) {
 	rows := [][]string{slices.Concat(r.Swept, r.Point(0).Metrics.Labels(), []string{""})}
 	for index := range min(r.PointCount, maxRows) {
-		point := r.Point(index)
-		var row []string
-		for _, pair := range slices.Concat(point.Params[:len(r.Swept)], point.Metrics) {
-			row = append(row, showCell(pair.Value))
-		}
-		if point.Status != runner.OK {
-			row = append(row, string(point.Status))
-		}
-		rows = append(rows, row)
+		rows = append(rows, pointRow(r.Point(index), len(r.Swept)))
 	}
 	a.printTable(rows)
 	if r.PointCount > maxRows {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,7 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
-	var watch bool
+	var watch, stream bool
 	command := &cobra.Command{
 		Use:   "run SPEC...",
 		Short: "Run specs, and write a version of their results",
@@ -21,6 +22,9 @@ func (a *app) runCommand() *cobra.Command {
 			"of the results unless the latest one holds the same. A folder stands for every spec below it but _*.yaml.",
 		Example: "  xp run experiment.yaml\n  xp run experiment.yaml --set size=12 --set 'seed=[1,2,3]'",
 		RunE: func(command *cobra.Command, paths []string) error {
+			if stream {
+				options.Stream = a.streamLine
+			}
 			if watch {
 				return a.watch(command.Context(), paths, options)
 			}
@@ -28,7 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.run(command.Context(), experiments, options.Results)
+			return a.run(command.Context(), experiments, options.Results, func(*runner.Outcome) {})
 		},
 	}
 	specFlags(command, &options)
@@ -36,11 +40,16 @@ func (a *app) runCommand() *cobra.Command {
 	forceFlag(command, &options.Force)
 	command.Flags().StringSliceVar(&options.Only, "only", nil, "run just this `stage` and what it needs, and write no version")
 	command.Flags().StringSliceVar(&options.Resume, "resume", nil, "let this `stage` go on from its checkpoint although its code has changed")
+	command.Flags().BoolVar(&stream, "stream", false, "show what commands print as it comes")
 	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a spec or its files change, into one scratch version")
 	slurmFlags(command, &options)
 	command.Flags().SortFlags = false
 	command.MarkFlagsMutuallyExclusive("watch", "detach")
 	return command
+}
+
+func (a *app) streamLine(stage, point, line string) {
+	a.say(strings.TrimSpace(stage+" "+point) + " | " + line)
 }
 
 // runReport is what run --json prints.
@@ -90,10 +99,11 @@ func (r *runReport) add(one runReport) {
 	r.Seconds += one.Seconds
 }
 
-func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string) error {
+// run runs specs one after another, and prints what each came to. It also shows each outcome to see.
+func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string, see func(*runner.Outcome)) error {
 	total := runReport{Results: folder, Status: results.OK}
 	for i, x := range experiments {
-		report, err := a.runOne(ctx, x, i == 0)
+		report, err := a.runOne(ctx, x, i == 0, see)
 		if err != nil {
 			return err
 		}
@@ -113,7 +123,7 @@ func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder 
 	return nil
 }
 
-func (a *app) runOne(ctx context.Context, x *runner.Experiment, isFirst bool) (runReport, error) {
+func (a *app) runOne(ctx context.Context, x *runner.Experiment, isFirst bool, see func(*runner.Outcome)) (runReport, error) {
 	outcome, err := x.Run(ctx)
 	if left, detached := errors.AsType[*runner.Detached](err); detached {
 		if !a.json {
@@ -125,6 +135,7 @@ func (a *app) runOne(ctx context.Context, x *runner.Experiment, isFirst bool) (r
 	if err != nil {
 		return runReport{}, err
 	}
+	see(outcome)
 	a.printProblems(outcome)
 	if !a.json {
 		if !isFirst {

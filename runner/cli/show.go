@@ -57,6 +57,9 @@ func (a *app) show(version runner.Version) error {
 	fmt.Fprintf(a.stdout, "%s: %s\n", version.Name, oneLine(cmp.Or(r.Title, r.Name)))
 	points := stages.Counted(r.PointCount, "point")
 	fmt.Fprintf(a.stdout, "%s, %s, created %s, commit %s\n", r.Status, points, created(header), commit(header.Git))
+	for _, tag := range version.Tags() {
+		fmt.Fprintln(a.stdout, "tag", tagText(tag))
+	}
 	var params []string
 	for _, param := range r.SharedParams() {
 		params = append(params, param.Label+"="+showCell(param.Value))
@@ -105,7 +108,7 @@ func (a *app) showJSON(version runner.Version) error {
 		listed
 		Points  []any `json:"points"`
 		Summary any   `json:"summary,omitempty"`
-	}{listed: listed{Version: version.Name, Results: version.Folder, Header: &m.Header}}
+	}{listed: listed{Version: version.Name, Results: version.Folder, Tags: version.Tags(), Header: &m.Header}}
 	for point := range m.Points() {
 		shown.Points = append(shown.Points, results.PointJSON(point))
 	}
@@ -123,9 +126,19 @@ func openInBrowser(path string) error {
 	if err != nil {
 		return err
 	}
-	opener := cmp.Or(os.Getenv("BROWSER"), map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS], "xdg-open")
+	opener := cmp.Or(os.Getenv("BROWSER"), systemOpener())
 	if err := exec.Command(opener, path).Start(); err != nil {
 		return fmt.Errorf("cannot start %s; open %s yourself, or set BROWSER", opener, path)
 	}
 	return nil
+}
+
+func systemOpener() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "open"
+	case "windows":
+		return "explorer"
+	}
+	return "xdg-open"
 }

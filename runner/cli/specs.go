@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -50,9 +49,10 @@ func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment
 	if err != nil {
 		return nil, err
 	}
+	a.computed = true
 	options.Stages = a.kinds
 	options.Watch = a.showProgress
-	options.Note = func(text string) { fmt.Fprintln(a.stderr, "note:", oneLine(text)) }
+	options.Note = func(text string) { a.say("note: " + oneLine(text)) }
 	var experiments []*runner.Experiment
 	done := make(chan error, 1)
 	go func() {

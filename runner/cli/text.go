@@ -3,10 +3,14 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/xp/xp/runner"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
@@ -27,18 +31,20 @@ func showCell(value any) string {
 	if number, isFloat := value.(float64); isFloat {
 		value = eval.Rounded(number, digits)
 	}
-	text := []rune(oneLine(stages.FormatCell(value)))
-	switch {
-	case value == nil:
+	if value == nil {
 		return "-"
-	case len(text) > longest:
-		return string(text[:longest]) + "…"
 	}
-	return string(text)
+	return cutTo(oneLine(stages.FormatCell(value)), longest)
 }
 
 // printTable writes rows in indented columns.
 func (a *app) printTable(rows [][]string) {
+	for _, line := range tableLines(rows) {
+		fmt.Fprintln(a.stdout, line)
+	}
+}
+
+func tableLines(rows [][]string) (lines []string) {
 	var text bytes.Buffer
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -46,9 +52,41 @@ func (a *app) printTable(rows [][]string) {
 	}
 	table.Flush()
 	for line := range strings.Lines(text.String()) {
-		fmt.Fprintln(a.stdout, " ", strings.TrimRight(line, " \n"))
+		lines = append(lines, "  "+strings.TrimRight(line, " \n"))
 	}
+	return lines
 }
+
+// pointRow returns a point's swept parameters, its metrics, and its status unless that is ok.
+func pointRow(point runner.Point, swept int) (row []string) {
+	for _, pair := range slices.Concat(point.Params[:swept], point.Metrics) {
+		row = append(row, showCell(pair.Value))
+	}
+	if point.Status != runner.OK {
+		row = append(row, string(point.Status))
+	}
+	return row
+}
+
+// cutTo shortens text to so many characters.
+func cutTo(text string, longest int) string {
+	if characters := []rune(text); len(characters) > longest {
+		return string(characters[:longest-1]) + "…"
+	}
+	return text
+}
+
+// shortPath writes a path from the current folder, if it lies below that.
+func shortPath(path string) string {
+	here, _ := os.Getwd() // without it, the path stays as it is
+	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	return oneLine(path)
+}
+
+// minuteLayout writes a time to the minute.
+const minuteLayout = "2006-01-02 15:04"
 
 // shortened returns the first items of a list, and then one that says how many more there are.
 func shortened(items []string, most int) []string {

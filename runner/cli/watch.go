@@ -5,62 +5,63 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/xp/xp/runner"
 )
 
-// watch runs specs again after every change to them or their files, until ctx ends. A change also ends the run in progress.
+// watch runs specs again after every change to them, their files or what their commands read, until ctx ends.
+// A change also ends the run in progress.
 func (a *app) watch(ctx context.Context, paths []string, options runner.Options) error {
 	if _, err := runner.Find(paths...); err != nil {
 		return err
 	}
 	options.Scratch = true
-	for ; ; options.Force = nil {
+	for {
 		changed, err := a.watchOnce(ctx, paths, options)
 		if err != nil {
 			return err
 		}
 		fmt.Fprintf(a.stderr, "\n%s changed\n", filepath.Base(changed))
+		options.Force = nil
+		options.Resume = nil
 	}
 }
 
 func (a *app) watchOnce(ctx context.Context, paths []string, options runner.Options) (changed string, err error) {
-	var sources runner.Sources
-	for _, path := range paths {
-		sources.Add(path)
-	}
-	experiments, err := a.load(paths, options)
-	sources.AddMistaken(err)
-	for _, x := range experiments {
-		sources.AddExperiment(x)
-	}
-	changes, stop, err := sources.Watch(ctx, options.Results)
+	watcher, err := runner.NewWatcher(options.Results)
 	if err != nil {
 		return "", err
 	}
-	defer stop()
+	defer watcher.Close()
+	experiments, mistakes := a.load(paths, options)
+	if err := watcher.AddSpecs(paths, experiments, mistakes); err != nil {
+		return "", err
+	}
+
 	running, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		// Reading the specs again, now that they are watched, leaves no moment in which an edit is missed.
-		experiments, err := a.load(paths, options)
-		if err == nil {
-			err = a.run(running, experiments, options.Results)
-		}
-		if running.Err() != nil {
-			return
-		}
-		if err != nil && !errors.Is(err, errShown) {
-			a.printError(err)
-		}
-		fmt.Fprintln(a.stderr, "watching for changes; Ctrl-C ends")
-	}()
+	var run sync.WaitGroup
+	run.Go(func() { a.runWatched(running, paths, options, watcher) })
 	select {
-	case changed = <-changes:
+	case changed = <-watcher.Changed():
 	case <-ctx.Done():
 	}
 	cancel()
-	<-done
+	run.Wait()
 	return changed, ctx.Err()
+}
+
+func (a *app) runWatched(ctx context.Context, paths []string, options runner.Options, watcher *runner.Watcher) {
+	// Reading the specs again, now that they are watched, leaves no moment in which an edit is missed.
+	experiments, err := a.load(paths, options)
+	if err == nil {
+		err = a.run(ctx, experiments, options.Results, func(outcome *runner.Outcome) { watcher.AddReads(outcome.ReadPaths()) })
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil && !errors.Is(err, errShown) {
+		a.printError(err)
+	}
+	fmt.Fprintln(a.stderr, "watching for changes; Ctrl-C ends")
 }

@@ -188,7 +188,7 @@ func TestTrim(t *testing.T) {
 
 // leaveCheckpoint keeps a workspace whose checkpoint holds text.
 func leaveCheckpoint(t *testing.T, c *Cache, recipe, text string, purpose Purpose) *Workspace {
-	w, err := c.ClaimWorkspace(recipeOf(recipe), purpose)
+	w, err := c.ClaimWorkspace(recipeOf(recipe), purpose, nil)
 	must(t, err)
 	must(t, w.Prepare())
 	must(t, os.WriteFile(filepath.Join(w.Checkpoint(), "state"), []byte(text), 0o666))
@@ -198,14 +198,14 @@ func leaveCheckpoint(t *testing.T, c *Cache, recipe, text string, purpose Purpos
 
 func TestAWorkspaceHasOneOwner(t *testing.T) {
 	first := open(t, t.TempDir())
-	_, err := first.ClaimWorkspace(recipeOf("a"), Purpose{Stage: "fit"})
+	_, err := first.ClaimWorkspace(recipeOf("a"), Purpose{Stage: "fit"}, nil)
 	must(t, err)
 	second := open(t, first.Dir)
-	if _, err := second.ClaimWorkspace(recipeOf("a"), Purpose{}); !errors.Is(err, ErrBusy) {
+	if _, err := second.ClaimWorkspace(recipeOf("a"), Purpose{}, nil); !errors.Is(err, ErrBusy) {
 		t.Errorf("the second got %v", err)
 	}
 	must(t, first.Close()) // as if it had been killed
-	_, err = second.ClaimWorkspace(recipeOf("a"), Purpose{})
+	_, err = second.ClaimWorkspace(recipeOf("a"), Purpose{}, nil)
 	must(t, err)
 }
 
@@ -217,7 +217,7 @@ func TestResumeTakesOnlyACheckpointOfTheSamePurpose(t *testing.T) {
 	leaveCheckpoint(t, c, "before the fix", "mine", purpose)
 	leaveCheckpoint(t, c, "elsewhere", "not mine", other)
 
-	w, err := c.ClaimWorkspace(recipeOf("after the fix"), purpose)
+	w, err := c.ClaimWorkspace(recipeOf("after the fix"), purpose, nil)
 	must(t, err)
 	resumed, err := w.Resume()
 	must(t, err)

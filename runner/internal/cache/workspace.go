@@ -22,6 +22,10 @@ import (
 type Workspace struct {
 	Dir string
 	Purpose
+	// Params has the point's parameters as text, by which a user picks its log.
+	Params map[string]string
+	// Claimed is when the last try began.
+	Claimed time.Time
 	// Lease names the process that is working there, or was when it was killed. It is empty once the workspace is kept.
 	Lease string
 	// Succeeded means that the command ran to its end, and only its outputs could not be collected.
@@ -59,7 +63,7 @@ var workspaceName = regexp.MustCompile(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
 
 // ClaimWorkspace returns a recipe's workspace as earlier tries left it, or a new one. The error is ErrBusy if another
 // process is working there. The caller holds the recipe's Lock, and must Remove or Keep the workspace.
-func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose) (*Workspace, error) {
+func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose, params map[string]string) (*Workspace, error) {
 	scratch, err := c.Scratch()
 	if err != nil {
 		return nil, err
@@ -75,6 +79,8 @@ func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose) (*Workspace,
 		return nil, store.WriteError(c.Dir, err)
 	}
 	w.Purpose = purpose
+	w.Params = params
+	w.Claimed = time.Now()
 	w.Lease = filepath.Base(scratch)
 	return w, w.Save()
 }
@@ -111,6 +117,21 @@ func (c *Cache) Workspaces() (all []*Workspace) {
 // InUse reports whether a running process has claimed the workspace.
 func (w *Workspace) InUse() bool { return w.Lease != "" && w.cache.leaseAlive(w.Lease) }
 
+// StillInUse reports whether the try that had claimed the workspace, when it was read, is still going on.
+func (w *Workspace) StillInUse() bool {
+	now := w.cache.readWorkspace(w.Dir)
+	return now.Claimed.Equal(w.Claimed) && now.InUse()
+}
+
+// ReadLog returns what the command has printed so far.
+func (w *Workspace) ReadLog() ([]byte, error) {
+	text, err := os.ReadFile(w.Log())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
 // HasCheckpoint reports whether a command has left anything in the checkpoint's folder.
 func (w *Workspace) HasCheckpoint() bool { return holdsAnything(w.Checkpoint()) }
 
@@ -126,7 +147,7 @@ func holdsAnything(folder string) bool {
 
 // Save records the workspace's fields.
 func (w *Workspace) Save() error {
-	text, _ := json.Marshal(w) // it holds only text and truth values
+	text, _ := json.Marshal(w) // it holds only plain data
 	if err := os.WriteFile(filepath.Join(w.Dir, aboutFile), text, 0o666); err != nil {
 		return store.WriteError(w.cache.Dir, err)
 	}

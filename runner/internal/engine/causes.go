@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"sync"
 
@@ -47,13 +48,22 @@ func (c *causes) failure(what string, place diag.Place, err error) results.Failu
 }
 
 // Failures returns what went wrong in the last Run, each cause once, in the order of the points.
-func (e *Engine) Failures() (failures []Failure) {
-	const listed = 1000
+func (e *Engine) Failures() []Failure {
 	if e.overview.Status == results.OK {
 		return nil
 	}
+	return e.failuresAt(e.manifest.AllPoints())
+}
+
+// FailuresAt is Failures for the record that RunPoint returned.
+func (e *Engine) FailuresAt(point *results.Point) []Failure {
+	return e.failuresAt(slices.Values([]*results.Point{point}))
+}
+
+func (e *Engine) failuresAt(points iter.Seq[*results.Point]) (failures []Failure) {
+	const listed = 1000
 	position := map[int]int{}
-	for point := range e.manifest.AllPoints() {
+	for point := range points {
 		for _, record := range slices.Concat(point.Failures, point.Unmet) {
 			if _, known := position[record.Cause]; !known {
 				position[record.Cause] = len(failures)

@@ -303,6 +303,8 @@ func (a *attempt) record(doubts []string) error {
 }
 
 // Visit prepares a command's folder, and hands it to the user. Nothing is cached.
-func (j *Job) Visit(ctx context.Context, shell *driver.Shell) (*Outcome, error) {
-	return (&attempt{job: j, inputs: j.readInputs(ctx), shell: shell}).run(ctx)
+func (j *Job) Visit(ctx context.Context, shell *driver.Shell) error {
+	visit := &attempt{job: j, inputs: j.readInputs(ctx), shell: shell}
+	_, err := visit.run(ctx)
+	return cmp.Or(err, visit.failure)
 }

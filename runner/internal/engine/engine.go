@@ -51,6 +51,8 @@ type Listener struct {
 	Printed func(stage, point, line string)
 	// Recorded is given each point that has finished.
 	Recorded func(*results.Point)
+	// Logged is given what each command printed, once it has ended or been found in the cache.
+	Logged func(stage string, point *results.Point, log store.Ref)
 }
 
 // Engine is one run of one plan.

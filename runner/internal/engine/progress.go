@@ -14,6 +14,10 @@ import (
 type Progress struct {
 	PointsDone, Points int
 	Running            []Activity // the oldest first
+
+	// Queued counts the tasks that wait on a cluster, and QueueReason is what that says of the first.
+	Queued      int
+	QueueReason string
 }
 
 // Activity is a stage that is running.

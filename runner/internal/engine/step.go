@@ -167,6 +167,9 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 	run.Unstable = outcome.Unstable
 	run.Resumed = outcome.Resumed
 	run.Accepted = outcome.Accepted
+	if logged := e.options.Listener.Logged; logged != nil && run.Log.Given() {
+		logged(s.stage(), s.set.point, run.Log)
+	}
 	if failed := outcome.Failure; failed != nil {
 		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
 		return nil

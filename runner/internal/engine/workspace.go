@@ -39,7 +39,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	if a.shell != nil {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
-	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose())
+	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose(), j.Point().Params.AsText())
 	if err != nil {
 		return nil, err
 	}

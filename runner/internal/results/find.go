@@ -40,7 +40,8 @@ func FindSeries(folder, name string) (Series, error) {
 	return "", fmt.Errorf("there are no results in %s; run a spec first, or name the folder with --results", folder)
 }
 
-// Find returns the version that a user means by NAME, NAME@v2, NAME@latest, NAME@scratch, or the path of a version's folder.
+// Find returns the version that a user means by NAME, NAME@v2, NAME@TAG, NAME@latest, NAME@scratch,
+// or the path of a version's folder.
 func Find(folder, reference string) (Version, error) {
 	name, which, _ := strings.Cut(reference, "@")
 	series, err := FindSeries(folder, name)
@@ -57,11 +58,22 @@ func Find(folder, reference string) (Version, error) {
 	case which == "" || which == "latest":
 		return series.Latest(), nil
 	}
+	if tag, found := series.Tag(which); found {
+		return series.tagged(tag)
+	}
 	numbers := series.Numbers()
 	if number, err := strconv.Atoi(strings.TrimPrefix(which, "v")); err == nil && slices.Contains(numbers, number) {
 		return series.Version(number), nil
 	}
-	return "", fmt.Errorf("%s has no version %q; its versions run from v%d to v%d", name, which, numbers[0], numbers[len(numbers)-1])
+	known := fmt.Sprintf("its versions run from v%d to v%d", numbers[0], numbers[len(numbers)-1])
+	var tags []string
+	for _, tag := range series.Tags() {
+		tags = append(tags, tag.Name)
+	}
+	if len(tags) > 0 {
+		known += ", and its tags are " + strings.Join(tags, ", ")
+	}
+	return "", fmt.Errorf("%s has no version %q; %s", name, which, known)
 }
 
 // Name writes a version as users name it: NAME@v2.

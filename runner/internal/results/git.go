@@ -59,3 +59,11 @@ func untracked(top string, tracked, sources []string) (missing []string) {
 	}
 	return missing
 }
+
+// String returns the commit, and says if the run had more than it holds.
+func (g *Git) String() string {
+	if g.Dirty {
+		return g.Commit + "+dirty"
+	}
+	return g.Commit
+}

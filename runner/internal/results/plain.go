@@ -27,6 +27,15 @@ func (p *Pairs[T]) Add(label string, value T) {
 // Get returns the value with that label.
 func (p Pairs[T]) Get(label string) (T, bool) { return stages.Labelled[T](p).Get(label) }
 
+// AsText returns the values as a table's cells show them.
+func (p Pairs[T]) AsText() map[string]string {
+	texts := make(map[string]string, len(p))
+	for _, pair := range p {
+		texts[pair.Label] = stages.FormatCell(pair.Value)
+	}
+	return texts
+}
+
 func (p Pairs[T]) MarshalJSON() ([]byte, error) {
 	text := []byte{'{'}
 	for i, pair := range p {

@@ -38,6 +38,16 @@ func (p *Point) Step(stage string) *Step {
 	return nil
 }
 
+// Seconds returns how long the point's stages took, when they were computed.
+func (p *Point) Seconds() (total float64) {
+	for _, step := range p.Steps {
+		if step.Run != nil {
+			total += step.Run.Seconds
+		}
+	}
+	return total
+}
+
 // Waits reports whether one of the point's steps is still to run.
 func (p *Point) Waits() bool {
 	for i := range p.Steps {

@@ -28,6 +28,14 @@ func (v Version) Path(name string) string {
 	return filepath.Join(string(v), name)
 }
 
+// ReadFile returns one of the files that the version's manifest lists.
+func (v Version) ReadFile(name string) ([]byte, error) {
+	if !filepath.IsLocal(name) {
+		return nil, fmt.Errorf("%s lists %s, which is not in it", v.Name(), name)
+	}
+	return os.ReadFile(v.Path(name))
+}
+
 // Manifest reads all of the version's manifest.
 func (v Version) Manifest() (*Manifest, error) {
 	file, err := os.Open(v.Path(ManifestFile))
@@ -41,6 +49,20 @@ func (v Version) Manifest() (*Manifest, error) {
 
 // Header reads no more of the manifest than its header.
 func (v Version) Header() (*Header, error) { return v.scan(visitor{}) }
+
+// HeaderWithHeadline is Header, but reads all of a manifest that is too old to have its Headline written down.
+func (v Version) HeaderWithHeadline() (*Header, error) {
+	header, err := v.Header()
+	if err != nil || header.Encoding > 0 {
+		return header, err
+	}
+	m, err := v.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	header.Headline = m.FindHeadline()
+	return header, nil
+}
 
 func (v Version) scan(visitor visitor) (*Header, error) {
 	file, err := os.Open(v.Path(ManifestFile))

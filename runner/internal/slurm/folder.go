@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
@@ -83,7 +84,14 @@ func (f Folder) freeze(ctx context.Context, p *plan.Plan, e *engine.Engine, sour
 	if err != nil {
 		return err
 	}
-	header := results.Header{Format: results.Format, Source: source, Stages: []results.Stage{}, Paths: e.Paths()}
+	header := results.Header{
+		Format:    results.Format,
+		Created:   time.Now(),
+		Source:    source,
+		Overrides: p.Spec.Overrides,
+		Stages:    []results.Stage{},
+		Paths:     e.Paths(),
+	}
 	_, err = draft.Finish(results.NewManifest(header), false)
 	return err
 }

@@ -39,7 +39,7 @@ func (s *Submission) wait(ctx context.Context, arrays []array) (map[string]taskS
 			if left.Jobs = slices.Compact(left.Jobs); s.Detach {
 				return nil, left
 			}
-			s.progress.Store(s.survey(arrays, states))
+			s.progress.Store(s.folder.survey(s.Plan.Count(), arrays, states))
 		}
 		select {
 		case <-ctx.Done():
@@ -51,10 +51,9 @@ func (s *Submission) wait(ctx context.Context, arrays []array) (map[string]taskS
 }
 
 // survey adds up what the active tasks say of themselves.
-func (s *Submission) survey(arrays []array, states map[string]taskState) *engine.Progress {
-	progress := &engine.Progress{Points: s.Plan.Count()}
+func (f Folder) survey(points int, arrays []array, states map[string]taskState) *engine.Progress {
+	progress := &engine.Progress{Points: points}
 	waiting := map[int]bool{} // points
-	queued, reason := 0, ""
 	for number, a := range arrays {
 		for task, items := range a.Tasks {
 			state, listed := states[fmt.Sprint(a.Job, "_", task)]
@@ -63,10 +62,11 @@ func (s *Submission) survey(arrays []array, states map[string]taskState) *engine
 			}
 			var own taskProgress
 			if state.state == "PENDING" {
-				if queued++; reason == "" {
-					reason = state.reason
+				progress.Queued++
+				if progress.QueueReason == "" && state.reason != "None" {
+					progress.QueueReason = state.reason
 				}
-			} else if readJSON(s.folder.progressPath(number, task), &own) == nil {
+			} else if readJSON(f.progressPath(number, task), &own) == nil {
 				progress.Running = append(progress.Running, own.Running...)
 			}
 			for _, i := range items[min(own.ItemsDone, len(items)):] {
@@ -76,9 +76,6 @@ func (s *Submission) survey(arrays []array, states map[string]taskState) *engine
 	}
 	delete(waiting, results.InSummary)
 	progress.PointsDone = progress.Points - len(waiting)
-	if len(progress.Running) == 0 && queued > 0 {
-		progress.Running = []engine.Activity{{Stage: strings.TrimSuffix(fmt.Sprintf("%d queued (%s)", queued, reason), " (None)")}}
-	}
 	return progress
 }
 

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/publish"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
+)
+
+// Tag is a user's name for a version: NAME@tag is that version.
+type Tag struct {
+	Name string `json:"name"`
+	Note string `json:"note,omitempty"`
+}
+
+// Tags returns the version's tags.
+func (v Version) Tags() (tags []Tag) {
+	for _, tag := range results.Version(v.Folder).Tags() {
+		tags = append(tags, Tag{tag.Name, tag.Note})
+	}
+	return tags
+}
+
+// AddTag gives the version a tag. It takes the tag from another version only with force.
+// A tag that the version has already keeps its note, unless a new one is given.
+func (v Version) AddTag(tag Tag, force bool) error {
+	version := results.Version(v.Folder)
+	if err := results.CheckTag(tag.Name); err != nil {
+		return &SpecError{Err: err}
+	}
+	if !version.IsListed() || version == version.Series().Scratch() {
+		return &SpecError{Err: fmt.Errorf("only a numbered version can have a tag, and %s is none", v.Name)}
+	}
+	known, exists := version.Series().Tag(tag.Name)
+	holder := results.Version(filepath.Join(string(version.Series()), known.Version))
+	switch {
+	case exists && holder != version && !force:
+		return fmt.Errorf("%s is the tag of %s; --force moves it", known.Name, holder.Name())
+	case holder == version && tag.Note == "":
+		tag.Note = known.Note
+	}
+	return version.SetTag(tag.Name, tag.Note)
+}
+
+// RemoveTag takes a tag from the version.
+func (v Version) RemoveTag(name string) error {
+	version := results.Version(v.Folder)
+	for _, tag := range version.Tags() {
+		if strings.EqualFold(tag.Name, name) {
+			return version.Series().RemoveTag(tag)
+		}
+	}
+	return &SpecError{Err: fmt.Errorf("%s has no tag %q", v.Name, name)}
+}
+
+// Remove deletes versions. Unless forced, it deletes none if one of them is tagged or published.
+func Remove(ctx context.Context, versions []Version, force bool) error {
+	for _, v := range versions {
+		if !results.Version(v.Folder).IsListed() {
+			return &SpecError{Err: fmt.Errorf("%s is not a version in a results folder", v.Folder)}
+		}
+		if reason := v.reasonToKeep(); reason != "" && !force {
+			return fmt.Errorf("nothing was removed, since %s %s; --force removes it all the same", v.Name, reason)
+		}
+	}
+	for _, v := range versions {
+		if err := results.Version(v.Folder).Remove(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v Version) reasonToKeep() string {
+	if tags := v.Tags(); len(tags) > 0 {
+		return "has the tag " + tags[0].Name
+	}
+	if record := publish.RecordOf(results.Version(v.Folder)); record != "" {
+		return "is published, as " + record + " says"
+	}
+	return ""
+}
+
+// Export returns a row for each point of the versions: its version, parameters, metrics, status and seconds.
+func Export(versions []Version) (*stages.Table, error) {
+	var all results.Export
+	for _, v := range versions {
+		if err := all.Add(results.Version(v.Folder)); err != nil {
+			return nil, err
+		}
+	}
+	return all.Table(), nil
+}

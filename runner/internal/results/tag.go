@@ -1,0 +1,109 @@
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/atomicfile"
+	"github.com/xp/xp/runner/internal/digest"
+)
+
+// tagsFolder, in a series, has a file for each tag. So git can merge the tags of several people.
+const tagsFolder = "tags"
+
+// Tag is a user's name for a version. It is kept beside the version, which never changes.
+type Tag struct {
+	Name    string      `json:"-"`
+	Version string      `json:"version"` // the name of its folder
+	Digest  digest.Hash `json:"digest"`  // of that version, since a co-author may have another of that number
+	Note    string      `json:"note,omitempty"`
+}
+
+var (
+	tagName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+	// reservedTag matches what can stand after @ already.
+	reservedTag = regexp.MustCompile(`^(?i:v?\d+|latest|scratch)$`)
+)
+
+// CheckTag refuses a name that cannot be a tag.
+func CheckTag(name string) error {
+	if !tagName.MatchString(name) {
+		return fmt.Errorf("%q cannot be a tag, which has up to 64 letters, digits, dots, dashes and underscores", name)
+	}
+	if reservedTag.MatchString(name) {
+		return fmt.Errorf("%q cannot be a tag, since it names a version already", name)
+	}
+	return nil
+}
+
+func (s Series) tagPath(name string) string { return filepath.Join(s.path(tagsFolder), name+".json") }
+
+// Tags returns the tags that can be read, in the order of their names.
+func (s Series) Tags() (all []Tag) {
+	files, _ := os.ReadDir(s.path(tagsFolder)) // no folder, no tags
+	for _, file := range files {
+		name, isTag := strings.CutSuffix(file.Name(), ".json")
+		tag := Tag{Name: name}
+		text, err := os.ReadFile(s.tagPath(name))
+		if isTag && err == nil && json.Unmarshal(text, &tag) == nil {
+			all = append(all, tag)
+		}
+	}
+	return all
+}
+
+// Tag returns the tag of that name. Case is ignored, as some file systems do.
+func (s Series) Tag(name string) (tag Tag, found bool) {
+	for _, tag := range s.Tags() {
+		if strings.EqualFold(tag.Name, name) {
+			return tag, true
+		}
+	}
+	return Tag{}, false
+}
+
+// tagged returns the version that a tag names.
+func (s Series) tagged(tag Tag) (Version, error) {
+	version := Version(s.path(filepath.Base(tag.Version)))
+	if !version.exists() {
+		return "", fmt.Errorf("the tag %s names %s, which is not there", tag.Name, version.Name())
+	}
+	header, err := version.Header()
+	if err == nil && header.Digest != tag.Digest {
+		err = fmt.Errorf("the tag %s was given to other results than %s holds", tag.Name, version.Name())
+	}
+	return version, err
+}
+
+// Tags returns the version's tags.
+func (v Version) Tags() (own []Tag) {
+	for _, tag := range v.Series().Tags() {
+		if tag.Version == filepath.Base(string(v)) {
+			own = append(own, tag)
+		}
+	}
+	return own
+}
+
+// SetTag gives the version a tag, which it takes from any other.
+func (v Version) SetTag(name, note string) error {
+	header, err := v.Header()
+	if err != nil {
+		return err
+	}
+	if known, found := v.Series().Tag(name); found {
+		name = known.Name
+	}
+	text, err := json.MarshalIndent(Tag{Version: filepath.Base(string(v)), Digest: header.Digest, Note: note}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(v.Series().tagPath(name), append(text, '\n'), atomicfile.Options{Durable: true})
+}
+
+// RemoveTag deletes one of the series' Tags.
+func (s Series) RemoveTag(tag Tag) error { return os.Remove(s.tagPath(tag.Name)) }

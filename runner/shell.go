@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages/driver"
+)
+
+// Visit is a user's stay in the folder of a command.
+type Visit struct {
+	Stage   string
+	At      Selection
+	Command []string // empty for an interactive shell
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Begins, if set, is called once the stage's inputs are there, just before the user has the terminal.
+	Begins func(point string)
+}
+
+// VisitFailed is the error of a Visit whose stage could not be reached, since those that it needs have failed.
+type VisitFailed struct{ Failures []Failure }
+
+func (*VisitFailed) Error() string { return "the stage's inputs could not be made" }
+
+// Shell computes what a command needs, and then runs the user's shell or command in its place, with its files, inputs
+// and variables. Nothing of that is cached. If the user's command fails, the error is an *exec.ExitError.
+func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
+	if err := x.checkStages([]string{visit.Stage}, "visit"); err != nil {
+		return &SpecError{Err: err}
+	}
+	index, err := x.pointToVisit(visit)
+	if err != nil {
+		return err
+	}
+	c, err := cache.Open(x.options.Cache)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+
+	host := &visitHost{visit: visit, stopWatching: func() {}}
+	options := x.engineOptions(host)
+	options.Only = []string{visit.Stage}
+	options.Force = options.Only // so that the executor is asked, even if another stage has had the same key
+	e, err := engine.New(x.plan, c, options)
+	if err != nil {
+		return &SpecError{Err: err}
+	}
+	if x.options.Watch != nil {
+		host.stopWatching = sync.OnceFunc(x.options.Watch(func() Progress { return progressOf(e.Progress()) }))
+		defer host.stopWatching()
+	}
+	failures, err := runUpTo(ctx, e, index)
+	switch {
+	case host.reached:
+		return host.err
+	case err != nil:
+		return err
+	case len(failures) > 0:
+		return &VisitFailed{failuresOf(failures)}
+	}
+	return fmt.Errorf("%s is left out%v, so it has no folder", visit.Stage, visit.At)
+}
+
+// runUpTo runs one point or, for the summary, all.
+func runUpTo(ctx context.Context, e *engine.Engine, index int) ([]engine.Failure, error) {
+	if index == results.InSummary {
+		if _, err := e.Run(ctx); err != nil {
+			return nil, err
+		}
+		return e.Failures(), nil
+	}
+	point, err := e.RunPoint(ctx, index)
+	if err != nil {
+		return nil, err
+	}
+	return e.FailuresAt(point), nil
+}
+
+// pointToVisit returns the first point that the visit's selection picks.
+func (x *Experiment) pointToVisit(visit Visit) (int, error) {
+	if err := visit.At.check(); err != nil {
+		return 0, err
+	}
+	if x.plan.Stage(visit.Stage).InSummary {
+		return results.InSummary, nil
+	}
+	var labels []string
+	for index := range x.plan.Count() {
+		point := x.plan.Point(index)
+		if visit.At.picks(point.Label(), results.Pairs[any](point.AllParams()).AsText()) {
+			return index, nil
+		}
+		const examples = 3
+		if len(labels) < examples {
+			labels = append(labels, point.Label())
+		}
+	}
+	advice := "--set gives a parameter another value"
+	if len(x.plan.Swept) > 0 {
+		advice = "its first are " + strings.Join(labels, "; ") + ", and " + advice
+	}
+	return 0, &SpecError{Err: fmt.Errorf("%s has no point%v; %s", x.Path(), visit.At, advice)}
+}
+
+// visitHost is an executor that hands one stage to the user, and computes the others.
+type visitHost struct {
+	engine.Local
+	visit        Visit
+	stopWatching func()
+
+	reached bool
+	err     error
+}
+
+func (h *visitHost) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
+	if job.Stage != h.visit.Stage {
+		return h.Local.Execute(ctx, job)
+	}
+	h.reached = true
+	if !job.IsCommand() {
+		h.err = &SpecError{Err: fmt.Errorf("%s is a %s stage, and only a command has a folder", job.Stage, job.Kind().Name)}
+		return nil, engine.ErrDeferred
+	}
+	h.stopWatching()
+	if h.visit.Begins != nil {
+		h.visit.Begins(job.Point().Label)
+	}
+	v := h.visit
+	h.err = job.Visit(ctx, &driver.Shell{Command: v.Command, Stdin: v.Stdin, Stdout: v.Stdout, Stderr: v.Stderr})
+	return nil, engine.ErrDeferred
+}
