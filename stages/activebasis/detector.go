@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/resample"
 	"github.com/xp/xp/stages/internal/slice"
 )
@@ -95,9 +97,18 @@ func (d *detector) makeRoom(image *stages.Images) {
 	if largest.Height < d.Height || largest.Width < d.Width {
 		return
 	}
-	d.pixels = slice.Resize(d.pixels, largest.Height*largest.Width)
-	d.values = slice.Resize(d.values, largest.grid(-d.Shift).size())
-	d.peaks = slice.Resize(d.peaks, largest.grid(0).size())
+	d.pixels = enlarge(d.pixels, largest.Height*largest.Width)
+	d.values = enlarge(d.values, largest.grid(-d.Shift).size())
+	d.peaks = enlarge(d.peaks, largest.grid(0).size())
+}
+
+// enlarge returns room for so many numbers, with any content. Its memory is reserved already.
+func enlarge[T float32 | float64](room []T, length int) []T {
+	if length > cap(room) {
+		room = make([]T, length)
+		driver.PreferHugePages(pack.Raw(room))
+	}
+	return room[:length]
 }
 
 // extract computes the features of one image, as [features.extract] does, but in place and in bands.
