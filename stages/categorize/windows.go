@@ -98,30 +98,32 @@ type matcher struct {
 	shaped        [2][]float64 // copies of windows that have a shape: the query's, and the next
 }
 
-// window returns the one that begins at a row of the strip. It lasts while it is the query.
-func (m *matcher) window(top int) []float64 {
-	window := m.strip[top*m.prototypes.width:][:m.prototypes.size()]
-	if m.mask == nil {
-		return window
+// shape returns a window without the pixels outside the prototypes' shape. The query's own copy is left as it is.
+func (m *matcher) shape(window []float64) []float64 {
+	spare := &m.shaped[0]
+	if len(*spare) > 0 && &(*spare)[0] == &m.query.vector[0] {
+		spare = &m.shaped[1]
 	}
-	m.shaped[1] = append(m.shaped[1][:0], window...)
-	stages.ClearOutside(m.shaped[1], m.mask)
-	return m.shaped[1]
+	*spare = append((*spare)[:0], window...)
+	stages.ClearOutside(*spare, m.mask)
+	return *spare
 }
 
 // column calls use with the few best prototypes of each window that begins at left, from the top down.
 // A window that is all zero has none.
 func (m *matcher) column(ctx context.Context, left, few int, use func(top int, best []match)) error {
-	width := m.prototypes.width
+	width, size := m.prototypes.width, m.prototypes.size()
 	for row := 0; row*width < len(m.strip); row++ {
 		copy(m.strip[row*width:][:width], m.image[row*m.images.Width+left:])
 	}
 	var matches []match
 	for top := range m.down {
-		window := m.window(top)
+		window := m.strip[top*width:][:size]
+		if m.mask != nil {
+			window = m.shape(window)
+		}
 		if top == 0 || !bytes.Equal(pack.Raw(window), pack.Raw(m.query.vector)) { // backgrounds repeat
 			m.query.prepare(m.prototypes.pooling, window)
-			m.shaped[0], m.shaped[1] = m.shaped[1], m.shaped[0]
 			matches = rank(m.search.shortlist(&m.query, best(few)), few)
 		}
 		use(top, matches)
