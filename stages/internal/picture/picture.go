@@ -74,7 +74,7 @@ func ReadPages(file io.ReaderAt) ([]Page, error) {
 }
 
 func singlePage(file io.ReaderAt) ([]Page, error) {
-	config, format, err := image.DecodeConfig(from(file, 0))
+	config, format, err := image.DecodeConfig(bufio.NewReaderSize(from(file, 0), 512))
 	if err != nil {
 		return nil, undecodable(err)
 	}

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"bytes"
 	"io"
 	"math"
 )
@@ -27,8 +28,11 @@ type overlay struct {
 
 // withStartInMemory spares a system call for each of the small reads that headers take.
 func withStartInMemory(file io.ReaderAt) io.ReaderAt {
-	start := make([]byte, 4096)
-	n, _ := file.ReadAt(start, 0) // a fault shows again when the rest is read
+	start := make([]byte, 1024)
+	n, err := file.ReadAt(start, 0) // a fault shows again when the rest is read
+	if err == io.EOF {
+		return bytes.NewReader(start[:n])
+	}
 	return overlay{start[:n], file}
 }
 
