@@ -25,6 +25,9 @@ func (a *app) logsCommand() *cobra.Command {
 		Example: "  xp logs experiment.yaml train --at seed=1 -f\n  xp logs experiment@v3",
 		Args:    argumentCount(1, 2),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			if follow && a.json {
+				return badCall("--json prints one object, so it cannot follow a log")
+			}
 			options.Stages = a.kinds
 			query.Spec = arguments[0]
 			if len(arguments) > 1 {
@@ -46,7 +49,6 @@ func (a *app) logsCommand() *cobra.Command {
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the run ends, one command after another")
 	resultsFlag(command, &options.Results)
 	cacheFlag(command, &options.Cache)
-	command.MarkFlagsMutuallyExclusive("follow", "json")
 	return command
 }
 
