@@ -1,225 +1,188 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // heldOut are objectives that took no part in tuning the sampler. Keep it so: tune on the others.
 var heldOut = []objective{
-	{name: "network", loss: network,
-		space: Space{logUniform(1e-4, 3), uniform(0, 0.99), integer(2, 16), logUniform(0.01, 10), Among(3)}},
-	{name: "neighbours", loss: neighbours,
-		space: Space{integer(1, 50), Among(2), logUniform(0.01, 10), logUniform(0.01, 10), logUniform(0.01, 10)}},
-	{name: "controller", loss: controller,
-		space: Space{logUniform(0.01, 100), logUniform(0.001, 10), logUniform(0.001, 10), uniform(0, 0.95)}},
-	{name: "forecast", space: Space{uniform(0, 1), uniform(0, 1), uniform(0, 1), integer(2, 14)}, loss: forecast},
-	{name: "annealing", loss: annealing,
-		space: Space{logUniform(1e-3, 100), logUniform(1e-5, 1), Among(3), integer(1, 29)}},
-	{name: "scaling", loss: scaling, noise: 0.01,
-		space: Space{logUniform(1e6, 1e11), logUniform(1e8, 1e13), logUniform(1e-5, 0.1),
-			uniform(0, 0.5), uniform(0, 1)}},
-	{name: "branches", loss: branches, crashes: 0.05,
-		space: Space{Among(3), logUniform(1e-5, 1), uniform(0, 1), logUniform(1e-10, 1e-2), integer(0, 10), Among(2)}},
-	{name: "michalewicz", space: box(5, 0, math.Pi), loss: michalewicz},
-	{name: "powell", space: box(8, -4, 5), loss: powell},
-	{name: "camel", space: box(5, -2, 3), loss: camel, noise: 0.1},
+	{name: "lasso", loss: lasso,
+		space: Space{logUniform(1e-4, 1), logUniform(1e-4, 10), uniform(0, 1), integer(1, 100)}},
+	{name: "adam", loss: adam,
+		space: Space{logUniform(1e-4, 10), uniform(0, 0.99), uniform(0.5, 0.999), logUniform(1e-10, 1)}},
+	{name: "tracker", loss: tracker,
+		space: Space{uniform(0, 2), logUniform(1e-4, 4), uniform(0.5, 1), logUniform(0.1, 100)}},
+	{name: "bandit", space: Space{Among(2), logUniform(1e-3, 1), logUniform(1e-3, 1), uniform(-2, 5)}, loss: bandit},
+	{name: "stock", space: Space{integer(0, 200), integer(1, 300), integer(1, 10)}, loss: stock, noise: 0.2},
+	{name: "denoise", loss: denoise, crashes: 0.05,
+		space: Space{integer(1, 12), logUniform(0.1, 30), logUniform(0.01, 10), integer(1, 5), Among(2)}},
+	{name: "griewank", space: box(6, -300, 600), loss: griewank},
+	{name: "beale", space: box(6, -4.5, 4.5), loss: beale},
+	{name: "dixon", space: box(5, -10, 10), loss: dixonPrice},
 }
 
-// network is the error of a network with one hidden layer, after 40 epochs on 16 points of a curve. Its settings are
-// the rate, the momentum, the width, the size of the first weights, and the kind of unit.
-func network(x []float64) float64 {
-	rate, momentum, width, spread := x[0], x[1], int(x[2]), x[3]
-	activate := func(v float64) (value, slope float64) {
-		switch {
-		case x[4] == 0:
-			return v / (1 + math.Abs(v)), 1 / square(1+math.Abs(v))
-		case x[4] == 1:
-			return math.Sin(v), math.Cos(v)
-		case v > 0:
-			return v, 1
-		}
-		return 0, 0
-	}
-	const in, bias, out, points = 0, 1, 2, 16
+// lasso is the error in the weights of an elastic net, by its step, penalty, share of L1 and number of steps.
+func lasso(x []float64) float64 {
+	const examples, features = 20, 30
+	step, penalty, share := x[0], x[1], x[2]
 	random := rand.New(rand.NewPCG(1, 2))
-	units, velocities := make([][3]float64, width), make([][3]float64, width)
-	for u := range units {
-		units[u] = [3]float64{spread * random.NormFloat64(), spread * random.NormFloat64(), 0.1 * random.NormFloat64()}
+	truth := append([]float64{2, -1.5, 1}, make([]float64, features-3)...)
+	var rows [examples][features]float64
+	var targets [examples]float64
+	for i := range rows {
+		for j := range features {
+			rows[i][j] = random.NormFloat64()
+		}
+		targets[i] = floats.Dot(rows[i][:], truth) + 0.3*random.NormFloat64()
 	}
-	loss := 0.0
-	for range 40 {
-		loss = 0
-		for _, p := range random.Perm(points) {
-			input := 2*float64(p)/points - 1
-			miss := -math.Sin(4*input) - math.Abs(input)
-			for _, unit := range units {
-				value, _ := activate(unit[in]*input + unit[bias])
-				miss += unit[out] * value
-			}
-			loss += miss * miss / points
-			for u, unit := range units {
-				value, slope := activate(unit[in]*input + unit[bias])
-				for w, gradient := range [3]float64{unit[out] * slope * input, unit[out] * slope, value} {
-					velocities[u][w] = momentum*velocities[u][w] - rate*miss*gradient
-					units[u][w] += velocities[u][w]
+	weights := make([]float64, features)
+	for range int(x[3]) {
+		old := slices.Clone(weights)
+		for i, row := range rows {
+			floats.AddScaled(weights, step*(targets[i]-floats.Dot(row[:], old))/examples, row[:])
+		}
+		for j, w := range weights {
+			weights[j] = math.Copysign(max(0, math.Abs(w)-step*penalty*share), w) / (1 + step*penalty*(1-share))
+		}
+	}
+	return floats.Distance(weights, truth, 2)
+}
+
+// adam is where 100 steps of Adam end in Rosenbrock's valley, by its rate, its two decays and its epsilon.
+func adam(x []float64) float64 {
+	at := []float64{-1.5, 2}
+	var mean, power [2]float64
+	for t := 1.0; t <= 100; t++ {
+		across := at[1] - at[0]*at[0]
+		for i, gradient := range [2]float64{-400*at[0]*across - 2*(1-at[0]), 200 * across} {
+			mean[i] += (1 - x[1]) * (gradient - mean[i])
+			power[i] += (1 - x[2]) * (gradient*gradient - power[i])
+			size := math.Sqrt(power[i]/(1-math.Pow(x[2], t))) + x[3]
+			at[i] -= x[0] * mean[i] / (1 - math.Pow(x[1], t)) / size
+		}
+	}
+	return rosenbrock(at)
+}
+
+// tracker is the error of an alpha-beta filter whose readings have outliers, by its two gains, the damping of its
+// velocity, and the size at which it clips a surprise.
+func tracker(x []float64) float64 {
+	random := rand.New(rand.NewPCG(1, 2))
+	var place, velocity, loss float64
+	for t := range 400 {
+		truth := 20 * math.Sin(float64(t)/25)
+		reading := truth + random.NormFloat64()
+		if random.IntN(15) == 0 {
+			reading += 20 * random.NormFloat64()
+		}
+		place += velocity
+		surprise := min(max(reading-place, -x[3]), x[3])
+		place += x[0] * surprise
+		velocity = x[2]*velocity + x[1]*surprise
+		loss += square(place-truth) / 400
+	}
+	return loss
+}
+
+// bandit is the regret on eight drifting arms, by the way of exploring, its amount, the step and the first estimate.
+func bandit(x []float64) float64 {
+	const arms, pulls = 8, 3000
+	world, player := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(3, 4))
+	payoffs, estimates := make([]float64, arms), slices.Repeat(x[3:4], arms)
+	regret := 0.0
+	for range pulls {
+		var hopes [arms]float64
+		for arm := range arms {
+			payoffs[arm] = 0.999*payoffs[arm] + 0.04*world.NormFloat64()
+			hopes[arm] = estimates[arm] + x[0]*x[1]*player.ExpFloat64()
+		}
+		arm := floats.MaxIdx(hopes[:])
+		if player.Float64() < (1-x[0])*x[1] {
+			arm = player.IntN(arms)
+		}
+		estimates[arm] += x[2] * (payoffs[arm] + world.NormFloat64() - estimates[arm])
+		regret += (slices.Max(payoffs) - payoffs[arm]) / pulls
+	}
+	return regret
+}
+
+// stock is a shop's daily cost, by the level at which it orders, how much more it orders, and the days between counts.
+func stock(x []float64) float64 {
+	const days, lead = 500, 3
+	random := rand.New(rand.NewPCG(1, 2))
+	var arrivals [days + lead]float64
+	var held, ordered, cost float64
+	for day := range days {
+		held += arrivals[day]
+		ordered -= arrivals[day]
+		demand := 10 * random.ExpFloat64()
+		cost += 0.1*held + 4*max(0, demand-held)
+		held = max(0, held-demand)
+		if day%int(x[2]) != 0 {
+			continue
+		}
+		cost += 3
+		if held+ordered <= x[0] {
+			arrivals[day+lead] = x[0] + x[1] - held - ordered
+			ordered += arrivals[day+lead]
+			cost += 30
+		}
+	}
+	return cost / days
+}
+
+// denoise is the error of a bilateral filter on noisy steps, by its radius, two widths, passes and kind of weight.
+func denoise(x []float64) float64 {
+	random := rand.New(rand.NewPCG(1, 2))
+	truth, signal := make([]float64, 120), make([]float64, 120)
+	for i := range truth {
+		truth[i] = float64(i/17%3) + 0.4*math.Sin(float64(i)/5)
+		signal[i] = truth[i] + 0.2*random.NormFloat64()
+	}
+	for range int(x[3]) {
+		old := slices.Clone(signal)
+		for i := range signal {
+			var sum, weights float64
+			for j := max(0, i-int(x[0])); j <= min(len(old)-1, i+int(x[0])); j++ {
+				distance := square(float64(i-j)/x[1]) + square((old[i]-old[j])/x[2])
+				weight := 1 / (1 + distance)
+				if x[4] == 1 {
+					weight = math.Exp(-distance)
 				}
+				sum += weight * old[j]
+				weights += weight
 			}
+			signal[i] = sum / weights
 		}
 	}
-	return loss
+	return floats.Distance(signal, truth, 2)
 }
 
-// neighbours is the leave-one-out error of a regression on the nearest neighbours, by their number, whether the
-// nearer weigh more, and the scales of three of the four features.
-func neighbours(x []float64) float64 {
-	type example struct {
-		features         [4]float64
-		target, distance float64
-	}
-	random := rand.New(rand.NewPCG(1, 2))
-	examples := make([]example, 70)
-	for i := range examples {
-		f := [4]float64{random.Float64(), random.Float64(), random.Float64(), random.Float64()}
-		examples[i].features = [4]float64{f[0], 5 * f[1] * x[2], f[2] * x[3], f[3] * x[4]}
-		examples[i].target = math.Sin(5*f[0]) + 2*f[1]*f[1] + 0.5*f[2] + 0.1*random.NormFloat64()
-	}
-	loss := 0.0
-	for _, query := range slices.Clone(examples) {
-		for i, e := range examples {
-			examples[i].distance = 0
-			for f := range e.features {
-				examples[i].distance += square(e.features[f] - query.features[f])
-			}
-		}
-		slices.SortFunc(examples, func(a, b example) int { return cmp.Compare(a.distance, b.distance) })
-		var sum, weights float64
-		for _, e := range examples[1:][:int(x[0])] {
-			weight := math.Pow(e.distance, -x[1])
-			sum += weight * e.target
-			weights += weight
-		}
-		loss += square(sum/weights - query.target)
-	}
-	return loss / float64(len(examples))
-}
-
-// controller is the error with which a PID controller moves a damped spring that it sees with a delay, by its three
-// gains and the smoothing of its derivative. High gains make it unstable.
-func controller(x []float64) float64 {
-	const step, delay = 0.05, 4
-	places := make([]float64, delay+1)
-	var velocity, integral, derivative, loss float64
-	lastMiss := 1.0
-	for range 400 {
-		place, miss := places[len(places)-1], 1-places[len(places)-1-delay]
-		integral += step * miss
-		derivative = x[3]*derivative + (1-x[3])*(miss-lastMiss)/step
-		lastMiss = miss
-		velocity += step * (x[0]*miss + x[1]*integral + x[2]*derivative - 0.6*velocity - place)
-		places = append(places, place+step*velocity)
-		loss += step * math.Abs(1-place)
-	}
-	return loss
-}
-
-// forecast is the error of Holt-Winters smoothing on a series with a season of 7, by its three rates and its period.
-func forecast(x []float64) float64 {
-	random := rand.New(rand.NewPCG(1, 2))
-	season := make([]float64, int(x[3]))
-	var drift, level, trend, loss float64
-	for t := range 300 {
-		drift += 0.05 + 0.3*random.NormFloat64()
-		value := drift + 2*math.Sin(2*math.Pi*float64(t)/7) + 0.5*random.NormFloat64()
-		miss := value - level - trend - season[t%len(season)]
-		level += trend + x[0]*miss
-		trend += x[0] * x[1] * miss
-		season[t%len(season)] += x[2] * miss
-		loss += miss * miss / 300
-	}
-	return loss
-}
-
-// annealing is the length of a tour of 30 towns that simulated annealing finds, by its first temperature, the share of
-// that at which it ends, its kind of move and the move's reach. The least change of a setting gives another tour.
-func annealing(x []float64) float64 {
-	const towns, steps = 30, 2000
-	random := rand.New(rand.NewPCG(1, 2))
-	tour := make([][2]float64, towns)
-	for i := range tour {
-		tour[i] = [2]float64{random.Float64(), random.Float64()}
-	}
-	length := math.Inf(1)
-	for step := range steps {
-		next := slices.Clone(tour)
-		from := random.IntN(towns - 1)
-		part := next[from:min(towns, from+2+random.IntN(int(x[3])))]
-		switch x[2] {
-		case 0:
-			part[0], part[len(part)-1] = part[len(part)-1], part[0]
-		case 1:
-			slices.Reverse(part)
-		default:
-			copy(part, append(slices.Clone(part[1:]), part[0]))
-		}
-		nextLength := 0.0
-		for i, town := range next {
-			after := next[(i+1)%towns]
-			nextLength += math.Sqrt(square(town[0]-after[0]) + square(town[1]-after[1]))
-		}
-		temperature := x[0] * math.Pow(x[1], float64(step)/steps)
-		if nextLength < length+temperature*random.ExpFloat64() {
-			tour, length = next, nextLength
-		}
-	}
-	return length
-}
-
-// scaling imitates a language model by its size, tokens, rate and dropout. Over a budget it fails. x[4] is idle.
-// The first two terms are those of Hoffmann et al. (2022).
-func scaling(x []float64) float64 {
-	size, tokens, rate, dropout := x[0], x[1], x[2], x[3]
-	if size*tokens > 1e20 {
-		return math.NaN()
-	}
-	loss := 406.4*math.Pow(size, -0.34) + 410.7*math.Pow(tokens, -0.28)
-	return loss + 0.1*square(math.Log10(rate*math.Pow(size, 0.25)/0.1)) + square(dropout-0.1)
-}
-
-// branches chooses one of three optimizers, each of which reads some of the settings and ignores the others.
-func branches(x []float64) float64 {
-	rate, momentum, epsilon, warmUp, clip := math.Log10(x[1]), x[2], math.Log10(x[3]), x[4], x[5]
-	switch x[0] {
-	case 0:
-		return 0.1 + 0.15*square(rate+1+momentum) + 0.5*square(momentum-0.9)
-	case 1:
-		return 0.25*square(rate+3.3) + 0.01*square(epsilon+7) + 0.2*math.Exp(-warmUp/2) + 0.05*(1-clip)
-	}
-	return 0.2 + 0.05*square(rate+2.5) + 0.02*clip
-}
-
-// michalewicz is flat but for narrow grooves (Michalewicz, 1992).
-func michalewicz(x []float64) float64 {
-	loss := 4.68766
+// griewank is a bowl with fine ripples (Griewank, 1981).
+func griewank(x []float64) float64 {
+	bowl, ripples := 1.0, 1.0
 	for i, v := range x {
-		loss -= math.Sin(v) * math.Pow(math.Sin(float64(i+1)*v*v/math.Pi), 20)
+		bowl += v * v / 4000
+		ripples *= math.Cos(v / math.Sqrt(float64(i+1)))
 	}
-	return loss
+	return bowl - ripples
 }
 
-// powell couples its dimensions in fours, and is singular at its minimum (Powell, 1962).
-func powell(x []float64) float64 {
-	loss := 0.0
-	for v := range slices.Chunk(x, 4) {
-		loss += square(v[0]+10*v[1]) + 5*square(v[2]-v[3]) + math.Pow(v[1]-2*v[2], 4) + 10*math.Pow(v[0]-v[3], 4)
-	}
-	return loss
+// beale has flat valleys between steep corners, and reads two of the dimensions (Beale, 1958).
+func beale(x []float64) float64 {
+	a, b := x[2], x[5]
+	return square(1.5-a+a*b) + square(2.25-a+a*b*b) + square(2.625-a+a*b*b*b)
 }
 
-// camel has six minima, and reads two of the dimensions (Dixon and Szegő, 1978).
-func camel(x []float64) float64 {
-	a, b := x[1], x[3]
-	return (4-2.1*a*a+a*a*a*a/3)*a*a + a*b + (4*b*b-4)*b*b + 1.03163
+// dixonPrice chains each dimension to the one before (Dixon and Price, 1989).
+func dixonPrice(x []float64) float64 {
+	loss := square(x[0] - 1)
+	for i := 1; i < len(x); i++ {
+		loss += float64(i+1) * square(2*x[i]*x[i]-x[i-1])
+	}
+	return loss
 }

@@ -46,6 +46,23 @@ var tunedOn = []objective{
 	{name: "levy", space: box(6, -10, 10), loss: levy},
 	{name: "styblinski", space: box(4, -5, 5), loss: styblinskiTang, noise: 1, crashes: 0.1},
 	{name: "wide", space: box(16, 0, 1), loss: wide},
+	{name: "network", loss: network,
+		space: Space{logUniform(1e-4, 3), uniform(0, 0.99), integer(2, 16), logUniform(0.01, 10), Among(3)}},
+	{name: "neighbours", loss: neighbours,
+		space: Space{integer(1, 50), Among(2), logUniform(0.01, 10), logUniform(0.01, 10), logUniform(0.01, 10)}},
+	{name: "controller", loss: controller,
+		space: Space{logUniform(0.01, 100), logUniform(0.001, 10), logUniform(0.001, 10), uniform(0, 0.95)}},
+	{name: "forecast", space: Space{uniform(0, 1), uniform(0, 1), uniform(0, 1), integer(2, 14)}, loss: forecast},
+	{name: "annealing", loss: annealing,
+		space: Space{logUniform(1e-3, 100), logUniform(1e-5, 1), Among(3), integer(1, 29)}},
+	{name: "scaling", loss: scaling, noise: 0.01,
+		space: Space{logUniform(1e6, 1e11), logUniform(1e8, 1e13), logUniform(1e-5, 0.1),
+			uniform(0, 0.5), uniform(0, 1)}},
+	{name: "branches", loss: branches, crashes: 0.05,
+		space: Space{Among(3), logUniform(1e-5, 1), uniform(0, 1), logUniform(1e-10, 1e-2), integer(0, 10), Among(2)}},
+	{name: "michalewicz", space: box(5, 0, math.Pi), loss: michalewicz},
+	{name: "powell", space: box(8, -4, 5), loss: powell},
+	{name: "camel", space: box(5, -2, 3), loss: camel, noise: 0.1},
 }
 
 // branin has three equal minima (Dixon and Szegő, 1978).
@@ -246,4 +263,28 @@ func wide(x []float64) float64 {
 		loss += math.Abs(v-best) / float64(i+1)
 	}
 	return loss
+}
+
+// michalewicz is flat but for narrow grooves (Michalewicz, 1992).
+func michalewicz(x []float64) float64 {
+	loss := 4.68766
+	for i, v := range x {
+		loss -= math.Sin(v) * math.Pow(math.Sin(float64(i+1)*v*v/math.Pi), 20)
+	}
+	return loss
+}
+
+// powell couples its dimensions in fours, and is singular at its minimum (Powell, 1962).
+func powell(x []float64) float64 {
+	loss := 0.0
+	for v := range slices.Chunk(x, 4) {
+		loss += square(v[0]+10*v[1]) + 5*square(v[2]-v[3]) + math.Pow(v[1]-2*v[2], 4) + 10*math.Pow(v[0]-v[3], 4)
+	}
+	return loss
+}
+
+// camel has six minima, and reads two of the dimensions (Dixon and Szegő, 1978).
+func camel(x []float64) float64 {
+	a, b := x[1], x[3]
+	return (4-2.1*a*a+a*a*a*a/3)*a*a + a*b + (4*b*b-4)*b*b + 1.03163
 }
