@@ -112,6 +112,14 @@ func (m *model) promise(at position) float64 {
 	noise := math.Sqrt(m.results[0].noise * m.loss.variance)
 	promise += math.Log1p(-noise / math.Hypot(noise, deviation))
 
+	// A process is least sure at the ends of ranges, and would spend many trials there, whereas people choose ranges
+	// to have the best value inside. So an end must promise six times as much as the middle.
+	for i, d := range m.space {
+		if d.Kind != Choice {
+			promise += math.Log(0.05 + at[i]*(1-at[i]))
+		}
+	}
+
 	if m.failure != nil {
 		mean, deviation := m.failure.predict(at)
 		success := distuv.UnitNormal.CDF((m.brink - mean) / deviation)

@@ -124,6 +124,16 @@ func TestEveryThirdProposalLeavesTheBestSetting(t *testing.T) {
 	}
 }
 
+func TestTheEndsOfRangesAreReachedIfTheyAreBest(t *testing.T) {
+	o := objective{space: Space{uniform(0, 1), uniform(0, 1), logUniform(1, 100), integer(1, 50)}}
+	o.loss = func(x []float64) float64 { return x[0] + (1 - x[1]) + math.Log10(x[2]) + (1 - x[3]/50) }
+	for seed := range 3 {
+		if got := o.outcome(o.search(seed, 30, 1)); got > 0.001 {
+			t.Errorf("seed %d: the best loss is %v, but 0 in a corner", seed, got)
+		}
+	}
+}
+
 func TestTheUnitsOfTheLossDoNotMatter(t *testing.T) {
 	o := named("branin")
 	want := o.search(1, 15, 1)
