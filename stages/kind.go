@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -60,6 +61,11 @@ type Declarer interface {
 // Inputs are placeholders, as for a [Checker].
 type Reshaper interface {
 	Reshape(columns []string) []string
+}
+
+// A Graceful stage needs time to end once it is asked to, which a cluster must allow before a time limit.
+type Graceful interface {
+	GracePeriod() time.Duration
 }
 
 // An Identifier says what its implementation is, as labelled facts. They replace the identity of the xp binary
@@ -167,6 +173,14 @@ func (c Call) Reshape(columns []string) []string {
 		return reshaper.Reshape(columns)
 	}
 	return nil
+}
+
+// GracePeriod returns how long the stage may take to end once it is asked to, or 0 if it does not say.
+func (c Call) GracePeriod() time.Duration {
+	if graceful, ok := c.in.(Graceful); ok {
+		return graceful.GracePeriod()
+	}
+	return 0
 }
 
 // Identity returns what the stage says of its implementation, or nil if that is the xp binary.

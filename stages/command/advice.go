@@ -17,40 +17,54 @@ var notFound = regexp.MustCompile(`(?i)no such file|not found|cannot (open|find)
 // missingModule matches Python's complaint about an import.
 var missingModule = regexp.MustCompile(`ModuleNotFoundError: No module named '([^'.]+)`)
 
-// verdict turns how the shell ended into a sentence, or nil. The shell reports only the last program of a pipeline,
-// so a missing file or program that the log complains of is a failure even where it saw none.
-func (o *outline) verdict(failure error, folder, logEnding string) error {
-	for line := range strings.Lines(logEnding) {
+// advise adds to a failure what the end of the log suggests. The log never decides whether a command failed.
+func (e execution) advise(failure error, logEnding string) error {
+	script := e.in.outline()
+	for _, line := range slices.Backward(strings.Split(logEnding, "\n")) {
 		if !notFound.MatchString(line) {
 			continue
 		}
-		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`‘’:,", r) })
-		for _, program := range o.programs {
-			named := !strings.Contains(program, "/") && strings.Contains(line, " "+program+": ")
-			if named && (failure != nil || slices.Contains(o.hidden, program)) && lookPath(program) == "" {
-				return fmt.Errorf("the command starts %s, which is not on PATH; install it, or if it is your own, list it under files and write ./%[1]s", program)
-			}
+		if program := script.missingProgram(line); program != "" {
+			return fmt.Errorf("%w; it starts %s, which is not on PATH; "+
+				"install it, or if it is your own, list it under files and write ./%[2]s", failure, program)
 		}
-		for _, path := range o.read {
-			named := slices.ContainsFunc(words, func(word string) bool { return word == path || strings.HasSuffix(word, "/"+path) })
-			if named && (failure != nil || slices.Contains(o.hidden, path)) && o.isAbsent(folder, path) {
-				return fmt.Errorf("the command uses %s, which is not in its folder; list it under files", path)
-			}
+		if path := script.missingFile(line, e.workspace.Folder); path != "" {
+			return fmt.Errorf("%w; it uses %s, which is not in its folder; list it under files", failure, path)
 		}
-	}
-	if failure == nil {
-		return nil
 	}
 	if module := missingModule.FindStringSubmatch(logEnding); module != nil {
-		return fmt.Errorf("the command %w; if the module %s is your own, list it under files", failure, module[1])
+		return fmt.Errorf("%w; if the module %s is your own, list it under files", failure, module[1])
 	}
 	if notFound.MatchString(logEnding) {
-		return fmt.Errorf("the command %w; it runs in a new folder, so list what it needs under files or reads", failure)
+		return fmt.Errorf("%w; it runs in a new folder, so list what it needs under files or reads", failure)
 	}
-	return fmt.Errorf("the command %w", failure)
+	return failure
 }
 
-// isAbsent reports whether a word is a relative path to a file that is not there, and that the script does not write itself.
+// missingProgram returns a program of the script that a complaint names and that PATH lacks, or "".
+func (o *outline) missingProgram(complaint string) string {
+	for _, program := range o.programs {
+		named := !strings.Contains(program, "/") && strings.Contains(complaint, " "+program+": ")
+		if named && lookPath(program) == "" {
+			return program
+		}
+	}
+	return ""
+}
+
+// missingFile returns a path of the script that a complaint names and that the command's folder lacks, or "".
+func (o *outline) missingFile(complaint, folder string) string {
+	words := strings.FieldsFunc(complaint, func(r rune) bool { return strings.ContainsRune(" \t\r'\"`‘’:,", r) })
+	for _, path := range o.read {
+		isPath := func(word string) bool { return word == path || strings.HasSuffix(word, "/"+path) }
+		if slices.ContainsFunc(words, isPath) && o.isAbsent(folder, path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// isAbsent reports whether a word is a relative path to a file that is not there, and that the script does not write.
 func (o *outline) isAbsent(folder, path string) bool {
 	if filepath.IsAbs(path) || !strings.ContainsAny(path, "./") || slices.Contains(o.written, path) {
 		return false
@@ -59,45 +73,43 @@ func (o *outline) isAbsent(folder, path string) bool {
 	return err != nil
 }
 
-// warnings returns what is probably a mistake, though the script may run.
-func (o *outline) warnings(variables map[string]string) []string {
-	var warnings []string
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(o.expanded))) {
-		if _, given := variables[name]; !given && syntax.ValidName(name) && !isStandard(name) && !o.maySet(name) {
-			warnings = append(warnings, fmt.Sprintf("run names $%s, which is empty: it is not a parameter, nor under inputs, reads, env or inherit", name))
+// noteEmptyVariables points out each variable that the script uses and that nothing sets, which is probably a typo.
+func (e execution) noteEmptyVariables() {
+	script, err := parse(e.in.Run.Text)
+	if err != nil {
+		return
+	}
+	for _, name := range script.freeVariables() {
+		isGiven := func(v variable) bool { return v.name == name }
+		if !isStandard(name) && !slices.ContainsFunc(e.in.declaredVariables(), isGiven) {
+			e.note("run names $%s, which is empty: it is not a parameter, nor under inputs, reads, env or inherit", name)
 		}
 	}
-	for _, path := range o.outsidePaths() {
-		if info, err := os.Stat(path); err == nil && info.IsDir() && filepath.Dir(path) != path && !holds(variables, path) {
-			warnings = append(warnings, fmt.Sprintf("run names the folder %s, whose content is not in the key; list it under reads if the result depends on it", path))
-		}
-	}
-	return warnings
 }
 
-func isStandard(name string) bool {
-	return name == "OLDPWD" || slices.Contains(shellVariables, name) || slices.Contains(plainVariables, name)
-}
-
-// maySet reports whether the script has a variable's name as a word of its own, as in x=1, read x or for x, or includes
-// another script. Each expansion also leaves the name in assigned once.
-func (o *outline) maySet(name string) bool {
-	count := func(words []string) (n int) {
-		for _, word := range words {
-			if word == name {
-				n++
+// findFreeVariables returns the variables that a script expands without a default, and cannot have set itself.
+func findFreeVariables(script *syntax.File) []string {
+	expansions := map[string]int{}
+	mentions := map[string]int{} // as a word of its own, as in x=1, read x, for x and $x
+	for node := range syntax.Preorder(script) {
+		switch node := node.(type) {
+		case *syntax.ParamExp:
+			if node.Param != nil && node.Exp == nil {
+				expansions[node.Param.Value]++
 			}
-		}
-		return n
-	}
-	return count(o.assigned) > count(o.expanded) || slices.ContainsFunc(o.assigned, func(word string) bool { return word == "." || word == "source" || word == "eval" })
-}
-
-func holds(variables map[string]string, value string) bool {
-	for _, held := range variables {
-		if held == value {
-			return true
+		case *syntax.Lit:
+			mentions[node.Value]++
 		}
 	}
-	return false
+	if mentions["."]+mentions["source"]+mentions["eval"] > 0 {
+		return nil // other code may set anything
+	}
+	var free []string
+	for name, count := range expansions {
+		if syntax.ValidName(name) && mentions[name] <= count {
+			free = append(free, name)
+		}
+	}
+	slices.Sort(free)
+	return free
 }

@@ -1,16 +1,19 @@
 // Package command runs users' own programs as stages.
 //
-// A command must never give a stale result, so it sees only what is in its key: it runs in a new folder that holds its
-// declared files, with its declared variables and a short list of inherited ones.
+// A command must never give a stale result. So it runs in a new folder that holds its declared files, with its declared
+// variables and a short list of inherited ones, and the runner observes what else it reads.
+//
+// This file has the settings, and execution.go what happens when a command runs.
 package command
 
 import (
-	"context"
-	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
@@ -20,20 +23,26 @@ import (
 var Command = stages.Define("command", "Runs a program of your own in a new folder, and keeps the files that it writes.", run)
 
 type commandIn struct {
-	Run     stages.Script           `xp:"run" doc:"the shell command; each parameter that it names as $name arrives as an environment variable"`
-	Files   []stages.Path           `xp:"files,optional,keep" doc:"scripts and small files, which are hashed and copied into the command's folder"`
-	Reads   map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
-	Inputs  map[string]stages.Value `xp:"inputs,optional" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
-	Outputs map[string]string       `xp:"outputs,optional" doc:"the files and folders to keep, by output name; the extension says how each is read"`
-	Raw     []string                `xp:"raw,optional,unkeyed" doc:"outputs that stay files, byte for byte, whatever their extensions"`
+	Run      stages.Script           `xp:"run" doc:"the bash command; each parameter that it names as $name arrives as an environment variable"`
+	Files    []stages.Path           `xp:"files,optional,keep" doc:"scripts and small files, which are hashed and copied into the command's folder"`
+	Reads    map[string]stages.Path  `xp:"reads,optional" doc:"large data, which is hashed and never copied; each variable holds a path"`
+	Inputs   map[string]stages.Value `xp:"inputs,optional,bytes,mixed" doc:"other stages' outputs; each variable holds a path, or a number or text itself"`
+	Writable []string                `xp:"writable,optional,unkeyed" doc:"inputs that the command changes, so that it gets a copy however large they are"`
+	Outputs  map[string]string       `xp:"outputs,optional,unkeyed" doc:"the files and folders to keep, by output name; the extension says how each is read"`
+	Optional []string                `xp:"optional,optional,unkeyed" doc:"outputs that the command need not write"`
+	Raw      []string                `xp:"raw,optional,unkeyed" doc:"outputs that are read as plain files, whatever their extensions"`
 
 	Tables map[string]map[string]any `xp:"tables,optional,unkeyed" doc:"how to read outputs as tables, where xp cannot tell: separator, decimal, thousands, header and skip, by output name"`
 
 	Env      map[string]string `xp:"env,optional" doc:"further environment variables"`
 	Inherit  []string          `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
-	Secrets  []string          `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are neither in the key nor recorded"`
-	Versions []stages.Script   `xp:"versions,optional" doc:"commands, such as pip freeze, whose output is in the key; each runs once a run"`
-	Timeout  string            `xp:"timeout,optional,unkeyed" doc:"how long the command may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
+	Secrets  []string          `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are not in the key, and are masked in logs"`
+	Versions []stages.Script   `xp:"versions,optional" doc:"commands, such as nvidia-smi -L, whose output is in the key; each runs once a run"`
+	Ignore   []string          `xp:"ignore,optional" doc:"files, folders and globs that the command reads, and that do not affect its result"`
+	Observe  bool              `xp:"observe" default:"true" doc:"whether xp watches what the command reads; setuid programs need false"`
+	Timeout  string            `xp:"timeout,optional,unkeyed" doc:"how long each try may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
+	Grace    string            `xp:"grace,unkeyed" default:"30s" doc:"how long the command has to save its work after SIGTERM, before SIGKILL"`
+	Retries  int               `xp:"retries,unkeyed" default:"0" min:"0" doc:"further tries after a failure, each in a new folder with the same $XP_CHECKPOINT"`
 }
 
 type commandOut struct {
@@ -50,74 +59,58 @@ func (in commandIn) Check() error {
 			return err
 		}
 	}
-	if _, err := in.timeLimit(); err != nil {
+	if err := in.checkTimes(); err != nil {
 		return err
+	}
+	if err := checkListed("writable", in.Writable, "inputs", in.Inputs); err != nil {
+		return err
+	}
+	for _, pattern := range in.Ignore {
+		if pattern == "" || !doublestar.ValidatePathPattern(pattern) {
+			return stages.BadSetting("ignore", "ignore lists %q, which is not a path or a valid glob", pattern)
+		}
 	}
 	return in.checkVariables()
 }
 
-// timeLimit returns the timeout, or 0 if there is none.
-func (in commandIn) timeLimit() (time.Duration, error) {
-	if in.Timeout == "" {
-		return 0, nil
+// checkListed refuses a list with a name that is not among the keys of another setting.
+func checkListed[T any](setting string, list []string, other string, entries map[string]T) error {
+	for _, name := range list {
+		if _, found := entries[name]; !found {
+			suggestion := stages.Suggest(name, slices.Sorted(maps.Keys(entries)))
+			return stages.BadSetting(setting, "%s lists %q, which is not one of %s; %s", setting, name, other, suggestion)
+		}
 	}
-	text := strings.ReplaceAll(in.Timeout, " ", "")
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	limit, err := driver.ParseTime(text)
-	if err != nil || limit <= 0 {
-		return 0, stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
-	}
-	return limit, nil
+	return nil
 }
 
-func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) {
-	limit, err := in.timeLimit()
-	if err != nil {
-		return commandOut{}, err
+func (in commandIn) checkTimes() error {
+	if limit, valid := parseTime(in.Timeout); !valid || limit == 0 && in.Timeout != "" {
+		return stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
 	}
-	folder, err := w.TempDir()
-	if err != nil {
-		return commandOut{}, err
+	if _, valid := parseTime(in.Grace); !valid {
+		return stages.BadSetting("grace", "grace must be a time, such as 0, 30s or 5m, not %q", in.Grace)
 	}
-	if err := copyFiles(ctx, folder, in.Files); err != nil {
-		return commandOut{}, err
-	}
-	aside := asideFolder(w)
-	inputs, err := exportInputs(ctx, aside, in.Inputs)
-	if err != nil {
-		return commandOut{}, err
-	}
-	variables := in.variables(in.Run)
-	if w.Job().GPUs != nil {
-		variables["CUDA_VISIBLE_DEVICES"] = strings.Join(w.Job().GPUs, ",")
-	}
-	maps.Copy(variables, inputs)
+	return nil
+}
 
-	running := ctx
-	if limit > 0 {
-		var cancel context.CancelFunc
-		running, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("was stopped at its timeout of %v", limit))
-		defer cancel()
+// parseTime reads a length of time. A plain number is in seconds, and no text is 0.
+func parseTime(text string) (length time.Duration, valid bool) {
+	if text == "" {
+		return 0, true
 	}
-	workspace, err := w.Job().Workspace()
-	if err != nil {
-		return commandOut{}, err
+	if length, err := time.ParseDuration(text); err == nil { // the usual case, which every point pays for
+		return length, length >= 0
 	}
-	log := &log{out: workspace.Log}
-	failure := shell(running, in.Run.Text, folder, variables, log)
-	if err := ctx.Err(); err != nil {
-		return commandOut{}, err
+	if _, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
+		text += "s"
 	}
+	length, err := driver.ParseTime(text)
+	return length, err == nil
+}
 
-	script := outlineOf(in.Run.Text, in.knownVariables())
-	for _, warning := range script.warnings(variables) {
-		w.Note("%s", warning)
-	}
-	if err := script.verdict(failure, folder, log.ending()); err != nil {
-		return commandOut{}, log.explain(err)
-	}
-	outputs, err := in.collect(folder)
-	return commandOut{outputs}, log.explain(err)
+// GracePeriod returns how long the command may take to end once it is asked to.
+func (in commandIn) GracePeriod() time.Duration {
+	grace, _ := parseTime(in.Grace)
+	return grace
 }

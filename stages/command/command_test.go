@@ -67,37 +67,25 @@ func TestInputsArriveAsFiles(t *testing.T) {
 	wantText(t, in, "text\n=1+1\nxyzindex,label\n0,7\nBwords")
 }
 
-func TestAFailureShowsTheEndOfTheLogAndKeepsItAll(t *testing.T) {
-	_, w, err := execute(t, t.Context(), writing(`seq 50000; printf '1%%\r99%%\r\033[31mdiverged\033[0m\n' >&2; exit 3`))
-	message := err.Error()
-	if !strings.HasPrefix(message, "the command failed with exit status 3\n") || !strings.HasSuffix(message, "  50000\n  diverged") || len(message) > 300 {
-		t.Errorf("got %q", message)
-	}
-	if log := logOf(w); !strings.HasPrefix(log, "1\n2\n") || !strings.Contains(log, "diverged") {
-		t.Errorf("the log of %d bytes is not whole", len(log))
-	}
-}
-
 func TestFailuresNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"false\n: > out.txt":                "exit status 1",
-		"kill -9 $$":                        "signal 9",
-		"true":                              "did not write out.txt, its output out; its folder is empty",
-		": > out.text":                      `did you mean "out.text"?`,
-		"sh helper.sh > out.txt":            "uses helper.sh, which is not in its folder; list it under files",
-		"sh helper.sh | sort > out.txt":     "uses helper.sh",
-		"./helper | sort > out.txt":         "uses ./helper",
-		"sort < data.csv > out.txt":         "uses data.csv",
-		"no-such-program | sort > out.txt":  "starts no-such-program, which is not on PATH",
-		`sh -c 'cat "$0"' other > out.txt`:  "list what it needs under files or reads",
-		"echo 'open > out.txt":              "run is not valid shell",
-		"# nothing":                         "run is empty",
-		"mkfifo out.txt":                    "not a regular file",
-		"mkdir out.txt; ln -s no out.txt/a": "cannot be read",
+		"false\n: > out.txt":               "exit status 1",
+		"kill -9 $$":                       "signal 9",
+		"true":                             "did not write out.txt, its output out; its folder is empty",
+		": > out.text":                     `did you mean "out.text"?`,
+		"sh helper.sh > out.txt":           "uses helper.sh, which is not in its folder; list it under files",
+		"sh helper.sh | sort > out.txt":    "uses helper.sh",
+		"./helper | sort > out.txt":        "uses ./helper",
+		"sort < data.csv > out.txt":        "uses data.csv",
+		"no-such-program | sort > out.txt": "starts no-such-program, which is not on PATH",
+		`sh -c 'cat "$0"' other > out.txt`: "list what it needs under files or reads",
+		"echo 'open > out.txt":             "run is not valid shell",
+		"# nothing":                        "run is empty",
+		"mkfifo out.txt":                   "neither a file nor a folder",
 	} {
 		wantError(t, writing(text), want)
 	}
-	wantError(t, writing(`echo "$p"`, "p", strings.Repeat("x", 4<<20)), "too long")
+	wantError(t, writing(`echo "$p"`, "p", strings.Repeat("x", 4<<20)), "under files")
 	wantText(t, writing(`cat optional.txt || true; no-such-program || true; echo fine > out.txt`), "fine")
 }
 
@@ -130,10 +118,8 @@ func TestAParameterMayBeHandedOnUnderItsOwnName(t *testing.T) {
 }
 
 func TestLikelyMistakesAreNoted(t *testing.T) {
-	folder := t.TempDir()
 	for text, want := range map[string]string{
-		`echo "$rat"`:  "run names $rat, which is empty",
-		"ls " + folder: "run names the folder " + folder,
+		`echo "$rat"`: "run names $rat, which is empty",
 		`a=1; for b in 1; do echo 1 | { read c; echo $a $b $c ${d:-0} $? $HOME '$e' "$rate" $((a+1)); }; done`: "",
 	} {
 		_, w, err := execute(t, t.Context(), commandIn{Run: script(text, "rate", "1")})

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +11,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"syscall"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // placed yields each of files: its path in the command's folder, with forward slashes, and where it comes from.
@@ -31,25 +32,17 @@ func placed(files []stages.Path) iter.Seq2[string, string] {
 	}
 }
 
-// sourceOf returns where the file that a script calls ./name or folder/name comes from, or "".
-func sourceOf(files []stages.Path, word string) string {
-	if wanted := path.Clean(word); path.Base(word) != word {
-		for name, source := range placed(files) {
-			if name == wanted {
-				return source
-			}
-		}
-	}
-	return ""
-}
-
+// copyFiles puts a command's files into its folder.
 func copyFiles(ctx context.Context, folder string, files []stages.Path) error {
 	sources := map[string]string{}
 	for name, source := range placed(files) {
-		if earlier, taken := sources[name]; earlier == source {
+		earlier, taken := sources[name]
+		if earlier == source {
 			continue
-		} else if taken {
-			return stages.BadSetting("files", "%s and %s would both be %s in the command's folder; put one of them under reads", earlier, source, name)
+		}
+		if taken {
+			const message = "%s and %s would both be %s in the command's folder; put one of them under reads"
+			return stages.BadSetting("files", message, earlier, source, name)
 		}
 		sources[name] = source
 		if err := ctx.Err(); err != nil {
@@ -59,14 +52,25 @@ func copyFiles(ctx context.Context, folder string, files []stages.Path) error {
 			return fmt.Errorf("%s cannot be copied into the command's folder: %w", name, err)
 		}
 	}
-	for _, p := range files {
-		if p.Folder && len(p.Files) == 0 {
-			if err := os.MkdirAll(filepath.Join(folder, p.Name), 0o777); err != nil {
-				return err
-			}
+	for _, name := range emptyFolders(files) {
+		if err := os.MkdirAll(filepath.Join(folder, name), 0o777); err != nil {
+			return fmt.Errorf("%s cannot be made in the command's folder: %w", name, err)
 		}
 	}
 	return nil
+}
+
+func emptyFolders(files []stages.Path) []string {
+	var names []string
+	for _, p := range files {
+		if p.Folder && len(p.Files) == 0 {
+			names = append(names, p.Name)
+		}
+		for _, folder := range p.Folders {
+			names = append(names, filepath.Join(p.Name, folder))
+		}
+	}
+	return names
 }
 
 func copyFile(destination, source string) error {
@@ -74,25 +78,44 @@ func copyFile(destination, source string) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(destination, file.Entries[0].Executable, file.Entries[0].CopyTo)
+	if file.Folder {
+		return errors.New("it has become a folder")
+	}
+	entry := file.Entries[0]
+	return createFile(destination, stages.Part{Executable: entry.Executable, Write: entry.CopyTo})
 }
 
-// writeFile makes a new file, and the folders above it if they are missing.
-func writeFile(location string, executable bool, write func(io.Writer) error) error {
-	mode := fs.FileMode(0o666)
-	if executable {
-		mode = 0o777
-		// A process forked meanwhile would hold the file open for writing, and starting it would fail as "text file busy".
-		syscall.ForkLock.RLock()
-		defer syscall.ForkLock.RUnlock()
-	}
-	create := func() (*os.File, error) { return os.OpenFile(location, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode) }
-	file, err := create()
+// createFile makes a file, and the folders above it if they are missing. Its time is that of all that a command gets.
+func createFile(location string, content stages.Part) error {
+	err := content.Create(location)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(location), 0o777) == nil {
-		file, err = create()
+		err = content.Create(location)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(write(file), file.Close())
+	return os.Chtimes(location, driver.FileTime, driver.FileTime)
+}
+
+// isUntouched reports whether a copy of one of files is as the command got it. Any write changes its time, but
+// `cp -p` and `mv` bring that of another file that it got, so the content is compared too.
+func isUntouched(location, source string) bool {
+	info, err := os.Lstat(location)
+	if err != nil || !info.ModTime().Equal(driver.FileTime) {
+		return false
+	}
+	now, err := digestOf(location)
+	before, sourceErr := digestOf(source)
+	return err != nil || sourceErr != nil || now == before
+}
+
+func digestOf(location string) (string, error) {
+	file, err := os.Open(location)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return string(hash.Sum(nil)), err
 }

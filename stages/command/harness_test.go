@@ -59,7 +59,13 @@ func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages
 }
 
 func newWork(t *testing.T) *stages.Work {
-	workspace := &driver.Workspace{Log: new(bytes.Buffer)}
+	workspace := &driver.Workspace{
+		Folder:        t.TempDir(),
+		Inputs:        t.TempDir(),
+		Checkpoint:    t.TempDir(),
+		Log:           new(bytes.Buffer),
+		MarkSucceeded: func() error { return nil },
+	}
 	return stages.WorkFor(&driver.Job{
 		Grant:     driver.NewFixedGrant(1, 4<<30),
 		TempDir:   func() (string, error) { return t.TempDir(), nil },

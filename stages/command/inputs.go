@@ -8,62 +8,74 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/xp/xp/stages"
 )
 
-// asideFolder returns the folder for a command's inputs and log, which is made only when one of them needs it.
-func asideFolder(w *stages.Work) func() (string, error) {
-	return sync.OnceValues(func() (string, error) {
-		folder, err := w.TempDir()
-		if err != nil {
-			return "", err
-		}
-		return filepath.Abs(folder)
-	})
-}
-
-// exportInputs returns the variable that stands for each input.
-func exportInputs(ctx context.Context, aside func() (string, error), inputs map[string]stages.Value) (map[string]string, error) {
-	variables, stems := map[string]string{}, map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		value := inputs[name]
-		if value.Type().Single() {
-			cell, err := value.View()
-			if err != nil {
-				return nil, err
-			}
-			variables[name] = stages.FormatCell(cell)
+// placeInputs writes a command's inputs into a folder, and returns the variable that stands for each.
+func placeInputs(ctx context.Context, folder string, inputs map[string]stages.Value, writable []string) (map[string]string, error) {
+	layout := inputLayout{folder: folder, stems: map[string]bool{}, origins: map[string]string{}}
+	variables := map[string]string{}
+	// Writable inputs go first, since a file that two inputs share is placed once.
+	for _, name := range slices.Concat(writable, slices.Sorted(maps.Keys(inputs))) {
+		if _, placed := variables[name]; placed {
 			continue
 		}
-		folder, err := aside()
-		if err != nil {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		stem := name
-		for stems[strings.ToLower(stem)] { // X and x are one file on some systems
-			stem += "-"
-		}
-		stems[strings.ToLower(stem)] = true
-		if variables[name], err = export(ctx, filepath.Join(folder, stem), value); err != nil {
+		value, err := layout.place(name, inputs[name], slices.Contains(writable, name))
+		if err != nil {
 			return nil, fmt.Errorf("the input %s cannot be written for the command: %w", name, err)
 		}
+		variables[name] = value
 	}
 	return variables, nil
 }
 
+// inputLayout decides where inputs go. The files of one command share a folder, in which they have the paths that
+// they were written with, so that an index arrives beside its data. Any other value is named after its input.
+type inputLayout struct {
+	folder  string
+	stems   map[string]bool   // the names in use, in lower case
+	origins map[string]string // the folder for each command's files
+}
+
+// place returns the path of a value, or a number or text itself.
+func (l inputLayout) place(name string, value stages.Value, writable bool) (string, error) {
+	if value.Type().Single() {
+		cell, err := value.View()
+		return stages.FormatCell(cell), err
+	}
+	file, isFile := value.(*stages.File)
+	if !isFile {
+		return export(l.newStem(name), value)
+	}
+	folder, known := l.origins[file.Origin]
+	if !known || file.Origin == "" {
+		folder = l.newStem(name)
+		l.origins[file.Origin] = folder
+	}
+	location := filepath.Join(folder, filepath.FromSlash(file.Name))
+	return location, file.Place(location, writable)
+}
+
+func (l inputLayout) newStem(name string) string {
+	for l.stems[strings.ToLower(name)] { // X and x are one file on some systems
+		name += "-"
+	}
+	l.stems[strings.ToLower(name)] = true
+	return filepath.Join(l.folder, name)
+}
+
 // export writes a value's files, whose paths begin with stem, and returns the path of the first, or of their folder.
-func export(ctx context.Context, stem string, value stages.Value) (string, error) {
+func export(stem string, value stages.Value) (string, error) {
 	parts := value.Export()
 	if table, ok := value.(*stages.Table); ok {
 		parts = []stages.Part{{Suffix: ".csv", Write: table.WriteCSV}}
 	}
 	for _, part := range parts {
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		if err := writeFile(stem+filepath.FromSlash(part.Suffix), part.Executable, part.Write); err != nil {
+		if err := createFile(stem+filepath.FromSlash(part.Suffix), part); err != nil {
 			return "", err
 		}
 	}

@@ -4,40 +4,106 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"syscall"
-	"time"
 
 	"github.com/xp/xp/stages/internal/process"
 )
 
-// grace is how long a command has to end by itself once it is asked to.
-const grace = time.Second
+// foundBash holds the place of bash for each value of PATH.
+var foundBash sync.Map
 
-// shell runs a script, stopping at the first line that fails, and leaves none of its processes behind.
-// An error completes the sentence "the command …".
-func shell(ctx context.Context, script, folder string, variables map[string]string, output io.Writer) error {
-	path, err := exec.LookPath("/bin/sh")
-	if err != nil {
-		path, err = exec.LookPath("sh")
+func findBash() (string, error) {
+	if location, known := foundBash.Load(os.Getenv("PATH")); known {
+		return location.(string), nil
 	}
-	if err != nil {
-		return errors.New("needs sh on PATH; Git for Windows has one")
+	candidates := []string{"bash", "/bin/bash"}
+	if runtime.GOOS == "windows" {
+		// The first bash on PATH is often the one that starts WSL. Git's stands beside its sh.
+		candidates = []string{filepath.Join(filepath.Dir(lookPath("sh")), "bash"), "bash"}
 	}
-	err = process.Run(ctx, process.Program{
-		Path:   path,
-		Args:   []string{"-e", "-c", "--", script},
-		Env:    environment(variables),
-		Dir:    folder,
-		Output: output,
-		Grace:  grace,
-	})
+	for _, candidate := range candidates {
+		if location := lookPath(candidate); location != "" {
+			foundBash.Store(os.Getenv("PATH"), location)
+			return location, nil
+		}
+	}
+	return "", errors.New("needs bash on PATH; install it (on Windows, Git for Windows has one)")
+}
+
+// lookPath returns the absolute path of a program, or "". A relative one would start from xp's folder.
+func lookPath(program string) string {
+	location, err := exec.LookPath(program)
+	if err != nil || !filepath.IsAbs(location) {
+		return ""
+	}
+	return location
+}
+
+// runScript runs a script in bash, which stops at the first failure. program has all but the path, the arguments and
+// the environment. An error completes the sentence "the command …".
+func runScript(ctx context.Context, text string, variables map[string]string, temp tempFolder, program process.Program) error {
+	script, err := parse(text)
+	if err != nil {
+		return err
+	}
+	if program.Path, err = findBash(); err != nil {
+		return err
+	}
+	variables = maps.Clone(variables)
+	prelude := protectLibraryPaths(variables)
+	guarded := script.guarded()
+	failures := filepath.Join(temp.path, ".xp-failures")
+	if guarded != text {
+		variables["__xp_library"] = guardLibrary
+		variables["__xp_failures"] = failures
+		prelude += `eval "$__xp_library"; `
+	}
+	program.Args = []string{"--norc", "-e", "-o", "pipefail", "-c", "--", prelude + guarded, "run"}
+	program.Env = environment(variables)
+
+	err = process.Run(ctx, program)
 	if errors.Is(err, syscall.E2BIG) {
-		return errors.New("could not start, because its variables are too long for the system; pass large values as files")
+		return errors.New("could not start, because its variables are too long for the system; " +
+			"put large values in files, and list those under files")
 	}
-	return describeExit(err)
+	exit, failed := errors.AsType[*process.ExitError](err)
+	if err != nil && !failed {
+		return err
+	}
+	if guarded != text {
+		if where, status := firstHiddenFailure(failures); status != 0 {
+			return describeHiddenFailure(where, status, exit)
+		}
+	}
+	if failed {
+		return fmt.Errorf("%w%s", exit, exitAdvice(exit))
+	}
+	return nil
+}
+
+// protectLibraryPaths adds a copy of each variable that macOS removes when it starts a program of its own, such as
+// /bin/bash. It returns the commands that put them back.
+func protectLibraryPaths(variables map[string]string) string {
+	var names []string
+	for name := range variables {
+		if strings.HasPrefix(name, "DYLD_") || name == "LD_LIBRARY_PATH" && runtime.GOOS == "darwin" {
+			names = append(names, name)
+		}
+	}
+	var commands string
+	for _, name := range names {
+		variables["__xp_"+name] = variables[name]
+		commands += fmt.Sprintf(`export %s="$__xp_%[1]s"; unset __xp_%[1]s; `, name)
+	}
+	return commands
 }
 
 func environment(variables map[string]string) []string {
@@ -49,20 +115,41 @@ func environment(variables map[string]string) []string {
 	return pairs
 }
 
-func describeExit(err error) error {
-	exit, ok := errors.AsType[*process.ExitError](err)
-	if !ok {
-		return err
+// firstHiddenFailure reads what the guards wrote. The status is 0 if they wrote nothing.
+func firstHiddenFailure(failures string) (where place, status int) {
+	written, _ := os.ReadFile(failures)
+	_, _ = fmt.Sscan(string(written), &where, &status)
+	return where, status
+}
+
+// describeHiddenFailure explains a failure that a guard saw. shellExit is how bash ended, and nil if it succeeded.
+func describeHiddenFailure(where place, status int, shellExit *process.ExitError) error {
+	exit := &process.ExitError{Status: status}
+	if shellExit != nil {
+		exit.Setuid = shellExit.Setuid
 	}
+	position := "inside $(…) or <(…)"
+	if where == inPipeline {
+		position = "before a |"
+	}
+	const optOut = "if that is no failure, as when grep finds nothing, begin run with `set +o pipefail`"
+	return fmt.Errorf("%w %s (%s)%s", exit, position, optOut, exitAdvice(exit))
+}
+
+// exitAdvice explains the statuses that have one usual cause.
+func exitAdvice(exit *process.ExitError) string {
 	const (
-		deniedStatus = 126     // how a shell reports a program that it may not start
+		deniedStatus = 126     // how bash reports a program that it may not start
 		killedStatus = 128 + 9 // and one that got SIGKILL
 	)
-	switch exit.Status {
-	case deniedStatus:
-		return fmt.Errorf("failed with exit status %d: a program could not be started; if it is your own, make it executable with chmod +x", deniedStatus)
-	case killedStatus:
-		return fmt.Errorf("failed with exit status %d: a program was killed, perhaps for want of memory", killedStatus)
+	switch {
+	case exit.Setuid != "":
+		return fmt.Sprintf(": %s cannot gain its privileges while xp observes what the command reads; "+
+			"give the stage `observe: false`", exit.Setuid)
+	case exit.Status == deniedStatus:
+		return ": a program could not be started; if it is your own, make it executable with chmod +x"
+	case exit.Status == killedStatus, exit.Signal == syscall.SIGKILL:
+		return ": a program was killed, perhaps for want of memory"
 	}
-	return err
+	return ""
 }

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,51 +10,19 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// keyedVariables are inherited, and choose which libraries a program loads, so they are in the key.
-var keyedVariables = []string{"VIRTUAL_ENV", "CONDA_PREFIX", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}
+const (
+	nameRule = "use letters, digits and _, and do not begin with a digit"
+	// maxVariable is Linux's limit on NAME=value.
+	maxVariable = 128 << 10
+)
 
-// plainVariables are inherited, and say where things are on this machine, not what is computed.
-var plainVariables = []string{
-	"PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "XDG_CACHE_HOME",
-	"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-	"SLURM_CONF", "SLURM_JOB_ID", "SLURM_CPUS_PER_TASK",
-	"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR",
-	"SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP",
-}
+// bashOwned are set by bash, so a value given to one would not arrive, or would not stay.
+var bashOwned = strings.Fields(`BASH BASHOPTS BASHPID EPOCHREALTIME EPOCHSECONDS HISTCMD IFS LINENO OLDPWD OPTERR OPTIND
+	PPID PS1 PS2 PWD RANDOM SECONDS SHELLOPTS SHLVL SRANDOM _`)
 
-// shellVariables are set by the shell as it starts, so a value given to one would not arrive.
-var shellVariables = []string{"IFS", "OPTIND", "PPID", "PWD", "_"}
-
-// variables returns the environment of run or of one of versions, all but the inputs.
-func (in commandIn) variables(script stages.Script) map[string]string {
-	variables := map[string]string{}
-	for _, names := range [][]string{plainVariables, keyedVariables, in.Inherit, in.Secrets} {
-		for _, name := range names {
-			if value, set := os.LookupEnv(name); set {
-				variables[name] = value
-			}
-		}
-	}
-	maps.Copy(variables, script.Params)
-	maps.Copy(variables, in.Env)
-	for name, path := range in.Reads {
-		variables[name] = path.Location
-	}
-	return variables
-}
-
-// knownVariables returns those of run's variables whose values may appear in the key.
-// The place of what it reads may not, or moving the spec's folder would run the command again.
-func (in commandIn) knownVariables() map[string]string {
-	variables := in.variables(in.Run)
-	for name := range in.Reads {
-		delete(variables, name)
-	}
-	for _, name := range in.Secrets {
-		delete(variables, name)
-	}
-	return variables
-}
+// bashDefaults are set by bash unless they are given.
+var bashDefaults = strings.Fields(`DIRSTACK EUID FUNCNAME GROUPS HOSTNAME HOSTTYPE MACHTYPE MAPFILE OPTARG OSTYPE
+	PIPESTATUS REPLY SHELL UID`)
 
 // variable is one name that the spec gives to the command.
 type variable struct {
@@ -97,31 +63,50 @@ func (in commandIn) declaredVariables() []variable {
 }
 
 func (in commandIn) checkVariables() error {
-	seen := map[string]variable{}
-	for _, v := range in.declaredVariables() {
-		name := v.name
-		if runtime.GOOS == "windows" { // where A and a are one variable
-			name = strings.ToUpper(name)
+	declared := in.declaredVariables()
+	for i, v := range declared {
+		if err := v.check(); err != nil {
+			return err
 		}
-		earlier, taken := seen[name]
-		switch {
-		case !syntax.ValidName(name):
-			return stages.BadSetting(v.setting, "%q cannot be a variable's name: use letters, digits and _, and do not begin with a digit", v.name)
-		case name == "PATH":
-			return stages.BadSetting(v.setting, "%s cannot be called PATH, which the command inherits to find its programs; rename it, or set PATH where you start xp", v.source())
-		case slices.Contains(shellVariables, name):
-			return stages.BadSetting(v.setting, "%s cannot be called %s, which the shell sets itself; rename it", v.source(), name)
-		case strings.ContainsRune(v.value, 0):
-			return stages.BadSetting(v.setting, "$%s holds a NUL character, which no environment variable can", v.name)
-		case taken && !passesOn(earlier, v):
-			return stages.BadSetting(v.setting, "$%s would be both %s and %s; rename one of them", v.name, earlier.source(), v.source())
+		for _, earlier := range declared[:i] {
+			if sameName(earlier.name, v.name) && !passesOn(earlier, v) {
+				const message = "$%s would be both %s and %s; rename one of them"
+				return stages.BadSetting(v.setting, message, v.name, earlier.source(), v.source())
+			}
 		}
-		seen[name] = v
 	}
 	return nil
 }
 
+func (v variable) check() error {
+	refuse := func(format string, args ...any) error { return stages.BadSetting(v.setting, format, args...) }
+	switch {
+	case !syntax.ValidName(v.name):
+		return refuse("%q cannot be a variable's name: %s", v.name, nameRule)
+	case sameName(v.name, "PATH"):
+		return refuse("%s cannot be called PATH, which the command inherits to find its programs; "+
+			"rename it, or set PATH where you start xp", v.source())
+	case slices.Contains(bashOwned, v.name):
+		return refuse("%s cannot be called %s, which the shell sets itself; rename it", v.source(), v.name)
+	case v.name == checkpointVariable:
+		return refuse("%s cannot be called %s, which xp sets itself; rename it", v.source(), v.name)
+	case strings.ContainsRune(v.value, 0):
+		return refuse("$%s holds a NUL character, which no environment variable can", v.name)
+	case len(v.name)+len("=")+len(v.value) >= maxVariable && runtime.GOOS == "linux":
+		size := stages.FormatBytes(float64(len(v.value)))
+		return refuse("$%s would hold %s, and Linux allows a variable 128 KiB; "+
+			"put the value in a file, and list that under files", v.name, size)
+	}
+	return nil
+}
+
+// sameName reports whether two names are one variable, as A and a are on Windows.
+func sameName(a, b string) bool {
+	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+}
+
 // passesOn reports whether an entry only hands a parameter over under its own name, as `corpus: ${corpus}` does.
 func passesOn(parameter, entry variable) bool {
-	return parameter.setting == "run" && (entry.setting == "reads" || entry.setting == "env") && parameter.value == entry.value
+	mayPass := entry.setting == "reads" || entry.setting == "env"
+	return parameter.setting == "run" && mayPass && parameter.value == entry.value
 }
