@@ -35,12 +35,13 @@ func TestTheFolderHoldsExactlyTheFiles(t *testing.T) {
 }
 
 func TestOnlyListedVariablesAreInherited(t *testing.T) {
-	for _, name := range []string{"PYTHONPATH", "VIRTUAL_ENV", "SITE", "TOKEN"} {
-		t.Setenv(name, "set")
+	for _, name := range []string{"PYTHONPATH", "VIRTUAL_ENV", "SITE"} {
+		t.Setenv(name, "on")
 	}
-	in := writing(`echo "${PYTHONPATH-unset} $VIRTUAL_ENV $SITE $TOKEN" > out.txt`)
+	t.Setenv("TOKEN", "12345")
+	in := writing(`echo "${PYTHONPATH-unset} $VIRTUAL_ENV $SITE ${#TOKEN}" > out.txt`)
 	in.Inherit, in.Secrets = []string{"SITE"}, []string{"TOKEN"}
-	wantText(t, in, "unset set set set")
+	wantText(t, in, "unset on on 5")
 }
 
 func TestTheCommandSeesOnlyTheGPUsThatItWon(t *testing.T) {

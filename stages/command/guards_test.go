@@ -72,7 +72,8 @@ func TestGuardsChangeNothingElse(t *testing.T) {
 		`f() { echo "$(echo a | cat)"; }; export -f f; bash -ec f`:   "a",
 		"cat <<END | cat\n$(echo a # note\n)\nEND":                   "a",
 		"echo `echo \\`echo a | cat\\` \\\\$x | cat`":                "a $x",
-		"echo a \\\n | cat |\n cat; echo $LINENO":                    "a\n3",
+		"echo a \\\n | cat":                                          "a",
+		"echo a | cat |\n cat\necho $LINENO":                         "a\n3",
 		`time echo a | cat; ((1)) | cat; (echo b) | cat; echo $# $0`: "a\nb\n0 run",
 		`sleep 20 | cat & echo left`:                                 "left",
 	} {

@@ -13,7 +13,7 @@ import (
 func TestVariablesThatCanChangeAResultAreInTheKey(t *testing.T) {
 	in := commandIn{Run: script(`cat "$TOKEN"`), Inherit: []string{"SITE"}, Secrets: []string{"TOKEN"}}
 	for name, want := range map[string]bool{"LD_LIBRARY_PATH": true, "VIRTUAL_ENV": false, "SITE": true, "TOKEN": false, "HOME": false, "CUDA_VISIBLE_DEVICES": false, "OTHER": false} {
-		if got := changesKey(t, in, func() { t.Setenv(name, "/bin/sh") }); got != want {
+		if got := changesKey(t, in, func() { t.Setenv(name, "/some/"+name) }); got != want {
 			t.Errorf("%s changes the key: %v, want %v", name, got, want)
 		}
 	}

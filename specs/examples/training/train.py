@@ -4,6 +4,8 @@ import argparse
 import csv
 import json
 import math
+import os
+import pickle
 import random
 
 HIDDEN = 8
@@ -43,6 +45,13 @@ class Network:
         }
 
 
+def save(path, state):
+    """Writes beside the checkpoint and then renames, so that a kill never leaves half of one."""
+    with open(path + ".new", "wb") as file:
+        pickle.dump(state, file)
+    os.replace(path + ".new", path)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rate", type=float, required=True)
@@ -52,15 +61,29 @@ def main():
 
     held_out = sample(random.Random("held out"), 200)
     rng = random.Random(options.seed)
-    examples, network = sample(rng, 200), Network(rng)
+    examples, network, curve = sample(rng, 200), Network(rng), []
+
+    # xp keeps this folder if the training is stopped, and hands it to the next try.
+    folder = os.environ.get("XP_CHECKPOINT")
+    checkpoint = folder and os.path.join(folder, "state.pickle")
+    if checkpoint and os.path.exists(checkpoint):
+        with open(checkpoint, "rb") as file:
+            rng, examples, network, curve = pickle.load(file)
+        print(f"going on after epoch {len(curve)}")
+
+    for epoch in range(len(curve) + 1, options.epochs + 1):
+        rng.shuffle(examples)
+        for point, label in examples:
+            network.learn(point, label, options.rate)
+        curve.append({"epoch": epoch, **network.score(held_out)})
+        if checkpoint:
+            save(checkpoint, (rng, examples, network, curve))
+        print(f"epoch {epoch}: loss {curve[-1]['loss']:.4f}")
+
     with open("curve.csv", "w", newline="") as file:
-        curve = csv.DictWriter(file, ["epoch", "loss", "accuracy"])
-        curve.writeheader()
-        for epoch in range(1, options.epochs + 1):
-            rng.shuffle(examples)
-            for point, label in examples:
-                network.learn(point, label, options.rate)
-            curve.writerow({"epoch": epoch, **network.score(held_out)})
+        table = csv.DictWriter(file, ["epoch", "loss", "accuracy"])
+        table.writeheader()
+        table.writerows(curve)
     with open("score.json", "w") as file:
         json.dump(network.score(held_out), file)
     with open("weights.json", "w") as file:
