@@ -13,7 +13,7 @@ import (
 
 // Even with -e and pipefail, bash hides a failure in `echo "$(false)"`, and takes the SIGPIPE in `seq 99999 | head`
 // for one. No option or trap mends both, so a call of guards.bash is inserted at the start of each subshell concerned.
-// Nothing is removed and no line is added, so that bash's messages keep their line numbers.
+// Nothing is removed and no line is added, since the messages of bash give line numbers.
 
 //go:embed guards.bash
 var guardLibrary string

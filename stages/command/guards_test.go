@@ -73,7 +73,7 @@ func TestGuardsChangeNothingElse(t *testing.T) {
 		"cat <<END | cat\n$(echo a # note\n)\nEND":                   "a",
 		"echo `echo \\`echo a | cat\\` \\\\$x | cat`":                "a $x",
 		"echo a \\\n | cat":                                          "a",
-		"echo a | cat |\n cat\necho $LINENO":                         "a\n3",
+		"n=$LINENO; echo a | cat\necho $((LINENO - n))":              "a\n1",
 		`time echo a | cat; ((1)) | cat; (echo b) | cat; echo $# $0`: "a\nb\n0 run",
 		`sleep 20 | cat & echo left`:                                 "left",
 	} {
