@@ -12,7 +12,8 @@ import (
 )
 
 // notFound matches how shells and interpreters complain of a file that is not there.
-var notFound = regexp.MustCompile(`(?i)no such file|not found|cannot (open|find)|can't open|could not open|does not exist`)
+var notFound = regexp.MustCompile(
+	`(?i)no such file|not found|cannot (open|find)|can't open|could not open|does not exist`)
 
 // missingModule matches Python's complaint about an import.
 var missingModule = regexp.MustCompile(`ModuleNotFoundError: No module named '([^'.]+)`)
@@ -82,7 +83,8 @@ func (e execution) noteEmptyVariables() {
 	for _, name := range script.freeVariables() {
 		isGiven := func(v variable) bool { return v.name == name }
 		if !isStandard(name) && !slices.ContainsFunc(e.in.declaredVariables(), isGiven) {
-			e.note("run names $%s, which is empty: it is not a parameter, nor under inputs, reads, env or inherit", name)
+			e.note("run names $%s, which is empty: "+
+				"it is not a parameter, nor under inputs, reads, env or inherit", name)
 		}
 	}
 }

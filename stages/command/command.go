@@ -20,7 +20,8 @@ import (
 )
 
 // Command is the stage that runs a shell command.
-var Command = stages.Define("command", "Runs a program of your own in a new folder, and keeps the files that it writes.", run)
+var Command = stages.Define("command",
+	"Runs a program of your own in a new folder, and keeps the files that it writes.", run)
 
 type commandIn struct {
 	Run      stages.Script           `xp:"run" doc:"the bash command; each parameter that it names as $name arrives as an environment variable"`
@@ -78,7 +79,8 @@ func checkListed[T any](setting string, list []string, other string, entries map
 	for _, name := range list {
 		if _, found := entries[name]; !found {
 			suggestion := stages.Suggest(name, slices.Sorted(maps.Keys(entries)))
-			return stages.BadSetting(setting, "%s lists %q, which is not one of %s; %s", setting, name, other, suggestion)
+			const message = "%s lists %q, which is not one of %s; %s"
+			return stages.BadSetting(setting, message, setting, name, other, suggestion)
 		}
 	}
 	return nil
@@ -86,7 +88,8 @@ func checkListed[T any](setting string, list []string, other string, entries map
 
 func (in commandIn) checkTimes() error {
 	if limit, valid := parseTime(in.Timeout); !valid || limit == 0 && in.Timeout != "" {
-		return stages.BadSetting("timeout", "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q", in.Timeout)
+		const message = "timeout must be a time above zero, such as 90s, 10m or 2h30m, not %q"
+		return stages.BadSetting("timeout", message, in.Timeout)
 	}
 	if _, valid := parseTime(in.Grace); !valid {
 		return stages.BadSetting("grace", "grace must be a time, such as 0, 30s or 5m, not %q", in.Grace)

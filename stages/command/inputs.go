@@ -13,7 +13,9 @@ import (
 )
 
 // placeInputs writes a command's inputs into a folder, and returns the variable that stands for each.
-func placeInputs(ctx context.Context, folder string, inputs map[string]stages.Value, writable []string) (map[string]string, error) {
+func placeInputs(
+	ctx context.Context, folder string, inputs map[string]stages.Value, writable []string,
+) (map[string]string, error) {
 	layout := inputLayout{folder: folder, stems: map[string]bool{}, origins: map[string]string{}}
 	variables := map[string]string{}
 	// Writable inputs go first, since a file that two inputs share is placed once.

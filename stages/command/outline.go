@@ -20,11 +20,11 @@ type outline struct {
 
 var (
 	// builtins are part of the shell, whether or not PATH has a program of that name.
-	builtins = strings.Fields(`. : [ break cd command continue echo eval exec exit false getopts kill mapfile popd printf
-		pushd pwd read readarray return set shift shopt source test trap true type ulimit umask unset wait`)
+	builtins = strings.Fields(`. : [ break cd command continue echo eval exec exit false getopts kill mapfile popd
+		printf pushd pwd read readarray return set shift shopt source test trap true type ulimit umask unset wait`)
 	// launchers start a program that one of their arguments names.
-	launchers = strings.Fields(`command conda env exec find ionice mpiexec mpirun nice nohup numactl parallel pixi poetry
-		setsid srun stdbuf taskset time timeout uv xargs`)
+	launchers = strings.Fields(`command conda env exec find ionice mpiexec mpirun nice nohup numactl parallel
+		pixi poetry setsid srun stdbuf taskset time timeout uv xargs`)
 	// nonReaders never look inside the files that their arguments name.
 	nonReaders = strings.Fields(": [ cd echo mkdir printf rm rmdir test")
 	// writers write all the files that their arguments name, and copiers the last.

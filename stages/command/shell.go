@@ -49,7 +49,9 @@ func lookPath(program string) string {
 
 // runScript runs a script in bash, which stops at the first failure. program has all but the path, the arguments and
 // the environment. An error completes the sentence "the command …".
-func runScript(ctx context.Context, text string, variables map[string]string, temp tempFolder, program process.Program) error {
+func runScript(
+	ctx context.Context, text string, variables map[string]string, temp tempFolder, program process.Program,
+) error {
 	script, err := parse(text)
 	if err != nil {
 		return err

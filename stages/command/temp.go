@@ -23,7 +23,7 @@ func makeTempFolder() (tempFolder, error) {
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return tempFolder{}, fmt.Errorf("the command's folder for temporary files cannot be made; check TMPDIR: %w", err)
+		return tempFolder{}, fmt.Errorf("the command's temporary folder cannot be made; check TMPDIR: %w", err)
 	}
 	temp := tempFolder{path: path, name: path}
 	if len(path) > maxTempPath && runtime.GOOS != "windows" {

@@ -55,7 +55,8 @@ func runVersion(ctx context.Context, script string, given map[string]string, sec
 	case err != nil && strings.TrimSpace(printed) == "":
 		return "", stages.BadSetting("versions", "%q, of versions, %v", script, err)
 	case err != nil:
-		return "", stages.BadSetting("versions", "%q, of versions, %v\nits log ends:\n%s", script, err, lastLines(printed))
+		const message = "%q, of versions, %v\nits log ends:\n%s"
+		return "", stages.BadSetting("versions", message, script, err, lastLines(printed))
 	}
 	return brief(printed), nil
 }
