@@ -37,7 +37,8 @@ func TestActiveBasisClustering(t *testing.T) {
 	r := run(t, "active-basis/clustering.yaml", "seed=1", "starts=2")
 	for _, method := range []string{"kmeans", "em"} {
 		if local, random := r.number(method+"_local"), r.number(method+"_random"); local <= random || random < 0.5 {
-			t.Errorf("%s: purity is %v from local templates and %v from a random start; both should be well above chance, and the first higher", method, local, random)
+			t.Errorf("%s: purity is %v from local templates and %v from a random start; "+
+				"both should be well above chance, and the first higher", method, local, random)
 		}
 	}
 }
@@ -49,7 +50,9 @@ func TestActiveBasisVariantsOnAFolder(t *testing.T) {
 		writeStripe(t, filepath.Join(folder, "level", fmt.Sprint(i, ".png")), 80+i, image.Rect(20, 36, 60+i, 44))
 		writeStripe(t, filepath.Join(folder, "upright", fmt.Sprint(i, ".png")), 80+i, image.Rect(36, 20, 44, 60+i))
 	}
-	rows := run(t, "active-basis/variants.yaml", "folder="+folder, "background="+folder, "neighbors=2").table("metrics.csv")
+	rows := run(t, "active-basis/variants.yaml", "folder="+folder, "background="+folder, "neighbors=2").table(
+		"metrics.csv",
+	)
 	if len(rows) != 16 {
 		t.Errorf("there are %d variants, not 16", len(rows))
 	}

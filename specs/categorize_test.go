@@ -35,7 +35,10 @@ func TestOpenQuestionsInSmall(t *testing.T) {
 		{"second-layer", nil, "one_layer", "two_layers"},
 	} {
 		t.Run(c.spec, func(t *testing.T) {
-			r := run(t, "categorize/"+c.spec+".yaml", append(c.set, "seed=1", "train_images=300", "held_out_images=400")...)
+			r := run(
+				t,
+				"categorize/"+c.spec+".yaml",
+				append(c.set, "seed=1", "train_images=300", "held_out_images=400")...)
 			if larger, smaller := r.number(c.larger), r.number(c.smaller); larger <= smaller || smaller < 0.5 {
 				t.Errorf("%s is %v, and %s is %v", c.larger, larger, c.smaller, smaller)
 			}

@@ -23,7 +23,8 @@ func TestDensityPriors(t *testing.T) {
 				earlier = step - 100
 			}
 			if climb[step] <= climb[earlier] {
-				t.Fatalf("%s: gradient ascent went from %v at step %d to %v at step %d", folder, climb[earlier], earlier, climb[step], step)
+				t.Fatalf("%s: gradient ascent went from %v at step %d to %v at step %d", folder, climb[earlier],
+					earlier, climb[step], step)
 			}
 		}
 

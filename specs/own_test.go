@@ -33,7 +33,8 @@ func stripedPictures(t *testing.T) string {
 			}
 			path := filepath.Join(folder, label, fmt.Sprint(i, ".png"))
 			var encoded bytes.Buffer
-			err := errors.Join(png.Encode(&encoded, picture), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, encoded.Bytes(), 0o666))
+			err := errors.Join(png.Encode(&encoded, picture), os.MkdirAll(filepath.Dir(path), 0o777),
+				os.WriteFile(path, encoded.Bytes(), 0o666))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -22,7 +22,8 @@ func TestRegionsGiveThePublishedTables(t *testing.T) {
 		runs[spec] = run(t, "regions/"+spec+".yaml")
 	}
 	round := func(want map[string]string, file string) []map[string]string {
-		return slices.DeleteFunc(runs[want["spec"]].table(file), func(row map[string]string) bool { return row["round"] != want["round"] })
+		return slices.DeleteFunc(runs[want["spec"]].table(file),
+			func(row map[string]string) bool { return row["round"] != want["round"] })
 	}
 
 	for _, want := range tuples {

@@ -16,7 +16,8 @@ var cacheDir string
 
 func TestMain(m *testing.M) {
 	var err error
-	if cacheDir, err = os.MkdirTemp("", "xp-specs-"); err != nil {
+	cacheDir, err = os.MkdirTemp("", "xp-specs-")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(cacheDir)
@@ -29,10 +30,12 @@ type result struct {
 	t *testing.T
 }
 
-// run runs a spec with overrides such as "size=8", and fails the test unless every stage ran and every expectation held.
+// run runs a spec with overrides such as "size=8", and fails the test unless every stage ran and every expectation
+// held.
 func run(t *testing.T, spec string, overrides ...string) result {
 	t.Helper()
-	x, err := runner.Load(spec, runner.Options{Stages: builtin.Stages(), Set: overrides, Results: t.TempDir(), Cache: cacheDir})
+	x, err := runner.Load(spec,
+		runner.Options{Stages: builtin.Stages(), Set: overrides, Results: t.TempDir(), Cache: cacheDir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +52,8 @@ func run(t *testing.T, spec string, overrides ...string) result {
 	return result{outcome, t}
 }
 
-// table reads a CSV file of the results folder, such as "search/tuples.csv" or "metrics.csv", as rows of cells by column.
+// table reads a CSV file of the results folder, such as "search/tuples.csv" or "metrics.csv", as rows of cells by
+// column.
 func (r result) table(name string) []map[string]string {
 	r.t.Helper()
 	file, err := os.Open(filepath.Join(r.Folder, name))

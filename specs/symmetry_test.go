@@ -21,11 +21,22 @@ func TestSquareSymmetries(t *testing.T) {
 	for _, row := range r.table("ranking/symmetries.csv")[:9] {
 		names = append(names, row["name"])
 	}
-	want := []string{"identity", "rotate 180", "transpose", "anti-transpose", "flip up-down", "flip left-right", "rotate 270", "rotate 90", ""}
+	want := []string{
+		"identity",
+		"rotate 180",
+		"transpose",
+		"anti-transpose",
+		"flip up-down",
+		"flip left-right",
+		"rotate 270",
+		"rotate 90",
+		"",
+	}
 	if !slices.Equal(names, want) {
 		t.Errorf("got %q, want %q", names, want)
 	}
-	if windows, offsets := r.number("window_count"), len(r.table("translation/shifts.csv")); windows != 6_760_000 || offsets != 25*25 {
+	if windows, offsets := r.number("window_count"), len(r.table("translation/shifts.csv")); windows != 6_760_000 ||
+		offsets != 25*25 {
 		t.Errorf("got %v windows and %d offsets", windows, offsets)
 	}
 }

@@ -61,7 +61,8 @@ type arrayHeader struct {
 }
 
 func (a *Array) Encode(w io.Writer) error {
-	return pack.Write(w, arrayHeader{*a, a.Labels.Words}, pack.Raw(a.Doubles), pack.Raw(a.Singles), pack.Raw(a.Labels.Codes))
+	return pack.Write(w, arrayHeader{*a, a.Labels.Words}, pack.Raw(a.Doubles), pack.Raw(a.Singles),
+		pack.Raw(a.Labels.Codes))
 }
 
 func decodeArray(data []byte) (Value, error) {

@@ -17,8 +17,8 @@ type Shape struct {
 // Size returns the number of pixels in one image.
 func (s Shape) Size() int { return s.Height * s.Width }
 
-// Images is a set of equal-sized grey images or patches, in bytes or floats. It may be a view: the windows of other images,
-// which take no memory of their own. So read pixels in batches, with [Images.ReadBytes] or [Images.ReadFloats].
+// Images is a set of equal-sized grey images or patches, in bytes or floats. It may be a view: the windows of other
+// images, which take no memory of their own. So read pixels in batches, with [Images.ReadBytes] or [Images.ReadFloats].
 type Images struct {
 	Shape
 
@@ -47,7 +47,10 @@ type Pixel interface{ uint8 | float64 }
 // NewImages returns images that keep pixels, which run image by image and row by row.
 func NewImages[P Pixel](shape Shape, pixels []P) *Images {
 	if len(pixels) != shape.Count*shape.Size() {
-		panic(fmt.Sprintf("stages: %d pixels do not make %d images of %d×%d", len(pixels), shape.Count, shape.Height, shape.Width))
+		panic(
+			fmt.Sprintf("stages: %d pixels do not make %d images of %d×%d", len(pixels), shape.Count, shape.Height,
+				shape.Width),
+		)
 	}
 	images := &Images{Shape: shape}
 	switch pixels := any(pixels).(type) {
@@ -69,7 +72,8 @@ func NewView(windows Windows, height, width int) *Images {
 // WithLabels returns the same pixels with these labels and names, either of which may be empty.
 // A view takes its base's, and cannot have its own.
 func (im *Images) WithLabels(labels Labels, names []string) *Images {
-	if im.windows != nil || labels.Given() && len(labels.Codes) != im.Count || len(names) > 0 && len(names) != im.Count {
+	if im.windows != nil || labels.Given() && len(labels.Codes) != im.Count ||
+		len(names) > 0 && len(names) != im.Count {
 		panic("stages: labels and names need one entry for each image, and images that are not a view")
 	}
 	labelled := *im
@@ -179,7 +183,8 @@ func (im *Images) Pixel(index, row, column int) (any, error) {
 		return im.One(index).Pixel(0, row, column)
 	}
 	if row < 1 || row > im.Height || column < 1 || column > im.Width {
-		return nil, fmt.Errorf("pixel <%d,%d> is outside images of %d×%d; rows and columns count from 1", row, column, im.Height, im.Width)
+		return nil, fmt.Errorf("pixel <%d,%d> is outside images of %d×%d; rows and columns count from 1", row, column,
+			im.Height, im.Width)
 	}
 	value := im.At(index, row-1, column-1)
 	if im.isFloat {
@@ -258,7 +263,8 @@ type ImageRow struct {
 	Name  string                             `expr:"name"`
 	Pixel func(row, column int) (any, error) `expr:"pixel"`
 
-	// Where a region was cut: its image from 0, and its row and column from 1. A parameter of the same name hides these.
+	// Where a region was cut: its image from 0, and its row and column from 1. A parameter of the same name hides
+	// these.
 	Image int `expr:"image" yields:"true"`
 	Top   int `expr:"top" yields:"true"`
 	Left  int `expr:"left" yields:"true"`

@@ -15,7 +15,13 @@ func (*Images) Type() *Type { return ImagesType }
 func (im *Images) View() (any, error) { return im.view(), nil }
 
 func (im *Images) view() map[string]any {
-	return map[string]any{"count": im.Count, "height": im.Height, "width": im.Width, "levels": im.Levels, "pixel": im.Pixel}
+	return map[string]any{
+		"count":  im.Count,
+		"height": im.Height,
+		"width":  im.Width,
+		"levels": im.Levels,
+		"pixel":  im.Pixel,
+	}
 }
 
 // imagesHeader describes stored pixels and, for a view, the windows over them.
@@ -39,7 +45,16 @@ func (im *Images) Encode(w io.Writer) error {
 	if v := im.windows; v != nil {
 		base, window = v.Base, &windowShape{im.Height, im.Width, v.Stride, v.Down, v.Across}
 	}
-	header := imagesHeader{base.Shape, base.isFloat, im.signed, im.mask, base.labels.Words, base.names, window, base.sizes}
+	header := imagesHeader{
+		base.Shape,
+		base.isFloat,
+		im.signed,
+		im.mask,
+		base.labels.Words,
+		base.names,
+		window,
+		base.sizes,
+	}
 	return pack.Write(w, header, base.bytes, pack.Raw(base.floats), pack.Raw(base.labels.Codes), pack.Raw(base.places))
 }
 

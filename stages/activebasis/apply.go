@@ -12,8 +12,9 @@ import (
 func (t *Templates) Apply(ctx context.Context, w *stages.Work, images *stages.Images) (*stages.Array, error) {
 	m := t.model
 	if images.Height != m.Height || images.Width != m.Width {
-		return nil, stages.BadSetting("images", "the images are %d×%d, and the templates are for %d×%d; resize the images to that, or search them with detect",
-			images.Height, images.Width, m.Height, m.Width)
+		return nil, stages.BadSetting("images",
+			"the images are %d×%d, and the templates are for %d×%d; resize the images to that, "+
+				"or search them with detect", images.Height, images.Width, m.Height, m.Width)
 	}
 	if err := region.NeedRectangles("images", images); err != nil {
 		return nil, err
@@ -35,7 +36,8 @@ func (t *Templates) Apply(ctx context.Context, w *stages.Work, images *stages.Im
 	return &stages.Array{Rows: images.Count, Columns: len(t.list), Singles: scores, Labels: images.Labels()}, err
 }
 
-// scoreOne returns a template's best match with one map. It rounds as [scorer.score] does, and so gives the same number.
+// scoreOne returns a template's best match with one map. It rounds as [scorer.score] does, and so gives the same
+// number.
 func (f *features) scoreOne(values []float32, elements []element) float64 {
 	var best float32
 	shifts := outwards(f.TemplateShift)

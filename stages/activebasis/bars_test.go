@@ -28,10 +28,13 @@ func TestSketchesAreVectorsThatRepeat(t *testing.T) {
 	images := digits(t, 6)
 	in := usualSketches(stagetest.Run(t, localTemplates, usualLocal(images)).Templates, images)
 	first, again := stagetest.Run(t, sketches, in), stagetest.Run(t, sketches, in)
-	same(t, "the figures", []*stages.Figure{again.ByScore, again.Neighbors}, []*stages.Figure{first.ByScore, first.Neighbors})
+	same(t, "the figures", []*stages.Figure{again.ByScore, again.Neighbors},
+		[]*stages.Figure{first.ByScore, first.Neighbors})
 	templates := first.ByScore.Pictures[0]
 	same(t, "pictures in the SVG", bytes.Count(templates.SVG, []byte("<image")), 0)
 	same(t, "pictures in the PDF", bytes.Count(templates.PDF, []byte("/Subtype /Image")), 0)
-	same(t, "the paper, and each template's frame and strokes", bytes.Count(templates.SVG, []byte("<path")), 1+6*(1+usual.Elements))
-	same(t, "pictures beside the neighbours' sketches", bytes.Count(first.Neighbors.Pictures[0].SVG, []byte("<image")), 1)
+	same(t, "the paper, and each template's frame and strokes", bytes.Count(templates.SVG, []byte("<path")),
+		1+6*(1+usual.Elements))
+	same(t, "pictures beside the neighbours' sketches", bytes.Count(first.Neighbors.Pictures[0].SVG, []byte("<image")),
+		1)
 }

@@ -37,13 +37,16 @@ type clusterOut struct {
 func (in clusterIn) Check() error {
 	switch {
 	case in.Templates == nil && in.Clusters == nil:
-		return stages.BadSetting("clusters", "cluster-templates needs `templates` to start from, or a number of `clusters` for a random start")
+		return stages.BadSetting("clusters",
+			"cluster-templates needs `templates` to start from, or a number of `clusters` for a random start")
 	case in.Templates != nil && in.Clusters != nil:
 		return stages.BadSetting("clusters", "cluster-templates takes `templates` or `clusters`, not both")
 	case in.Templates != nil && in.Starts > 1:
-		return stages.BadSetting("starts", "starts counts random starts, so it goes with `clusters` and not with `templates`")
+		return stages.BadSetting("starts",
+			"starts counts random starts, so it goes with `clusters` and not with `templates`")
 	case in.Templates != nil && in.Background != nil:
-		return stages.BadSetting("background", "templates bring their own background; give it to the stage that learns them")
+		return stages.BadSetting("background",
+			"templates bring their own background; give it to the stage that learns them")
 	}
 	return nil
 }
@@ -58,16 +61,21 @@ func (in clusterIn) model(ctx context.Context, w *stages.Work) (model, error) {
 			mode = likelihood
 		}
 		if *in.Clusters > in.Images.Count && in.Images.Count > 0 {
-			return model{}, stages.BadSetting("clusters", "%s cannot fill %d clusters; give more images, or lower clusters", stages.Counted(in.Images.Count, "image"), *in.Clusters)
+			return model{}, stages.BadSetting("clusters",
+				"%s cannot fill %d clusters; give more images, or lower clusters",
+				stages.Counted(in.Images.Count, "image"), *in.Clusters)
 		}
 		return newModel(ctx, w, mode, in.Settings, in.Images, in.Background)
 	}
 	m := in.Templates.model
 	switch {
 	case len(in.Templates.list) == 0:
-		return m, stages.BadSetting("templates", "there are no templates to start from; if they were chosen in sequence, lower the threshold")
+		return m, stages.BadSetting("templates",
+			"there are no templates to start from; if they were chosen in sequence, lower the threshold")
 	case in.Images.Height != m.Height || in.Images.Width != m.Width:
-		return m, stages.BadSetting("images", "the images are %d×%d, and the templates are for %d×%d; resize the images to that", in.Images.Height, in.Images.Width, m.Height, m.Width)
+		return m, stages.BadSetting("images",
+			"the images are %d×%d, and the templates are for %d×%d; resize the images to that", in.Images.Height,
+			in.Images.Width, m.Height, m.Width)
 	case in.Mode != nil && *in.Mode != m.Mode:
 		return m, contradiction("mode", m.Mode)
 	}
@@ -81,7 +89,9 @@ func (in clusterIn) model(ctx context.Context, w *stages.Work) (model, error) {
 }
 
 func contradiction(setting string, learned any) error {
-	return stages.BadSetting(setting, "the templates were learned with %s: %v; leave %[1]s out here, or change it where they are learned", setting, learned)
+	return stages.BadSetting(setting,
+		"the templates were learned with %s: %v; leave %[1]s out here, or change it where they are learned", setting,
+		learned)
 }
 
 func clusterTemplates(ctx context.Context, w *stages.Work, in clusterIn) (out clusterOut, err error) {
@@ -98,7 +108,8 @@ func clusterTemplates(ctx context.Context, w *stages.Work, in clusterIn) (out cl
 	} else {
 		starts, clusters = in.Starts, *in.Clusters
 	}
-	if err := w.Reserve(ctx, "the scores of "+stages.Counted(clusters, "cluster"), bytesPerPair*float64(clusters)*float64(in.Images.Count)); err != nil {
+	bytes := bytesPerPair * float64(clusters) * float64(in.Images.Count)
+	if err := w.Reserve(ctx, "the scores of "+stages.Counted(clusters, "cluster"), bytes); err != nil {
 		return out, err
 	}
 	c, err := newCorpus(ctx, w, m, in.Images)

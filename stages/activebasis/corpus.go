@@ -20,7 +20,9 @@ type corpus struct {
 }
 
 // newModel checks the images against the settings, and pools the background if there is one.
-func newModel(ctx context.Context, w *stages.Work, mode string, s Settings, images, background *stages.Images) (m model, err error) {
+func newModel(
+	ctx context.Context, w *stages.Work, mode string, s Settings, images, background *stages.Images,
+) (m model, err error) {
 	if err := s.accept(images); err != nil {
 		return m, err
 	}
@@ -42,17 +44,21 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 		c.weigh = newTilts(m.Background).weigh
 	}
 	var err error
-	if c.peaks, err = stages.Make[float32](ctx, w, "scoring "+stages.Counted(c.count, "image"), c.reachable.size()+1, c.count); err != nil {
+	what := "scoring " + stages.Counted(c.count, "image")
+	c.peaks, err = stages.Make[float32](ctx, w, what, c.reachable.size()+1, c.count)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.extract(ctx, w, images, slice.UpTo(c.count)); err != nil {
 		return nil, err
 	}
-	if c.footprints, err = newFootprints(ctx, w, m.Settings); err != nil {
+	c.footprints, err = newFootprints(ctx, w, m.Settings)
+	if err != nil {
 		return nil, err
 	}
 	if c.blanks > 0 {
-		w.Note("found %s among %d; a template of a blank image alone has no elements, and scores 0", stages.Counted(c.blanks, "blank image"), c.count)
+		w.Note("found %s among %d; a template of a blank image alone has no elements, and scores 0",
+			stages.Counted(c.blanks, "blank image"), c.count)
 	}
 	if m.Window > 0 && !m.windowFits(m.Height, m.Width) {
 		least := 2*(m.radius()+m.Window) + 1
@@ -74,7 +80,8 @@ func (c *corpus) findPeaks(ctx context.Context, w *stages.Work) error {
 			for y := g.rows.from; y < g.rows.to; y++ {
 				start := []int{c.layout.index(y, g.columns.from, k)}
 				for i := range count {
-					kernel.SumLargest(rows[i*columns:][:columns], c.of(first+i), start, []float32{1}, c.moves[k].offsets)
+					kernel.SumLargest(rows[i*columns:][:columns], c.of(first+i), start, []float32{1},
+						c.moves[k].offsets)
 				}
 				transpose(c.peaks[g.index(y, g.columns.from, k)*c.count+first:], c.count, rows[:count*columns], columns)
 			}

@@ -10,7 +10,8 @@ import (
 )
 
 // Detect is the stage detect.
-var Detect = stages.Define("detect", "Looks for active basis templates in pictures, at every place and at several scales.", detect)
+var Detect = stages.Define("detect",
+	"Looks for active basis templates in pictures, at every place and at several scales.", detect)
 
 type detectIn struct {
 	Templates *Templates     `xp:"templates" doc:"what to look for"`
@@ -88,7 +89,8 @@ func detect(ctx context.Context, w *stages.Work, in detectIn) (out detectOut, er
 		}
 	}
 	if tooSmall > 0 {
-		w.Note("the templates, of %d×%d, fit at no scale in %s; add a larger one to scales", s.Height, s.Width, stages.Counted(tooSmall, "image"))
+		w.Note("the templates, of %d×%d, fit at no scale in %s; add a larger one to scales", s.Height, s.Width,
+			stages.Counted(tooSmall, "image"))
 	}
 	out.Count = len(out.Detections)
 	shown := all[:min(in.Show, len(all))]
@@ -133,7 +135,8 @@ func (m model) mirrored(elements []element) []element {
 	return mirrored
 }
 
-// run searches every image. The threads share a large image, so that memory follows one image, and take small ones each.
+// run searches every image. The threads share a large image, so that memory follows one image, and take small ones
+// each.
 func (s *search) run(ctx context.Context, w *stages.Work) ([]findings, error) {
 	images := s.in.Images
 	largest, shownPixels := 0.0, 0.0
@@ -151,7 +154,8 @@ func (s *search) run(ctx context.Context, w *stages.Work) ([]findings, error) {
 		detectors = detectors[:1]
 	}
 	perDetector := scaled * float64(8*s.Orientations+8*len(s.in.Scales)+32)
-	if err := w.Reserve(ctx, "searching an image at its largest scale", float64(len(detectors))*perDetector+16*shownPixels); err != nil {
+	bytes := float64(len(detectors))*perDetector + 16*shownPixels
+	if err := w.Reserve(ctx, "searching an image at its largest scale", bytes); err != nil {
 		return nil, err
 	}
 
@@ -198,7 +202,8 @@ func scoreMaps(images *stages.Images, shown []findings) *stages.Images {
 	if images.Mixed() && len(shown) > 0 {
 		maps = stages.NewMixedImages(2, sizes, scores)
 	} else {
-		maps = stages.NewImages(stages.Shape{Count: len(shown), Height: max(1, images.Height), Width: max(1, images.Width), Levels: 2}, scores)
+		shape := stages.Shape{Count: len(shown), Height: max(1, images.Height), Width: max(1, images.Width), Levels: 2}
+		maps = stages.NewImages(shape, scores)
 	}
 	return maps.WithLabels(images.PickLabels(positions)).WithSigned(true)
 }

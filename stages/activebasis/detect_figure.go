@@ -69,7 +69,8 @@ func (s *search) caption(i int, finds []find) string {
 	return name + "\n" + strings.Join(scores, ", ")
 }
 
-// sketchFinds draws the deformed template of each find, at the template's size. It takes each box for an image of its own.
+// sketchFinds draws the deformed template of each find, at the template's size. It takes each box for an image of its
+// own.
 func (s *search) sketchFinds(ctx context.Context, w *stages.Work, shown []findings) ([][][]uint8, error) {
 	shape := stages.Shape{Height: s.Height, Width: s.Width, Levels: s.in.Images.Levels}
 	for _, found := range shown {
@@ -83,7 +84,10 @@ func (s *search) sketchFinds(ctx context.Context, w *stages.Work, shown []findin
 	for i, found := range shown {
 		image := s.in.Images.One(i)
 		for _, b := range found.finds[:min(len(found.finds), mostDrawn)] {
-			resample.NewScaler[float64](b.height, b.width, s.Height, s.Width, "stretch").Scale(pixels[next*shape.Size():], b.cut(image))
+			resample.NewScaler[float64](b.height, b.width, s.Height, s.Width, "stretch").Scale(
+				pixels[next*shape.Size():],
+				b.cut(image),
+			)
 			next++
 		}
 	}

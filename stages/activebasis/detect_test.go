@@ -34,7 +34,12 @@ func plainBoxes(t stagetest.T, in detectIn, image *stages.Images) (boxes []detec
 		}
 		for y := range height - m.Height + 1 {
 			for x := range width - m.Width + 1 {
-				b := detectionRow{Scale: scale, Score: math.Inf(-1), Height: back(m.Height, image.Height, height), Width: back(m.Width, image.Width, width)}
+				b := detectionRow{
+					Scale:  scale,
+					Score:  math.Inf(-1),
+					Height: back(m.Height, image.Height, height),
+					Width:  back(m.Width, image.Width, width),
+				}
 				b.Top = 1 + min(back(y, image.Height, height), image.Height-b.Height)
 				b.Left = 1 + min(back(x, image.Width, width), image.Width-b.Width)
 				for _, sought := range all {
@@ -56,11 +61,13 @@ func overlapOf(a, b detectionRow) float64 {
 	return float64(height*width) / float64(a.Height*a.Width+b.Height*b.Width-height*width)
 }
 
-// Near ties may fall either way, so this follows the detector, and holds each of its choices against every box that is left.
+// Near ties may fall either way, so this follows the detector, and holds each of its choices against every box that is
+// left.
 func TestDetectionsAgreeWithPlainOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, examples := smallCase(t)
-		learned := stagetest.Run(t, localTemplates, localIn{Images: examples, Mode: drawMode(t), Settings: s, Neighbors: 1})
+		learned := stagetest.Run(t, localTemplates,
+			localIn{Images: examples, Mode: drawMode(t), Settings: s, Neighbors: 1})
 		image := resize(t, examples.One(0), examples.Height+rapid.IntRange(0, 6).Draw(t, "taller"), examples.Width+3)
 		in := detectIn{
 			Templates: learned.Templates, Images: image, Scales: []float64{0.9, 1, 1.3}, Flip: rapid.Bool().Draw(t, "flip"),
@@ -70,12 +77,14 @@ func TestDetectionsAgreeWithPlainOnes(t *testing.T) {
 		left := plainBoxes(t, in, image)
 		byScore := func(a, b detectionRow) int { return cmp.Compare(a.Score, b.Score) }
 		for _, got := range out.Detections {
-			itself := slices.DeleteFunc(slices.Clone(left), func(b detectionRow) bool { return b.Scale != got.Scale || overlapOf(b, got) < 1 })
+			itself := slices.DeleteFunc(slices.Clone(left),
+				func(b detectionRow) bool { return b.Scale != got.Scale || overlapOf(b, got) < 1 })
 			if len(itself) == 0 {
 				t.Fatalf("%v is no box that is left", got)
 			}
 			best := []float64{slices.MaxFunc(left, byScore).Score, slices.MaxFunc(itself, byScore).Score}
-			near(t, "the best score, and that of the box", []float64{got.Score / 10, got.Score / 10}, []float64{best[0] / 10, best[1] / 10})
+			near(t, "the best score, and that of the box", []float64{got.Score / 10, got.Score / 10},
+				[]float64{best[0] / 10, best[1] / 10})
 			left = slices.DeleteFunc(left, func(b detectionRow) bool { return overlapOf(b, got) > in.Overlap })
 		}
 		if out.Count < in.Top && len(left) > 0 {
@@ -107,13 +116,22 @@ func TestTemplatesByLabelAreThoseOfEachLabelAlone(t *testing.T) {
 // The scene is large enough for the threads to share it, and gives the same as a thread alone.
 func TestDetectFindsAMirroredObjectAtItsScale(t *testing.T) {
 	three := resized(t, testimages.MNIST(t, "train"), 7, 1, 60, 60)
-	templates := stagetest.Run(t, learnTemplate, templateIn{Images: three, Mode: correlation, Settings: usual}).Templates
-	object := stagetest.Prepare(t, symmetry.Permute, resize(t, three, 120, 120), map[string]any{"order": "flip left-right"})
+	templates := stagetest.Run(t, learnTemplate,
+		templateIn{Images: three, Mode: correlation, Settings: usual}).Templates
+	object := stagetest.Prepare(t, symmetry.Permute, resize(t, three, 120, 120),
+		map[string]any{"order": "flip left-right"})
 	scene, err := stagetest.Call(t, data.Scenes, map[string]any{
 		"images": object, "clutter": resized(t, testimages.MNIST(t, "train"), 0, 5, 40, 40), "height": 310, "width": 330, "pieces": 4, "seed": 1,
 	})
 	stagetest.Must(t, err)
-	in := detectIn{Templates: templates, Images: scene["images"].(*stages.Images), Scales: []float64{1, 0.5}, Flip: true, Top: 3, Overlap: 0.3}
+	in := detectIn{
+		Templates: templates,
+		Images:    scene["images"].(*stages.Images),
+		Scales:    []float64{1, 0.5},
+		Flip:      true,
+		Top:       3,
+		Overlap:   0.3,
+	}
 	found := stagetest.Run(t, detect, in).Detections
 	truth := scene["places"].(*stages.Table).Row(0)
 	want := detectionRow{Top: truth["top"].(int), Left: truth["left"].(int), Height: 120, Width: 120}
@@ -124,12 +142,14 @@ func TestDetectFindsAMirroredObjectAtItsScale(t *testing.T) {
 	d := detector{search: newSearch(in), each: alone(t.Context())}
 	single, err := d.searchImage(in.Images, false)
 	stagetest.Must(t, err)
-	same(t, "the scores", each(found, func(r detectionRow) float64 { return r.Score }), each(single.finds, func(f find) float64 { return float64(f.score) }))
+	same(t, "the scores", each(found, func(r detectionRow) float64 { return r.Score }),
+		each(single.finds, func(f find) float64 { return float64(f.score) }))
 }
 
 func TestDetectInPicturesOfMixedSizes(t *testing.T) {
 	examples := digits(t, 3)
-	templates := stagetest.Run(t, learnTemplate, templateIn{Images: examples, Mode: likelihood, Settings: usual}).Templates
+	templates := stagetest.Run(t, learnTemplate,
+		templateIn{Images: examples, Mode: likelihood, Settings: usual}).Templates
 	var pixels []float64
 	var sizes []stages.Extent
 	for i, side := range []int{90, 30, 70} {
@@ -150,7 +170,8 @@ func TestDetectInPicturesOfMixedSizes(t *testing.T) {
 func TestAppliedScoresAreThoseOfLearning(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, images := smallCase(t)
-		learned := stagetest.Run(t, localTemplates, localIn{Images: images, Mode: drawMode(t), Settings: s, Neighbors: 1, Iterations: 1}).Templates
+		learned := stagetest.Run(t, localTemplates,
+			localIn{Images: images, Mode: drawMode(t), Settings: s, Neighbors: 1, Iterations: 1}).Templates
 		scores, err := learned.Apply(t.Context(), stages.NewWork(2), images)
 		stagetest.Must(t, err)
 		for n := range learned.list {
@@ -167,7 +188,14 @@ func BenchmarkDetect(b *testing.B) {
 	examples := resized(b, testimages.MNIST(b, "train"), 0, 5, 100, 100)
 	templates := stagetest.Run(b, learnTemplate, templateIn{Images: examples, Mode: likelihood, Settings: s}).Templates
 	picture := resized(b, testimages.MNIST(b, "train"), 0, 1, 512, 512)
-	in := detectIn{Templates: templates, Images: picture, Scales: []float64{0.7, 0.85, 1, 1.2, 1.4}, Top: 3, Overlap: 0.3, Show: 1}
+	in := detectIn{
+		Templates: templates,
+		Images:    picture,
+		Scales:    []float64{0.7, 0.85, 1, 1.2, 1.4},
+		Top:       3,
+		Overlap:   0.3,
+		Show:      1,
+	}
 	for b.Loop() {
 		stagetest.Run(b, detect, in)
 	}

@@ -62,7 +62,10 @@ func (d *detector) searchImage(image *stages.Images, withMap bool) (found findin
 		pixels := original
 		if scaled.Height != image.Height || scaled.Width != image.Width {
 			pixels = d.pixels[:scaled.Height*scaled.Width]
-			resample.NewScaler[float64](image.Height, image.Width, scaled.Height, scaled.Width, "stretch").Scale(pixels, original)
+			resample.NewScaler[float64](image.Height, image.Width, scaled.Height, scaled.Width, "stretch").Scale(
+				pixels,
+				original,
+			)
 		}
 		f := newFeatures(scaled, 1)
 		f.values = d.values[:f.layout.size()]
@@ -175,7 +178,8 @@ func (d *detector) findPeaks(f *features) error {
 		for y := g.rows.from + from; y < g.rows.from+to; y++ {
 			for k := range g.orientations {
 				start[0] = f.layout.index(y, g.columns.from, k)
-				kernel.SumLargest(d.peaks[g.index(y, g.columns.from, k):][:g.columns.len()], f.values, start, weight, f.moves[k].offsets)
+				kernel.SumLargest(d.peaks[g.index(y, g.columns.from, k):][:g.columns.len()], f.values, start, weight,
+					f.moves[k].offsets)
 			}
 		}
 	})

@@ -8,11 +8,12 @@ import (
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
-// bank measures the Gabor energy of images of one size, with a quarter of the multiplications that the filters have taps.
+// bank measures the Gabor energy of images of one size, with a quarter of the multiplications that the filters have
+// taps.
 //
 // Orientation A−k is orientation k upside down. So each filter is split into the part that stays the same upside down
-// and the part that changes sign: their responses add up to that of k, and differ by that of A−k. Each part is also even
-// or odd from left to right, so it weighs four pixels at a time.
+// and the part that changes sign: their responses add up to that of k, and differ by that of A−k. Each part is also
+// even or odd from left to right, so it weighs four pixels at a time.
 type bank struct {
 	radius, orientations int
 	width                int // of an image
@@ -29,7 +30,13 @@ type part struct{ oddDown, oddAcross bool }
 var parts = [...]part{{false, false}, {true, true}, {false, true}, {true, false}}
 
 func newBank(s Settings, gabors []gabor, height, width int) *bank {
-	b := &bank{radius: s.radius(), orientations: s.Orientations, width: width, rows: s.interior(height), columns: s.interior(width)}
+	b := &bank{
+		radius:       s.radius(),
+		orientations: s.Orientations,
+		width:        width,
+		rows:         s.interior(height),
+		columns:      s.interior(width),
+	}
 	b.pitch = b.run() + 2*b.radius
 	half := gabors[:len(gabors)/2+1]
 	for first := 0; first < len(half); first += kernel.PairFilters {
@@ -82,7 +89,8 @@ func (b *bank) energy(ctx context.Context, dst, pixels []float64) (total float64
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		total = rowEnergy(b, scratch, pixels, y, func(k int) []float64 { return dst[(k*b.rows+y)*b.columns:][:b.columns] }, total)
+		total = rowEnergy(b, scratch, pixels, y,
+			func(k int) []float64 { return dst[(k*b.rows+y)*b.columns:][:b.columns] }, total)
 	}
 	return total, nil
 }
@@ -102,8 +110,11 @@ func (b *bank) newScratch() *rowScratch {
 	return s
 }
 
-// rowEnergy writes the energies of row y of the interior to dst(k), for each orientation k, and returns total plus their sum.
-func rowEnergy[T kernel.Float](b *bank, s *rowScratch, pixels []float64, y int, dst func(k int) []T, total float64) float64 {
+// rowEnergy writes the energies of row y of the interior to dst(k), for each orientation k, and returns total plus
+// their sum.
+func rowEnergy[T kernel.Float](
+	b *bank, s *rowScratch, pixels []float64, y int, dst func(k int) []T, total float64,
+) float64 {
 	h, run := b.radius, b.run()
 	used := b.width - 1
 	for i := range h + 1 {
@@ -125,7 +136,8 @@ func rowEnergy[T kernel.Float](b *bank, s *rowScratch, pixels []float64, y int, 
 			k := g*kernel.PairFilters + f
 			// Orientations 0 and A/2 are their own mirror images.
 			mirror := (b.orientations - k) % b.orientations
-			ownSum, mirroredSum := joinParts(dst(k), dst(mirror), r[0][f*run:], r[1][f*run:], r[2][f*run:], r[3][f*run:])
+			ownSum, mirroredSum := joinParts(dst(k), dst(mirror), r[0][f*run:], r[1][f*run:], r[2][f*run:],
+				r[3][f*run:])
 			total += ownSum
 			if mirror != k {
 				total += mirroredSum
@@ -136,7 +148,9 @@ func rowEnergy[T kernel.Float](b *bank, s *rowScratch, pixels []float64, y int, 
 }
 
 // joinParts writes a row of energies for an orientation and for its mirror image, and returns the sum of each.
-func joinParts[T kernel.Float](own, mirrored []T, cosEven, cosOdd, sinEven, sinOdd []float64) (ownSum, mirroredSum float64) {
+func joinParts[T kernel.Float](
+	own, mirrored []T, cosEven, cosOdd, sinEven, sinOdd []float64,
+) (ownSum, mirroredSum float64) {
 	n := len(own)
 	mirrored, cosEven, cosOdd, sinEven, sinOdd = mirrored[:n], cosEven[:n], cosOdd[:n], sinEven[:n], sinOdd[:n]
 	for x := range own {

@@ -48,7 +48,8 @@ func TestDigits(t *testing.T) {
 		in := usualLocal(images)
 		in.Mode = likelihood
 		all, _ := trimmed(t, "experiment_9_4_likelihood", in)
-		got := stagetest.Run(t, representatives, representativesIn{Templates: all, Method: "sequential", Threshold: 30, Limit: new(10)})
+		got := stagetest.Run(t, representatives,
+			representativesIn{Templates: all, Method: "sequential", Threshold: 30, Limit: new(10)})
 		want := expected[expectedGroups](t, "sequential_likelihood_tau30_limit10")
 		same(t, "seeds", got.Templates.seeds(), want.Seeds)
 		near(t, "gains", each(got.Chosen, func(r chosenRow) float64 { return *r.Gain }), want.Gains)
@@ -73,7 +74,10 @@ func TestOtherImagesAndSettings(t *testing.T) {
 			}
 			all := dataset(t, "train")
 			in := usualLocal(resized(t, all, want.Skip, want.Count, want.Height, want.Width))
-			stagetest.Must(t, json.Unmarshal([]byte(strings.ReplaceAll(string(want.Settings), "_", "")), &in)) // self_weight is SelfWeight
+			stagetest.Must(
+				t,
+				json.Unmarshal([]byte(strings.ReplaceAll(string(want.Settings), "_", "")), &in),
+			) // self_weight is SelfWeight
 			if want.Background > 0 {
 				in.Background = resized(t, all, want.Skip+want.Count, want.Background, want.Height, want.Width)
 			}
@@ -92,7 +96,8 @@ func TestOtherImagesAndSettings(t *testing.T) {
 				clustering.Templates, clustering.Method = chosen, want.Method
 				members := stagetest.Run(t, clusterTemplates, clustering).Members
 				column := slices.Index(members.Names(), "cluster")
-				same(t, "clusters", each(members.AllRows(), func(row []any) int { return row[column].(int) }), want.Clusters)
+				same(t, "clusters", each(members.AllRows(), func(row []any) int { return row[column].(int) }),
+					want.Clusters)
 			}
 		})
 	}

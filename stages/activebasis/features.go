@@ -26,7 +26,8 @@ func (m model) ceiling() float64 {
 // features holds the feature maps of some images.
 //
 // Each value is the feature less the ceiling, and so at most 0. Elements are chosen among the strongest features, which
-// the sigmoid crowds together just below its ceiling. Counted from there, a float32 tells them apart as a float64 would.
+// the sigmoid crowds together just below its ceiling. Counted from there, a float32 tells them apart as a float64
+// would.
 type features struct {
 	model
 	layout    grid    // the interior, and a margin of nothing for moves to land in
@@ -41,15 +42,28 @@ type features struct {
 // newFeatures lays out the features of count images. extract computes them.
 func newFeatures(m model, count int) *features {
 	slack := min(m.TemplateShift, m.Shift)
-	f := &features{model: m, layout: m.grid(-m.Shift - slack), reachable: m.grid(-slack), nothing: float32(-m.ceiling()), count: count}
+	f := &features{
+		model:     m,
+		layout:    m.grid(-m.Shift - slack),
+		reachable: m.grid(-slack),
+		nothing:   float32(-m.ceiling()),
+		count:     count,
+	}
 	rows, columns := &f.reachable.rows, &f.reachable.columns
-	*rows, *columns = span{max(rows.from, 0), min(rows.to, m.Height)}, span{max(columns.from, 0), min(columns.to, m.Width)}
+	*rows, *columns = span{
+		max(rows.from, 0),
+		min(rows.to, m.Height),
+	}, span{
+		max(columns.from, 0),
+		min(columns.to, m.Width),
+	}
 	f.moves = newMoves(f.layout, m.Shift, m.Turn)
 	return f
 }
 
 func (f *features) allocate(ctx context.Context, w *stages.Work) (err error) {
-	f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count, f.layout.size())
+	f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count,
+		f.layout.size())
 	return err
 }
 
@@ -58,7 +72,8 @@ func (f *features) extract(ctx context.Context, w *stages.Work, images *stages.I
 	if err := f.allocate(ctx, w); err != nil {
 		return err
 	}
-	f.blanks, err = eachEnergies(ctx, w, f.Settings, images, positions, func(_, i int, e energies) { f.fill(f.of(i), e) })
+	f.blanks, err = eachEnergies(ctx, w, f.Settings, images, positions,
+		func(_, i int, e energies) { f.fill(f.of(i), e) })
 	return err
 }
 

@@ -14,7 +14,8 @@ type span struct{ from, to int }
 func (s span) len() int         { return s.to - s.from }
 func (s span) holds(i int) bool { return s.from <= i && i < s.to }
 
-// grid lays out a map that has a value for each orientation, row and column, in that order, over a rectangle of an image.
+// grid lays out a map that has a value for each orientation, row and column, in that order, over a rectangle of an
+// image.
 type grid struct {
 	orientations  int
 	rows, columns span
@@ -43,7 +44,8 @@ func (g grid) index(y, x, k int) int {
 
 func (g grid) holds(y, x int) bool { return g.rows.holds(y) && g.columns.holds(x) }
 
-// moves is the ways in which an element of one orientation may fit itself to an image, in the order in which they are tried.
+// moves is the ways in which an element of one orientation may fit itself to an image, in the order in which they are
+// tried.
 type moves struct {
 	steps   []place
 	offsets []int // the same steps in a map, from the element's own index

@@ -74,14 +74,17 @@ func resized(t stagetest.T, all *stages.Images, skip, count, height, width int) 
 	t.Helper()
 	shape := all.Shape
 	shape.Count = count
-	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(all.PickLabels(slice.UpTo(skip + count)[skip:]))
+	some := stages.NewImages(shape, all.ReadBytes(nil, skip, skip+count)).WithLabels(
+		all.PickLabels(slice.UpTo(skip + count)[skip:]),
+	)
 	if height < all.Height || width < all.Width {
 		return interpolated(some, height, width)
 	}
 	return stagetest.Prepare(t, data.Resize, some, map[string]any{"height": height, "width": width, "fit": "stretch"})
 }
 
-// interpolated shrinks images from their four nearest pixels, as the source of the expected values did. resize averages.
+// interpolated shrinks images from their four nearest pixels, as the source of the expected values did. resize
+// averages.
 func interpolated(images *stages.Images, height, width int) *stages.Images {
 	between := func(position, size, of int, at func(int) float64) float64 {
 		centre := min(max((float64(position)+0.5)*float64(of)/float64(size)-0.5, 0), float64(of-1))

@@ -11,7 +11,8 @@ import (
 const leastOverlap = 0.1
 
 // overlaps returns how much an element of orientation k overlaps each element near it: the inner product of each
-// of its two filters with each of the other's, squared and added up. The map is laid out by the grid, whose centre is 0, 0.
+// of its two filters with each of the other's, squared and added up. The map is laid out by the grid, whose centre is
+// 0, 0.
 func overlaps(ctx context.Context, s Settings, gabors []gabor, k int) ([]float64, grid, error) {
 	// That sum is the energy of an image of the cosine filter, plus that of an image of the sine filter.
 	h := s.radius()

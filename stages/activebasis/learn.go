@@ -98,7 +98,8 @@ func (l *learner) sketch(ctx context.Context, members []member, allowed grid, mo
 func (l *learner) copyMaps(ctx context.Context, members []member) error {
 	size := l.layout.size()
 	if need := len(members) * size; need > len(l.copies) {
-		if err := l.work.Reserve(ctx, "learning from "+stages.Counted(len(members), "image"), 4*float64(need-len(l.copies))); err != nil {
+		bytes := 4 * float64(need-len(l.copies))
+		if err := l.work.Reserve(ctx, "learning from "+stages.Counted(len(members), "image"), bytes); err != nil {
 			return err
 		}
 		l.copies = make([]float32, need)

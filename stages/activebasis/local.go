@@ -37,10 +37,13 @@ func localTemplates(ctx context.Context, w *stages.Work, in localIn) (out localO
 	case err != nil:
 		return out, err
 	case in.SelfWeight > 0 && in.Neighbors >= count:
-		return out, stages.BadSetting("neighbors", "%s cannot give each %s besides itself; give more images, or lower neighbors or set self_weight to 0",
+		return out, stages.BadSetting("neighbors",
+			"%s cannot give each %s besides itself; give more images, or lower neighbors or set self_weight to 0",
 			stages.Counted(count, "image"), stages.Counted(in.Neighbors, "neighbour"))
 	case in.Neighbors > count:
-		return out, stages.BadSetting("neighbors", "%s cannot give %d neighbours; give more images, or lower neighbors to %d", stages.Counted(count, "image"), in.Neighbors, count)
+		return out, stages.BadSetting("neighbors",
+			"%s cannot give %d neighbours; give more images, or lower neighbors to %d", stages.Counted(count, "image"),
+			in.Neighbors, count)
 	}
 	scores, err := stages.Make[float32](ctx, w, "the scores of "+stages.Counted(count, "template"), count, count)
 	if err != nil {
@@ -54,7 +57,8 @@ func localTemplates(ctx context.Context, w *stages.Work, in localIn) (out localO
 	learners, search := newLearners(w, c), &localSearch{localIn: in}
 	err = w.Each(ctx, count, 1, func(worker, seed, _ int) (err error) {
 		l := &learners[worker]
-		if templates.list[seed], err = search.grow(ctx, l, seed); err != nil {
+		templates.list[seed], err = search.grow(ctx, l, seed)
+		if err != nil {
 			return err
 		}
 		matches, err := l.score(ctx, templates.list[seed].Elements)
@@ -70,7 +74,8 @@ func keepScores(dst []float32, matches []match) {
 	}
 }
 
-// localSearch grows templates from seed images. Many seeds arrive at the same neighbours, so it learns from each set once.
+// localSearch grows templates from seed images. Many seeds arrive at the same neighbours, so it learns from each set
+// once.
 type localSearch struct {
 	localIn
 	steps sync.Map // from the key of some neighbours to the *step that follows
@@ -93,7 +98,8 @@ func (s *localSearch) grow(ctx context.Context, l *learner, seed int) (grown tem
 		known, _ := s.steps.LoadOrStore(s.key(grown.Members, seed), new(step))
 		next := known.(*step)
 		next.once.Do(func() {
-			if elements, next.err = l.learn(ctx, grown.Members); next.err == nil {
+			elements, next.err = l.learn(ctx, grown.Members)
+			if next.err == nil {
 				next.template, next.err = s.withNeighbors(ctx, l, elements, seed)
 			}
 		})

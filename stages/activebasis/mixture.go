@@ -47,7 +47,8 @@ func (f mixtureFitter) fit(ctx context.Context, start []cluster, iterations int)
 		err := f.work.Each(ctx, len(m.clusters), 1, func(worker, i, _ int) (err error) {
 			l, c := &f.learners[worker], &m.clusters[i]
 			if len(c.members) > 0 {
-				if c.elements, err = l.learn(ctx, c.members); err != nil {
+				c.elements, err = l.learn(ctx, c.members)
+				if err != nil {
 					return err
 				}
 			}
@@ -80,7 +81,8 @@ func (m *mixture) bestFor(image int) (best int) {
 	return best
 }
 
-// dropSmall drops the clusters that are the best for too few images. If that is all, it keeps the one whose claims add up to most.
+// dropSmall drops the clusters that are the best for too few images. If that is all, it keeps the one whose claims add
+// up to most.
 func (m *mixture) dropSmall() {
 	wins, claims := make([]int, len(m.clusters)), make([]float64, len(m.clusters))
 	for image := range m.images() {
@@ -147,7 +149,13 @@ func (m *mixture) score() (total float64) {
 
 // templates returns the clusters as templates, whose members are the images that they are the best for.
 func (m *mixture) templates(learned model, from source) *Templates {
-	t := &Templates{learned, from, make([]template, len(m.clusters)), make([]float32, len(m.clusters)*from.Count), fromClusters}
+	t := &Templates{
+		learned,
+		from,
+		make([]template, len(m.clusters)),
+		make([]float32, len(m.clusters)*from.Count),
+		fromClusters,
+	}
 	for i, c := range m.clusters {
 		t.list[i] = template{Seed: c.seed, Elements: c.elements}
 		keepScores(t.scoresOf(i), c.matches)

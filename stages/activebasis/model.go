@@ -28,7 +28,8 @@ type model struct {
 	Mode string
 	Settings
 	Height, Width int
-	Background    []float64 `json:",omitempty"` // in likelihood mode, how many features of natural images fall in each bin
+	// In likelihood mode, how many features of natural images fall in each bin.
+	Background []float64 `json:",omitempty"`
 }
 
 // radius returns how far a filter reaches from its centre.
@@ -47,16 +48,21 @@ func (s Settings) accept(images *stages.Images) error {
 		return err
 	}
 	if least := 2*(s.radius()+s.Shift) + 3; min(images.Height, images.Width) < least {
-		return stages.BadSetting("images", "images of %d×%d are too small: scale %v with shift %d needs at least %d×%d; enlarge them with a resize stage, or lower scale or shift",
+		return stages.BadSetting("images",
+			"images of %d×%d are too small: scale %v with shift %d needs at least %d×%d; "+
+				"enlarge them with a resize stage, or lower scale or shift",
 			images.Height, images.Width, s.Scale, s.Shift, least, least)
 	}
 	if images.Size() > mostPlaces/s.Orientations {
-		return stages.BadSetting("images", "images of %d×%d are too large for %d orientations; reduce them with a resize stage", images.Height, images.Width, s.Orientations)
+		return stages.BadSetting("images",
+			"images of %d×%d are too large for %d orientations; reduce them with a resize stage", images.Height,
+			images.Width, s.Orientations)
 	}
 	return nil
 }
 
-// outwards returns 0, −1, 1, −2, 2, … as far as reach: the order in which moves are tried, so that ties go to the smallest.
+// outwards returns 0, −1, 1, −2, 2, … as far as reach: the order in which moves are tried, so that ties go to the
+// smallest.
 func outwards(reach int) []int {
 	steps := []int{0}
 	for step := 1; step <= reach; step++ {

@@ -30,10 +30,14 @@ func normalized(energy, factor float64) float64 {
 
 // eachEnergies calls use with the energies of the images at the given positions, which are its own until it returns.
 // It returns the number of blank images.
-func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stages.Images, positions []int, use func(worker, i int, e energies)) (int, error) {
+func eachEnergies(
+	ctx context.Context, w *stages.Work, s Settings, images *stages.Images, positions []int,
+	use func(worker, i int, e energies),
+) (int, error) {
 	b := newBank(s, newGabors(s), images.Height, images.Width)
 	workers := min(w.Threads(), len(positions))
-	if err := w.Reserve(ctx, "filtering the images", 8*float64(workers)*(float64(b.size())+4*float64(images.Size()))); err != nil {
+	bytes := 8 * float64(workers) * (float64(b.size()) + 4*float64(images.Size()))
+	if err := w.Reserve(ctx, "filtering the images", bytes); err != nil {
 		return 0, err
 	}
 	type scratch struct {
@@ -55,7 +59,8 @@ func eachEnergies(ctx context.Context, w *stages.Work, s Settings, images *stage
 			clear(own.factors)
 			own.blanks++
 		case s.windowFits(images.Height, images.Width):
-			sumOrientations(own.factors, s.Orientations, func(k int) []float64 { return own.values[k*len(own.factors):] })
+			sumOrientations(own.factors, s.Orientations,
+				func(k int) []float64 { return own.values[k*len(own.factors):] })
 			localFactors(own.factors, s.Orientations, b.rows, b.columns, s.Window)
 		default:
 			slice.Fill(own.factors, 1/mean)
@@ -91,7 +96,8 @@ func (s Settings) windowFits(height, width int) bool {
 	return s.Window > 0 && min(height, width) > 2*(s.radius()+s.Window)
 }
 
-// localFactors replaces each place's total energy by 1 over the mean energy of the window round it, or of the nearest window that fits.
+// localFactors replaces each place's total energy by 1 over the mean energy of the window round it, or of the nearest
+// window that fits.
 // As in the authors' programs, windows may cover the row and the column of zeros that follow the interior.
 func localFactors(totals []float64, orientations, rows, columns, reach int) {
 	pitch := columns + 2
@@ -113,7 +119,8 @@ func localFactors(totals []float64, orientations, rows, columns, reach int) {
 		bottom := top + side*pitch
 		for x := range columns {
 			left := min(max(x-reach, 0), columns+1-side)
-			means[y*columns+x] = (before[bottom+left+side] - before[bottom+left] - before[top+left+side] + before[top+left]) / count
+			total := before[bottom+left+side] - before[bottom+left] - before[top+left+side] + before[top+left]
+			means[y*columns+x] = total / count
 		}
 	}
 	least := leastContrast * slices.Max(means)

@@ -17,16 +17,27 @@ import (
 // smallCase draws settings, and images of sparse noise that are just large enough for them, or a little more.
 func smallCase(t *rapid.T) (Settings, *stages.Images) {
 	s := Settings{
-		Scale: rapid.SampledFrom([]float64{0.2, 0.3, 0.45}).Draw(t, "scale"), Orientations: rapid.IntRange(1, 10).Draw(t, "orientations"),
-		Elements: rapid.IntRange(1, 12).Draw(t, "elements"), Shift: rapid.IntRange(0, 3).Draw(t, "shift"), Turn: rapid.IntRange(0, 2).Draw(t, "turn"),
+		Scale: rapid.SampledFrom([]float64{0.2, 0.3, 0.45}).Draw(
+			t,
+			"scale",
+		), Orientations: rapid.IntRange(1, 10).Draw(t, "orientations"),
+		Elements: rapid.IntRange(1, 12).Draw(
+			t,
+			"elements",
+		), Shift: rapid.IntRange(0, 3).Draw(t, "shift"), Turn: rapid.IntRange(0, 2).Draw(t, "turn"),
 		Window: rapid.IntRange(0, 4).Draw(t, "window"), TemplateShift: rapid.IntRange(0, 4).Draw(t, "template shift"),
 	}
 	least := 2*(s.radius()+s.Shift) + 3
 	shape := stages.Shape{
 		Count: rapid.IntRange(1, 5).Draw(t, "count"), Levels: rapid.SampledFrom([]int{2, 256}).Draw(t, "levels"),
-		Height: rapid.IntRange(least, least+8).Draw(t, "height"), Width: rapid.IntRange(least, least+20).Draw(t, "width"),
+		Height: rapid.IntRange(least, least+8).Draw(
+			t,
+			"height",
+		), Width: rapid.IntRange(least, least+20).Draw(t, "width"),
 	}
-	random, sparseness := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.SampledFrom([]int{1, 10, 200}).Draw(t, "sparseness")
+	random, sparseness := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.SampledFrom(
+		[]int{1, 10, 200},
+	).Draw(t, "sparseness")
 	pixels := make([]uint8, shape.Count*shape.Size())
 	for i := range pixels {
 		if random.IntN(sparseness) == 0 {
@@ -70,7 +81,8 @@ func TestLazySketchAgreesWithPlainOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, images := smallCase(t)
 		l := learnerOf(t, drawMode(t), s, images)
-		members := each(slice.UpTo(images.Count), func(i int) member { return member{match{Image: i}, float64(1+i) / 2} })
+		members := each(slice.UpTo(images.Count),
+			func(i int) member { return member{match{Image: i}, float64(1+i) / 2} })
 		elements, err := l.learn(t.Context(), members)
 		stagetest.Must(t, err)
 		maps := each(members, func(m member) []float32 { return slices.Clone(l.of(m.Image)) })
@@ -121,7 +133,13 @@ func TestScoresAgreeWithPlainOnes(t *testing.T) {
 			best := math.Inf(-1)
 			for _, dy := range outwards(s.TemplateShift) {
 				for _, dx := range outwards(s.TemplateShift) {
-					best = max(best, sum(each(elements, func(e element) float64 { return e.Weight*peak(image, e.Y+dy, e.X+dx, e.K) - e.LogZ })))
+					best = max(
+						best,
+						sum(
+							each(elements,
+								func(e element) float64 { return e.Weight*peak(image, e.Y+dy, e.X+dx, e.K) - e.LogZ }),
+						),
+					)
 				}
 			}
 			return best

@@ -22,7 +22,8 @@ func (c candidate) place(g grid) place {
 	return place{int(rank / orientations / width), int(rank / orientations % width), int(rank % orientations)}
 }
 
-// queue is a heap with the best candidate first. It is in the innermost loop, where container/heap's calls cost too much.
+// queue is a heap with the best candidate first. It is in the innermost loop, where container/heap's calls cost too
+// much.
 type queue []candidate
 
 // arrange makes a heap of candidates in any order.

@@ -11,7 +11,8 @@ import (
 )
 
 // Representatives is the stage representatives.
-var Representatives = stages.Define("representatives", "Chooses a few templates that stand for all the images.", representatives)
+var Representatives = stages.Define("representatives", "Chooses a few templates that stand for all the images.",
+	representatives)
 
 type representativesIn struct {
 	Templates *Templates `xp:"templates" doc:"what to choose from"`
@@ -54,7 +55,8 @@ func representatives(ctx context.Context, w *stages.Work, in representativesIn) 
 		return out, err
 	}
 	if len(chosen) == 0 && len(in.Templates.scores) > 0 {
-		w.Note("no template was chosen: the threshold is %v, and the highest score is %.4g", in.Threshold, slices.Max(in.Templates.scores))
+		w.Note("no template was chosen: the threshold is %v, and the highest score is %.4g", in.Threshold,
+			slices.Max(in.Templates.scores))
 	}
 	templates := in.Templates.pick(chosen)
 	rows := make(stages.Rows[chosenRow], len(chosen))
@@ -91,7 +93,9 @@ func trim(t *Templates, limit int) (kept []int) {
 
 // selectInSequence greedily maximises the sum over images of the best score among the chosen templates, or of the
 // threshold where that is higher. Ties go to the lowest seed.
-func selectInSequence(ctx context.Context, w *stages.Work, t *Templates, threshold float64, limit int) (chosen []int, gains []float64, err error) {
+func selectInSequence(
+	ctx context.Context, w *stages.Work, t *Templates, threshold float64, limit int,
+) (chosen []int, gains []float64, err error) {
 	covered, offers := make([]float64, t.source.Count), make([]float64, len(t.list))
 	slice.Fill(covered, threshold)
 	limit = min(limit, len(t.list))

@@ -13,7 +13,8 @@ import (
 )
 
 // Sketches is the stage sketches.
-var Sketches = stages.Define("sketches", "Draws active basis templates, and how they deform to fit their images.", sketches)
+var Sketches = stages.Define("sketches", "Draws active basis templates, and how they deform to fit their images.",
+	sketches)
 
 type sketchesIn struct {
 	Templates *Templates     `xp:"templates" doc:"what to draw"`
@@ -31,16 +32,21 @@ type sketchesOut struct {
 
 func sketches(ctx context.Context, w *stages.Work, in sketchesIn) (out sketchesOut, err error) {
 	t := in.Templates
-	if in.Images.Count != t.source.Count || in.Images.Height != t.model.Height || in.Images.Width != t.model.Width || sourceOf(in.Images).Checksum != t.source.Checksum {
-		return out, stages.BadSetting("images", "these are not the %s of %d×%d that the templates were learned from; name the same images in both stages",
+	if in.Images.Count != t.source.Count || in.Images.Height != t.model.Height || in.Images.Width != t.model.Width ||
+		sourceOf(in.Images).Checksum != t.source.Checksum {
+		return out, stages.BadSetting("images",
+			"these are not the %s of %d×%d that the templates were learned from; name the same images in both stages",
 			stages.Counted(t.source.Count, "image"), t.model.Height, t.model.Width)
 	}
 	p := painter{in, newGabors(t.model.Settings)}
-	tiles := float64(min(in.Take, len(t.list))) + float64(min(in.Rows, len(t.list)))*float64(1+2*min(in.Neighbors, t.source.Count))
+	tiles := float64(min(in.Take, len(t.list))) + float64(
+		min(in.Rows, len(t.list)),
+	)*float64(1+2*min(in.Neighbors, t.source.Count))
 	if err := w.Reserve(ctx, "the sketches", 4*tiles*float64(in.Images.Size())); err != nil {
 		return out, err
 	}
-	if out.ByScore, err = p.byScore(ctx, w); err == nil && in.Rows > 0 {
+	out.ByScore, err = p.byScore(ctx, w)
+	if err == nil && in.Rows > 0 {
 		out.Neighbors, err = p.withNeighbors(ctx, w)
 	}
 	return out, err
@@ -73,7 +79,8 @@ func (p painter) byScore(ctx context.Context, w *stages.Work) (*stages.Figure, e
 }
 
 func (p painter) withNeighbors(ctx context.Context, w *stages.Work) (*stages.Figure, error) {
-	// Templates that were chosen or clustered keep their order. One for each image is a long list, whose best come first.
+	// Templates that were chosen or clustered keep their order. One for each image is a long list, whose best come
+	// first.
 	order := slice.UpTo(len(p.Templates.list))
 	if p.Templates.origin == fromSeeds {
 		order = p.Templates.byTotal()

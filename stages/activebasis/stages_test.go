@@ -18,7 +18,8 @@ import (
 )
 
 func blank(count, height, width int) *stages.Images {
-	return stages.NewImages(stages.Shape{Count: count, Height: height, Width: width, Levels: 256}, bytes.Repeat([]uint8{90}, count*height*width))
+	return stages.NewImages(stages.Shape{Count: count, Height: height, Width: width, Levels: 256},
+		bytes.Repeat([]uint8{90}, count*height*width))
 }
 
 func written(t stagetest.T, write func(io.Writer) error) string {
@@ -33,7 +34,8 @@ func allStages(t stagetest.T, threads int, in localIn, method string) (encoded [
 	t.Helper()
 	local, err := localTemplates(t.Context(), stages.NewWork(threads), in)
 	stagetest.Must(t, err)
-	chosen, err := representatives(t.Context(), stages.NewWork(threads), representativesIn{Templates: local.Templates, Method: "trim"})
+	chosen, err := representatives(t.Context(), stages.NewWork(threads),
+		representativesIn{Templates: local.Templates, Method: "trim"})
 	stagetest.Must(t, err)
 	fromChosen, atRandom := usualCluster(in.Images), usualCluster(in.Images)
 	fromChosen.Templates = chosen.Templates
@@ -57,11 +59,13 @@ func TestAnySmallInputGivesTheSameBytesOnAnyThreads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := localIn{Mode: drawMode(t), Iterations: rapid.IntRange(0, 2).Draw(t, "iterations")}
 		in.Settings, in.Images = smallCase(t)
-		if in.Neighbors = rapid.IntRange(1, in.Images.Count).Draw(t, "neighbors"); in.Neighbors < in.Images.Count {
+		in.Neighbors = rapid.IntRange(1, in.Images.Count).Draw(t, "neighbors")
+		if in.Neighbors < in.Images.Count {
 			in.SelfWeight = rapid.SampledFrom([]float64{0, 0.4}).Draw(t, "self weight")
 		}
 		method := rapid.SampledFrom([]string{"kmeans", "em"}).Draw(t, "method")
-		same(t, "the outputs of 1 and 4 threads agree", slices.Equal(allStages(t, 1, in, method), allStages(t, 4, in, method)), true)
+		same(t, "the outputs of 1 and 4 threads agree",
+			slices.Equal(allStages(t, 1, in, method), allStages(t, 4, in, method)), true)
 	})
 }
 
@@ -83,7 +87,8 @@ func TestViewsAndLevelsChangeNothing(t *testing.T) {
 	view := stages.NewView(stages.Windows{Base: base, Stride: 4, Down: 2, Across: 2}, 36, 36)
 	shape, pixels := view.Shape, view.ReadFloats(nil, 0, view.Count)
 	shape.Levels = 2
-	want := stagetest.Run(t, localTemplates, usualLocal(stages.NewImages(shape, each(pixels, func(p float64) float64 { return p / 256 })))).Templates
+	want := stagetest.Run(t, localTemplates,
+		usualLocal(stages.NewImages(shape, each(pixels, func(p float64) float64 { return p / 256 })))).Templates
 	got := stagetest.Run(t, localTemplates, usualLocal(view)).Templates
 	same(t, "templates", got.list, want.list)
 	same(t, "labels", got.source.Labels.Codes, []int32{5, 5, 5, 5, 0, 0, 0, 0})
@@ -123,7 +128,8 @@ func TestRandomStarts(t *testing.T) {
 	if !slices.IsSorted(scores) || scores[0] == scores[4] {
 		t.Errorf("more starts should score better, but got %v", scores)
 	}
-	if in.Starts, in.Seed = 1, 2; stagetest.Run(t, clusterTemplates, in).Score == scores[0] {
+	in.Starts, in.Seed = 1, 2
+	if stagetest.Run(t, clusterTemplates, in).Score == scores[0] {
 		t.Error("another seed gave the same clusters")
 	}
 	in.Method = "em"

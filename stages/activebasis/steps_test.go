@@ -18,7 +18,8 @@ func TestFilterTaps(t *testing.T) {
 		s.Scale = scale
 		for _, want := range expected[[][5]float64](t, fmt.Sprint("taps_scale_", scale)) {
 			g := newGabor(s, int(want[0]))
-			if tap := g.tap(int(want[1]), int(want[2])); math.Abs(g.cosine[tap]-want[3]) > 1e-6 || math.Abs(g.sine[tap]-want[4]) > 1e-6 {
+			if tap := g.tap(int(want[1]), int(want[2])); math.Abs(g.cosine[tap]-want[3]) > 1e-6 ||
+				math.Abs(g.sine[tap]-want[4]) > 1e-6 {
 				t.Errorf("scale %v: got %v and %v, want %v", scale, g.cosine[tap], g.sine[tap], want)
 			}
 		}
@@ -38,7 +39,8 @@ func TestInhibition(t *testing.T) {
 	for _, want := range expected[[][5]float64](t, "overlap") {
 		overlap, g, err := overlaps(t.Context(), usual, newGabors(usual), int(want[0]))
 		stagetest.Must(t, err)
-		near(t, fmt.Sprint("overlap ", want), []float64{overlap[g.index(int(want[2]), int(want[3]), int(want[1]))]}, want[4:])
+		near(t, fmt.Sprint("overlap ", want), []float64{overlap[g.index(int(want[2]), int(want[3]), int(want[1]))]},
+			want[4:])
 	}
 	footprints, err := newFootprints(t.Context(), stages.NewWork(2), usual)
 	stagetest.Must(t, err)
@@ -68,15 +70,27 @@ func TestMaps(t *testing.T) {
 		for i, window := range []int{0, 20, 10} {
 			s.Window = window
 			_, err := eachEnergies(t.Context(), stages.NewWork(1), s, image, []int{0}, func(_, _ int, e energies) {
-				if got[5] = sum(e.values) / float64(len(e.values)); interior.holds(y, x) {
+				got[5] = sum(e.values) / float64(len(e.values))
+				if interior.holds(y, x) {
 					got[0] = e.values[interior.index(y, x, k)]
 					got[1+i] = normalized(got[0], e.factors[interior.index(y, x, 0)])
 				}
 			})
 			stagetest.Must(t, err)
 		}
-		near(t, fmt.Sprint("maps at ", want.At), got,
-			[]float64{want.Energy, want.Sum1, want.Window20, want.Window10, want.Peak, expected[float64](t, "mean_energy_image0")})
+		near(
+			t,
+			fmt.Sprint("maps at ", want.At),
+			got,
+			[]float64{
+				want.Energy,
+				want.Sum1,
+				want.Window20,
+				want.Window10,
+				want.Peak,
+				expected[float64](t, "mean_energy_image0"),
+			},
+		)
 	}
 }
 
@@ -115,7 +129,8 @@ func TestSharedSketch(t *testing.T) {
 			want, l := expected[expectedSketch](t, c.key), learnerOf(t, c.mode, usual, images)
 			elements, err := l.trace(t.Context(), 0)
 			if c.weights != nil {
-				elements, err = l.learn(t.Context(), each(slice.UpTo(5), func(i int) member { return member{match{Image: sevens[i]}, c.weights[i]} }))
+				elements, err = l.learn(t.Context(),
+					each(slice.UpTo(5), func(i int) member { return member{match{Image: sevens[i]}, c.weights[i]} }))
 			}
 			stagetest.Must(t, err)
 			same(t, "elements", each(elements, element.triple), want.Elements)
@@ -129,7 +144,8 @@ func TestSharedSketch(t *testing.T) {
 					s.TemplateShift = shift
 					matches, err := learnerOf(t, c.mode, s, digits(t, 5)).score(t.Context(), elements)
 					stagetest.Must(t, err)
-					near(t, fmt.Sprint("scores with template shift ", shift), each(matches, func(m match) float64 { return m.Score }), scores)
+					near(t, fmt.Sprint("scores with template shift ", shift),
+						each(matches, func(m match) float64 { return m.Score }), scores)
 				}
 			}
 			values := slices.Clone(l.of(15))

@@ -9,7 +9,8 @@ import (
 )
 
 // Template is the stage template.
-var Template = stages.Define("template", "Learns the active basis template that some aligned images share.", learnTemplate)
+var Template = stages.Define("template", "Learns the active basis template that some aligned images share.",
+	learnTemplate)
 
 type templateIn struct {
 	Images  *stages.Images `xp:"images" doc:"examples of an object, at one place and size; strokes are long, so enlarge small images to about 60×60"`
@@ -33,7 +34,8 @@ func learnTemplate(ctx context.Context, w *stages.Work, in templateIn) (out temp
 	if err != nil {
 		return out, err
 	}
-	scores, err := stages.Make[float32](ctx, w, "the scores of "+stages.Counted(len(groups), "template"), len(groups), in.Images.Count)
+	scores, err := stages.Make[float32](ctx, w, "the scores of "+stages.Counted(len(groups), "template"), len(groups),
+		in.Images.Count)
 	if err != nil {
 		return out, err
 	}

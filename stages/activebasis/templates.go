@@ -97,7 +97,8 @@ func (t *Templates) pick(positions []int) *Templates {
 	return picked
 }
 
-// purity returns the share of all members that have the commonest label of their template, or nil without labels or members.
+// purity returns the share of all members that have the commonest label of their template, or nil without labels or
+// members.
 func (t *Templates) purity() *float64 {
 	if !t.source.Labels.Given() || len(t.list) == 0 {
 		return nil

@@ -13,8 +13,8 @@ import (
 
 const bins = 30 // of features, from 0 to the saturation
 
-// naturalBackground is how many in 10,000 features of natural images fall in each bin. It is fitted to the table of means
-// and normalising constants that the authors' programs store.
+// naturalBackground is how many in 10,000 features of natural images fall in each bin. It is fitted to the table of
+// means and normalising constants that the authors' programs store.
 var naturalBackground = []float64{
 	4685, 1222, 811, 593, 452, 352, 277, 222, 181, 149, 123, 103, 89, 76, 67,
 	59, 52, 47, 42, 38, 35, 33, 31, 29, 28, 28, 29, 29, 32, 86,
@@ -26,8 +26,9 @@ func poolBackground(ctx context.Context, w *stages.Work, s Settings, images *sta
 		return nil, err
 	}
 	if least := 2*s.radius() + 2; images.Count > 0 && min(images.Height, images.Width) < least {
-		return nil, stages.BadSetting("background", "background images of %d×%d are too small: scale %v needs at least %d×%d; enlarge them with a resize stage, or lower scale",
-			images.Height, images.Width, s.Scale, least, least)
+		return nil, stages.BadSetting("background",
+			"background images of %d×%d are too small: scale %v needs at least %d×%d; "+
+				"enlarge them with a resize stage, or lower scale", images.Height, images.Width, s.Scale, least, least)
 	}
 	if err := w.Reserve(ctx, "the list of background images", 8*float64(images.Count)); err != nil {
 		return nil, err
@@ -41,7 +42,8 @@ func poolBackground(ctx context.Context, w *stages.Work, s Settings, images *sta
 		}
 	})
 	if err == nil && blanks == images.Count {
-		return nil, stages.BadSetting("background", "the background has no image that is not blank; give photographs, or leave it out to use the built-in one")
+		return nil, stages.BadSetting("background",
+			"the background has no image that is not blank; give photographs, or leave it out to use the built-in one")
 	}
 	pooled := make([]float64, bins)
 	for _, own := range counts {

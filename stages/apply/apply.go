@@ -80,7 +80,8 @@ func applyDensity(ctx context.Context, w *stages.Work, model *density.Model, ima
 		sum += likelihood
 	}
 	if !stats.Finite(sum) {
-		return applyOut{}, stages.BadSetting("images", "some pixels are huge or not numbers; scale the images to their levels")
+		return applyOut{}, stages.BadSetting("images",
+			"some pixels are huge or not numbers; scale the images to their levels")
 	}
 	out := applyOut{Features: codes, Likelihoods: rows.Table()}
 	if len(rows) > 0 {

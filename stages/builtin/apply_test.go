@@ -42,7 +42,8 @@ func labelTuples(t *testing.T, binary *stages.Images) stages.Value {
 func TestAnImageAloneGetsWhatItGetsInABatch(t *testing.T) {
 	grey := digits(t, 300)
 	binary := stagetest.Prepare(t, data.Bucket, grey, settings{"levels": 2})
-	discs := stagetest.Prepare(t, data.Crop, grey, settings{"top": 11, "left": 11, "height": 7, "width": 7, "shape": []any{"disc"}})
+	discs := stagetest.Prepare(t, data.Crop, grey,
+		settings{"top": 11, "left": 11, "height": 7, "width": 7, "shape": []any{"disc"}})
 	normalized := stagetest.Prepare(t, data.Normalize, discs, settings{})
 	prototypes := func(patches *stages.Images) stages.Value {
 		return call(t, categorize.Categorize, settings{"images": patches, "threshold": 0.7})["prototypes"]
@@ -69,7 +70,8 @@ func TestAnImageAloneGetsWhatItGetsInABatch(t *testing.T) {
 			t.Errorf("%s: a 7 and a 2 have the same features", name)
 		}
 		for _, i := range []int{0, 5, 255, 256, 299} {
-			alone := applied(t, c.model, stagetest.Prepare(t, data.Select, c.images, settings{"indices": []any{i}}), c.more)
+			alone := applied(t, c.model, stagetest.Prepare(t, data.Select, c.images, settings{"indices": []any{i}}),
+				c.more)
 			own := alone["features"].(*stages.Array)
 			if got, want := own.Row(new([]float64), 0), features.Row(new([]float64), i); !slices.Equal(got, want) {
 				t.Errorf("%s: image %d alone gets %v, and in the batch %v", name, i, got, want)
@@ -77,7 +79,8 @@ func TestAnImageAloneGetsWhatItGetsInABatch(t *testing.T) {
 			if own.Labels.Cell(0) != grey.Label(i) {
 				t.Errorf("%s: image %d has lost its label", name, i)
 			}
-			if all, isDensity := batch["log_likelihoods"].(*stages.Table); isDensity && all.Cell(i, 1) != alone["log_likelihoods"].(*stages.Table).Cell(0, 1) {
+			if all, isDensity := batch["log_likelihoods"].(*stages.Table); isDensity &&
+				all.Cell(i, 1) != alone["log_likelihoods"].(*stages.Table).Cell(0, 1) {
 				t.Errorf("%s: the log-likelihood of image %d depends on the batch", name, i)
 			}
 		}
@@ -96,10 +99,13 @@ func TestAppliedDensityAgreesWithItsFit(t *testing.T) {
 	for _, prior := range []string{"normal", "laplace"} {
 		fitted := fit(t, patches, prior)
 		got := applied(t, fitted["model"], patches, nil)
-		if a, b := number(t, got["log_likelihood"]), number(t, fitted["log_likelihood"]); math.Abs(a-b) > 1e-9 || a == 0 {
+		if a, b := number(t, got["log_likelihood"]), number(t, fitted["log_likelihood"]); math.Abs(a-b) > 1e-9 ||
+			a == 0 {
 			t.Errorf("%s: the log-likelihood is %v, and that of the fit %v", prior, a, b)
 		}
-		if codes := fitted["codes"].(*stages.Array).Doubles; !slices.Equal(got["features"].(*stages.Array).Doubles[:len(codes)], codes) {
+		if codes := fitted["codes"].(*stages.Array).Doubles; !slices.Equal(
+			got["features"].(*stages.Array).Doubles[:len(codes)], codes,
+		) {
 			t.Errorf("%s: the codes are not those of the fit", prior)
 		}
 	}
@@ -132,7 +138,8 @@ func TestLayersStack(t *testing.T) {
 		"tuples":     applied(t, labelTuples(t, buckets), buckets, nil)["features"],
 		"categorize": applied(t, prototypes, codes, settings{"soft": true})["features"],
 	} {
-		classified := call(t, categorize.Classify, settings{"train": features, "test": features, "method": "ridge", "penalty": 0.1})
+		classified := call(t, categorize.Classify,
+			settings{"train": features, "test": features, "method": "ridge", "penalty": 0.1})
 		if accuracy := number(t, classified["accuracy"]); accuracy < 0.55 {
 			t.Errorf("with %s as the second layer, only %v of the digits are told apart", name, accuracy)
 		}

@@ -51,7 +51,8 @@ func load(t *testing.T, all map[string]settings) *runner.Experiment {
 		}
 	}
 	x, err := runner.Load(filepath.Join(folder, "spec.yaml"), runner.Options{
-		Stages: append(builtin.Stages(), source, inspect), Results: filepath.Join(folder, "results"), Cache: filepath.Join(folder, "cache"),
+		Stages: append(builtin.Stages(), source,
+			inspect), Results: filepath.Join(folder, "results"), Cache: filepath.Join(folder, "cache"),
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -30,7 +30,14 @@ var shapes = map[string]stages.Shape{
 }
 
 // zooms enlarges the images for the stages that refuse small ones.
-var zooms = map[string]int{"local-templates": 6, "representatives": 6, "cluster-templates": 6, "sketches": 6, "template": 6, "detect": 6}
+var zooms = map[string]int{
+	"local-templates":   6,
+	"representatives":   6,
+	"cluster-templates": 6,
+	"sketches":          6,
+	"template":          6,
+	"detect":            6,
+}
 
 // sample says which input the source stage gives.
 type sample struct {
@@ -53,7 +60,8 @@ type sourceOut struct {
 
 var source = stages.Define("source", "", func(_ context.Context, _ *stages.Work, in sample) (sourceOut, error) {
 	shape, random := shapes[in.Name], rand.New(rand.NewPCG(1, 2))
-	if shape.Levels = in.Levels; shape.Size() > 1 {
+	shape.Levels = in.Levels
+	if shape.Size() > 1 {
 		shape.Height, shape.Width = in.Zoom*shape.Height, in.Zoom*shape.Width
 	}
 	level := func() int { return random.IntN(in.Levels) }
@@ -90,7 +98,8 @@ var inspect = stages.Define("inspect", "", func(_ context.Context, _ *stages.Wor
 			view = fmt.Sprint(view, " ", picture.Caption, " ", string(picture.SVG))
 		}
 	}
-	if notFinite.MatchString(fmt.Sprint(view)) || slices.ContainsFunc(numbers, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+	if notFinite.MatchString(fmt.Sprint(view)) ||
+		slices.ContainsFunc(numbers, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
 		err = errors.New("it holds NaN or an infinity")
 	}
 	return struct{}{}, err
@@ -109,19 +118,29 @@ func wire(t *testing.T, all map[string]settings, kind *stages.Kind, input func(d
 	stage := settings{"use": kind.Name}
 	maps.Copy(stage, needs[kind.Name])
 	for _, field := range kind.Fields {
-		if field.Syntax.Leaf().Form != driver.InputForm || !field.Required && !slices.Contains(usualInputs[kind.Name], field.Name) && field.Name != "images" {
+		if field.Syntax.Leaf().Form != driver.InputForm ||
+			!field.Required && !slices.Contains(usualInputs[kind.Name], field.Name) && field.Name != "images" {
 			continue
 		}
 		given := input(field)
 		name := fmt.Sprint(given.Name, given.Levels)
-		all[name] = settings{"use": "source", "name": given.Name, "levels": given.Levels, "zoom": max(1, zooms[kind.Name]), "save": false}
+		all[name] = settings{
+			"use":    "source",
+			"name":   given.Name,
+			"levels": given.Levels,
+			"zoom":   max(1, zooms[kind.Name]),
+			"save":   false,
+		}
 		switch accepts := field.Syntax.Leaf().Accepts; {
 		case slices.Contains(accepts, "images"):
 			stage[field.Name] = name + ".images"
 		case slices.Contains(accepts, "table"):
 			stage[field.Name] = name + ".table"
 		case slices.Contains(accepts, "templates"):
-			stage[field.Name], all[name+"_templates"] = name+"_templates.templates", settings{"use": "local-templates", "images": name + ".images"}
+			stage[field.Name], all[name+"_templates"] = name+"_templates.templates", settings{
+				"use":    "local-templates",
+				"images": name + ".images",
+			}
 			maps.Copy(all[name+"_templates"], needs["local-templates"])
 		default:
 			t.Fatalf("%s.%s takes %v, of which the test has none", kind.Name, field.Name, accepts)
@@ -145,7 +164,8 @@ func variants(kind *stages.Kind, stage settings) []settings {
 			choices = append(choices, true)
 		}
 		for _, choice := range choices {
-			if variant := maps.Clone(stage); kind.Name != "dataset" && fmt.Sprint(choice) != field.Default && stage[field.Name] == nil {
+			if variant := maps.Clone(stage); kind.Name != "dataset" && fmt.Sprint(choice) != field.Default &&
+				stage[field.Name] == nil {
 				variant[field.Name], list = choice, append(list, variant)
 				maps.Copy(variant, goesWith[kind.Name+"."+field.Name])
 			}
@@ -154,7 +174,8 @@ func variants(kind *stages.Kind, stage settings) []settings {
 	return list
 }
 
-// Each stage gets each odd input on all its inputs at once, and on each alone. It must give finite numbers, or a sentence.
+// Each stage gets each odd input on all its inputs at once, and on each alone. It must give finite numbers, or a
+// sentence.
 func TestEveryStageOnOddInput(t *testing.T) {
 	for _, kind := range builtin.Stages() {
 		t.Run(kind.Name, func(t *testing.T) {
@@ -173,7 +194,8 @@ func TestEveryStageOnOddInput(t *testing.T) {
 					if seen[fmt.Sprint(variant)] {
 						continue
 					}
-					if seen[fmt.Sprint(variant)], all[name], variant["save"] = true, variant, false; odd.Name == ordinary {
+					seen[fmt.Sprint(variant)], all[name], variant["save"] = true, variant, false
+					if odd.Name == ordinary {
 						controls = append(controls, name)
 					}
 					for _, output := range kind.Outputs {
@@ -203,10 +225,12 @@ func TestEveryStageOnOddInput(t *testing.T) {
 				}
 			}
 			succeeded := func(name string) bool {
-				return !slices.ContainsFunc(point.Errors, func(text string) bool { return strings.HasPrefix(text, name+": ") })
+				return !slices.ContainsFunc(point.Errors,
+					func(text string) bool { return strings.HasPrefix(text, name+": ") })
 			}
 			if !slices.ContainsFunc(controls, succeeded) {
-				t.Errorf("it fails on ordinary input too, so this shows nothing: %q", point.Errors[:min(3, len(point.Errors))])
+				t.Errorf("it fails on ordinary input too, so this shows nothing: %q",
+					point.Errors[:min(3, len(point.Errors))])
 			}
 		})
 	}

@@ -34,7 +34,8 @@ func digits(t *testing.T, count int) *stages.Images {
 }
 
 func crosses(t *testing.T, images *stages.Images) *stages.Images {
-	return stagetest.Prepare(t, data.Ngrams, images, settings{"height": 3, "width": 3, "stride": 1, "shape": []any{"cross"}})
+	return stagetest.Prepare(t, data.Ngrams, images,
+		settings{"height": 3, "width": 3, "stride": 1, "shape": []any{"cross"}})
 }
 
 // inARow returns the pixels of each region's shape, as a plain image one pixel high.
@@ -71,15 +72,18 @@ func TestPixelsOutsideAShapeAreNoVariables(t *testing.T) {
 	binary := stagetest.Prepare(t, data.Bucket, grey, settings{"levels": 2})
 	noise := stagetest.Prepare(t, data.Shuffle, binary, settings{"seed": 1})
 	findings := func(grey, binary, noise *stages.Images) settings {
-		search := call(t, tuples.Tuples, settings{"images": binary, "shuffled": noise, "max_volume": 8, "beam": 3, "keep": 3, "rounds": 1})
+		search := call(t, tuples.Tuples,
+			settings{"images": binary, "shuffled": noise, "max_volume": 8, "beam": 3, "keep": 3, "rounds": 1})
 		counted := call(t, symmetry.Patterns, settings{"images": binary, "unseen": true})
 		ranked := call(t, symmetry.Symmetries, settings{"images": binary, "keep": 120})
 		learned := call(t, categorize.Categorize, settings{"images": grey, "threshold": 0.8})
-		fitted := call(t, density.Density, settings{"images": grey, "prior": "normal", "method": "fast", "samples": 1, "snapshots": 1})
+		fitted := call(t, density.Density,
+			settings{"images": grey, "prior": "normal", "method": "fast", "samples": 1, "snapshots": 1})
 		return settings{
 			"alignments": column(t, search["tuples"], "alignment"), "left": search["left"],
 			"patterns": column(t, counted["patterns"], "pattern"), "counts": column(t, counted["patterns"], "count"),
-			"permutations": column(t, ranked["symmetries"], "permutation"), "divergences": column(t, ranked["symmetries"], "divergence"),
+			"permutations": column(t, ranked["symmetries"],
+				"permutation"), "divergences": column(t, ranked["symmetries"], "divergence"),
 			"members": column(t, learned["categories"], "members"), "likelihood": fitted["log_likelihood"],
 		}
 	}
@@ -126,7 +130,8 @@ func TestShapedPrototypesMatchShapedWindows(t *testing.T) {
 
 func TestSheetsShowPixelsOutsideAShapeAsAbsent(t *testing.T) {
 	windows := crosses(t, digits(t, 30))
-	fitted := call(t, density.Density, settings{"images": windows, "prior": "normal", "method": "fast", "samples": 1, "snapshots": 1})
+	fitted := call(t, density.Density,
+		settings{"images": windows, "prior": "normal", "method": "fast", "samples": 1, "snapshots": 1})
 	for _, value := range []stages.Value{windows, fitted["encoder"]} {
 		figure := call(t, figures.Sheet, settings{"images": value, "take": 2, "scale": 1})["figure"].(*stages.Figure)
 		page, err := png.Decode(bytes.NewReader(figure.Pictures[0].PNG))

@@ -42,7 +42,8 @@ func BenchmarkSummariesOf24MillionRows(b *testing.B) {
 		})
 	}
 	for _, by := range []string{"seed", "step"} {
-		run("summarize by "+by, tables.Summarize, map[string]any{"table": table, "by": []any{by}, "columns": []any{"loss"}})
+		run("summarize by "+by, tables.Summarize,
+			map[string]any{"table": table, "by": []any{by}, "columns": []any{"loss"}})
 	}
 	plot := func(name, kind, x string, series ...any) {
 		run(name, figures.Plot, map[string]any{

@@ -6,8 +6,9 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// checkBackground refuses images that are light on dark, whose transform would be a smear: the black windows are skipped,
-// and the rest paint their background. Prototypes, whose ink it is given, only get a note if none could stand for paper.
+// checkBackground refuses images that are light on dark, whose transform would be a smear: the black windows are
+// skipped, and the rest paint their background. Prototypes, whose ink it is given, only get a note if none could stand
+// for paper.
 func checkBackground(w *stages.Work, images *stages.Images, ink []float64, prototypes *stages.Images) error {
 	const dark = 1.0 / 3
 	if border, overall := brightness(images); border < dark && border < 0.75*overall {
@@ -20,7 +21,10 @@ func checkBackground(w *stages.Work, images *stages.Images, ink []float64, proto
 			return nil
 		}
 	}
-	w.Note("no prototype is mostly white, so the background comes out dark; if they are from light-on-dark images, `invert` those first")
+	w.Note(
+		"no prototype is mostly white, so the background comes out dark; if they are from light-on-dark images, " +
+			"`invert` those first",
+	)
 	return nil
 }
 

@@ -23,7 +23,13 @@ func BenchmarkCategorize(b *testing.B) {
 // benchmarkInputs returns 1,000 digits, and the prototypes of 100 others.
 func benchmarkInputs(b *testing.B, size int) (images, prototypes *stages.Images) {
 	digits := testimages.MNIST(b, "train")
-	return inverted(digits, 100, 1000, 0), stagetest.Run(b, categorize, categorizeIn{windowsOf(inverted(digits, 0, 100, 0), size, size, true), 0.7}).Prototypes
+	return inverted(
+			digits,
+			100,
+			1000,
+			0,
+		), stagetest.Run(b, categorize,
+			categorizeIn{windowsOf(inverted(digits, 0, 100, 0), size, size, true), 0.7}).Prototypes
 }
 
 func BenchmarkPhi(b *testing.B) {
@@ -36,6 +42,7 @@ func BenchmarkPhi(b *testing.B) {
 func BenchmarkSoftEncode(b *testing.B) {
 	images, prototypes := benchmarkInputs(b, 7)
 	for b.Loop() {
-		stagetest.Run(b, encode, encodeIn{Images: images, Prototypes: prototypes, Counting: Counting{Grid: 3, Soft: true, Few: 5}})
+		stagetest.Run(b, encode,
+			encodeIn{Images: images, Prototypes: prototypes, Counting: Counting{Grid: 3, Soft: true, Few: 5}})
 	}
 }

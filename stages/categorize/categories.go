@@ -28,7 +28,8 @@ func (c *categories) wanted() wanted { return wanted{few: 1, margin: tie, floor:
 // take gives a patch to its category.
 func (c *categories) take(patch *query) { c.place(patch, c.search.shortlist(patch, c.wanted())) }
 
-// place adds a patch to the best category on its shortlist, or to a new one, and returns which. For a blank patch that is −1.
+// place adds a patch to the best category on its shortlist, or to a new one, and returns which. For a blank patch that
+// is −1.
 func (c *categories) place(patch *query, shortlist []match) int {
 	if patch.blank() {
 		c.skipped++

@@ -9,8 +9,8 @@ import (
 )
 
 // Categorize is the stage `categorize`.
-var Categorize = stages.Define("categorize",
-	"Sorts patches, in order, into categories of similar ones, and gives each category's weighted average as its prototype.", categorize)
+var Categorize = stages.Define("categorize", "Sorts patches, in order, into categories of similar ones, "+
+	"and gives each category's weighted average as its prototype.", categorize)
 
 type categorizeIn struct {
 	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, usually from ngrams, or features; their order matters"`
@@ -62,7 +62,9 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 }
 
 // learn categorizes patches, on several threads once the index holds aheadFrom shares.
-func learn(ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int) (*categories, error) {
+func learn(
+	ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int,
+) (*categories, error) {
 	p := poolingOf(patches)
 	if err := p.check(); err != nil {
 		return nil, err

@@ -25,14 +25,16 @@ func TestCountsInIndexOrder(t *testing.T) {
 			members += row.Members
 		}
 		if out.Prototypes.Count != want || len(out.Categories) != want || members != 32400 {
-			t.Errorf("at %v: got %d categories of %d patches, want %d of 32400", threshold, out.Prototypes.Count, members, want)
+			t.Errorf("at %v: got %d categories of %d patches, want %d of 32400", threshold, out.Prototypes.Count,
+				members, want)
 		}
 	}
 }
 
 func TestLearningEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		patches := drawImages(r, rapid.SampledFrom([]int{0, 1, 30, 600}).Draw(r, "count"), rapid.IntRange(1, 7).Draw(r, "height"), rapid.IntRange(1, 7).Draw(r, "width"))
+		patches := drawImages(r, rapid.SampledFrom([]int{0, 1, 30, 600}).Draw(r, "count"),
+			rapid.IntRange(1, 7).Draw(r, "height"), rapid.IntRange(1, 7).Draw(r, "width"))
 		threshold := rapid.SampledFrom([]float64{0, 0.25, 0.5, 2.0 / 3, 0.75, 0.8, 1 - 8e-8, 1}).Draw(r, "threshold")
 		sums, members := plainCategorize(rowsOf(patches), threshold)
 		var first *categories
@@ -41,7 +43,8 @@ func TestLearningEqualsThePlainMethod(t *testing.T) {
 			if err != nil {
 				r.Fatal(err)
 			}
-			if !slices.Equal(c.members, members) || !floats.EqualApprox(slices.Concat(c.sums...), slices.Concat(sums...), 1e-12) {
+			if !slices.Equal(c.members, members) ||
+				!floats.EqualApprox(slices.Concat(c.sums...), slices.Concat(sums...), 1e-12) {
 				r.Fatalf("%+v: got members %v, want %v, or other sums", way, c.members, members)
 			}
 			if first == nil {
@@ -76,8 +79,10 @@ func TestSmallCaseByHand(t *testing.T) {
 
 func TestNothingToCategorize(t *testing.T) {
 	for _, patches := range []*stages.Images{imagesOf(2, 2), imagesOf(1, 1, 0, 0)} {
-		if out := notes(t, categorize, categorizeIn{patches, 0.5}, "there are no categories"); out.Prototypes.Count != 0 || out.Skipped != patches.Count {
-			t.Errorf("got %d prototypes and %d skipped from %d blank patches", out.Prototypes.Count, out.Skipped, patches.Count)
+		if out := notes(t, categorize, categorizeIn{patches, 0.5}, "there are no categories"); out.Prototypes.Count != 0 ||
+			out.Skipped != patches.Count {
+			t.Errorf("got %d prototypes and %d skipped from %d blank patches", out.Prototypes.Count, out.Skipped,
+				patches.Count)
 		}
 	}
 }

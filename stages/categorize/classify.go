@@ -10,7 +10,8 @@ import (
 )
 
 // Classify is the stage `classify`.
-var Classify = stages.Define("classify", "Learns labels from one set of features or images, and measures how well it predicts another's.", classify)
+var Classify = stages.Define("classify",
+	"Learns labels from one set of features or images, and measures how well it predicts another's.", classify)
 
 type classifyIn struct {
 	Train     stages.Value   `xp:"train" accepts:"array,images" doc:"labelled features or images to learn from"`
@@ -72,7 +73,9 @@ func classify(ctx context.Context, w *stages.Work, in classifyIn) (classifyOut, 
 }
 
 // score compares predictions with labels. images may be nil.
-func score(all classes, labels stages.Labels, predicted func(i int) any, images *stages.Images) (out classifyOut, err error) {
+func score(
+	all classes, labels stages.Labels, predicted func(i int) any, images *stages.Images,
+) (out classifyOut, err error) {
 	const mostShown = 200
 	var mistakes [][]any
 	var tiles []draw.Tile

@@ -14,7 +14,8 @@ import (
 	"github.com/xp/xp/stages/stagetest"
 )
 
-// noise returns sparse random features with one of three labels, which they say nothing about: every prediction is a close call.
+// noise returns sparse random features with one of three labels, which they say nothing about: every prediction is a
+// close call.
 func noise(seed uint64, rows, columns int) *stages.Array {
 	random := rand.New(rand.NewPCG(seed, 0))
 	array := &stages.Array{Rows: rows, Columns: columns}
@@ -45,7 +46,8 @@ func predictions(test *stages.Array, out classifyOut) (predicted []int) {
 func TestVoteEqualsThePlainMethod(t *testing.T) {
 	train, test := noise(1, 500, 30), noise(2, 100, 30)
 	for _, neighbors := range []int{1, 4, 9, math.MaxInt} {
-		got := predictions(test, stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "similar", Neighbors: neighbors}))
+		got := predictions(test,
+			stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "similar", Neighbors: neighbors}))
 		for i, row := range rowsOfArray(test) {
 			votes := make([]float64, 3)
 			for _, m := range plainBest(row, rowsOfArray(train), neighbors) {
@@ -134,7 +136,8 @@ func TestScoreGoesByWhatLabelsMean(t *testing.T) {
 	test := withWords(imagesOf(1, 2, 0, 5, 5, 0, 1, 7, 0, 0), []string{"right", "odd", "left"}, 0, 2, 1, 0)
 	for _, method := range []string{"similar", "ridge"} {
 		out := notes(t, classify, classifyIn{train, test, method, 5, 0.1, 2, test}, "train lacks 1 of the labels")
-		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 || !reflect.DeepEqual(out.Mistakes.AllRows(), want) {
+		if want := [][]any{{2, "odd", "right"}, {3, "right", "left"}}; out.Accuracy != 0.5 ||
+			!reflect.DeepEqual(out.Mistakes.AllRows(), want) {
 			t.Errorf("%s: got an accuracy of %v, and %v", method, out.Accuracy, out.Mistakes.AllRows())
 		}
 		want := [][]any{
@@ -152,7 +155,8 @@ func TestClassifyOnePixel(t *testing.T) {
 	for _, method := range []string{"similar", "ridge"} {
 		for _, pixel := range []uint8{0, 200} {
 			one := withWords(imagesOf(1, 1, pixel), nil, 7)
-			if out := stagetest.Run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 || len(out.Mistakes.AllRows()) != 0 {
+			if out := stagetest.Run(t, classify, classifyIn{one, one, method, 5, 0.1, 2, one}); out.Accuracy != 1 ||
+				len(out.Mistakes.AllRows()) != 0 {
 				t.Errorf("%s, pixel %d: got an accuracy of %v", method, pixel, out.Accuracy)
 			}
 		}
@@ -160,12 +164,17 @@ func TestClassifyOnePixel(t *testing.T) {
 }
 
 func TestClassifyRefuses(t *testing.T) {
-	good, endless, twins := noise(1, 5, 4), noise(1, 5, 4), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
+	good, endless, twins := noise(1, 5, 4), noise(
+		1,
+		5,
+		4,
+	), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
 	endless.Doubles[9] = math.Inf(-1)
 	refuses(t, classify, classifyIn{Train: good, Test: endless}, "row 2 of test holds -Inf")
 	refuses(t, classify, classifyIn{Train: imagesOf(1, 4), Test: good}, "train is empty")
 	refuses(t, classify, classifyIn{Train: good, Test: imagesOf(1, 4, 1, 2, 3, 4)}, "test has no labels")
-	refuses(t, classify, classifyIn{Train: good, Test: withWords(imagesOf(2, 2, 1, 2, 3, 4), nil, 0)}, "test has images of 2×2 and train has rows of 4 numbers")
+	refuses(t, classify, classifyIn{Train: good, Test: withWords(imagesOf(2, 2, 1, 2, 3, 4), nil, 0)},
+		"test has images of 2×2 and train has rows of 4 numbers")
 	refuses(t, classify, classifyIn{Train: good, Test: good, Images: twins}, "4 images for 5 test samples")
 	refuses(t, classify, classifyIn{Train: twins, Test: twins, Method: "ridge", Penalty: 1e-300}, "raise it")
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // Encode is the stage `encode`.
-var Encode = stages.Define("encode", "Describes each image by how often each prototype is the best match of one of its windows.", encode)
+var Encode = stages.Define("encode",
+	"Describes each image by how often each prototype is the best match of one of its windows.", encode)
 
 type encodeIn struct {
 	Images     stages.Value   `xp:"images" accepts:"images,array" doc:"what to describe: images, or features"`
@@ -39,7 +40,9 @@ func encode(ctx context.Context, w *stages.Work, in encodeIn) (encodeOut, error)
 }
 
 // Apply returns the features of each image: ln(1 + count) for each prototype in each part.
-func (in Counting) Apply(ctx context.Context, w *stages.Work, prototypes, images *stages.Images) (*stages.Array, error) {
+func (in Counting) Apply(
+	ctx context.Context, w *stages.Work, prototypes, images *stages.Images,
+) (*stages.Array, error) {
 	if images.IsSigned() && prototypes.Height == 2*images.Height && prototypes.Width == images.Width {
 		split, err := splitImages(ctx, w, images)
 		if err != nil {
@@ -52,8 +55,9 @@ func (in Counting) Apply(ctx context.Context, w *stages.Work, prototypes, images
 		return nil, err
 	}
 	if most := min(s.down, s.across); in.Grid > most {
-		return nil, stages.BadSetting("grid", "a grid of %d is finer than the %d×%d positions of the window; use at most %d",
-			in.Grid, s.down, s.across, most)
+		return nil, stages.BadSetting("grid",
+			"a grid of %d is finer than the %d×%d positions of the window; use at most %d", in.Grid, s.down, s.across,
+			most)
 	}
 	array := &stages.Array{Rows: images.Count, Columns: in.Grid * in.Grid * prototypes.Count, Labels: images.Labels()}
 	array.Singles, err = stages.Make[float32](ctx, w, "the features", array.Rows, array.Columns)
@@ -95,7 +99,8 @@ func (in Counting) portions(positions int) [][]portion {
 		// The centre of part i is at i on this scale. Beyond the outer centres there is nothing to share with.
 		place := (float64(p)+0.5)*float64(in.Grid)/float64(positions) - 0.5
 		before, past := math.Modf(min(max(place, 0), float64(in.Grid-1)))
-		if all[p] = []portion{{int(before), 1 - past}}; past > 0 {
+		all[p] = []portion{{int(before), 1 - past}}
+		if past > 0 {
 			all[p] = append(all[p], portion{int(before) + 1, past})
 		}
 	}
@@ -112,7 +117,8 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 		err := m.column(ctx, left, few, func(top int, best []match) {
 			for _, row := range down[top] {
 				for _, column := range across[left] {
-					part, weight := counts[(row.part*in.Grid+column.part)*m.prototypes.count():], row.weight*column.weight
+					part := counts[(row.part*in.Grid+column.part)*m.prototypes.count():]
+					weight := row.weight * column.weight
 					for _, b := range best {
 						if in.Soft {
 							part[b.k] += weight * b.similarity

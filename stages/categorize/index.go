@@ -31,7 +31,8 @@ func newIndex(ctx context.Context, w *stages.Work, p pooling, count int, vector 
 	}
 	x := &index{pooling: p, vector: vector, totals: make([]float64, count)}
 	var err error
-	if x.shares, err = stages.Make[uint16](ctx, w, "the vectors to compare", x.panels(), panelWidth, p.pools()); err != nil {
+	x.shares, err = stages.Make[uint16](ctx, w, "the vectors to compare", x.panels(), panelWidth, p.pools())
+	if err != nil {
 		return nil, err
 	}
 	return x, w.Each(ctx, count, 4*panelWidth, func(_, from, to int) error {
@@ -88,7 +89,8 @@ func (q *query) prepare(p pooling, vector []float64) {
 	pools, total := p.pool(q.pools, vector)
 	scale, terms, n := whole/max(total, faintest), q.terms[:len(pools)], 0
 	for i, pool := range pools {
-		if terms[n] = kernel.NewTerm(i, uint16(pool*scale)); pool > 0 {
+		terms[n] = kernel.NewTerm(i, uint16(pool*scale))
+		if pool > 0 {
 			n++
 		}
 	}

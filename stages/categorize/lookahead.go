@@ -11,8 +11,8 @@ import (
 const leeway = 0.01
 
 // lookahead spreads average-categorize over threads, although each patch depends on all before it. The threads look a
-// batch of patches up in the categories as they stood at its start. Taking the patches in order then needs only a search
-// of the few categories that the batch has changed so far.
+// batch of patches up in the categories as they stood at its start. Taking the patches in order then needs only a
+// search of the few categories that the batch has changed so far.
 type lookahead struct {
 	*categories
 	searches []search
@@ -26,7 +26,10 @@ type lookahead struct {
 
 func newLookahead(c *categories, threads int) *lookahead {
 	l := &lookahead{categories: c, searches: c.index.searches(threads), places: map[int]int{}}
-	l.recent.index = &index{pooling: c.index.pooling, vector: func(_ *[]float64, i int) []float64 { return c.sums[l.changed[i]] }}
+	l.recent.index = &index{
+		pooling: c.index.pooling,
+		vector:  func(_ *[]float64, i int) []float64 { return c.sums[l.changed[i]] },
+	}
 	return l
 }
 
@@ -64,7 +67,8 @@ func (l *lookahead) update(patch *query, early []match, cutoff float64) []match 
 		}
 	}
 	want := l.wanted()
-	for _, m := range l.recent.shortlist(patch, wanted{few: 1, margin: tie, floor: max(cutoff, want.cutoff(l.merged))}) {
+	floor := max(cutoff, want.cutoff(l.merged))
+	for _, m := range l.recent.shortlist(patch, wanted{few: 1, margin: tie, floor: floor}) {
 		l.merged = insert(l.merged, match{l.changed[m.k], m.similarity})
 	}
 	if want.cutoff(l.merged) < cutoff { // the best have drifted away, and one that was left out may now matter

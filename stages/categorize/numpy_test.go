@@ -47,11 +47,22 @@ func TestAgreesWithNumPy(t *testing.T) {
 				load = testimages.Fashion
 			}
 			all := load(t, "train")
-			learned := stagetest.Run(t, categorize, categorizeIn{windowsOf(inverted(all, c.First, c.Images, c.Above), c.Height, c.Width, c.SkipLast), c.Threshold})
-			if got := checksum(learned.Prototypes); learned.Prototypes.Count != c.Count || learned.Skipped != c.Skipped || math.Abs(got/c.Prototypes-1) > 1e-12 {
-				t.Fatalf("got %d prototypes with the checksum %v and %d skipped, want %+v", learned.Prototypes.Count, got, learned.Skipped, c)
+			learned := stagetest.Run(
+				t,
+				categorize,
+				categorizeIn{
+					windowsOf(inverted(all, c.First, c.Images, c.Above), c.Height, c.Width, c.SkipLast),
+					c.Threshold,
+				},
+			)
+			if got := checksum(learned.Prototypes); learned.Prototypes.Count != c.Count ||
+				learned.Skipped != c.Skipped ||
+				math.Abs(got/c.Prototypes-1) > 1e-12 {
+				t.Fatalf("got %d prototypes with the checksum %v and %d skipped, want %+v", learned.Prototypes.Count,
+					got, learned.Skipped, c)
 			}
-			redrawn := stagetest.Run(t, phi, phiIn{inverted(all, c.First+c.Images, 5, c.Above), learned.Prototypes, c.SkipLast, true})
+			redrawn := stagetest.Run(t, phi,
+				phiIn{inverted(all, c.First+c.Images, 5, c.Above), learned.Prototypes, c.SkipLast, true})
 			if got := checksum(redrawn.Images); got != c.Phi {
 				t.Errorf("phi's checksum is %v, want %v", got, c.Phi)
 			}

@@ -11,7 +11,8 @@ import (
 )
 
 // Phi is the stage `phi`.
-var Phi = stages.Define("phi", "Redraws dark-on-white images by laying the most similar prototype over each of their windows.", phi)
+var Phi = stages.Define("phi",
+	"Redraws dark-on-white images by laying the most similar prototype over each of their windows.", phi)
 
 type phiIn struct {
 	Images          *stages.Images `xp:"images" doc:"dark strokes on white"`
@@ -26,7 +27,8 @@ type phiOut struct {
 
 func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
 	if in.Images.IsSigned() {
-		return phiOut{}, stages.BadSetting("images", "phi needs dark strokes on white, and normalised images have no white; leave normalize out")
+		return phiOut{}, stages.BadSetting("images",
+			"phi needs dark strokes on white, and normalised images have no white; leave normalize out")
 	}
 	s, err := newScan(ctx, w, in.Images, in.Prototypes, in.SkipLast)
 	if err != nil {
@@ -111,7 +113,8 @@ func paint(ctx context.Context, m *matcher, ink, canvas, strip []float64) error 
 func stretch(dst []uint8, canvas []float64) {
 	low, high := floats.Min(canvas), floats.Max(canvas)
 	for i, value := range canvas {
-		if dst[i] = white; high-low > white*tie {
+		dst[i] = white
+		if high-low > white*tie {
 			dst[i] = uint8(math.RoundToEven(white * (value - low) / (high - low)))
 		}
 	}

@@ -79,22 +79,29 @@ func windowsOf(images *stages.Images, height, width int, skipLast bool) *stages.
 func inverted(images *stages.Images, first, count int, above uint8) *stages.Images {
 	pixels := slices.Clone(images.ReadBytes(nil, first, first+count))
 	for i, pixel := range pixels {
-		if pixels[i] = 255 - pixel; above > 0 {
-			if pixels[i] = 255; pixel > above {
+		pixels[i] = 255 - pixel
+		if above > 0 {
+			pixels[i] = 255
+			if pixel > above {
 				pixels[i] = 0
 			}
 		}
 	}
 	shape := images.Shape
 	shape.Count = count
-	return stages.NewImages(shape, pixels).WithLabels(stages.Labels{Codes: images.Labels().Codes[first : first+count]}, nil)
+	return stages.NewImages(shape, pixels).WithLabels(
+		stages.Labels{Codes: images.Labels().Codes[first : first+count]},
+		nil,
+	)
 }
 
 func imagesOf(height, width int, pixels ...uint8) *stages.Images {
-	return stages.NewImages(stages.Shape{Count: len(pixels) / (height * width), Height: height, Width: width, Levels: 256}, pixels)
+	return stages.NewImages(
+		stages.Shape{Count: len(pixels) / (height * width), Height: height, Width: width, Levels: 256}, pixels)
 }
 
-// drawImages draws noise of a kind that is hard in its own way: full of ties, mostly blank, nearly equal, or of any scale.
+// drawImages draws noise of a kind that is hard in its own way: full of ties, mostly blank, nearly equal, or of any
+// scale.
 func drawImages(t *rapid.T, count, height, width int) *stages.Images {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	shape := stages.Shape{Count: count, Height: height, Width: width, Levels: 256}

@@ -17,10 +17,12 @@ type pooling struct {
 	squares       bool // a pool is 2×2 pixels, or fewer at an edge; otherwise it is one entry
 }
 
-// poolingOf chooses the quicker pooling for images; results do not depend on it. Squares make bounds four times as cheap,
-// but the smallest images are cheap anyway, and on noise the bounds would rule out too little. So it tries some pairs.
+// poolingOf chooses the quicker pooling for images; results do not depend on it. Squares make bounds four times as
+// cheap, but the smallest images are cheap anyway, and on noise the bounds would rule out too little. So it tries some
+// pairs.
 func poolingOf(images *stages.Images) pooling {
-	const small, pairs, worthKeeping = 40, 32, 0.65 // squares keep about half of the distance between two images of noise
+	const small, pairs = 40, 32
+	const worthKeeping = 0.65 // squares keep about half of the distance between two images of noise
 	p := pooling{images.Height, images.Width, images.Size() > small}
 	if !p.squares || images.Count < 2*pairs {
 		return p

@@ -12,8 +12,9 @@ import (
 
 type singles = matrix.Matrix[float32]
 
-// ridge predicts each test sample's class by least squares. With x the training samples' [roots], and y a 1 in the column of
-// each one's class, the weights minimise |x·weights − y|² + penalty·|weights|², and the class with the highest score wins.
+// ridge predicts each test sample's class by least squares. With x the training samples' [roots], and y a 1 in the
+// column of each one's class, the weights minimise |x·weights − y|² + penalty·|weights|², and the class with the
+// highest score wins.
 func (p problem) ridge(ctx context.Context, w *stages.Work, penalty float64, refits int) ([]int, error) {
 	size, rows := float64(p.train.size()), float64(p.train.count+p.test.count)
 	side := min(size, float64(p.train.count))
@@ -26,7 +27,8 @@ func (p problem) ridge(ctx context.Context, w *stages.Work, penalty float64, ref
 	}
 	r, err := newRegression(ctx, w, x, penalty)
 	if errors.As(err, new(matrix.SingularError)) {
-		return nil, stages.BadSetting("penalty", "a penalty of %g is too small for features that depend on each other as these do; raise it", penalty)
+		return nil, stages.BadSetting("penalty",
+			"a penalty of %g is too small for features that depend on each other as these do; raise it", penalty)
 	} else if err != nil {
 		return nil, err
 	}
@@ -34,7 +36,8 @@ func (p problem) ridge(ctx context.Context, w *stages.Work, penalty float64, ref
 	if err != nil {
 		return nil, err
 	}
-	if x, err = roots(ctx, w, p.test); err != nil {
+	x, err = roots(ctx, w, p.test)
+	if err != nil {
 		return nil, err
 	}
 	scores, err := r.times(ctx, x, weights)
@@ -64,14 +67,16 @@ func (p problem) fit(ctx context.Context, w *stages.Work, r *regression, refits 
 			row[class] = own
 		}
 		previous := weights
-		if weights, err = r.fit(ctx, scores); err != nil || round == refits {
+		weights, err = r.fit(ctx, scores)
+		if err != nil || round == refits {
 			return weights, err
 		}
 		copy(ahead.Data, weights.Data)
 		for i, old := range previous.Data {
 			ahead.Data[i] += float32(round) / float32(round+3) * (weights.Data[i] - old)
 		}
-		if scores, err = r.times(ctx, r.x, ahead); err != nil {
+		scores, err = r.times(ctx, r.x, ahead)
+		if err != nil {
 			return weights, err
 		}
 		w.Advance(1)

@@ -34,7 +34,8 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 		}
 		if unusable >= 0 {
 			row := unusable / v.Columns
-			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, v.At(row, unusable%v.Columns))
+			value := v.At(row, unusable%v.Columns)
+			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, value)
 		}
 		s.negative = negative
 		if v.Categorical {
@@ -45,7 +46,8 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 	case s.count == 0 || s.size() == 0:
 		return s, stages.BadSetting(name, "%s is empty; classify needs at least one labelled image there", name)
 	case !s.labels.Given():
-		return s, stages.BadSetting(name, "%s has no labels; give its dataset some with `labels`, or with a subfolder for each", name)
+		return s, stages.BadSetting(name,
+			"%s has no labels; give its dataset some with `labels`, or with a subfolder for each", name)
 	}
 	return s, nil
 }
@@ -68,9 +70,11 @@ func inspect[T float32 | float64](values []T) (unusable int, negative bool) {
 func comparableSets(train, test samples) (samples, samples, error) {
 	switch {
 	case test.height != train.height || test.width != train.width:
-		return train, test, stages.BadSetting("test", "test has %s and train has %s; prepare both in the same way", test.describe(), train.describe())
+		return train, test, stages.BadSetting("test", "test has %s and train has %s; prepare both in the same way",
+			test.describe(), train.describe())
 	case (train.categories == nil) != (test.categories == nil):
-		return train, test, stages.BadSetting("test", "only one of train and test holds states; prepare both in the same way")
+		return train, test, stages.BadSetting("test",
+			"only one of train and test holds states; prepare both in the same way")
 	case train.categories != nil:
 		known := categoriesIn(train.categories)
 		return train.oneHot(known), test.oneHot(known), nil

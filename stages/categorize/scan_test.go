@@ -28,7 +28,10 @@ func drawScan(t *rapid.T) (images, prototypes *stages.Images) {
 }
 
 // eachWindow calls use with the few best prototypes of each window of one image.
-func eachWindow(image []float64, shape stages.Shape, prototypes *stages.Images, skipLast bool, few int, use func(top, left int, m match)) {
+func eachWindow(
+	image []float64, shape stages.Shape, prototypes *stages.Images, skipLast bool, few int,
+	use func(top, left int, m match),
+) {
 	shape.Count = 1
 	windows := windowsOf(stages.NewImages(shape, image), prototypes.Height, prototypes.Width, skipLast)
 	for place, window := range rowsOf(windows) {
@@ -70,16 +73,27 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		images, prototypes := drawScan(r)
 		down, across := images.Height-prototypes.Height+1, images.Width-prototypes.Width+1
-		in := encodeIn{images, prototypes, Counting{rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false}}
+		in := encodeIn{
+			images,
+			prototypes,
+			Counting{rapid.IntRange(1, min(down, across)).Draw(r, "grid"), rapid.Bool().Draw(r, "soft"), 3, false},
+		}
 		features := stagetest.Run(r, encode, in).Features
 		for n, image := range rowsOf(images) {
 			want := make([]float64, in.Grid*in.Grid*prototypes.Count)
-			eachWindow(image, images.Shape, prototypes, false, map[bool]int{false: 1, true: 3}[in.Soft], func(top, left int, m match) {
-				if !in.Soft {
-					m.similarity = 1
-				}
-				want[(top*in.Grid/down*in.Grid+left*in.Grid/across)*prototypes.Count+m.k] += m.similarity
-			})
+			eachWindow(
+				image,
+				images.Shape,
+				prototypes,
+				false,
+				map[bool]int{false: 1, true: 3}[in.Soft],
+				func(top, left int, m match) {
+					if !in.Soft {
+						m.similarity = 1
+					}
+					want[(top*in.Grid/down*in.Grid+left*in.Grid/across)*prototypes.Count+m.k] += m.similarity
+				},
+			)
 			for c := range want {
 				want[c] = math.Log(1 + want[c])
 			}
@@ -93,7 +107,11 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 func TestBlendSharesWindowsByNearness(t *testing.T) {
 	// Of four positions and two parts, the inner ones lie a quarter of the way from one centre to the other.
 	dots := imagesOf(4, 4, 1, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 5, 0, 0)
-	got := stagetest.Run(t, encode, encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Counting: Counting{Grid: 2, Blend: true}}).Features.Singles
+	got := stagetest.Run(
+		t,
+		encode,
+		encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Counting: Counting{Grid: 2, Blend: true}},
+	).Features.Singles
 	for part, count := range []float64{1 + 0.75*0.25, 0.75 * 0.75, 0.25*0.25 + 0.75, 0.25*0.75 + 0.25} {
 		if math.Abs(float64(got[part])-math.Log(1+count)) > 1e-6 {
 			t.Errorf("part %d: got %v, want ln(1 + %v)", part, got[part], count)
@@ -102,9 +120,13 @@ func TestBlendSharesWindowsByNearness(t *testing.T) {
 }
 
 func TestScansKeepLabels(t *testing.T) {
-	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}}, []string{"x.png", "y.png"})
+	images := imagesOf(1, 2, 255, 9, 9, 255).WithLabels(
+		stages.Labels{Codes: []int32{1, 0}, Words: []string{"a", "b"}},
+		[]string{"x.png", "y.png"},
+	)
 	redrawn := stagetest.Run(t, phi, phiIn{Images: images, Prototypes: images}).Images
-	features := stagetest.Run(t, encode, encodeIn{Images: images, Prototypes: images, Counting: Counting{Grid: 1}}).Features
+	features := stagetest.Run(t, encode,
+		encodeIn{Images: images, Prototypes: images, Counting: Counting{Grid: 1}}).Features
 	if redrawn.Label(0) != "b" || redrawn.Name(1) != "y.png" || features.Labels.Cell(1) != "a" {
 		t.Errorf("got %v, %v and %v", redrawn.Labels(), redrawn.Names(), features.Labels)
 	}
@@ -119,7 +141,9 @@ func TestPhiGivesWhiteForNothing(t *testing.T) {
 		"no images":       {imagesOf(1, 3), stroke, false, true},
 	} {
 		got := stagetest.Run(t, phi, in).Images
-		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(pixels, slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size())) {
+		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(
+			pixels, slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size()),
+		) {
 			t.Errorf("%s: got %v", name, pixels)
 		}
 	}
@@ -132,15 +156,21 @@ func TestPhiMindsTheBackground(t *testing.T) {
 			dark := inverted(light, 0, 20, 0)
 			refuses(t, phi, phiIn{light, dark, false, true}, "`invert`")
 			for _, size := range []int{3, 5, 10} { // small windows give many dark prototypes, rightly
-				w, prototypes := stages.NewWork(2), stagetest.Run(t, categorize, categorizeIn{windowsOf(dark, size, size, false), 0.8}).Prototypes
-				if _, err := phi(t.Context(), w, phiIn{dark, prototypes, false, true}); err != nil || len(w.Notes()) > 0 {
+				w, prototypes := stages.NewWork(2), stagetest.Run(
+					t,
+					categorize,
+					categorizeIn{windowsOf(dark, size, size, false), 0.8},
+				).Prototypes
+				if _, err := phi(t.Context(), w, phiIn{dark, prototypes, false, true}); err != nil ||
+					len(w.Notes()) > 0 {
 					t.Errorf("%d×%[1]d: got the error %v and the notes %q", size, err, w.Notes())
 				}
 			}
 		})
 	}
 	dark := inverted(testimages.MNIST(t, "train"), 0, 20, 0)
-	prototypes := stagetest.Run(t, categorize, categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
+	prototypes := stagetest.Run(t, categorize,
+		categorizeIn{windowsOf(inverted(dark, 0, 20, 0), 10, 10, false), 0.6}).Prototypes
 	notes(t, phi, phiIn{dark, prototypes, false, true}, "no prototype is mostly white")
 }
 
@@ -149,8 +179,18 @@ func TestScansRefuse(t *testing.T) {
 	refuses(t, phi, phiIn{Images: image, Prototypes: imagesOf(1, 1)}, "there are no prototypes")
 	refuses(t, phi, phiIn{Images: dot, Prototypes: image}, "prototypes of 2×2 do not fit in images of 1×1")
 	refuses(t, phi, phiIn{Images: image, Prototypes: image, SkipLast: true}, "skip_last leaves no window")
-	refuses(t, encode, encodeIn{Images: image, Prototypes: imagesOf(1, 1, 5, 0), Counting: Counting{Grid: 1}}, "prototype 1 is all zero")
+	refuses(t, encode, encodeIn{Images: image, Prototypes: imagesOf(1, 1, 5, 0), Counting: Counting{Grid: 1}},
+		"prototype 1 is all zero")
 	refuses(t, encode, encodeIn{Images: image, Prototypes: dot, Counting: Counting{Grid: math.MaxInt}}, "use at most 2")
 	digits := testimages.MNIST(t, "train")
-	refuses(t, encode, encodeIn{Images: digits, Prototypes: imagesOf(1, 1, slices.Repeat([]uint8{1}, 1000)...), Counting: Counting{Grid: 28}}, "the features would need")
+	refuses(
+		t,
+		encode,
+		encodeIn{
+			Images:     digits,
+			Prototypes: imagesOf(1, 1, slices.Repeat([]uint8{1}, 1000)...),
+			Counting:   Counting{Grid: 28},
+		},
+		"the features would need",
+	)
 }

@@ -88,7 +88,8 @@ func (s *search) shortlist(q *query, want wanted) []match {
 // together is a good number of queries for [search.shortlists].
 const together = 32
 
-// shortlists is shortlist for several queries, which share each part of a large index while it is in the processor's cache.
+// shortlists is shortlist for several queries, which share each part of a large index while it is in the processor's
+// cache.
 func (s *search) shortlists(queries []query, want wanted, use func(i int, found []match)) {
 	const cachedShares = 8 << 10
 	columns, step := s.panels()*panelWidth, max(1, cachedShares/s.panelSize())*panelWidth
@@ -107,7 +108,8 @@ func (s *search) shortlists(queries []query, want wanted, use func(i int, found 
 // decide works out the similarities that have the highest bounds, which shows how high a bound must be to matter,
 // and then those of the rest that reach it.
 func (s *search) decide(q *query, want wanted, bounds []uint16, largest uint16) []match {
-	if s.found = s.found[:0]; q.blank() || int(largest) < q.least(want.floor) {
+	s.found = s.found[:0]
+	if q.blank() || int(largest) < q.least(want.floor) {
 		return nil
 	}
 	first, rest := resized(&s.first, len(bounds)/panelWidth), resized(&s.rest, len(bounds)/panelWidth)

@@ -14,18 +14,26 @@ import (
 )
 
 func sameMatches(a, b []match) bool {
-	return slices.EqualFunc(a, b, func(a, b match) bool { return a.k == b.k && math.Abs(a.similarity-b.similarity) < 1e-14 })
+	return slices.EqualFunc(a, b,
+		func(a, b match) bool { return a.k == b.k && math.Abs(a.similarity-b.similarity) < 1e-14 })
 }
 
 func TestSearchChoosesAsComparingAllDoes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		const asked = 6
 		height, width := rapid.IntRange(1, 11).Draw(r, "height"), rapid.IntRange(1, 11).Draw(r, "width")
-		count, few := rapid.SampledFrom([]int{0, 1, 7, 64, 65, 400}).Draw(r, "count"), rapid.IntRange(1, 9).Draw(r, "few")
+		count, few := rapid.SampledFrom([]int{0, 1, 7, 64, 65, 400}).Draw(
+			r,
+			"count",
+		), rapid.IntRange(1, 9).Draw(
+			r,
+			"few",
+		)
 		p := pooling{height, width, rapid.Bool().Draw(r, "squares")}
 		rows := rowsOf(drawImages(r, count+asked, height, width))
 		kernel.OnEachPath(func(path kernel.Path) {
-			x, err := newIndex(t.Context(), stages.NewWork(2), p, count, func(_ *[]float64, k int) []float64 { return rows[k] })
+			x, err := newIndex(t.Context(), stages.NewWork(2), p, count,
+				func(_ *[]float64, k int) []float64 { return rows[k] })
 			if err != nil {
 				r.Fatal(err)
 			}

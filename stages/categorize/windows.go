@@ -20,13 +20,20 @@ type scan struct {
 
 // newScan indexes the prototypes. skipLast drops the bottom and the rightmost positions.
 func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Images, skipLast bool) (scan, error) {
-	s := scan{images: images, mask: prototypes.Mask(), down: images.Height - prototypes.Height + 1, across: images.Width - prototypes.Width + 1}
+	s := scan{
+		images: images,
+		mask:   prototypes.Mask(),
+		down:   images.Height - prototypes.Height + 1,
+		across: images.Width - prototypes.Width + 1,
+	}
 	switch {
 	case prototypes.Count == 0:
-		return s, stages.BadSetting("prototypes", "there are no prototypes; categorize needs a patch that is not all zero")
+		return s, stages.BadSetting("prototypes",
+			"there are no prototypes; categorize needs a patch that is not all zero")
 	case s.down < 1 || s.across < 1:
-		return s, stages.BadSetting("prototypes", "prototypes of %d×%d do not fit in images of %d×%d; learn them from smaller windows",
-			prototypes.Height, prototypes.Width, images.Height, images.Width)
+		return s, stages.BadSetting("prototypes",
+			"prototypes of %d×%d do not fit in images of %d×%d; learn them from smaller windows", prototypes.Height,
+			prototypes.Width, images.Height, images.Width)
 	case skipLast && (s.down == 1 || s.across == 1):
 		return s, stages.BadSetting("skip_last", "skip_last leaves no window of %d×%d in images of %d×%d; turn it off",
 			prototypes.Height, prototypes.Width, images.Height, images.Width)
@@ -39,11 +46,13 @@ func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Ima
 		}
 	}
 	if hasNegative(prototypes) {
-		return s, stages.BadSetting("prototypes", "these prototypes have negative pixels; take them from a categorize stage")
+		return s, stages.BadSetting("prototypes",
+			"these prototypes have negative pixels; take them from a categorize stage")
 	}
 	if hasNegative(images) {
-		return s, stages.BadSetting("images", "images has negative pixels, which only prototypes that were learned from such images can match, "+
-			"and only at their own size; cut the windows first, and normalize those")
+		return s, stages.BadSetting("images",
+			"images has negative pixels, which only prototypes that were learned from such images can match, "+
+				"and only at their own size; cut the windows first, and normalize those")
 	}
 	size := prototypes.Size()
 	if err := w.Reserve(ctx, "the prototypes", 8*float64(prototypes.Count)*float64(size)); err != nil {
@@ -57,13 +66,14 @@ func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Ima
 		return s, err
 	}
 	if k := slices.IndexFunc(s.prototypes.totals, func(total float64) bool { return total < faintest }); k >= 0 {
-		return s, stages.BadSetting("prototypes", "prototype %d is all zero, so nothing can be similar to it; leave it out with select", k)
+		return s, stages.BadSetting("prototypes",
+			"prototype %d is all zero, so nothing can be similar to it; leave it out with select", k)
 	}
 	return s, nil
 }
 
-// each goes through the images on w's threads. Each thread calls start once, and what that returns for each of its images,
-// which is then in the matcher.
+// each goes through the images on w's threads. Each thread calls start once, and what that returns for each of its
+// images, which is then in the matcher.
 func (s scan) each(ctx context.Context, w *stages.Work, start func(m *matcher) func(i int) error) error {
 	const windowsInBlock = 2048
 	visits := make([]func(i int) error, w.Threads())

@@ -31,7 +31,8 @@ func blur(ctx context.Context, w *stages.Work, in blurIn) (imagesOut, error) {
 }
 
 // Edges is the stage `edges`.
-var Edges = stages.Define("edges", "Draws, dark on white, where each image is darker than its blur: 255 − gain·(blur − image), clipped.", edges)
+var Edges = stages.Define("edges",
+	"Draws, dark on white, where each image is darker than its blur: 255 − gain·(blur − image), clipped.", edges)
 
 type edgesIn struct {
 	Images *stages.Images `xp:"images" doc:"what to enhance"`
@@ -50,7 +51,9 @@ func edges(ctx context.Context, w *stages.Work, in edgesIn) (imagesOut, error) {
 }
 
 // withBlur blurs each image, and lets finish turn that into a result with the given number of levels.
-func withBlur(ctx context.Context, w *stages.Work, in blurIn, levels int, finish func(blurred, image []float64)) (*stages.Images, error) {
+func withBlur(
+	ctx context.Context, w *stages.Work, in blurIn, levels int, finish func(blurred, image []float64),
+) (*stages.Images, error) {
 	if err := region.NeedRectangles("images", in.Images); err != nil {
 		return nil, err
 	}

@@ -41,9 +41,11 @@ func (in bucketIn) Check() error {
 	case hasEdges && (in.Levels != nil || in.Above != nil):
 		return stages.BadSetting("edges", "edges settle the buckets alone; remove `levels` and `above`")
 	case statesEdges && (in.byQuantiles() || in.Method == byMedian):
-		return stages.BadSetting("method", "the method %s finds its own edges; remove it, or `above` and `edges`", in.Method)
+		return stages.BadSetting("method", "the method %s finds its own edges; remove it, or `above` and `edges`",
+			in.Method)
 	case statesEdges && in.Like != nil:
-		return stages.BadSetting("like", "like takes the edges from other images, but they are given already; remove it")
+		return stages.BadSetting("like",
+			"like takes the edges from other images, but they are given already; remove it")
 	case in.Method == byMedian && in.Like != nil:
 		return stages.BadSetting("like", "the method median takes each image's edge from that image; remove like")
 	case in.Method == byMedian && in.Levels != nil && *in.Levels != 2:
@@ -107,8 +109,9 @@ func (in bucketIn) sourceOfEdges(ctx context.Context, w *stages.Work, images *st
 		return nil, stages.BadSetting("like", "the pixels of like are on another scale than those of images; "+
 			"name images that were prepared in the same way, as they were before any bucket")
 	case in.Method == byPixelQuantile && !sameShape:
-		return nil, stages.BadSetting("like", "each pixel has its own edges, so like (%d×%d) needs the size and shape of images (%d×%d)",
-			like.Height, like.Width, images.Height, images.Width)
+		return nil, stages.BadSetting("like",
+			"each pixel has its own edges, so like (%d×%d) needs the size and shape of images (%d×%d)", like.Height,
+			like.Width, images.Height, images.Width)
 	}
 	return like, nil
 }
@@ -120,7 +123,9 @@ func bucketEqually(ctx context.Context, w *stages.Work, images *stages.Images, l
 	})
 }
 
-func bucketAbove(ctx context.Context, w *stages.Work, images *stages.Images, threshold float64) (*stages.Images, error) {
+func bucketAbove(
+	ctx context.Context, w *stages.Work, images *stages.Images, threshold float64,
+) (*stages.Images, error) {
 	white := float64(images.Levels - 1)
 	if !images.IsSigned() && (threshold < 0 || threshold >= white) {
 		w.Note("above is %v and the pixels run from 0 to %v, so they all fall in one bucket", threshold, white)
@@ -133,7 +138,9 @@ func bucketAbove(ctx context.Context, w *stages.Work, images *stages.Images, thr
 	})
 }
 
-func bucketByEdges(ctx context.Context, w *stages.Work, images *stages.Images, edges []float64) (*stages.Images, error) {
+func bucketByEdges(
+	ctx context.Context, w *stages.Work, images *stages.Images, edges []float64,
+) (*stages.Images, error) {
 	return mapPixels(ctx, w, images, len(edges)+1, func(v float64) uint8 { return levelOf(v, edges) })
 }
 

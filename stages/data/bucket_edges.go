@@ -80,7 +80,9 @@ func eachImage[P stages.Pixel](images *stages.Images, visit func(i int, image []
 }
 
 // groupEdges returns the quantile edges of each group of pixels, over all images. The groups are equally large.
-func groupEdges(ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int, levels int) ([][]float64, error) {
+func groupEdges(
+	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int, levels int,
+) ([][]float64, error) {
 	gather := byteDistributions
 	if images.IsFloat() {
 		gather = floatDistributions
@@ -97,7 +99,9 @@ func groupEdges(ctx context.Context, w *stages.Work, images *stages.Images, grou
 	return edges, err
 }
 
-func byteDistributions(ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int) (func(g int) distribution, error) {
+func byteDistributions(
+	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int,
+) (func(g int) distribution, error) {
 	counts, err := stages.Make[byteCounts](ctx, w, "the quantiles", len(groups))
 	if err != nil {
 		return nil, err
@@ -113,7 +117,9 @@ func byteDistributions(ctx context.Context, w *stages.Work, images *stages.Image
 	return func(g int) distribution { return counts[g].distribution() }, nil
 }
 
-func floatDistributions(ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int) (func(g int) distribution, error) {
+func floatDistributions(
+	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int,
+) (func(g int) distribution, error) {
 	each := len(groups[0])
 	values, err := stages.Make[float64](ctx, w, "the quantiles", len(groups), images.Count, each)
 	if err != nil {
@@ -130,7 +136,9 @@ func floatDistributions(ctx context.Context, w *stages.Work, images *stages.Imag
 	return func(g int) distribution { return distributionOf(values[g*images.Count*each:][:images.Count*each]) }, nil
 }
 
-func bucketByQuantiles(ctx context.Context, w *stages.Work, images, like *stages.Images, levels int) (*stages.Images, error) {
+func bucketByQuantiles(
+	ctx context.Context, w *stages.Work, images, like *stages.Images, levels int,
+) (*stages.Images, error) {
 	edges, err := groupEdges(ctx, w, like, [][]int{like.Mask().Pixels(like.Size())}, levels)
 	if err != nil {
 		return nil, err
@@ -141,7 +149,9 @@ func bucketByQuantiles(ctx context.Context, w *stages.Work, images, like *stages
 	return bucketByEdges(ctx, w, images, edges[0])
 }
 
-func bucketByPixelQuantiles(ctx context.Context, w *stages.Work, images, like *stages.Images, levels int) (*stages.Images, error) {
+func bucketByPixelQuantiles(
+	ctx context.Context, w *stages.Work, images, like *stages.Images, levels int,
+) (*stages.Images, error) {
 	size := images.Size()
 	inside := images.Mask().Pixels(size)
 	edges, err := groupEdges(ctx, w, like, slices.Collect(slices.Chunk(inside, 1)), levels)

@@ -88,20 +88,27 @@ func TestQuantilesAreThoseOfLike(t *testing.T) {
 			pixelLevels = append(pixelLevels, plainQuantileLevel(values, levels))
 		}
 		got = run(t, bucket, bucketIn{Images: images, Like: like, Levels: &levels, Method: byPixelQuantile})
-		expectInside(t, got, images, levels, func(i, y, x int) float64 { return pixelLevels[y*images.Width+x](images.At(i, y, x)) })
+		expectInside(t, got, images, levels,
+			func(i, y, x int) float64 { return pixelLevels[y*images.Width+x](images.At(i, y, x)) })
 	})
 }
 
 func TestMedianAndNormalizeGoByEachImage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyRegions(t)
-		expectInside(t, run(t, bucket, bucketIn{Images: images, Method: byMedian}), images, 2, func(i, y, x int) float64 {
-			sorted := slices.Sorted(slices.Values(valuesIn(images, i)))
-			if images.At(i, y, x) > (sorted[(len(sorted)-1)/2]+sorted[len(sorted)/2])/2 {
-				return 1
-			}
-			return 0
-		})
+		expectInside(
+			t,
+			run(t, bucket, bucketIn{Images: images, Method: byMedian}),
+			images,
+			2,
+			func(i, y, x int) float64 {
+				sorted := slices.Sorted(slices.Values(valuesIn(images, i)))
+				if images.At(i, y, x) > (sorted[(len(sorted)-1)/2]+sorted[len(sorted)/2])/2 {
+					return 1
+				}
+				return 0
+			},
+		)
 		contrast := rapid.Bool().Draw(t, "contrast")
 		got := run(t, normalize, normalizeIn{images, contrast})
 		for i := range images.Count {

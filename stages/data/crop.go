@@ -57,7 +57,8 @@ func crop(ctx context.Context, w *stages.Work, in cropIn) (imagesOut, error) {
 	windows := *in.Images.Windows()
 	part.height += (windows.Down - 1) * windows.Stride
 	part.width += (windows.Across - 1) * windows.Stride
-	if windows.Base, err = copyRectangle(ctx, w, windows.Base, part, nil); err != nil {
+	windows.Base, err = copyRectangle(ctx, w, windows.Base, part, nil)
+	if err != nil {
 		return imagesOut{}, err
 	}
 	return imagesOut{stages.NewView(windows, height, width).WithMask(mask)}, nil
@@ -86,18 +87,22 @@ func extent(startSetting string, start int, lengthSetting string, length *int, s
 	room := size - start + 1
 	switch {
 	case room < 1:
-		return 0, stages.BadSetting(startSetting, "%s is %d, but the images' %s run from 1 to %d", startSetting, start, units, size)
+		return 0, stages.BadSetting(startSetting, "%s is %d, but the images' %s run from 1 to %d", startSetting, start,
+			units, size)
 	case length == nil:
 		return room, nil
 	case *length > room:
-		return 0, stages.BadSetting(lengthSetting, "%s is %d, but the images' %s end at %d, so from %s %d it can be at most %d",
-			lengthSetting, *length, units, size, startSetting, start, room)
+		return 0, stages.BadSetting(lengthSetting,
+			"%s is %d, but the images' %s end at %d, so from %s %d it can be at most %d", lengthSetting, *length, units,
+			size, startSetting, start, room)
 	}
 	return *length, nil
 }
 
 // copyRectangle returns that part of each image, in the shape of mask, and never a view.
-func copyRectangle(ctx context.Context, w *stages.Work, images *stages.Images, part rectangle, mask stages.Mask) (*stages.Images, error) {
+func copyRectangle(
+	ctx context.Context, w *stages.Work, images *stages.Images, part rectangle, mask stages.Mask,
+) (*stages.Images, error) {
 	copyPart := copyRectangleOf[uint8]
 	if images.IsFloat() {
 		copyPart = copyRectangleOf[float64]
@@ -111,7 +116,9 @@ func copyRectangle(ctx context.Context, w *stages.Work, images *stages.Images, p
 	})
 }
 
-func copyRectangleOf[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, part rectangle, mask stages.Mask) (*stages.Images, error) {
+func copyRectangleOf[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, part rectangle, mask stages.Mask,
+) (*stages.Images, error) {
 	shape := stages.Shape{Count: images.Count, Height: part.height, Width: part.width, Levels: images.Levels}
 	corner := part.top*images.Width + part.left
 	return transform(ctx, w, images, shape, func() func(dst, src []P) {

@@ -30,7 +30,10 @@ func newPixels[P stages.Pixel](ctx context.Context, w *stages.Work, shape stages
 // transform makes an image of the given shape out of each image, and keeps labels and names. Results of the same size
 // keep their shape and places too, and floats stay signed if they were.
 // newStep is called once for each thread; what it returns turns a batch of images into a batch of results.
-func transform[From, To stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, shape stages.Shape, newStep func() func(dst []To, src []From)) (*stages.Images, error) {
+func transform[From, To stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, shape stages.Shape,
+	newStep func() func(dst []To, src []From),
+) (*stages.Images, error) {
 	pixels, err := newPixels[To](ctx, w, shape)
 	if err != nil {
 		return nil, err
@@ -73,7 +76,9 @@ func newPlaces(ctx context.Context, w *stages.Work, count int) (stages.Places, e
 }
 
 // withPlaces gives image i the place placeOf(i).
-func withPlaces(ctx context.Context, w *stages.Work, images *stages.Images, placeOf func(i int) stages.Place) (*stages.Images, error) {
+func withPlaces(
+	ctx context.Context, w *stages.Work, images *stages.Images, placeOf func(i int) stages.Place,
+) (*stages.Images, error) {
 	places, err := newPlaces(ctx, w, images.Count)
 	if err != nil {
 		return nil, err
@@ -91,10 +96,12 @@ func labelledLike(ctx context.Context, w *stages.Work, images, source *stages.Im
 	}
 	labels, names := source.Labels(), source.Names()
 	var err error
-	if labels.Codes, err = stretch(ctx, w, labels.Codes, images.Count); err != nil {
+	labels.Codes, err = stretch(ctx, w, labels.Codes, images.Count)
+	if err != nil {
 		return nil, err
 	}
-	if names, err = stretch(ctx, w, names, images.Count); err != nil {
+	names, err = stretch(ctx, w, names, images.Count)
+	if err != nil {
 		return nil, err
 	}
 	return images.WithLabels(labels, names), nil
@@ -113,14 +120,16 @@ func stretch[T any](ctx context.Context, w *stages.Work, items []T, count int) (
 	return stretched, nil
 }
 
-// throughView applies a change that treats every pixel alike. Of a view it changes the base, so that the result is a view too.
+// throughView applies a change that treats every pixel alike. Of a view it changes the base, so that the result is a
+// view too.
 func throughView(images *stages.Images, change func(*stages.Images) (*stages.Images, error)) (*stages.Images, error) {
 	if images.Windows() == nil {
 		return change(images)
 	}
 	windows := *images.Windows()
 	var err error
-	if windows.Base, err = change(windows.Base); err != nil {
+	windows.Base, err = change(windows.Base)
+	if err != nil {
 		return nil, err
 	}
 	return stages.NewView(windows, images.Height, images.Width).WithMask(images.Mask()), nil
@@ -143,10 +152,12 @@ func fits(images *stages.Images, height, width int) error {
 		return err
 	}
 	if height > images.Height {
-		return stages.BadSetting("height", "height is %d, but the images are only %d×%d", height, images.Height, images.Width)
+		return stages.BadSetting("height", "height is %d, but the images are only %d×%d", height, images.Height,
+			images.Width)
 	}
 	if width > images.Width {
-		return stages.BadSetting("width", "width is %d, but the images are only %d×%d", width, images.Height, images.Width)
+		return stages.BadSetting("width", "width is %d, but the images are only %d×%d", width, images.Height,
+			images.Width)
 	}
 	return nil
 }

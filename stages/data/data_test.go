@@ -14,7 +14,9 @@ import (
 	"github.com/xp/xp/stages/stagetest"
 )
 
-func run[In any](t stagetest.T, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In) *stages.Images {
+func run[In any](
+	t stagetest.T, stage func(context.Context, *stages.Work, In) (imagesOut, error), in In,
+) *stages.Images {
 	t.Helper()
 	return stagetest.Run(t, stage, in).Images
 }
@@ -22,7 +24,12 @@ func run[In any](t stagetest.T, stage func(context.Context, *stages.Work, In) (i
 // anyImages draws bytes, floats or a view, of any levels, with or without labels, and sometimes none at all.
 func anyImages(t *rapid.T) *stages.Images {
 	draw := func(name string, low, high int) int { return rapid.IntRange(low, high).Draw(t, name) }
-	shape := stages.Shape{Count: draw("count", 0, 70), Height: draw("height", 1, 9), Width: draw("width", 1, 9), Levels: draw("levels", 2, 256)}
+	shape := stages.Shape{
+		Count:  draw("count", 0, 70),
+		Height: draw("height", 1, 9),
+		Width:  draw("width", 1, 9),
+		Levels: draw("levels", 2, 256),
+	}
 	generator := rand.New(rand.NewPCG(uint64(draw("seed", 0, 999)), 0))
 	bytes, floats := make([]uint8, shape.Count*shape.Size()), make([]float64, shape.Count*shape.Size())
 	for i := range bytes {
@@ -42,7 +49,16 @@ func anyImages(t *rapid.T) *stages.Images {
 	if draw("view", 0, 1) == 0 {
 		return images
 	}
-	return run(t, ngrams, ngramsIn{Images: images, Height: draw("rows", 1, shape.Height), Width: draw("columns", 1, shape.Width), Stride: draw("stride", 1, 3)})
+	return run(
+		t,
+		ngrams,
+		ngramsIn{
+			Images: images,
+			Height: draw("rows", 1, shape.Height),
+			Width:  draw("columns", 1, shape.Width),
+			Stride: draw("stride", 1, 3),
+		},
+	)
 }
 
 // expect holds images to a shape, and each pixel to a formula.

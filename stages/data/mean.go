@@ -29,7 +29,8 @@ func mean(ctx context.Context, w *stages.Work, in meanIn) (imagesOut, error) {
 	var labels stages.Labels
 	groupOf, counts := make([]int32, base.Count), []int{base.Count}
 	if in.ByLabel {
-		if labels = base.Labels(); !labels.Given() {
+		labels = base.Labels()
+		if !labels.Given() {
 			return imagesOut{}, stages.BadSetting("by_label", "by_label needs labels, and these images have none")
 		}
 		labels.Codes, counts = group(groupOf, labels.Codes)
@@ -60,7 +61,8 @@ func mean(ctx context.Context, w *stages.Work, in meanIn) (imagesOut, error) {
 	return imagesOut{means.WithMask(in.Images.Mask()).WithSigned(in.Images.IsSigned())}, nil
 }
 
-// group returns the distinct codes in order and how often each occurs, and sets groupOf to each code's place among them.
+// group returns the distinct codes in order and how often each occurs, and sets groupOf to each code's place among
+// them.
 func group(groupOf, codes []int32) (distinct []int32, counts []int) {
 	distinct = slices.Clone(codes)
 	slices.Sort(distinct)
@@ -75,7 +77,9 @@ func group(groupOf, codes []int32) (distinct []int32, counts []int) {
 }
 
 // sumByGroup adds each image to its group's sum. Threads share out the pixels, so every sum runs in the images' order.
-func sumByGroup[P stages.Pixel](ctx context.Context, w *stages.Work, sums []float64, pixels []P, groupOf []int32) error {
+func sumByGroup[P stages.Pixel](
+	ctx context.Context, w *stages.Work, sums []float64, pixels []P, groupOf []int32,
+) error {
 	const pixelsEach = 400
 	size := len(pixels) / len(groupOf)
 	return w.Each(ctx, size, pixelsEach, func(_, from, to int) error {
@@ -100,7 +104,8 @@ func sumWindows(images []float64, view stages.Windows, shape stages.Shape) []flo
 				floats.Add(band, image[(row+down*view.Stride)*len(band):][:len(band)])
 			}
 			for across := range view.Across {
-				floats.Add(sums[(i*shape.Height+row)*shape.Width:][:shape.Width], band[across*view.Stride:][:shape.Width])
+				floats.Add(sums[(i*shape.Height+row)*shape.Width:][:shape.Width],
+					band[across*view.Stride:][:shape.Width])
 			}
 		}
 	}

@@ -32,13 +32,15 @@ func ngrams(ctx context.Context, w *stages.Work, in ngramsIn) (imagesOut, error)
 		down--
 		across--
 		if down == 0 || across == 0 {
-			return imagesOut{}, stages.BadSetting("skip_last", "skip_last leaves no window of %d×%d in images of %d×%d; remove it, or use a smaller window or stride",
+			return imagesOut{}, stages.BadSetting("skip_last",
+				"skip_last leaves no window of %d×%d in images of %d×%d; remove it, or use a smaller window or stride",
 				in.Height, in.Width, base.Height, base.Width)
 		}
 	}
 	if base.Windows() != nil { // a view cannot be the base of another
 		var err error
-		if base, err = copyRectangle(ctx, w, base, rectangle{0, 0, base.Height, base.Width}, nil); err != nil {
+		base, err = copyRectangle(ctx, w, base, rectangle{0, 0, base.Height, base.Width}, nil)
+		if err != nil {
 			return imagesOut{}, err
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // Normalize is the stage `normalize`.
-var Normalize = stages.Define("normalize", "Takes each image's own mean from it, and perhaps evens out its contrast.", normalize)
+var Normalize = stages.Define("normalize", "Takes each image's own mean from it, and perhaps evens out its contrast.",
+	normalize)
 
 type normalizeIn struct {
 	Images   *stages.Images `xp:"images" doc:"what to normalise"`

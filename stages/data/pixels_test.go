@@ -17,7 +17,12 @@ func TestBucketOfBytes(t *testing.T) {
 	}
 	images := stages.NewImages(stages.Shape{Count: 256, Height: 1, Width: 1, Levels: 256}, ramp)
 	for levels := 2; levels <= 256; levels++ {
-		shape, once := stages.Shape{Count: 256, Height: 1, Width: 1, Levels: levels}, run(t, bucket, bucketIn{Images: images, Levels: &levels})
+		shape, once := stages.Shape{
+			Count:  256,
+			Height: 1,
+			Width:  1,
+			Levels: levels,
+		}, run(t, bucket, bucketIn{Images: images, Levels: &levels})
 		for _, got := range []*stages.Images{once, run(t, bucket, bucketIn{Images: once, Levels: &levels})} {
 			expect(t, got, shape, func(v, _, _ int) float64 { return float64(v * levels / 256) })
 		}
@@ -28,7 +33,8 @@ func TestInvertAndThreshold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
 		inverted, binary := run(t, invert, invertIn{images}), run(t, bucket, bucketIn{Images: images, Above: new(1.0)})
-		expect(t, inverted, images.Shape, func(i, y, x int) float64 { return float64(images.Levels-1) - images.At(i, y, x) })
+		expect(t, inverted, images.Shape,
+			func(i, y, x int) float64 { return float64(images.Levels-1) - images.At(i, y, x) })
 		shape := images.Shape
 		shape.Levels = 2
 		expect(t, binary, shape, func(i, y, x int) float64 { return min(1, max(0, math.Ceil(images.At(i, y, x)-1))) })
@@ -65,7 +71,13 @@ func TestMean(t *testing.T) {
 
 func TestResize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, height, width := anyImages(t), rapid.IntRange(1, 14).Draw(t, "to height"), rapid.IntRange(1, 14).Draw(t, "to width")
+		images, height, width := anyImages(t), rapid.IntRange(
+			1,
+			14,
+		).Draw(t, "to height"), rapid.IntRange(
+			1,
+			14,
+		).Draw(t, "to width")
 		weight := func(p, to, k, from int) float64 {
 			scale := float64(from) / float64(to)
 			triangle := func(k int) float64 {
@@ -81,7 +93,12 @@ func TestResize(t *testing.T) {
 		expect(t, got, shapeOf(images, images.Count, height, width), func(i, y, x int) (sum float64) {
 			for k := range images.Size() {
 				row, column := k/images.Width, k%images.Width
-				sum += weight(y, height, row, images.Height) * weight(x, width, column, images.Width) * images.At(i, row, column)
+				sum += weight(y, height, row, images.Height) * weight(
+					x,
+					width,
+					column,
+					images.Width,
+				) * images.At(i, row, column)
 			}
 			return sum
 		})
@@ -90,7 +107,8 @@ func TestResize(t *testing.T) {
 }
 
 func TestResizeKeepingProportions(t *testing.T) {
-	images := stages.NewImages(stages.Shape{Count: 1, Height: 2, Width: 4, Levels: 256}, []uint8{1, 2, 3, 4, 5, 6, 7, 8})
+	images := stages.NewImages(stages.Shape{Count: 1, Height: 2, Width: 4, Levels: 256},
+		[]uint8{1, 2, 3, 4, 5, 6, 7, 8})
 	for _, test := range []struct {
 		side int
 		fit  string
@@ -100,7 +118,9 @@ func TestResizeKeepingProportions(t *testing.T) {
 		{2, "pad", []float64{26.0 / 7, 37.0 / 7, 0, 0}},
 		{2, "crop", []float64{2, 3, 6, 7}},
 	} {
-		if got := run(t, resize, resizeIn{images, test.side, test.side, test.fit}).ReadFloats(nil, 0, 1); !slices.Equal(got, test.want) {
+		if got := run(t, resize, resizeIn{images, test.side, test.side, test.fit}).ReadFloats(nil, 0, 1); !slices.Equal(
+			got, test.want,
+		) {
 			t.Errorf("%s to %d gives %v, want %v", test.fit, test.side, got, test.want)
 		}
 	}
@@ -108,10 +128,15 @@ func TestResizeKeepingProportions(t *testing.T) {
 
 func TestBlurAndEdges(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, sigma := run(t, selectImages, selectIn{Images: anyImages(t), Every: 1, Take: new(3)}), rapid.Float64Range(0.01, 4).Draw(t, "sigma")
+		images, sigma := run(t, selectImages,
+			selectIn{Images: anyImages(t), Every: 1, Take: new(3)}), rapid.Float64Range(
+			0.01,
+			4,
+		).Draw(t, "sigma")
 		reflected := func(i, length int) int {
 			for i < 0 || i >= length {
-				if i = -1 - i; i < 0 {
+				i = -1 - i
+				if i < 0 {
 					i += 2 * length
 				}
 			}
@@ -123,7 +148,8 @@ func TestBlurAndEdges(t *testing.T) {
 			for dy := -reach; dy <= reach; dy++ {
 				for dx := -reach; dx <= reach; dx++ {
 					weight := math.Exp(-float64(dy*dy+dx*dx) / (2 * sigma * sigma))
-					sum, total = sum+weight*images.At(i, reflected(y+dy, images.Height), reflected(x+dx, images.Width)), total+weight
+					sum, total = sum+weight*images.At(i, reflected(y+dy, images.Height),
+						reflected(x+dx, images.Width)), total+weight
 				}
 			}
 			return sum / total

@@ -26,7 +26,9 @@ func invert(ctx context.Context, w *stages.Work, in invertIn) (imagesOut, error)
 }
 
 // mapPixels applies f to every pixel, which then has that many levels. A view stays a view.
-func mapPixels[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, levels int, f func(float64) P) (*stages.Images, error) {
+func mapPixels[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, levels int, f func(float64) P,
+) (*stages.Images, error) {
 	return throughView(images, func(images *stages.Images) (*stages.Images, error) {
 		shape := images.Shape
 		shape.Levels = levels

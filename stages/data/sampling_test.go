@@ -13,20 +13,36 @@ import (
 )
 
 func windowIn(t *rapid.T, images *stages.Images) (height, width int) {
-	return rapid.IntRange(1, images.Height).Draw(t, "window's height"), rapid.IntRange(1, images.Width).Draw(t, "window's width")
+	return rapid.IntRange(
+			1,
+			images.Height,
+		).Draw(t, "window's height"), rapid.IntRange(
+			1,
+			images.Width,
+		).Draw(t, "window's width")
 }
 
 func TestRegions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, seed, each := anyImages(t), rapid.IntRange(0, 1e18).Draw(t, "seed"), rapid.IntRange(1, 40).Draw(t, "per_image")
+		images, seed, each := anyImages(t), rapid.IntRange(
+			0,
+			1e18,
+		).Draw(t, "seed"), rapid.IntRange(
+			1,
+			40,
+		).Draw(t, "per_image")
 		height, width := windowIn(t, images)
 		rows, columns := random.NewCombined(seed), random.NewCombined(seed+1234567)
 		var tops, lefts []int
 		for range images.Count * each {
-			tops, lefts = append(tops, rows.Next()%(images.Height-height+1)), append(lefts, columns.Next()%(images.Width-width+1))
+			tops, lefts = append(tops, rows.Next()%(images.Height-height+1)), append(
+				lefts,
+				columns.Next()%(images.Width-width+1),
+			)
 		}
 		got := run(t, regions, regionsIn{images, height, width, seed, each, nil})
-		expect(t, got, shapeOf(images, len(tops), height, width), func(i, y, x int) float64 { return images.At(i/each, tops[i]+y, lefts[i]+x) })
+		expect(t, got, shapeOf(images, len(tops), height, width),
+			func(i, y, x int) float64 { return images.At(i/each, tops[i]+y, lefts[i]+x) })
 		expectLabels(t, got, images, func(i int) int { return i / each })
 	})
 }
@@ -48,7 +64,8 @@ func TestNgrams(t *testing.T) {
 			}
 		}
 		got := run(t, ngrams, ngramsIn{images, height, width, stride, margin > 0, nil})
-		expect(t, got, shapeOf(images, len(places), height, width), func(i, y, x int) float64 { return images.At(places[i][0], places[i][1]+y, places[i][2]+x) })
+		expect(t, got, shapeOf(images, len(places), height, width),
+			func(i, y, x int) float64 { return images.At(places[i][0], places[i][1]+y, places[i][2]+x) })
 		expectLabels(t, got, images, func(i int) int { return places[i][0] })
 	})
 }
@@ -57,9 +74,16 @@ func TestCrop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
 		height, width := windowIn(t, images)
-		top, left := rapid.IntRange(0, images.Height-height).Draw(t, "top"), rapid.IntRange(0, images.Width-width).Draw(t, "left")
+		top, left := rapid.IntRange(0, images.Height-height).Draw(
+			t,
+			"top",
+		), rapid.IntRange(0, images.Width-width).Draw(
+			t,
+			"left",
+		)
 		got := run(t, crop, cropIn{images, top + 1, left + 1, &height, &width, nil})
-		expect(t, got, shapeOf(images, images.Count, height, width), func(i, y, x int) float64 { return images.At(i, top+y, left+x) })
+		expect(t, got, shapeOf(images, images.Count, height, width),
+			func(i, y, x int) float64 { return images.At(i, top+y, left+x) })
 		expectLabels(t, got, images, same)
 	})
 }
@@ -79,7 +103,8 @@ func TestShuffle(t *testing.T) {
 			orders[k] = order
 		}
 		got := stagetest.Run(t, shuffle, shuffleIn{Images: images, Seed: seed}).Images
-		expect(t, got, images.Shape, func(i, y, x int) float64 { return images.At(orders[1+y*images.Width+x][i], y, x) })
+		expect(t, got, images.Shape,
+			func(i, y, x int) float64 { return images.At(orders[1+y*images.Width+x][i], y, x) })
 		expectLabels(t, got, images, func(i int) int { return orders[0][i] })
 	})
 }
@@ -93,7 +118,8 @@ func sortKeys(keys ...func(stages.ImageRow) any) (exprs []stages.Expr[stages.Ima
 
 func TestSortingBySeveralKeys(t *testing.T) {
 	images := stages.NewImages(stages.Shape{Count: 5, Height: 1, Width: 1, Levels: 5}, []uint8{0, 1, 2, 3, 4})
-	keys := sortKeys(func(image stages.ImageRow) any { return image.Index % 2 }, func(image stages.ImageRow) any { return -image.Index })
+	keys := sortKeys(func(image stages.ImageRow) any { return image.Index % 2 },
+		func(image stages.ImageRow) any { return -image.Index })
 	got := run(t, selectImages, selectIn{Images: images, Every: 1, SortBy: keys}).ReadBytes(nil, 0, 5)
 	if want := []uint8{4, 2, 0, 3, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -103,7 +129,11 @@ func TestSortingBySeveralKeys(t *testing.T) {
 func TestSelect(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
-		in := selectIn{Images: images, Skip: rapid.IntRange(0, 5).Draw(t, "skip"), Every: rapid.IntRange(1, 4).Draw(t, "every")}
+		in := selectIn{
+			Images: images,
+			Skip:   rapid.IntRange(0, 5).Draw(t, "skip"),
+			Every:  rapid.IntRange(1, 4).Draw(t, "every"),
+		}
 		kept := slice.UpTo(images.Count)
 		if rapid.Bool().Draw(t, "where") {
 			in.Where = stages.Func(func(image stages.ImageRow) bool { return image.Index%3 != 1 && image.Label != 3 })
@@ -111,7 +141,8 @@ func TestSelect(t *testing.T) {
 		}
 		if rapid.Bool().Draw(t, "sort_by") {
 			in.SortBy = sortKeys(func(image stages.ImageRow) any { corner, _ := image.Pixel(1, 1); return corner })
-			slices.SortStableFunc(kept, func(a, b int) int { return stages.CompareCells(images.At(a, 0, 0), images.At(b, 0, 0)) })
+			slices.SortStableFunc(kept,
+				func(a, b int) int { return stages.CompareCells(images.At(a, 0, 0), images.At(b, 0, 0)) })
 		}
 		in.Take = rapid.Ptr(rapid.IntRange(0, 50), true).Draw(t, "take")
 		var want []int
@@ -120,7 +151,8 @@ func TestSelect(t *testing.T) {
 		}
 		for _, in := range []selectIn{in, {Images: images, Indices: append([]int{}, want...)}} {
 			got := run(t, selectImages, in)
-			expect(t, got, shapeOf(images, len(want), images.Height, images.Width), func(i, y, x int) float64 { return images.At(want[i], y, x) })
+			expect(t, got, shapeOf(images, len(want), images.Height, images.Width),
+				func(i, y, x int) float64 { return images.At(want[i], y, x) })
 			expectLabels(t, got, images, func(i int) int { return want[i] })
 		}
 	})
@@ -134,7 +166,11 @@ func TestRandomSelectionsAreEvenOrderedAndNested(t *testing.T) {
 	}
 	images := stages.NewImages(stages.Shape{Count: count, Height: 1, Width: 1, Levels: 256}, pixels)
 	choose := func(take, seed int) []uint8 {
-		return run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, Seed: &seed}).ReadBytes(nil, 0, take)
+		return run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, Seed: &seed}).ReadBytes(
+			nil,
+			0,
+			take,
+		)
 	}
 	var chosen [count]int
 	for seed := range seeds {
@@ -156,12 +192,25 @@ func TestSortingManyImages(t *testing.T) {
 	for i := range labels.Codes {
 		labels.Codes[i] = int32(i)
 	}
-	images := stages.NewImages(stages.Shape{Count: count, Height: 1, Width: 1, Levels: 2}, make([]uint8, count)).WithLabels(labels, nil)
+	images := stages.NewImages(stages.Shape{Count: count, Height: 1, Width: 1, Levels: 2},
+		make([]uint8, count)).WithLabels(
+		labels,
+		nil,
+	)
 	key := func(i int) any { return []any{i * 7919 % 1000, float64(i%77) / 3, "text", nil}[i%4] }
 	want := slice.UpTo(count)
 	slices.SortStableFunc(want, func(a, b int) int { return stages.CompareCells(key(a), key(b)) })
 	for _, take := range []int{0, 1, 300, 10000, count} {
-		got := run(t, selectImages, selectIn{Images: images, Every: 1, Take: &take, SortBy: sortKeys(func(image stages.ImageRow) any { return key(image.Index) })})
+		got := run(
+			t,
+			selectImages,
+			selectIn{
+				Images: images,
+				Every:  1,
+				Take:   &take,
+				SortBy: sortKeys(func(image stages.ImageRow) any { return key(image.Index) }),
+			},
+		)
 		if got.Count != take {
 			t.Fatalf("took %d of %d", got.Count, take)
 		}

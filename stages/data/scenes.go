@@ -8,7 +8,8 @@ import (
 )
 
 // Scenes is the stage `scenes`.
-var Scenes = stages.Define("scenes", "Hides each image at a random place in a larger one, among pieces of clutter, to test a detector.", scenes)
+var Scenes = stages.Define("scenes",
+	"Hides each image at a random place in a larger one, among pieces of clutter, to test a detector.", scenes)
 
 type scenesIn struct {
 	Images  *stages.Images `xp:"images" doc:"the objects, light on dark; each gets a scene"`
@@ -67,9 +68,11 @@ func (in scenesIn) checkImages() error {
 	case in.Pieces > 0 && in.Clutter.Count == 0:
 		return stages.BadSetting("clutter", "clutter has no images to scatter")
 	case in.Images.IsSigned() || in.Clutter.IsSigned():
-		return stages.BadSetting("images", "a scene is black where it is empty, and normalised images have no black; normalize the scenes instead")
+		return stages.BadSetting("images",
+			"a scene is black where it is empty, and normalised images have no black; normalize the scenes instead")
 	case in.Clutter.Levels != in.Images.Levels:
-		return stages.BadSetting("clutter", "clutter has %d levels, and images has %d; prepare both in the same way", in.Clutter.Levels, in.Images.Levels)
+		return stages.BadSetting("clutter", "clutter has %d levels, and images has %d; prepare both in the same way",
+			in.Clutter.Levels, in.Images.Levels)
 	}
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // Select is the stage `select`.
-var Select = stages.Define("select", "Keeps some of the images: it applies where, sort_by, skip, every and take in this order, or else indices.", selectImages)
+var Select = stages.Define("select",
+	"Keeps some of the images: it applies where, sort_by, skip, every and take in this order, or else indices.",
+	selectImages)
 
 type selectIn struct {
 	Images  *stages.Images                      `xp:"images,mixed" doc:"what to choose from"`
@@ -24,9 +26,11 @@ type selectIn struct {
 }
 
 func (in selectIn) Check() error {
+	chooses := in.Where.Given() || len(in.SortBy) > 0 || in.Skip > 0 || in.Every > 1 || in.Take != nil || in.Seed != nil
 	switch {
-	case in.Indices != nil && (in.Where.Given() || len(in.SortBy) > 0 || in.Skip > 0 || in.Every > 1 || in.Take != nil || in.Seed != nil):
-		return stages.BadSetting("indices", "indices cannot be combined with where, sort_by, skip, every, take or seed; use a second select")
+	case in.Indices != nil && chooses:
+		return stages.BadSetting("indices",
+			"indices cannot be combined with where, sort_by, skip, every, take or seed; use a second select")
 	case in.Seed != nil && in.Take == nil:
 		return stages.BadSetting("seed", "seed needs `take`, the number of images to choose at random")
 	}
@@ -36,7 +40,8 @@ func (in selectIn) Check() error {
 func selectImages(ctx context.Context, w *stages.Work, in selectIn) (imagesOut, error) {
 	positions := in.Indices
 	if i := slices.IndexFunc(positions, func(p int) bool { return p >= in.Images.Count }); i >= 0 {
-		return imagesOut{}, stages.BadSetting("indices", "there is no image %d among %d, which count from 0", positions[i], in.Images.Count)
+		return imagesOut{}, stages.BadSetting("indices", "there is no image %d among %d, which count from 0",
+			positions[i], in.Images.Count)
 	}
 	if positions == nil {
 		kept, err := in.choose(ctx, w)
@@ -46,7 +51,8 @@ func selectImages(ctx context.Context, w *stages.Work, in selectIn) (imagesOut, 
 		if kept.list == nil && kept.count == in.Images.Count {
 			return imagesOut{in.Images}, nil
 		}
-		if positions, err = kept.positions(ctx, w); err != nil {
+		positions, err = kept.positions(ctx, w)
+		if err != nil {
 			return imagesOut{}, err
 		}
 	}
@@ -66,7 +72,8 @@ type selection struct {
 func selectionOf(list []int) selection { return selection{list, 0, 1, len(list)} }
 
 func (s selection) at(i int) int {
-	if i = s.first + i*s.step; s.list != nil {
+	i = s.first + i*s.step
+	if s.list != nil {
 		return s.list[i]
 	}
 	return i
@@ -91,12 +98,14 @@ func (in selectIn) choose(ctx context.Context, w *stages.Work) (kept selection, 
 		if len(in.SortBy) > 0 {
 			enoughMatches = math.Inf(1)
 		}
-		if kept, err = filter(ctx, w, in.Images, in.Where, enoughMatches); err != nil {
+		kept, err = filter(ctx, w, in.Images, in.Where, enoughMatches)
+		if err != nil {
 			return kept, err
 		}
 	}
 	if len(in.SortBy) > 0 {
-		if kept, err = sortBy(ctx, w, in.Images, kept, in.SortBy, enough); err != nil {
+		kept, err = sortBy(ctx, w, in.Images, kept, in.SortBy, enough)
+		if err != nil {
 			return kept, err
 		}
 	}
@@ -139,7 +148,9 @@ func sample(ctx context.Context, w *stages.Work, from selection, take, seed int)
 	return selectionOf(list), nil
 }
 
-func pickImages[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (*stages.Images, error) {
+func pickImages[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, positions []int,
+) (*stages.Images, error) {
 	if images.Mixed() && len(positions) > 0 {
 		return pickMixed[P](ctx, w, images, positions)
 	}
@@ -169,7 +180,9 @@ func pickImages[P stages.Pixel](ctx context.Context, w *stages.Work, images *sta
 }
 
 // pickMixed is pickImages for images that each have their own size.
-func pickMixed[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, positions []int) (*stages.Images, error) {
+func pickMixed[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, positions []int,
+) (*stages.Images, error) {
 	sizes := make([]stages.Extent, len(positions))
 	total := 0
 	for i, position := range positions {
@@ -186,8 +199,11 @@ func pickMixed[P stages.Pixel](ctx context.Context, w *stages.Work, images *stag
 	}
 	first := sizes[0]
 	picked := stages.NewMixedImages(images.Levels, sizes, pixels)
-	if !slices.ContainsFunc(sizes, func(e stages.Extent) bool { return e.Height != first.Height || e.Width != first.Width }) {
-		picked = stages.NewImages(stages.Shape{Count: len(sizes), Height: first.Height, Width: first.Width, Levels: images.Levels}, pixels)
+	if !slices.ContainsFunc(
+		sizes, func(e stages.Extent) bool { return e.Height != first.Height || e.Width != first.Width },
+	) {
+		picked = stages.NewImages(
+			stages.Shape{Count: len(sizes), Height: first.Height, Width: first.Width, Levels: images.Levels}, pixels)
 	}
 	return picked.WithLabels(images.PickLabels(positions)).WithSigned(images.IsSigned()), nil
 }

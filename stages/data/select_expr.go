@@ -9,8 +9,12 @@ import (
 
 const evaluationsPerBlock = 1024
 
-// filter returns the images for which where is true. It goes in growing waves, and stops after the one that brings enough.
-func filter(ctx context.Context, w *stages.Work, images *stages.Images, where stages.Expr[stages.ImageRow, bool], enough float64) (selection, error) {
+// filter returns the images for which where is true. It goes in growing waves, and stops after the one that brings
+// enough.
+func filter(
+	ctx context.Context, w *stages.Work, images *stages.Images, where stages.Expr[stages.ImageRow, bool],
+	enough float64,
+) (selection, error) {
 	const longestWave = 1 << 20
 	w.Expect(images.Count)
 	matches := []int{}
@@ -43,8 +47,11 @@ func filter(ctx context.Context, w *stages.Work, images *stages.Images, where st
 	return selectionOf(matches), nil
 }
 
-// perImage returns a function that evaluates a setting's expression for the image at a position, for use by one goroutine.
-func perImage[Result any](images *stages.Images, setting string, expression stages.Expr[stages.ImageRow, Result]) func(position int) (Result, error) {
+// perImage returns a function that evaluates a setting's expression for the image at a position, for use by one
+// goroutine.
+func perImage[Result any](
+	images *stages.Images, setting string, expression stages.Expr[stages.ImageRow, Result],
+) func(position int) (Result, error) {
 	evaluate := expression.Evaluator()
 	var image stages.ImageRow
 	image.Pixel = func(row, column int) (any, error) { return images.Pixel(image.Index, row, column) }

@@ -31,12 +31,17 @@ func compareKeyed(a, b keyed) int {
 }
 
 // sortBy orders a selection by the values of keys, and then by position, and returns no more of it than is enough.
-// It merges sorted runs, so it uses every thread and can be interrupted, and the best few of millions take little memory.
-func sortBy(ctx context.Context, w *stages.Work, images *stages.Images, kept selection, keys []stages.Expr[stages.ImageRow, any], enough float64) (selection, error) {
+// It merges sorted runs, so it uses every thread and can be interrupted, and the best few of millions take little
+// memory.
+func sortBy(
+	ctx context.Context, w *stages.Work, images *stages.Images, kept selection,
+	keys []stages.Expr[stages.ImageRow, any], enough float64,
+) (selection, error) {
 	const runLength, boxedKey = 1 << 13, 16
 	most := int(min(enough, float64(kept.count)))
 	runs := make([][]keyed, (kept.count+runLength-1)/runLength)
-	if err := w.Reserve(ctx, "sorting", float64(len(runs)*min(most, runLength))*float64(2*unsafe.Sizeof(keyed{})+boxedKey*uintptr(2*len(keys)-1))); err != nil {
+	bytes := float64(len(runs)*min(most, runLength)) * float64(2*unsafe.Sizeof(keyed{})+boxedKey*uintptr(2*len(keys)-1))
+	if err := w.Reserve(ctx, "sorting", bytes); err != nil {
 		return kept, err
 	}
 	w.Expect(kept.count)

@@ -65,7 +65,8 @@ func TestRegionsKnowTheirShapeAndPlace(t *testing.T) {
 			run(t, crop, corner),
 		} {
 			inverted := run(t, invert, invertIn{cut})
-			some := throughTheCache(t, run(t, selectImages, selectIn{Images: inverted, Every: rapid.IntRange(1, 2).Draw(t, "every")}))
+			some := throughTheCache(t,
+				run(t, selectImages, selectIn{Images: inverted, Every: rapid.IntRange(1, 2).Draw(t, "every")}))
 			expect(t, some, shapeOf(images, some.Count, height, width), func(i, y, x int) float64 {
 				if shape[y][x] == '.' {
 					return 0
@@ -83,7 +84,10 @@ func TestRegionsKnowTheirShapeAndPlace(t *testing.T) {
 func TestRegionsOfPicturesOfMixedSizes(t *testing.T) {
 	sizes := []stages.Extent{{Height: 2, Width: 2}, {Height: 3, Width: 4, Offset: 4}}
 	pixels := []uint8{1, 2, 3, 4, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21}
-	pictures := stages.NewMixedImages(256, sizes, pixels).WithLabels(stages.Labels{}, []string{"small.png", "large.png"})
+	pictures := stages.NewMixedImages(256, sizes, pixels).WithLabels(
+		stages.Labels{},
+		[]string{"small.png", "large.png"},
+	)
 	cut := run(t, regions, regionsIn{Images: pictures, Height: 2, Width: 2, Seed: 1, PerImage: 100})
 	places := map[stages.Place]bool{}
 	expect(t, cut, shapeOf(pictures, 200, 2, 2), func(i, y, x int) float64 {

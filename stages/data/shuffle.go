@@ -12,8 +12,8 @@ import (
 )
 
 // Shuffle is the stage `shuffle`.
-var Shuffle = stages.Define("shuffle",
-	"Shuffles each pixel across the images, or each column of a table, on its own, which keeps its histogram and removes all dependence.", shuffle)
+var Shuffle = stages.Define("shuffle", "Shuffles each pixel across the images, or each column of a table, on its own, "+
+	"which keeps its histogram and removes all dependence.", shuffle)
 
 type shuffleIn struct {
 	Images *stages.Images `xp:"images,optional" doc:"what to shuffle; the labels are shuffled too"`
@@ -60,7 +60,9 @@ func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, e
 }
 
 // shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
-func shufflePixels[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, seed int) (*stages.Images, error) {
+func shufflePixels[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, seed int,
+) (*stages.Images, error) {
 	count, size := images.Count, images.Size()
 	pixels, err := newPixels[P](ctx, w, images.Shape)
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 // shuffleTable gives column c the order that pixel c of as many images would get.
 func shuffleTable(ctx context.Context, w *stages.Work, table *stages.Table, seed int) (*stages.Table, error) {
 	count := table.Len()
-	if err := w.Reserve(ctx, "shuffling", float64(table.MemorySize())+8*float64(count)*float64(w.Threads())); err != nil {
+	bytes := float64(table.MemorySize()) + 8*float64(count)*float64(w.Threads())
+	if err := w.Reserve(ctx, "shuffling", bytes); err != nil {
 		return nil, err
 	}
 	reciprocals, err := newReciprocals(ctx, w, count)

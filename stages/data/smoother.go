@@ -6,8 +6,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// gaussian returns the weights of the offsets −r…r, out to four standard deviations. A mirrored axis repeats after twice
-// its length, so weights beyond that length are folded back, and a huge sigma costs no more than the image's size.
+// gaussian returns the weights of the offsets −r…r, out to four standard deviations. A mirrored axis repeats after
+// twice its length, so weights beyond that length are folded back, and a huge sigma costs no more than the image's
+// size.
 func gaussian(sigma float64, length int) []float64 {
 	reach := int(4*sigma + 0.5)
 	if reach == 0 {
@@ -32,7 +33,8 @@ func mirror(i, length int) int {
 	return min(i, 2*length-1-i)
 }
 
-// smoother convolves images of one size, on one thread. With mirrored margins, each pass runs over the whole image as one line.
+// smoother convolves images of one size, on one thread. With mirrored margins, each pass runs over the whole image as
+// one line.
 type smoother struct {
 	height, width     int
 	down, across      []float64
@@ -48,7 +50,14 @@ func newSmoother(height, width int, down, across []float64) *smoother {
 		}
 		return at
 	}
-	s := &smoother{height: height, width: width, down: down, across: across, rowAt: positions(height, down), columnAt: positions(width, across)}
+	s := &smoother{
+		height:   height,
+		width:    width,
+		down:     down,
+		across:   across,
+		rowAt:    positions(height, down),
+		columnAt: positions(width, across),
+	}
 	s.padded = make([]float64, max(height*len(s.columnAt), len(s.rowAt)*width))
 	s.convolved = make([]float64, height*len(s.columnAt)-len(across)+1)
 	return s

@@ -16,7 +16,8 @@ func TestNormalPriorOnMNIST(t *testing.T) {
 	wantNear(t, "the weight to its left", out.Encoder.At(12, 11), -2.787812, 1e-6)
 }
 
-// The values are from NumPy: its eigenvalues for the normal prior, and SciPy's L-BFGS, with ever less smoothing, for Laplace.
+// The values are from NumPy: its eigenvalues for the normal prior, and SciPy's L-BFGS, with ever less smoothing, for
+// Laplace.
 func TestAgainstNumPy(t *testing.T) {
 	for name, c := range map[string]struct {
 		load            func(testing.TB, string) *stages.Images
@@ -30,9 +31,12 @@ func TestAgainstNumPy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			images := regions(t, c.load(t, "train"), c.height, c.width)
-			wantNear(t, "the normal prior's L", stagetest.Run(t, density, settings(images, normal)).LogLikelihood, c.normal, 1e-9)
-			if out := stagetest.Run(t, density, settings(images, laplace)); out.LogLikelihood < c.laplace-1e-4 || !out.Converged {
-				t.Errorf("Laplace reached %v (converged: %v), want at least %v", out.LogLikelihood, out.Converged, c.laplace)
+			wantNear(t, "the normal prior's L", stagetest.Run(t, density, settings(images, normal)).LogLikelihood,
+				c.normal, 1e-9)
+			if out := stagetest.Run(t, density, settings(images, laplace)); out.LogLikelihood < c.laplace-1e-4 ||
+				!out.Converged {
+				t.Errorf("Laplace reached %v (converged: %v), want at least %v", out.LogLikelihood, out.Converged,
+					c.laplace)
 			}
 		})
 	}

@@ -13,7 +13,9 @@ import (
 )
 
 // Density fits the model.
-var Density = stages.Define("density", "Fits a linear density model to patches: a square matrix that turns each into a code of independent entries.", density)
+var Density = stages.Define("density",
+	"Fits a linear density model to patches: a square matrix that turns each into a code of independent entries.",
+	density)
 
 type densityIn struct {
 	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, whose pixels are scaled to 0…1; or features, which are taken as they are"`
@@ -79,11 +81,13 @@ func (in densityIn) patches(ctx context.Context, w *stages.Work) (train patches,
 	}
 	switch {
 	case size == 0 || size > mostPixels:
-		return train, nil, stages.BadSetting("images", "a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions",
-			mostPixels, train.Height, train.Width)
+		return train, nil, stages.BadSetting("images",
+			"a patch must have from 1 to %d pixels, and these are %d×%d; take patches with regions", mostPixels,
+			train.Height, train.Width)
 	case train.Count < needed:
-		return train, nil, stages.BadSetting("images", "the likelihood of %d×%d patches has no maximum with fewer than %d, and images has %d; "+
-			"use more patches, or smaller ones", train.Height, train.Width, needed, train.Count)
+		return train, nil, stages.BadSetting("images",
+			"the likelihood of %d×%d patches has no maximum with fewer than %d, and images has %d; "+
+				"use more patches, or smaller ones", train.Height, train.Width, needed, train.Count)
 	case in.Test == nil:
 		return train, nil, nil
 	}
@@ -110,7 +114,8 @@ func density(ctx context.Context, w *stages.Work, in densityIn) (out densityOut,
 		return out, stages.BadSetting("samples", "%v", err)
 	}
 	if in.Center {
-		if train, err = train.centered(ctx, w); err != nil {
+		train, err = train.centered(ctx, w)
+		if err != nil {
 			return out, err
 		}
 	}
@@ -143,7 +148,8 @@ func (in densityIn) fit(ctx context.Context, w *stages.Work, train patches) (*tr
 		if in.Method == "fast" {
 			return fitLaplace(ctx, s, random, until)
 		}
-		if measure, err = laplaceObjective(s); err != nil {
+		measure, err = laplaceObjective(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,8 @@ func TestOutputsFollowTheirDefinitions(t *testing.T) {
 			wantNear(t, "L", out.LogLikelihood, plainLikelihood(train, p, encoder, mean), 1e-10)
 			wantNear(t, "the held-out L", *out.TestLogLikelihood, plainLikelihood(test, p, encoder, mean), 1e-10)
 			if out.Patches.Rows != train.Count || out.Codes.Rows != train.Count || out.Generated.Rows != in.Samples {
-				t.Fatalf("there are %d patches, %d codes and %d generated patches", out.Patches.Rows, out.Codes.Rows, out.Generated.Rows)
+				t.Fatalf("there are %d patches, %d codes and %d generated patches", out.Patches.Rows, out.Codes.Rows,
+					out.Generated.Rows)
 			}
 			for i, pixel := range times(squareOf(out.Codes), squareOf(out.Decoder).T()).Data {
 				wantNear(t, "a decoded pixel", pixel+mean[i%size], train.At(i/size, 0, i%size)/255, 1e-12)
@@ -78,7 +79,8 @@ func TestViewsFloatsAndLevelsAgree(t *testing.T) {
 		"four levels": stages.NewImages(fourLevels, quarters),
 	} {
 		if got := stagetest.Run(t, density, settings(images, laplace)); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s give L = %v, and a view of bytes %v, or another output differs", name, got.LogLikelihood, want.LogLikelihood)
+			t.Errorf("%s give L = %v, and a view of bytes %v, or another output differs", name, got.LogLikelihood,
+				want.LogLikelihood)
 		}
 	}
 }
@@ -135,7 +137,12 @@ func TestRefusals(t *testing.T) {
 
 func TestFitsOrRefusesAnySmallInput(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		shape := stages.Shape{Count: rapid.IntRange(0, 12).Draw(r, "count"), Height: 1, Width: rapid.IntRange(1, 4).Draw(r, "width"), Levels: 256}
+		shape := stages.Shape{
+			Count:  rapid.IntRange(0, 12).Draw(r, "count"),
+			Height: 1,
+			Width:  rapid.IntRange(1, 4).Draw(r, "width"),
+			Levels: 256,
+		}
 		pixels := rapid.SliceOfN(rapid.Uint8(), shape.Count*shape.Width, shape.Count*shape.Width).Draw(r, "pixels")
 		in := settings(stages.NewImages(shape, pixels), rapid.SampledFrom([]prior{normal, laplace}).Draw(r, "prior"))
 		in.Center, in.Steps = rapid.Bool().Draw(r, "center"), rapid.IntRange(1, 30).Draw(r, "steps")
@@ -146,8 +153,8 @@ func TestFitsOrRefusesAnySmallInput(t *testing.T) {
 		} else if err != nil {
 			r.Fatal(err)
 		}
-		numbers := slices.Concat(out.Encoder.Doubles, out.Decoder.Doubles, out.Codes.Doubles, out.Generated.Doubles, out.Snapshots.Doubles,
-			[]float64{out.LogLikelihood, out.Sparsity, out.EncoderRadius, out.DecoderRadius})
+		numbers := slices.Concat(out.Encoder.Doubles, out.Decoder.Doubles, out.Codes.Doubles, out.Generated.Doubles,
+			out.Snapshots.Doubles, []float64{out.LogLikelihood, out.Sparsity, out.EncoderRadius, out.DecoderRadius})
 		if slices.ContainsFunc(numbers, func(x float64) bool { return !stats.Finite(x) }) {
 			r.Fatalf("not all outputs are finite: %v", numbers)
 		}

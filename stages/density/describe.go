@@ -10,7 +10,9 @@ import (
 )
 
 // describe measures the fitted model, in float64 and without smoothing.
-func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches, test *stages.Images, course *trace) (out densityOut, err error) {
+func (in densityIn) describe(
+	ctx context.Context, w *stages.Work, train patches, test *stages.Images, course *trace,
+) (out densityOut, err error) {
 	p, encoder := prior(in.Prior), course.encoder()
 	decoder, err := inverse(encoder)
 	if err != nil {
@@ -24,11 +26,14 @@ func (in densityIn) describe(ctx context.Context, w *stages.Work, train patches,
 	out.History, out.Steps, out.Converged = course.history, course.steps(), course.converged
 	out.History[out.Steps].LogLikelihood = out.LogLikelihood
 	if test != nil {
-		if sizes, err = (patches{test, train.mean}).codeSizes(ctx, w, encoder); err != nil {
+		sizes, err = (patches{test, train.mean}).codeSizes(ctx, w, encoder)
+		if err != nil {
 			return out, err
 		}
-		if out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes)); !stats.Finite(*out.TestLogLikelihood) {
-			return out, stages.BadSetting("test", "some pixels are huge or not numbers; scale the images to their levels")
+		out.TestLogLikelihood = new(p.logLikelihood(encoder, sizes))
+		if !stats.Finite(*out.TestLogLikelihood) {
+			return out, stages.BadSetting("test",
+				"some pixels are huge or not numbers; scale the images to their levels")
 		}
 	}
 

@@ -86,7 +86,8 @@ func TestAnnealingRecoversFromTooHighARate(t *testing.T) {
 	stagetest.Must(t, err)
 	stagetest.Must(t, f.anneal(t.Context(), rand.New(rand.NewPCG(1, 1)), annealRounds, 100))
 	wantNear(t, "L after a round that was undone", f.history[1].LogLikelihood, f.history[0].LogLikelihood, 0)
-	wantNear(t, "L at the end", f.history[annealRounds].LogLikelihood, stagetest.Run(t, density, settings(images, laplace)).LogLikelihood, 0.01)
+	wantNear(t, "L at the end", f.history[annealRounds].LogLikelihood,
+		stagetest.Run(t, density, settings(images, laplace)).LogLikelihood, 0.01)
 }
 
 func TestGradientAscentReachesTheFastResult(t *testing.T) {
@@ -107,7 +108,8 @@ func TestGradientAscentReachesTheFastResult(t *testing.T) {
 		wantNear(t, "L at step 0", out.History[0].LogLikelihood, plainLikelihood(images, p, identity(3), nil), 1e-6)
 		kept, steps := out.Snapshots.Doubles, out.Snapshots.Labels.Codes
 		if len(steps) != 4*3 || !slices.IsSorted(steps) || steps[0] != 0 || int(steps[11]) != out.Steps || len(out.History) != out.Steps+1 ||
-			!slices.Equal(kept[:9], identity(3).Data) || !slices.Equal(kept[27:], out.Encoder.Doubles) {
+			!slices.Equal(kept[:9], identity(3).Data) ||
+			!slices.Equal(kept[27:], out.Encoder.Doubles) {
 			t.Errorf("%s: the snapshots of steps %v do not lead from I to M at step %d", p, steps, out.Steps)
 		}
 	}
@@ -123,7 +125,8 @@ func TestSaysWhenItHasNotConverged(t *testing.T) {
 			stagetest.Must(t, err)
 			noted := strings.Contains(strings.Join(w.Notes(), ""), "not converged")
 			if out.Converged != converges || noted == converges || out.Steps > steps {
-				t.Errorf("%s, at most %d steps: converged is %v after %d, with the notes %q", method, steps, out.Converged, out.Steps, w.Notes())
+				t.Errorf("%s, at most %d steps: converged is %v after %d, with the notes %q", method, steps,
+					out.Converged, out.Steps, w.Notes())
 			}
 		}
 	}
@@ -153,7 +156,8 @@ func TestSameBitsOnAnyPathAndThreads(t *testing.T) {
 	kernel.OnEachPath(func(path kernel.Path) {
 		got, err := density(t.Context(), stages.NewWork(1+2*int(path)), in)
 		if stagetest.Must(t, err); !reflect.DeepEqual(got, want) {
-			t.Errorf("on the %v path L is %v, not %v, or another output differs", path, got.LogLikelihood, want.LogLikelihood)
+			t.Errorf("on the %v path L is %v, not %v, or another output differs", path, got.LogLikelihood,
+				want.LogLikelihood)
 		}
 	})
 

@@ -34,7 +34,8 @@ func laplaceObjective(s *sample) (objective, error) {
 	}, err
 }
 
-// safeRate returns a rate at which the normal prior's ascent from I is stable: no curvature on the way reaches twice 1 + trace C.
+// safeRate returns a rate at which the normal prior's ascent from I is stable: no curvature on the way reaches twice 1
+// + trace C.
 // The sign of z does not fade as z nears 0, so Laplace overshoots more easily, and gets half.
 func safeRate(p prior, c square) float64 {
 	sum := 1.0
@@ -54,7 +55,9 @@ type limits struct {
 }
 
 // ascend is plain gradient ascent from the identity.
-func ascend(ctx context.Context, w *stages.Work, measure objective, size int, rate float64, until limits) (*trace, error) {
+func ascend(
+	ctx context.Context, w *stages.Work, measure objective, size int, rate float64, until limits,
+) (*trace, error) {
 	w.Expect(until.steps)
 	t, encoder := new(trace), identity(size)
 	for {
@@ -68,7 +71,8 @@ func ascend(ctx context.Context, w *stages.Work, measure objective, size int, ra
 		last := t.converged || t.steps() == until.steps
 		decoder, err := inverse(encoder)
 		if err != nil || !stats.Finite(logLikelihood) || last && logLikelihood < t.history[0].LogLikelihood {
-			return nil, stages.BadSetting("rate", "gradient ascent had diverged by step %d; use a rate below %.3g", t.steps(), rate)
+			return nil, stages.BadSetting("rate", "gradient ascent had diverged by step %d; use a rate below %.3g",
+				t.steps(), rate)
 		}
 		if last {
 			return t, nil

@@ -12,12 +12,22 @@ import (
 )
 
 func settings(images *stages.Images, p prior) densityIn {
-	return densityIn{Images: images, Prior: string(p), Method: "fast", Steps: 5000, Tolerance: 2e-5, Snapshots: 6, Samples: 25, Seed: 1}
+	return densityIn{
+		Images:    images,
+		Prior:     string(p),
+		Method:    "fast",
+		Steps:     5000,
+		Tolerance: 2e-5,
+		Snapshots: 6,
+		Samples:   25,
+		Seed:      1,
+	}
 }
 
 func regions(t testing.TB, images *stages.Images, height, width int) *stages.Images {
 	t.Helper()
-	return stagetest.Prepare(t, data.Regions, images, map[string]any{"height": height, "width": width, "seed": 17, "per_image": 1})
+	return stagetest.Prepare(t, data.Regions, images,
+		map[string]any{"height": height, "width": width, "seed": 17, "per_image": 1})
 }
 
 // painted returns images of one row, whose pixels paint fills in.

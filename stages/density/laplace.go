@@ -8,8 +8,8 @@ import (
 	"github.com/xp/xp/stages/internal/matrix"
 )
 
-// laplaceFit is the fast method for the Laplace prior, whose likelihood has many local maxima. Noisy steps on a few patches
-// at a time find a good one cheaply (anneal), and quasi-Newton steps on all of them climb to its top (polish).
+// laplaceFit is the fast method for the Laplace prior, whose likelihood has many local maxima. Noisy steps on a few
+// patches at a time find a good one cheaply (anneal), and quasi-Newton steps on all of them climb to its top (polish).
 type laplaceFit struct {
 	*sample
 	trace
@@ -48,7 +48,8 @@ func fitLaplace(ctx context.Context, s *sample, random *rand.Rand, until limits)
 	return &f.trace, nil
 }
 
-// rescale gives each entry of the code a mean magnitude of 1, which is the best scale for its filter, and records the step.
+// rescale gives each entry of the code a mean magnitude of 1, which is the best scale for its filter, and records the
+// step.
 func (f *laplaceFit) rescale(ctx context.Context) error {
 	m, err := f.all(ctx, f.w, barelySmoothed, slopes)
 	if err != nil {

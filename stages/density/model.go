@@ -90,7 +90,13 @@ func (m *Model) Apply(ctx context.Context, w *stages.Work, images *stages.Images
 		}
 		return nil
 	})
-	features := &stages.Array{Rows: images.Count, Columns: size, Doubles: codes, Labels: images.Labels(), Tile: m.form.tile()}
+	features := &stages.Array{
+		Rows:    images.Count,
+		Columns: size,
+		Doubles: codes,
+		Labels:  images.Labels(),
+		Tile:    m.form.tile(),
+	}
 	return features, likelihoods, err
 }
 
@@ -103,11 +109,13 @@ func (f form) tile() stages.Tile { return stages.Tile{Height: f.Height, Width: f
 // accept refuses patches, given as the input of that name, that are not cut like those of the fit.
 func (f form) accept(input string, images *stages.Images) error {
 	if images.Height != f.Height || images.Width != f.Width {
-		return stages.BadSetting(input, "%s has patches of %d×%d, and the model is for %d×%d; take both in the same way",
-			input, images.Height, images.Width, f.Height, f.Width)
+		return stages.BadSetting(input,
+			"%s has patches of %d×%d, and the model is for %d×%d; take both in the same way", input, images.Height,
+			images.Width, f.Height, f.Width)
 	}
 	if !slices.Equal(images.Mask(), f.Mask) {
-		return stages.BadSetting(input, "%s has patches of another shape than the model is for; take both in the same way", input)
+		return stages.BadSetting(input,
+			"%s has patches of another shape than the model is for; take both in the same way", input)
 	}
 	return nil
 }

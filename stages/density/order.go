@@ -8,8 +8,8 @@ import (
 	"github.com/xp/xp/stages/internal/slice"
 )
 
-// inPixelOrder returns the rows of w with the order and signs, both of which L ignores, that bring it close to the identity:
-// each filter takes the place of a whitened pixel that it resembles, the closest pairs first.
+// inPixelOrder returns the rows of w with the order and signs, both of which L ignores, that bring it close to the
+// identity: each filter takes the place of a whitened pixel that it resembles, the closest pairs first.
 func inPixelOrder(w square) square {
 	size := w.Rows
 	likeness, pairs := clone(w), slice.UpTo(size*size)
@@ -17,7 +17,8 @@ func inPixelOrder(w square) square {
 		row := likeness.Row(i)
 		scale(row, 1/math.Sqrt(dot(row, row)))
 	}
-	slices.SortStableFunc(pairs, func(a, b int) int { return cmp.Compare(math.Abs(likeness.Data[b]), math.Abs(likeness.Data[a])) })
+	slices.SortStableFunc(pairs,
+		func(a, b int) int { return cmp.Compare(math.Abs(likeness.Data[b]), math.Abs(likeness.Data[a])) })
 	ordered, placed, taken := zeros(size), make([]bool, size), make([]bool, size)
 	for _, pair := range pairs {
 		if filter, pixel := pair/size, pair%size; !placed[filter] && !taken[pixel] {

@@ -73,7 +73,8 @@ func (b *batch) encode(ctx context.Context, encoder square) (matrix.Matrix[float
 	return z, b.Multiply(ctx, matrix.Set, z, b.x, encoder.T())
 }
 
-// each visits every patch that is not blank, since blank ones add nothing to any sum. The batches of one part come in order.
+// each visits every patch that is not blank, since blank ones add nothing to any sum. The batches of one part come in
+// order.
 func (p patches) each(ctx context.Context, w *stages.Work, visit func(*batch) error) error {
 	batches := make([]*batch, w.Threads())
 	return w.Each(ctx, p.Count, p.partRows(), func(worker, from, to int) error {
@@ -92,7 +93,9 @@ func (p patches) each(ctx context.Context, w *stages.Work, visit func(*batch) er
 }
 
 // average returns the mean over the patches of the given number of values, whose sums add builds up.
-func (p patches) average(ctx context.Context, w *stages.Work, values int, add func(b *batch, sums []float64) error) ([]float64, error) {
+func (p patches) average(
+	ctx context.Context, w *stages.Work, values int, add func(b *batch, sums []float64) error,
+) ([]float64, error) {
 	sums, err := stages.Make[float64](ctx, w, "the sums over the patches", ceilDivide(p.Count, p.partRows()), values)
 	if err != nil {
 		return nil, err

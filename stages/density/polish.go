@@ -69,7 +69,8 @@ func (f *laplaceFit) search(ctx context.Context, from point, change square, smoo
 		if err := f.move(ctx, w, from.w, change); err != nil {
 			return to, err
 		}
-		if to, err = f.visit(ctx, w, smoothing); err != nil || to.value > from.value {
+		to, err = f.visit(ctx, w, smoothing)
+		if err != nil || to.value > from.value {
 			break
 		}
 		scale(change.Data, 0.25)

@@ -35,14 +35,22 @@ type chunk struct{ codes, slopes []float32 }
 
 const chunkRows = 96
 
-func newSample(ctx context.Context, w *stages.Work, p patches, m moments, whitening square, random *rand.Rand) (*sample, error) {
+func newSample(
+	ctx context.Context, w *stages.Work, p patches, m moments, whitening square, random *rand.Rand,
+) (*sample, error) {
 	count, size, width := m.filledCount(), p.Size(), kernel.PanelWidth[float32]()
-	s := &sample{work: w, basis: clone(whitening), share: float64(count) / float64(p.Count), stride: ceilDivide(size, width) * width}
+	s := &sample{
+		work:   w,
+		basis:  clone(whitening),
+		share:  float64(count) / float64(p.Count),
+		stride: ceilDivide(size, width) * width,
+	}
 	// Processors differ in the last bits of an eigenvector, and a fit magnifies any difference. Rounding removes them.
 	for i, value := range s.basis.Data {
 		s.basis.Data[i] = float64(float32(value))
 	}
-	if err := w.Reserve(ctx, "the patches", 4*float64(count)*float64(size+2)+4*mostParts*float64(size*s.stride)); err != nil {
+	bytes := 4*float64(count)*float64(size+2) + 4*mostParts*float64(size*s.stride)
+	if err := w.Reserve(ctx, "the patches", bytes); err != nil {
 		return nil, err
 	}
 	s.x, s.weights = matrix.New[float32](count, size), make([]float32, size*s.stride)
@@ -65,7 +73,8 @@ func newSample(ctx context.Context, w *stages.Work, p patches, m moments, whiten
 	})
 }
 
-// statistic is a matrix of means that a pass can gather. ρ(z) is |z|, with its corner rounded where |z| is below the smoothing.
+// statistic is a matrix of means that a pass can gather. ρ(z) is |z|, with its corner rounded where |z| is below the
+// smoothing.
 type statistic int
 
 const (
@@ -89,8 +98,11 @@ func (s *sample) all(ctx context.Context, w square, smoothing float64, gather st
 	return s.pass(ctx, w, smoothing, gather, 0, s.x.Rows)
 }
 
-// pass estimates the means over all patches from count of them. smoothing is a power of two, so that dividing by it is exact.
-func (s *sample) pass(ctx context.Context, w square, smoothing float64, gather statistic, first, count int) (means, error) {
+// pass estimates the means over all patches from count of them. smoothing is a power of two, so that dividing by it is
+// exact.
+func (s *sample) pass(
+	ctx context.Context, w square, smoothing float64, gather statistic, first, count int,
+) (means, error) {
 	size, width := w.Rows, kernel.PanelWidth[float32]()
 	for i := range size {
 		column := s.weights[i/width*width*size+i%width:]
@@ -137,9 +149,20 @@ func (s *sample) addChunk(sums *part, room *chunk, gather statistic, first, coun
 	type factor = kernel.Factor[float32]
 	size, width := s.x.Columns, kernel.PanelWidth[float32]()
 	codes, slopes := room.codes[:count*s.stride], room.slopes[:count*s.stride]
-	kernel.Product(kernel.Set, codes, s.stride,
-		factor{Data: s.x.Data[first*size:], Next: size, Step: 1}, factor{Data: s.weights, Next: width * size, Step: width},
-		count, s.stride/width, size)
+	kernel.Product(
+		kernel.Set,
+		codes,
+		s.stride,
+		factor{
+			Data: s.x.Data[first*size:],
+			Next: size,
+			Step: 1,
+		},
+		factor{Data: s.weights, Next: width * size, Step: width},
+		count,
+		s.stride/width,
+		size,
+	)
 	magnitude, gap := kernel.Clamp(slopes, codes)
 	sums.size, sums.gap = sums.size+magnitude, sums.gap+gap-float64(count*(s.stride-size))
 	switch gather {
@@ -159,7 +182,8 @@ func (s *sample) addChunk(sums *part, room *chunk, gather statistic, first, coun
 		size, s.stride/width, count)
 }
 
-// ascent returns the relative gradient, I − mean ρ′(z)·zᵀ: a small change of W by E·W raises L by its dot product with E.
+// ascent returns the relative gradient, I − mean ρ′(z)·zᵀ: a small change of W by E·W raises L by its dot product with
+// E.
 // It takes over the statistic of a pass that gathered slopes.
 func (m means) ascent() square {
 	scale(m.statistic.Data, -1)

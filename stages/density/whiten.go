@@ -34,10 +34,12 @@ func whitening(ctx context.Context, p patches, m moments) (square, error) {
 		floats.Mul(weights, weights)
 		advice := "use more varied patches, and ones that were not enlarged or heavily blurred"
 		if p.IsSigned() {
-			advice = "a patch that was normalised always sums to 0, so normalize whole images and then cut them; of features, use fewer"
+			advice = "a patch that was normalised always sums to 0, " +
+				"so normalize whole images and then cut them; of features, use fewer"
 		}
-		return square{}, stages.BadSetting("images", "pixel %s is a weighted sum of other pixels in every patch, %s; %s",
-			pixelName(p, floats.MaxIdx(weights)), unbounded, advice)
+		return square{}, stages.BadSetting("images",
+			"pixel %s is a weighted sum of other pixels in every patch, %s; %s", pixelName(p, floats.MaxIdx(weights)),
+			unbounded, advice)
 	}
 	for i := range vectors.Rows {
 		for j, value := range values {
@@ -54,7 +56,9 @@ func checkPixels(p patches, m moments) error {
 		return errors.New("some pixels are huge or not numbers; scale the images to their levels")
 	}
 	if filled := m.filledCount(); filled < size {
-		return fmt.Errorf("only %d of the %d patches are not blank, too few for %d pixels, %s; use more patches, or smaller ones", filled, p.Count, size, unbounded)
+		return fmt.Errorf(
+			"only %d of the %d patches are not blank, too few for %d pixels, %s; use more patches, or smaller ones",
+			filled, p.Count, size, unbounded)
 	}
 	var constant []int
 	for i := range size {
@@ -70,13 +74,15 @@ func checkPixels(p patches, m moments) error {
 		if p.mean != nil {
 			value = "the same"
 		}
-		return fmt.Errorf("%s %s in every patch, %s; use crop to leave out what never changes, or take patches with regions", which, value, unbounded)
+		return fmt.Errorf(
+			"%s %s in every patch, %s; use crop to leave out what never changes, or take patches with regions", which,
+			value, unbounded)
 	}
 	for i := range size {
 		for j := range i {
 			if c.At(i, i)+c.At(j, j)-2*c.At(i, j) <= 1e-15*c.At(i, i) {
-				return fmt.Errorf("pixels %s and %s are equal in every patch, %s; use more varied patches, and ones that were not enlarged",
-					pixelName(p, j), pixelName(p, i), unbounded)
+				return fmt.Errorf("pixels %s and %s are equal in every patch, %s; use more varied patches, "+
+					"and ones that were not enlarged", pixelName(p, j), pixelName(p, i), unbounded)
 			}
 		}
 	}

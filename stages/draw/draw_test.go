@@ -83,8 +83,10 @@ func TestPixelsAreEnlargedWhole(t *testing.T) {
 		s.Scale = 5
 		page := render(t, s)
 		count, bounds := find(page, Red)
-		if bounds.Size() != c.want || count != c.want.X*c.want.Y || bounds.Max != page.Rect.Max.Sub(image.Pt(margin+frame, margin+frame)) {
-			t.Errorf("%d×%d: the last pixel is %v on a page of %v, want a size of %v", c.height, c.width, bounds, page.Rect, c.want)
+		if bounds.Size() != c.want || count != c.want.X*c.want.Y ||
+			bounds.Max != page.Rect.Max.Sub(image.Pt(margin+frame, margin+frame)) {
+			t.Errorf("%d×%d: the last pixel is %v on a page of %v, want a size of %v", c.height, c.width, bounds,
+				page.Rect, c.want)
 		}
 	}
 }
@@ -118,7 +120,11 @@ func TestAutomaticLayoutIsAboutAPage(t *testing.T) {
 func TestNothingCoversATile(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		words := rapid.SampledFrom([]string{"", "7", "two\nlines", "X′ 漢\x00", strings.Repeat("long ", 100)})
-		s := Sheet{Title: words.Draw(r, "title"), Columns: rapid.IntRange(0, 4).Draw(r, "columns"), Scale: rapid.IntRange(1, 3).Draw(r, "scale")}
+		s := Sheet{
+			Title:   words.Draw(r, "title"),
+			Columns: rapid.IntRange(0, 4).Draw(r, "columns"),
+			Scale:   rapid.IntRange(1, 3).Draw(r, "scale"),
+		}
 		want := 0
 		for range rapid.IntRange(0, 3).Draw(r, "rows") {
 			row := Row{Label: words.Draw(r, "label"), Tiles: []Tile{{}}}
@@ -179,7 +185,16 @@ func TestPhotoAveragesBlocks(t *testing.T) {
 func TestPNGDecodesToTheSamePixels(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		colours := rapid.SampledFrom([]int{1, 2, 256, 257, 5000}).Draw(r, "colours")
-		height, width, repeat := rapid.IntRange(1, 60).Draw(r, "height"), rapid.IntRange(1, 60).Draw(r, "width"), rapid.IntRange(1, 3).Draw(r, "repeat")
+		height, width, repeat := rapid.IntRange(1, 60).Draw(
+			r,
+			"height",
+		), rapid.IntRange(1, 60).Draw(
+			r,
+			"width",
+		), rapid.IntRange(1, 3).Draw(
+			r,
+			"repeat",
+		)
 		used := map[int]bool{}
 		page := Painted(height, width, func(i int) color.RGBA {
 			n := (i/width/repeat*width + i%width) % colours

@@ -113,7 +113,8 @@ func captionRoom(tiles []Tile) (room image.Point) {
 	font := captionFontFor(tiles)
 	for _, tile := range tiles {
 		if tile.Caption != "" {
-			room = atLeast(room, image.Pt(min(widestCaption, font.width(tile.Caption)+2*gap), font.height(tile.Caption)+2*captionGap))
+			room = atLeast(room,
+				image.Pt(min(widestCaption, font.width(tile.Caption)+2*gap), font.height(tile.Caption)+2*captionGap))
 		}
 	}
 	return room
@@ -123,7 +124,10 @@ func captionRoom(tiles []Tile) (room image.Point) {
 func (s Sheet) columns() int {
 	most, size, caption := 1, image.Pt(1, 1), 1
 	for _, row := range s.Rows {
-		most, size, caption = max(most, len(row.Tiles)), atLeast(size, largest(row.Tiles)), max(caption, captionRoom(row.Tiles).X)
+		most, size, caption = max(most, len(row.Tiles)), atLeast(
+			size,
+			largest(row.Tiles),
+		), max(caption, captionRoom(row.Tiles).X)
 	}
 	if s.Columns > 0 {
 		return min(s.Columns, most)
@@ -147,7 +151,8 @@ func automaticScale(size image.Point, columns, lines int) int {
 	return max(1, smallestTile/side, min(int(filling), largestTile/side, largestPixel))
 }
 
-// thickened returns the size that a tile has at scale 1. An image one pixel high or wide is a band, a third as thick as it is long.
+// thickened returns the size that a tile has at scale 1. An image one pixel high or wide is a band, a third as thick as
+// it is long.
 func thickened(size image.Point) (across, down float64) {
 	across, down = float64(max(1, size.X)), float64(max(1, size.Y))
 	if min(across, down) > 1 {

@@ -43,7 +43,8 @@ func (s Sheet) Arrange() Page {
 			if tile.pixels != nil {
 				size := enlarged(tile, place.scale)
 				corner := image.Pt(left+(place.width-size.X)/2, top+(place.tile.Y-size.Y)/2)
-				page.Tiles = append(page.Tiles, PlacedTile{tile, image.Rectangle{corner, corner.Add(size)}.Inset(frame)})
+				page.Tiles = append(page.Tiles,
+					PlacedTile{tile, image.Rectangle{corner, corner.Add(size)}.Inset(frame)})
 			}
 			page.write(font, tile.Caption, left+gap, top+place.tile.Y+captionGap, place.width-2*gap, alignCentre)
 		}

@@ -35,12 +35,14 @@ const (
 func CheckRoom(count, height, width int) error {
 	const spacing = 2*frame + gap
 	if float64(count)*float64(height+spacing)*float64(width+spacing) > maxPixels {
-		return fmt.Errorf("%d images of %d×%d would make a picture of more than %d million pixels; draw fewer", count, height, width, maxPixels/1_000_000)
+		return fmt.Errorf("%d images of %d×%d would make a picture of more than %d million pixels; draw fewer", count,
+			height, width, maxPixels/1_000_000)
 	}
 	return nil
 }
 
-// Picture draws the sheet as a PNG. The name is empty for a figure's only picture. A sheet that is too large is refused.
+// Picture draws the sheet as a PNG. The name is empty for a figure's only picture. A sheet that is too large is
+// refused.
 func (s Sheet) Picture(name string) (stages.Picture, error) {
 	page, err := s.Render()
 	if err != nil {
@@ -63,8 +65,9 @@ func (s Sheet) Render() (*image.RGBA, error) {
 	arranged := s.Arrange()
 	width, height := arranged.Size.X, arranged.Size.Y
 	if width > maxSide || height > maxSide || width*height > maxPixels {
-		return nil, fmt.Errorf("the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; "+
-			"draw fewer images, or at a smaller scale", width, height, maxSide, maxPixels/1_000_000)
+		return nil, fmt.Errorf(
+			"the picture would be %d pixels wide and %d high, and the limit is %d a side and %d million in all; "+
+				"draw fewer images, or at a smaller scale", width, height, maxSide, maxPixels/1_000_000)
 	}
 	return arranged.Render(), nil
 }

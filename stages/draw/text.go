@@ -51,7 +51,8 @@ func (l *lettering) glyph(r rune) *glyph {
 	if known, ok := l.glyphs.Load(r); ok {
 		return known.(*glyph)
 	}
-	face, _ := opentype.NewFace(Typeface(), &opentype.FaceOptions{Size: float64(l.size), DPI: 72, Hinting: font.HintingFull}) // it has no failure
+	face, _ := opentype.NewFace(Typeface(),
+		&opentype.FaceOptions{Size: float64(l.size), DPI: 72, Hinting: font.HintingFull}) // it has no failure
 	// A character that the typeface lacks comes back as a box.
 	bounds, mask, at, advance, _ := face.Glyph(fixed.Point26_6{}, r)
 	g := &glyph{image.NewAlpha(bounds), advance.Round()}

@@ -26,7 +26,8 @@ import (
 // Tile is one small picture, before it is enlarged. Copies share their pixels. The zero Tile leaves a gap on a sheet.
 type Tile struct {
 	Caption string // drawn underneath; it may have several lines
-	// Strokes, unless nil, is the same picture as lines on white, the first lowest. Vector forms draw it instead of the pixels.
+	// Strokes, unless nil, is the same picture as lines on white, the first lowest. Vector forms draw it instead of the
+	// pixels.
 	Strokes []Stroke
 
 	pixels *image.RGBA

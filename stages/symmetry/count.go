@@ -10,7 +10,8 @@ import (
 // checkBucketed refuses images whose patterns would hardly ever repeat.
 func checkBucketed(images *stages.Images) error {
 	if images.IsFloat() || images.Levels == 256 {
-		return stages.BadSetting("images", "these images were never bucketed, so hardly any pattern would repeat; pass them through bucket first, with a few levels")
+		return stages.BadSetting("images", "these images were never bucketed, so hardly any pattern would repeat; "+
+			"pass them through bucket first, with a few levels")
 	}
 	return nil
 }
@@ -62,7 +63,12 @@ func sampleOf(images *stages.Images) sample {
 	}
 	pixels := base.ReadBytes(nil, 0, base.Count)
 	if base.Count >= fewestImagesToHalve {
-		return sample{pixels, base.Count, grid{v.Down, v.Across, v.Stride, base.Width}, func(image int) int { return image * base.Size() }}
+		return sample{
+			pixels,
+			base.Count,
+			grid{v.Down, v.Across, v.Stride, base.Width},
+			func(image int) int { return image * base.Size() },
+		}
 	}
 	return sample{pixels, images.Count, grid{1, 1, 1, base.Width}, func(window int) int {
 		image, place := window/(v.Down*v.Across), window%(v.Down*v.Across)
@@ -77,18 +83,23 @@ func countPatterns(ctx context.Context, w *stages.Work, images *stages.Images, s
 	s := sampleOf(images)
 	half := halves(s.units, seed)
 	tallies := make([]*tally, w.Threads())
-	err := w.Each(ctx, s.units, pixelsInBlock/(s.places.down*s.places.across*l.size()), func(worker, from, to int) error {
-		if tallies[worker] == nil {
-			tallies[worker] = newTally(l, images.Count)
-		}
-		t, keys := tallies[worker], make([]uint64, s.places.across*l.words)
-		before := t.patterns()
-		for unit := from; unit < to; unit++ {
-			l.scan(keys, s.pixels[s.start(unit):], s.places, func() { t.add(keys, half[unit]) })
-		}
-		// How many patterns there are shows only as they are counted. Merging takes as much again.
-		return w.Reserve(ctx, "counting the patterns", 2*float64(t.patterns()-before)*l.bytesPerPattern())
-	})
+	err := w.Each(
+		ctx,
+		s.units,
+		pixelsInBlock/(s.places.down*s.places.across*l.size()),
+		func(worker, from, to int) error {
+			if tallies[worker] == nil {
+				tallies[worker] = newTally(l, images.Count)
+			}
+			t, keys := tallies[worker], make([]uint64, s.places.across*l.words)
+			before := t.patterns()
+			for unit := from; unit < to; unit++ {
+				l.scan(keys, s.pixels[s.start(unit):], s.places, func() { t.add(keys, half[unit]) })
+			}
+			// How many patterns there are shows only as they are counted. Merging takes as much again.
+			return w.Reserve(ctx, "counting the patterns", 2*float64(t.patterns()-before)*l.bytesPerPattern())
+		},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,8 @@ package symmetry
 
 import "math"
 
-// divergence is a Jensen–Shannon divergence in fixed point. Sums of integers do not depend on their order, so permutations
-// that pair up the same counts tie exactly, however the patterns were numbered.
+// divergence is a Jensen–Shannon divergence in fixed point. Sums of integers do not depend on their order, so
+// permutations that pair up the same counts tie exactly, however the patterns were numbered.
 type divergence uint64
 
 const (
@@ -43,9 +43,22 @@ func log2(x float64) float64 {
 	return float64(exponent) + float64(s*series*(2/math.Ln2))
 }
 
-var oddReciprocals = [...]float64{1. / 21, 1. / 19, 1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1}
+var oddReciprocals = [...]float64{
+	1. / 21,
+	1. / 19,
+	1. / 17,
+	1. / 15,
+	1. / 13,
+	1. / 11,
+	1. / 9,
+	1. / 7,
+	1. / 5,
+	1. / 3,
+	1,
+}
 
-// noise returns the divergence between a tally's two halves. A sample too small to halve tells nothing, which is the full bit.
+// noise returns the divergence between a tally's two halves. A sample too small to halve tells nothing, which is the
+// full bit.
 func (t *tally) noise() divergence {
 	first, second := t.totals()
 	if first == 0 || second == 0 {
@@ -74,7 +87,8 @@ func between(a, b *tally, patches int) divergence {
 }
 
 // swamps reports whether noise leaves nothing to learn from divergences that reach up to largest: it is large itself,
-// and even the largest is not half as much again. Small noise above every divergence says instead that all are symmetries.
+// and even the largest is not half as much again. Small noise above every divergence says instead that all are
+// symmetries.
 func (noise divergence) swamps(largest divergence) bool {
 	return noise >= oneBit/10 && largest < noise+noise/2
 }

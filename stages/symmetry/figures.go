@@ -19,7 +19,12 @@ func drawPatterns(images *stages.Images, rows []patternRow) (*stages.Figure, err
 	for i := range tiles {
 		tiles[i].Caption = fmt.Sprintf("%.3g%%", 100*rows[i].Share)
 	}
-	return draw.Sheet{Title: "The commonest patterns", Rows: []draw.Row{{Tiles: tiles}}, Columns: 12, Scale: scaleFor(60, images.Height, images.Width)}.Figure()
+	return draw.Sheet{
+		Title:   "The commonest patterns",
+		Rows:    []draw.Row{{Tiles: tiles}},
+		Columns: 12,
+		Scale:   scaleFor(60, images.Height, images.Width),
+	}.Figure()
 }
 
 // scaleFor returns the enlargement that makes a tile's longer side about that long.
@@ -31,7 +36,11 @@ func drawPermutations(l layout, best []scored, noise float64) (*stages.Figure, e
 	topLeft, topRight := color.RGBA{213, 45, 30, 255}, color.RGBA{255, 225, 60, 255}
 	bottomLeft, bottomRight := color.RGBA{20, 30, 110, 255}, color.RGBA{110, 215, 240, 255}
 	colourOf := func(pixel int) color.RGBA {
-		down, across := float64(pixel/l.width)/float64(max(1, l.height-1)), float64(pixel%l.width)/float64(max(1, l.width-1))
+		down, across := float64(pixel/l.width)/float64(
+			max(1, l.height-1),
+		), float64(pixel%l.width)/float64(
+			max(1, l.width-1),
+		)
 		return draw.Mix(draw.Mix(topLeft, topRight, across), draw.Mix(bottomLeft, bottomRight, across), down)
 	}
 	after := func(o order) draw.Tile {
@@ -58,8 +67,13 @@ func drawPermutations(l layout, best []scored, noise float64) (*stages.Figure, e
 	if len(best) == 0 {
 		title = "Nothing is ranked"
 	}
-	sheet := draw.Sheet{Title: fmt.Sprintf("%s; sampling noise alone gives %.2g", title, noise), Columns: 8, Scale: scaleFor(108, l.height, l.width)}
-	for _, row := range []draw.Row{{Label: "before", Tiles: []draw.Tile{after(motions[0].on(l.outline))}}, {Label: "after", Tiles: tiles}} {
+	sheet := draw.Sheet{
+		Title:   fmt.Sprintf("%s; sampling noise alone gives %.2g", title, noise),
+		Columns: 8,
+		Scale:   scaleFor(108, l.height, l.width),
+	}
+	unmoved := after(motions[0].on(l.outline))
+	for _, row := range []draw.Row{{Label: "before", Tiles: []draw.Tile{unmoved}}, {Label: "after", Tiles: tiles}} {
 		if len(row.Tiles) > 0 {
 			sheet.Rows = append(sheet.Rows, row)
 		}
@@ -74,10 +88,16 @@ func drawShifts(rows []shiftRow, across int, noise float64) (*stages.Figure, err
 		largest = max(largest, row.Divergence)
 	}
 	down := len(rows) / across
-	tile := draw.Painted(down, across, func(i int) color.RGBA { return draw.Mix(draw.White, draw.Blue, rows[i].Divergence/largest) })
+	tile := draw.Painted(down, across,
+		func(i int) color.RGBA { return draw.Mix(draw.White, draw.Blue, rows[i].Divergence/largest) })
 	first, last := rows[0], rows[len(rows)-1]
 	tile.Mark(-first.Down, -first.Right, draw.Red)
-	tile.Caption = fmt.Sprintf("%d to %d pixels down, %d to %d right\nwhite is 0 and blue %.3g bits; noise alone gives %.2g",
-		first.Down, last.Down, first.Right, last.Right, largest, noise)
-	return draw.Sheet{Title: "Divergence from the marked place", Rows: []draw.Row{{Tiles: []draw.Tile{tile}}}, Scale: scaleFor(400, down, across)}.Figure()
+	tile.Caption = fmt.Sprintf(
+		"%d to %d pixels down, %d to %d right\nwhite is 0 and blue %.3g bits; noise alone gives %.2g", first.Down,
+		last.Down, first.Right, last.Right, largest, noise)
+	return draw.Sheet{
+		Title: "Divergence from the marked place",
+		Rows:  []draw.Row{{Tiles: []draw.Tile{tile}}},
+		Scale: scaleFor(400, down, across),
+	}.Figure()
 }

@@ -1,7 +1,8 @@
 // Package symmetry learns which rearrangements of a patch's pixels leave the frequencies of its patterns as they were.
 //
-// A pattern is packed into a key (layout.go) and counted in a tally. A scorer measures how far one permutation moves those
-// counts, and a screen discards most of the 362,880 permutations of nine pixels after a look at the commonest patterns.
+// A pattern is packed into a key (layout.go) and counted in a tally. A scorer measures how far one permutation moves
+// those counts, and a screen discards most of the 362,880 permutations of nine pixels after a look at the commonest
+// patterns.
 package symmetry
 
 import "math/bits"
@@ -86,7 +87,8 @@ func (l *layout) scan(keys []uint64, pixels []uint8, g grid, visit func()) {
 	}
 }
 
-// slideDown moves a row of neighbouring windows down by one pixel: each key loses its top row and gains one from pixels.
+// slideDown moves a row of neighbouring windows down by one pixel: each key loses its top row and gains one from
+// pixels.
 func (l *layout) slideDown(keys []uint64, pixels []uint8) {
 	depth, rowBits := uint(l.depth)&63, uint(l.width*l.depth)
 	rowMask, mask := uint64(1)<<rowBits-1, uint64(1)<<l.bits()-1

@@ -119,11 +119,12 @@ type writtenOrder struct {
 // readOrder reads a list of pixels from 1, the same as text with spaces between, or a motion's name.
 func readOrder(written any) (writtenOrder, error) {
 	var numbers []string
+	text := strings.TrimSpace(stages.FormatCell(written))
 	if list, ok := written.([]any); ok {
 		for _, item := range list {
 			numbers = append(numbers, stages.FormatCell(item))
 		}
-	} else if text := strings.TrimSpace(stages.FormatCell(written)); strings.ContainsAny(text[:min(1, len(text))], "0123456789") {
+	} else if strings.ContainsAny(text[:min(1, len(text))], "0123456789") {
 		numbers = strings.Fields(strings.ReplaceAll(text, ",", " "))
 	} else {
 		return readMotion(text)
@@ -135,7 +136,8 @@ func readOrder(written any) (writtenOrder, error) {
 	for i, number := range numbers {
 		pixel, err := strconv.Atoi(number)
 		if err != nil || pixel < 1 || pixel > len(numbers) {
-			return writtenOrder{}, fmt.Errorf("a permutation of %d pixels has the numbers from 1 to %[1]d, and not %s", len(numbers), number)
+			return writtenOrder{}, fmt.Errorf("a permutation of %d pixels has the numbers from 1 to %[1]d, and not %s",
+				len(numbers), number)
 		}
 		if seen[pixel-1] {
 			return writtenOrder{}, fmt.Errorf("a permutation has each pixel once, and this one has %d twice", pixel)
@@ -153,13 +155,15 @@ func readMotion(name string) (writtenOrder, error) {
 		}
 		names = append(names, m.name)
 	}
-	return writtenOrder{}, fmt.Errorf("%q is neither a list of pixels nor a permutation's name; %s", name, stages.Suggest(name, names))
+	return writtenOrder{}, fmt.Errorf("%q is neither a list of pixels nor a permutation's name; %s", name,
+		stages.Suggest(name, names))
 }
 
 func (w writtenOrder) on(patch outline) (order, error) {
 	if w.pixels != nil {
 		if len(w.pixels) != patch.size() {
-			return nil, fmt.Errorf("the permutation has %d pixels, but patches of %v have %d", len(w.pixels), patch, patch.size())
+			return nil, fmt.Errorf("the permutation has %d pixels, but patches of %v have %d", len(w.pixels), patch,
+				patch.size())
 		}
 		return w.pixels, nil
 	}

@@ -42,7 +42,8 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 	shape := in.Images.Shape
 	patch := outlineOf(in.Images)
 	if in.Unseen && math.Pow(float64(shape.Levels), float64(patch.size())) > mostUnseen {
-		return out, stages.BadSetting("unseen", "unseen lists up to %d patterns, and %d pixels of %d levels have more", mostUnseen, patch.size(), shape.Levels)
+		return out, stages.BadSetting("unseen", "unseen lists up to %d patterns, and %d pixels of %d levels have more",
+			mostUnseen, patch.size(), shape.Levels)
 	}
 	t, err := countPatterns(ctx, w, in.Images, 0)
 	if err != nil {
@@ -63,7 +64,8 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 		commonest.Keep = min(commonest.Keep, *in.Keep)
 	}
 	const bytesPerRow = 200 // in the rows, and in the table that they become
-	if err := w.Reserve(ctx, "listing every pattern, which keep would limit,", float64(commonest.Keep)*float64(bytesPerRow+4*shape.Size())); err != nil {
+	bytes := float64(commonest.Keep) * float64(bytesPerRow+4*shape.Size())
+	if err := w.Reserve(ctx, "listing every pattern, which keep would limit,", bytes); err != nil {
 		return out, err
 	}
 	for pattern := range t.patterns() {
@@ -80,7 +82,11 @@ func patterns(ctx context.Context, w *stages.Work, in patternsIn) (out patternsO
 			pixels[i*shape.Size()+position] = levels[pixel]
 		}
 		share := float64(t.count(pattern)) / float64(max(1, in.Images.Count))
-		out.Patterns[i] = patternRow{text.Pattern(levels, shape.Levels <= text.MostDigitLevels), t.count(pattern), share}
+		out.Patterns[i] = patternRow{
+			text.Pattern(levels, shape.Levels <= text.MostDigitLevels),
+			t.count(pattern),
+			share,
+		}
 	}
 	out.Images = stages.NewImages(shape, pixels).WithMask(patch.mask)
 	out.Figure, err = drawPatterns(out.Images, out.Patterns)

@@ -48,7 +48,9 @@ func permute(ctx context.Context, w *stages.Work, in permuteIn) (out permuteOut,
 	return out, err
 }
 
-func permuted[P stages.Pixel](ctx context.Context, w *stages.Work, images *stages.Images, o order) (*stages.Images, error) {
+func permuted[P stages.Pixel](
+	ctx context.Context, w *stages.Work, images *stages.Images, o order,
+) (*stages.Images, error) {
 	const pixelsInBlock = 1 << 16
 	size := images.Size()
 	pixels, err := stages.Make[P](ctx, w, "the permuted images", images.Count, size)

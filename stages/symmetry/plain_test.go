@@ -72,12 +72,14 @@ func everyOrder(size int) []order {
 	return orders
 }
 
-// drawImages draws images in which patterns repeat: most pixels are 0, and the rest are few values, the highest among them.
+// drawImages draws images in which patterns repeat: most pixels are 0, and the rest are few values, the highest among
+// them.
 func drawImages(t *rapid.T, count, height, width int) *stages.Images {
 	levels := rapid.SampledFrom([]int{2, 3, 4, 5, 16, 200}).Draw(t, "levels")
 	values := rapid.SampledFrom([]uint8{0, 0, 0, 1, uint8(levels / 2), uint8(levels - 1)})
 	size := count * height * width
-	return stages.NewImages(stages.Shape{Count: count, Height: height, Width: width, Levels: levels}, rapid.SliceOfN(values, size, size).Draw(t, "pixels"))
+	return stages.NewImages(stages.Shape{Count: count, Height: height, Width: width, Levels: levels},
+		rapid.SliceOfN(values, size, size).Draw(t, "pixels"))
 }
 
 // drawPatches draws patches of that shape: images of their own, or windows.
@@ -86,7 +88,16 @@ func drawPatches(t *rapid.T, height, width int) *stages.Images {
 	if rapid.Bool().Draw(t, "whole") {
 		return drawImages(t, count, height, width)
 	}
-	stride, down, across := rapid.IntRange(1, 2).Draw(t, "stride"), rapid.IntRange(1, 3).Draw(t, "down"), rapid.IntRange(1, 3).Draw(t, "across")
+	stride, down, across := rapid.IntRange(1, 2).Draw(
+		t,
+		"stride",
+	), rapid.IntRange(1, 3).Draw(
+		t,
+		"down",
+	), rapid.IntRange(1, 3).Draw(
+		t,
+		"across",
+	)
 	base := drawImages(t, count, height+(down-1)*stride, width+across*stride)
 	return stages.NewView(stages.Windows{Base: base, Stride: stride, Down: down, Across: across}, height, width)
 }
@@ -127,7 +138,8 @@ func TestCountsAndDivergencesMatchThePlainOnes(t *testing.T) {
 		pixels := make([]uint8, images.Size())
 		for pattern := range s.patterns() {
 			if s.unpack(pixels, s.key(pattern)); s.count(pattern) != want[string(pixels)] || s.patterns() != len(want) {
-				t.Fatalf("%v occurs %d times among %d patterns, want %d among %d", pixels, s.count(pattern), s.patterns(), want[string(pixels)], len(want))
+				t.Fatalf("%v occurs %d times among %d patterns, want %d among %d", pixels, s.count(pattern),
+					s.patterns(), want[string(pixels)], len(want))
 			}
 		}
 		for _, o := range motionsAndRandom(outlineOf(images), 2, rapid.IntRange(0, 99).Draw(t, "seed")) {
@@ -146,7 +158,8 @@ func TestScreeningChangesNoRankAndNoTie(t *testing.T) {
 	orders := everyOrder(6)
 	rapid.Check(t, func(t *rapid.T) {
 		height := rapid.IntRange(1, 3).Draw(t, "height")
-		wantSameRanking(t, scorerOf(t, drawPatches(t, height, 6/height)), orders, rapid.SampledFrom([]int{1, 2, 7, 20, 200, 1000}).Draw(t, "keep"))
+		wantSameRanking(t, scorerOf(t, drawPatches(t, height, 6/height)), orders,
+			rapid.SampledFrom([]int{1, 2, 7, 20, 200, 1000}).Draw(t, "keep"))
 	})
 }
 
@@ -159,7 +172,9 @@ func wantSameRanking(t tester, s *scorer, orders []order, keep int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.EqualFunc(got, want, func(a, b scored) bool { return a.divergence == b.divergence && slices.Equal(a.order, b.order) }) {
+	if !slices.EqualFunc(
+		got, want, func(a, b scored) bool { return a.divergence == b.divergence && slices.Equal(a.order, b.order) },
+	) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
 }
@@ -168,20 +183,41 @@ func TestShiftsMatchThePlainOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := drawPatches(t, rapid.IntRange(1, 6).Draw(t, "rows"), rapid.IntRange(1, 6).Draw(t, "columns"))
 		in := shiftsIn{Images: images, Radius: rapid.IntRange(0, 3).Draw(t, "radius")}
-		in.Height, in.Width = rapid.IntRange(1, images.Height).Draw(t, "height"), rapid.IntRange(1, images.Width).Draw(t, "width")
-		top, left := rapid.IntRange(0, images.Height-in.Height).Draw(t, "top"), rapid.IntRange(0, images.Width-in.Width).Draw(t, "left")
+		in.Height, in.Width = rapid.IntRange(1, images.Height).Draw(
+			t,
+			"height",
+		), rapid.IntRange(1, images.Width).Draw(
+			t,
+			"width",
+		)
+		top, left := rapid.IntRange(0, images.Height-in.Height).Draw(
+			t,
+			"top",
+		), rapid.IntRange(0, images.Width-in.Width).Draw(
+			t,
+			"left",
+		)
 		in.Top, in.Left = new(top+1), new(left+1)
 		countsAt := func(top, left int) map[string]int {
 			var pixels []uint8
 			for i := range images.Count * in.Height * in.Width {
-				pixels = append(pixels, uint8(images.At(i/in.Width/in.Height, top+i/in.Width%in.Height, left+i%in.Width)))
+				pixels = append(pixels,
+					uint8(images.At(i/in.Width/in.Height, top+i/in.Width%in.Height, left+i%in.Width)))
 			}
-			return plainCounts(stages.NewImages(stages.Shape{Count: images.Count, Height: in.Height, Width: in.Width}, pixels))
+			return plainCounts(
+				stages.NewImages(stages.Shape{Count: images.Count, Height: in.Height, Width: in.Width}, pixels))
 		}
 		var want []shiftRow
 		for row := max(0, top-in.Radius); row <= min(images.Height-in.Height, top+in.Radius); row++ {
 			for column := max(0, left-in.Radius); column <= min(images.Width-in.Width, left+in.Radius); column++ {
-				want = append(want, shiftRow{Down: row - top, Right: column - left, Divergence: plainDivergence(countsAt(top, left), countsAt(row, column))})
+				want = append(
+					want,
+					shiftRow{
+						Down:       row - top,
+						Right:      column - left,
+						Divergence: plainDivergence(countsAt(top, left), countsAt(row, column)),
+					},
+				)
 			}
 		}
 		out, err := shifts(t.Context(), stages.NewWork(2), in)

@@ -71,7 +71,8 @@ func rankAll(ctx context.Context, w *stages.Work, s *scorer, keep int) ([]scored
 	for seen, nextSettling := 0, 0; seen < s.patterns() && worthScreening(); {
 		var err error
 		if sc == nil {
-			if sc, err = newScreen(ctx, w, s); err != nil {
+			sc, err = newScreen(ctx, w, s)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -109,7 +110,10 @@ func (sc *screen) raise(ctx context.Context, w *stages.Work, contenders []conten
 
 // takeLowest returns the contenders with the lowest bounds, and leaves in their places bounds that are above any limit.
 func takeLowest(contenders []contender, count int) []contender {
-	lowest := slice.Leaders[int]{Keep: count, Compare: func(a, b int) int { return cmp.Compare(contenders[a].atLeast, contenders[b].atLeast) }}
+	lowest := slice.Leaders[int]{
+		Keep:    count,
+		Compare: func(a, b int) int { return cmp.Compare(contenders[a].atLeast, contenders[b].atLeast) },
+	}
 	for i := range contenders {
 		lowest.Offer(i)
 	}

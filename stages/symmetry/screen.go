@@ -32,9 +32,9 @@ type contender struct {
 // Each pair's term is charged to its commoner pattern, which is paired once by a permutation and once by the inverse.
 // So when the patterns are visited from the commonest down, most of a divergence comes early.
 //
-// A pattern's code is a weighted sum of its pixels, so the code of a permuted pattern is the sum of three numbers that can be
-// tabled for each third. Where there are too many patterns for each to have a code of its own, a code stands for the commonest
-// that has it. A commoner partner is charged less, so the bound still holds.
+// A pattern's code is a weighted sum of its pixels, so the code of a permuted pattern is the sum of three numbers that
+// can be tabled for each third. Where there are too many patterns for each to have a code of its own, a code stands for
+// the commonest that has it. A commoner partner is charged less, so the bound still holds.
 type screen struct {
 	*scorer
 	weights [mostEnumerated]uint32
@@ -50,7 +50,8 @@ func newScreen(ctx context.Context, w *stages.Work, s *scorer) (*screen, error) 
 	possible := math.Pow(float64(s.levels), float64(s.size()))
 	random := rand.New(rand.NewPCG(0, 0))
 	for i, weight := 0, uint32(1); i < s.size(); i, weight = i+1, weight*uint32(s.levels) {
-		if sc.weights[i] = weight; possible > float64(codes) {
+		sc.weights[i] = weight
+		if possible > float64(codes) {
 			sc.weights[i] = random.Uint32() | 1
 		}
 	}
@@ -58,7 +59,8 @@ func newScreen(ctx context.Context, w *stages.Work, s *scorer) (*screen, error) 
 		codes /= 2
 	}
 	var err error
-	if sc.classOf, err = stages.Make[uint16](ctx, w, "the index of patterns", codes); err != nil {
+	sc.classOf, err = stages.Make[uint16](ctx, w, "the index of patterns", codes)
+	if err != nil {
 		return nil, err
 	}
 	var pixels [mostEnumerated]uint8
@@ -144,7 +146,10 @@ func allContenders(size int) []contender {
 			forward[position], backward[pixel] = pixel, position
 			if left := free &^ (1 << pixel); left != 0 {
 				choose(position+1, left)
-			} else if c := (contender{forward: thirdsOf(&forward), backward: thirdsOf(&backward)}); c.forward.number() <= c.backward.number() {
+				continue
+			}
+			c := contender{forward: thirdsOf(&forward), backward: thirdsOf(&backward)}
+			if c.forward.number() <= c.backward.number() {
 				contenders = append(contenders, c)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 )
 
 // Shifts measures how far translation holds.
-var Shifts = stages.Define("shifts", "Compares the patterns at one place in the images with those at each offset from it.", shifts)
+var Shifts = stages.Define("shifts",
+	"Compares the patterns at one place in the images with those at each offset from it.", shifts)
 
 type shiftsIn struct {
 	Images *stages.Images `xp:"images" doc:"whole images, after bucket"`
@@ -41,12 +42,16 @@ type reach struct{ home, first, places int }
 func (in shiftsIn) reachAlong(axis, sizeSetting, startSetting string, image, patch int, start *int) (reach, error) {
 	last := image - patch
 	if last < 0 {
-		return reach{}, stages.BadSetting(sizeSetting, "a patch of %d×%d does not fit in images of %d×%d", in.Height, in.Width, in.Images.Height, in.Images.Width)
+		return reach{}, stages.BadSetting(sizeSetting, "a patch of %d×%d does not fit in images of %d×%d", in.Height,
+			in.Width, in.Images.Height, in.Images.Width)
 	}
 	home := last / 2
 	if start != nil {
-		if home = *start - 1; home > last {
-			return reach{}, stages.BadSetting(startSetting, "a patch that begins at %s %d leaves the images; %s can be at most %d", axis, *start, startSetting, last+1)
+		home = *start - 1
+		if home > last {
+			return reach{}, stages.BadSetting(startSetting,
+				"a patch that begins at %s %d leaves the images; %s can be at most %d", axis, *start, startSetting,
+				last+1)
 		}
 	}
 	before, after := min(in.Radius, home), min(in.Radius, last-home)
@@ -68,19 +73,31 @@ func shifts(ctx context.Context, w *stages.Work, in shiftsIn) (out shiftsOut, er
 	if err != nil {
 		return out, err
 	}
-	p := placeCounter{in.Images, newLayout(newOutline(in.Height, in.Width, nil), in.Images.Levels), halves(in.Images.Count, in.Seed)}
-	if err := w.Reserve(ctx, "counting the patterns", p.bytesPerPlace()*float64(1+min(w.Threads(), rows.places)*columns.places)); err != nil {
+	p := placeCounter{
+		in.Images,
+		newLayout(newOutline(in.Height, in.Width, nil), in.Images.Levels),
+		halves(in.Images.Count, in.Seed),
+	}
+	bytes := p.bytesPerPlace() * float64(1+min(w.Threads(), rows.places)*columns.places)
+	if err := w.Reserve(ctx, "counting the patterns", bytes); err != nil {
 		return out, err
 	}
-	if out.Shifts, err = stages.Make[shiftRow](ctx, w, "the table of offsets", rows.places, columns.places); err != nil {
+	out.Shifts, err = stages.Make[shiftRow](ctx, w, "the table of offsets", rows.places, columns.places)
+	if err != nil {
 		return out, err
 	}
 	home := p.countRow(ctx, rows.home, columns.home, 1)[0]
 	largest := make([]divergence, rows.places)
 	err = w.Each(ctx, rows.places, 1, func(_, r, _ int) error {
 		for c, there := range p.countRow(ctx, rows.first+r, columns.first, columns.places) {
-			down, right, d := rows.first+r-rows.home, columns.first+c-columns.home, between(home, there, in.Images.Count)
-			out.Shifts[r*columns.places+c] = shiftRow{down, right, math.Sqrt(float64(down*down + right*right)), d.bits()}
+			down, right, d := rows.first+r-rows.home, columns.first+c-columns.home, between(home, there,
+				in.Images.Count)
+			out.Shifts[r*columns.places+c] = shiftRow{
+				down,
+				right,
+				math.Sqrt(float64(down*down + right*right)),
+				d.bits(),
+			}
 			largest[r] = max(largest[r], d)
 		}
 		return nil
@@ -91,7 +108,8 @@ func shifts(ctx context.Context, w *stages.Work, in shiftsIn) (out shiftsOut, er
 	noise := home.noise()
 	out.Noise = noise.bits()
 	if len(out.Shifts) > 1 && noise.swamps(slices.Max(largest)) {
-		w.Note("patterns repeat too seldom for these divergences to tell much: sampling noise alone gives %.3g; use more images, a smaller patch or fewer levels", out.Noise)
+		w.Note("patterns repeat too seldom for these divergences to tell much: sampling noise alone gives %.3g; "+
+			"use more images, a smaller patch or fewer levels", out.Noise)
 	}
 	out.Figure, err = drawShifts(out.Shifts, columns.places, out.Noise)
 	return out, err
@@ -106,7 +124,9 @@ type placeCounter struct {
 
 func (p placeCounter) bytesPerPlace() float64 {
 	possible := math.Pow(2, float64(p.bits()))
-	return min(possible, float64(p.images.Count))*p.bytesPerPattern() + 4*float64(len(newTally(p.layout, p.images.Count).slots))
+	return min(possible, float64(p.images.Count))*p.bytesPerPattern() + 4*float64(
+		len(newTally(p.layout, p.images.Count).slots),
+	)
 }
 
 // countRow returns a tally for each of a row of neighbouring places. They are incomplete if ctx ends.

@@ -10,7 +10,8 @@ import (
 )
 
 // Symmetries ranks permutations of a patch's pixels.
-var Symmetries = stages.Define("symmetries", "Ranks permutations of a patch's pixels by how little they change the frequencies of its patterns.", symmetries)
+var Symmetries = stages.Define("symmetries",
+	"Ranks permutations of a patch's pixels by how little they change the frequencies of its patterns.", symmetries)
 
 type symmetriesIn struct {
 	Images       *stages.Images `xp:"images" doc:"patches, after bucket"`
@@ -52,7 +53,8 @@ func readCandidates(written any) (c candidates, err error) {
 	}
 	if count, ok := stages.Number(written); ok {
 		if count < 0 || count != math.Trunc(count) || count > math.MaxInt32 {
-			return c, fmt.Errorf("the number of random permutations must be whole and from 0 to %d, not %s", math.MaxInt32, stages.FormatCell(written))
+			return c, fmt.Errorf("the number of random permutations must be whole and from 0 to %d, not %s",
+				math.MaxInt32, stages.FormatCell(written))
 		}
 		return candidates{random: new(int(count))}, nil
 	}
@@ -66,7 +68,8 @@ func readCandidates(written any) (c candidates, err error) {
 	}
 	c.listed = make([]writtenOrder, len(list))
 	for i, item := range list {
-		if c.listed[i], err = readOrder(item); err != nil {
+		c.listed[i], err = readOrder(item)
+		if err != nil {
 			return c, err
 		}
 	}
@@ -95,7 +98,8 @@ func (in symmetriesIn) orders(ctx context.Context, w *stages.Work) ([]order, err
 	if c.listed != nil {
 		orders := make([]order, len(c.listed))
 		for i, written := range c.listed {
-			if orders[i], err = written.on(patch); err != nil {
+			orders[i], err = written.on(patch)
+			if err != nil {
 				return nil, badCandidates(err)
 			}
 		}
@@ -139,8 +143,10 @@ func symmetries(ctx context.Context, w *stages.Work, in symmetriesIn) (out symme
 	var best []scored
 	switch {
 	case noise.swamps(contrast) && !in.DespiteNoise:
-		w.Note("nothing is ranked, because patterns repeat too seldom (%d different ones in %d patches): sampling noise alone gives a divergence of %.3g, "+
-			"and permuting the pixels only up to %.3g; use more images, smaller patches or fewer levels", t.patterns(), in.Images.Count, out.Noise, out.Contrast)
+		w.Note("nothing is ranked, because patterns repeat too seldom (%d different ones in %d patches): "+
+			"sampling noise alone gives a divergence of %.3g, "+
+			"and permuting the pixels only up to %.3g; use more images, smaller patches or fewer levels", t.patterns(),
+			in.Images.Count, out.Noise, out.Contrast)
 	case orders == nil:
 		out.Tried = factorial(t.size())
 		best, err = rankAll(ctx, w, s, in.Keep)
@@ -156,7 +162,8 @@ func symmetries(ctx context.Context, w *stages.Work, in symmetriesIn) (out symme
 	}
 	nameOf := namer(t.outline)
 	for i, b := range best {
-		out.Symmetries = append(out.Symmetries, symmetryRow{i + 1, b.order.String(), b.divergence.bits(), nameOf(b.order)})
+		out.Symmetries = append(out.Symmetries,
+			symmetryRow{i + 1, b.order.String(), b.divergence.bits(), nameOf(b.order)})
 	}
 	out.Figure, err = drawPermutations(t.layout, best, out.Noise)
 	return out, err

@@ -25,7 +25,8 @@ func bucketed(t testing.TB, dataset string, count, levels int) *stages.Images {
 	}
 	pixels := slices.Clone(load(t, "train").ReadBytes(nil, 0, count))
 	for i, pixel := range pixels {
-		if pixels[i] = uint8(int(pixel) * levels / 256); levels == 2 && pixel > 100 {
+		pixels[i] = uint8(int(pixel) * levels / 256)
+		if levels == 2 && pixel > 100 {
 			pixels[i] = 1
 		}
 	}
@@ -43,7 +44,8 @@ func patchesOf(height, width int, digits string) *stages.Images {
 	for i := range pixels {
 		pixels[i] -= '0'
 	}
-	return stages.NewImages(stages.Shape{Count: len(pixels) / (height * width), Height: height, Width: width, Levels: 2}, pixels)
+	return stages.NewImages(
+		stages.Shape{Count: len(pixels) / (height * width), Height: height, Width: width, Levels: 2}, pixels)
 }
 
 func rank(t testing.TB, in symmetriesIn) (symmetriesOut, []string) {
@@ -76,10 +78,12 @@ func TestThePublishedThreePixels(t *testing.T) {
 	for _, row := range counted.Patterns {
 		table = append(table, fmt.Sprint(row.Pattern, ":", row.Count))
 	}
-	if got := strings.Join(table, " "); err != nil || got != "000:42 111:18 011:12 110:12 100:8 001:6 101:1 010:0" || counted.Distinct != 7 {
+	if got := strings.Join(table, " "); err != nil || got != "000:42 111:18 011:12 110:12 100:8 001:6 101:1 010:0" ||
+		counted.Distinct != 7 {
 		t.Errorf("got %s, %d distinct, %v", got, counted.Distinct, err)
 	}
-	if got := counted.Images.ReadBytes(nil, 2, 3); !slices.Equal(got, []uint8{0, 1, 1}) || counted.Patterns[0].Share != 42.0/99 {
+	if got := counted.Images.ReadBytes(nil, 2, 3); !slices.Equal(got, []uint8{0, 1, 1}) ||
+		counted.Patterns[0].Share != 42.0/99 {
 		t.Errorf("the third image is %v, and the first share %v", got, counted.Patterns[0].Share)
 	}
 
@@ -114,7 +118,13 @@ func TestRankingsAgreeWithNumPy(t *testing.T) {
 	for sample, want := range samples {
 		t.Run(strings.Join(sample[:], " "), func(t *testing.T) {
 			number := func(i int) int { n, _ := strconv.Atoi(sample[i]); return n }
-			out, _ := rank(t, symmetriesIn{Images: windows(bucketed(t, sample[0], number(1), 2), number(2), number(3), 1), Keep: len(want)})
+			out, _ := rank(
+				t,
+				symmetriesIn{
+					Images: windows(bucketed(t, sample[0], number(1), 2), number(2), number(3), 1),
+					Keep:   len(want),
+				},
+			)
 			for i, row := range want {
 				divergence, _ := strconv.ParseFloat(row[1], 64)
 				if got := out.Symmetries[i]; got.Permutation != row[0] || math.Abs(got.Divergence-divergence) > 1e-12 {
@@ -133,7 +143,8 @@ func TestScreeningIsExactOnRealPatchesOfManyLevels(t *testing.T) {
 
 func TestTheSquaresSymmetriesLeadAtMoreLevelsAndInLargerPatches(t *testing.T) {
 	for _, c := range []struct{ side, levels, tried int }{{3, 3, 362880}, {5, 2, 48}} {
-		out, notes := rank(t, symmetriesIn{Images: windows(bucketed(t, "mnist", 1000, c.levels), c.side, c.side, 1), Keep: 9})
+		out, notes := rank(t,
+			symmetriesIn{Images: windows(bucketed(t, "mnist", 1000, c.levels), c.side, c.side, 1), Keep: 9})
 		if got := names(out.Symmetries); slices.Index(got, "") != 8 || out.Tried != c.tried || len(notes) > 0 {
 			t.Errorf("%+v: got %q of %d, with the notes %q", c, got, out.Tried, notes)
 		}
@@ -143,11 +154,13 @@ func TestTheSquaresSymmetriesLeadAtMoreLevelsAndInLargerPatches(t *testing.T) {
 func TestNothingIsRankedWhereNoiseSwampsTheDifferences(t *testing.T) {
 	in := symmetriesIn{Images: windows(bucketed(t, "mnist", 500, 2), 10, 10, 6), Keep: 20}
 	out, notes := rank(t, in)
-	if len(out.Symmetries) > 0 || out.Noise < 0.7 || len(notes) != 1 || !strings.Contains(notes[0], "nothing is ranked") {
+	if len(out.Symmetries) > 0 || out.Noise < 0.7 || len(notes) != 1 ||
+		!strings.Contains(notes[0], "nothing is ranked") {
 		t.Errorf("got %v at a noise of %v, with the notes %q", out.Symmetries, out.Noise, notes)
 	}
 	in.DespiteNoise = true
-	if out, _ = rank(t, in); len(out.Symmetries) != 20 {
+	out, _ = rank(t, in)
+	if len(out.Symmetries) != 20 {
 		t.Errorf("got %v", out.Symmetries)
 	}
 }
@@ -160,7 +173,8 @@ func TestNoiseIsTheDivergenceBetweenHalvesOfWholeImages(t *testing.T) {
 		pixels[half] = append(pixels[half], images.ReadBytes(nil, i, i+1)...)
 	}
 	countsOf := func(half int) map[string]int {
-		return plainCounts(windows(stages.NewImages(stages.Shape{Count: count / 2, Height: 28, Width: 28}, pixels[half]), 2, 2, 1))
+		return plainCounts(
+			windows(stages.NewImages(stages.Shape{Count: count / 2, Height: 28, Width: 28}, pixels[half]), 2, 2, 1))
 	}
 	in := symmetriesIn{Images: windows(images, 2, 2, 1), Keep: 1, Seed: seed}
 	out, _ := rank(t, in)
@@ -198,17 +212,24 @@ func TestCandidatesMayBeListedOrCounted(t *testing.T) {
 		{[]any{3, 1, 4, 2}, []string{"rotate 90"}},
 		{"transpose", []string{"transpose"}},
 	} {
-		if out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: c.candidates}); !slices.Equal(names(out.Symmetries), c.want) {
+		if out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: c.candidates}); !slices.Equal(
+			names(out.Symmetries), c.want,
+		) {
 			t.Errorf("%v: got %v", c.candidates, out.Symmetries)
 		}
 	}
-	if out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: 0}); out.Tried != 8 || slices.Contains(names(out.Symmetries), "") {
+	if out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: 0}); out.Tried != 8 ||
+		slices.Contains(names(out.Symmetries), "") {
 		t.Errorf("got %v", out.Symmetries)
 	}
 }
 
 func TestPermuteMovesPixelsAndKeepsLabels(t *testing.T) {
-	images := stages.NewImages(stages.Shape{Count: 1, Height: 2, Width: 2, Levels: 256}, []float64{1, 2, 3, 4.5}).WithLabels(stages.Labels{Codes: []int32{7}}, nil)
+	images := stages.NewImages(stages.Shape{Count: 1, Height: 2, Width: 2, Levels: 256},
+		[]float64{1, 2, 3, 4.5}).WithLabels(
+		stages.Labels{Codes: []int32{7}},
+		nil,
+	)
 	for written, want := range map[string][]float64{
 		"2 3 4 1": {2, 3, 4.5, 1}, "rotate 90": {3, 1, 4.5, 2}, "rotate 270": {2, 4.5, 1, 3}, "flip up-down": {3, 4.5, 1, 2},
 		"flip left-right": {2, 1, 4.5, 3}, "transpose": {1, 3, 2, 4.5}, "anti-transpose": {4.5, 2, 3, 1},
@@ -218,7 +239,8 @@ func TestPermuteMovesPixelsAndKeepsLabels(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", written, out.Images, err)
 		}
 	}
-	out, err := permute(t.Context(), stages.NewWork(1), permuteIn{windows(patchesOf(1, 3, "011"), 1, 2, 1), []any{2, 1}})
+	out, err := permute(t.Context(), stages.NewWork(1),
+		permuteIn{windows(patchesOf(1, 3, "011"), 1, 2, 1), []any{2, 1}})
 	if err != nil || !slices.Equal(out.Images.ReadBytes(nil, 0, 2), []uint8{1, 0, 1, 1}) {
 		t.Errorf("got %+v, %v", out.Images, err)
 	}
@@ -235,7 +257,8 @@ func TestDegenerateSamples(t *testing.T) {
 		"a single image": {windows(bucketed(t, "mnist", 1, 2), 1, 3, 1), 6},
 	} {
 		out, _ := rank(t, symmetriesIn{Images: c.images, Keep: 20})
-		if len(out.Symmetries) != c.ranked || !(out.Noise >= 0) || c.ranked > 0 && out.Symmetries[0].Name != "identity" {
+		if len(out.Symmetries) != c.ranked || !(out.Noise >= 0) ||
+			c.ranked > 0 && out.Symmetries[0].Name != "identity" {
 			t.Errorf("%s: got %v at a noise of %v", name, out.Symmetries, out.Noise)
 		}
 		if _, err := patterns(t.Context(), stages.NewWork(1), patternsIn{Images: c.images}); err != nil {
@@ -243,10 +266,12 @@ func TestDegenerateSamples(t *testing.T) {
 		}
 	}
 	empty := patchesOf(1, 2, "")
-	if out, err := patterns(t.Context(), stages.NewWork(1), patternsIn{Images: empty}); err != nil || len(out.Patterns) > 0 {
+	if out, err := patterns(t.Context(), stages.NewWork(1), patternsIn{Images: empty}); err != nil ||
+		len(out.Patterns) > 0 {
 		t.Errorf("got %v, %v", out.Patterns, err)
 	}
-	if out, err := permute(t.Context(), stages.NewWork(1), permuteIn{empty, "2 1"}); err != nil || out.Images.Count > 0 {
+	if out, err := permute(t.Context(), stages.NewWork(1), permuteIn{empty, "2 1"}); err != nil ||
+		out.Images.Count > 0 {
 		t.Errorf("got %v, %v", out.Images, err)
 	}
 }
@@ -289,7 +314,9 @@ func TestBadInputGetsASentence(t *testing.T) {
 func TestRankingStopsWhenInterrupted(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	if _, err := rankAll(ctx, stages.NewWork(2), scorerOf(t, patchesOf(2, 4, "0110 0001")), 5); !errors.Is(err, context.Canceled) {
+	if _, err := rankAll(ctx, stages.NewWork(2), scorerOf(t, patchesOf(2, 4, "0110 0001")), 5); !errors.Is(
+		err, context.Canceled,
+	) {
 		t.Errorf("got %v", err)
 	}
 }

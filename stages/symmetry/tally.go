@@ -63,7 +63,8 @@ func (t *tally) slot(key []uint64) *int32 {
 	}
 }
 
-// findAll is find for several keys. Its first loop has no branch to mispredict, and settles the keys whose home is empty.
+// findAll is find for several keys. Its first loop has no branch to mispredict, and settles the keys whose home is
+// empty.
 func (t *tally) findAll(patterns []int32, keys []uint64) {
 	for i := range patterns {
 		patterns[i] = t.slots[t.home(keys[i*t.words:][:t.words])] - 1

@@ -12,13 +12,16 @@ import (
 const mostSummedStates = 1 << 24
 
 // alignments returns that of each round's tuple, whose states are counted already. One that is too large has none.
-func (in statesIn) alignments(ctx context.Context, w *stages.Work, sample variables, rounds []winner) ([]*float64, error) {
+func (in statesIn) alignments(
+	ctx context.Context, w *stages.Work, sample variables, rounds []winner,
+) ([]*float64, error) {
 	alignments := make([]*float64, len(rounds))
 	if in.Shuffled == nil {
 		for i, r := range rounds {
 			shares, volume := r.shares(sample.Count)
 			if volume > mostSummedStates {
-				w.Note("the tuple of round %d has too many states for its alignment to be summed; give `shuffled`", r.round)
+				w.Note("the tuple of round %d has too many states for its alignment to be summed; give `shuffled`",
+					r.round)
 				continue
 			}
 			alignments[i] = new(sumLogFactorials(r.histogram) - sumIfIndependent(float64(sample.Count), shares))

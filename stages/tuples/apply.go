@@ -12,7 +12,9 @@ const exactStates = 1 << 53
 
 // Apply returns each image's state under the best tuple of each round. A state's number has the levels as its digits,
 // the first pixel's highest. With oneHot there is instead a column for every state, which is 1 where the image has it.
-func Apply(ctx context.Context, w *stages.Work, table *stages.Table, images *stages.Images, oneHot bool) (*stages.Array, error) {
+func Apply(
+	ctx context.Context, w *stages.Work, table *stages.Table, images *stages.Images, oneHot bool,
+) (*stages.Array, error) {
 	sample, err := imageVariables("images", images)
 	if err != nil {
 		return nil, err
@@ -26,7 +28,8 @@ func Apply(ctx context.Context, w *stages.Work, table *stages.Table, images *sta
 	for i, r := range rounds {
 		volume := math.Pow(float64(images.Levels), float64(len(r.pixels)))
 		if volume > exactStates {
-			return nil, stages.BadSetting("images", "%d pixels of %d levels have too many states; bucket the images as those that were searched",
+			return nil, stages.BadSetting("images",
+				"%d pixels of %d levels have too many states; bucket the images as those that were searched",
 				len(r.pixels), images.Levels)
 		}
 		firstColumns[i] = features.Columns
@@ -37,7 +40,8 @@ func Apply(ctx context.Context, w *stages.Work, table *stages.Table, images *sta
 		}
 	}
 	if oneHot {
-		features.Singles, err = stages.Make[float32](ctx, w, "a feature for every state", features.Rows, features.Columns)
+		features.Singles, err = stages.Make[float32](ctx, w, "a feature for every state", features.Rows,
+			features.Columns)
 	} else {
 		features.Doubles, err = stages.Make[float64](ctx, w, "the states", features.Rows, features.Columns)
 	}

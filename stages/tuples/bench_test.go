@@ -9,7 +9,10 @@ import (
 )
 
 func BenchmarkSearch(b *testing.B) {
-	datasets := stages.Labelled[func(testing.TB, string) *stages.Images]{{Label: "mnist", Value: testimages.MNIST}, {Label: "fashion", Value: testimages.Fashion}}
+	datasets := stages.Labelled[func(testing.TB, string) *stages.Images]{
+		{Label: "mnist", Value: testimages.MNIST},
+		{Label: "fashion", Value: testimages.Fashion},
+	}
 	for _, dataset := range datasets {
 		for _, job := range []struct {
 			name                                      string

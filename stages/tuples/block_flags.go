@@ -65,7 +65,8 @@ func (b flagBlock) scoreSmall(c *scorer, width int) {
 func highFirst(tallies []kernel.Tally) (high int) {
 	for i := range tallies {
 		eight := func(j int) uint64 { return binary.LittleEndian.Uint64(tallies[i][8*j:]) }
-		if (eight(0)|eight(1)|eight(2)|eight(3)|eight(4)|eight(5)|eight(6)|eight(7))&^(kernel.SmallCount*everyByte) != 0 {
+		all := eight(0) | eight(1) | eight(2) | eight(3) | eight(4) | eight(5) | eight(6) | eight(7)
+		if all&^(kernel.SmallCount*everyByte) != 0 {
 			tallies[high], tallies[i] = tallies[i], tallies[high]
 			high++
 		}

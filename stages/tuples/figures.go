@@ -110,9 +110,11 @@ func (a artist) states(r winner) drawing {
 		tiles[i] = a.grey(s.mean).Captioned(strconv.Itoa(s.count))
 	}
 	return drawing{
-		name:    fmt.Sprintf("states-%d", r.round),
-		caption: fmt.Sprintf("The commonest states of round %d's best tuple: the mean of the images in each, and their number.", r.round),
-		sheet:   a.series(tiles),
+		name: fmt.Sprintf("states-%d", r.round),
+		caption: fmt.Sprintf(
+			"The commonest states of round %d's best tuple: the mean of the images in each, and their number.",
+			r.round),
+		sheet: a.series(tiles),
 	}
 }
 
@@ -133,5 +135,9 @@ func (a artist) key(rounds []winner) drawing {
 	for i, r := range rounds {
 		tiles[i] = a.paint(a.grey(a.mean), r.pixels, draw.Distinct(i)).Captioned(fmt.Sprintf("round %d", r.round))
 	}
-	return drawing{name: "rounds", caption: "The best tuple of each round, in its colour of the partition.", sheet: a.series(tiles)}
+	return drawing{
+		name:    "rounds",
+		caption: "The best tuple of each round, in its colour of the partition.",
+		sheet:   a.series(tiles),
+	}
 }

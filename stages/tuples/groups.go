@@ -50,7 +50,10 @@ func (g *groups) refine(parent, spare *groups, s *sample, pixels []int) {
 // split makes g the groups of parent, each cut in two by a column of bits.
 func (g *groups) split(parent *groups, column []uint64) {
 	count := uint32(len(parent.order))
-	g.order, g.marks, g.before = slice.Resize(g.order, len(parent.order)), slice.Resize(g.marks, len(column)+1), slice.Resize(g.before, len(column)+1)
+	g.order, g.marks, g.before = slice.Resize(g.order, len(parent.order)), slice.Resize(
+		g.marks,
+		len(column)+1,
+	), slice.Resize(g.before, len(column)+1)
 	if parent.inTurn {
 		copy(g.marks, column)
 	} else {
@@ -67,8 +70,11 @@ func (g *groups) split(parent *groups, column []uint64) {
 	runs, n := slice.Resize(g.runs, 2*len(parent.runs)), 0
 	for _, run := range parent.runs {
 		from, to := sentBack(run.Start), sentBack(run.Start+run.Len)
-		for _, half := range [2]kernel.Run{{Start: run.Start - from, Len: run.Len - (to - from)}, {Start: count - to, Len: to - from}} {
-			if runs[n] = half; half.Len > 1 {
+		front := kernel.Run{Start: run.Start - from, Len: run.Len - (to - from)}
+		back := kernel.Run{Start: count - to, Len: to - from}
+		for _, half := range [2]kernel.Run{front, back} {
+			runs[n] = half
+			if half.Len > 1 {
 				n++
 			}
 		}

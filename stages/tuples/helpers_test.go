@@ -12,8 +12,10 @@ type arguments = map[string]any
 
 // study returns the default search of every so many digits, or of a square region of each, in some levels.
 func study(t testing.TB, digits *stages.Images, side, every, levels int) tuplesIn {
-	regions := stagetest.Prepare(t, data.Regions, digits, arguments{"height": side, "width": side, "seed": 17, "per_image": 1})
-	sample := stagetest.Prepare(t, data.Bucket, stagetest.Prepare(t, data.Select, regions, arguments{"every": every}), arguments{"levels": levels})
+	regions := stagetest.Prepare(t, data.Regions, digits,
+		arguments{"height": side, "width": side, "seed": 17, "per_image": 1})
+	sample := stagetest.Prepare(t, data.Bucket, stagetest.Prepare(t, data.Select, regions, arguments{"every": every}),
+		arguments{"levels": levels})
 	noise := stagetest.Prepare(t, data.Shuffle, sample, arguments{"seed": 1})
 	return tuplesIn{Images: sample, Shuffled: noise, MaxVolume: 4096, Beam: 10, Keep: 10, Rounds: 1}
 }

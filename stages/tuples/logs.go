@@ -7,8 +7,9 @@ import (
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
-// logTable holds a score's term for each count, in fixed point. Only the logarithms of primes are rounded, and all others are
-// their sums. So scores are exact: two that are equal as real numbers are equal here, in whatever order they were added up.
+// logTable holds a score's term for each count, in fixed point. Only the logarithms of primes are rounded, and all
+// others are their sums. So scores are exact: two that are equal as real numbers are equal here, in whatever order they
+// were added up.
 type logTable struct {
 	of   []int64
 	unit float64 // what stands for 1
@@ -17,7 +18,8 @@ type logTable struct {
 	addSmall func(sums *[64]int64, tallies []kernel.Tally, table *kernel.Lookup, flags int)
 }
 
-// newLogs returns ln n for the counts of a sample of that many images, with as many binary places as its scores leave room for.
+// newLogs returns ln n for the counts of a sample of that many images, with as many binary places as its scores leave
+// room for.
 func newLogs(count int) logTable {
 	count = max(count, kernel.LongestRun)
 	unit := math.Ldexp(1, 62-bits.Len(uint(count*bits.Len(uint(count))))) // ln n! < n ln n < n log₂ n

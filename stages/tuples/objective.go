@@ -53,7 +53,13 @@ func entropyOf(ctx context.Context, w *stages.Work, v variables, target []int32)
 		return objective{}, err
 	}
 	roots := [sides]*groups{observed: groupsBy(target), baseline: oneGroup(v.Count)}
-	return objective{newEntropyTerms(v.Count), [sides]*sample{samples[0], samples[0]}, roots, 1, compareSmallerFirst}, nil
+	return objective{
+		newEntropyTerms(v.Count),
+		[sides]*sample{samples[0], samples[0]},
+		roots,
+		1,
+		compareSmallerFirst,
+	}, nil
 }
 
 // distinctSamples returns the sides' samples, each once.
@@ -88,7 +94,8 @@ const wordsEach = 8
 // readSamples lays out sets of images that have one shape.
 func readSamples(ctx context.Context, w *stages.Work, sets ...*stages.Images) ([]*sample, error) {
 	shape := sets[0].Shape
-	if err := w.Reserve(ctx, "the images, laid out for the search,", float64(len(sets))*sampleBytes(shape)); err != nil {
+	bytes := float64(len(sets)) * sampleBytes(shape)
+	if err := w.Reserve(ctx, "the images, laid out for the search,", bytes); err != nil {
 		return nil, err
 	}
 	var samples []*sample

@@ -22,15 +22,19 @@ func formatPixels(pixels []int, width int) string {
 func parsePixels(text string, images *stages.Images) (pixels []int, err error) {
 	for _, word := range strings.Fields(text) {
 		var row, column int
-		if _, err := fmt.Sscanf(word, pixelFormat, &row, &column); err != nil || word != fmt.Sprintf(pixelFormat, row, column) {
+		if _, err := fmt.Sscanf(word, pixelFormat, &row, &column); err != nil ||
+			word != fmt.Sprintf(pixelFormat, row, column) {
 			return nil, stages.BadSetting("tuples", "%q is not a list of pixels, such as <5,8> <5,9>", text)
 		}
 		if row < 1 || row > images.Height || column < 1 || column > images.Width {
-			return nil, stages.BadSetting("tuples", "pixel %s is outside images of %d×%d; give images of the size that was searched", word, images.Height, images.Width)
+			return nil, stages.BadSetting("tuples",
+				"pixel %s is outside images of %d×%d; give images of the size that was searched", word, images.Height,
+				images.Width)
 		}
 		pixel := (row-1)*images.Width + column - 1
 		if !images.Mask().Has(pixel) {
-			return nil, stages.BadSetting("tuples", "pixel %s is outside the shape of these regions; give regions of the shape that was searched", word)
+			return nil, stages.BadSetting("tuples",
+				"pixel %s is outside the shape of these regions; give regions of the shape that was searched", word)
 		}
 		pixels = append(pixels, pixel)
 	}

@@ -30,7 +30,8 @@ func depthOf(levels int) int { return bits.Len(uint(levels - 1)) }
 // sampleBytes returns the memory that a sample of that shape takes.
 func sampleBytes(shape stages.Shape) float64 {
 	pixels := float64(wordsFor(shape.Size()) * blockSize)
-	return pixels * (8*float64(wordsFor(shape.Count)*(depthOf(shape.Levels)+blockBits(shape.Levels))) + 4*float64(shape.Levels))
+	words := wordsFor(shape.Count) * (depthOf(shape.Levels) + blockBits(shape.Levels))
+	return pixels * (8*float64(words) + 4*float64(shape.Levels))
 }
 
 func newSample(images *stages.Images) *sample {

@@ -8,8 +8,8 @@ import (
 	"github.com/xp/xp/stages/internal/slice"
 )
 
-// scorer works out Σ ln A! for a tuple grown by each candidate pixel. Summing the rows of a group of images gives its counts
-// for a block of candidates together. One thread uses a scorer at a time.
+// scorer works out Σ ln A! for a tuple grown by each candidate pixel. Summing the rows of a group of images gives its
+// counts for a block of candidates together. One thread uses a scorer at a time.
 type scorer struct {
 	logs    logTable
 	sample  *sample
@@ -20,8 +20,8 @@ type scorer struct {
 	small  []kernel.Run // their logarithms are summed in vectors
 	medium []kernel.Run // their counts fit a byte
 	large  []kernel.Run
-	// Where it saves work the largest group is implied: its counts are the marginals, less those of the other large groups
-	// and of the gaps between them.
+	// Where it saves work the largest group is implied: its counts are the marginals, less those of the other large
+	// groups and of the gaps between them.
 	implied bool
 	gaps    []kernel.Run
 
@@ -67,7 +67,8 @@ func (c *scorer) implyLargest() {
 			largest = i
 		}
 	}
-	if c.implied = len(c.large) > 0 && c.large[largest].Len > inGaps; c.implied {
+	c.implied = len(c.large) > 0 && c.large[largest].Len > inGaps
+	if c.implied {
 		c.large = slices.Delete(c.large, largest, largest+1)
 	}
 }

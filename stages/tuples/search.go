@@ -92,7 +92,8 @@ func mostTuples(pixels, size int) float64 {
 	return sets
 }
 
-// partners returns how many pairs to remember for each pixel: enough to fill the beam after earlier rounds took their pixels.
+// partners returns how many pairs to remember for each pixel: enough to fill the beam after earlier rounds took their
+// pixels.
 func (s *search) partners() int {
 	return min(len(s.free), min(s.beam, len(s.free))+(s.rounds-1)*s.size)
 }

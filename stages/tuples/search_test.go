@@ -39,7 +39,8 @@ func plainSearch(in tuplesIn) tuplesOut {
 		return sum
 	}
 	best := func(tuples []tuple, count int) []tuple {
-		slices.SortFunc(tuples, func(a, b tuple) int { return cmp.Or(cmp.Compare(b.score, a.score), slices.Compare(a.pixels, b.pixels)) })
+		slices.SortFunc(tuples,
+			func(a, b tuple) int { return cmp.Or(cmp.Compare(b.score, a.score), slices.Compare(a.pixels, b.pixels)) })
 		return tuples[:min(count, len(tuples))]
 	}
 
@@ -70,7 +71,8 @@ func plainSearch(in tuplesIn) tuplesOut {
 		}
 		found = best(found, in.Keep)
 		for rank, t := range found {
-			out.Tuples = append(out.Tuples, tupleRow{round, rank + 1, logs.float(t.score), len(t.pixels), formatPixels(t.pixels, shape.Width)})
+			out.Tuples = append(out.Tuples,
+				tupleRow{round, rank + 1, logs.float(t.score), len(t.pixels), formatPixels(t.pixels, shape.Width)})
 		}
 		free = slices.DeleteFunc(free, func(pixel int) bool { return slices.Contains(found[0].pixels, pixel) })
 		out.Left -= len(found[0].pixels)
@@ -83,10 +85,13 @@ func randomSample(shape stages.Shape, seed uint64) (images, noise *stages.Images
 	random, size := rand.New(rand.NewPCG(seed, 0)), shape.Size()
 	pixels, mixed := make([]uint8, shape.Count*size), make([]uint8, shape.Count*size)
 	for p := range size {
-		model, change, ink := random.IntN(p+1), []float64{0, 0.02, 0.3, 0.3, 1, 1}[random.IntN(6)], []float64{0.05, 0.5, 1}[random.IntN(3)]
+		model, change, ink := random.IntN(
+			p+1), []float64{0, 0.02, 0.3, 0.3, 1, 1}[random.IntN(6)], []float64{0.05, 0.5, 1}[random.IntN(3)]
 		for i := range shape.Count {
-			if pixels[i*size+p] = pixels[i*size+model]; random.Float64() < change {
-				if pixels[i*size+p] = 0; random.Float64() < ink {
+			pixels[i*size+p] = pixels[i*size+model]
+			if random.Float64() < change {
+				pixels[i*size+p] = 0
+				if random.Float64() < ink {
 					pixels[i*size+p] = uint8(random.IntN(shape.Levels))
 				}
 			}
@@ -117,8 +122,12 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 				Height: upTo(1, most.side, "height"), Width: upTo(1, most.side+1, "width"),
 			}
 			in := tuplesIn{
-				MaxVolume: int(math.Pow(float64(shape.Levels), float64(upTo(2, most.size, "size")))) + rapid.IntRange(0, 3).Draw(t, "spare volume"),
-				Beam:      upTo(1, most.beam, "beam"), Keep: upTo(1, 40, "keep"), Rounds: rapid.IntRange(1, 4).Draw(t, "rounds"),
+				MaxVolume: int(math.Pow(float64(shape.Levels), float64(upTo(2, most.size, "size")))) + rapid.IntRange(
+					0,
+					3,
+				).Draw(t, "spare volume"),
+				Beam: upTo(1, most.beam,
+					"beam"), Keep: upTo(1, 40, "keep"), Rounds: rapid.IntRange(1, 4).Draw(t, "rounds"),
 			}
 			in.Images, in.Shuffled = randomSample(shape, rapid.Uint64().Draw(t, "seed"))
 			threads, want := rapid.IntRange(1, 5).Draw(t, "threads"), plainSearch(in)
@@ -141,7 +150,8 @@ func TestPublishedSquareOnEveryPath(t *testing.T) {
 			t.Fatalf("%v: got %v, %v; want nine rounds that use every pixel", path, out, err)
 		}
 		first, last := out.Tuples[0], out.Tuples[8]
-		if math.Abs(first.Alignment-22011.411512) > 1e-5 || math.Abs(last.Alignment-4824.896083) > 1e-5 || last.Pixels != "<4,1> <5,1> <6,1> <7,1>" {
+		if math.Abs(first.Alignment-22011.411512) > 1e-5 || math.Abs(last.Alignment-4824.896083) > 1e-5 ||
+			last.Pixels != "<4,1> <5,1> <6,1> <7,1>" {
 			t.Errorf("%v: the first and last rounds found %v and %v", path, first, last)
 		}
 	})

@@ -11,7 +11,8 @@ import (
 
 // States is the stage `states`.
 var States = TakesTuples("tuples", stages.Define("states",
-	"Lists the commonest states of each round's best tuple, with its alignment and the mean image of each.", listStates))
+	"Lists the commonest states of each round's best tuple, with its alignment and the mean image of each.",
+	listStates))
 
 type statesIn struct {
 	Images   *stages.Images `xp:"images,optional" doc:"what to count: the sample that was searched, or held-out images"`
@@ -164,7 +165,9 @@ func averageStates(ctx context.Context, w *stages.Work, images *stages.Images, p
 }
 
 // eachImage shows visit every image in turn, and its levels at the given pixels.
-func eachImage(ctx context.Context, w *stages.Work, images *stages.Images, pixels []int, visit func(levels, image []uint8)) error {
+func eachImage(
+	ctx context.Context, w *stages.Work, images *stages.Images, pixels []int, visit func(levels, image []uint8),
+) error {
 	var buffer []uint8
 	levels := make([]uint8, len(pixels))
 	batch := 1 + 1<<18/images.Size()

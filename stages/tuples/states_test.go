@@ -40,18 +40,22 @@ func TestStates(t *testing.T) {
 	if got := out.States.Table().PickColumns([]int{0, 1, 2, 3}).AllRows(); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got, want := out.Images.ReadFloats(nil, 0, out.Images.Count), []float64{0, 3, 0, 11, 6, 1, 0, 4, 0, 11, 6, 1}; !slices.Equal(got, want) {
+	if got, want := out.Images.ReadFloats(nil, 0, out.Images.Count), []float64{0, 3, 0, 11, 6, 1, 0, 4, 0, 11, 6, 1}; !slices.Equal(
+		got, want,
+	) {
 		t.Errorf("the means are %v, want %v", got, want)
 	}
 	if out.Images.Levels != 12 || out.Images.Label(2) != 2 || out.Images.Name(1) != "11 1" {
-		t.Errorf("the means have %d levels, labels %v and names %q", out.Images.Levels, out.Images.Labels(), out.Images.Names())
+		t.Errorf("the means have %d levels, labels %v and names %q", out.Images.Levels, out.Images.Labels(),
+			out.Images.Names())
 	}
 }
 
 func TestStatesOfNothing(t *testing.T) {
 	none := stages.NewImages(stages.Shape{Height: 1, Width: 3, Levels: 2}, []uint8{})
 	for _, in := range []statesIn{{Images: none, Tuples: smallTuples, Top: 20}, {Images: smallSample, Tuples: listing(), Top: 20}} {
-		if out, err := listStates(t.Context(), stages.NewWork(1), in); err != nil || len(out.States) != 0 || out.Images.Count != 0 {
+		if out, err := listStates(t.Context(), stages.NewWork(1), in); err != nil || len(out.States) != 0 ||
+			out.Images.Count != 0 {
 			t.Errorf("got %v, %v; want no states", out, err)
 		}
 	}
@@ -71,7 +75,8 @@ func TestStatesAndFiguresRefuse(t *testing.T) {
 		{smallSample, "", "has no pixels"},
 	} {
 		in := figuresIn{c.images, listing([]any{1, 1, c.pixels}), 20}
-		_, ofStates := listStates(t.Context(), stages.NewWork(1), statesIn{Images: in.Images, Tuples: in.Tuples, Top: 20})
+		_, ofStates := listStates(t.Context(), stages.NewWork(1),
+			statesIn{Images: in.Images, Tuples: in.Tuples, Top: 20})
 		_, ofFigures := drawTuples(t.Context(), stages.NewWork(1), in)
 		for _, err := range []error{ofStates, ofFigures} {
 			if err == nil || !strings.Contains(err.Error(), c.want) {
@@ -90,7 +95,9 @@ func TestFiguresShowTheTuples(t *testing.T) {
 	for _, picture := range out.Figure.Pictures {
 		names = append(names, picture.Name)
 	}
-	if want := []string{"partition", "rounds", "overlay-1", "states-1", "overlay-2", "states-2"}; !slices.Equal(names, want) {
+	if want := []string{"partition", "rounds", "overlay-1", "states-1", "overlay-2", "states-2"}; !slices.Equal(
+		names, want,
+	) {
 		t.Fatalf("the pictures are %q, want %q", names, want)
 	}
 	for i, want := range map[int][3]color.RGBA{
@@ -111,11 +118,13 @@ func TestFiguresShowTheTuples(t *testing.T) {
 }
 
 func TestFiguresOfNothing(t *testing.T) {
-	if out, err := drawTuples(t.Context(), stages.NewWork(1), figuresIn{smallSample, listing(), 20}); err != nil || len(out.Figure.Pictures) != 2 {
+	if out, err := drawTuples(t.Context(), stages.NewWork(1), figuresIn{smallSample, listing(), 20}); err != nil ||
+		len(out.Figure.Pictures) != 2 {
 		t.Errorf("without tuples got %v, %v; want a bare partition and its key", out, err)
 	}
 	none := stages.NewImages(stages.Shape{Height: 1, Width: 3, Levels: 2}, []uint8{})
-	if _, err := drawTuples(t.Context(), stages.NewWork(1), figuresIn{none, smallTuples, 20}); err == nil || !strings.Contains(err.Error(), "no images") {
+	if _, err := drawTuples(t.Context(), stages.NewWork(1), figuresIn{none, smallTuples, 20}); err == nil ||
+		!strings.Contains(err.Error(), "no images") {
 		t.Errorf("without images got %v", err)
 	}
 }
@@ -131,7 +140,8 @@ func TestARoundThatScoresNothingIsNotDrawn(t *testing.T) {
 
 func TestAlignmentOfStates(t *testing.T) {
 	// Two equal pixels: the counts are 4, 0, 0 and 4, and would all be 2 if the pixels were independent.
-	twins := stages.NewImages(stages.Shape{Count: 8, Height: 1, Width: 2, Levels: 2}, slices.Repeat([]uint8{0, 0, 1, 1}, 4))
+	twins := stages.NewImages(stages.Shape{Count: 8, Height: 1, Width: 2, Levels: 2},
+		slices.Repeat([]uint8{0, 0, 1, 1}, 4))
 	out := stagetest.Run(t, listStates, statesIn{Images: twins, Tuples: listing([]any{1, 1, "<1,1> <1,2>"}), Top: 1})
 	if got, want := *out.States[0].Alignment, 2*math.Log(24)-4*math.Log(2); math.Abs(got-want) > 1e-12 {
 		t.Errorf("the alignment is %v, want %v", got, want)

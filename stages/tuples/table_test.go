@@ -49,7 +49,11 @@ func plainTableSearch(in tuplesIn) (found []plainTuple) {
 	target := len(in.Table.Columns) - 1
 	cost := func(columns []int) float64 {
 		if in.Target == "" {
-			return plainSum(in.Shuffled.(*stages.Table).AllRows(), columns, logFactorial) - plainSum(rows, columns, logFactorial)
+			return plainSum(in.Shuffled.(*stages.Table).AllRows(), columns, logFactorial) - plainSum(
+				rows,
+				columns,
+				logFactorial,
+			)
 		}
 		surprise := func(count float64) float64 { return -count / float64(len(rows)) * math.Log(count/float64(len(rows))) }
 		return plainSum(rows, append([]int{target}, columns...), surprise) - plainSum(rows, columns, surprise)
@@ -67,7 +71,8 @@ func plainTableSearch(in tuplesIn) (found []plainTuple) {
 		return tuples[:min(count, len(tuples))]
 	}
 
-	free := slices.DeleteFunc(slice.UpTo(target+1), func(c int) bool { return volume([]int{c}) < 2 || in.Target != "" && c == target })
+	free := slices.DeleteFunc(slice.UpTo(target+1),
+		func(c int) bool { return volume([]int{c}) < 2 || in.Target != "" && c == target })
 	for range in.Rounds {
 		var kept []plainTuple
 		for beam, size := []plainTuple{{}}, 1; len(beam) > 0; size++ {
@@ -142,7 +147,8 @@ func TestSearchOfATableEqualsPlainSearch(t *testing.T) {
 				got, sign = out.WithTarget["tuples"].(*stages.Table), 1
 			}
 			if !slices.EqualFunc(got.AllRows(), want, func(row []any, w plainTuple) bool {
-				return row[4] == strings.Join(slice.Pick(names, w.columns), " ") && math.Abs(sign*row[2].(float64)-w.cost) < 1e-8
+				return row[4] == strings.Join(slice.Pick(names, w.columns), " ") &&
+					math.Abs(sign*row[2].(float64)-w.cost) < 1e-8
 			}) {
 				t.Fatalf("%v: got %v\nwant %v", path, got.AllRows(), want)
 			}
@@ -154,13 +160,24 @@ func TestSearchOfATableEqualsPlainSearch(t *testing.T) {
 func TestPublishedEntropies(t *testing.T) {
 	some := stagetest.Prepare(t, data.Select, testimages.MNIST(t, "train"), arguments{"every": 8})
 	sample := stagetest.Prepare(t, data.Bucket, some, arguments{"levels": 2})
-	out := stagetest.Run(t, findTuples, tuplesIn{Images: sample, Target: "label", MaxVolume: 2, Beam: 5, Keep: 5, Rounds: 1})
+	out := stagetest.Run(t, findTuples,
+		tuplesIn{Images: sample, Target: "label", MaxVolume: 2, Beam: 5, Keep: 5, Rounds: 1})
 	want := []targetRow{
-		{1, 1, 2.106715914339, 1, "<13,15>"}, {1, 2, 2.112306029782, 1, "<14,15>"}, {1, 3, 2.133257770531, 1, "<15,15>"},
+		{
+			1,
+			1,
+			2.106715914339,
+			1,
+			"<13,15>",
+		}, {1, 2, 2.112306029782, 1, "<14,15>"}, {1, 3, 2.133257770531, 1, "<15,15>"},
 		{1, 4, 2.134076004038, 1, "<22,10>"}, {1, 5, 2.136893962468, 1, "<20,11>"},
 	}
 	got, err := stages.RowsOf[targetRow](out.WithTarget["tuples"].(*stages.Table))
-	if err != nil || !slices.EqualFunc(got, want, func(a, b targetRow) bool { return a.Pixels == b.Pixels && math.Abs(a.Entropy-b.Entropy) < 1e-11 }) {
+	if err != nil ||
+		!slices.EqualFunc(
+			got, want,
+			func(a, b targetRow) bool { return a.Pixels == b.Pixels && math.Abs(a.Entropy-b.Entropy) < 1e-11 },
+		) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
 	}
 }
@@ -170,7 +187,8 @@ func TestStatesOfATable(t *testing.T) {
 		{"dark red", 61.5, nil}, {"fair", 70.1, "blue"}, {"dark red", 80, nil},
 	})
 	in := tuplesIn{Table: table, Shuffled: shuffledTable(t, table), MaxVolume: 4, Beam: 1, Keep: 1, Rounds: 1}
-	if _, err := findTuples(t.Context(), stages.NewWork(1), in); err == nil || !strings.Contains(err.Error(), "weight holds 61.5") {
+	if _, err := findTuples(t.Context(), stages.NewWork(1), in); err == nil ||
+		!strings.Contains(err.Error(), "weight holds 61.5") {
 		t.Errorf("got %v, want a refusal of the weights", err)
 	}
 	in.Columns = []string{"eyes", "hair colour"}

@@ -1,10 +1,11 @@
 // Package tuples finds the sets of pixels, or of a table's columns, that depend on each other most, or that tell most
 // about a target.
 //
-// A tuple's alignment is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The entropy that
-// it leaves a target is a difference of two such sums too, of A·ln A, so one search serves both (objective.go). It never
-// builds a candidate's histogram. It groups the images by their state under a tuple (groups.go), and sums each group's
-// images, held in blocks of 64 pixels (block.go), which gives the counts for every further pixel together (scorer.go).
+// A tuple's alignment is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The entropy
+// that it leaves a target is a difference of two such sums too, of A·ln A, so one search serves both (objective.go). It
+// never builds a candidate's histogram. It groups the images by their state under a tuple (groups.go), and sums each
+// group's images, held in blocks of 64 pixels (block.go), which gives the counts for every further pixel together
+// (scorer.go).
 package tuples
 
 import (
@@ -19,7 +20,8 @@ import (
 
 // Tuples is the stage `tuples`.
 var Tuples = stages.Define("tuples",
-	"Searches for the sets of pixels or columns that depend on each other most, or that tell most about a target.", findTuples)
+	"Searches for the sets of pixels or columns that depend on each other most, or that tell most about a target.",
+	findTuples)
 
 type tuplesIn struct {
 	Images    *stages.Images `xp:"images,optional" doc:"the sample, after bucket"`
@@ -73,7 +75,8 @@ func (in tuplesIn) Check() error {
 	case in.Images != nil && in.Columns != nil:
 		return stages.BadSetting("columns", "columns applies only to a table; to search some pixels, use crop")
 	case in.Target != "" && slices.Contains(in.Columns, in.Target):
-		return stages.BadSetting("columns", "%s is the target, so it cannot be among the columns that are searched", in.Target)
+		return stages.BadSetting("columns", "%s is the target, so it cannot be among the columns that are searched",
+			in.Target)
 	}
 	return nil
 }
@@ -93,7 +96,9 @@ func (in tuplesIn) Declare() ([]stages.Output, error) {
 		return nil, nil
 	}
 	columns := stages.Rows[targetRow]{}.Table().Columns
-	return []stages.Output{{Name: "tuples", Doc: "the best tuples of each round", Type: stages.TableType, Columns: columns}}, nil
+	return []stages.Output{
+		{Name: "tuples", Doc: "the best tuples of each round", Type: stages.TableType, Columns: columns},
+	}, nil
 }
 
 func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, error) {
@@ -102,7 +107,8 @@ func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, er
 		return tuplesOut{}, err
 	}
 	if sample.Count > math.MaxInt32 {
-		return tuplesOut{}, stages.BadSetting("images", "%d images are more than the %d that can be counted; select fewer", sample.Count, math.MaxInt32)
+		return tuplesOut{}, stages.BadSetting("images",
+			"%d images are more than the %d that can be counted; select fewer", sample.Count, math.MaxInt32)
 	}
 	goal, err := in.objective(ctx, w, sample)
 	if err != nil {
@@ -119,7 +125,8 @@ func findTuples(ctx context.Context, w *stages.Work, in tuplesIn) (tuplesOut, er
 		for rank, t := range best {
 			names := sample.format(t.pixels)
 			if in.Target == "" {
-				out.Tuples = append(out.Tuples, tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), names})
+				out.Tuples = append(out.Tuples,
+					tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), names})
 			} else {
 				entropy := goal.logs.float(-t.score) / float64(sample.Count)
 				entropies = append(entropies, targetRow{round + 1, rank + 1, entropy, len(t.pixels), names})
@@ -165,7 +172,8 @@ func (in tuplesIn) objective(ctx context.Context, w *stages.Work, sample variabl
 		}
 		return entropyOf(ctx, w, sample, target.Codes)
 	case sample.Count > 0 && sample.Label(0) == nil:
-		return objective{}, stages.BadSetting("target", "these images have no labels; give their dataset some with `labels`, or with a subfolder for each")
+		return objective{}, stages.BadSetting("target",
+			"these images have no labels; give their dataset some with `labels`, or with a subfolder for each")
 	}
 	return entropyOf(ctx, w, sample, sample.Labels().Codes)
 }
@@ -197,7 +205,8 @@ func (in tuplesIn) tooLittleVolume(sample variables, levels []int) error {
 		what = "pair of " + what + "s"
 		needed *= levels[1]
 	}
-	return stages.BadSetting("max_volume", "max_volume %d allows no %s with %d levels; raise it to %d, or bucket the sample into fewer levels",
+	return stages.BadSetting("max_volume",
+		"max_volume %d allows no %s with %d levels; raise it to %d, or bucket the sample into fewer levels",
 		in.MaxVolume, what, slices.Max(levels), needed)
 }
 

@@ -54,7 +54,8 @@ func TestSearchRefuses(t *testing.T) {
 		"65 levels; raise it to 4225":        searchOf(grey, greyNoise, 4096, 10, 10, 1),
 		"the search would need":              searchOf(wide, wideNoise, 4096, math.MaxInt, 10, 1),
 	} {
-		if _, err := findTuples(t.Context(), stages.NewWork(1), in); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := findTuples(t.Context(), stages.NewWork(1), in); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -83,7 +84,9 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	images, noise := randomSample(stages.Shape{Count: 100, Height: 4, Width: 4, Levels: 2}, 1)
-	if _, err := findTuples(ctx, stages.NewWork(2), searchOf(images, noise, 4096, 10, 10, 1)); !errors.Is(err, context.Canceled) {
+	if _, err := findTuples(ctx, stages.NewWork(2), searchOf(images, noise, 4096, 10, 10, 1)); !errors.Is(
+		err, context.Canceled,
+	) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -102,7 +105,8 @@ func TestSearchWithLittleRoomForShortcuts(t *testing.T) {
 	var got []tupleRow
 	for round, best := range rounds {
 		for rank, t := range best {
-			got = append(got, tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), sample.format(t.pixels)})
+			got = append(got,
+				tupleRow{round + 1, rank + 1, goal.logs.float(t.score), len(t.pixels), sample.format(t.pixels)})
 		}
 	}
 	want := plainSearch(searchOf(images, noise, 243, 8, 8, 3)).Tuples

@@ -30,13 +30,16 @@ const mostLevels = 256
 // imageVariables refuses images, given as the input of that name, whose pixels are no levels.
 func imageVariables(input string, images *stages.Images) (variables, error) {
 	if images.IsFloat() {
-		return variables{}, stages.BadSetting(input, "%s holds floats, and states need whole levels; put a bucket stage before this one", input)
+		return variables{}, stages.BadSetting(input,
+			"%s holds floats, and states need whole levels; put a bucket stage before this one", input)
 	}
 	return variables{Images: images}, nil
 }
 
 // tableVariables makes a variable of each named column of a table, which is the input of that name.
-func tableVariables(ctx context.Context, w *stages.Work, input string, table *stages.Table, names []string) (variables, error) {
+func tableVariables(
+	ctx context.Context, w *stages.Work, input string, table *stages.Table, names []string,
+) (variables, error) {
 	shape := stages.Shape{Count: table.Len(), Height: 1, Width: len(names), Levels: 2}
 	pixels, err := stages.Make[uint8](ctx, w, "the table's levels", shape.Count, shape.Width)
 	if err != nil {
@@ -49,8 +52,10 @@ func tableVariables(ctx context.Context, w *stages.Work, input string, table *st
 			return stages.BadSetting(input, "%v", err)
 		}
 		if len(levels.Words) > mostLevels {
-			return stages.BadSetting(input, "the column %s has %d different values, and a variable can have at most %d; "+
-				"list the others under `columns`, or make it coarser with a rows stage", names[c], len(levels.Words), mostLevels)
+			return stages.BadSetting(input,
+				"the column %s has %d different values, and a variable can have at most %d; "+
+					"list the others under `columns`, or make it coarser with a rows stage",
+				names[c], len(levels.Words), mostLevels)
 		}
 		columns[c] = column{names[c], levels.Words}
 		for row, level := range levels.Codes {
@@ -181,13 +186,25 @@ func (v variables) shuffledLike(ctx context.Context, w *stages.Work, value stage
 	if !isTable {
 		other, err := imageVariables("shuffled", value.(*stages.Images))
 		if err == nil && other.Shape != v.Shape {
-			err = stages.BadSetting("shuffled", "shuffled has %s of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
-				stages.Counted(other.Count, "image"), other.Height, other.Width, other.Levels, v.Count, v.Height, v.Width, v.Levels, useShuffle)
+			err = stages.BadSetting(
+				"shuffled",
+				"shuffled has %s of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
+				stages.Counted(other.Count, "image"),
+				other.Height,
+				other.Width,
+				other.Levels,
+				v.Count,
+				v.Height,
+				v.Width,
+				v.Levels,
+				useShuffle,
+			)
 		}
 		return other, err
 	}
 	if table.Len() != v.Count {
-		return v, stages.BadSetting("shuffled", "shuffled has %s, but table has %d; %s", stages.Counted(table.Len(), "row"), v.Count, useShuffle)
+		return v, stages.BadSetting("shuffled", "shuffled has %s, but table has %d; %s",
+			stages.Counted(table.Len(), "row"), v.Count, useShuffle)
 	}
 	names := make([]string, len(v.columns))
 	for c, own := range v.columns {
@@ -209,5 +226,6 @@ const useShuffle = "make it from the same sample with a shuffle stage"
 
 // otherValues is the error for a pixel whose marginal differs in the shuffled sample. Scores rest on equal ones.
 func (v variables) otherValues(pixel int) error {
-	return stages.BadSetting("shuffled", "%s %s has other values in shuffled than in the sample; %s", v.noun(), v.format([]int{pixel}), useShuffle)
+	return stages.BadSetting("shuffled", "%s %s has other values in shuffled than in the sample; %s", v.noun(),
+		v.format([]int{pixel}), useShuffle)
 }

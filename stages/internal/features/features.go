@@ -35,7 +35,8 @@ func AsImages(ctx context.Context, w *stages.Work, input string, value stages.Va
 		}
 	}
 	if i := slices.IndexFunc(pixels, func(value float64) bool { return !stats.Finite(value) }); i >= 0 {
-		return nil, stages.BadSetting(input, "row %d of %s holds %g; features must be finite", i/array.Columns, input, pixels[i])
+		return nil, stages.BadSetting(input, "row %d of %s holds %g; features must be finite", i/array.Columns, input,
+			pixels[i])
 	}
 	shape := stages.Shape{Count: array.Rows, Height: 1, Width: array.Columns, Levels: 2}
 	return stages.NewImages(shape, pixels).WithLabels(array.Labels, nil).WithSigned(true), nil

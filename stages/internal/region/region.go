@@ -31,7 +31,8 @@ func (s Shape) name() string {
 	return s[0]
 }
 
-// Check refuses a shape that is misspelt, or that is drawn at another size than the settings say. 0 is a size that is not given.
+// Check refuses a shape that is misspelt, or that is drawn at another size than the settings say. 0 is a size that is
+// not given.
 func (s Shape) Check(height, width int) error {
 	if !s.Drawn() {
 		if !slices.Contains(names, s.name()) {
@@ -41,10 +42,12 @@ func (s Shape) Check(height, width int) error {
 	}
 	for i, row := range s {
 		if strings.Trim(row, string([]rune{inside, outside})) != "" {
-			return stages.BadSetting("shape", "row %d of the shape is %q; draw it with # for a pixel and . for a gap", i+1, row)
+			return stages.BadSetting("shape", "row %d of the shape is %q; draw it with # for a pixel and . for a gap",
+				i+1, row)
 		}
 		if len(row) != len(s[0]) {
-			return stages.BadSetting("shape", "row %d of the shape has %d columns, and row 1 has %d", i+1, len(row), len(s[0]))
+			return stages.BadSetting("shape", "row %d of the shape has %d columns, and row 1 has %d", i+1, len(row),
+				len(s[0]))
 		}
 	}
 	switch {
@@ -53,7 +56,8 @@ func (s Shape) Check(height, width int) error {
 	case height != 0 && height != len(s):
 		return stages.BadSetting("height", "height is %d, but the shape has %s", height, stages.Counted(len(s), "row"))
 	case width != 0 && width != len(s[0]):
-		return stages.BadSetting("width", "width is %d, but the shape has %s", width, stages.Counted(len(s[0]), "column"))
+		return stages.BadSetting("width", "width is %d, but the shape has %s", width,
+			stages.Counted(len(s[0]), "column"))
 	}
 	return nil
 }
@@ -82,7 +86,8 @@ func (s Shape) has(row, column, height, width int) bool {
 	if s.Drawn() {
 		return s[row][column] == inside
 	}
-	// Twice the distances of the pixel's centre from the middle. Whole numbers keep a pixel on the border exactly on it.
+	// Twice the distances of the pixel's centre from the middle. Whole numbers keep a pixel on the border exactly on
+	// it.
 	down := math.Abs(float64(2*row + 1 - height))
 	across := math.Abs(float64(2*column + 1 - width))
 	h, w := float64(height), float64(width)

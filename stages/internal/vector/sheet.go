@@ -13,7 +13,8 @@ import (
 // pixel is the length of one of a sheet's pixels.
 const pixel = vg.Inch / 96
 
-// Figure draws a sheet in all three forms. In SVG and PDF its text is text, and a tile that has strokes is those strokes.
+// Figure draws a sheet in all three forms. In SVG and PDF its text is text, and a tile that has strokes is those
+// strokes.
 func Figure(sheet draw.Sheet) (*stages.Figure, error) {
 	picture, err := sheet.Picture("")
 	if err != nil {
