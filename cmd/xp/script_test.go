@@ -14,7 +14,13 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the scripts in testdata/script against the real command line. Each has a cache of its own.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: setUp, RequireExplicitExec: true, Cmds: scriptCommands})
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		Setup:               setUp,
+		RequireExplicitExec: true,
+		Cmds:                scriptCommands,
+		Condition:           scriptCondition,
+	})
 }
 
 func setUp(env *testscript.Env) error {

@@ -81,12 +81,9 @@ func (r *Recorder) Begin(scope driver.Scope) {
 	r.inferred = false
 	r.countsGit = r.starts(gitProgram)
 	for _, path := range scope.Own {
-		r.own = append(r.own, r.resolver.resolve(path, true).path)
+		r.addOwn(path)
 	}
-	if scope.Checkpoint != "" {
-		r.checkpoint = r.resolver.resolve(scope.Checkpoint, true).path
-		r.own = append(r.own, r.checkpoint)
-	}
+	r.checkpoint = r.addOwn(scope.Checkpoint)
 	for _, text := range scope.Ignore {
 		r.addIgnore(r.checker.absolute(text))
 	}
@@ -97,6 +94,19 @@ func (r *Recorder) Begin(scope driver.Scope) {
 		r.method = observed
 		r.resume()
 	}
+}
+
+// addOwn makes a path the command's own, and returns where it leads. If it is a link, so is that.
+func (r *Recorder) addOwn(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	found := r.resolver.resolve(path, true)
+	r.own = append(r.own, found.path)
+	if len(found.links) > 0 {
+		r.own = append(r.own, r.resolver.resolve(path, false).path)
+	}
+	return found.path
 }
 
 // absolute returns the path of an entry of `ignore`.
