@@ -3,7 +3,6 @@ package reads
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/xp/xp/stages/driver"
@@ -15,7 +14,7 @@ import (
 //
 // A program's own listing of the same folder must count in full. The two differ in the calls around them:
 //   - Python stats a folder three times before it first searches it (for zipimport, the path hook and the finder);
-//   - when it lists one again, as it does in a scan for metadata, it is going along sys.path, one stat for each folder.
+//   - when it lists one again, as it does in a scan for metadata, it is going from one folder of sys.path to the next.
 //
 // Any other listing is taken to be the program's own, which at worst runs it again.
 type python struct {
@@ -36,13 +35,19 @@ func (f *searchedFolder) isOnPath() bool { return !f.isPackage || f.follows || f
 
 // pythonThread is the last calls of one thread.
 type pythonThread struct {
-	path     string // of its last call
-	previous string // the path before that one
-	named    string // path, as the thread wrote it
-	stats    int    // how many stats of path it has made in a row
-	listed   bool   // it has gone on to list path
+	last     visit
+	previous visit
+	named    string // the last path, as the thread wrote it
 	doubtful *use   // a listing that the next call may show to be a search
 	searched map[string]bool
+}
+
+// visit is a thread's calls in a row about one path.
+type visit struct {
+	path    string
+	private bool // it is the command's own
+	stats   int
+	listed  bool
 }
 
 const (
@@ -99,67 +104,71 @@ func (p *python) sourceOf(access driver.Access) string {
 }
 
 // follow takes note of an access, and counts it among the folder's listings if it is one and is no search.
-func (p *python) follow(access driver.Access, used *use, r *Recorder) {
-	if p.threads == nil && moduleName(filepath.Base(used.path)) != "" && !strings.HasSuffix(used.path, ".so") {
+func (p *python) follow(access driver.Access, used *use) {
+	if p.threads == nil && isPythonCode(used.path) {
 		p.threads = map[int]*pythonThread{}
 	}
-	if p.threads == nil || access.Thread == nil { // no Python has started
-		if access.Op == driver.OpList {
-			used.listings++
-		}
-		return
+	if access.Op == driver.OpList && p.threads == nil { // no Python has started
+		used.listings++
 	}
-	if metadataFolder(used.path) != "" {
+	// A scan for metadata looks into distributions, and follows links, between one folder and the next.
+	scanning := metadataFolder(used.path) != "" || access.Op == driver.OpStat && access.NoFollow
+	if p.threads == nil || access.Thread == nil || scanning {
 		return
 	}
 	if access.Op == driver.OpRead {
 		p.scanSource(used.path)
 	}
 	thread := remembered(p.threads, access.Thread.ID(), func(int) *pythonThread { return &pythonThread{} })
-	if access.Op == driver.OpExec {
+	switch {
+	case access.Op == driver.OpExec:
 		*thread = pythonThread{}
-	}
-	if access.Op == driver.OpList && thread.path == used.path {
-		if !thread.listed {
-			p.judgeListing(thread, used, r)
-		}
-		thread.listed = true
-		return
-	}
-	if access.Op == driver.OpList {
+	case access.Op != driver.OpList:
+		p.moveOn(thread, access, used)
+	case thread.last.path != used.path:
 		used.listings++
-	}
-
-	isStat := access.Op == driver.OpStat && !access.NoFollow
-	if thread.listed {
-		p.judgeByNext(thread, used.path, isStat, r)
-	}
-	if thread.listed || thread.path != used.path {
-		thread.previous = thread.path
-		thread.path = used.path
-		thread.stats = 0
-		thread.listed = false
-	}
-	thread.named = access.Path
-	if isStat {
-		thread.stats++
+	case !thread.last.listed: // one listing takes several calls
+		p.judgeListing(thread, used)
+		thread.last.listed = true
 	}
 }
 
-func (p *python) judgeListing(thread *pythonThread, folder *use, r *Recorder) {
-	follows := thread.previous != folder.path && p.isOnPath(thread.previous, r)
+func isPythonCode(path string) bool {
+	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyc")
+}
+
+// moveOn takes note of a call that is no listing.
+func (p *python) moveOn(thread *pythonThread, access driver.Access, used *use) {
+	if thread.last.listed {
+		p.judgeByNext(thread, access.Op, used.path)
+	}
+	if thread.last.listed || thread.last.path != used.path {
+		thread.previous = thread.last
+		thread.last = visit{path: used.path, private: used.private}
+	}
+	thread.named = access.Path
+	if access.Op == driver.OpStat {
+		thread.last.stats++
+	}
+}
+
+func (p *python) judgeListing(thread *pythonThread, folder *use) {
+	previous := thread.previous
+	alongPath := previous.path != folder.path && p.isOnPath(previous.path)
 	known := p.searched[folder.path]
 	switch {
-	case isSiteFolder(folder.path), thread.stats >= firstSearchStats && !thread.searched[folder.path]:
+	case isSiteFolder(folder.path), thread.last.stats >= firstSearchStats && !thread.searched[folder.path]:
 		if known == nil {
 			parent := p.searched[filepath.Dir(folder.path)]
 			known = &searchedFolder{isPackage: isPythonPackage(folder.path) || parent != nil && !parent.isOnPath()}
 		}
-		known.follows = known.follows || follows
+		known.follows = known.follows || alongPath
 		setIn(&p.searched, folder.path, known)
 		setIn(&thread.searched, folder.path, true)
-	case known != nil && thread.stats > 0 && follows:
-	case known != nil && thread.stats > 0 && !known.follows && known.isOnPath(): // the first on the path
+	case known == nil || !known.isOnPath():
+		folder.listings++
+	case alongPath && !previous.private && (thread.last.stats > 0 || previous.listed):
+	case alongPath || !known.follows: // it may be the first on the path outside the command's own folder
 		folder.listings++
 		thread.doubtful = folder
 	default:
@@ -167,25 +176,27 @@ func (p *python) judgeListing(thread *pythonThread, folder *use, r *Recorder) {
 	}
 }
 
-// judgeByNext looks at the call that follows a listing.
-func (p *python) judgeByNext(thread *pythonThread, next string, isStat bool, r *Recorder) {
-	goesOn := isStat && next != thread.path && p.isOnPath(next, r)
-	found := isStat && (filepath.Dir(next) == thread.path && moduleName(filepath.Base(next)) != "" ||
-		filepath.Dir(filepath.Dir(next)) == thread.path && moduleName(filepath.Base(next)) == "__init__")
-	if known := p.searched[thread.path]; known != nil && goesOn {
+// judgeByNext looks at the call that follows a listing. A search goes on to the next folder, or to what it has found.
+func (p *python) judgeByNext(thread *pythonThread, op driver.Op, next string) {
+	listed := thread.last.path
+	goesOn := next != listed && p.isOnPath(next)
+	module := moduleName(filepath.Base(next))
+	found := filepath.Dir(next) == listed && module != "" || filepath.Dir(filepath.Dir(next)) == listed && module == "__init__"
+	if known := p.searched[listed]; known != nil && goesOn {
 		known.precedes = true
 	}
-	if thread.doubtful != nil && (goesOn || found) {
+	if thread.doubtful != nil && (goesOn || found && op == driver.OpStat && thread.last.stats > 0) {
 		thread.doubtful.listings--
 	}
 	thread.doubtful = nil
 }
 
 // isOnPath reports whether a path is known to be on sys.path.
-func (p *python) isOnPath(path string, r *Recorder) bool {
-	known := p.searched[path]
-	return known != nil && known.isOnPath() || slices.Contains(r.own, path) ||
-		strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
+func (p *python) isOnPath(path string) bool {
+	if known := p.searched[path]; known != nil {
+		return known.isOnPath()
+	}
+	return strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
 }
 
 // setIn sets a key of a map that may be nil.

@@ -183,7 +183,7 @@ func (r *Recorder) note(access driver.Access) {
 	if used == nil {
 		return
 	}
-	r.python.follow(access, used, r)
+	r.python.follow(access, used)
 	if writes(access.Op) && within(used.path, r.checkpoint) {
 		r.startJournal()
 	}
