@@ -87,10 +87,22 @@ func (r *Recorder) resume() {
 	r.startJournal()
 }
 
+// startJournal is called before the command writes to its checkpoint.
 func (r *Recorder) startJournal() {
+	r.noticeUpdates()
 	if r.journal.file == nil {
 		r.rewriteJournal()
 	}
+}
+
+// noticeUpdates finds the files that the command has changed without a further call that names them.
+func (r *Recorder) noticeUpdates() {
+	r.updatable = slices.DeleteFunc(r.updatable, func(used *use) bool {
+		if r.changedItself(used) {
+			r.journalWrite(used)
+		}
+		return used.intended
+	})
 }
 
 // rewriteJournal writes the reads so far.
@@ -98,7 +110,7 @@ func (r *Recorder) rewriteJournal() {
 	if r.journal.path == "" || r.journal.err != nil {
 		return
 	}
-	reads := r.questions(func(*use) bool { return true })
+	reads := r.questions(func(used *use) bool { return used.intended })
 	r.acceptOwnEntries(r.checker.newSurvey())
 	for i, state := range r.before.answer(reads, nil) {
 		reads[i].state = state
@@ -153,17 +165,22 @@ func (j *journal) append(line []byte) {
 
 // journalRead adds a read, whose subject and state are absolute, before the command can act on it.
 func (r *Recorder) journalRead(asked kind, subject, state string) {
-	r.settleSoon(settleDelay)
+	r.settleSoon()
 	if r.journal.file != nil {
 		added := r.checker.setOf(r.method, []read{{asked, subject, state}}).reads[0]
 		r.journal.append(appendLine(nil, string(asked), added.subject, added.state))
 	}
 }
 
-func (r *Recorder) journalWrite(path string) {
+// journalWrite takes a path for the command's output, before the command can change it.
+func (r *Recorder) journalWrite(used *use) {
+	if used.intended {
+		return
+	}
+	used.intended = true
 	if r.journal.file != nil {
-		r.settleSoon(settleDelay)
-		portable, _ := r.checker.roots.portable(path)
+		r.settleSoon()
+		portable, _ := r.checker.roots.portable(used.path)
 		r.journal.append(appendLine(nil, wroteWord, portable, ""))
 	}
 }
@@ -189,9 +206,9 @@ func (j *journal) save(final *Set) error {
 	return j.err
 }
 
-func (r *Recorder) settleSoon(delay time.Duration) {
+func (r *Recorder) settleSoon() {
 	if r.settler == nil && r.final == nil {
-		r.settler = time.AfterFunc(delay, r.settle)
+		r.settler = time.AfterFunc(settleDelay, r.settle)
 	}
 }
 
@@ -205,14 +222,15 @@ func (r *Recorder) settle() {
 
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.settler = nil
-	if r.final != nil || !r.journal.stale && len(r.unsettled) == 0 {
+	if r.final != nil || !r.journal.stale && len(r.unsettled)+len(r.updatable) == 0 {
+		r.settler = nil
 		return
 	}
 	start := time.Now()
+	r.noticeUpdates()
 	if r.journal.stale {
 		r.rewriteJournal()
 	}
 	// The command has waited meanwhile, and is to lose no more than a hundredth of its time so.
-	r.settleSoon(max(settleDelay, 100*time.Since(start)))
+	r.settler = time.AfterFunc(max(settleDelay, 100*time.Since(start)), r.settle)
 }

@@ -37,6 +37,7 @@ type Recorder struct {
 
 	journal   journal
 	unsettled []version // files that have been read and not yet hashed
+	updatable []*use    // files that are open for reading and writing, and so far unchanged
 	settler   *time.Timer
 	final     *Set // once it has finished
 }
@@ -46,8 +47,10 @@ type use struct {
 	path     string
 	private  bool // it is the command's own, and only of interest to Python's search
 	kind     kind // the most that was asked of it, or ""
+	listed   bool // the journal has heard of a listing
 	listings int  // how often it was listed, other than in a search for code
-	written  bool // the command tried to change it
+	written  bool // the command tried to change it, or opened it so that it could
+	intended bool // and not only so that it could
 	replaced bool // and to put something else in its place
 	opened   bool // its old content was read
 }
@@ -304,10 +307,11 @@ func (r *Recorder) ask(used *use, asked kind) {
 }
 
 func (r *Recorder) list(used *use) {
-	if _, known := r.before.listings[used.path]; !known {
+	if used.listings > 0 && !used.listed {
+		used.listed = true
 		r.journalRead(kindFolder, used.path, stampOf(used.path, true).state())
-		r.before.listing(used.path)
 	}
+	r.before.listing(used.path)
 }
 
 func (r *Recorder) write(used *use, op driver.Op) {
@@ -315,9 +319,12 @@ func (r *Recorder) write(used *use, op driver.Op) {
 		return
 	}
 	used.replaced = used.replaced || op == driver.OpReplace
-	if !used.written {
-		used.written = true
-		r.journalWrite(used.path)
+	if op == driver.OpUpdate && !used.written {
+		r.updatable = append(r.updatable, used)
+	}
+	used.written = true
+	if op != driver.OpUpdate {
+		r.journalWrite(used)
 	}
 }
 

@@ -223,6 +223,17 @@ func TestTheJournalCoversAllTriesAtAnyMoment(t *testing.T) {
 	}
 }
 
+func TestTheJournalHasADatabaseUntilTheCommandChangesIt(t *testing.T) {
+	w := newWorld(t)
+	w.write("source", "1")
+	w.write("metrics", "1")
+	c := w.begin(driver.Scope{}).do(driver.OpUpdate, "source", "metrics").do(driver.OpReplace, "checkpoint/a")
+	w.write("metrics", "22")
+	c.do(driver.OpReplace, "checkpoint/a").settler.Stop()
+	w.write("source", "22")
+	w.wantTexts(w.checker().JournalChanges(w.path("journal")), "source changed")
+}
+
 // BenchmarkAccess is the recorder's share in the cost of a watched call to a path that is new to it.
 func BenchmarkAccess(b *testing.B) {
 	w := newWorld(b)

@@ -18,13 +18,13 @@ var livePaths = []string{"/proc", "/sys", "/dev"}
 // systemSettings say how this machine finds libraries, names and the time. Administrators change them without notice,
 // and what they lead to is read in its own right.
 var systemSettings = []string{
-	"/etc/ld.so.*", "/etc/ld-musl-*", "**/glibc-hwcaps",
+	"/etc/ld.so.*", "/etc/ld-musl-*",
 	"/etc/{nsswitch.conf,passwd,group,shadow,hosts,host.conf,resolv.conf,gai.conf,services,protocols,networks}",
 	"/etc/{hostname,machine-id,os-release,lsb-release,debian_version,mtab,selinux,slurm}", "/usr/lib/os-release",
 	"/run/{nscd,systemd,udev,lock,munge,slurm,resolvconf}", "/var/lib/sss", "/var/db/nscd", "**/libnss_*",
 	"/etc/{localtime,timezone}", "/usr/share/zoneinfo",
 	"/etc/{ssl,pki,crypto-policies,ca-certificates}", "/usr/lib/ssl", "/usr/share/ca-certificates",
-	"/usr/{lib,share}/locale", "/usr/share/locale-langpack", "/etc/locale.alias", "/usr/**/gconv",
+	"/usr/{lib,share}/locale", "/usr/share/locale-langpack", "/etc/locale.alias", "**/gconv",
 	"/{etc,lib,usr/lib,usr/share}/terminfo",
 }
 
@@ -130,11 +130,25 @@ type patterns []pattern
 const globCharacters = `*?[]{}\`
 
 func newPattern(folder, glob string) pattern {
-	clue := strings.TrimPrefix(strings.TrimPrefix(glob, "**/"), "*")
-	if end := strings.IndexAny(clue, globCharacters); end >= 0 {
-		clue = clue[:end]
+	clue := ""
+	for literal := range strings.FieldsFuncSeq(withoutChoices(glob), isGlobCharacter) {
+		if len(literal) > len(clue) {
+			clue = literal
+		}
 	}
 	return pattern{folder: folder, glob: glob, clue: strings.Trim(clue, "/")}
+}
+
+func isGlobCharacter(r rune) bool { return strings.ContainsRune(globCharacters, r) }
+
+// withoutChoices puts one star in place of all from the first bracket or brace to the last.
+func withoutChoices(glob string) string {
+	first := strings.IndexAny(glob, "[{")
+	if first < 0 {
+		return glob
+	}
+	last := max(first, strings.LastIndexAny(glob, "]}"))
+	return glob[:first] + "*" + glob[last+1:]
 }
 
 // patternsOf returns what an absolute path or glob stands for, both as it is written and with its links followed.
