@@ -85,7 +85,8 @@ func (c *Checker) forget() {
 
 // leavesOut reports whether a folder's listing, or a tree, goes without a path.
 func (c *Checker) leavesOut(path string, ignore patterns) bool {
-	return path == c.results || inGitFolder(path) || withinAny(path, c.skip) || c.rules.match(path) || ignore.match(path)
+	return path == c.results || inGitFolder(path) || withinAny(path, c.skip) ||
+		c.rules.match(path) || ignore.match(path)
 }
 
 // rootsFor returns where a set's roots are here. One that this environment lacks is taken to be where it was.

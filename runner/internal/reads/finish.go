@@ -87,7 +87,8 @@ func (r *Recorder) questions(isOutput func(*use) bool) []read {
 		if !q.kind.hasPath() || q.kind == kindIgnore {
 			return false
 		}
-		return outputs[q.subject] || r.inReplacedFolder(q.subject, outputs) || r.checker.isIdleMetadata(q.subject, sought)
+		return outputs[q.subject] || r.inReplacedFolder(q.subject, outputs) ||
+			r.checker.isIdleMetadata(q.subject, sought)
 	})
 	r.dropImplied(asked, outputs)
 	return readsOf(asked)
@@ -198,12 +199,12 @@ func (r *Recorder) notes(unstable []Change) []string {
 	}
 	if len(rewritten) > 0 {
 		slices.Sort(rewritten)
-		notes = append(notes, fmt.Sprintf("the command read and then changed %s, so a change there will not run it again",
-			someOf(rewritten)))
+		const note = "the command read and then changed %s, so a change there will not run it again"
+		notes = append(notes, fmt.Sprintf(note, someOf(rewritten)))
 	}
 	if r.method == inferred && len(unstable) > 0 {
-		notes = append(notes, fmt.Sprintf("xp cannot see who changed %s; if the command writes there, list it under ignore",
-			unstable[0].Path))
+		const note = "xp cannot see who changed %s; if the command writes there, list it under ignore"
+		notes = append(notes, fmt.Sprintf(note, unstable[0].Path))
 	}
 	return notes
 }

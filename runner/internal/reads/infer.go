@@ -92,12 +92,13 @@ func (in inference) addProgram(program string) {
 			in.addProgram(name)
 		}
 	}
+	ofSystem := withinAny(path, []string{"/usr/bin", "/bin"})
 	for _, word := range in.checker.shebangOf(path, true) {
-		// A system's own shell scripts, such as zcat, start no Python.
-		systemShell := slices.Contains(scriptRunners, programName(word)) && withinAny(path, []string{"/usr/bin", "/bin"})
-		if systemShell {
-			in.ask(kindProgram, word)
-		} else if !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
+		switch {
+		case strings.HasPrefix(word, "-") || strings.Contains(word, "="): // an option, or a variable for env
+		case ofSystem && filepath.IsAbs(word) && slices.Contains(scriptRunners, programName(word)):
+			in.ask(kindProgram, word) // the system's own shell scripts, such as zcat, start no Python
+		default:
 			in.addProgram(word)
 		}
 	}

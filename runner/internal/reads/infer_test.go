@@ -40,7 +40,8 @@ func TestAnInferredSetHasProgramsAndPathsThatAreMissing(t *testing.T) {
 	w.write("env", "#!")
 	w.write("out/old", "")
 	words := []string{"/", w.path("later on"), w.path("made"), w.path("out")}
-	c := w.begin(driver.Scope{Unwatch: true, Programs: []string{"tool"}, Words: words, Written: []string{w.path("out/log")}})
+	written := []string{w.path("out/log")}
+	c := w.begin(driver.Scope{Unwatch: true, Programs: []string{"tool"}, Words: words, Written: written})
 	w.write("made", "1")
 	w.write("out/log", "1")
 	set := c.set()
@@ -57,7 +58,8 @@ func TestWorkThatIsHandedOverIsInferredToo(t *testing.T) {
 	w := newWorld(t)
 	w.write("seen", "1")
 	w.write("named", "1")
-	set := w.begin(driver.Scope{Programs: []string{"srun"}, Words: []string{w.path("named")}}).do(driver.OpRead, "seen").set()
+	scope := driver.Scope{Programs: []string{"srun"}, Words: []string{w.path("named")}}
+	set := w.begin(scope).do(driver.OpRead, "seen").set()
 	w.write("seen", "2")
 	w.write("named", "2")
 	w.want(set, "seen changed", "named changed")

@@ -70,7 +70,8 @@ func (c *Checker) librariesOf(language *language, interpreter string, environmen
 	}
 	key := interpreter
 	for _, variable := range environment {
-		if slices.ContainsFunc(language.variables, func(start string) bool { return strings.HasPrefix(variable, start) }) {
+		startsIt := func(start string) bool { return strings.HasPrefix(variable, start) }
+		if slices.ContainsFunc(language.variables, startsIt) {
 			key += "\x00" + variable
 		}
 	}

@@ -89,7 +89,8 @@ func TestWhatACommandWritesIsNoRead(t *testing.T) {
 	w.must(os.Rename(w.path("download"), w.path("model")))
 	c.do(driver.OpRead, "model/a")
 	// These attempts change nothing.
-	c.do(driver.OpUpdate, "database").do(driver.OpMkdir, "kept").do(driver.OpReplace, "kept").do(driver.OpRead, "kept/a")
+	c.do(driver.OpUpdate, "database").do(driver.OpMkdir, "kept").do(driver.OpReplace, "kept")
+	c.do(driver.OpRead, "kept/a")
 
 	outcome := c.outcome()
 	if len(outcome.Notes) != 1 || !strings.Contains(outcome.Notes[0], "read and then changed "+w.path("counter")+",") {

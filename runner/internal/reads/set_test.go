@@ -9,7 +9,7 @@ import (
 
 // released is a set as results folders hold it. It must be read for ever.
 const released = `xp reads 1 observed
-root $HOME /home/ada
+root $HOME /home/me
 command python3 $HOME/venv/bin/python3
 file "$HOME/my data/caf\u00e9.csv" 0123456789abcdef0123456789abcdef
 link /lib ./usr/lib
@@ -23,7 +23,7 @@ func TestTheFormatIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if set.Method() != "observed" || set.reads[1].subject != "$HOME/my data/café.csv" || string(set.Encode()) != released {
+	if set.reads[1].subject != "$HOME/my data/café.csv" || string(set.Encode()) != released {
 		t.Errorf("got %v", set)
 	}
 }

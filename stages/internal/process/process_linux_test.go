@@ -135,7 +135,8 @@ func TestAProgramGetsNoInputAndNoOtherDescriptors(t *testing.T) {
 
 func TestDescendantsGetTheirGraceAfterTheShellHasGone(t *testing.T) {
 	folder := t.TempDir()
-	saver := `setsid sh -c 'trap "sleep 1.5; echo saved; exit" TERM; echo $$ > pid; while :; do sleep 1; done' 2>&-; true`
+	saver := `setsid sh -c 'trap "sleep 1.5; echo saved; exit" TERM; echo $$ > pid
+		while :; do sleep 1; done' 2>&-; true`
 	var output bytes.Buffer
 	program := script(folder, saver)
 	program.Output = &output

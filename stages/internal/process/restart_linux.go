@@ -9,10 +9,10 @@ import (
 
 // restartAfterChildren adds SA_RESTART to the handler of SIGCHLD that the current call is about to install.
 //
-// A signal can interrupt a call that waits for the listener. If its handler lacks SA_RESTART, the call fails with EINTR,
-// which programs do not expect of stat: in dash, `job & test -d /usr` would now and then find no /usr. SIGCHLD is the one
-// signal that ordinary programs get unasked, and the calls that wait for it (poll, sigsuspend) are never restarted.
-// Other signals are left alone, since programs count on them to end a read that blocks.
+// A signal can interrupt a call that waits for the listener. If its handler lacks SA_RESTART, the call fails with
+// EINTR, which programs do not expect of stat: in dash, `job & test -d /usr` would now and then find no /usr.
+// SIGCHLD is the one signal that ordinary programs get unasked, and the calls that wait for it (poll, sigsuspend) are
+// never restarted. Other signals are left alone, since programs count on them to end a read that blocks.
 func (l *listener) restartAfterChildren() {
 	// The kernel's sigaction starts with the handler and the flags. C libraries pass a copy of the program's own.
 	const flagsOffset, restartFlag, ignoreHandler = 8, 0x10000000, 1

@@ -1,0 +1,44 @@
+package reads
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var importStatement = regexp.MustCompile(
+	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
+
+// scanSource notes the imports of the user's own code. One that failed leaves no other trace.
+// Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
+func (p *python) scanSource(path string) {
+	if strings.HasSuffix(path, ".py") && !p.scanned[path] && !isInstalled(path) {
+		setIn(&p.scanned, path, true)
+		p.noteImports(headOf(path, longestSource), filepath.Base(filepath.Dir(path)))
+	}
+}
+
+// noteImports reads the import statements of code, which is in the package of that name if it has one.
+func (p *python) noteImports(code, inPackage string) {
+	if !strings.Contains(code, "import") {
+		return
+	}
+	for _, statement := range importStatement.FindAllStringSubmatch(code, -1) {
+		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {
+			words := strings.Fields(item)
+			if len(words) == 0 {
+				continue
+			}
+			from := statement[1]
+			names := strings.FieldsFunc(from+"."+words[0], func(r rune) bool { return r == '.' })
+			parent := ""
+			if strings.HasPrefix(from, ".") {
+				parent = inPackage + "."
+			}
+			for _, name := range names {
+				setIn(&p.imports, parent+name, true)
+				parent = name + "."
+			}
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package reads
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/xp/xp/stages/driver"
+)
+
+// use is what a command has done with one path.
+type use struct {
+	path     string
+	private  bool // it is the command's own, and only of interest to Python's search
+	kind     kind // the most that was asked of it, or ""
+	listed   bool // the journal has heard of a listing
+	listings int  // how often it was listed, other than in a search for code
+	written  bool // the command tried to change it, or opened it so that it could
+	intended bool // and not only so that it could
+	replaced bool // and to put something else in its place
+	opened   bool // its old content was read
+}
+
+type target struct {
+	path     string
+	noFollow bool
+}
+
+// note records an access that counts as far as its maker goes.
+func (r *Recorder) note(access driver.Access) {
+	if source := r.python.sourceOf(access); source != "" {
+		access.Path = source
+	}
+	used := r.useOf(access)
+	if used == nil {
+		return
+	}
+	r.python.follow(access, used)
+	if writes(access.Op) && within(used.path, r.checkpoint) {
+		r.startJournal()
+	}
+	if access.Op == driver.OpExec {
+		r.noteInterpreter(used, access)
+	}
+	if used.private {
+		return
+	}
+
+	switch access.Op {
+	case driver.OpProbe:
+		r.ask(used, kindExists)
+	case driver.OpStat:
+		r.ask(used, kindSize)
+	case driver.OpRead, driver.OpUpdate:
+		r.ask(used, kindFile)
+		used.opened = used.opened || !used.replaced
+	case driver.OpExec:
+		r.ask(used, kindProgram)
+	case driver.OpList:
+		r.list(used)
+	}
+	if writes(access.Op) {
+		r.write(used, access.Op)
+	}
+}
+
+// useOf returns the use that an access belongs to, or nil if it is of no interest.
+func (r *Recorder) useOf(access driver.Access) *use {
+	key := target{access.Path, access.NoFollow}
+	if used, known := r.targets[key]; known && access.Op != driver.OpReplace {
+		return used
+	}
+	found := r.resolver.resolve(access.Path, !access.NoFollow)
+	used := r.useAt(found, filepath.Clean(access.Path))
+	switch form := found.stamp.form; {
+	case access.Op != driver.OpReplace && form != formMissing:
+		r.targets[key] = used
+	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
+		clear(r.resolver.steps)
+		clear(r.targets)
+	default:
+		delete(r.targets, target{access.Path, false})
+		delete(r.targets, target{access.Path, true})
+	}
+	return used
+}
+
+func (r *Recorder) useAt(found destination, named string) *use {
+	if withinAny(found.path, r.own) {
+		return &use{path: found.path, private: true}
+	}
+	used := r.uses[found.path]
+	if used == nil && (found.stamp.form == formSpecial || r.excludes(found.path)) {
+		return nil
+	}
+	if named != found.path && r.ignore.match(named) || len(found.links) > 0 && r.checker.rules.match(named) {
+		return nil
+	}
+	for _, link := range found.links {
+		r.noteLink(link)
+	}
+	if used = r.uses[found.path]; used == nil {
+		used = &use{path: found.path}
+		r.uses[found.path] = used
+	}
+	if _, known := r.before.stamps[found.path]; !known {
+		r.before.stamps[found.path] = found.stamp
+	}
+	return used
+}
+
+// excludes reports whether a rule says that a path is no read.
+func (r *Recorder) excludes(path string) bool {
+	return isLive(path) || withinAny(path, r.own) || withinAny(path, r.checker.skip) ||
+		r.checker.rules.match(path) || r.ignore.match(path) ||
+		!r.countsGit && inGitFolder(path) || holdsSecret(path, r.scope.Secrets)
+}
+
+func (r *Recorder) noteLink(followed link) {
+	key := question{kindLink, followed.path}
+	if _, known := r.given[key]; known || r.excludes(followed.path) {
+		return
+	}
+	// A link on the way to a root says where this machine keeps it.
+	if slices.ContainsFunc(r.checker.rootSpellings, func(root string) bool { return within(root, followed.path) }) {
+		return
+	}
+	r.given[key] = ""
+	r.before.links[followed.path] = followed.target
+	r.journalRead(kindLink, followed.path, placeState(followed.target, "", nil))
+}
+
+// weights orders the questions about a path so that each answers those before it.
+var weights = map[kind]int{kindExists: 1, kindSize: 2, kindFile: 3, kindProgram: 4}
+
+// ask records a question about a path, unless a weightier one has been asked.
+func (r *Recorder) ask(used *use, asked kind) {
+	was := r.before.stamps[used.path]
+	if was.form != formFile {
+		asked = kindExists
+	}
+	if was.form == formLink || weights[asked] <= weights[used.kind] {
+		return
+	}
+	used.kind = asked
+	if asked == kindFile || asked == kindProgram {
+		r.unsettled = append(r.unsettled, version{used.path, was})
+	}
+	switch {
+	case used.written:
+	case asked == kindExists:
+		r.journalRead(asked, used.path, formState(was))
+	default:
+		r.journalRead(asked, used.path, was.state())
+	}
+}
+
+func (r *Recorder) list(used *use) {
+	if used.listings > 0 && !used.listed {
+		used.listed = true
+		r.journalRead(kindFolder, used.path, stampOf(used.path, true).state())
+	}
+	r.before.listing(used.path)
+}
+
+func (r *Recorder) write(used *use, op driver.Op) {
+	if op == driver.OpMkdir && r.before.stamps[used.path].form != formMissing {
+		return
+	}
+	used.replaced = used.replaced || op == driver.OpReplace
+	if op == driver.OpUpdate && !used.written {
+		r.updatable = append(r.updatable, used)
+	}
+	used.written = true
+	if op != driver.OpUpdate {
+		r.journalWrite(used)
+	}
+}
+
+// noteInterpreter records what a script's #! line names, which the kernel opens without a call.
+func (r *Recorder) noteInterpreter(script *use, access driver.Access) {
+	if script.kind == kindProgram || r.tools.depth >= maxInterpreters {
+		return
+	}
+	words := r.checker.shebangOf(script.path, script.private)
+	if len(words) > 0 && filepath.IsAbs(words[0]) {
+		r.tools.depth++
+		r.note(driver.Access{Op: driver.OpExec, Path: words[0], Thread: access.Thread})
+		r.tools.depth--
+	}
+}
+
+// maxInterpreters is how many scripts Linux lets name one another as their interpreter.
+const maxInterpreters = 5
