@@ -46,6 +46,7 @@
 //	unkeyed     it cannot change what the stage stores, as a time limit cannot, so it stays out of the key
 //	keep        results folders hold a copy of the Path, without editors' litter or what a "!pattern" excludes
 //	bytes       the Value gets a program's output as its *File, and not as a table or the like
+//	first       the Value gets a program's output as the first type that it accepts, where that is possible
 //	single      a T stands for a Labelled[T] of one, with an empty label
 //	column      the text or expression names columns of the stage's tables, which are checked before any work
 //

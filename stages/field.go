@@ -69,7 +69,9 @@ func fieldOf(f reflect.StructField) (driver.Field, error) {
 func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 	if t == reflect.TypeFor[Value]() {
 		accepts := words(tag.Get("accepts"))
-		return &driver.Syntax{Form: driver.InputForm, Accepts: accepts, Bytes: hasOption(tag, "bytes")}
+		return &driver.Syntax{
+			Form: driver.InputForm, Accepts: accepts, Bytes: hasOption(tag, "bytes"), First: hasOption(tag, "first"),
+		}
 	}
 	switch zero := reflect.Zero(t).Interface().(type) {
 	case Value:

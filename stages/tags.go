@@ -20,7 +20,7 @@ import (
 
 var (
 	inputTags    = []string{"xp", "doc", "default", "min", "max", "above", "oneof", "accepts"}
-	inputOptions = []string{"optional", "unkeyed", "column", "keep", "single", "bytes", "mixed"}
+	inputOptions = []string{"optional", "unkeyed", "column", "keep", "single", "bytes", "first", "mixed"}
 	outputTags   = []string{"xp", "doc"}
 
 	// foreignTags belong to other libraries, with which a stage may share a struct.
@@ -106,6 +106,8 @@ func checkTagsApply(tag reflect.StructTag, syntax *driver.Syntax) error {
 		return errors.New("oneof applies only to strings")
 	case has("accepts") && !slices.Equal(leaf.Accepts, words(tag.Get("accepts"))):
 		return errors.New("accepts applies only to a stages.Value")
+	case hasOption(tag, "first") && !has("accepts"):
+		return errors.New("first needs accepts")
 	case hasOption(tag, "keep") && leaf.Form != driver.PathForm:
 		return errors.New("keep applies only to a stages.Path")
 	}

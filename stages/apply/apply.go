@@ -19,7 +19,7 @@ var Apply = tuples.TakesTuples("model", stages.Define("apply",
 
 type applyIn struct {
 	Model  stages.Value `xp:"model" accepts:"table,density,templates,images" doc:"tuples, a density, templates or prototypes"`
-	Images stages.Value `xp:"images" accepts:"images,array" doc:"images or features, prepared as those that the model was learned from"`
+	Images stages.Value `xp:"images,first" accepts:"images,array" doc:"images or features, prepared as those that the model was learned from"`
 	OneHot bool         `xp:"one_hot" default:"false" doc:"with tuples: a column for every possible state, which is 1 where the image has it"`
 	categorize.Counting
 }

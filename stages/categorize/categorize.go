@@ -13,7 +13,7 @@ var Categorize = stages.Define("categorize", "Sorts patches, in order, into cate
 	"and gives each category's weighted average as its prototype.", categorize)
 
 type categorizeIn struct {
-	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, usually from ngrams, or features; their order matters"`
+	Images    stages.Value `xp:"images,first" accepts:"images,array" doc:"the patches, usually from ngrams, or features; their order matters"`
 	Threshold float64      `xp:"threshold" min:"0" max:"1" doc:"the least similarity at which a patch joins a category; a higher one gives more categories, and takes longer"`
 }
 

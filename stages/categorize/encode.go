@@ -13,7 +13,7 @@ var Encode = stages.Define("encode",
 	"Describes each image by how often each prototype is the best match of one of its windows.", encode)
 
 type encodeIn struct {
-	Images     stages.Value   `xp:"images" accepts:"images,array" doc:"what to describe: images, or features"`
+	Images     stages.Value   `xp:"images,first" accepts:"images,array" doc:"what to describe: images, or features"`
 	Prototypes *stages.Images `xp:"prototypes" doc:"from categorize; their size is the window's"`
 	Counting
 }

@@ -14,12 +14,12 @@ import (
 var Bucket = stages.Define("bucket", "Reduces each pixel to one of a few levels.", bucket)
 
 type bucketIn struct {
-	Images stages.Value `xp:"images" accepts:"images,array" doc:"what to reduce: images, or features"`
+	Images stages.Value `xp:"images,first" accepts:"images,array" doc:"what to reduce: images, or features"`
 	Levels *int         `xp:"levels" min:"2" max:"256" doc:"how many buckets"`
 	Method string       `xp:"method" default:"equal" oneof:"equal,quantile,pixel-quantile,median" doc:"equal: buckets of one width, so a byte v becomes ⌊v·levels / 256⌋; quantile: buckets that hold equal shares of all pixels; pixel-quantile: the same for each pixel alone; median: 1 above the image's own median, without levels"`
 	Above  *float64     `xp:"above" doc:"instead of levels: gives 1 where a pixel is above this value, and 0 elsewhere"`
 	Edges  []float64    `xp:"edges,optional" doc:"instead of levels: the values at which the next level begins, in rising order"`
-	Like   stages.Value `xp:"like,optional" accepts:"images,array" doc:"takes the edges from these images, so that test data gets those of the training data"`
+	Like   stages.Value `xp:"like,optional,first" accepts:"images,array" doc:"takes the edges from these images, so that test data gets those of the training data"`
 }
 
 const (

@@ -18,8 +18,8 @@ var Density = stages.Define("density",
 	density)
 
 type densityIn struct {
-	Images    stages.Value `xp:"images" accepts:"images,array" doc:"the patches, whose pixels are scaled to 0…1; or features, which are taken as they are"`
-	Test      stages.Value `xp:"test,optional" accepts:"images,array" doc:"held-out patches of the same size"`
+	Images    stages.Value `xp:"images,first" accepts:"images,array" doc:"the patches, whose pixels are scaled to 0…1; or features, which are taken as they are"`
+	Test      stages.Value `xp:"test,optional,first" accepts:"images,array" doc:"held-out patches of the same size"`
 	Prior     string       `xp:"prior" default:"normal" oneof:"normal,laplace" doc:"the distribution of each entry of the code"`
 	Center    bool         `xp:"center" default:"false" doc:"subtracts each pixel's mean in images from both images and test"`
 	Method    string       `xp:"method" default:"fast" oneof:"fast,gradient" doc:"fast is the closed form for the normal prior, and annealing and then quasi-Newton steps for Laplace; gradient is plain gradient ascent from the identity"`

@@ -46,6 +46,7 @@ type Syntax struct {
 	Accepts []string // the names of the types that an input takes; empty for all
 	Columns []string // those that a table input must have
 	Bytes   bool     // the input takes a program's file as it was written, and not a view of it
+	First   bool     // it reads a program's file as the first of Accepts, if the file has that view
 
 	Env, Result reflect.Type // of an expression
 	Keep        bool         // of a path: copy it into results folders

@@ -165,6 +165,11 @@ func typeTaken(output stages.Output, syntax *driver.Syntax) *stages.Type {
 	if syntax.Bytes && syntax.Takes(output.Stored().Name) {
 		return output.Stored()
 	}
+	for _, view := range output.Views {
+		if syntax.First && view.Type.Name == syntax.Accepts[0] {
+			return view.Type
+		}
+	}
 	if syntax.Takes(output.Type.Name) {
 		return output.Type
 	}
