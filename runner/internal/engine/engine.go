@@ -150,7 +150,7 @@ func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point
 func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(results.Header{Swept: e.plan.Swept})
 	e.outcomes = newOutcomes()
-	e.values = newValues(e.cache, e.outcomes)
+	e.values = newValues(e.cache, e.outcomes, e.noteOnReading)
 	e.finder = newFinder(e.cache, e.options)
 	e.host = &host{cache: e.cache, executor: e.options.Executor}
 }

@@ -39,7 +39,7 @@ type tracker struct {
 	mu      sync.Mutex
 	running []*tracked
 	kept    []KeptFolder
-	told    map[string]bool // the stages that the user has had a note about
+	told    map[string]bool // the subjects that the user has had a note about
 }
 
 // tracked is a stage that is running.
@@ -87,16 +87,23 @@ func (t *tracker) addKept(folder KeptFolder) {
 	t.kept = append(t.kept, folder)
 }
 
-// firstNoteAbout reports whether the user has had no note about a stage yet.
-func (t *tracker) firstNoteAbout(stage string) bool {
+// firstNoteAbout reports whether the user has had no note about a subject yet.
+func (t *tracker) firstNoteAbout(subject string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.told == nil {
 		t.told = map[string]bool{}
 	}
-	first := !t.told[stage]
-	t.told[stage] = true
+	first := !t.told[subject]
+	t.told[subject] = true
 	return first
+}
+
+// noteOnReading passes on the first note about each output, since every point of a sweep may have its own.
+func (e *Engine) noteOnReading(output, text string) {
+	if note := e.options.Listener.Note; note != nil && e.tracker.firstNoteAbout("reading "+output) {
+		note(text)
+	}
 }
 
 // Progress may be called from any goroutine.

@@ -21,6 +21,8 @@ import (
 type values struct {
 	cache    *cache.Cache
 	outcomes *outcomes // which are told of damage
+	// note is told what reading a program's file has found worth saying.
+	note func(output, text string)
 
 	// A record cannot hold the functions that load an output, so it has a number in this table.
 	mu           sync.Mutex
@@ -34,8 +36,8 @@ type readerID struct {
 	seenAs                 *stages.Type
 }
 
-func newValues(c *cache.Cache, o *outcomes) *values {
-	return &values{cache: c, outcomes: o, readerNumber: map[readerID]int{}}
+func newValues(c *cache.Cache, o *outcomes, note func(output, text string)) *values {
+	return &values{cache: c, outcomes: o, note: note, readerNumber: map[readerID]int{}}
 }
 
 func (v *values) numberOf(use string, declared *stages.Output) int {
@@ -172,6 +174,9 @@ func (v *values) readAs(ctx context.Context, w *stages.Work, source *output, fil
 		value, err = view.Read(ctx, w, file.(*stages.File))
 		return err
 	})
+	for _, text := range w.Notes() {
+		v.note(source.name, text)
+	}
 	return value, err
 }
 
