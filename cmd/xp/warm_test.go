@@ -20,7 +20,8 @@ params:
   rate: «rate»
   options: «options»
 stages:
-  sample: {use: dataset, path: images.csv, take: «take»}
+  loaded: {use: dataset, path: images.csv}
+  sample: {use: select, images: loaded, take: «take»}
   «maker»:
     use: command
     run: |
