@@ -20,7 +20,7 @@ import (
 func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
 	env := types.Map{}
 	var problem error
-	tree, err := parse(e.Text, func(ref Ref) ast.Node {
+	tree, err := parse(e.Text, e.groups, func(ref Ref) ast.Node {
 		example, err := examples(ref.Name, ref.Member)
 		if err != nil && problem == nil {
 			problem = e.refuse(ref, err)

@@ -213,3 +213,6 @@ func (c *itemCounter) addAnyCollection(collection reflect.Value, depth int) erro
 	}
 	return nil
 }
+
+// FromJSON reads data from JSON, and keeps the order of its maps.
+func FromJSON(text string) (any, error) { return fromJSON(text) }

@@ -22,6 +22,7 @@ type Expression struct {
 	Text string
 	Refs []Ref // the names that it reads, in order
 
+	groups  Groups // or nil
 	program *vm.Program
 	strict  func() (*vm.Program, error) // for EvalStrict, compiled on first use
 	isName  bool                        // it is one name and nothing else, as most settings are
@@ -66,21 +67,25 @@ func Parse(text string) (*Expression, error) {
 			}
 		}
 	}
-	program, refs, err := compile(text, false)
+	return newExpression(text, nil)
+}
+
+func newExpression(text string, groups Groups) (*Expression, error) {
+	program, refs, err := compile(text, groups, false)
 	if err != nil {
 		return nil, err
 	}
-	e := &Expression{Text: text, Refs: refs, program: program}
+	e := &Expression{Text: text, Refs: refs, groups: groups, program: program}
 	e.isName = len(refs) == 1 && refs[0].Name == strings.TrimSpace(text)
 	e.strict = sync.OnceValues(func() (*vm.Program, error) {
-		program, _, err := compile(text, true)
+		program, _, err := compile(text, groups, true)
 		return program, err
 	})
 	return e, nil
 }
 
-func compile(text string, strict bool) (program *vm.Program, refs []Ref, err error) {
-	tree, err := parse(text, func(ref Ref) ast.Node {
+func compile(text string, groups Groups, strict bool) (program *vm.Program, refs []Ref, err error) {
+	tree, err := parse(text, groups, func(ref Ref) ast.Node {
 		refs = append(refs, ref)
 		return call("$name", state(), &ast.ConstantNode{Value: &ref})
 	})

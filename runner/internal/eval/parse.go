@@ -11,13 +11,16 @@ import (
 var impure = []string{"now", "date", "duration", "timezone"}
 
 // parse reads an expression, and replaces each name that it reads by what replace returns.
-func parse(text string, replace func(Ref) ast.Node) (*parser.Tree, error) {
+func parse(text string, groups Groups, replace func(Ref) ast.Node) (*parser.Tree, error) {
 	tree, err := parser.Parse(text)
 	if err != nil {
 		return nil, located(err)
 	}
 	if countTerms(tree.Node) > maxTerms {
 		return nil, &Error{Message: "the expression has too many chains of comparisons within each other"}
+	}
+	if groups != nil {
+		joinGroups(&tree.Node, groups)
 	}
 	uses := survey(tree)
 	source := []rune(text)

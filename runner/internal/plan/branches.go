@@ -23,7 +23,7 @@ func (g *graph) dropUnpicked() {
 	lostUser := map[string]bool{}
 	for i, step := range slices.Backward(g.order) {
 		name := step.Stage.Name
-		mayGo := g.plan.branches[name] || lostUser[name] && len(step.Saved) == 0
+		mayGo := g.plan.branches[name] || lostUser[name] && len(step.Saved) == 0 && !step.SavesAll
 		if !mayGo || users[name] > 0 || g.plan.wanted[name] || step.saveExplicit {
 			continue
 		}
@@ -46,7 +46,7 @@ func (c *checker) findWanted() {
 	}
 	for _, stage := range s.Summary {
 		names := stagesReadBy(stage.If)
-		for _, setting := range stage.Settings {
+		for _, setting := range stage.Readers() {
 			names = append(names, stagesReadBy(setting)...)
 		}
 		for _, name := range names {
@@ -83,7 +83,13 @@ func stageOf(reference string) string {
 func (c *checker) findBranches() {
 	c.checkBranchesSection()
 	for _, stage := range c.plan.allStages() {
-		for _, input := range computedInputs(stage) {
+		if stage.Replaces != nil {
+			c.findUnneeded(stage.Replaces)
+		}
+		for _, input := range inputsOf(stage) {
+			if input.Template == nil {
+				continue
+			}
 			names := slices.Concat(c.declaredChoices(input, map[string]bool{}), c.sweptChoices(input))
 			for _, name := range names {
 				switch branch := c.plan.stageNamed[name]; {
@@ -113,18 +119,19 @@ func (c *checker) checkBranchesSection() {
 	}
 }
 
-// computedInputs returns the scalars among a stage's inputs that hold ${…}.
-func computedInputs(stage *spec.Stage) []*spec.Node {
+// inputsOf returns the scalars that name a stage's inputs.
+func inputsOf(stage *spec.Stage) []*spec.Node {
 	var inputs []*spec.Node
+	if stage.Nested != nil {
+		for _, input := range stage.Nested.Inputs {
+			inputs = append(inputs, input.Node)
+		}
+	}
 	for name, setting := range stage.Settings {
 		if stage.Kind.Field(name).Syntax.Leaf().Form != driver.InputForm {
 			continue
 		}
-		setting.Walk(func(scalar *spec.Node) {
-			if scalar.Template != nil {
-				inputs = append(inputs, scalar)
-			}
-		})
+		setting.Walk(func(scalar *spec.Node) { inputs = append(inputs, scalar) })
 	}
 	return inputs
 }

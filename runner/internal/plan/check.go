@@ -20,12 +20,19 @@ type checker struct {
 	spec     *spec.Spec
 	mistakes *diag.List
 
+	broken     bool // there is a mistake that the list may not have
+	repeats    bool // another plan of the same inner spec has been checked
 	tooSlow    bool // an expression ran out of steps, as it might at every point
 	pathsSeen  map[pathID]bool
 	paramsRead map[string]bool          // by the stages' own expressions, some of which are computed
 	writes     map[*spec.Stage]bool     // stages that have a folder in a version
 	positions  map[string][]int         // of each name among the metrics and among the findings
 	columns    map[*spec.Stage][]string // of the summary's tables, where they are known
+
+	searches     map[searchID]*Search
+	innerColumns map[*spec.Stage]map[string][]string // of the tables of inner specs
+	innerPoints  int
+	stepsKept    int // in plan.checked
 }
 
 type pathID struct {
@@ -53,19 +60,27 @@ func newChecker(p *Plan, mistakes *diag.List) *checker {
 }
 
 func (c *checker) checkAll() {
+	c.plan.checking = true
+	defer func() { c.plan.checking = false }()
 	c.expandSweep()
-	c.checkNames()
+	if !c.repeats {
+		c.checkNames()
+	}
 	c.findWanted()
 	c.findBranches()
 	c.checkPoints()
 	c.checkSummary()
-	c.checkFormulas()
 	c.plan.findReadInFull()
+	c.plan.pointsInAll = max(c.plan.Count(), c.innerPoints)
+	if c.repeats {
+		return
+	}
+	c.checkFormulas()
 	c.plan.Title = c.text(c.spec.Title)
 	c.plan.Description = c.text(c.spec.Description)
 	c.checkFolderNames()
 	// What is unread may only seem so while a setting has a mistake.
-	if len(c.mistakes.Errors) == 0 {
+	if c.isSound() {
 		c.checkOverridesAreRead()
 	}
 }
@@ -75,10 +90,12 @@ func (c *checker) report(place diag.Place, err error) {
 	if errors.Is(err, eval.ErrTooSlow) {
 		c.tooSlow = true
 	}
-	if !errors.Is(err, spec.ErrReported) {
+	if !errors.Is(err, spec.ErrReported) && !errors.Is(err, ErrLater) {
 		c.mistakes.Add(place, err)
 	}
 }
+
+func (c *checker) isSound() bool { return len(c.mistakes.Errors) == 0 && !c.broken }
 
 func (c *checker) givesUp() bool { return c.tooSlow || c.mistakes.Full() }
 
@@ -94,14 +111,13 @@ func (c *checker) checkPoints() {
 	var read sweptSet
 	for combination := 0; combination < count && !c.givesUp(); combination++ {
 		point := p.combination(combination)
+		point.checked = p.trusted
 		before := len(c.mistakes.Errors)
 		if !c.excludes(point) && distinct.add(point, combination) {
 			point.Index = len(p.kept)
 			p.kept = append(p.kept, int32(combination))
 			read |= c.checkPoint(point)
-			if point.Index < len(p.checked) {
-				p.checked[point.Index].Store(point)
-			}
+			c.keep(point)
 		}
 		// A mistake that the first point does not have needs its point.
 		for _, mistake := range c.mistakes.Errors[before:] {
@@ -111,11 +127,27 @@ func (c *checker) checkPoints() {
 		}
 	}
 	switch {
-	case len(c.mistakes.Errors) > 0:
+	case !c.isSound():
 	case len(p.kept) == 0:
-		c.mistakes.Put(c.spec.Sweep.Exclude[0].Errorf("this excludes every point"))
+		c.mistakes.Put(c.spec.Sweep.Exclusions()[0].Errorf("this excludes every point"))
 	default:
 		c.checkSweptAreRead(read)
+	}
+}
+
+// keep holds on to the first points, so that they need not be resolved again.
+func (c *checker) keep(point *Point) {
+	if point.search != nil {
+		c.addTrial(point)
+		return
+	}
+	for _, step := range point.Steps() {
+		if step.Inner != nil && step.perPoint {
+			c.stepsKept += step.Inner.pointsInAll * len(step.Inner.stageNamed)
+		}
+	}
+	if point.Index < len(c.plan.checked) && c.stepsKept <= keptSteps {
+		c.plan.checked[point.Index].Store(point)
 	}
 }
 
@@ -128,22 +160,27 @@ type distinctPoints struct {
 
 // add reports whether the point is new.
 func (d distinctPoints) add(point *Point, combination int) bool {
-	label := point.Label()
+	label := point.identity()
 	for slot := uint32(maphash.String(d.seed, label)); ; slot++ {
 		earlier, taken := d.combinations[slot]
 		if !taken {
 			d.combinations[slot] = int32(combination)
 			return true
 		}
-		if d.plan.combination(int(earlier)).Label() == label {
+		if d.plan.combination(int(earlier)).identity() == label {
 			return false
 		}
 	}
 }
 
 func (c *checker) excludes(point *Point) bool {
-	for _, line := range c.spec.Sweep.Exclude {
-		excluded, err := Truth(line, point.Scope)
+	for _, line := range slices.Concat(c.spec.Sweep.Exclude, point.exclude) {
+		reads := reading{point: point}
+		excluded, err := Truth(line, reads.scope)
+		if reads.swept&point.searched() != 0 {
+			err = line.Errorf("this reads a parameter that is searched, so it cannot be known beforehand").
+				WithHint("narrow the range, or let the command fail there and raise allow_failures")
+		}
 		c.report(line.Place, err)
 		if excluded {
 			return true
@@ -162,6 +199,9 @@ func (c *checker) checkPoint(point *Point) (read sweptSet) {
 			continue
 		}
 		read |= step.reads
+		if step.LeftOut == Later { // what else it reads is not known yet
+			read = ^sweptSet(0)
+		}
 		if step.varies {
 			c.plan.varies[step.Stage] = true
 		}
@@ -192,11 +232,12 @@ func (c *checker) learn(step *Step) {
 		c.paramsRead[param.Label] = true
 	}
 	for _, path := range step.Paths {
-		id := pathID{stage.Name, path.Label, path.listing}
-		if !c.pathsSeen[id] && step.LeftOut != NeedsAbsent {
-			c.pathsSeen[id] = true
-			p.paths = append(p.paths, PathUse{stage.Name, path})
+		if step.LeftOut != NeedsAbsent {
+			c.addPath(PathUse{p.NameOf(stage.Name), path})
 		}
+	}
+	if step.Inner != nil {
+		c.learnInner(step)
 	}
 	if !step.outputsKnown {
 		return
@@ -210,6 +251,17 @@ func (c *checker) learn(step *Step) {
 	}
 	for _, output := range step.Outputs {
 		p.outputs[stage][output.Name] = output
+		if step.joined[output.Name] {
+			p.joined[Reference{Stage: stage.Name, Output: output.Name}] = true
+		}
+	}
+}
+
+func (c *checker) addPath(use PathUse) {
+	id := pathID{use.Stage, use.Label, use.listing}
+	if !c.pathsSeen[id] {
+		c.pathsSeen[id] = true
+		c.plan.paths = append(c.plan.paths, use)
 	}
 }
 
@@ -218,7 +270,7 @@ func (c *checker) learn(step *Step) {
 func (c *checker) checkFolderNames() {
 	taken := map[string]string{}
 	// With a sweep, each point has a folder of its own.
-	if len(c.plan.Swept) == 0 {
+	if len(c.plan.Swept) == 0 && c.plan.prefix == "" {
 		if len(c.plan.KeptPaths()) > 0 {
 			taken["files"] = "the copies of the commands' files"
 		}

@@ -30,8 +30,12 @@ func (r *resolver) columnsOf(input *Input) []string {
 	if input.Stage == spec.SweepTable {
 		return r.plan.sweepColumns()
 	}
-	if source := r.graph.resolved[r.plan.stageNamed[input.Stage]]; source != nil && source.columns != nil {
+	source := r.graph.resolved[r.plan.stageNamed[input.Stage]]
+	if source != nil && source.columns != nil {
 		return source.columns
+	}
+	if source != nil && source.innerColumns[input.Output.Name] != nil {
+		return source.innerColumns[input.Output.Name]
 	}
 	if input.Output.Columns == nil {
 		return nil

@@ -21,6 +21,10 @@ func (r *resolver) common() {
 	} else if caption.Given() {
 		r.fail(caption.Errorf("a caption is text, not %s", caption.Describe()))
 	}
+	if stage.Kind == spec.NestedKind {
+		r.saveInner(r.evaluated(stage.Save))
+		return
+	}
 	r.save(r.evaluated(stage.Save))
 	resources, err := ReadResources(r.evaluated(stage.Resources))
 	if err != nil {

@@ -28,7 +28,7 @@ func (c *checker) checkNames() {
 	for _, param := range c.spec.Params {
 		c.check(param.Node, visibility{})
 	}
-	for _, line := range c.spec.Sweep.Exclude {
+	for _, line := range c.spec.Sweep.Exclusions() {
 		c.checkTruth(line, visibility{})
 	}
 	for _, stage := range c.spec.Stages {
@@ -39,6 +39,9 @@ func (c *checker) checkNames() {
 // checkFormulas checks what reads stages' outputs, and sorts the expectations by when they can be checked.
 func (c *checker) checkFormulas() {
 	s := c.spec
+	for _, stage := range c.plan.allStages() {
+		c.checkNested(stage)
+	}
 	for _, stage := range s.Summary {
 		c.checkStage(stage, visibility{stages: true, summary: true})
 	}
@@ -202,7 +205,7 @@ func (c *checker) example(ref eval.Ref, sees visibility) (any, error) {
 	stageVisible := stage != nil && sees.stages && (sees.summary || !stage.InSummary)
 	switch {
 	case stageVisible && p.ReadsStage(ref):
-		return c.exampleOutputs(stage, sees.summary), nil
+		return c.exampleOutputs(stage, sees.summary), p.checkJoinable(ref)
 	case sees.summary && p.isSweepTable(name):
 		return tableWith(p.sweepColumns()), nil
 	case p.isParam(name) || c.among(sees.formulas, name):
@@ -287,9 +290,12 @@ func (c *checker) exampleOutputs(stage *spec.Stage, fromSummary bool) any {
 	}
 	examples := map[string]any{}
 	for _, output := range outputs {
+		inner, isInner := c.innerExample(stage, output)
 		switch {
 		case fromSummary && c.plan.varies[stage]:
 			examples[output.Name] = nil // joined over the points, it has another shape
+		case isInner:
+			examples[output.Name] = inner
 		case c.columns[stage] != nil && output.Type == stages.TableType:
 			examples[output.Name] = tableWith(c.columns[stage])
 		case output.Columns != nil:

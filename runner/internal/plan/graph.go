@@ -12,7 +12,7 @@ import (
 type graph struct {
 	plan  *Plan
 	point *Point
-	view  View // in the summary
+	view  View
 
 	resolved map[*spec.Stage]*Step
 	order    []*Step
@@ -42,9 +42,9 @@ func resolveAll(stages []*spec.Stage, point *Point, view View) []*Step {
 func (p *Plan) Summary(view View) []*Step { return resolveAll(p.Spec.Summary, p.basePoint(), view) }
 
 // SummaryAhead returns the summary's steps as far as they are known before any stage has run.
-func (p *Plan) SummaryAhead() []*Step {
-	return p.Summary(func(string, string) (any, error) { return nil, ErrLater })
-}
+func (p *Plan) SummaryAhead() []*Step { return p.Summary(nothingYet) }
+
+func nothingYet(string, string) (any, error) { return nil, ErrLater }
 
 // step resolves a stage, after those that it needs.
 func (g *graph) step(stage *spec.Stage) *Step {
@@ -60,7 +60,8 @@ func (g *graph) step(stage *spec.Stage) *Step {
 		g.trail = append(g.trail, stage)
 		step = resolve(g, stage)
 		g.trail = g.trail[:len(g.trail)-1]
-		if g.plan.checking && !step.perPoint && !stage.InSummary && len(step.mistakes) == 0 {
+		isFinal := len(step.mistakes) == 0 && step.LeftOut != Later
+		if g.plan.checking && !step.perPoint && !stage.InSummary && isFinal {
 			g.plan.fixedSteps[stage] = step
 		}
 	}

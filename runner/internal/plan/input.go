@@ -57,7 +57,7 @@ func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*
 		input.As = typeTaken(input.Output, syntax)
 	}
 	input.columns = r.columnsOf(input)
-	if known && r.step.Stage.InSummary && r.plan.varies[r.plan.stageNamed[ref.Stage]] {
+	if known && r.isJoined(ref.Stage, input.Output.Name) {
 		if err := input.joinOverPoints(node, syntax); err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*
 	return &setting{input, "an input"}, nil
 }
 
-// joinOverPoints prepares a summary's input whose stage differs from point to point.
+// joinOverPoints prepares an input whose stage differs from point to point.
 func (in *Input) joinOverPoints(node *spec.Node, syntax *driver.Syntax) error {
 	if syntax.Bytes && in.Output.Type.Gather != nil {
 		in.As = in.Output.Type // a program gets one table, and not a folder of them

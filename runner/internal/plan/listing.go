@@ -33,12 +33,12 @@ type listingKey struct {
 
 // find lists a path's files, once for all points.
 func (p *Plan) find(key listingKey) (stages.Path, error) {
-	if known, ok := p.listings.Load(key); ok {
+	if known, ok := p.family.listings.Load(key); ok {
 		return known.(stages.Path), nil
 	}
 	found, err := p.list(key)
 	if err == nil {
-		p.listings.Store(key, found)
+		p.family.listings.Store(key, found)
 	}
 	return found, err
 }
@@ -56,7 +56,7 @@ func (p *Plan) list(key listingKey) (stages.Path, error) {
 	found := stages.Path{Written: key.written, Name: key.name, Location: key.location}
 	info, err := os.Stat(key.location)
 	if errors.Is(err, fs.ErrNotExist) {
-		return found, &MissingError{key.location, spec.Missing(shorten(key.location), err).Error()}
+		return found, &MissingError{key.location, spec.Missing(spec.Shorten(key.location), err).Error()}
 	}
 	if err != nil {
 		return found, err
@@ -72,25 +72,16 @@ func (p *Plan) list(key listingKey) (stages.Path, error) {
 		}
 	}
 	if key.glob != "" && len(found.Files) == 0 {
-		message := fmt.Sprintf("no file matches %s in %s", key.glob, shorten(key.location))
+		message := fmt.Sprintf("no file matches %s in %s", key.glob, spec.Shorten(key.location))
 		return found, &MissingError{key.location, message}
 	}
 	// A version lists the files that it keeps in its manifest, and JSON holds only UTF-8.
 	for _, name := range slices.Concat(found.Files, found.Folders) {
 		if key.keep && !utf8.ValidString(name) {
-			return found, fmt.Errorf("the name %q in %s is not UTF-8; rename it", name, shorten(key.location))
+			return found, fmt.Errorf("the name %q in %s is not UTF-8; rename it", name, spec.Shorten(key.location))
 		}
 	}
 	return found, nil
-}
-
-// shorten writes a path from the current folder, if it lies below that.
-func shorten(location string) string {
-	here, _ := os.Getwd()
-	if relative, err := filepath.Rel(here, location); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return location
 }
 
 // tree is a folder as a listing sees it: links are followed, and what is no part of it is not there.
@@ -107,9 +98,9 @@ type tree struct {
 func (p *Plan) treeAt(key listingKey) *tree {
 	return &tree{
 		key:        key,
-		results:    p.options.Results,
-		ownResults: filepath.Join(p.options.Results, p.Spec.Name),
-		cache:      p.options.Cache,
+		results:    p.family.options.Results,
+		ownResults: filepath.Join(p.family.options.Results, p.family.name),
+		cache:      p.family.options.Cache,
 		folders:    map[string]fs.FileInfo{},
 	}
 }

@@ -31,7 +31,7 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 		excluded: from.excluded,
 	}
 	found, err := r.plan.find(key)
-	if err != nil && r.plan.options.MayLackData && !syntax.Keep {
+	if err != nil && r.plan.family.options.MayLackData && !syntax.Keep {
 		found = stages.Path{Written: key.written, Name: key.name, Location: key.location}
 	} else if err != nil {
 		return nil, node.Wrap(err)
@@ -43,8 +43,8 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 
 // locate returns the absolute location of root, which is a path as written, up to any glob. It starts at dir.
 func (r *resolver) locate(root, written, dir string) string {
-	options := r.plan.options
-	if location, moved := options.Moved[[2]string{r.step.Stage.Name, written}]; moved {
+	options := r.plan.family.options
+	if location, moved := options.Moved[[2]string{r.plan.NameOf(r.step.Stage.Name), written}]; moved {
 		return location
 	}
 	if root == "~" || strings.HasPrefix(root, "~/") {
@@ -116,6 +116,9 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 		text, _ := scalar.Value.(string)
 		if scalar.Template != nil {
 			text, _, _ = strings.Cut(text, "${")
+		}
+		if scalar.Template != nil && scalar.Template.Whole() { // an import keeps the text that it was written with
+			text = ""
 		}
 		if strings.HasPrefix(path, text) {
 			consider(scalar.Source.Dir, len(text))

@@ -32,14 +32,25 @@ type Plan struct {
 	Spec               *spec.Spec
 	Title, Description string
 	Swept              []string // the parameters that the sweep sets, in its order
+	Replicates         []string // those of them that only repeat a setting
+	Goal               *Goal    // or nil
+	Searches           []*Search
+	AllowFailures      int
 	// The expectations that are checked at each point, and those that are checked once, after the summary.
 	PointExpect, FinalExpect []spec.Expectation
 
-	options    Options
+	family     *family
 	stageNamed map[string]*spec.Stage
 	paramNamed map[string]*spec.Node
 	axes       []axis
-	kept       []int32 // the combinations of the axes that are points
+	kept       []int32               // the combinations of the axes that are points
+	sweptKeys  map[string][]sweptKey // by parameter
+
+	// An inner plan has these from the outer one.
+	prefix   string // of its stages' names, such as "cv."
+	imports  []*param
+	standIns map[string]*StandIn
+	trusted  bool // its stages' own checks have passed before
 
 	// What follows is learned while checking, and only read afterwards.
 	checking    bool
@@ -50,24 +61,42 @@ type Plan struct {
 	wanted      map[string]bool                          // stages that are read from outside their own graph
 	branches    map[string]bool                          // stages among which a parameter picks
 	readInFull  map[Reference]bool                       // outputs of which metrics and the like read more than some rows
+	joined      map[Reference]bool                       // outputs that are gathered over the points of an inner spec
 	paths       []PathUse
+	grows       bool
+	pointsInAll int // with those of inner specs
 
-	checked  []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
-	listings sync.Map                // of folders and globs, by listingKey
-	defaults sync.Map                // nodes, by the field whose default each is
+	checked []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
+}
+
+// family is what a plan shares with those of its inner specs.
+type family struct {
+	name    string // of the outermost spec
+	options Options
+
+	listings   sync.Map // of folders and globs, by listingKey
+	defaults   sync.Map // nodes, by the field whose default each is
+	firstPlans sync.Map // for each inner spec, the plan at which its expressions were checked
 }
 
 // New checks a spec at every point of its sweep. mistakes holds what reading it found; the error is all of them.
 func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
+	p := newPlan(s, &family{name: s.Name, options: options})
+	newChecker(p, mistakes).checkAll()
+	return p, mistakes.Err()
+}
+
+func newPlan(s *spec.Spec, shared *family) *Plan {
 	p := &Plan{
 		Spec:        s,
-		options:     options,
+		family:      shared,
 		stageNamed:  map[string]*spec.Stage{},
 		paramNamed:  map[string]*spec.Node{},
 		fixedParams: map[string]*param{},
 		fixedSteps:  map[*spec.Stage]*Step{},
 		varies:      map[*spec.Stage]bool{},
 		outputs:     map[*spec.Stage]map[string]stages.Output{},
+		joined:      map[Reference]bool{},
 		wanted:      map[string]bool{},
 		branches:    map[string]bool{},
 		readInFull:  map[Reference]bool{},
@@ -78,10 +107,7 @@ func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	for _, param := range s.Params {
 		p.paramNamed[param.Key] = param.Node
 	}
-	p.checking = true
-	newChecker(p, mistakes).checkAll()
-	p.checking = false
-	return p, mistakes.Err()
+	return p
 }
 
 // Count returns the number of points.
@@ -144,7 +170,7 @@ func (p *Plan) Outputs(stage *spec.Stage) (outputs []stages.Output, complete boo
 
 // PathUse is a path that a stage reads at some point.
 type PathUse struct {
-	Stage string
+	Stage string // such as fit or cv.fit
 	*Path
 }
 
@@ -154,7 +180,7 @@ func (p *Plan) Paths() []PathUse { return p.paths }
 // KeptPaths returns every path that a stage would have copied.
 // Unlike Paths, it is the same whether or not the data is there.
 func (p *Plan) KeptPaths() (paths []stages.Path) {
-	for key, found := range p.listings.Range {
+	for key, found := range p.family.listings.Range {
 		if key.(listingKey).keep {
 			paths = append(paths, found.(stages.Path))
 		}
@@ -163,7 +189,8 @@ func (p *Plan) KeptPaths() (paths []stages.Path) {
 }
 
 func (p *Plan) isParam(name string) bool {
-	return p.paramNamed[name] != nil || slices.Contains(p.Swept, name)
+	_, isImport := spec.ImportIndex(name)
+	return isImport || p.paramNamed[name] != nil || slices.Contains(p.Swept, name)
 }
 
 func (p *Plan) paramNames() []string {

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
@@ -22,6 +20,10 @@ type Point struct {
 	items   int  // that its parameters and settings hold
 	spent   bool // it has met a limit, so nothing more is evaluated
 	checked bool // its stages' own checks have passed before, and need not run again
+
+	exclude []*spec.Node // of the members of unions that it belongs to
+	search  *axis        // the one that proposes its values, if any
+	trial   int          // its step along that
 }
 
 // maxPointItems bounds the memory of a point whose values are each within their own limits.
@@ -62,7 +64,10 @@ type param struct {
 	err        error
 	node       *spec.Node // where its value is written
 	swept      sweptSet   // the swept parameters that it depends on
+	own        sweptSet   // those of them that its default depends on
 	evaluating bool
+	absent     bool     // a swept key that the map does not have at this point
+	columns    []string // of an imported table, if they are known
 }
 
 // param evaluates a parameter on first use. It returns nil if there is none of that name.
@@ -75,7 +80,10 @@ func (p *Point) param(name string) *param {
 	}
 	node := p.plan.paramNamed[name]
 	if node == nil {
-		return nil
+		if i, isImport := spec.ImportIndex(name); isImport && i < len(p.plan.imports) {
+			return p.plan.imports[i]
+		}
+		return p.keyAtDefault(name)
 	}
 	result := &param{node: node, evaluating: true}
 	p.params[name] = result
@@ -83,6 +91,8 @@ func (p *Point) param(name string) *param {
 	result.value, result.err = p.evaluate(node, reads.scope)
 	result.evaluating = false
 	result.swept = reads.swept
+	result.own = reads.swept
+	p.setKeys(result, p.plan.sweptKeys[name])
 	if i := slices.Index(p.plan.Swept, name); i >= 0 {
 		result.swept |= 1 << i // a point that leaves it at its default
 	}
@@ -99,7 +109,7 @@ type reading struct {
 	swept sweptSet
 }
 
-func (r *reading) scope(name, _ string) (any, error) {
+func (r *reading) scope(name, member string) (any, error) {
 	param := r.point.param(name)
 	switch {
 	case param == nil:
@@ -107,14 +117,15 @@ func (r *reading) scope(name, _ string) (any, error) {
 	case param.evaluating:
 		return nil, &eval.Error{Message: fmt.Sprintf("the parameter %s depends on itself", name)}
 	}
-	r.swept |= param.swept
+	r.swept |= param.swept&^r.point.plan.otherKeys(name, member) | param.own
 	return param.value, param.err
 }
 
 // fixedScope is scope for the summary, where a parameter that differs between points has no value.
 func (r *reading) fixedScope(name, member string) (any, error) {
-	param := r.point.param(name)
-	if slices.Contains(r.point.plan.Swept, name) || param != nil && param.swept != 0 {
+	own := reading{point: r.point}
+	_, _ = own.scope(name, member) // any error comes again below
+	if slices.Contains(r.point.plan.Swept, name) || own.swept != 0 {
 		return nil, &eval.Error{
 			Message: name + " differs from point to point, so it has no one value here",
 			Hint:    "read it from a table, as in top.table[0]." + name,
@@ -161,54 +172,17 @@ func (p *Point) paramsWhere(include func(value any) bool) stages.Labelled[any] {
 	return values
 }
 
-const longestLabel = 100
-
-// Label names the point, such as size=8,seed=1. It is safe as a folder's name on every file system, and no two points
-// share one, even where case is ignored: a label that does not spell its values out exactly ends in a hash of them.
-func (p *Point) Label() string {
-	label := make([]byte, 0, longestLabel)
-	exact := true
-	for i, name := range p.plan.Swept {
-		if i > 0 {
-			label = append(label, ',')
-		}
-		text, spellsOut := labelText(p.param(name).value)
-		label = append(label, name+"="+text...)
-		exact = exact && spellsOut
-	}
-	if exact && len(label) <= longestLabel {
-		return string(label)
-	}
-	var values digest.Key
-	for _, param := range p.Swept() {
-		values.Add(eval.Canonical(param.Value))
-	}
-	return string(label[:min(len(label), longestLabel)]) + "~" + values.Sum().String()[:16]
-}
-
-// labelText writes a value in characters that are safe in a folder's name, and says whether no other value
-// has the same text, even where case is ignored.
-func labelText(value any) (text string, exact bool) {
-	text = eval.Text(value)
-	safe := strings.Map(func(c rune) rune {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.ContainsRune("._+-", c) {
-			return c
-		}
-		return '_'
-	}, text[:min(len(text), longestLabel)])
-	_, isText := value.(string)
-	looksLikeAnotherType := isText && !spec.StaysText(text)
-	droppedByWindows := strings.HasSuffix(text, ".")
-	return safe, safe == text && text == strings.ToLower(text) && !looksLikeAnotherType && !droppedByWindows
-}
-
 // Steps returns the point's steps, each after those that it needs.
 func (p *Point) Steps() []*Step {
 	if p.steps == nil {
-		p.steps = resolveAll(p.plan.Spec.Stages, p, nil)
+		p.steps = resolveAll(p.plan.Spec.Stages, p, nothingYet)
 	}
 	return p.steps
 }
+
+// StepsSeeing is Steps once some stages have run. An inner spec that takes a value from an output is left out as Later
+// for as long as view answers ErrLater.
+func (p *Point) StepsSeeing(view View) []*Step { return resolveAll(p.plan.Spec.Stages, p, view) }
 
 // Truth evaluates a node that must be true or false.
 func Truth(node *spec.Node, scope eval.Scope) (bool, error) {

@@ -25,7 +25,14 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 	step := &Step{Stage: stage, arguments: map[string]any{}}
 	r := &resolver{plan: g.plan, point: g.point, graph: g, step: step, reading: reading{point: g.point}}
 	runs := stage.Kind != nil && r.condition()
-	if runs {
+	switch {
+	case !runs:
+	case stage.Kind == spec.StandInKind:
+		r.standsIn()
+		return step
+	case stage.Kind == spec.NestedKind:
+		r.nested()
+	default:
 		r.settings()
 		r.checkColumns()
 		r.declare()
@@ -84,11 +91,15 @@ func (r *resolver) scope(name, member string) (any, error) {
 	if !r.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
 		return r.reading.fixedScope(name, member)
 	}
-	if _, err := r.after(r.plan.stageNamed[name]); err != nil {
+	return r.outputScope(name, member)
+}
+
+func (r *resolver) outputScope(stage, output string) (any, error) {
+	if _, err := r.after(r.plan.stageNamed[stage]); err != nil {
 		return nil, err
 	}
-	value, err := inFull(r.graph.view(name, member))
-	return map[string]any{member: value}, err
+	value, err := inFull(r.graph.view(stage, output))
+	return map[string]any{output: value}, err
 }
 
 // after makes the step wait for a stage.
@@ -143,14 +154,14 @@ func (r *resolver) byDefault(field *driver.Field) (*setting, error) {
 	if field.Default == "" {
 		return nil, nil
 	}
-	node, known := r.plan.defaults.Load(field)
+	node, known := r.plan.family.defaults.Load(field)
 	if !known {
 		parsed, err := spec.Default(field, r.step.Stage.Place)
 		if err != nil {
 			return nil, err
 		}
 		node = parsed
-		r.plan.defaults.Store(field, node)
+		r.plan.family.defaults.Store(field, node)
 	}
 	return r.setting(node.(*spec.Node), field.Syntax, field.Name)
 }

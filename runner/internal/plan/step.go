@@ -27,8 +27,16 @@ type Step struct {
 	Saved     []string // the outputs that go into the results folder
 	Resources Resources
 
-	arguments    map[string]any // as for Kind.Bind, but with *Input and *Path
-	columns      []string       // those that a summary step's table may have, if it is known from its input's
+	// Inner is the plan of a stage that is a spec. Saved then names inner stages or outputs, unless it SavesAll.
+	Inner    *Plan
+	SavesAll bool
+	// StandIn is given for an inner stage whose place an outer one takes.
+	StandIn *StandIn
+
+	joined       map[string]bool     // the outputs that are gathered over the points of an inner spec
+	innerColumns map[string][]string // those that the tables of an inner spec may have, by output
+	arguments    map[string]any      // as for Kind.Bind, but with *Input and *Path
+	columns      []string            // those that a summary step's table may have, if it is known from its input's
 	mistakes     []error
 	outputsKnown bool
 	saveExplicit bool     // its `save` asks for outputs, so it runs even if nothing uses it
@@ -85,7 +93,7 @@ type Resources struct {
 	Time       time.Duration
 }
 
-// Mistake returns what is wrong with the step. Only a summary step whose settings read outputs can have
+// Mistake returns what is wrong with the step. Only a step whose settings come from outputs or from a search can have
 // a mistake that the plan did not refuse.
 func (s *Step) Mistake() error {
 	if len(s.mistakes) == 0 {

@@ -12,7 +12,8 @@ import (
 
 func (c *checker) checkSweptAreRead(read sweptSet) {
 	for i, name := range c.plan.Swept {
-		if read&(1<<i) == 0 && c.plan.takesSeveralValues(name) {
+		fromTable := findColumn(columnsOf(c.plan.axes), name).node.NamesTable // it has whatever columns it has
+		if read&(1<<i) == 0 && !fromTable && c.plan.takesSeveralValues(name) {
 			const message = "no stage that runs reads the swept parameter %s, so its points would all be one run"
 			c.mistakes.Put(c.plan.sweptAt(name).Errorf(message, name).
 				WithHint("use it in a setting, as ${%s}, or take it out of the sweep", name))
@@ -59,17 +60,11 @@ func (c *checker) findReads() paramReads {
 	}
 	readers := slices.Concat(
 		[]*spec.Node{s.Title, s.Description, s.Slurm},
-		s.Sweep.Exclude,
+		s.Sweep.Nodes(),
 		expressionsOf(slices.Concat(s.Metrics, s.Findings), s.Expect),
 	)
-	for _, axis := range s.Sweep.Axes {
-		readers = append(readers, axis.Node)
-	}
 	for _, stage := range c.plan.allStages() {
-		readers = append(readers, stage.If, stage.Caption, stage.Save, stage.Resources)
-		for _, setting := range stage.Settings {
-			readers = append(readers, setting)
-		}
+		readers = append(readers, stage.Nodes()...)
 	}
 	for _, node := range readers {
 		reads.addAll(node)

@@ -27,7 +27,7 @@ func NamedStages(node *Node) []string {
 func declarations(root *Node, param string) []*Node {
 	nodes := []*Node{root.Get("params").Get(param), root.Get("branches").Get(param)}
 	for _, entry := range sweptEntries(root.Get("sweep")) {
-		if entry.Key == param {
+		if RootOf(entry.Key) == param {
 			nodes = append(nodes, entry.Node)
 		}
 	}

@@ -196,3 +196,12 @@ func nameOf(root *Node, path string) string {
 	}
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
+
+// Shorten writes a path from the current folder, if it lies below that.
+func Shorten(location string) string {
+	here, _ := os.Getwd()
+	if relative, err := filepath.Rel(here, location); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return location
+}

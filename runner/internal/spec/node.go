@@ -24,8 +24,11 @@ type Node struct {
 	Expression *eval.Expression // of a scalar that is always an expression
 	Variables  []string         // of a script: the names that it uses as a shell's variables
 	Broken     bool             // its mistake has been reported
+	NamesTable bool             // of a sweep's points: they are the rows of an outer table
+	Pins       bool             // of a swept parameter's values: it has been set to this one
 
-	unordered bool // a map whose order means nothing
+	unordered bool  // a map whose order means nothing
+	readAs    *Node // of an inner spec: the copy that was read
 }
 
 // NodeKind is the shape of a Node.
@@ -70,6 +73,21 @@ func (n *Node) set(entry Entry) {
 
 func (n *Node) remove(key string) {
 	n.Entries = slices.DeleteFunc(n.Entries, func(e Entry) bool { return e.Key == key })
+}
+
+// clone returns a copy that shares no node with the original, and has nothing compiled but imports.
+func (n *Node) clone() *Node {
+	copied := &Node{Place: n.Place, Kind: n.Kind, Text: n.Text, Value: n.Value}
+	if refs := n.Refs(); len(refs) == 1 && strings.HasPrefix(refs[0].Name, importPrefix) {
+		copied.Template = n.Template
+	}
+	for _, item := range n.Items {
+		copied.Items = append(copied.Items, item.clone())
+	}
+	for _, entry := range n.Entries {
+		copied.Entries = append(copied.Entries, Entry{entry.Key, entry.KeyPlace, entry.clone()})
+	}
+	return copied
 }
 
 // Keys returns a map's keys in order.

@@ -19,39 +19,72 @@ type SetParam struct {
 	Place diag.Place
 }
 
-// override applies one --set. Its name is a parameter, a key within one (optimiser.rate),
-// or a stage's setting (search.beam).
+// override applies one --set.
 func (s *Spec) override(assignment string) error {
 	entry, err := parseAssignment(assignment)
 	if err != nil {
 		return err
 	}
+	return s.assign(entry, isList(s.root, entry.clone()))
+}
+
+// assign gives a value to a parameter, a key within one (optimiser.rate), or a stage's setting (search.beam).
+// givesList is whether the value is a list.
+func (s *Spec) assign(entry Entry, givesList bool) (err error) {
 	params := s.root.Get("params")
 	swept := sweptNames(s.root.Get("sweep"))
 	path := strings.Split(entry.Key, ".")
 	name, place := path[0], entry.KeyPlace
-	isDeclared, isSwept := params.Get(name) != nil, slices.Contains(swept, name)
+	isDeclared := params.Get(name) != nil
+	set := SetParam{Name: name, Place: place}
+	if len(path) > 1 {
+		set.Key = path[1]
+	}
 	switch {
-	case len(path) == 1 && (isDeclared || isSwept):
-		s.SetParams = append(s.SetParams, SetParam{Name: name, Place: place})
-		rememberBranches(s.root, name, func() { setParam(s.root, entry, isSwept) })
+	case slices.Contains(swept, entry.Key) || len(path) == 1 && isDeclared:
+		s.SetParams = append(s.SetParams, set)
+		rememberBranches(s.root, name, func() { setParam(s.root, entry, givesList) })
 		return nil
-	case isDeclared && isSwept:
+	case isDeclared && slices.Contains(swept, name):
 		return place.Errorf("%s is swept, so it can only be set as a whole", name)
 	case isDeclared:
-		s.SetParams = append(s.SetParams, SetParam{Name: name, Key: path[1], Place: place})
-		rememberBranches(s.root, name, func() { err = setWithin(params, path, entry, false) })
+		s.SetParams = append(s.SetParams, set)
+		isOpen := params.Get(name).Kind == Map && len(params.Get(name).Entries) == 0 // {} takes any key
+		rememberBranches(s.root, name, func() { err = setWithin(params, path, entry, isOpen) })
 		return err
 	}
 	for _, section := range []*Node{s.root.Get("stages"), s.root.Get("summary")} {
 		if len(path) > 1 && section.Get(name) != nil {
-			return setWithin(section, path, entry, true)
+			return setInStage(section, path, entry)
 		}
 	}
 	known := slices.Concat(params.Keys(), swept)
 	slices.Sort(known)
-	return place.Errorf("the spec has no parameter %q", name).
+	whose := "the spec"
+	if s.isInner {
+		whose += " of " + s.Name
+	}
+	return place.Errorf("%s has no parameter %q", whose, name).
 		WithHint("%s", stages.Suggest(name, slices.Compact(known)))
+}
+
+// setInStage changes a stage's setting. For a stage that is a spec, any other name is handed on to that spec.
+func setInStage(stageMap *Node, path []string, entry Entry) error {
+	stage := stageMap.Get(path[0])
+	if !isNested(stage) {
+		return setWithin(stageMap, path, entry, true)
+	}
+	inner := path[1:]
+	if len(inner) > 1 && inner[0] == "set" {
+		inner = inner[1:]
+	} else if slices.Contains(NestedKeys(), inner[0]) {
+		return setWithin(stageMap, path, entry, true)
+	}
+	entry.Key = strings.Join(inner, ".")
+	set := section(stage, "set", entry.KeyPlace)
+	set.remove(entry.Key) // so that it comes last, and wins over a key of which it is a part
+	set.set(entry)
+	return nil
 }
 
 // parseAssignment reads name=value.
@@ -110,80 +143,6 @@ func parseValue(text string, place diag.Place) (*Node, error) {
 		}
 	}
 	return plainScalar(text, place), nil
-}
-
-// setParam replaces a parameter.
-// A list in place of a single value sweeps it, and any other value pins it if it was swept.
-func setParam(root *Node, entry Entry, swept bool) {
-	old := root.Get("params").Get(entry.Key)
-	if old == nil {
-		old = sweptValue(root.Get("sweep"), entry.Key)
-	}
-	// 007 or 1.10 in place of text stays as it was typed.
-	_, wasText := old.Value.(string)
-	wasText = wasText && !strings.Contains(old.Text, "${")
-	if wasText && entry.Kind == Scalar && stages.FormatCell(entry.Value) != entry.Text {
-		entry.Value = entry.Text
-	}
-	sweeps := isList(root, entry.Node) && !isList(root, old)
-	if !sweeps && !swept {
-		root.Get("params").set(entry)
-		return
-	}
-	if !sweeps {
-		entry.Node = &Node{Place: entry.Place, Kind: List, Items: []*Node{entry.Node}}
-	}
-	sweep := section(root, "sweep", entry.Place)
-	random := sweep.Get("random")
-	owners := slices.Concat(sweep.Get("points").AsList(), []*Node{sweep.Get("zip"), random, random.Get("params")})
-	for _, owner := range owners {
-		if owner != nil && (owner != random || !slices.Contains(randomSettings, entry.Key)) {
-			owner.remove(entry.Key)
-		}
-	}
-	section(sweep, "grid", entry.Place).set(entry)
-}
-
-// section returns the map at key, which it adds if need be.
-func section(owner *Node, key string, place diag.Place) *Node {
-	if !owner.Get(key).Given() {
-		owner.set(Entry{key, place, &Node{Place: place, Kind: Map}})
-	}
-	return owner.Get(key)
-}
-
-// isList reports whether a parameter's node gives a list. Mistakes in it are left for the checks that follow.
-func isList(root, node *Node) bool {
-	known := map[string]any{}
-	var evaluate func(node *Node) any
-	evaluate = func(node *Node) any {
-		node.Walk(func(scalar *Node) { _ = scalar.compileTemplate() })
-		value, _ := node.Eval(func(name, _ string) (any, error) {
-			param := root.Get("params").Get(name)
-			if _, seen := known[name]; !seen && param != nil {
-				known[name] = nil // ends a cycle
-				known[name] = evaluate(param)
-			}
-			return known[name], nil
-		})
-		return value
-	}
-	_, list := evaluate(node).([]any)
-	return list || node.Kind == List
-}
-
-// sweptValue returns one of the values of a parameter that only the sweep declares.
-func sweptValue(sweep *Node, name string) *Node {
-	values := slices.Concat(sweep.Get("grid").Get(name).AsList(), sweep.Get("zip").Get(name).AsList())
-	for _, point := range sweep.Get("points").AsList() {
-		values = append(values, point.Get(name))
-	}
-	for _, value := range values {
-		if value != nil && !strings.Contains(value.Text, "${") {
-			return value
-		}
-	}
-	return FromData(0, sweep.Place)
 }
 
 // compileTemplate compiles the ${…} in a scalar, if it has any.

@@ -20,7 +20,7 @@ const Format = 1
 // Spec is an experiment as it was written.
 type Spec struct {
 	Path      string   // as the user named it
-	Files     []string // absolute: the spec, and then those that it extends
+	Files     []string // absolute: the spec, and then those that it extends or has as stages
 	Overrides []string
 	SetParams []SetParam // the overrides that changed a parameter
 	Name      string
@@ -39,7 +39,8 @@ type Spec struct {
 	// These sections belong to the packages of their names.
 	Publish, Documents, Slurm *Node
 
-	root *Node
+	root    *Node
+	isInner bool // it is a stage of another spec, whose name it has
 }
 
 // Place returns the top of the spec.
@@ -83,6 +84,11 @@ type reader struct {
 	kinds    []*stages.Kind
 	mistakes *diag.List
 	compiled *int // how many expressions there are so far
+
+	spec        *Spec     // the one in hand
+	trail       []string  // its file, after those of the specs around it; empty for one that is written in place
+	files       *[]string // all that have been read
+	nestedCount *int
 }
 
 // Load reads the spec at path. It returns an error when there is nothing to go on with. Other mistakes are added to
@@ -94,13 +100,20 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 	if err != nil {
 		return s, err
 	}
-	if version := root.Get("xp"); version.Given() && !isFormat(version) {
-		return s, version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).
-			WithHint("write `xp: %d`, or upgrade xp", Format)
+	if err := checkFormat(root); err != nil {
+		return s, err
 	}
 	s.root = root
 	root.unordered = true
-	r := reader{kinds: kinds, mistakes: mistakes, compiled: new(int)}
+	r := reader{
+		kinds:       kinds,
+		mistakes:    mistakes,
+		compiled:    new(int),
+		spec:        s,
+		trail:       []string{s.Files[0]},
+		files:       &s.Files,
+		nestedCount: new(int),
+	}
 	before := len(mistakes.Errors)
 	r.onlyKeys(root, Sections.Labels(), "section")
 	s.HasUnknownSection = len(mistakes.Errors) > before
@@ -118,9 +131,16 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 	return s, nil
 }
 
-func isFormat(version *Node) bool {
-	number, _ := eval.Integer(version.Value)
-	return number == Format
+func checkFormat(root *Node) error {
+	version := root.Get("xp")
+	if !version.Given() {
+		return nil
+	}
+	if number, _ := eval.Integer(version.Value); number == Format {
+		return nil
+	}
+	return version.Errorf("this xp reads specs of format %d, not %s", Format, version.Describe()).
+		WithHint("write `xp: %d`, or upgrade xp", Format)
 }
 
 // spellOutDefaults writes the format and the name into the spec, so that its copy in a version means the same.
@@ -148,6 +168,7 @@ func (r reader) sections(s *Spec) {
 	s.Metrics = r.formulas(section("metrics"), "metric")
 	s.Findings = r.formulas(section("findings"), "finding")
 	s.Expect = r.expectations(section("expect"), nil)
+	s.joinGroups()
 }
 
 var (

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,27 @@ type Stage struct {
 
 	Settings                     map[string]*Node // by field
 	If, Caption, Save, Resources *Node
+
+	Nested   *Nested // of a stage that is a spec, unless that cannot be read
+	Replaces *Stage  // of a StandInKind: what the spec itself had there, if anything
 }
+
+// Readers returns the parts of a stage that may name other stages: its settings, or an inner spec's inputs and imports.
+func (s *Stage) Readers() []*Node {
+	nodes := slices.Collect(maps.Values(s.Settings))
+	if s.Nested != nil {
+		for _, input := range s.Nested.Inputs {
+			nodes = append(nodes, input.Node)
+		}
+		for _, imported := range s.Nested.Imports {
+			nodes = append(nodes, imported.Node)
+		}
+	}
+	return nodes
+}
+
+// Nodes returns all parts of a stage that see the names of its spec. Some are nil.
+func (s *Stage) Nodes() []*Node { return append(s.Readers(), s.If, s.Caption, s.Save, s.Resources) }
 
 // SweepTable is the input by which summary stages read the parameters and metrics of all points.
 const SweepTable = "sweep"
@@ -64,6 +85,21 @@ func (r reader) stage(entry Entry) *Stage {
 		return stage
 	}
 	entry.unordered = true
+	if stage.Kind == NestedKind {
+		stage.Nested = r.nested(entry)
+	} else {
+		r.settings(entry, stage)
+	}
+	if condition := entry.Get("if"); condition.Given() {
+		stage.If = r.expression(condition)
+	}
+	stage.Caption = r.templates(entry.Get("caption"))
+	stage.Save = r.templates(entry.Get("save"))
+	stage.Resources = r.templates(entry.Get("resources"))
+	return stage
+}
+
+func (r reader) settings(entry Entry, stage *Stage) {
 	var known []string
 	for _, field := range stage.Kind.Fields {
 		known = append(known, field.Name)
@@ -84,13 +120,6 @@ func (r reader) stage(entry Entry) *Stage {
 		r.mistakes.Put(stage.Errorf("%s needs %s", stage.Name, strings.Join(missing, " and ")).
 			WithHint("`xp stages %s` describes its settings", stage.Kind.Name))
 	}
-	if condition := entry.Get("if"); condition.Given() {
-		stage.If = r.expression(condition)
-	}
-	stage.Caption = r.templates(entry.Get("caption"))
-	stage.Save = r.templates(entry.Get("save"))
-	stage.Resources = r.templates(entry.Get("resources"))
-	return stage
 }
 
 func (r reader) kind(stage Entry) *stages.Kind {
@@ -101,7 +130,7 @@ func (r reader) kind(stage Entry) *stages.Kind {
 		return nil
 	}
 	var names []string
-	for _, kind := range r.kinds {
+	for _, kind := range append(slices.Clip(r.kinds), NestedKind) {
 		if kind.Name == use.Text {
 			return kind
 		}

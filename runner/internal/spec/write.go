@@ -61,6 +61,9 @@ func scalarYAML(text string, value any) *yaml.Node {
 func (s *Spec) Canonical() []byte { return s.root.canonical(nil) }
 
 func (n *Node) canonical(text []byte) []byte {
+	if n.readAs != nil {
+		return n.readAs.canonical(text)
+	}
 	switch n.Kind {
 	case List:
 		text = append(text, '[')

@@ -1,0 +1,301 @@
+package plan
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// expander turns the sections of a sweep into axes.
+type expander struct {
+	plan     *Plan
+	base     *Point
+	axes     []axis // of the sweep or member in hand
+	mistakes []error
+	search   *spec.Entry // the first, if there is any
+}
+
+func (e *expander) fail(err error) { e.mistakes = append(e.mistakes, err) }
+
+func (e *expander) expand(sweep spec.Sweep) []axis {
+	outer := e.axes
+	defer func() { e.axes = outer }()
+	e.axes = nil
+	for _, section := range sweep.Axes {
+		switch section.Key {
+		case "grid":
+			e.grid(section.Node)
+		case "replicates":
+			e.grid(section.Node)
+			e.plan.Replicates = section.Keys()
+		case "zip":
+			e.zip(section.Node)
+		case "points":
+			e.points(section.Entry)
+		case "random":
+			e.random(section.Entry)
+		case "search":
+			e.searchAxis(section.Entry)
+		case "union":
+			e.union(section)
+		}
+	}
+	e.checkDistinct(e.axes)
+	return e.axes
+}
+
+// add keeps an axis, unless pinning has taken all its parameters.
+func (e *expander) add(added axis) {
+	if len(added.columns) > 0 {
+		added.reads = slices.Sorted(maps.Keys(e.base.params))
+		e.axes = append(e.axes, added)
+	}
+	clear(e.base.params)
+}
+
+// list evaluates a node to a list that is not empty, or returns nil. A single value is a list of one.
+func (e *expander) list(node *spec.Node) []any {
+	value, err := e.base.evaluate(node, e.base.Scope)
+	list, isList := value.([]any)
+	switch {
+	case errors.Is(err, ErrLater):
+		return []any{unknown{}}
+	case err != nil:
+		e.fail(err)
+		return nil
+	case value == nil || isList && len(list) == 0:
+		e.fail(node.Errorf("there are no values to sweep").WithHint("list some, as [1, 2, 3] or ${1..3}"))
+		return nil
+	case !isList && node.Template == nil && spec.LooksLikeRange(node.Text):
+		e.fail(node.Errorf("this is one piece of text, not a range").WithHint("write ${%s}", node.Text))
+		return nil
+	case !isList:
+		return []any{value}
+	}
+	return list
+}
+
+func isUnknown(values []any) bool {
+	_, is := values[0].(unknown)
+	return is
+}
+
+func unknownColumn(entry spec.Entry) column {
+	return newColumn(entry, func(int) (any, bool) { return unknown{}, true })
+}
+
+func listColumn(entry spec.Entry, values []any) column {
+	return newColumn(entry, func(step int) (any, bool) { return values[step], true })
+}
+
+func (e *expander) grid(section *spec.Node) {
+	for _, entry := range section.Entries {
+		if values := e.list(entry.Node); values != nil {
+			e.add(axis{length: len(values), columns: []column{listColumn(entry, values)}})
+		}
+	}
+}
+
+func (e *expander) zip(section *spec.Node) {
+	zipped := axis{length: 1}
+	var first string // of the lists whose lengths are known
+	for _, entry := range section.Entries {
+		switch values := e.list(entry.Node); {
+		case values == nil:
+		case isUnknown(values):
+			zipped.columns = append(zipped.columns, unknownColumn(entry))
+		case first != "" && len(values) != zipped.length:
+			e.fail(entry.Errorf("%s has %d values, and %s has %d", entry.Key, len(values), first, zipped.length).
+				WithHint("the lists of a zip go in step; use grid for every combination"))
+		default:
+			if first == "" {
+				first = entry.Key
+			}
+			zipped.length = len(values)
+			zipped.columns = append(zipped.columns, listColumn(entry, values))
+		}
+	}
+	e.add(zipped)
+}
+
+func (e *expander) points(section spec.Entry) {
+	list := e.list(section.Node)
+	switch {
+	case list == nil:
+	case isUnknown(list):
+		e.unknownPoints(section)
+	case section.NamesTable:
+		e.tablePoints(section, list)
+	default:
+		e.listedPoints(section.Node, list)
+	}
+}
+
+func (e *expander) listedPoints(section *spec.Node, list []any) {
+	listed := axis{length: len(list)}
+	var names []string
+	for i, item := range list {
+		written := spec.FromData(item, section.Place)
+		if section.Kind == spec.List && section.Items[i].Kind == spec.Map {
+			written = section.Items[i]
+		}
+		if written.Kind != spec.Map {
+			e.fail(written.Errorf("a point is a map of parameters, not %s", written.Describe()).
+				WithHint("write it as {size: 8, levels: 2}; only the sweep of a stage that is a spec can name a table"))
+			return
+		}
+		for _, entry := range written.Entries {
+			if len(names) > maxSwept || slices.Contains(names, entry.Key) {
+				continue
+			}
+			names = append(names, entry.Key)
+			entry.Node = section
+			at := func(step int) (any, bool) { return list[step].(eval.Map).Get(entry.Key) }
+			listed.columns = append(listed.columns, newColumn(entry, at))
+		}
+	}
+	for _, column := range listed.columns {
+		e.checkGivenOrDefault(column, len(list))
+	}
+	e.add(listed)
+}
+
+// mayBeLeftOut reports whether a point need not give a swept name a value.
+func (e *expander) mayBeLeftOut(name string) bool {
+	return e.plan.paramNamed[name] != nil || spec.RootOf(name) != name
+}
+
+// checkGivenOrDefault refuses a list of points of which one lacks a parameter that has no default.
+func (e *expander) checkGivenOrDefault(column column, length int) {
+	for step := 0; step < length && !e.mayBeLeftOut(column.name); step++ {
+		if _, given := column.at(step); !given {
+			e.fail(column.place.Errorf("point %d of the list has no %s, which has no default", step, column.name).
+				WithHint("add it under params"))
+			return
+		}
+	}
+}
+
+func (e *expander) union(section spec.Axis) {
+	var joined axis
+	for i, sweep := range section.Members {
+		axes := e.expand(sweep)
+		added := member{axes: axes, exclude: sweep.Exclude, place: section.AsList()[i].Place, length: combinationsOf(axes)}
+		joined.members = append(joined.members, added)
+		joined.length = min(joined.length+added.length, MaxPoints+1)
+		if len(axes) == 1 && axes[0].search != nil {
+			axes[0].search.mayRepeatOthers = true
+		}
+	}
+	if joined.length == 0 {
+		e.fail(spec.ErrReported)
+		return
+	}
+	all := columnsOf([]axis{joined})
+	for _, member := range joined.members {
+		own := columnsOf(member.axes)
+		for _, column := range all {
+			if findColumn(own, column.name) == nil && !e.mayBeLeftOut(column.name) && len(e.mistakes) == 0 {
+				e.fail(member.place.Errorf("this member of the union has no %s, which has no default", column.name).
+					WithHint("add it under params, or make it a key of a map, as in hp.%s", column.name))
+			}
+		}
+	}
+	e.axes = append(e.axes, joined)
+}
+
+// checkDistinct refuses axes that are to be combined, and that have a parameter in common or more than one search.
+func (e *expander) checkDistinct(axes []axis) {
+	var earlier []*column
+	searched := false
+	for i := range axes {
+		own := columnsOf(axes[i : i+1])
+		for _, column := range own {
+			if findColumn(earlier, column.name) != nil {
+				e.fail(column.place.Errorf("%s is swept twice", column.name).
+					WithHint("keep it in one part of the sweep"))
+			}
+		}
+		if len(earlier) > maxSwept {
+			return // as numberColumns will say
+		}
+		earlier = append(earlier, own...)
+		if hasSearch(axes[i]) && searched {
+			e.fail(own[0].place.Errorf("a point can belong to one search only").
+				WithHint("put these ranges in each member's search"))
+		}
+		searched = searched || hasSearch(axes[i])
+	}
+}
+
+func hasSearch(a axis) bool {
+	within := func(m member) bool { return slices.ContainsFunc(m.axes, hasSearch) }
+	return a.search != nil || slices.ContainsFunc(a.members, within)
+}
+
+// numberColumns returns the names of the axes' parameters, and gives each column its position among them.
+func (e *expander) numberColumns(axes []axis) []string {
+	names := []string{}
+	for _, column := range columnsOf(axes) {
+		column.position = slices.Index(names, column.name)
+		if column.position >= 0 {
+			continue
+		}
+		for _, other := range names {
+			if strings.HasPrefix(column.name, other+".") || strings.HasPrefix(other, column.name+".") {
+				e.fail(column.place.Errorf("%s and %s are both swept, and one is part of the other", other, column.name).
+					WithHint("sweep either the whole map or its keys"))
+			}
+		}
+		column.position = len(names)
+		names = append(names, column.name)
+		if len(names) > maxSwept {
+			e.fail(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
+			return names
+		}
+	}
+	return names
+}
+
+// checkIndependent refuses values that are made from the default of a parameter which another axis sweeps.
+func (e *expander) checkIndependent(axes []axis, swept []string) {
+	for i, axis := range axes {
+		for _, member := range axis.members {
+			e.checkIndependent(member.axes, swept)
+		}
+		for _, name := range axis.reads {
+			first := axis.columns[0]
+			if slices.Contains(swept, name) && findColumn(columnsOf(axes[i:i+1]), name) == nil {
+				e.fail(first.place.Errorf("the values of %s depend on %s, which is swept too", first.name, name).
+					WithHint("sweep a factor or an offset instead, and work %s out from it under params", first.name))
+			}
+		}
+	}
+}
+
+// checkGoal fills in the plan's Goal.
+func (e *expander) checkGoal(sweep spec.Sweep) {
+	goal := sweep.Goal
+	if goal.Node == nil {
+		if e.search != nil {
+			e.fail(e.search.KeyPlace.Errorf("a search needs a metric to improve").
+				WithHint("add `minimize: METRIC` or `maximize: METRIC` to the sweep"))
+		}
+		return
+	}
+	metrics := (&spec.Node{Entries: e.plan.Spec.Metrics}).Keys()
+	if slices.Contains(metrics, goal.Text) {
+		e.plan.Goal = &Goal{Metric: goal.Text, Maximize: goal.Key == "maximize"}
+		return
+	}
+	hint := stages.Suggest(goal.Text, metrics)
+	if len(metrics) == 0 || strings.ContainsAny(goal.Text, ".( ") {
+		hint = "give it a name under `metrics`, and write that name here"
+	}
+	e.fail(goal.Errorf("there is no metric %q to %s", goal.Text, goal.Key).WithHint("%s", hint))
+}

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+)
+
+// This file makes the points of an inner sweep from the rows of an outer table.
+
+// tablePoints makes a point of each row. An empty cell leaves its parameter at the default.
+func (e *expander) tablePoints(section spec.Entry, rows []any) {
+	var columns []string
+	for name := range rows[0].(eval.Map).All() {
+		columns = append(columns, name)
+	}
+	listed := axis{length: len(rows)}
+	for _, name := range e.paramsAmong(section, columns) {
+		written := e.plan.paramNamed[name]
+		holdsJSON := written != nil && (written.Kind == spec.Map || written.Kind == spec.List)
+		at := func(step int) (any, bool) {
+			cell, _ := rows[step].(eval.Map).Get(name)
+			if text, isText := cell.(string); isText && holdsJSON {
+				if value, err := eval.FromJSON(text); err == nil {
+					return value, true
+				}
+			}
+			return cell, cell != nil
+		}
+		section.Key = name
+		listed.columns = append(listed.columns, newColumn(section, at))
+	}
+	e.add(listed)
+}
+
+// unknownPoints stands for points that are not known yet, with one whose values are all unknown.
+func (e *expander) unknownPoints(section spec.Entry) {
+	var names []string
+	for _, point := range section.AsList() {
+		names = append(names, point.Keys()...)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if len(names) == 0 {
+		columns := slices.Collect(maps.Keys(e.plan.paramNamed))
+		if section.NamesTable {
+			if known := e.base.param(section.Refs()[0].Name).columns; known != nil {
+				columns = known
+			}
+		}
+		names = e.paramsAmong(section, columns)
+	}
+	listed := axis{length: 1}
+	for _, name := range names {
+		section.Key = name
+		listed.columns = append(listed.columns, unknownColumn(section))
+	}
+	e.add(listed)
+}
+
+// paramsAmong returns the columns that set parameters: those that name one, or else a key of one, that neither `set`
+// nor another part of the sweep has given a value.
+func (e *expander) paramsAmong(section spec.Entry, columns []string) (names []string) {
+	s := e.plan.Spec
+	taken := slices.Clone(s.Sweep.Names)
+	for _, set := range s.SetParams {
+		taken = append(taken, strings.TrimSuffix(set.Name+"."+set.Key, "."))
+	}
+	isFree := func(column string) bool {
+		return !slices.ContainsFunc(slices.Concat(taken, names), func(other string) bool {
+			return strings.HasPrefix(column+".", other+".") || strings.HasPrefix(other, column+".")
+		})
+	}
+	columns = slices.Sorted(slices.Values(columns)) // which puts a map before its keys
+	for _, param := range s.Params {
+		for _, column := range columns {
+			if spec.RootOf(column) == param.Key && isFree(column) {
+				names = append(names, column)
+			}
+		}
+	}
+	if len(names) == 0 {
+		e.fail(section.Errorf("no column of %s sets a parameter of %s", section.Text, s.Name).
+			WithHint("the columns are %s; a column sets the parameter of its name, if `params` declares that",
+				joinWords(columns, "and")))
+	}
+	return names
+}

@@ -1,0 +1,138 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/stages"
+)
+
+// setParam replaces a parameter, or a key of one that is swept. givesList is whether the new value is a list.
+// A list in place of a single value sweeps it, and any other value pins it if it was swept.
+func setParam(root *Node, entry Entry, givesList bool) {
+	old := root.Get("params").Get(entry.Key)
+	if old == nil {
+		old = sweptValue(root.Get("sweep"), entry.Key)
+	}
+	// 007 or 1.10 in place of text stays as it was typed.
+	_, wasText := old.Value.(string)
+	wasText = wasText && !strings.Contains(old.Text, "${")
+	if wasText && entry.Kind == Scalar && stages.FormatCell(entry.Value) != entry.Text {
+		entry.Value = entry.Text
+	}
+	sweeps := givesList && !isList(root, old)
+	if !sweeps && !slices.Contains(sweptNames(root.Get("sweep")), entry.Key) {
+		root.Get("params").set(entry)
+		return
+	}
+	if !sweeps {
+		entry.Node = &Node{Place: entry.Place, Kind: List, Items: []*Node{entry.Node}, Pins: true}
+	}
+	sweep := section(root, "sweep", entry.Place)
+	if replicates := sweep.Get("replicates"); replicates.Get(entry.Key) != nil {
+		replicates.set(entry)
+		return
+	}
+	if !pickMembers(sweep, entry) {
+		takeOut(sweep, entry.Key)
+		section(sweep, "grid", entry.Place).set(entry)
+	}
+}
+
+// takeOut removes a parameter from all of a sweep but its own grid, where it keeps its position.
+func takeOut(sweep *Node, name string) {
+	for _, part := range sweepParts(sweep) {
+		owners := append(slices.Clone(part.Get("points").AsList()), part.Get("zip"))
+		if part != sweep {
+			owners = append(owners, part.Get("grid"))
+		}
+		for key, own := range ownSettings {
+			owners = append(owners, part.Get(key).Get("params"))
+			if !slices.Contains(own, name) {
+				owners = append(owners, part.Get(key))
+			}
+		}
+		for _, owner := range owners {
+			if owner != nil {
+				owner.remove(name)
+			}
+		}
+	}
+}
+
+// pickMembers deals with a parameter that tells the members of a union apart, as a family of models does: each has one
+// value of it in its grid. If the new values are among those, it keeps just their members, and reports true.
+// The others' settings would make no sense with them.
+func pickMembers(sweep *Node, entry Entry) bool {
+	union := sweep.Get("union")
+	var kept []*Node
+	wanted := map[string]bool{}
+	for _, value := range entry.Items {
+		wanted[eval.Canonical(value.Value)] = value.Kind == Scalar
+	}
+	found := map[string]bool{}
+	for _, member := range union.AsList() {
+		values := member.Get("grid").Get(entry.Key).AsList()
+		if len(values) != 1 {
+			return false
+		}
+		if value := eval.Canonical(values[0].Value); wanted[value] {
+			found[value] = true
+			kept = append(kept, member)
+		}
+	}
+	if len(kept) == 0 || len(found) < len(wanted) {
+		return false
+	}
+	union.Items = kept
+	return true
+}
+
+// section returns the map at key, which it adds if need be.
+func section(owner *Node, key string, place diag.Place) *Node {
+	if !owner.Get(key).Given() {
+		owner.set(Entry{key, place, &Node{Place: place, Kind: Map}})
+	}
+	return owner.Get(key)
+}
+
+// isList reports whether a parameter's node gives a list. Mistakes in it are left for the checks that follow.
+func isList(root, node *Node) bool {
+	known := map[string]any{}
+	var evaluate func(node *Node) any
+	evaluate = func(node *Node) any {
+		node.Walk(func(scalar *Node) { _ = scalar.compileTemplate() })
+		value, _ := node.Eval(func(name, _ string) (any, error) {
+			param := root.Get("params").Get(name)
+			if _, seen := known[name]; !seen && param != nil {
+				known[name] = nil // ends a cycle
+				known[name] = evaluate(param)
+			}
+			return known[name], nil
+		})
+		return value
+	}
+	_, list := evaluate(node).([]any)
+	return list || node.Kind == List
+}
+
+// sweptValue returns one of the values of a parameter that only the sweep declares.
+func sweptValue(sweep *Node, name string) *Node {
+	var values []*Node
+	for _, part := range sweepParts(sweep) {
+		for _, key := range []string{"grid", "zip", "replicates"} {
+			values = append(values, part.Get(key).Get(name).AsList()...)
+		}
+		for _, point := range part.Get("points").AsList() {
+			values = append(values, point.Get(name))
+		}
+	}
+	for _, value := range values {
+		if value != nil && !strings.Contains(value.Text, "${") {
+			return value
+		}
+	}
+	return FromData(0, sweep.Place)
+}
