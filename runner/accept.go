@@ -101,7 +101,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	if outcome := job.Lookup(); outcome != nil {
 		return outcome, nil
 	}
-	if len(a.stages) > 0 && !slices.Contains(a.stages, job.Stage) {
+	if len(a.stages) > 0 && !results.Selects(a.stages, job.Name()) {
 		return nil, engine.ErrDeferred
 	}
 	twin := a.matcher.Twin(job.Point())
@@ -206,10 +206,10 @@ func (a *acceptor) add(list *[]*AcceptedStage, job *engine.Job, differences []st
 		return
 	}
 	a.counted[job.Key] = true
-	i := slices.IndexFunc(*list, func(listed *AcceptedStage) bool { return listed.Stage == job.Stage })
+	i := slices.IndexFunc(*list, func(listed *AcceptedStage) bool { return listed.Stage == job.Name() })
 	if i < 0 {
 		i = len(*list)
-		*list = append(*list, &AcceptedStage{Stage: job.Stage})
+		*list = append(*list, &AcceptedStage{Stage: job.Name()})
 	}
 	listed := (*list)[i]
 	listed.Count++

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"io"
+	"path/filepath"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
@@ -84,7 +85,12 @@ func (x *Experiment) engine(c *cache.Cache, executor engine.Executor) (*engine.E
 
 func (x *Experiment) engineOptions(executor engine.Executor) engine.Options {
 	o := x.options
+	var replay results.Version
+	if file := x.plan.Spec.Files[0]; file != x.source && len(o.Set) == 0 { // the spec.yaml of a version, as it is
+		replay = results.Version(filepath.Dir(file))
+	}
 	return engine.Options{
+		Replay:   replay,
 		Executor: executor,
 		Jobs:     o.Jobs,
 		Source:   x.source,

@@ -62,7 +62,7 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 	for _, outlook := range compare.Forecast(latest.version, m, x.options.Force) {
 		forecast.Stages = append(forecast.Stages, Outlook(*outlook))
 	}
-	for _, stage := range m.Stages {
+	for _, stage := range m.AllStages() {
 		forecast.Needs[stage.Name] = stage.Needs
 	}
 	return forecast, nil

@@ -170,8 +170,8 @@ func savedLogs(version Version) (found []Log, ended time.Time, err error) {
 		for _, step := range point.Steps {
 			for _, file := range step.FilesOf("") {
 				found = append(found, Log{
-					Stage:  step.Stage,
-					Point:  point.Label,
+					Stage:  results.StageName(step.Stage),
+					Point:  results.LabelAt(point.Label, step.Stage),
 					Origin: version.Name,
 					Read:   func() ([]byte, error) { return folder.ReadFile(file.Path) },
 					params: point.Params.AsText(),

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
@@ -160,6 +161,11 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	if err != nil {
 		return err
 	}
+	if o.Detach && x.plan.Grows() {
+		const message = "%s cannot be detached: some of its points follow from results, so xp has to stay and submit them; " +
+			"run it without --detach, under tmux or nohup"
+		return fmt.Errorf(message, x.Path())
+	}
 	if o.Documents {
 		x.publisher.Resolve(x.plan, mistakes)
 	}
@@ -168,9 +174,10 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 
 // checkStages refuses names that are not those of stages. verb says what was to be done with them.
 func (x *Experiment) checkStages(names []string, verb string) error {
+	known := x.plan.Spec.AllStageNames()
 	for _, name := range names {
-		if x.plan.Stage(name) == nil {
-			return fmt.Errorf("%s has no stage %q to %s; %s", x.Path(), name, verb, stages.Suggest(name, x.plan.StageNames()))
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%s has no stage %q to %s; %s", x.Path(), name, verb, stages.Suggest(name, known))
 		}
 	}
 	return nil

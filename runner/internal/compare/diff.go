@@ -52,7 +52,7 @@ func Versions(before, after results.Version, tolerance float64) (*diff.Diff, err
 		return nil, err
 	}
 	d.SameSpec = d.before.SpecHash == d.after.SpecHash
-	for _, stage := range slices.Concat(d.before.Stages, d.after.Stages) {
+	for _, stage := range slices.Concat(d.before.AllStages(), d.after.AllStages()) {
 		d.needs[stage.Name] = stage.Needs
 	}
 	d.compareSharedParams()
@@ -150,19 +150,22 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 	if before.Status != after.Status {
 		found.Changes = append(found.Changes, diff.Change{Name: "status", Before: string(before.Status), After: string(after.Status)})
 	}
-	differs := map[string]bool{} // for each stage of the point so far
+	differs := map[string]bool{} // for each stage of the point so far, at any inner point
+	seen := map[string]bool{}
 	for _, step := range slices.Concat(after.Steps, before.Steps) {
-		if _, seen := differs[step.Stage]; seen {
+		if seen[step.Stage] {
 			continue
 		}
+		seen[step.Stage] = true
+		name := results.StageName(step.Stage)
 		outputs := d.compareOutputs(step.Stage, before, after)
-		differs[step.Stage] = len(outputs) > 0
+		noteDiffering(differs, name, len(outputs) > 0)
 		if len(outputs) == 0 {
 			continue
 		}
 		found.Outputs = append(found.Outputs, outputs...)
-		if !d.followsAnother(step.Stage, differs) {
-			d.blame(step.Stage, runOf(before, step.Stage), runOf(after, step.Stage))
+		if !d.followsAnother(name, differs) {
+			d.blame(name, runOf(before, step.Stage), runOf(after, step.Stage))
 		}
 	}
 	for stage, here := range differs {
@@ -170,6 +173,17 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 	}
 	if len(found.Changes)+len(found.Outputs) > 0 {
 		d.Points = append(d.Points, found)
+	}
+}
+
+// noteDiffering notes whether a stage differs. If so, the specs around it do, and their tables of points may.
+func noteDiffering(differs map[string]bool, stage string, here bool) {
+	differs[stage] = differs[stage] || here
+	for i, c := range stage {
+		if c == '.' && here {
+			differs[stage[:i]] = true
+			differs[stage[:i+1]+spec.SweepTable] = true
+		}
 	}
 }
 

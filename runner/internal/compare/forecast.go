@@ -2,10 +2,12 @@ package compare
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/spec"
 )
 
 // Outlook is what a run would do with one stage.
@@ -63,7 +65,7 @@ func Forecast(last results.Version, next *results.Manifest, forced []string) []*
 			f.addStep(point, &point.Steps[i])
 		}
 	}
-	for _, stage := range next.Stages {
+	for _, stage := range next.AllStages() {
 		if o := f.outlooks[stage.Name]; o != nil {
 			o.Use = stage.Use
 			o.After = f.awaited(o, stage.Needs)
@@ -82,8 +84,9 @@ func readHistory(version results.Version, next *results.Manifest) *history {
 	for point := range last.AllPoints() {
 		for _, step := range point.Steps {
 			if step.Run != nil && step.Run.Error == "" {
-				counts[step.Stage]++
-				h.meanSeconds[step.Stage] += (step.Run.Seconds - h.meanSeconds[step.Stage]) / counts[step.Stage]
+				name := results.StageName(step.Stage)
+				counts[name]++
+				h.meanSeconds[name] += (step.Run.Seconds - h.meanSeconds[name]) / counts[name]
 			}
 		}
 	}
@@ -91,10 +94,14 @@ func readHistory(version results.Version, next *results.Manifest) *history {
 }
 
 func (f *forecaster) addStep(point *results.Point, step *results.Step) {
-	o := f.outlooks[step.Stage]
+	if step.Inner != nil {
+		return // its stages follow
+	}
+	name := results.StageName(step.Stage)
+	o := f.outlooks[name]
 	if o == nil {
-		o = &Outlook{Stage: step.Stage}
-		f.outlooks[step.Stage] = o
+		o = &Outlook{Stage: name}
+		f.outlooks[name] = o
 		f.order = append(f.order, o)
 	}
 	for _, failure := range point.Failures {
@@ -102,6 +109,10 @@ func (f *forecaster) addStep(point *results.Point, step *results.Step) {
 			o.Errors = addNew(o.Errors, failure.Message)
 			return
 		}
+	}
+	if step.Run == nil && step.Waits() { // a spec whose points follow from outputs
+		o.Waiting++
+		return
 	}
 	if step.Run == nil {
 		o.LeftOut++
@@ -129,7 +140,7 @@ func (f *forecaster) addStep(point *results.Point, step *results.Step) {
 
 // whyRun returns nil for a step that runs only if its inputs come out differently.
 func (f *forecaster) whyRun(point *results.Point, step *results.Step) []string {
-	if slices.Contains(f.forced, step.Stage) {
+	if results.Selects(f.forced, results.StageName(step.Stage)) {
 		return []string{"forced"}
 	}
 	last := f.history()
@@ -171,14 +182,17 @@ func (f *forecaster) expectedSeconds(point *results.Point, step *results.Step) f
 	if was := runOf(last.Twin(point), step.Stage); was != nil && was.Error == "" {
 		return was.Seconds
 	}
-	return last.meanSeconds[step.Stage]
+	return last.meanSeconds[results.StageName(step.Stage)]
 }
 
 // awaited returns those of a stage's needs that it waits for.
 func (f *forecaster) awaited(o *Outlook, needs []string) (names []string) {
 	for _, name := range needs {
-		needed := f.outlooks[name] // nil for the sweep table
-		if o.Waiting > 0 && (needed == nil || needed.Run+needed.Waiting > 0) {
+		mayRun := func(other *Outlook) bool {
+			return results.Selects([]string{name}, other.Stage) && other.Run+other.Waiting > 0
+		}
+		isSweepTable := name == spec.SweepTable || strings.HasSuffix(name, "."+spec.SweepTable)
+		if o.Waiting > 0 && (isSweepTable || slices.ContainsFunc(f.order, mayRun)) {
 			names = append(names, name)
 		}
 	}

@@ -49,7 +49,7 @@ func (c *causes) failure(what string, place diag.Place, err error) results.Failu
 
 // Failures returns what went wrong in the last Run, each cause once, in the order of the points.
 func (e *Engine) Failures() []Failure {
-	if e.overview.Status == results.OK {
+	if !e.overview.AnyFailures {
 		return nil
 	}
 	return e.failuresAt(e.manifest.AllPoints())
@@ -70,12 +70,13 @@ func (e *Engine) failuresAt(points iter.Seq[*results.Point]) (failures []Failure
 				failures = append(failures, Failure{Error: e.causes.all[record.Cause], LogEnd: record.LogEnd, Folder: record.Folder})
 			}
 			failure := &failures[position[record.Cause]]
-			if point.Label == "" {
+			label := results.LabelAt(point.Label, record.What)
+			if label == "" {
 				continue
 			}
 			failure.Count++
 			if len(failure.Points) < listed {
-				failure.Points = append(failure.Points, point.Label)
+				failure.Points = append(failure.Points, label)
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (j *Job) Compute(ctx context.Context) (*Outcome, error) {
 func (j *Job) noteOutdated() {
 	e := j.step.engine()
 	note := e.options.Listener.Note
-	if note == nil || len(j.Outdated) == 0 || j.Outdated[0].Seconds < slowWork || !e.tracker.firstNoteAbout(j.Stage) {
+	if note == nil || len(j.Outdated) == 0 || j.Outdated[0].Seconds < slowWork || !e.tracker.firstNoteAbout(j.Name()) {
 		return
 	}
 	last := j.Outdated[0]
@@ -56,7 +56,7 @@ func (j *Job) noteOutdated() {
 	took := time.Duration(last.Seconds) * time.Second
 	const text = "%s runs again because %s. It took %v last time. If that change does not matter, " +
 		"press Ctrl-C and keep the old result with `xp accept %s %[1]s`"
-	note(fmt.Sprintf(text, j.Stage, changed, took, e.plan.Spec.Path))
+	note(fmt.Sprintf(text, j.Name(), changed, took, e.plan.Spec.Path))
 }
 
 func (j *Job) readInputs(ctx context.Context) (inputs []*reading) {
@@ -131,7 +131,7 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	a.ended = time.Now()
 	a.outcome.Seconds = a.ended.Sub(a.started).Round(time.Microsecond).Seconds()
 	if changed := a.loans.end(); changed != nil {
-		e.changesLoans.Store(j.Stage, true)
+		e.changesLoans.Store(j.Name(), true)
 		err = changed
 	}
 	if err == nil && a.shell == nil {
@@ -159,7 +159,7 @@ func (a *attempt) callStage(ctx context.Context, grant *sched.Grant) (values map
 		job.CPUs, _ = grant.Threads()
 	}
 	w := stages.WorkFor(job)
-	running := e.tracker.start(s.stage(), s.set.point.Label, w)
+	running := e.tracker.start(s.name(), s.set.shown.Label, w)
 	defer e.tracker.stop(running)
 	var workspaceErr error
 	job.Workspace = sync.OnceValues(func() (*driver.Workspace, error) {
@@ -197,7 +197,7 @@ func (a *attempt) bind() (stages.Call, error) {
 		if err != nil {
 			return stages.Call{}, fmt.Errorf("%s: %w", input.Label, err)
 		}
-		_, mustCopy := e.changesLoans.Load(s.stage())
+		_, mustCopy := e.changesLoans.Load(s.name())
 		if file, isFile := value.(*stages.File); isFile && !mustCopy {
 			value = a.loans.offer(input.Label, file)
 		}
@@ -206,7 +206,7 @@ func (a *attempt) bind() (stages.Call, error) {
 	steady := map[*plan.Path]stages.Path{}
 	for _, path := range s.planned.Paths {
 		var err error
-		if steady[path], err = e.paths.steady(s.stage(), path); err != nil {
+		if steady[path], err = e.paths.steady(s.name(), path); err != nil {
 			return stages.Call{}, err
 		}
 	}
@@ -266,7 +266,7 @@ func (a *attempt) conclude(ctx context.Context, err error) (*Outcome, error) {
 		a.workspace.leave(outcome, err != nil, changed == nil && len(doubts) == 0)
 	}
 	if err != nil && a.workspace != nil && a.workspace.kept {
-		e.tracker.addKept(KeptFolder{a.job.Stage, a.job.step.set.point.Label, a.workspace.Dir})
+		e.tracker.addKept(KeptFolder{a.job.Name(), a.job.step.set.shown.Label, a.workspace.Dir})
 	}
 	return outcome, err
 }
@@ -275,7 +275,7 @@ func (a *attempt) checkWhatItRead() (doubts []string, changed error) {
 	s := a.job.step
 	changed = s.identity.checkFiles()
 	for _, path := range s.planned.Paths {
-		doubt, err := s.engine().paths.checkData(s.stage(), path, a.started, a.ended)
+		doubt, err := s.engine().paths.checkData(s.name(), path, a.started, a.ended)
 		if doubt != "" {
 			doubts = append(doubts, doubt)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/internal/spec"
 )
 
 // describe fills in what the manifest's header says of the spec and its results. Its paths' locations are left absolute.
@@ -21,15 +22,7 @@ func (e *Engine) describe() {
 	m.Overrides = s.Overrides
 	m.SpecHash = e.specHash
 	m.Paths = e.Paths()
-	m.Stages = nil
-	for _, stage := range slices.Concat(s.Stages, s.Summary) {
-		m.Stages = append(m.Stages, results.Stage{
-			Name:      stage.Name,
-			Use:       stage.Kind.Name,
-			InSummary: stage.InSummary,
-			Needs:     e.needs.of[stage.Name],
-		})
-	}
+	m.Stages = e.describeStages(s, "")
 
 	var hash digest.Hasher
 	var facts digest.Key
@@ -44,7 +37,23 @@ func (e *Engine) describe() {
 	})
 	m.Status = e.overview.Status
 	m.Digest = hash.Sum()
+	m.Best = m.FindBest()
 	m.Headline = m.FindHeadline()
+}
+
+func (e *Engine) describeStages(s *spec.Spec, prefix string) (described []results.Stage) {
+	for _, stage := range slices.Concat(s.Stages, s.Summary) {
+		if stage.Kind == spec.StandInKind {
+			continue
+		}
+		name := prefix + stage.Name
+		each := results.Stage{Name: name, Use: stage.Kind.Name, InSummary: stage.InSummary, Needs: e.needs.of[name]}
+		if stage.Nested != nil {
+			each.Inner = e.describeStages(stage.Nested.Spec, name+".")
+		}
+		described = append(described, each)
+	}
+	return described
 }
 
 // Overview returns that of the last Run's manifest.
@@ -63,6 +72,12 @@ func appendPointFacts(facts digest.Key, point *results.Point) digest.Key {
 	byStage := func(a, b results.Step) int { return strings.Compare(a.Stage, b.Stage) }
 	for _, step := range slices.SortedFunc(slices.Values(point.Steps), byStage) {
 		facts.Add("step", step.Stage)
+		if inner := step.Inner; inner != nil {
+			for i := range inner.Points {
+				facts = appendPointFacts(facts, &inner.Points[i])
+			}
+			facts = appendPointFacts(facts, &results.Point{Metrics: inner.Findings})
+		}
 		run := step.Run
 		if run == nil {
 			continue

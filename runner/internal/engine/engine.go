@@ -4,6 +4,9 @@
 // Job to the Executor, which decides where that runs. When its steps are done, the point is measured, recorded in the
 // manifest, and forgotten. The summary reads the points back from those records.
 //
+// A step that is a spec runs an inner experiment in the same way, and copies its steps into the outer point's record.
+// A search adds its points as the results of earlier ones come.
+//
 // A value is loaded only if something has to be computed from it, so damage may be found late. The key that gave the
 // value is then revoked, and just the points that used that key are queued again.
 package engine
@@ -12,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
@@ -33,9 +35,13 @@ type Options struct {
 	Source  string // the spec's file, absolute
 	Results string // the results folder, absolute, whose versions supply what the cache lacks
 
+	// These name stages as cv.fit. One that is a spec stands for all within it.
 	Force  []string // stages to compute even if they are cached
 	Resume []string // stages that may go on from a checkpoint which other code left
 	Only   []string // if given, only these stages run, and what they need
+
+	// Replay, if given, is the version that is being run again. Its searches propose what they did then.
+	Replay results.Version
 
 	// OnNode means that this is a cluster's node, which also checks the reads that are local to nodes.
 	OnNode bool
@@ -66,16 +72,17 @@ type Engine struct {
 	manifest  *results.Manifest
 	overview  *results.Overview
 
-	outcomes *outcomes
-	values   *values
-	paths    *paths
-	finder   *finder
-	host     *host
-	causes   *causes
-	tracker  *tracker
-	needs    *needs
-	wanted   map[string]bool // the stages that Only asks for; nil for all
-	specHash digest.Hash
+	outcomes  *outcomes
+	values    *values
+	paths     *paths
+	finder    *finder
+	host      *host
+	causes    *causes
+	tracker   *tracker
+	needs     *needs
+	wanted    *wanted // what Only asks for
+	proposals *proposals
+	specHash  digest.Hash
 
 	// changesLoans holds the stages that have changed a lent file. They get copies from then on, or each repair
 	// of that file would be undone.
@@ -98,6 +105,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 		tracker:   new(tracker),
 		needs:     new(needs),
 		wanted:    wantedStages(p, options.Only),
+		proposals: newProposals(c, options),
 		specHash:  digest.Sum(p.Spec.Canonical()),
 	}
 	e.Restart()
@@ -112,7 +120,7 @@ func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
 	e.paths.hashAll() // now, so that a version also lists the paths of stages that never start
 	top := e.topExperiment()
 	err := e.Repairing(func() error {
-		queue := e.unrecordedPoints()
+		queue := top.unrecorded(e.outcomes.takeRevoked())
 		e.tracker.startPoints(e.plan.Count(), e.plan.Count()-len(queue))
 		if err := top.runPoints(ctx, queue); err != nil {
 			return err
@@ -136,10 +144,17 @@ func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
 func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point, err error) {
 	defer e.openGraph(ctx)()
 	top := e.topExperiment()
-	top.unmeasured = true
 	err = e.Repairing(func() error {
 		e.outcomes.takeRevoked()
-		record, err = top.runPoint(ctx, index)
+		top.records = results.NewManifest(headerOf(e.plan)) // for the earlier trials of a search
+		point, err := top.pointAt(index)
+		if errors.Is(err, errUnfinished) {
+			record = &results.Point{Index: index}
+			return nil
+		}
+		if err == nil {
+			record, err = top.runPoint(ctx, point, false)
+		}
 		return err
 	})
 	return record, err
@@ -148,7 +163,7 @@ func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point
 // Restart forgets all that earlier runs have found, since other machines have been at work. The spec's paths keep the
 // hashes and snapshots that they had.
 func (e *Engine) Restart() {
-	e.manifest = results.NewManifest(results.Header{Swept: e.plan.Swept})
+	e.manifest = results.NewManifest(headerOf(e.plan))
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnReading)
 	e.finder = newFinder(e.cache, e.options)
@@ -164,7 +179,7 @@ func (e *Engine) SnapshotFiles() { e.paths.snapshotAll() }
 // Repairing calls try again for as long as it meets damaged values, within reason.
 func (e *Engine) Repairing(try func() error) error {
 	// Each try repairs at least the last damaged stage of every chain.
-	for range 2*len(e.plan.StageNames()) + 3 {
+	for range 2*len(e.plan.Spec.AllStageNames()) + 3 {
 		if err := try(); !errors.Is(err, store.ErrDamaged) {
 			return err
 		}
@@ -176,19 +191,6 @@ func (e *Engine) Repairing(try func() error) error {
 func (e *Engine) openGraph(ctx context.Context) (closeIt func()) {
 	e.graph = graph.New(ctx, e.scheduler)
 	return e.graph.Close
-}
-
-// unrecordedPoints returns the points that have no record, or one that rests on a revoked key.
-func (e *Engine) unrecordedPoints() (queue []int) {
-	revoked := e.outcomes.takeRevoked()
-	isRevoked := func(step results.Step) bool { return revoked[step.Key] }
-	for index := range e.plan.Count() {
-		if point := e.manifest.Point(index); point == nil || slices.ContainsFunc(point.Steps, isRevoked) {
-			e.manifest.Forget(index)
-			queue = append(queue, index)
-		}
-	}
-	return queue
 }
 
 // endsRun reports whether an error is more than the failure of one stage.

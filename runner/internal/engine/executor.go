@@ -27,8 +27,8 @@ var ErrDeferred = errors.New("it has not run yet")
 
 // Place is a stage at a point.
 type Place struct {
-	Point int // or results.InSummary
-	Stage string
+	Point int    // or results.InSummary
+	Stage string // or, within a stage that is a spec, a path such as cv[fold=3]/fit
 }
 
 // Job is a step that needs an outcome.
@@ -61,8 +61,17 @@ type Outdated struct {
 // Run returns all that the job's key is made of.
 func (j *Job) Run() *results.Run { return j.step.run }
 
-// Point returns the label and parameters of the job's point.
-func (j *Job) Point() *results.Point { return j.step.set.point }
+// Point returns the label and parameters of the job's point in the outermost spec.
+func (j *Job) Point() *results.Point { return j.step.set.top }
+
+// Name returns the job's stage as users name it, such as cv.fit.
+func (j *Job) Name() string { return j.step.name() }
+
+// Label returns that of the job's point, followed by those of any inner points.
+func (j *Job) Label() string { return j.step.set.shown.Label }
+
+// Params returns the parameters of all those points, the outermost first.
+func (j *Job) Params() results.Pairs[any] { return j.step.set.shown.Params }
 
 // IsCommand reports whether the job runs a user's program, whose result outlives xp's own binary.
 func (j *Job) IsCommand() bool {

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/graph"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
@@ -17,64 +19,149 @@ import (
 	"github.com/xp/xp/runner/internal/store"
 )
 
-// experiment is a plan whose points and summary are being run.
+// experiment is a plan whose points and summary are being run: the outermost one, or that of a stage which is a spec.
 type experiment struct {
 	engine  *Engine
 	plan    *plan.Plan
 	records *results.Manifest
+	wanted  *wanted
+
+	// An inner experiment has these.
+	outer    *step
+	path     string // of that step's action, and a slash
+	priority []int
 
 	measured   []plan.Reference // the outputs that each point's metrics read
 	unmeasured bool             // its metrics are not wanted
-	anyWaits   atomic.Bool      // some point has a step that was deferred
+
+	anyWaits atomic.Bool // some of it is still to run
+	mu       sync.Mutex
+	waits    waits
 }
 
-func (e *Engine) topExperiment() *experiment {
+func (e *Engine) newExperiment(p *plan.Plan, records *results.Manifest, only *wanted) *experiment {
 	return &experiment{
 		engine:     e,
-		plan:       e.plan,
-		records:    e.manifest,
-		measured:   e.plan.MeasuredOutputs(),
-		unmeasured: e.wanted != nil && !e.wanted[spec.SweepTable],
+		plan:       p,
+		records:    records,
+		wanted:     only,
+		measured:   p.MeasuredOutputs(),
+		unmeasured: !only.has(spec.SweepTable),
 	}
+}
+
+func (e *Engine) topExperiment() *experiment { return e.newExperiment(e.plan, e.manifest, e.wanted) }
+
+// headerOf returns what a manifest has to know of a sweep before its first point.
+func headerOf(p *plan.Plan) results.Header {
+	return results.Header{
+		Swept:         p.Swept,
+		Replicates:    p.Replicates,
+		AllowFailures: p.AllowFailures,
+		Goal:          (*results.Goal)(p.Goal),
+	}
+}
+
+// unrecorded returns the points that have no record, or one that rests on a revoked key.
+func (x *experiment) unrecorded(revoked map[digest.Hash]bool) (queue []int) {
+	isRevoked := func(step results.Step) bool { return revoked[step.Key] }
+	for index := range x.plan.Count() {
+		if point := x.records.Point(index); point == nil || slices.ContainsFunc(point.Steps, isRevoked) {
+			x.records.Forget(index)
+			queue = append(queue, index)
+		}
+	}
+	return queue
+}
+
+// pointPool runs points side by side.
+type pointPool struct {
+	experiment *experiment
+	// The scheduler lets the earliest points go first, so the many that are open hold little.
+	// They are open so that points which wait for the same stage do not keep later work from idle threads.
+	open     chan struct{}
+	running  sync.WaitGroup
+	problems firstError
+}
+
+func (x *experiment) newPool() *pointPool {
+	return &pointPool{experiment: x, open: make(chan struct{}, max(32, 8*x.engine.options.Jobs))}
+}
+
+// start runs and records a point, once there is room for it.
+func (p *pointPool) start(index int, point func() *plan.Point) *graph.Action {
+	x := p.experiment
+	p.open <- struct{}{}
+	p.running.Add(1)
+	action := x.engine.graph.Add(&graph.Action{
+		Path: x.path + "point " + strconv.Itoa(index),
+		Do: func(ctx context.Context, _ *sched.Grant) error {
+			if p.problems.endsRun() {
+				return p.problems.get()
+			}
+			return x.recordPoint(ctx, point())
+		},
+		Finally: func(err error) {
+			p.problems.add(err)
+			<-p.open
+			p.running.Done()
+		},
+	})
+	runtime.Gosched() // or else Go starts the newest goroutine first, and a sweep would begin with a late point
+	return action
 }
 
 // runPoints runs and records points, in the order given. A point that meets damage is left without a record.
 func (x *experiment) runPoints(ctx context.Context, queue []int) error {
-	e := x.engine
-	// The scheduler lets the earliest points go first, so the many that are open hold little.
-	// They are open so that points which wait for the same stage do not keep later work from idle threads.
-	open := make(chan struct{}, max(32, 8*e.options.Jobs))
-	var problems firstError
-	var running sync.WaitGroup
-	for _, index := range queue {
-		open <- struct{}{}
-		if ctx.Err() != nil || problems.endsRun() {
-			break
+	pool := x.newPool()
+	searched := map[int]bool{}
+	for number, search := range x.plan.Searches {
+		for _, index := range slices.Concat(search.Trials...) {
+			searched[index] = true
 		}
-		running.Add(1)
-		e.graph.Add(&graph.Action{
-			Path: "point " + strconv.Itoa(index),
-			Do:   func(ctx context.Context, _ *sched.Grant) error { return x.recordPoint(ctx, index) },
+		pool.running.Add(1)
+		x.engine.graph.Add(&graph.Action{
+			Path: x.path + "search",
+			Do:   func(context.Context, *sched.Grant) error { return pool.newSearcher(number).run() },
 			Finally: func(err error) {
-				problems.add(err)
-				<-open
-				running.Done()
+				pool.problems.add(err)
+				pool.running.Done()
 			},
 		})
-		runtime.Gosched() // or else Go starts the newest goroutine first, and a sweep would begin with a late point
 	}
-	running.Wait()
-	return cmp.Or(ctx.Err(), problems.get())
+	for _, index := range queue {
+		if ctx.Err() != nil || pool.problems.endsRun() {
+			break
+		}
+		if !searched[index] {
+			pool.start(index, func() *plan.Point { return x.plan.Point(index) })
+		}
+	}
+	pool.running.Wait()
+	return cmp.Or(ctx.Err(), pool.problems.get())
 }
 
-func (x *experiment) recordPoint(ctx context.Context, index int) error {
-	record, err := x.runPoint(ctx, index)
+// pointAt returns one point. For that of a search, earlier ones may have to be run.
+func (x *experiment) pointAt(index int) (*plan.Point, error) {
+	for number, search := range x.plan.Searches {
+		trial := slices.IndexFunc(search.Trials, func(points []int) bool { return slices.Contains(points, index) })
+		if trial >= 0 {
+			pool := x.newPool()
+			defer pool.running.Wait()
+			return pool.newSearcher(number).point(trial, index)
+		}
+	}
+	return x.plan.Point(index), nil
+}
+
+func (x *experiment) recordPoint(ctx context.Context, point *plan.Point) error {
+	record, err := x.runPoint(ctx, point, !x.unmeasured)
 	if err != nil {
 		return err
 	}
 	x.records.Put(record)
-	if record.Waits() {
-		x.anyWaits.Store(true)
+	if x.outer != nil {
+		return nil
 	}
 	x.engine.tracker.pointsDone.Add(1)
 	if recorded := x.engine.options.Listener.Recorded; recorded != nil {
@@ -83,17 +170,15 @@ func (x *experiment) recordPoint(ctx context.Context, index int) error {
 	return nil
 }
 
-func (x *experiment) runPoint(ctx context.Context, index int) (*results.Point, error) {
-	point := x.plan.Point(index)
-	record := &results.Point{Index: index, Label: point.Label(), Params: results.Pairs[any](point.AllParams())}
+func (x *experiment) runPoint(ctx context.Context, point *plan.Point, measure bool) (*results.Point, error) {
+	record := &results.Point{Index: point.Index, Label: point.Label(), Params: results.Pairs[any](point.AllParams())}
 	steps := x.newStepSet(record)
 	defer steps.close()
-	steps.add(point.Steps(), x.measured)
-	if err := steps.wait(); err != nil {
+	if err := steps.run(ctx, point.Steps(), point.StepsSeeing, x.measured); err != nil {
 		return nil, err
 	}
 	steps.record()
-	if x.unmeasured {
+	if !measure {
 		return record, nil
 	}
 	return record, steps.measure(ctx, x.measured, point.Measure)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -16,19 +18,38 @@ import (
 	"github.com/xp/xp/stages/driver"
 )
 
-// gatherer shows the points' outputs to the summary. It reads them back from the points' records.
+// gatherer shows the outputs of a sweep's points to its summary, or to the spec around it.
+// It reads them back from the points' records.
 type gatherer struct {
-	experiment *experiment
+	values  *values
+	records *results.Manifest
+	varies  func(stage string) bool
+
+	anyWaits bool // some of the sweep is still to run
+	waits    waits
 
 	mu    sync.Mutex
 	known map[plan.Reference]*output // nil for one that no point has
 }
 
-func newGatherer(x *experiment) *gatherer {
-	return &gatherer{experiment: x, known: map[plan.Reference]*output{}}
+func (x *experiment) newGatherer() *gatherer {
+	return &gatherer{
+		values:   x.engine.values,
+		records:  g.records,
+		varies:   func(stage string) bool { return x.plan.Varies(x.plan.Stage(stage)) },
+		anyWaits: x.anyWaits.Load(),
+		waits:    x.currentWaits(),
+		known:    map[plan.Reference]*output{},
+	}
 }
 
-// output returns one output of a stage of the points, or the sweep table.
+// newInnerGatherer returns the gatherer of an inner spec that has finished.
+func newInnerGatherer(v *values, records *results.Manifest, inner *results.Inner) *gatherer {
+	varies := func(stage string) bool { return slices.Contains(inner.Varying, stage) }
+	return &gatherer{values: v, records: records, varies: varies, known: map[plan.Reference]*output{}}
+}
+
+// output returns one output of a stage, or the sweep table.
 func (g *gatherer) output(stage, name string) (*output, error) {
 	wanted := plan.Reference{Stage: stage, Output: name}
 	if stage == spec.SweepTable {
@@ -47,12 +68,61 @@ func (g *gatherer) output(stage, name string) (*output, error) {
 	return found, nil
 }
 
-func (g *gatherer) find(wanted plan.Reference) *output {
-	x := g.experiment
-	if wanted.Stage == spec.SweepTable {
-		return g.sweepTable()
+// innerOutput returns an output of a stage that is a spec: sweep, metrics.NAME, findings.NAME or STAGE.OUTPUT.
+func (g *gatherer) innerOutput(name string) (*output, error) {
+	stage, rest, _ := strings.Cut(name, ".")
+	if value, found := g.records.Measure(stage, rest); found {
+		return singleOutput(name, value)
 	}
-	varies := x.plan.Varies(x.plan.Stage(wanted.Stage))
+	if summary := g.records.Summary; summary != nil && summary.Step(stage) != nil {
+		if source := g.outputAt(summary, stage, rest); source != nil {
+			return source, nil
+		}
+		return nil, plan.ErrEmpty
+	}
+	return g.output(stage, rest)
+}
+
+// singleOutput returns a metric or a finding as an output.
+func singleOutput(name string, cell any) (*output, error) {
+	var value stages.Value
+	switch v := cell.(type) {
+	case int:
+		value = stages.Int(v)
+	case float64:
+		value = stages.Float(v)
+	case string:
+		value = stages.Text(v)
+	case bool:
+		value = stages.Bool(v)
+	default:
+		return nil, plan.ErrEmpty
+	}
+	return outputAtHand(name, value, true), nil
+}
+
+func outputAtHand(name string, value stages.Value, small bool) *output {
+	var hash digest.Hasher
+	_ = value.Encode(&hash) // a Hasher takes anything
+	return &output{
+		name:     name,
+		hash:     typedHash(hash.Sum(), value.Type()),
+		declared: &stages.Output{Name: name, Type: value.Type()},
+		gather:   func(context.Context, *stages.Work, *stages.Type, string) (stages.Value, error) { return value, nil },
+		small:    small,
+	}
+}
+
+func (g *gatherer) find(wanted plan.Reference) *output {
+	if g.waits.open || g.anyWaits && wanted.Stage == spec.SweepTable {
+		return deferredOutput(digest.Hash{}, wanted.Stage, g.waits)
+	}
+	if wanted.Stage == spec.SweepTable {
+		const fewRows = 1000
+		table := g.records.SweepTable()
+		return outputAtHand(spec.SweepTable, table, table.Len() <= fewRows)
+	}
+	varies := g.varies(wanted.Stage)
 	var joined *output
 	var hash digest.Hasher
 	for part := range g.parts(wanted) {
@@ -74,21 +144,6 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 	return joined
 }
 
-func (g *gatherer) sweepTable() *output {
-	if g.experiment.anyWaits.Load() {
-		return deferredOutput(digest.Hash{}, spec.SweepTable)
-	}
-	table := g.experiment.records.SweepTable()
-	var hash digest.Hasher
-	_ = table.Encode(&hash) // a Hasher takes anything
-	return &output{
-		name:     spec.SweepTable,
-		hash:     hash.Sum(),
-		declared: &plan.SweepOutput,
-		gather:   func(context.Context, *stages.Work, *stages.Type, string) (stages.Value, error) { return table, nil },
-	}
-}
-
 // part is an output at one point.
 type part struct {
 	stages.AtPoint
@@ -107,23 +162,23 @@ func (p *part) facts() (facts digest.Key) {
 
 // parts yields an output at each point that has it, or would have.
 func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
-	x := g.experiment
 	return func(yield func(*part) bool) {
-		width := max(4, len(strconv.Itoa(x.records.PointCount-1)))
+		width := max(4, len(strconv.Itoa(g.records.PointCount-1)))
 		firstWithKey := map[digest.Short]int32{}
-		for point := range x.records.Points() {
-			source := g.outputAt(point.Step(wanted.Stage), wanted.Output)
+		for point := range g.records.Points() {
+			source := g.outputAt(point, wanted.Stage, wanted.Output)
 			if source == nil {
 				continue
 			}
-			if _, known := firstWithKey[source.key.Short()]; !known {
-				firstWithKey[source.key.Short()] = int32(point.Index)
+			key := point.Step(wanted.Stage).Key.Short()
+			if _, known := firstWithKey[key]; !known {
+				firstWithKey[key] = int32(point.Index)
 			}
 			found := &part{source: source}
 			found.Number = fmt.Sprintf("%0*d", width, point.Index)
 			found.Label = point.Label
-			found.Run = int(firstWithKey[source.key.Short()])
-			for _, param := range point.Params[:len(x.plan.Swept)] {
+			found.Run = int(firstWithKey[key])
+			for _, param := range point.Params[:len(g.records.Swept)] {
 				found.Params = append(found.Params, stages.Entry[any]{Label: param.Label, Value: results.AsCell(param.Value)})
 			}
 			if !yield(found) {
@@ -133,15 +188,22 @@ func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 	}
 }
 
-func (g *gatherer) outputAt(step *results.Step, name string) *output {
-	if step != nil && step.Waits() {
-		return deferredOutput(step.Key, name)
+func (g *gatherer) outputAt(point *results.Point, stage, name string) *output {
+	step := point.Step(stage)
+	switch {
+	case step == nil:
+		return nil
+	case step.Waits():
+		return deferredOutput(step.Key, name, g.waits)
+	case step.Inner != nil && step.Inner.Status != results.Failed:
+		source, _ := newInnerGatherer(g.values, point.InnerResults(stage), step.Inner).innerOutput(name)
+		return source
 	}
 	record := step.Output(name)
 	if record == nil {
 		return nil
 	}
-	return g.experiment.engine.values.outputOf(step.Run, record, nil)
+	return g.values.outputOf(step.Run, record, nil)
 }
 
 // gather loads an output at every point, and joins the values.
@@ -151,7 +213,7 @@ func (g *gatherer) gather(ctx context.Context, w *stages.Work, wanted plan.Refer
 		return nil, fmt.Errorf("%s differs from point to point, and a summary cannot join values of type %s", name, as.Name)
 	}
 	const batchSize = 256
-	points := make([]stages.AtPoint, 0, g.experiment.records.PointCount)
+	points := make([]stages.AtPoint, 0, g.records.PointCount)
 	var batch []*part
 	var problems firstError
 	loadBatch := func() {
@@ -189,7 +251,7 @@ func (g *gatherer) loadPart(ctx context.Context, w *stages.Work, p *part, as *st
 		return err
 	}
 	own := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(1, left)})
-	p.Value, err = g.experiment.engine.values.load(ctx, own, p.source, as, member)
+	p.Value, err = g.values.load(ctx, own, p.source, as, member)
 	if err != nil {
 		return fmt.Errorf("at %s: %w", p.Label, err)
 	}

@@ -126,9 +126,13 @@ func errChanged(path string) error {
 func (e *Engine) Identities(ctx context.Context) digest.Hash {
 	here := &host{cache: e.cache, executor: withoutProbes{}}
 	var hash digest.Hasher
+	var addPlan func(p *plan.Plan)
 	add := func(steps []*plan.Step) {
 		for _, planned := range steps {
-			if planned.LeftOut != "" || planned.Mistake() != nil {
+			if planned.Inner != nil {
+				addPlan(planned.Inner)
+			}
+			if planned.LeftOut != "" || planned.Mistake() != nil || planned.Inner != nil || planned.StandIn != nil {
 				continue
 			}
 			identity, _ := planned.Pending.Identity(ctx, &keyRecorder{host: here}) // an error is the stage's
@@ -139,10 +143,13 @@ func (e *Engine) Identities(ctx context.Context) digest.Hash {
 			hash.Write(facts)
 		}
 	}
-	for point := range e.plan.Points() {
-		add(point.Steps())
+	addPlan = func(p *plan.Plan) {
+		for point := range p.Points() {
+			add(point.Steps())
+		}
+		add(p.SummaryAhead())
 	}
-	add(e.plan.SummaryAhead())
+	addPlan(e.plan)
 	return hash.Sum()
 }
 

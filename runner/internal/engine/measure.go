@@ -35,13 +35,18 @@ func (s *stepSet) measure(ctx context.Context, outputs []plan.Reference, evaluat
 
 	memo := s.measuresKey(outputs)
 	if data := e.cache.Memo(memo); data != nil {
-		results.DecodeMeasures(data, s.point)
+		var known results.Point
+		results.DecodeMeasures(data, &known)
+		s.point.Metrics = known.Metrics
+		s.point.Expectations = append(s.point.Expectations, known.Expectations...)
 		return nil
 	}
+	ofInnerSpecs := len(s.point.Expectations)
 	measures, err := s.measureInAction(evaluate)
 	s.recordMeasures(measures)
 	if err == nil && len(measures.Problems) == 0 {
-		e.cache.PutMemo(memo, results.EncodeMeasures(s.point))
+		own := &results.Point{Metrics: s.point.Metrics, Expectations: s.point.Expectations[ofInnerSpecs:]}
+		e.cache.PutMemo(memo, results.EncodeMeasures(own))
 	}
 	return err
 }
@@ -61,6 +66,7 @@ func (s *stepSet) measuresKey(outputs []plan.Reference) digest.Hash {
 	var facts digest.Key
 	facts.Add("measures", binary, s.pathOf(""), strconv.FormatBool(s.gatherer != nil))
 	facts.AddHash("spec", s.experiment.engine.specHash)
+	facts = append(facts, s.experiment.plan.ImportFacts()...)
 	for _, param := range s.point.Params {
 		facts.Add(param.Label, eval.Canonical(param.Value))
 	}
@@ -132,7 +138,7 @@ func (s *stepSet) viewWith(ctx context.Context, stage, name string, load func(*o
 }
 
 func (s *stepSet) recordMeasures(measures plan.Measures) {
-	point, causes := s.point, s.experiment.engine.causes
+	point, x := s.point, s.experiment
 	point.Metrics = results.Pairs[any](measures.Metrics)
 	for _, expectation := range measures.Expectations {
 		point.Expectations = append(point.Expectations, results.Expectation{
@@ -142,7 +148,8 @@ func (s *stepSet) recordMeasures(measures plan.Measures) {
 		})
 	}
 	for _, problem := range measures.Problems {
-		failure := causes.failure(problem.Of, problem.Err.Place, problem.Err)
+		failure := x.engine.causes.failure(x.plan.NameOf(problem.Of), problem.Err.Place, problem.Err)
+		failure.What = problem.Of
 		if problem.Unmet {
 			point.Status = point.Status.Worse(results.Unmet)
 			point.Unmet = append(point.Unmet, failure)

@@ -1,34 +1,55 @@
 package engine
 
 import (
+	"strings"
+
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/spec"
 )
 
-// wantedStages returns the stages that must run for the sake of only, or nil if that is empty and all must.
-// The sweep table is among them if the points have to be measured.
-func wantedStages(p *plan.Plan, only []string) map[string]bool {
+// wanted is the stages of one plan that must run for the sake of some. A nil *wanted has all.
+type wanted struct {
+	// whole has the stages that are wanted with all their outputs, and the sweep table if the points have to be measured.
+	whole map[string]bool
+	// inner has, for a stage that is a spec, the stages within it that were asked for.
+	inner map[string][]string
+}
+
+func (w *wanted) has(stage string) bool { return w == nil || w.whole[stage] || w.inner[stage] != nil }
+
+// within returns what is wanted of the inner plan of a stage.
+func (w *wanted) within(inner *plan.Plan, stage string) *wanted {
+	if w == nil || w.whole[stage] {
+		return nil
+	}
+	return wantedStages(inner, w.inner[stage])
+}
+
+// wantedStages returns what must run for the sake of only, or nil if that is empty and all must.
+func wantedStages(p *plan.Plan, only []string) *wanted {
 	if len(only) == 0 {
 		return nil
 	}
 	all := new(needs)
+	readsOutputs := map[string]bool{} // in its settings, so what else it needs is not known yet
 	for point := range p.Points() {
 		for _, planned := range point.Steps() {
-			all.add(planned)
+			all.add(planned, func(name string) string { return name })
 		}
 	}
-	readsOutputs := map[string]bool{} // in its settings, so what else it needs is not known yet
 	for _, planned := range p.SummaryAhead() {
-		all.add(planned)
+		all.add(planned, func(name string) string { return name })
 		readsOutputs[planned.Stage.Name] = planned.LeftOut == plan.Later
 	}
-	wanted := map[string]bool{}
-	var want func(name string)
+	w := &wanted{whole: map[string]bool{}, inner: map[string][]string{}}
+	var want, wantNeedsOf func(name string)
 	want = func(name string) {
-		if wanted[name] {
-			return
+		if !w.whole[name] {
+			w.whole[name] = true
+			wantNeedsOf(name)
 		}
-		wanted[name] = true
+	}
+	wantNeedsOf = func(name string) {
 		for _, needed := range all.of[name] {
 			want(needed)
 		}
@@ -42,7 +63,13 @@ func wantedStages(p *plan.Plan, only []string) map[string]bool {
 		}
 	}
 	for _, name := range only {
-		want(name)
+		stage, inner, isInner := strings.Cut(name, ".")
+		if isInner {
+			w.inner[stage] = append(w.inner[stage], inner)
+			wantNeedsOf(stage)
+		} else {
+			want(stage)
+		}
 	}
-	return wanted
+	return w
 }

@@ -18,6 +18,7 @@ type output struct {
 	hash digest.Hash
 	// deferred means that it stands in for what a deferred step would give. It cannot be loaded.
 	deferred bool
+	waits    waits
 	// declared says how expressions see it, and in what other ways it can be read.
 	declared *stages.Output
 
@@ -26,14 +27,15 @@ type output struct {
 	key, recipe digest.Hash
 	// or made from a sweep's records.
 	gather func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error)
+	small  bool // gather gives a small value that is at hand
 
 	memory *memory // where it stays once it is loaded; nil if it is loaded anew each time
 }
 
-func deferredOutput(key digest.Hash, name string) *output {
+func deferredOutput(key digest.Hash, name string, awaited waits) *output {
 	var facts digest.Key
 	facts.AddHash(name, key)
-	return &output{name: name, hash: facts.Sum(), deferred: true}
+	return &output{name: name, hash: facts.Sum(), deferred: true, waits: awaited}
 }
 
 // form is one way in which an output is handed out.

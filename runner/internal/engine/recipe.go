@@ -33,7 +33,7 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 		s.run.Inputs.Add(input.Label, inputHash(s.inputs[i], input))
 	}
 	for _, path := range planned.Paths {
-		state := s.engine().paths.hash(s.stage(), path)
+		state := s.engine().paths.hash(s.name(), path)
 		if state.err != nil {
 			return false, state.err
 		}
@@ -49,7 +49,7 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 
 // addIdentity adds what the stage says of its implementation, or else xp's own binary.
 func (s *step) addIdentity(ctx context.Context) error {
-	s.identity = &keyRecorder{host: s.engine().host, stage: s.stage()}
+	s.identity = &keyRecorder{host: s.engine().host, stage: s.name()}
 	facts, err := s.planned.Pending.Identity(ctx, s.identity)
 	if err != nil {
 		return err

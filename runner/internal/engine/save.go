@@ -51,6 +51,9 @@ func (e *Engine) Save(ctx context.Context, draft *results.Draft) error {
 			return err
 		}
 	}
+	if err := e.proposals.save(draft); err != nil {
+		return err
+	}
 	return e.SaveKept(draft)
 }
 
@@ -76,7 +79,7 @@ func (s *saver) savePoints(ctx context.Context, from, to int) error {
 		}
 		for i := range point.Steps {
 			step := &point.Steps[i]
-			s.problems.add(s.saveStep(ctx, path.Join(s.manifest.Folder(point), step.Stage), step))
+			s.problems.add(s.saveStep(ctx, path.Join(s.manifest.Folder(point), results.StepFolder(step.Stage)), step))
 		}
 		s.manifest.Put(point)
 	}

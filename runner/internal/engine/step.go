@@ -25,7 +25,10 @@ type step struct {
 	inputs   []*output // one for each of planned.Inputs
 	identity *keyRecorder
 	run      *results.Run
+	key      digest.Hash // its run's, or one that stands for all of an inner spec
+	nested   *nested
 	state    results.State
+	waits    waits
 	leftOut  plan.Reason
 	failure  *results.Failure
 	outputs  []*output
@@ -38,6 +41,9 @@ type step struct {
 func (s *step) engine() *Engine { return s.set.experiment.engine }
 
 func (s *step) stage() string { return s.planned.Stage.Name }
+
+// name is the stage as the outermost spec knows it, such as cv.fit.
+func (s *step) name() string { return s.set.experiment.plan.NameOf(s.stage()) }
 
 func (s *step) start() {
 	action := &graph.Action{
@@ -76,8 +82,11 @@ func (s *step) settle(ctx context.Context) error {
 		return nil
 	}
 	s.leftOut = s.planned.LeftOut
-	if s.leftOut != "" && s.leftOut != plan.Later {
+	if s.leftOut != "" && s.leftOut != plan.Later || s.planned.StandIn != nil {
 		return nil
+	}
+	if s.planned.Inner != nil {
+		return s.settleNested(ctx)
 	}
 	job, err := s.makeJob(ctx)
 	switch {
@@ -92,6 +101,11 @@ func (s *step) settle(ctx context.Context) error {
 		return nil
 	}
 
+	s.key = job.Key
+	if s.waits.open {
+		s.markDeferred(job)
+		return nil
+	}
 	shared := s.engine().outcomes.join(job.Key)
 	s.shared.Store(shared)
 	outcome, err := s.engine().outcomes.obtain(ctx, shared, job, s.engine().options.Executor)
@@ -108,21 +122,25 @@ func (s *step) settle(ctx context.Context) error {
 // makeJob finds the step's inputs, and makes its key.
 func (s *step) makeJob(ctx context.Context) (*Job, error) {
 	job := &Job{
-		Place:     Place{s.set.point.Index, s.stage()},
+		Place:     Place{s.set.top.Index, s.set.prefix + s.stage()},
 		Resources: s.planned.Resources,
-		Forced:    slices.Contains(s.engine().options.Force, s.stage()),
+		Forced:    results.Selects(s.engine().options.Force, s.name()),
 		Ready:     true,
 		step:      s,
 	}
 	for _, needed := range s.needs {
 		if needed.state != results.Settled {
-			job.Needs = append(job.Needs, needed.run.Key)
+			s.waits.add(needed.waits)
 			job.Ready = false
 		}
 	}
 	if s.leftOut == plan.Later { // its settings are not known yet, so its name has to serve as a key
 		s.run = &results.Run{Use: s.planned.Stage.Kind.Name, Key: digest.Sum([]byte(s.set.pathOf(s.stage())))}
+		if s.set.gatherer != nil {
+			s.waits.add(s.set.gatherer.waits)
+		}
 		job.Key = s.run.Key
+		job.Needs = s.waits.keys
 		job.Ready = false
 		return job, nil
 	}
@@ -132,8 +150,10 @@ func (s *step) makeJob(ctx context.Context) (*Job, error) {
 			return nil, err
 		}
 		s.inputs = append(s.inputs, source)
+		s.waits.add(source.waits)
 		job.Ready = job.Ready && !source.deferred
 	}
+	job.Needs = s.waits.keys
 	answered, err := s.makeKey(ctx)
 	if err != nil {
 		return nil, err
@@ -146,6 +166,9 @@ func (s *step) makeJob(ctx context.Context) (*Job, error) {
 // markDeferred gives the step stand-ins for its outputs, from which later steps can make provisional keys.
 func (s *step) markDeferred(job *Job) {
 	s.state = results.Deferred
+	if !s.waits.open {
+		s.waits = waits{keys: []digest.Hash{job.Key}}
+	}
 	if s.leftOut == plan.Later || slices.ContainsFunc(s.inputs, func(o *output) bool { return o.deferred }) {
 		s.state = results.Blocked
 	}
@@ -168,7 +191,7 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 	run.Resumed = outcome.Resumed
 	run.Accepted = outcome.Accepted
 	if logged := e.options.Listener.Logged; logged != nil && run.Log.Given() {
-		logged(s.stage(), s.set.point, run.Log)
+		logged(s.name(), s.set.shown, run.Log)
 	}
 	if failed := outcome.Failure; failed != nil {
 		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
@@ -200,7 +223,8 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 
 // fail records the step's failure. details has what the error lacks.
 func (s *step) fail(err error, details *Failed) {
-	failure := s.engine().causes.failure(s.stage(), s.planned.PlaceOf(err), err)
+	failure := s.engine().causes.failure(s.name(), s.planned.PlaceOf(err), err)
+	failure.What = s.stage()
 	failure.LogEnd = details.LogEnd
 	failure.Folder = details.Folder
 	s.failure = &failure
@@ -212,8 +236,13 @@ func (s *step) fail(err error, details *Failed) {
 }
 
 func (s *step) output(name string) (*output, error) {
-	if s.state != results.Settled {
-		return deferredOutput(s.run.Key, name), nil
+	switch {
+	case s.planned.StandIn != nil:
+		return s.set.experiment.standInOutput(s.planned.StandIn, name)
+	case s.state != results.Settled:
+		return deferredOutput(s.key, name, s.waits), nil
+	case s.nested != nil && !s.gaveNothing():
+		return s.nested.outputs.innerOutput(name)
 	}
 	for _, each := range s.outputs {
 		if each.name == name {
@@ -234,6 +263,13 @@ func (s *step) asRecord() results.Step {
 	}
 	if s.run != nil {
 		record.Key = s.run.Key
+	}
+	if s.planned.Inner != nil {
+		record.Key = s.key
+		record.Saved = nil
+	}
+	if s.nested != nil {
+		record.Inner = s.nested.inner
 	}
 	return record
 }

@@ -14,22 +14,47 @@ type stepSet struct {
 	experiment *experiment
 	point      *results.Point // the record that they fill in
 	priority   []int
-	gatherer   *gatherer // in the summary, for the outputs of the points' stages
+	// top is the outermost point, and prefix what the paths of the steps begin with there, such as cv[fold=3]/.
+	top    *results.Point
+	prefix string
+	// shown is the point for people: it has the labels and parameters of this one and of those around it.
+	shown    *results.Point
+	gatherer *gatherer // in the summary, for the outputs of the points' stages
 
 	steps []*step
 	named map[string]*step // written only while none of its steps runs
 }
 
 func (x *experiment) newStepSet(record *results.Point) *stepSet {
-	return &stepSet{experiment: x, point: record, priority: []int{record.Index}, named: map[string]*step{}}
+	s := &stepSet{experiment: x, point: record, top: record, shown: record, named: map[string]*step{}}
+	s.priority = append(slices.Clip(x.priority), record.Index)
+	if x.outer != nil {
+		outer := x.outer.set
+		s.top = outer.top
+		s.prefix = outer.prefix + results.InnerPrefix(x.outer.stage(), x.labelInPaths(record))
+		s.shown = &results.Point{
+			Index:  s.top.Index,
+			Label:  results.LabelAt(s.top.Label, s.prefix),
+			Params: slices.Concat(outer.shown.Params, record.Params),
+		}
+	}
+	return s
 }
 
 // pathOf returns the path of the action for one of the set's stages.
 func (s *stepSet) pathOf(stage string) string {
-	if s.point.Label == "" {
-		return stage
+	if s.top.Label == "" {
+		return s.prefix + stage
 	}
-	return "[" + s.point.Label + "]/" + stage
+	return "[" + s.top.Label + "]/" + s.prefix + stage
+}
+
+// nameOf returns the name by which the outermost spec knows a stage, or the one that stands in for it.
+func (s *stepSet) nameOf(stage string) string {
+	if known := s.named[stage]; known != nil && known.planned.StandIn != nil {
+		return s.experiment.outer.set.nameOf(known.planned.StandIn.Stage)
+	}
+	return s.experiment.plan.NameOf(stage)
 }
 
 // add adds an action for each of the steps, which come after those that they need. The values of measured stay in
@@ -38,7 +63,7 @@ func (s *stepSet) add(planned []*plan.Step, measured []plan.Reference) {
 	e := s.experiment.engine
 	first := len(s.steps)
 	for _, each := range planned {
-		if e.wanted != nil && !e.wanted[each.Stage.Name] {
+		if !s.experiment.wanted.has(each.Stage.Name) {
 			continue
 		}
 		added := &step{set: s, planned: each}
@@ -51,7 +76,9 @@ func (s *stepSet) add(planned []*plan.Step, measured []plan.Reference) {
 		}
 		s.steps = append(s.steps, added)
 		s.named[each.Stage.Name] = added
-		e.needs.add(each)
+		if each.StandIn == nil {
+			e.needs.add(each, s.nameOf)
+		}
 	}
 	for _, output := range measured {
 		if needed := s.named[output.Stage]; needed != nil {
@@ -95,9 +122,18 @@ func (s *stepSet) output(stage, name string) (*output, error) {
 func (s *stepSet) record() {
 	point := s.point
 	point.Status = results.OK
-	point.Steps = make([]results.Step, len(s.steps))
-	for i, each := range s.steps {
-		point.Steps[i] = each.asRecord()
+	point.Steps = make([]results.Step, 0, len(s.steps))
+	for _, each := range s.steps {
+		if each.planned.StandIn != nil {
+			continue
+		}
+		point.Steps = append(point.Steps, each.asRecord())
+		if each.nested != nil {
+			each.nested.addTo(point)
+		}
+		if each.state != results.Settled {
+			s.experiment.addWaits(each.waits)
+		}
 		if each.failure != nil {
 			point.Status = results.Failed
 			point.Failures = append(point.Failures, *each.failure)
@@ -111,14 +147,15 @@ type needs struct {
 	of map[string][]string
 }
 
-func (n *needs) add(planned *plan.Step) {
+func (n *needs) add(planned *plan.Step, nameOf func(stage string) string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.of == nil {
 		n.of = map[string][]string{}
 	}
-	stage := planned.Stage.Name
+	stage := nameOf(planned.Stage.Name)
 	for name := range neededBy(planned) {
+		name = nameOf(name)
 		if position, known := slices.BinarySearch(n.of[stage], name); !known {
 			n.of[stage] = slices.Insert(n.of[stage], position, name)
 		}

@@ -112,7 +112,10 @@ func (v *values) put(value stages.Value, ownFolders []string) (ref store.Ref, er
 // isSmall reports whether loading an output is quicker than waiting for a thread to do it on.
 func (v *values) isSmall(source *output) bool {
 	const smallValue = 64 << 10
-	if source.gather != nil || source.ref.Size > smallValue {
+	if source.gather != nil {
+		return source.small
+	}
+	if source.ref.Size > smallValue {
 		return false
 	}
 	if source.declared.Stored() != stages.FileType {

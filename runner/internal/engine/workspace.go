@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/logs"
 	"github.com/xp/xp/runner/internal/reads"
+	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages/driver"
 )
@@ -39,7 +39,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	if a.shell != nil {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
-	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose(), j.Point().Params.AsText())
+	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose(), j.step.set.shown.Params.AsText())
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +78,13 @@ func (j *Job) chooseStart(w *cache.Workspace) error {
 			}
 		}
 	}
-	if slices.Contains(e.options.Resume, j.Stage) && !w.HasCheckpoint() && !w.Succeeded {
+	if results.Selects(e.options.Resume, j.Name()) && !w.HasCheckpoint() && !w.Succeeded {
 		resumed, err := w.Resume()
 		if err != nil {
 			return err
 		}
 		if note := e.options.Listener.Note; note != nil && !resumed {
-			note(fmt.Sprintf("%s has no checkpoint for these parameters and inputs, so it starts from the beginning", j.step.set.pathOf(j.Stage)))
+			note(fmt.Sprintf("%s has no checkpoint for these parameters and inputs, so it starts from the beginning", j.step.set.pathOf(j.step.stage())))
 		}
 	}
 	return w.Prepare()
@@ -101,7 +101,7 @@ func (j *Job) purpose() cache.Purpose {
 			data.AddHash(input.Label, input.Value)
 		}
 	}
-	return cache.Purpose{Spec: s.engine().options.Source, Stage: j.Stage, Point: s.set.point.Label, Data: data.Sum()}
+	return cache.Purpose{Spec: s.engine().options.Source, Stage: j.Name(), Point: j.Label(), Data: data.Sum()}
 }
 
 // IsOwnFile reports whether a label among a run's Inputs is that of a command's `files`: its code, as against its data.
@@ -120,8 +120,8 @@ func (j *Job) printer() func(line string) {
 	if printed == nil {
 		return nil
 	}
-	point := j.step.set.point.Label
-	return func(line string) { printed(j.Stage, point, line) }
+	point := j.Label()
+	return func(line string) { printed(j.Name(), point, line) }
 }
 
 // close stores the command's log and reads in its outcome. doubts names the reads that changed while it ran.

@@ -57,6 +57,7 @@ func codeStep(c *wire.Coder, s *Step) {
 	wire.Optional(c, &s.Run, codeRun)
 	wire.List(c, &s.Saved, wire.Text)
 	wire.Int(c, &s.State)
+	wire.Optional(c, &s.Inner, codeInner)
 }
 
 func codeFile(c *wire.Coder, f *File) {

@@ -5,6 +5,7 @@
 package results
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -124,11 +125,15 @@ type Header struct {
 	// Digest covers the spec, its files and all outputs. Equal digests mean equal results.
 	Digest digest.Hash `json:"digest"`
 
-	PointCount int      `json:"point_count"`
-	Swept      []string `json:"swept,omitempty"`
-	Stages     []Stage  `json:"stages"`
-	Paths      []Path   `json:"paths,omitempty"`
-	// Headline has the findings or, if there are none, the metrics of a run without a sweep.
+	PointCount    int      `json:"point_count"`
+	Swept         []string `json:"swept,omitempty"`
+	Replicates    []string `json:"replicates,omitempty"` // the swept parameters that only repeat a setting
+	AllowFailures int      `json:"allow_failures,omitempty"`
+	Goal          *Goal    `json:"goal,omitempty"`
+	Best          *Best    `json:"best,omitempty"` // nil if there is no Goal, or no setting has a value for it
+	Stages        []Stage  `json:"stages"`
+	Paths         []Path   `json:"paths,omitempty"`
+	// Headline has the findings or, if there are none, the best value or the metrics of a run without a sweep.
 	Headline Pairs[any] `json:"headline,omitempty"`
 	// Large has one copy of each large file, which later versions may share.
 	Large []LargeFile `json:"large,omitempty"`
@@ -151,12 +156,38 @@ func (s Status) Worse(other Status) Status {
 	return other
 }
 
+// StatusTally works out the status of a sweep from those of its points and its summary.
+type StatusTally struct {
+	Allowed      int // so many points may fail
+	FailedPoints int
+
+	others Status
+}
+
+// Add counts a point, or the summary.
+func (t *StatusTally) Add(point *Point) {
+	if point.Status == Failed && point.Index != InSummary {
+		t.FailedPoints++
+	} else {
+		t.others = t.others.Worse(point.Status)
+	}
+}
+
+// Status returns that of the whole.
+func (t *StatusTally) Status() Status {
+	if t.FailedPoints > t.Allowed {
+		return Failed
+	}
+	return cmp.Or(t.others, OK)
+}
+
 // Stage is a node of the spec's graph.
 type Stage struct {
 	Name      string   `json:"name"`
 	Use       string   `json:"use"`
 	InSummary bool     `json:"in_summary,omitempty"`
 	Needs     []string `json:"needs,omitempty"` // at any point; "sweep" is the table of all points
+	Inner     []Stage  `json:"inner,omitempty"` // of a stage that is a spec, with names such as cv.fit
 }
 
 // Path is a file, folder or glob that a stage read.

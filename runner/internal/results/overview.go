@@ -52,6 +52,9 @@ func (m *Manifest) FindHeadline() Pairs[any] {
 	if m.Summary != nil && len(m.Summary.Metrics) > 0 {
 		return m.Summary.Metrics
 	}
+	if best := m.Best; best != nil && m.PointCount > 1 {
+		return Pairs[any]{{Label: "best " + best.Metric, Value: best.Mean.Value}}
+	}
 	if m.PointCount == 1 {
 		return m.Point(0).Metrics
 	}
@@ -62,6 +65,7 @@ func (m *Manifest) FindHeadline() Pairs[any] {
 type Overview struct {
 	Status       Status
 	FailedPoints int
+	AnyFailures  bool // also those that are allowed, and unmet expectations
 	Verdicts     map[Verdict]int
 	// Ran, Cached and Failed count distinct runs.
 	Ran, Cached, Failed int
@@ -78,8 +82,10 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	o := &Overview{Status: OK, Verdicts: map[Verdict]int{}}
 	counted := map[digest.Short]bool{}
 	noted := map[string]bool{}
+	tally := StatusTally{Allowed: m.AllowFailures}
 	twins := twinFinder{first: map[digest.Short]int32{}}
 	for point := range m.AllPoints() {
+		tally.Add(point)
 		o.addPoint(point)
 		twins.add(point)
 		for _, step := range point.Steps {
@@ -91,7 +97,7 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 				o.countRun(step.Run)
 			}
 			for _, note := range step.Run.allNotes() {
-				note = step.Stage + ": " + note
+				note = StageName(step.Stage) + ": " + note
 				if !noted[note] {
 					noted[note] = true
 					o.Notes = append(o.Notes, note)
@@ -102,6 +108,8 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 			visit(point)
 		}
 	}
+	o.Status = tally.Status()
+	o.FailedPoints = tally.FailedPoints
 	if twins.count > 0 {
 		const note = "no stage tells %s from %s, so they are one run, not two (%d of the %d points repeat another)"
 		original := m.Point(twins.original).Label
@@ -115,10 +123,7 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 }
 
 func (o *Overview) addPoint(point *Point) {
-	o.Status = o.Status.Worse(point.Status)
-	if point.Status == Failed && point.Index != InSummary {
-		o.FailedPoints++
-	}
+	o.AnyFailures = o.AnyFailures || point.Status != OK || len(point.Failures) > 0
 	for _, expectation := range point.Expectations {
 		o.Verdicts[expectation.Verdict]++
 	}

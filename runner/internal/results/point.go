@@ -23,7 +23,7 @@ type Point struct {
 	Metrics      Pairs[any]    `json:"metrics,omitempty"` // null where empty
 	Expectations []Expectation `json:"expectations,omitempty"`
 	Failures     []Failure     `json:"failures,omitempty"`
-	Steps        []Step        `json:"steps"`
+	Steps        []Step        `json:"steps,omitempty"`
 
 	Unmet []Failure `json:"-"` // the expectations that are false, with their places in the spec
 }
@@ -98,10 +98,11 @@ const (
 // Step is a stage at one point.
 type Step struct {
 	Stage   string      `json:"stage"`
-	Key     digest.Hash `json:"key,omitzero"` // of its Run; zero if it has none
+	Key     digest.Hash `json:"key,omitzero"` // of its Run, or of all inner steps; zero if it has neither
 	LeftOut string      `json:"left_out,omitempty"`
 	Caption string      `json:"caption,omitempty"`
 	Files   []File      `json:"files,omitempty"`
+	Inner   *Inner      `json:"inner,omitempty"` // of a stage that is a spec
 
 	Run   *Run     `json:"-"` // the manifest's file lists each distinct one once, apart
 	Saved []string `json:"-"` // the outputs that Files is made from

@@ -116,3 +116,16 @@ func (d Dimension) gap(a, b float64) float64 {
 	}
 	return (a - b) * (a - b)
 }
+
+// Holds reports whether values are a setting of the space.
+func (s Space) Holds(values []float64) bool {
+	if len(values) != len(s) {
+		return false
+	}
+	for i, d := range s {
+		if !(d.Low <= values[i] && values[i] <= d.High) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"encoding/json"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+// proposals records what searches propose, and finds it again: in the cache, or else in the results folder.
+// So a trial that comes out otherwise when it is retried does not change all those after it, and neither does
+// a processor that rounds differently.
+type proposals struct {
+	cache *cache.Cache
+	// replayed has those of the version that is being run again. They hold even where the results now differ.
+	replayed results.Proposals
+	saved    func() map[digest.Hash][]float64
+
+	mu   sync.Mutex
+	made results.Proposals
+}
+
+func newProposals(c *cache.Cache, options Options) *proposals {
+	p := &proposals{cache: c, made: results.Proposals{}}
+	if options.Replay != "" {
+		p.replayed = options.Replay.Proposals()
+	}
+	p.saved = sync.OnceValue(func() map[digest.Hash][]float64 { return savedProposals(options.Results) })
+	return p
+}
+
+func savedProposals(folder string) map[digest.Hash][]float64 {
+	saved := map[digest.Hash][]float64{}
+	for _, version := range results.NewestFirst(folder) {
+		for _, list := range version.Proposals() {
+			for _, proposal := range list {
+				if saved[proposal.Key] == nil {
+					saved[proposal.Key] = proposal.Values
+				}
+			}
+		}
+	}
+	return saved
+}
+
+// find returns what the search at a place has proposed before for a trial. Its Values are nil if nothing is known.
+func (p *proposals) find(place string, trial int, key digest.Hash) results.Proposal {
+	if replayed := p.replayed[place]; trial < len(replayed) {
+		return replayed[trial]
+	}
+	found := results.Proposal{Key: key}
+	if json.Unmarshal(p.cache.Memo(key), &found.Values) != nil {
+		found.Values = p.saved()[key]
+	}
+	return found
+}
+
+func (p *proposals) remember(proposal results.Proposal) {
+	if text, err := json.Marshal(proposal.Values); err == nil {
+		p.cache.PutMemo(proposal.Key, text)
+	}
+}
+
+// note lists a search's proposals for the version.
+func (p *proposals) note(place string, made []results.Proposal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.made[place] = made
+}
+
+func (p *proposals) save(draft *results.Draft) error {
+	if len(p.made) == 0 {
+		return nil
+	}
+	return draft.AddOwn(results.ProposalsFile, results.Written(p.made.Write))
+}
