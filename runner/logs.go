@@ -174,7 +174,7 @@ func savedLogs(version Version) (found []Log, ended time.Time, err error) {
 					Point:  results.LabelAt(point.Label, step.Stage),
 					Origin: version.Name,
 					Read:   func() ([]byte, error) { return folder.ReadFile(file.Path) },
-					params: point.Params.AsText(),
+					params: point.ParamsAt(step.Stage).AsText(),
 				})
 			}
 		}

@@ -38,6 +38,17 @@ func (s Selection) picks(label string, params map[string]string) bool {
 	return true
 }
 
+// about returns the conditions on some parameters alone.
+func (s Selection) about(params map[string]string) (part Selection) {
+	for _, condition := range strings.Split(strings.Join(s, ","), ",") {
+		name, _, _ := strings.Cut(condition, "=")
+		if _, known := params[name]; known {
+			part = append(part, condition)
+		}
+	}
+	return part
+}
+
 // sameValue lets a number be spelt in any way: 1e-3 is 0.001.
 func sameValue(a, b string) bool {
 	x, errA := strconv.ParseFloat(a, 64)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
@@ -36,6 +37,9 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	if err := x.checkStages([]string{visit.Stage}, "visit"); err != nil {
 		return &SpecError{Err: err}
 	}
+	if x.plan.Spec.StageNamed(visit.Stage).Nested != nil {
+		return &SpecError{Err: fmt.Errorf("%s is a spec; name one of its commands, as %[1]s.STAGE", visit.Stage)}
+	}
 	index, err := x.pointToVisit(visit)
 	if err != nil {
 		return err
@@ -60,7 +64,7 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	}
 	failures, err := runUpTo(ctx, e, index)
 	switch {
-	case host.reached:
+	case host.reached.Load():
 		return host.err
 	case err != nil:
 		return err
@@ -90,13 +94,19 @@ func (x *Experiment) pointToVisit(visit Visit) (int, error) {
 	if err := visit.At.check(); err != nil {
 		return 0, err
 	}
-	if x.plan.Stage(visit.Stage).InSummary {
+	outer, _, isInner := strings.Cut(visit.Stage, ".")
+	if x.plan.Stage(outer).InSummary {
 		return results.InSummary, nil
 	}
 	var labels []string
 	for index := range x.plan.Count() {
 		point := x.plan.Point(index)
-		if visit.At.picks(point.Label(), results.Pairs[any](point.AllParams()).AsText()) {
+		params := results.Pairs[any](point.AllParams()).AsText()
+		selection := visit.At
+		if isInner { // the rest may be about the inner point
+			selection = selection.about(params)
+		}
+		if selection.picks(point.Label(), params) {
 			return index, nil
 		}
 		const examples = 3
@@ -117,22 +127,25 @@ type visitHost struct {
 	visit        Visit
 	stopWatching func()
 
-	reached bool
+	reached atomic.Bool
 	err     error
 }
 
 func (h *visitHost) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
-	if job.Stage != h.visit.Stage {
+	if job.Name() != h.visit.Stage {
 		return h.Local.Execute(ctx, job)
 	}
-	h.reached = true
+	isInner := job.Name() != job.Stage
+	if isInner && !h.visit.At.picks(job.Label(), job.Params().AsText()) || h.reached.Swap(true) {
+		return nil, engine.ErrDeferred
+	}
 	if !job.IsCommand() {
-		h.err = &SpecError{Err: fmt.Errorf("%s is a %s stage, and only a command has a folder", job.Stage, job.Kind().Name)}
+		h.err = &SpecError{Err: fmt.Errorf("%s is a %s stage, and only a command has a folder", job.Name(), job.Kind().Name)}
 		return nil, engine.ErrDeferred
 	}
 	h.stopWatching()
 	if h.visit.Begins != nil {
-		h.visit.Begins(job.Point().Label)
+		h.visit.Begins(job.Label())
 	}
 	v := h.visit
 	h.err = job.Visit(ctx, &driver.Shell{Command: v.Command, Stdin: v.Stdin, Stdout: v.Stdout, Stderr: v.Stderr})

@@ -35,7 +35,7 @@ type gatherer struct {
 func (x *experiment) newGatherer() *gatherer {
 	return &gatherer{
 		values:   x.engine.values,
-		records:  g.records,
+		records:  x.records,
 		varies:   func(stage string) bool { return x.plan.Varies(x.plan.Stage(stage)) },
 		anyWaits: x.anyWaits.Load(),
 		waits:    x.currentWaits(),

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -40,7 +41,7 @@ func (p *Point) labelWithout(omitted sweptSet) string {
 		label = append(label, safeName+"="+text...)
 		exact = exact && spellsOut && safeName == name
 	}
-	if exact && len(label) <= longestLabel && (len(label) > 0 || len(p.plan.Swept) == 0) {
+	if exact && len(label) <= longestLabel && (len(label) > 0 || len(p.plan.Swept) == 0 || omitted != 0) {
 		return string(label)
 	}
 	var values digest.Key
@@ -96,4 +97,13 @@ func safeText(text string) string {
 		}
 		return '_'
 	}, text)
+}
+
+// LabelAhead names a point before any has run. A search's is known by the number of its trial.
+func (p *Plan) LabelAhead(index int) string {
+	point := p.combination(int(p.kept[index]))
+	if point.search == nil {
+		return point.Label()
+	}
+	return strings.TrimSpace(fmt.Sprintf("trial %d %s", point.trial+1, point.labelWithout(point.searched())))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/results"
@@ -65,11 +66,16 @@ func (e renderer) render(r *request) (content, error) {
 		return r.textContent(e.sweepTable(r))
 	}
 
-	step, err := e.step(r, r.source.output)
+	found, err := e.locate(r, r.source.output)
 	if err != nil {
 		return content{}, err
 	}
-	value, err := e.Value(step, r.source.declared, r.source.typ)
+	if found.table != nil {
+		return r.textContent(found.table)
+	}
+	declared := r.source.declared
+	declared.Name = found.name
+	value, err := e.Value(found.step, declared, r.source.typ)
 	if err != nil {
 		return content{}, err
 	}
@@ -150,11 +156,8 @@ func (e renderer) numbers(r *request) (*stages.Table, error) {
 
 func (e renderer) number(r *request, point *results.Point, n number) (any, error) {
 	if n.output.stage != "" {
-		step, err := e.step(r, n.output)
-		if err != nil {
-			return nil, err
-		}
-		return step.Output(n.output.name).Value.Value, nil
+		found, err := e.locate(r, n.output)
+		return found.number, err
 	}
 	known := []results.Pairs[any]{point.Metrics, point.Params}
 	if summary := e.Manifest.Summary; summary != nil {
@@ -168,26 +171,52 @@ func (e renderer) number(r *request, point *results.Point, n number) (any, error
 	return e.publisher.plan.Point(point.Index).Scope(n.name, "") // a list or a map, which a manifest may lack
 }
 
-// step returns the step that has given an output.
-func (e renderer) step(r *request, o output) (*results.Step, error) {
+// located is where a run has an output: in a step under a name, or else at hand.
+type located struct {
+	step *results.Step
+	name string
+
+	table  *stages.Table // the points of an inner spec
+	number any
+}
+
+func (e renderer) locate(r *request, o output) (located, error) {
 	point, err := e.point(r)
 	if err != nil {
-		return nil, err
+		return located{}, err
 	}
 	if o.inSummary {
 		point = e.Manifest.Summary
 	}
-	if point == nil || point.Step(o.stage) == nil {
-		return nil, fmt.Errorf("%s has nothing of %s", e.edition.version, o.stage)
+	return e.locateAt(point, o.stage, o.name)
+}
+
+// locateAt follows a name such as fit.model into a stage that is a spec.
+func (e renderer) locateAt(point *results.Point, stage, name string) (located, error) {
+	if point == nil || point.Step(stage) == nil {
+		return located{}, fmt.Errorf("%s has nothing of %s", e.edition.version, stage)
 	}
-	step := point.Step(o.stage)
+	step := point.Step(stage)
 	switch {
 	case step.LeftOut != "":
-		return nil, fmt.Errorf("%s was left out: %s", o.stage, step.LeftOut)
-	case step.Output(o.name) == nil:
-		return nil, fmt.Errorf("%s did not give %s with these settings", o.stage, o.name)
+		return located{}, fmt.Errorf("%s was left out: %s", stage, step.LeftOut)
+	case step.Output(name) != nil:
+		return located{step: step, name: name, number: step.Output(name).Value.Value}, nil
+	case step.Inner == nil:
+		return located{}, fmt.Errorf("%s did not give %s with these settings", stage, name)
 	}
-	return step, nil
+	inner := point.InnerResults(stage)
+	if name == spec.SweepTable {
+		return located{table: inner.Table()}, nil
+	}
+	stage, name, _ = strings.Cut(name, ".")
+	if number, found := inner.Measure(stage, name); found {
+		return located{number: number}, nil
+	}
+	if inner.Summary.Step(stage) != nil {
+		return e.locateAt(inner.Summary, stage, name)
+	}
+	return e.locateAt(inner.Point(0), stage, name)
 }
 
 func copyOf(f *stages.File, wanted form) ([]byte, error) {

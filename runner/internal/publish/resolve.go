@@ -192,6 +192,11 @@ func (r *resolver) addOutput(stage *spec.Stage, ref plan.Reference) error {
 		}
 	}
 
+	if r.plan.IsJoined(stage.Name, chosen.Name) {
+		return fmt.Errorf("%s.%s differs between the points of %[1]s; pin them with `set`, "+
+			"or publish what a stage makes of them all", stage.Name, chosen.Name)
+	}
+
 	found := output{stage: stage.Name, name: chosen.Name, member: ref.Member, inSummary: stage.InSummary}
 	if chosen.Type.Single() {
 		return r.addNumber(number{name: stage.Name + "." + chosen.Name, output: found, named: true})

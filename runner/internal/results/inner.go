@@ -84,6 +84,25 @@ func LabelAt(label, stepPath string) string {
 	return label
 }
 
+// ParamsAt returns the point's parameters followed by those of the inner points on a path.
+func (p *Point) ParamsAt(stepPath string) Pairs[any] {
+	params := p.Params
+	elements := strings.Split(stepPath, "/")
+	for i, element := range elements[:len(elements)-1] {
+		stage, label := splitElement(element)
+		step := p.Step(path.Join(path.Join(elements[:i]...), stage))
+		if step == nil || step.Inner == nil {
+			break
+		}
+		for _, inner := range step.Inner.Points {
+			if inner.Label == label || step.Inner.Single {
+				params = slices.Concat(params, inner.Params)
+			}
+		}
+	}
+	return params
+}
+
 // Selects reports whether a stage, such as cv.fit, is among names or lies within one of them.
 func Selects(names []string, stage string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {

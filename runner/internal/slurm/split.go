@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
@@ -15,7 +17,8 @@ import (
 // item is the unit of work on a cluster: some stages of one point. Work that several points share belongs to the first.
 type item struct {
 	Point  int
-	Phase  int // it needs only items of lower phases
+	Inner  string `json:",omitempty"` // the inner point, such as cv[fold=3], if its stages are within one that is a spec
+	Phase  int    // it needs only items of lower phases
 	Stages []string
 	// Ready is one of Stages that needed nothing but what the cache had. So if the item is finished, that stage must be.
 	Ready string `json:",omitempty"`
@@ -23,7 +26,7 @@ type item struct {
 	needs plan.Resources
 }
 
-func (i *item) id() string { return fmt.Sprint(i.Point, "/", i.Phase) }
+func (i *item) id() string { return fmt.Sprint(i.Point, "/", i.Inner, "/", i.Phase) }
 
 func (i *item) add(stage string, resources plan.Resources) {
 	i.Stages = append(i.Stages, stage)
@@ -41,19 +44,35 @@ type deferredStep struct {
 	resources plan.Resources
 }
 
+// site is a point, or an inner point of one. Different sites can run on different nodes.
+type site struct {
+	point int
+	inner string
+}
+
+func (s *deferredStep) site() site {
+	inner, _ := path.Split(s.Stage)
+	return site{s.Point, strings.TrimSuffix(inner, "/")}
+}
+
 // work is the deferred steps that have one key.
 type work struct {
 	deferredStep     // the first of them
-	points       int // that have it
-	lastPoint    int
+	sites        int // that have it
+	lastSite     site
 	item         *item
 }
 
 // splitter divides deferred steps into items.
 type splitter struct {
 	works   map[digest.Hash]*work
-	items   map[[2]int]*item // by point and phase
-	summary int              // the summary's phase
+	items   map[itemID]*item
+	summary int // the summary's first phase
+}
+
+type itemID struct {
+	site
+	phase int
 }
 
 // split returns the items for some deferred steps, by phase and point. Each point's steps come after those that they
@@ -61,31 +80,33 @@ type splitter struct {
 func split(steps []deferredStep) []*item {
 	position := func(point int) uint { return uint(point) } // which puts the summary last
 	slices.SortStableFunc(steps, func(a, b deferredStep) int { return cmp.Compare(position(a.Point), position(b.Point)) })
-	s := &splitter{works: map[digest.Hash]*work{}, items: map[[2]int]*item{}}
+	s := &splitter{works: map[digest.Hash]*work{}, items: map[itemID]*item{}}
 	var order []*work
 	for _, step := range steps {
 		w := s.works[step.key]
 		if w == nil {
-			w = &work{deferredStep: step, points: 1, lastPoint: step.Point}
+			w = &work{deferredStep: step, sites: 1, lastSite: step.site()}
 			s.works[step.key] = w
 			order = append(order, w)
 		}
-		if w.lastPoint != step.Point {
-			w.points++
-			w.lastPoint = step.Point
+		if w.lastSite != step.site() {
+			w.sites++
+			w.lastSite = step.site()
 		}
 	}
 	for _, w := range order {
 		s.place(w)
 	}
-	return slices.SortedFunc(maps.Values(s.items), func(a, b *item) int { return cmp.Or(a.Phase-b.Phase, a.Point-b.Point) })
+	return slices.SortedFunc(maps.Values(s.items), func(a, b *item) int {
+		return cmp.Or(a.Phase-b.Phase, a.Point-b.Point, cmp.Compare(a.Inner, b.Inner))
+	})
 }
 
 func (s *splitter) place(w *work) {
 	phase := s.phaseOf(w)
-	id := [2]int{w.Point, phase}
+	id := itemID{w.site(), phase}
 	if s.items[id] == nil {
-		s.items[id] = &item{Point: w.Point, Phase: phase}
+		s.items[id] = &item{Point: w.Point, Inner: id.inner, Phase: phase}
 	}
 	w.item = s.items[id]
 	w.item.add(w.Stage, w.resources)
@@ -99,12 +120,12 @@ func (s *splitter) place(w *work) {
 
 func (s *splitter) phaseOf(w *work) (phase int) {
 	if w.Point == results.InSummary {
-		return s.summary
+		phase = s.summary
 	}
 	for _, key := range w.needs {
 		needed := s.works[key]
 		after := needed.item.Phase
-		if needed.Point != w.Point || needed.points > w.points {
+		if needed.site() != w.site() || needed.sites > w.sites {
 			after++
 		}
 		phase = max(phase, after)

@@ -120,7 +120,8 @@ func (t *task) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, e
 
 // Answer settles only the questions of the stages in hand, since another stage may go to another kind of node.
 func (t *task) Answer(q engine.Question) (string, error) {
-	return t.folder.answer(q, t.array.Check || slices.Contains(t.current.Stages, q.Stage))
+	asks := func(stage string) bool { return results.StageName(stage) == q.Stage }
+	return t.folder.answer(q, t.array.Check || slices.ContainsFunc(t.current.Stages, asks))
 }
 
 func (t *task) note(job *engine.Job, outcome *engine.Outcome) {
@@ -207,7 +208,7 @@ func (t *task) runItem(ctx context.Context) error {
 		}
 		record = m.Summary
 	} else {
-		fmt.Fprintln(t.log, "xp:", t.current.Stages, t.plan.Point(t.current.Point).Label())
+		fmt.Fprintln(t.log, "xp:", t.current.Stages, t.plan.LabelAhead(t.current.Point))
 		var err error
 		if record, err = t.engine.RunPoint(ctx, t.current.Point); err != nil {
 			return err
