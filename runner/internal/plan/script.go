@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 
@@ -18,6 +19,10 @@ func (r *resolver) script(node *spec.Node) (*setting, error) {
 			continue
 		}
 		value, err := r.scope(name, "")
+		if errors.Is(err, ErrLater) { // the rest of the stage can be checked without it
+			r.fail(err)
+			continue
+		}
 		if err != nil {
 			return nil, node.Locate(err)
 		}

@@ -32,11 +32,11 @@ func (e renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	step, err := e.step(r, o)
+	found, err := e.locate(r, o)
 	if err != nil {
 		return nil, err
 	}
-	caption := strings.TrimSpace(cmp.Or(picture.Caption, step.Caption, o.stage))
+	caption := strings.TrimSpace(cmp.Or(picture.Caption, found.step.Caption, o.stage))
 	return fmt.Appendf(nil, "![%s](%s)", escapeMarkdown(caption), escapePath(address)), nil
 }
 

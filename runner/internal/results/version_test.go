@@ -88,20 +88,23 @@ func TestAManifestReadsBack(t *testing.T) {
 }
 
 // fill gives every field below v a value that is not zero.
-func fill(v reflect.Value) {
+func fill(v reflect.Value, depth int) {
+	if depth > 8 { // points hold inner points
+		return
+	}
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			fill(field)
+			fill(field, depth+1)
 		}
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		fill(v.Elem())
+		fill(v.Elem(), depth)
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		fill(v.Index(0))
+		fill(v.Index(0), depth)
 	case reflect.Array:
-		fill(v.Index(0))
+		fill(v.Index(0), depth)
 	case reflect.Interface:
 		v.Set(reflect.ValueOf([]any{math.Inf(1), "a", nil, true, 3, []any{}}))
 	case reflect.String:
@@ -115,7 +118,7 @@ func fill(v reflect.Value) {
 
 func TestARecordKeepsEveryField(t *testing.T) {
 	want := new(Point)
-	fill(reflect.ValueOf(want).Elem())
+	fill(reflect.ValueOf(want).Elem(), 0)
 	m := NewManifest(Header{})
 	m.Put(want)
 	if got := m.Point(want.Index); !reflect.DeepEqual(got, want) {

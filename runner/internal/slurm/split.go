@@ -2,10 +2,10 @@ package slurm
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -26,7 +26,7 @@ type item struct {
 	needs plan.Resources
 }
 
-func (i *item) id() string { return fmt.Sprint(i.Point, "/", i.Inner, "/", i.Phase) }
+func (i *item) id() string { return path.Join(strconv.Itoa(i.Point), i.Inner, strconv.Itoa(i.Phase)) }
 
 func (i *item) add(stage string, resources plan.Resources) {
 	i.Stages = append(i.Stages, stage)

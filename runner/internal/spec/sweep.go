@@ -111,7 +111,12 @@ func (r reader) sweep(section *Node, params []string) Sweep {
 		if slices.Contains(strings.Split(entry.Key, "."), "") {
 			r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a parameter, or a key of one", entry.Key))
 		}
-		entry.Key = RootOf(entry.Key)
+		root := RootOf(entry.Key)
+		if root != entry.Key && !slices.Contains(params, root) && r.spec.root.Get("stages").Get(root) != nil {
+			r.mistakes.Put(entry.KeyPlace.Errorf("a sweep sets parameters, and %s is a stage's setting", entry.Key).
+				WithHint("declare one under params, use it there as ${name}, and sweep that"))
+		}
+		entry.Key = root
 		r.column(entry, "parameter")
 	}
 	return sweep
