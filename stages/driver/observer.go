@@ -16,7 +16,7 @@ type Scope struct {
 	Env        []string // the program's whole environment, as NAME=value
 	Own        []string // absolute paths that are no reads: its workspace, its TMPDIR, and what its recipe holds
 	Checkpoint string   // the absolute path of $XP_CHECKPOINT, or ""
-	Ignore     []string // the stage's `ignore`: paths and globs that are absolute, start with ~/, or are in the project
+	Ignore     []string // the stage's `ignore`: paths and globs, absolute, below ~/ or below the spec's folder
 	Unwatch    bool     // the stage says `observe: false`
 	Programs   []string // what `run` visibly starts: absolute paths, and names to look for on PATH
 	Words      []string // what may name a file: the words of `run`, and the values of its variables

@@ -37,10 +37,11 @@ func newFinder(c *cache.Cache, options Options) *finder {
 		return hashes, nil
 	}
 	checker := reads.NewChecker(reads.Options{
-		Project:   projectOf(options.Source),
-		Skip:      []string{c.Dir},
-		Results:   options.Results,
-		HashFiles: hashFiles,
+		Project:    projectOf(options.Source),
+		SpecFolder: filepath.Dir(options.Source),
+		Skip:       []string{c.Dir},
+		Results:    options.Results,
+		HashFiles:  hashFiles,
 	})
 	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
 }

@@ -12,9 +12,10 @@ import (
 
 // Options are what a Checker needs of the runner.
 type Options struct {
-	Project string   // the absolute folder that the project's own files are recorded relative to
-	Skip    []string // absolute folders in which nothing is a read: the cache
-	Results string   // the absolute results folder, which is left out of the folders that hold it
+	Project    string   // the absolute folder that the project's own files are recorded relative to
+	SpecFolder string   // where the relative entries of `ignore` start
+	Skip       []string // absolute folders in which nothing is a read: the cache
+	Results    string   // the absolute results folder, which is left out of the folders that hold it
 
 	// HashFiles returns the hashes of files' contents. It may be called by several goroutines at once.
 	HashFiles func(paths []string) ([][32]byte, error)
@@ -27,6 +28,7 @@ type Checker struct {
 	skip           []string
 	landmarks      []string // the roots and the caches
 	results        string
+	specFolder     string
 	rules          patterns
 	searchPath     []string // the folders on PATH
 	realSearchPath map[string]string
@@ -46,6 +48,7 @@ type Checker struct {
 // NewChecker returns a Checker for one run.
 func NewChecker(options Options) *Checker {
 	c := &Checker{
+		specFolder:     realPath(options.SpecFolder),
 		realSearchPath: map[string]string{},
 		observing:      os.Getenv("XP_OBSERVE") != "off",
 		contents:       contents{hashFiles: options.HashFiles, known: map[version]content{}},

@@ -77,7 +77,13 @@ func hashFiles(paths []string) ([][32]byte, error) {
 
 // checker returns that of a new run.
 func (w *world) checker() *Checker {
-	return NewChecker(Options{Project: w.path(w.project), Skip: []string{w.path("cache")}, HashFiles: hashFiles})
+	project := w.path(w.project)
+	return NewChecker(Options{
+		Project:    project,
+		SpecFolder: project,
+		Skip:       []string{w.path("cache")},
+		HashFiles:  hashFiles,
+	})
 }
 
 // command is a try of a command, whose accesses a test makes.

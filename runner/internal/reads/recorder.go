@@ -102,7 +102,7 @@ func (c *Checker) absolute(text string) string {
 	if filepath.IsAbs(text) {
 		return filepath.Clean(text)
 	}
-	return filepath.Join(c.roots[rootProject], text)
+	return filepath.Join(c.specFolder, text)
 }
 
 func (r *Recorder) addIgnore(text string) {
