@@ -15,7 +15,8 @@ type chart struct {
 type axis struct {
 	Title string  `json:"title"`
 	Log   bool    `json:"log,omitempty"`
-	Span  numbers `json:"span,omitempty"` // what it must reach, besides the data
+	Whole bool    `json:"whole,omitempty"` // it counts, so its ticks are integers
+	Span  numbers `json:"span,omitempty"`  // what it must reach, besides the data
 
 	// Without Ticks the script chooses them.
 	Ticks  numbers  `json:"ticks,omitempty"`

@@ -268,3 +268,24 @@ sweep: {grid: {model: [b, a], depth: [4, 1, 2], seed: [1, 2]}}
 	b.want(`all("#effects .chart").map((chart) => chart.querySelector(".crosses") !== null)`, "true,true,true")
 	b.want(`all("#effects .means").map((path) => path.getAttribute("d").split("M").length - 1)`, "1,2,1")
 }
+
+func TestASweepWithAGoalLeadsWithTheBestSetting(t *testing.T) {
+	// The lowest single loss is at depth 2, and the lowest mean at depth 3.
+	b := open(t, reportOf(t, `
+stages: {a: {use: noise, seed: "${seed}", unused: "${depth}", save: false}}
+metrics:
+  other: seed
+  loss: "[[8, 9], [0, 20], [4, 5], [7, 7]][depth - 1][seed - 1]"
+sweep:
+  grid: {depth: [1, 2, 3, 4]}
+  replicates: {seed: [1, 2]}
+  minimize: loss
+`))
+	b.shows("main > :first-child :is(h2, dt, dd)", "The lowest loss|loss, the mean of 2|4.5|depth|3")
+	b.want(`JSON.parse(one("#goal [data-chart]").dataset.chart).series.map(({x, y}) => x + ":" + y).join(" ")`,
+		"1,2,3,4:8.5,10,4.5,7 1,3,3,4:8.5,8.5,4.5,4.5")
+	b.shows("#best h3", "loss|other")
+	b.click("#goal a")
+	b.shows("#panel > h3", "Point 4")
+	b.fitsAPhone()
+}

@@ -76,11 +76,16 @@ type place struct {
 	Point *pointLink
 }
 
-// comparedMetrics returns the metrics that are numbers and differ between points.
+// comparedMetrics returns the metrics that are numbers and differ between points. The sweep's goal comes first.
 func (s *survey) comparedMetrics() []*column {
 	var compared []*column
 	for _, c := range s.metrics.all {
-		if c.numeric() && (c.low < c.high || c.count > 0 && c.hasNonFinite) {
+		differs := c.low < c.high || c.count > 0 && c.hasNonFinite
+		switch goal := s.header.Goal; {
+		case !c.numeric() || !differs:
+		case goal != nil && goal.Metric == c.name:
+			compared = slices.Insert(compared, 0, c)
+		default:
 			compared = append(compared, c)
 		}
 	}

@@ -77,6 +77,7 @@ type page struct {
 
 // sweep is the part of a page that only a sweep has.
 type sweep struct {
+	Best     *bestView
 	Rankings []rankingView
 	Effects  effectsView
 	List     listView
@@ -155,7 +156,12 @@ func newSweep(found *survey, e *embedder) *sweep {
 		effects.add(point)
 		list.add(point)
 	}
-	return &sweep{Rankings: found.rankingViews(), Effects: effects.view(), List: list.view()}
+	return &sweep{
+		Best:     newBestView(found, e.Manifest),
+		Rankings: found.rankingViews(),
+		Effects:  effects.view(),
+		List:     list.view(),
+	}
 }
 
 func paragraphs(text string) []string {

@@ -97,6 +97,9 @@ func (s *survey) swept() []*column {
 // featured returns the indexes of the points that the page links to.
 func (s *survey) featured() map[int]bool {
 	featured := map[int]bool{}
+	if best := s.header.Best; best != nil {
+		featured[best.Point] = true
+	}
 	for _, r := range s.rankings {
 		for _, entry := range slices.Concat(r.lowest.entries, r.highest.entries) {
 			featured[entry.point.Index] = true

@@ -34,7 +34,9 @@ function roundValues(low, high, count) {
 function ticksOf(axis, { low, high }) {
   if (axis.ticks) return axis.ticks.map((value, i) => ({ value, label: axis.labels[i] }));
   let values = roundValues(low, high, 4);
-  if (axis.log && high - low > 2) {
+  if (axis.whole) {
+    values = values.filter(Number.isInteger);
+  } else if (axis.log && high - low > 2) {
     values = values.filter(Number.isInteger).map((power) => 10 ** power);
   } else if (axis.log) {
     const powers = [0, 1, 2].map((i) => 10 ** (Math.floor(low) + i));
