@@ -10,10 +10,12 @@ import (
 
 // Forecast is what a run would do.
 type Forecast struct {
-	Name     string    `json:"name"`
-	Points   int       `json:"points"`
-	UpToDate bool      `json:"up_to_date"` // the latest version holds these very results
-	Stages   []Outlook `json:"stages"`
+	Name   string `json:"name"`
+	Points int    `json:"points"`
+	// Unproposed counts those of them that a search proposes only as results come. Stages leaves them out.
+	Unproposed int       `json:"unproposed,omitempty"`
+	UpToDate   bool      `json:"up_to_date"` // the latest version holds these very results
+	Stages     []Outlook `json:"stages"`
 
 	// Needs has the stages that each stage reads. "sweep" is the table of all points.
 	Needs map[string][]string `json:"-"`
@@ -58,7 +60,13 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	forecast := &Forecast{Name: m.Name, Points: m.PointCount, UpToDate: latest.digest == m.Digest, Needs: map[string][]string{}}
+	forecast := &Forecast{Name: m.Name, Points: x.plan.Count(), UpToDate: latest.digest == m.Digest, Needs: map[string][]string{}}
+	forecast.Unproposed = x.plan.Count()
+	for index := 0; index < m.PointCount; index++ {
+		if m.Has(index) {
+			forecast.Unproposed--
+		}
+	}
 	for _, outlook := range compare.Forecast(latest.version, m, x.options.Force) {
 		forecast.Stages = append(forecast.Stages, Outlook(*outlook))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
 )
 
 // Outcome is what a run came to.
@@ -16,7 +17,9 @@ type Outcome struct {
 	Results
 	Written  bool // false if Folder held these results already, or Options.Only was given
 	Failures []Failure
-	Seconds  float64
+	// Tables has the last few small tables of the summary, by stage.
+	Tables  stages.Labelled[*stages.Table]
+	Seconds float64
 
 	Ran, Cached, Failed int // distinct stage keys
 
@@ -92,6 +95,9 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 		m.Created = start.UTC().Truncate(time.Second)
 		m.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 		outcome = outcomeOf(e, m)
+		if outcome.Tables, err = smallTables(e, m.Summary); err != nil {
+			return err
+		}
 		if len(x.options.Only) == 0 {
 			outcome.Folder, outcome.Written, err = writer.write(ctx, m)
 		}

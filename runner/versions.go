@@ -33,6 +33,7 @@ type Results struct {
 	FailedPoints int
 	Swept        []string // the parameters that the sweep sets
 	Findings     stages.Labelled[any]
+	Best         *Best // nil unless the sweep has minimize or maximize, and a setting has a value
 	Expectations Tally
 	// Notes is what a reader should know besides the errors.
 	Notes []string
@@ -102,6 +103,7 @@ func resultsOf(m *results.Manifest, overview *results.Overview) Results {
 		Swept:        m.Swept,
 		Expectations: Tally{overview.Verdicts[results.Met], overview.Verdicts[results.NotMet], overview.Verdicts[results.Skipped]},
 		Notes:        overview.Notes,
+		Best:         bestOf(m.Best),
 		manifest:     m,
 	}
 	if m.Summary != nil {

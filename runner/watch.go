@@ -109,6 +109,9 @@ func (w *Watcher) addExperiment(x *Experiment) {
 	for _, file := range x.plan.Spec.Files {
 		w.addFile(file)
 	}
+	for _, folder := range x.plan.Spec.GlobFolders() {
+		w.awaited[folder] = true
+	}
 	for _, path := range x.plan.Paths() {
 		w.addFile(path.Location)
 		if path.Folder {

@@ -7,7 +7,7 @@ import (
 	"path"
 )
 
-//go:embed */*.yaml examples
+//go:embed */*.yaml examples examples/*/_*.yaml
 var files embed.FS
 
 // Starter is the example to begin with.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner"
@@ -86,7 +85,7 @@ func (a *app) printOutcome(o *runner.Outcome) {
 		work += "; nothing changed, so nothing was written"
 	}
 	fmt.Fprintln(a.stdout, work)
-	a.printMetrics(&o.Results)
+	a.printMetrics(&o.Results, o.Tables)
 	if o.FailedPoints > 0 && o.PointCount > 1 {
 		report := filepath.Join(o.Folder, results.ReportFile)
 		fmt.Fprintf(a.stdout, "%d of %d points failed; their errors and logs are in %s\n", o.FailedPoints, o.PointCount, report)
@@ -95,14 +94,13 @@ func (a *app) printOutcome(o *runner.Outcome) {
 }
 
 // printMetrics writes the expectations, metrics and findings, and an empty line.
-func (a *app) printMetrics(r *runner.Results) {
+func (a *app) printMetrics(r *runner.Results, tables stages.Labelled[*stages.Table]) {
 	a.printExpectations(r.Expectations)
 	fmt.Fprintln(a.stdout)
-	first := r.Point(0)
 	if len(r.Swept) == 0 {
-		a.printPairs(first.Metrics)
-	} else if len(first.Metrics) > 0 || !r.OK() {
-		a.printPoints(r)
+		a.printPairs(r.Point(0).Metrics)
+	} else {
+		a.printSweep(r, tables)
 	}
 	a.printPairs(r.Findings)
 }
@@ -131,17 +129,5 @@ func (a *app) printPairs(pairs stages.Labelled[any]) {
 		rows = append(rows, []string{pair.Label, showCell(pair.Value)})
 	}
 	a.printTable(rows)
-	fmt.Fprintln(a.stdout)
-}
-
-func (a *app) printPoints(r *runner.Results) {
-	rows := [][]string{slices.Concat(r.Swept, r.Point(0).Metrics.Labels(), []string{""})}
-	for index := range min(r.PointCount, maxRows) {
-		rows = append(rows, pointRow(r.Point(index), len(r.Swept)))
-	}
-	a.printTable(rows)
-	if r.PointCount > maxRows {
-		fmt.Fprintf(a.stdout, "  … and %d more in %s\n", r.PointCount-maxRows, results.MetricsFile)
-	}
 	fmt.Fprintln(a.stdout)
 }

@@ -85,6 +85,9 @@ func (a *app) printForecast(forecast *runner.Forecast) {
 		maySeconds += o.MaySeconds
 	}
 	a.printTable(rows)
+	if forecast.Unproposed > 0 {
+		fmt.Fprintf(a.stdout, "A search proposes %s as results come.\n", stages.Counted(forecast.Unproposed, "more point"))
+	}
 	switch {
 	case !work && forecast.UpToDate:
 		fmt.Fprintln(a.stdout, "Nothing would run, and the latest version is up to date.")

@@ -65,6 +65,7 @@ type runReport struct {
 	Seconds  float64            `json:"seconds"`
 	Metrics  results.Pairs[any] `json:"metrics,omitempty"` // of a spec with one point
 	Findings results.Pairs[any] `json:"findings,omitempty"`
+	Best     *results.Best      `json:"best,omitempty"`
 	Detached *runner.Detached   `json:"detached,omitempty"`
 	Specs    []runReport        `json:"specs,omitempty"` // where there are several, whose counts the rest adds up
 }
@@ -81,6 +82,9 @@ func reportOf(o *runner.Outcome) runReport {
 		Failed:   o.Failed,
 		Seconds:  o.Seconds,
 		Findings: results.Pairs[any](o.Findings),
+	}
+	if o.Best != nil {
+		report.Best = bestReport(o.Best, len(o.Settings()))
 	}
 	if o.PointCount == 1 {
 		report.Metrics = results.Pairs[any](o.Point(0).Metrics)

@@ -70,7 +70,7 @@ func (a *app) show(version runner.Version) error {
 	for _, problem := range shortened(problemsOf(r), maxFailures) {
 		fmt.Fprintln(a.stdout, oneLine(problem))
 	}
-	a.printMetrics(r)
+	a.printMetrics(r, nil)
 	fmt.Fprintln(a.stdout, version.Folder)
 	return nil
 }

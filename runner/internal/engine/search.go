@@ -75,7 +75,7 @@ func (s *searcher) startUpTo(last int) {
 		values := s.proposals[trial].Values
 		var actions []*graph.Action
 		for _, index := range s.Trials[trial] {
-			if x.records.Point(index) == nil {
+			if !x.records.Has(index) {
 				point := func() *plan.Point { return x.plan.Proposed(index, values) }
 				actions = append(actions, s.pool.start(index, point))
 			}

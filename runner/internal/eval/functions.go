@@ -35,6 +35,7 @@ var functions = map[string]function{
 	"hypot":     ofFloats(math.Hypot),
 	"pow":       two(power),
 	"sd":        statistic(standardDeviation),
+	"glob":      glob,
 	"near":      near,
 	"linspace":  spaced(func(x float64) float64 { return x }, func(x float64) float64 { return x }),
 	"geomspace": spaced(math.Log10, func(x float64) float64 { return math.Pow(10, x) }),

@@ -46,6 +46,9 @@ func guard(node ast.Node) ast.Node {
 		if !named || functions[callee.Value] == nil {
 			return call("$call", append([]ast.Node{n.Callee}, n.Arguments...)...)
 		}
+		if callee.Value == "glob" {
+			return call("glob", append([]ast.Node{state()}, n.Arguments...)...)
+		}
 		if callee.Value[0] != '$' {
 			prepareArguments(callee.Value, n.Arguments)
 			return countResult(callee.Value, n)

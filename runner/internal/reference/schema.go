@@ -2,6 +2,7 @@ package reference
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -33,6 +34,7 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 		"expect":      expectations(),
 		"publish":     mapOf(published()),
 		"documents":   listOf(single()),
+		"globs":       mapOf(listOf(single())),
 		"slurm":       closed(nil),
 	}
 	for _, section := range spec.Sections {
@@ -45,7 +47,7 @@ func Schema(kinds []*stages.Kind) *jsonschema.Schema {
 	root := closed(sections)
 	root.Schema = "http://json-schema.org/draft-07/schema#"
 	root.Title = "An xp experiment"
-	root.Definitions = map[string]*schema{"stage": stage(kinds), "expectation": expectation()}
+	root.Definitions = map[string]*schema{"stage": stage(kinds), "expectation": expectation(), "member": member()}
 	return root
 }
 
@@ -78,24 +80,58 @@ func expectation() *schema {
 	return &schema{AnyOf: []*schema{single(), conditional}}
 }
 
-func sweep() *schema {
+// ranges describes a random sweep or a search, whose own settings are single values.
+func ranges(settings ...string) *schema {
 	distributions := map[string]*schema{}
 	for _, name := range plan.Distributions {
 		distributions[name] = computed(&schema{Type: "array"})
 	}
-	random := mapOf(closed(distributions))
-	random.Properties = map[string]*schema{
-		"count":  single(),
-		"seed":   single(),
-		"params": mapOf(random.AdditionalProperties.CloneSchemas()),
+	section := mapOf(closed(distributions))
+	section.Properties = map[string]*schema{"params": mapOf(section.AdditionalProperties.CloneSchemas())}
+	for _, name := range settings {
+		section.Properties[name] = single()
 	}
+	return section
+}
+
+// member describes one sweep of a union.
+func member() *schema {
 	return closed(map[string]*schema{
 		"grid":    mapOf(&schema{}),
 		"zip":     mapOf(&schema{}),
-		"points":  computed(listOf(mapOf(&schema{}))),
-		"random":  random,
+		"points":  {AnyOf: []*schema{listOf(mapOf(&schema{})), {Type: "string"}}},
+		"random":  ranges("count", "seed"),
+		"search":  ranges("count", "seed", "parallel"),
+		"union":   {Types: []string{"array", "null"}, Items: &schema{Ref: "#/definitions/member"}},
 		"exclude": listOf(single()),
 	})
+}
+
+func sweep() *schema {
+	whole := member()
+	whole.Properties["replicates"] = mapOf(&schema{})
+	for _, name := range []string{"minimize", "maximize", "allow_failures"} {
+		whole.Properties[name] = single()
+	}
+	return whole
+}
+
+// nestedSettings describes a stage that is a spec.
+func nestedSettings() map[string]*schema {
+	settings := commonSettings()
+	delete(settings, "resources")
+	settings["path"] = single()
+	settings["set"] = mapOf(&schema{})
+	settings["inputs"] = mapOf(single())
+	settings["sweep"] = sweep()
+	settings["spec"] = &schema{Ref: "#"}
+	for _, setting := range spec.NestedSettings {
+		settings[setting.Label].Description = setting.Value
+	}
+	for _, name := range spec.InnerSections {
+		settings[name] = &schema{Ref: "#/properties/" + name}
+	}
+	return settings
 }
 
 func published() *schema {
@@ -126,10 +162,13 @@ func commonSettings() map[string]*schema {
 
 func stage(kinds []*stages.Kind) *schema {
 	anyStage := &schema{Types: []string{"object", "null"}, Properties: commonSettings()}
-	for _, kind := range kinds {
+	for _, kind := range append(slices.Clip(kinds), spec.NestedKind) {
 		use := anyStage.Properties["use"]
 		use.AnyOf = append(use.AnyOf, &schema{Const: new(any(kind.Name)), Description: kind.Doc})
 		settings := commonSettings()
+		if kind == spec.NestedKind {
+			settings = nestedSettings()
+		}
 		for _, field := range kind.Fields {
 			setting := settingSchema(field.Syntax)
 			setting.Description = field.Doc

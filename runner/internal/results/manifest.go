@@ -67,6 +67,9 @@ func (m *Manifest) Point(index int) *Point {
 	return m.records.get(index)
 }
 
+// Has reports whether a point has been Put.
+func (m *Manifest) Has(index int) bool { return m.records.placeOf(index).size > 0 }
+
 // Points yields a copy of each point that has been Put, in the sweep's order.
 func (m *Manifest) Points() iter.Seq[*Point] {
 	return func(yield func(*Point) bool) {

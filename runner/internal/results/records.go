@@ -124,13 +124,17 @@ func (r *records) count() int {
 	return len(r.places)
 }
 
-func (r *records) get(index int) *Point {
-	var place span
+func (r *records) placeOf(index int) span {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	if index < len(r.places) {
-		place = r.places[index]
+		return r.places[index]
 	}
-	r.mu.Unlock()
+	return span{}
+}
+
+func (r *records) get(index int) *Point {
+	place := r.placeOf(index)
 	if place.size == 0 {
 		return nil
 	}

@@ -117,6 +117,7 @@ func (r reader) nested(stage Entry) *Nested {
 
 	r.trail = append(slices.Clip(r.trail), file)
 	r.spec = inner
+	r.glob = &globber{r.glob.globs, r.glob.prefix + stage.Key + ": "}
 	r.sections(inner)
 	inner.standIn(nested.Inputs)
 	r.distinctStages(slices.Concat(inner.Stages, inner.Summary))
@@ -250,6 +251,7 @@ func (n *Nested) addImport(scalar *Node, isTable bool) {
 	n.Imports = append(n.Imports, Import{&written, isTable})
 	scalar.Template, _ = eval.ParseTemplate("${" + name + "}") // a name always compiles
 	scalar.NamesTable = isTable
+	scalar.glob = nil
 }
 
 // readInputs also takes a name that the inner spec only reads, and leaves for its user to supply.

@@ -27,8 +27,9 @@ type Node struct {
 	NamesTable bool             // of a sweep's points: they are the rows of an outer table
 	Pins       bool             // of a swept parameter's values: it has been set to this one
 
-	unordered bool  // a map whose order means nothing
-	readAs    *Node // of an inner spec: the copy that was read
+	unordered bool     // a map whose order means nothing
+	glob      *globber // of a scalar that calls glob()
+	readAs    *Node    // of an inner spec: the copy that was read
 }
 
 // NodeKind is the shape of a Node.
@@ -215,6 +216,9 @@ func (n *Node) eval(scope eval.Scope, filled *int) (any, error) {
 }
 
 func (n *Node) evalTemplate(scope eval.Scope, filled *int) (any, error) {
+	if n.glob != nil {
+		scope = n.glob.scope(scope, n.Source.Dir)
+	}
 	value, err := n.Template.Eval(scope)
 	if err != nil {
 		return nil, n.Locate(err)

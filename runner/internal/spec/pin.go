@@ -105,6 +105,9 @@ func isList(root, node *Node) bool {
 	evaluate = func(node *Node) any {
 		node.Walk(func(scalar *Node) { _ = scalar.compileTemplate() })
 		value, _ := node.Eval(func(name, _ string) (any, error) {
+			if name == eval.GlobName {
+				return []any{""}, nil
+			}
 			param := root.Get("params").Get(name)
 			if _, seen := known[name]; !seen && param != nil {
 				known[name] = nil // ends a cycle

@@ -40,6 +40,7 @@ type Spec struct {
 	Publish, Documents, Slurm *Node
 
 	root    *Node
+	globs   *globs
 	isInner bool // it is a stage of another spec, whose name it has
 }
 
@@ -63,6 +64,7 @@ var Sections = stages.Labelled[string]{
 	{Label: "expect", Value: "expressions that must be true, each alone or as {if: CONDITION, that: …}"},
 	{Label: "publish", Value: "files that xp publish writes, and what goes in each"},
 	{Label: "documents", Value: "Markdown files whose marked places xp publish rewrites"},
+	{Label: "globs", Value: "in a version's spec.yaml, what each glob() listed"},
 	{Label: "slurm", Value: "options for --on slurm"},
 }
 
@@ -89,6 +91,7 @@ type reader struct {
 	trail       []string  // its file, after those of the specs around it; empty for one that is written in place
 	files       *[]string // all that have been read
 	nestedCount *int
+	glob        *globber
 }
 
 // Load reads the spec at path. It returns an error when there is nothing to go on with. Other mistakes are added to
@@ -96,6 +99,7 @@ type reader struct {
 // Files is filled in either way.
 func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.List) (*Spec, error) {
 	s := &Spec{Path: path, Overrides: overrides}
+	s.globs = &globs{lists: map[string][]any{}}
 	root, err := readExtended(path, &s.Files)
 	if err != nil {
 		return s, err
@@ -113,10 +117,13 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 		trail:       []string{s.Files[0]},
 		files:       &s.Files,
 		nestedCount: new(int),
+		glob:        &globber{globs: s.globs},
 	}
 	before := len(mistakes.Errors)
 	r.onlyKeys(root, Sections.Labels(), "section")
 	s.HasUnknownSection = len(mistakes.Errors) > before
+	r.readGlobs(root.Get("globs"))
+	root.remove("globs") // they are data, and so no part of the spec's hash
 	for _, assignment := range overrides {
 		mistakes.Add(root.Place, s.override(assignment))
 	}
@@ -261,6 +268,9 @@ func (r reader) templates(node *Node) *Node {
 	node.Walk(func(scalar *Node) {
 		if count := strings.Count(scalar.Text, "${"); count > 0 && r.hasRoom(scalar, count) {
 			r.report(scalar, scalar.compileTemplate())
+		}
+		if slices.ContainsFunc(scalar.Expressions(), (*eval.Expression).CallsGlob) {
+			scalar.glob = r.glob
 		}
 	})
 	return node

@@ -14,7 +14,11 @@ import (
 func (s *Spec) WriteYAML(w io.Writer) error {
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(s.root.yaml()); err != nil {
+	complete := s.root.yaml()
+	if lists := s.globs.section(s.Place()); lists != nil {
+		complete.Content = append(complete.Content, scalarYAML("globs", "globs"), lists.yaml())
+	}
+	if err := encoder.Encode(complete); err != nil {
 		return err
 	}
 	return encoder.Close()
