@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner/internal/reference"
+	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
 
@@ -49,17 +50,23 @@ func (a *app) listStages() error {
 	if a.json {
 		return a.printJSON(map[string]any{"stages": described})
 	}
-	a.printTable(rows)
+	a.printTable(append(rows, []string{spec.NestedKind.Name, spec.NestedKind.Doc}))
 	fmt.Fprintln(a.stdout, "\n`xp stages NAME` describes one.")
 	return nil
 }
 
 func (a *app) describeStage(name string) error {
 	i := slices.Index(a.kindNames(), name)
+	if i < 0 && name == spec.NestedKind.Name {
+		return a.printStage(reference.DescribeNested())
+	}
 	if i < 0 {
 		return badCall("there is no kind of stage %q; %s", name, stages.Suggest(name, a.kindNames()))
 	}
-	stage := reference.Describe(a.kinds[i])
+	return a.printStage(reference.Describe(a.kinds[i]))
+}
+
+func (a *app) printStage(stage reference.Stage) error {
 	if a.json {
 		return a.printJSON(stage)
 	}
