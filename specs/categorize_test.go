@@ -45,3 +45,10 @@ func TestOpenQuestionsInSmall(t *testing.T) {
 		})
 	}
 }
+
+func TestClassifyInSmall(t *testing.T) {
+	r := run(t, "categorize/classify.yaml", "train.take=500", "test.take=200", "refits=0")
+	if r.number("tested_on") != 200 || r.number("accuracy") < 0.9 {
+		t.Errorf("of %v test images, the share %v is right", r.number("tested_on"), r.number("accuracy"))
+	}
+}

@@ -24,7 +24,7 @@ stages:
   train:
     use: select
     images: digits
-    where: '${own ? "index % 5 != 0" : nil}'
+    where: '!own || index % 5 != 0'
     take: '${own ? nil : 60000 - held_out}'
   test_digits:
     use: dataset
@@ -37,7 +37,7 @@ stages:
   test:
     use: select
     images: test_digits
-    where: '${own ? "index % 5 == 0" : nil}'
+    where: '!own || index % 5 == 0'
     skip: '${!own && held_out > 0 ? 60000 - held_out : 0}'
   classified:
     images: test

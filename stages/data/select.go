@@ -48,7 +48,7 @@ func selectImages(ctx context.Context, w *stages.Work, in selectIn) (imagesOut, 
 		if err != nil {
 			return imagesOut{}, err
 		}
-		if kept.list == nil && kept.count == in.Images.Count {
+		if len(in.SortBy) == 0 && kept.count == in.Images.Count {
 			return imagesOut{in.Images}, nil
 		}
 		positions, err = kept.positions(ctx, w)

@@ -1,3 +1,0 @@
-extends: ../active-basis/clustering.yaml
-name: docs-clustering
-documents: [../../docs/experiments/active-basis.md]

@@ -1,3 +1,0 @@
-extends: ../categorize/phi.yaml
-name: docs-phi
-documents: [../../docs/experiments/categorize.md]
