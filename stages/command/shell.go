@@ -60,6 +60,9 @@ func runScript(
 		return err
 	}
 	variables = maps.Clone(variables)
+	if _, given := variables["SHELL"]; !given {
+		variables["SHELL"] = program.Path // or else bash looks up the user's login shell, which differs between users
+	}
 	prelude := protectLibraryPaths(variables)
 	guarded := script.guarded()
 	failures := filepath.Join(temp.path, ".xp-failures")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/wire"
@@ -32,6 +33,9 @@ func (s *spool) append(data []byte) span {
 	defer s.mu.Unlock()
 	if len(s.tail) > spoolMemory && !s.noDisk {
 		s.noDisk = s.moveToFile() != nil
+	}
+	if len(s.tail)+len(data) > cap(s.tail) {
+		s.tail = slices.Grow(s.tail, len(s.tail)+len(data)) // append alone grows by a quarter, and copies five times as much
 	}
 	place := span{s.written + int64(len(s.tail)), len(data)}
 	s.tail = append(s.tail, data...)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
@@ -23,16 +24,20 @@ type Tag struct {
 	Note    string      `json:"note,omitempty"`
 }
 
-var (
-	tagName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
-	// reservedTag matches what can stand after @ already.
-	reservedTag = regexp.MustCompile(`^(?i:v?\d+|latest|scratch)$`)
-)
+// reservedTag matches what can stand after @ already.
+var reservedTag = regexp.MustCompile(`^(?i:v?\d+|latest|scratch)$`)
+
+const longestTag = 64
 
 // CheckTag refuses a name that cannot be a tag.
 func CheckTag(name string) error {
-	if !tagName.MatchString(name) {
-		return fmt.Errorf("%q cannot be a tag, which has up to 64 letters, digits, dots, dashes and underscores", name)
+	const punctuation = "._-"
+	isBarred := func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(punctuation, c)
+	}
+	if name == "" || len(name) > longestTag || strings.ContainsFunc(name, isBarred) || strings.IndexAny(name, punctuation) == 0 {
+		const rule = "begins with a letter or digit, and has up to %d of those, dots, dashes and underscores"
+		return fmt.Errorf("%q cannot be a tag, which "+rule, name, longestTag)
 	}
 	if reservedTag.MatchString(name) {
 		return fmt.Errorf("%q cannot be a tag, since it names a version already", name)
