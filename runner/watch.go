@@ -22,6 +22,7 @@ const quiet = 100 * time.Millisecond
 type Watcher struct {
 	events  *fsnotify.Watcher
 	changed chan string
+	began   time.Time
 	results string // the results folder, whose own appearance is no change
 
 	mu      sync.Mutex
@@ -39,6 +40,7 @@ func NewWatcher(results string) (*Watcher, error) {
 	w := &Watcher{
 		events:  events,
 		changed: make(chan string, 1),
+		began:   time.Now(),
 		files:   map[string]bool{},
 		folders: map[string]bool{},
 		awaited: map[string]bool{},
@@ -80,15 +82,20 @@ func (w *Watcher) AddSpecs(paths []string, experiments []*Experiment, mistakes e
 	return nil
 }
 
-// AddReads watches the files among an Outcome's ReadPaths.
+// AddReads watches the files among an Outcome's ReadPaths. One that was edited during that run counts as changed.
 func (w *Watcher) AddReads(paths []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	folders := map[string]bool{}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			w.files[path] = true
-			folders[filepath.Dir(path)] = true
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		w.files[path] = true
+		folders[filepath.Dir(path)] = true
+		if info.ModTime().After(w.began) && info.ModTime().Before(time.Now()) {
+			w.report(path)
 		}
 	}
 	for folder := range folders {
@@ -165,9 +172,17 @@ func (w *Watcher) awaitChange() {
 			name = "something" // events were lost, so anything may have changed
 			rested = time.After(quiet)
 		case <-rested:
-			w.changed <- name
+			w.report(name)
 			return
 		}
+	}
+}
+
+// report keeps the first path that it is given.
+func (w *Watcher) report(path string) {
+	select {
+	case w.changed <- path:
+	default:
 	}
 }
 

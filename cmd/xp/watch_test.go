@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,17 @@ func TestWatch(t *testing.T) {
 	await("more.csv does not exist")
 	save("more.csv", "1,2\n3,4\n5,6\n")
 	await("n  30\n")
+
+	// A file that only a command knows of, and that makes it fail at first.
+	if runtime.GOOS == "linux" {
+		here, _ := os.Getwd()
+		save("library.sh", "exit 3")
+		save("call.sh", ". '"+here+"/library.sh'")
+		save("spec.yaml", "stages: {a: {use: command, run: sh call.sh > n.json, files: [call.sh], outputs: {n: n.json}}}\nmetrics: {n: a.n}")
+		await("exit status 3")
+		save("library.sh", "echo 40")
+		await("n  40\n")
+	}
 
 	interrupt()
 	if _, _ = io.Copy(io.Discard, reader); <-status != 130 {

@@ -60,12 +60,17 @@ func Main(kinds ...*stages.Kind) {
 	ctx, end := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
-		if <-signals == syscall.SIGTERM {
+		if <-signals != os.Interrupt {
 			end(runner.ErrTerminated)
 		}
 		end(nil)
-		signal.Stop(signals) // a second Ctrl-C ends the process at once
+		// A second Ctrl-C ends the process at once. A terminal that closes sends SIGHUP twice, and that must not.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+		signal.Stop(signals)
 	}()
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, kinds))
 }

@@ -114,6 +114,17 @@ func (c *Cache) Workspaces() (all []*Workspace) {
 	return all
 }
 
+// CheckpointPurposes returns those of the checkpoints that Resume could take over.
+func (c *Cache) CheckpointPurposes() map[Purpose]bool {
+	purposes := map[Purpose]bool{}
+	for _, w := range c.Workspaces() {
+		if !w.InUse() && w.HasCheckpoint() {
+			purposes[w.Purpose] = true
+		}
+	}
+	return purposes
+}
+
 // InUse reports whether a running process has claimed the workspace.
 func (w *Workspace) InUse() bool { return w.Lease != "" && w.cache.leaseAlive(w.Lease) }
 

@@ -82,6 +82,7 @@ type attempt struct {
 	started, ended time.Time
 	outcome        *Outcome
 	failure        error // the stage's own
+	loanChanged    error // that a lent input was changed while it ran
 }
 
 // run holds resources only while the stage runs and its outputs are stored. The checks that follow may have to wait.
@@ -130,9 +131,10 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	values, err := a.callStage(ctx, grant)
 	a.ended = time.Now()
 	a.outcome.Seconds = a.ended.Sub(a.started).Round(time.Microsecond).Seconds()
-	if changed := a.loans.end(); changed != nil {
+	a.loanChanged = a.loans.end()
+	if a.loanChanged != nil {
 		e.changesLoans.Store(j.Name(), true)
-		err = changed
+		err = a.loanChanged
 	}
 	if err == nil && a.shell == nil {
 		err = a.storeOutputs(values)
@@ -260,10 +262,15 @@ func (a *attempt) conclude(ctx context.Context, err error) (*Outcome, error) {
 	}
 	if a.failure != nil {
 		outcome.Failure = failedBy(a.failure)
-		outcome.Outputs, outcome.fresh = nil, nil
+		outcome.Outputs = nil
+		outcome.fresh = nil
+		if outcome.Reads.Given() {
+			e.finder.readSet(outcome.Reads) // so that ReadPaths has the file that is to be mended
+		}
 	}
 	if a.workspace != nil {
-		a.workspace.leave(outcome, err != nil, changed == nil && len(doubts) == 0)
+		trusted := changed == nil && a.loanChanged == nil && len(doubts) == 0 && !errors.Is(err, store.ErrDamaged)
+		a.workspace.leave(outcome, err != nil, trusted)
 	}
 	if err != nil && a.workspace != nil && a.workspace.kept {
 		e.tracker.addKept(KeptFolder{a.job.Name(), a.job.step.set.shown.Label, a.workspace.Dir})

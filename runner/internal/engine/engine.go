@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -87,6 +88,10 @@ type Engine struct {
 	// changesLoans holds the stages that have changed a lent file. They get copies from then on, or each repair
 	// of that file would be undone.
 	changesLoans sync.Map
+	// ranCommand is whether a command has run on this machine.
+	ranCommand atomic.Bool
+	// leftCheckpoints returns what the checkpoints were for that earlier runs have left.
+	leftCheckpoints func() map[cache.Purpose]bool
 }
 
 // New returns an engine that has run nothing yet.
@@ -108,6 +113,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 		proposals: newProposals(c, options),
 		specHash:  digest.Sum(p.Spec.Canonical()),
 	}
+	e.leftCheckpoints = sync.OnceValue(c.CheckpointPurposes)
 	e.Restart()
 	return e, nil
 }
@@ -136,6 +142,7 @@ func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.noteDrift()
 	e.describe()
 	return e.manifest, nil
 }

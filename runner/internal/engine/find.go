@@ -21,6 +21,7 @@ type finder struct {
 	onNode  bool
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
+	used     sync.Map // the store.Ref of each set that a step's result has, by its hash
 	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
 }
 
@@ -82,6 +83,7 @@ func (f *finder) describeReads(result *cache.Result) *results.Reads {
 	if !result.Reads.Given() {
 		return nil
 	}
+	f.used.LoadOrStore(result.Reads.Hash, result.Reads)
 	described := &results.Reads{Set: result.Reads.Hash, Shared: result.SharedReads.Hash, Refs: []store.Ref{result.Reads}}
 	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
 		described.Method = set.Method()

@@ -13,14 +13,10 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// lookupInResults has a version supply a command's result: one that the user has accepted, or one with the same recipe.
+// lookupInResults has a version supply a command's result: one with the same recipe, or else one that the user has
+// accepted. In that order, since the stage may have been forced after a mistaken acceptance.
 func (j *Job) lookupInResults() *Outcome {
 	f, recipe := j.finder(), j.Run().Recipe
-	for _, acceptance := range f.library.Acceptances(recipe) {
-		if outcome := j.supplyAccepted(acceptance); outcome != nil {
-			return outcome
-		}
-	}
 	for saved := range f.library.Find(recipe) {
 		run := saved.Step.Run
 		if run.Unstable {
@@ -38,6 +34,11 @@ func (j *Job) lookupInResults() *Outcome {
 			_ = f.cache.Add(recipe, &result) // or else the version supplies it again
 		}
 		return &Outcome{Result: result, Cached: true, Accepted: run.Accepted}
+	}
+	for _, acceptance := range f.library.Acceptances(recipe) {
+		if outcome := j.supplyAccepted(acceptance); outcome != nil {
+			return outcome
+		}
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	if a.shell != nil {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
+	e.ranCommand.Store(true)
+	hadCheckpoint := e.leftCheckpoints()[j.purpose()] // asked before any workspace is claimed
 	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose(), j.step.set.shown.Params.AsText())
 	if err != nil {
 		return nil, err
@@ -46,6 +48,9 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	if err := j.chooseStart(claimed); err != nil {
 		claimed.Keep()
 		return nil, err
+	}
+	if hadCheckpoint && a.shell == nil && !j.Forced && !claimed.Succeeded && !claimed.HasCheckpoint() {
+		j.noteUnusedCheckpoint()
 	}
 	w := &workspace{Workspace: claimed, store: e.cache.Store, visit: a.shell != nil}
 	w.log = logs.New(w.Log(), j.printer())
@@ -88,6 +93,15 @@ func (j *Job) chooseStart(w *cache.Workspace) error {
 		}
 	}
 	return w.Prepare()
+}
+
+func (j *Job) noteUnusedCheckpoint() {
+	e := j.step.engine()
+	if note := e.options.Listener.Note; note != nil && e.tracker.firstNoteAbout("checkpoint of "+j.Name()) {
+		const text = "%s starts from the beginning, since its code or what it reads has changed after its checkpoint " +
+			"was written. To go on from there all the same, press Ctrl-C now and run with --resume %[1]s"
+		note(fmt.Sprintf(text, j.Name()))
+	}
 }
 
 func (j *Job) purpose() cache.Purpose {

@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/store"
+)
+
+// noteDrift marks the results whose reads have changed since their commands ended, as when a library is edited between
+// two points of a sweep. Each is true to what it read, so they are kept, but they may not agree with each other.
+func (e *Engine) noteDrift() {
+	if !e.ranCommand.Load() { // then the run was quick, and has looked at each file once
+		return
+	}
+	changes := e.finder.changesSinceUse(newFinder(e.cache, e.options))
+	if len(changes) == 0 {
+		return
+	}
+	for point := range e.manifest.AllPoints() {
+		for _, step := range point.Steps {
+			if run := step.Run; run != nil && run.Reads != nil && !run.Unstable && changes[run.Reads.Set] != "" {
+				run.Notes = append(slices.Clip(run.Notes), driftNote(changes[run.Reads.Set]))
+			}
+		}
+		e.manifest.Put(point)
+	}
+}
+
+func driftNote(change string) string {
+	return change + " later in the run, so some results here are from before that; the next run computes those again"
+}
+
+// changesSinceUse returns the first change to each set of reads that a step has used. fresh has looked at no file yet.
+func (f *finder) changesSinceUse(fresh *finder) map[digest.Hash]string {
+	changes := map[digest.Hash]string{}
+	for hash, ref := range f.used.Range {
+		set := f.readSet(ref.(store.Ref))
+		if set == nil {
+			continue
+		}
+		if found := fresh.checker.Changes(set); len(found) > 0 {
+			changes[hash.(digest.Hash)] = found[0].Path + " changed"
+		}
+	}
+	return changes
+}
