@@ -71,6 +71,7 @@ func TestEveryStudyTakesAFolder(t *testing.T) {
 		"categorize/more-images":      {[]string{"seed=1", "images=10"}, "accuracy", 1},
 		"categorize/phi-against-blur": {[]string{"seed=1"}, "accuracy", 1},
 		"categorize/second-layer":     {nil, "one_layer", 1},
+		"categorize/tune":             {[]string{"trials=3"}, "", 0},
 		"categorize/windows":          {[]string{"threshold=0.8"}, "best_accuracy", 1},
 		"active-basis/digits":         {nil, "purity", 1},
 		"active-basis/clustering":     {[]string{"seed=1", "clusters=2", "starts=1"}, "local", 1},
