@@ -3,7 +3,6 @@ package cache
 import (
 	"encoding/binary"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -48,7 +47,8 @@ func stampOf(path string, info fs.FileInfo) fileStamp {
 	identity := machine.IdentityOf(info)
 	// The device is left out, since each node of a cluster numbers a shared one in its own way.
 	text := append([]byte(path), 0)
-	for _, fact := range []int64{int64(identity.Inode), info.Size(), identity.Changed.UnixNano(), info.ModTime().UnixNano()} {
+	facts := []int64{int64(identity.Inode), info.Size(), identity.Changed.UnixNano(), info.ModTime().UnixNano()}
+	for _, fact := range facts {
 		text = binary.LittleEndian.AppendUint64(text, uint64(fact))
 	}
 	vouches := time.Since(identity.Changed) > settled && machine.TimesFollowEdits(path, identity.Device)
@@ -60,7 +60,7 @@ func stampOf(path string, info fs.FileInfo) fileStamp {
 func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
 	stamps := make([]fileStamp, len(paths))
 	err := inParallel(len(paths), func(i int) error {
-		info, err := os.Stat(paths[i])
+		info, err := machine.Stat(paths[i])
 		if err == nil {
 			stamps[i] = stampOf(paths[i], info)
 		}
@@ -107,7 +107,7 @@ func summarize(stamps []fileStamp) *Contents {
 
 // HashFile is HashFiles for one file.
 func (c *Cache) HashFile(path string) (digest.Hash, error) {
-	info, err := os.Stat(path)
+	info, err := machine.Stat(path)
 	if err != nil {
 		return digest.Hash{}, err
 	}

@@ -20,19 +20,33 @@ func IdentityOf(info fs.FileInfo) FileIdentity {
 	}
 }
 
-var inMemory sync.Map // whether a device is a tmpfs
+var systemTypes sync.Map // the type of file system on each device
+
+func systemType(path string, device uint64) (magic uint32, known bool) {
+	if earlier, found := systemTypes.Load(device); found {
+		return earlier.(uint32), true
+	}
+	var system unix.Statfs_t
+	if unix.Statfs(path, &system) != nil {
+		return 0, false
+	}
+	systemTypes.Store(device, uint32(system.Type))
+	return uint32(system.Type), true
+}
 
 // TimesFollowEdits reports whether every edit of a file on that device moves its change time.
 // On a tmpfs, such as /dev/shm, a write through a memory map may not.
 func TimesFollowEdits(path string, device uint64) bool {
-	known, found := inMemory.Load(device)
-	if !found {
-		var system unix.Statfs_t
-		if unix.Statfs(path, &system) != nil {
-			return false
-		}
-		known = system.Type == unix.TMPFS_MAGIC || system.Type == unix.RAMFS_MAGIC || system.Type == unix.HUGETLBFS_MAGIC
-		inMemory.Store(device, known)
+	magic, known := systemType(path, device)
+	return known && magic != unix.TMPFS_MAGIC && magic != unix.RAMFS_MAGIC && magic != unix.HUGETLBFS_MAGIC
+}
+
+// mayBeRemote is false for the usual file systems of a machine's own disks and memory.
+func mayBeRemote(path string, device uint64) bool {
+	switch magic, _ := systemType(path, device); magic {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.OVERLAYFS_SUPER_MAGIC, unix.TMPFS_MAGIC:
+		return false
 	}
-	return !known.(bool)
+	return true
 }

@@ -9,3 +9,6 @@ func IdentityOf(fs.FileInfo) FileIdentity { return FileIdentity{} }
 
 // TimesFollowEdits is false, since there is no change time here. So files are always read.
 func TimesFollowEdits(path string, device uint64) bool { return false }
+
+// mayBeRemote does not matter here, since files are always read.
+func mayBeRemote(path string, device uint64) bool { return false }

@@ -21,6 +21,9 @@ func stampOf(path string, follow bool) stamp {
 	default:
 		return stamp{form: formUnreadable}
 	}
+	if info.Mode&unix.S_IFMT == unix.S_IFREG && info.Size >= largeSize {
+		revalidate(path, &info)
+	}
 	found := stamp{
 		form:       formSpecial,
 		executable: info.Mode&0o111 != 0,
@@ -38,4 +41,13 @@ func stampOf(path string, follow bool) stamp {
 		found.form = formLink
 	}
 	return found
+}
+
+// revalidate asks again about a file that is known by its metadata alone. NFS hides an edit from another host for up
+// to a minute, unless the file is opened.
+func revalidate(path string, info *unix.Stat_t) {
+	if file, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0); err == nil {
+		_ = unix.Fstat(file, info) // or else the first answer stands
+		unix.Close(file)
+	}
 }
