@@ -53,15 +53,31 @@ func (b localBackend) Close(_ context.Context, err error) error {
 }
 
 func (x *Experiment) backend(ctx context.Context, c *cache.Cache) (backend, error) {
-	o := x.options
-	if o.On == Slurm || o.On != Local && len(c.Submissions()) > 0 {
-		request := slurm.Request{Plan: x.plan, Engine: x.engineOptions(nil), Options: x.slurm, Detach: o.Detach}
-		submission, err := slurm.Prepare(ctx, request, c)
-		if o.On == Slurm || err == nil && submission.Exists() {
-			return submission, err
-		}
+	submission, err := x.submission(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if x.options.Note != nil {
+		slurm.NoteOtherJobs(ctx, c, x.source, submission, x.options.Note)
+	}
+	if submission != nil {
+		return submission, nil
 	}
 	return x.localBackend(c)
+}
+
+// submission returns the run's work on Slurm, or nil if the run is to be local.
+func (x *Experiment) submission(ctx context.Context, c *cache.Cache) (*slurm.Submission, error) {
+	o := x.options
+	if o.On == Local || o.On == "" && len(c.Submissions()) == 0 {
+		return nil, nil
+	}
+	request := slurm.Request{Plan: x.plan, Engine: x.engineOptions(nil), Options: x.slurm, Detach: o.Detach}
+	submission, err := slurm.Prepare(ctx, request, c)
+	if o.On == Slurm || err == nil && submission.Exists() {
+		return submission, err
+	}
+	return nil, nil // the local run meets any error again
 }
 
 func (x *Experiment) localBackend(c *cache.Cache) (backend, error) {

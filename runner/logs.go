@@ -119,7 +119,8 @@ func allLogs(ctx context.Context, reference string, options Options) (*Logs, err
 		}
 	}
 	unfinished := workspaceLogs(c, specFile, since)
-	mayGrow := len(runs) > 0 || slices.ContainsFunc(unfinished, Log.IsRunning)
+	goesOn := func(run *Running) bool { return !run.Idle }
+	mayGrow := slices.ContainsFunc(runs, goesOn) || slices.ContainsFunc(unfinished, Log.IsRunning)
 	return &Logs{Found: append(unfinished, ended...), MayGrow: mayGrow}, nil
 }
 

@@ -26,6 +26,9 @@ type Running struct {
 	Host      string // and PID, of a local run
 	PID       int
 
+	// Idle means that its jobs on Slurm have ended, and that no xp is waiting to collect them.
+	Idle bool
+
 	Progress Progress
 	Swept    []string
 	Finished []Point // with their parameters and metrics, in the sweep's order
@@ -85,7 +88,7 @@ func runsOf(ctx context.Context, specFile string, c *cache.Cache, kinds []*stage
 			return nil, err
 		}
 		if run != nil {
-			all = append(all, runningOf(run, Slurm))
+			all = append(all, run)
 		}
 	}
 	slices.SortFunc(all, func(a, b *Running) int { return a.Started.Compare(b.Started) })
@@ -93,7 +96,7 @@ func runsOf(ctx context.Context, specFile string, c *cache.Cache, kinds []*stage
 }
 
 // peekAt returns nil if the submission is another spec's, or has no jobs.
-func peekAt(ctx context.Context, folder slurm.Folder, specFile string, c *cache.Cache, kinds []*stages.Kind) (*live.Run, error) {
+func peekAt(ctx context.Context, folder slurm.Folder, specFile string, c *cache.Cache, kinds []*stages.Kind) (*Running, error) {
 	frozen := folder.Frozen()
 	header, err := frozen.Header()
 	if frozen == "" || err != nil || !isSpec(specFile, header.Source) {
@@ -107,11 +110,14 @@ func peekAt(ctx context.Context, folder slurm.Folder, specFile string, c *cache.
 	options := x.engineOptions(nil)
 	options.Listener = finished.Listener()
 	state := live.State{Name: x.Name(), Source: x.source, Overrides: header.Overrides, Swept: x.plan.Swept, Started: header.Created}
-	state.Progress, err = slurm.Peek(ctx, folder, x.plan, c, options)
+	status, err := slurm.Peek(ctx, folder, x.plan, c, options)
 	if errors.Is(err, slurm.ErrNotSubmitted) {
 		return nil, nil
 	}
-	return finished.Run(state), err
+	state.Progress = status.Progress
+	running := runningOf(finished.Run(state), Slurm)
+	running.Idle = status.Idle
+	return running, err
 }
 
 func runningOf(run *live.Run, on Backend) *Running {

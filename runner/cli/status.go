@@ -65,7 +65,7 @@ func (a *app) printRunning(run *runner.Running) {
 	}
 	fmt.Fprintln(a.stdout, oneLine(heading))
 	facts := factsOf(run.Progress)
-	if run.On == runner.Slurm && run.Progress.Queued == 0 && len(run.Progress.Running) == 0 {
+	if run.Idle {
 		facts = append(facts, fmt.Sprintf("no task is at work; `%s run %s` takes it from here", program(), shortPath(run.Spec)))
 	}
 	if facts != nil {

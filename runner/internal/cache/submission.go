@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -54,11 +55,24 @@ func (c *Cache) Join(submission, role string) error {
 // EndLeases ends the leases of the processes that joined a submission in that role, once they are known to have ended.
 // Their workspaces are then free at once for the next try, on any node.
 func (c *Cache) EndLeases(submission, role string) {
+	for _, name := range members(submission, role) {
+		_ = machine.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // or else its heartbeat says so in time
+	}
+}
+
+// HasLiveMember reports whether a process that joined a submission in that role may still be running.
+func (c *Cache) HasLiveMember(submission, role string) bool {
+	return slices.ContainsFunc(members(submission, role), c.leaseAlive)
+}
+
+// members returns the names of the leases of the processes that joined a submission in that role.
+func members(submission, role string) (names []string) {
 	prefix := leaseHashes + "-" + role + "-"
 	lists, _ := fs.Glob(os.DirFS(submission), prefix+"*")
 	for _, list := range lists {
 		if name := strings.TrimPrefix(list, prefix); ownName.MatchString(name) {
-			_ = machine.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // or else its heartbeat says so in time
+			names = append(names, name)
 		}
 	}
+	return names
 }

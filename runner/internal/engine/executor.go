@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
@@ -81,6 +82,9 @@ func (j *Job) IsCommand() bool {
 
 // Kind returns the kind of the job's stage.
 func (j *Job) Kind() *stages.Kind { return j.step.planned.Stage.Kind }
+
+// Grace returns how long the job may take to end once it is asked to.
+func (j *Job) Grace() time.Duration { return j.step.planned.Pending.GracePeriod() }
 
 // Outcome is what a job came to.
 type Outcome struct {

@@ -2,99 +2,152 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
 
-// hidesJobs matches the user's defaults that would narrow what squeue and scancel see, or keep sbatch from returning.
-var hidesJobs = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=)`)
+// client runs Slurm's commands on the jobs of one submission.
+type client struct {
+	name    string // that all the jobs have
+	cluster string // that they went to, if sbatch has named one
+}
+
+// clientOf returns the client for arrays that were submitted earlier. There is at least one.
+func clientOf(arrays []array) client {
+	c := client{name: arrays[len(arrays)-1].Name}
+	for _, a := range arrays {
+		c.cluster = cmp.Or(c.cluster, a.Cluster)
+	}
+	return c
+}
+
+// hidesJobs matches the user's defaults that would keep xp from seeing its jobs, or sbatch from returning.
+var hidesJobs = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=|SBATCH_CLUSTERS=)`)
+
+func (c client) environment() []string {
+	variables := slices.DeleteFunc(os.Environ(), hidesJobs.MatchString)
+	// Only sbatch reads SBATCH_CLUSTERS, but all the commands read SLURM_CLUSTERS.
+	if cluster := cmp.Or(c.cluster, os.Getenv("SBATCH_CLUSTERS")); cluster != "" {
+		variables = append(variables, "SLURM_CLUSTERS="+cluster)
+	}
+	return variables
+}
 
 // call runs one of Slurm's commands, and returns what it prints.
-func call(ctx context.Context, program string, arguments ...string) (string, error) {
+func (c client) call(ctx context.Context, program string, arguments ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, arguments...)
-	command.Stderr, command.Env = &stderr, slices.DeleteFunc(os.Environ(), hidesJobs.MatchString)
+	command.Stderr = &stderr
+	command.Env = c.environment()
 	output, err := command.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", notOnPath(program)
-	}
 	if err != nil {
 		return "", fmt.Errorf("%s failed (%w): %s", program, err, strings.TrimSpace(stderr.String()))
 	}
 	return string(output), nil
 }
 
-func notOnPath(program string) error {
-	return fmt.Errorf("--on slurm needs %s, which is not on PATH; run xp on one of the cluster's login nodes", program)
-}
-
-var arrayLimits = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)|max_array_tasks=(\d+)`)
-
-// maxArray returns the most tasks that one array may have at this site. Their indices count from 0.
-func maxArray(ctx context.Context) (int, error) {
-	config, err := call(ctx, "scontrol", "show", "config")
-	if err != nil {
-		return 0, err
+// checkInstalled names the first of Slurm's commands that this machine lacks.
+func checkInstalled() error {
+	for _, program := range []string{"sbatch", "squeue", "scancel", "scontrol"} {
+		if _, err := exec.LookPath(program); err != nil {
+			const message = "--on slurm needs %s, which is not on PATH; run xp on one of the cluster's login nodes"
+			return fmt.Errorf(message, program)
+		}
 	}
-	most := 1_000_000
-	for _, match := range arrayLimits.FindAllStringSubmatch(config, -1) {
-		limit, _ := strconv.Atoi(match[1] + match[2])
-		most = min(most, limit)
-	}
-	if most == 0 {
-		return 0, errors.New("this cluster does not allow job arrays (its MaxArraySize is 0)")
-	}
-	return most, nil
+	return nil
 }
 
 // sbatch submits a job and returns its number. It is not interrupted, so that no job goes unrecorded.
-func sbatch(ctx context.Context, arguments []string) (string, error) {
-	output, err := call(context.WithoutCancel(ctx), "sbatch", append([]string{"--parsable"}, arguments...)...)
-	lines := strings.Fields(output) // sites wrap sbatch in scripts that print first
-	if err != nil || len(lines) == 0 {
-		return "", errors.Join(err, errors.New("the work was not submitted"))
+func (c *client) sbatch(ctx context.Context, arguments []string) (job string, err error) {
+	arguments = append([]string{"--parsable"}, arguments...)
+	output, err := c.call(context.WithoutCancel(ctx), "sbatch", arguments...)
+	if err != nil {
+		return "", err
 	}
-	id, _, _ := strings.Cut(lines[len(lines)-1], ";") // a cluster's name may follow
-	return id, nil
+	answers := sbatchAnswer.FindAllStringSubmatch(output, -1)
+	if answers == nil {
+		return "", fmt.Errorf("sbatch printed %q, and no job's number", strings.TrimSpace(output))
+	}
+	answer := answers[len(answers)-1]
+	c.cluster = cmp.Or(answer[2], c.cluster)
+	return answer[1], nil
 }
 
-// taskState is what Slurm says of one task.
-type taskState struct {
-	state, reason string
-}
+// sbatchAnswer matches JOB or JOB;CLUSTER. Sites wrap sbatch in scripts that print other lines too.
+var sbatchAnswer = regexp.MustCompile(`(?m)(?:^| )(\d+)(?:;(\S+))?$`)
 
-// ended lists the states in which a task does nothing more, from squeue's manual.
-var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"}
-
-func (t taskState) active() bool { return !slices.Contains(ended, t.state) }
-
-// squeue returns the user's tasks of that name, by JOB_INDEX. Slurm forgets a task some minutes after it ends.
+// squeue returns the states of the user's tasks. Slurm forgets a task some minutes after it ends.
 // Asking by name, unlike by number, is then no error.
-func squeue(ctx context.Context, name string) (map[string]taskState, error) {
-	output, err := call(ctx, "squeue", "--me", "--all", "--name="+name, "--states=all", "--array", "--noheader", "--format=%F_%K|%T|%r")
-	tasks := map[string]taskState{}
+func (c client) squeue(ctx context.Context) (queue, error) {
+	output, err := c.call(ctx, "squeue", "--me", "--all", "--name="+c.name,
+		"--states=all", "--array", "--noheader", "--format=%F_%K|%T|%r")
+	if err != nil {
+		return nil, err
+	}
+	tasks := queue{}
 	for line := range strings.Lines(output) {
-		if fields := strings.SplitN(strings.TrimSpace(line), "|", 3); len(fields) == 3 {
-			tasks[fields[0]] = taskState{fields[1], fields[2]}
+		fields := strings.SplitN(strings.TrimSpace(line), "|", 3)
+		if len(fields) == 3 {
+			tasks[fields[0]] = taskState{state: fields[1], reason: fields[2]}
 		}
 	}
-	return tasks, err
+	return tasks, nil
 }
 
-// scancel cancels the tasks of that name, even though ctx has ended.
-func scancel(ctx context.Context, name string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
+// scancel cancels every task.
+func (c client) scancel(ctx context.Context) error {
 	// Waiting tasks go first, or Slurm would start them in the places of the others.
-	_, _ = call(ctx, "scancel", "--name="+name, "--state=PENDING")
-	_, err := call(ctx, "scancel", "--name="+name)
+	if _, err := c.call(ctx, "scancel", "--name="+c.name, "--state=PENDING"); err != nil {
+		return err
+	}
+	_, err := c.call(ctx, "scancel", "--name="+c.name)
 	return err
+}
+
+// How long a command may keep failing, as they all do while Slurm's controller is busy or restarts.
+const (
+	patience      = 5 * time.Minute
+	shortPatience = 5 * time.Second // when the user is waiting to leave
+)
+
+// The bounds of the time between two questions to the controller. squeue's manual asks programs to spare it.
+const (
+	shortestPause = time.Second
+	longestPause  = 30 * time.Second
+)
+
+// pauseAfter returns how long to leave the controller alone, when a wait has lasted that long.
+func pauseAfter(waited time.Duration) time.Duration {
+	return min(max(waited/5, shortestPause), longestPause)
+}
+
+// persist calls try until it succeeds. It gives up at the first failure of a try that began after the limit.
+func persist(ctx context.Context, limit time.Duration, try func() error) error {
+	start := time.Now()
+	for {
+		isLast := time.Since(start) > limit
+		err := try()
+		if err == nil || isLast {
+			return err
+		}
+		if err := sleep(ctx, pauseAfter(time.Since(start))); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,9 +37,20 @@ func (f Folder) path(format string, args ...any) string {
 
 const givenUpFile = "given-up.json"
 
+func (f Folder) arrayPath(array int) string          { return f.path("array-%d.json", array) }
 func (f Folder) logPath(array, task int) string      { return f.path("%d-%d.log", array, task) }
 func (f Folder) reportsPath(array, task int) string  { return f.path("%d-%d.reports", array, task) }
 func (f Folder) progressPath(array, task int) string { return f.path("%d-%d.progress", array, task) }
+
+// names returns the names of the folder's files.
+func (f Folder) names() map[string]bool {
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(string(f))
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	return names
+}
 
 // CacheDir returns the cache that holds the submission.
 func (f Folder) CacheDir() string { return filepath.Dir(filepath.Dir(string(f))) }
@@ -99,13 +111,16 @@ func (f Folder) freeze(ctx context.Context, p *plan.Plan, e *engine.Engine, sour
 // array is one job array.
 type array struct {
 	Job     string // Slurm's number for it
+	Cluster string `json:",omitempty"` // if sbatch has named one
 	Name    string // by which squeue and scancel find it
 	Tasks   [][]*item
 	Flags   stages.Labelled[string]
 	Force   []string
 	Retries int
-	Resume  []string
-	Results string // the results folder, which may supply what the cache lacks
+	// Worktime is how long a task may run before it gets SIGTERM. It is not above zero if xp does not know.
+	Worktime time.Duration
+	Resume   []string
+	Results  string // the results folder, which may supply what the cache lacks
 	// Check means that its one task computes nothing. It answers questions about the machine, and checks reads.
 	Check bool
 }
@@ -113,7 +128,7 @@ type array struct {
 func (f Folder) arrays() (all []array) {
 	for {
 		var a array
-		if readJSON(f.path("array-%d.json", len(all)), &a) != nil {
+		if readJSON(f.arrayPath(len(all)), &a) != nil {
 			return all
 		}
 		all = append(all, a)
@@ -122,22 +137,22 @@ func (f Folder) arrays() (all []array) {
 
 // reports returns what a task has said of each item that it finished, and whether it ever began on one.
 func (f Folder) reports(array, task int) (byItem map[string]report, began bool) {
-	file, err := os.Open(f.reportsPath(array, task))
+	text, err := os.ReadFile(f.reportsPath(array, task))
 	if err != nil {
 		return nil, false
 	}
-	defer file.Close()
 	byItem = map[string]report{}
-	for decoder := json.NewDecoder(file); ; {
+	for line := range bytes.Lines(text) {
 		var r report
-		if decoder.Decode(&r) != nil { // a killed task may leave half a line
-			return byItem, true
+		if json.Unmarshal(line, &r) != nil { // a killed task may leave half a line
+			continue
 		}
 		byItem[r.Item] = r
 		if r.Doubted {
 			delete(byItem, r.Item)
 		}
 	}
+	return byItem, true
 }
 
 // answer answers a stage's question. The first node to settle a question does so for the whole submission, so that

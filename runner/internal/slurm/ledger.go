@@ -17,6 +17,8 @@ type report struct {
 	Steps []stepReport
 	// Doubted takes back the report of a failure.
 	Doubted bool `json:",omitempty"`
+	// Postponed means that the task had no time left for the item, or for those after it.
+	Postponed bool `json:",omitempty"`
 }
 
 // stepReport is what became of one step on a node. A result itself travels through the cache.
@@ -30,6 +32,8 @@ type stepReport struct {
 	// Outcome is given for what the cache does not keep: a failure, or a result that is unstable.
 	Outcome *engine.Outcome `json:",omitempty"`
 }
+
+func (s stepReport) failed() bool { return s.Outcome != nil && s.Outcome.Failure != nil }
 
 // ledger is what the arrays that have ended did. The login node and the tasks read it alike.
 type ledger struct {
@@ -50,7 +54,7 @@ type history struct {
 }
 
 // readLedger reads the arrays that have ended. states, which may be nil, says how their tasks did.
-func (f Folder) readLedger(arrays []array, states map[string]taskState) *ledger {
+func (f Folder) readLedger(arrays []array, states queue) *ledger {
 	l := &ledger{
 		byKey:   map[digest.Hash]*stepReport{},
 		history: map[engine.Place]*history{},
@@ -59,7 +63,10 @@ func (f Folder) readLedger(arrays []array, states map[string]taskState) *ledger 
 	for number, a := range arrays {
 		for task, items := range a.Tasks {
 			reports, began := f.reports(number, task)
-			name := fmt.Sprint(a.Job, "_", task)
+			if a.Job == "" && !began { // sbatch never answered
+				continue
+			}
+			name := taskName(a.Job, task)
 			last := history{retries: a.Retries, log: f.logPath(number, task), task: name, state: states[name].state}
 			l.addTask(items, reports, began, last)
 			for _, r := range reports {
@@ -77,7 +84,10 @@ func (f Folder) readLedger(arrays []array, states map[string]taskState) *ledger 
 func (l *ledger) addTask(items []*item, reports map[string]report, began bool, last history) {
 	blamed := false
 	for _, i := range items {
-		_, finished := reports[i.id()]
+		r, finished := reports[i.id()]
+		if r.Postponed {
+			return
+		}
 		if !finished && blamed && began {
 			continue
 		}
@@ -140,7 +150,8 @@ func (l *ledger) hopeless(place engine.Place, s *store.Store) *engine.Outcome {
 		const message = "its Slurm task ended before it did, %d times; the last was %s (%s)"
 		return h.failWithLog(fmt.Sprintf(message, h.lost, h.task, cmp.Or(h.state, "no longer listed")), s)
 	case h.futile > h.retries+1:
-		const message = "its Slurm task ran %d times, but its result is not in the cache as this machine sees it; the last was %s"
+		const message = "its Slurm task ran %d times, but its result is not in the cache as this machine sees it; " +
+			"the last was %s"
 		return h.failWithLog(fmt.Sprintf(message, h.futile, h.task), s)
 	}
 	return nil

@@ -47,7 +47,7 @@ func (l *login) Execute(_ context.Context, job *engine.Job) (*engine.Outcome, er
 		l.ledger.givenUp[job.Key] = outcome
 		l.gaveUp = true
 	}
-	l.deferred = append(l.deferred, deferredStep{job.Place, job.Key, job.Needs, job.Resources})
+	l.deferred = append(l.deferred, deferredStep{job.Place, job.Key, job.Needs, job.Resources, job.Grace()})
 	return nil, engine.ErrDeferred
 }
 

@@ -1,16 +1,17 @@
 // Package slurm runs a plan's steps as Slurm job arrays, on nodes that share the cache.
 //
-// Slurm does the scheduling. xp freezes the spec and its own binary in a folder of the cache, submits what the cache lacks,
-// waits, and looks at the cache again: only that says what succeeded. All state is files in that folder, so any later
-// process can take over.
+// Slurm does the scheduling. xp freezes the spec and its own binary in a folder of the cache, submits what the cache
+// lacks, waits, and looks at the cache again: only that says what succeeded. All state is files in that folder, so any
+// later process can take over.
+//
+// The steps that are missing are split into items (split.go), which are packed into tasks (pack.go) and submitted as
+// arrays (submit.go). All that is submitted after one look at the cache is a round.
 package slurm
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/plan"
@@ -21,22 +22,26 @@ import (
 // Options is the spec's slurm section, with the command line's flags over it. None of it is in any key.
 type Options struct {
 	partition, account string
-	tasks, retries     int
-	extra              []string
-	least              plan.Resources    // the section's; its Time is the limit of a task
-	exact              map[string]string // the flags' resources, which replace what the spec says
-	flags              stages.Labelled[string]
+	tasks              int // the most in one round
+	throttle           int // the most that run at once; 0 for no limit
+	retries            int
+	gres               []string // generic resources, of which sbatch takes only one list
+	extra              []string // sbatch's other options
+
+	least plan.Resources          // the section's; its Time is the limit of a task
+	flags stages.Labelled[string] // whose resources replace what the spec says
 }
 
 // ReadOptions reads a plan's slurm section, and then flags, which have the same names.
 func ReadOptions(p *plan.Plan, flags stages.Labelled[string]) (Options, error) {
-	o := Options{tasks: 100, retries: 2, exact: map[string]string{}, flags: flags}
+	o := Options{tasks: 100, retries: 2, flags: flags}
 	section, err := p.Spec.Slurm.Filled(p.Scope)
 	if err != nil {
 		return o, err
 	}
 	if section.Given() && section.Kind != spec.Map {
-		return o, section.Errorf("slurm must be a map, not %s", section.Describe()).WithHint("write {partition: short, time: 2h}")
+		mistake := section.Errorf("slurm must be a map, not %s", section.Describe())
+		return o, mistake.WithHint("write {partition: short, time: 2h}")
 	}
 	var mistakes diag.List
 	spec.OnlyKeys(section, spec.SlurmOptions.Labels(), "slurm option", &mistakes)
@@ -52,7 +57,6 @@ func ReadOptions(p *plan.Plan, flags stages.Labelled[string]) (Options, error) {
 		if err := o.set(flag.Label, flag.Value); err != nil {
 			return o, err
 		}
-		o.exact[flag.Label] = flag.Value
 	}
 	return o, mistakes.Err()
 }
@@ -64,66 +68,77 @@ func (o *Options) set(name, text string) (err error) {
 	case "account":
 		o.account = text
 	case "tasks":
-		if o.tasks, err = strconv.Atoi(text); err != nil || o.tasks < 1 {
-			return fmt.Errorf("tasks must be a whole number of at least 1, not %q", text)
-		}
+		o.tasks, err = wholeNumber(name, text, 1)
+	case "throttle":
+		o.throttle, err = wholeNumber(name, text, 1)
 	case "retries":
-		if o.retries, err = strconv.Atoi(text); err != nil || o.retries < 0 {
-			return fmt.Errorf("retries must be a whole number of at least 0, not %q", text)
-		}
+		o.retries, err = wholeNumber(name, text, 0)
 	case "options":
-		if !strings.HasPrefix(text, "-") {
-			return fmt.Errorf("%q is not an option of sbatch; write each as one word, such as --qos=high", text)
-		}
-		if strings.HasPrefix(text, "-M") || strings.HasPrefix(text, "--cluster=") || strings.HasPrefix(text, "--clusters") {
-			return fmt.Errorf("with %s xp could not follow its jobs; set SLURM_CLUSTERS instead, which all of Slurm's commands read", text)
-		}
-		o.extra = append(o.extra, text)
+		err = o.addOption(text)
 	default:
-		return o.least.Set(name, text)
+		err = o.least.Set(name, text)
+	}
+	return err
+}
+
+func wholeNumber(name, text string, least int) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < least {
+		return 0, fmt.Errorf("%s must be a whole number of at least %d, not %q", name, least, text)
+	}
+	return number, nil
+}
+
+// addOption takes one of the user's options for sbatch.
+func (o *Options) addOption(word string) error {
+	if !strings.HasPrefix(word, "-") {
+		return fmt.Errorf("%q is not an option of sbatch; write each as one word, such as --qos=high", word)
+	}
+	name, value := splitOption(word)
+	switch name {
+	case "-M", "--cluster", "--clusters":
+		const message = "with %s xp could not follow its jobs; " +
+			"set SLURM_CLUSTERS instead, which all of Slurm's commands read"
+		return fmt.Errorf(message, word)
+	case "-a", "--array":
+		const message = "xp makes the arrays itself, so it cannot pass on %s; " +
+			"tasks limits the tasks that are queued, and throttle those that run at once"
+		return fmt.Errorf(message, word)
+	case "-W", "--wait", "--wrap", "--test-only":
+		return fmt.Errorf("xp submits its own script and waits by itself, so it cannot pass on %s", word)
+	case "-p", "--partition":
+		o.partition = value
+	case "--gres":
+		o.gres = append(o.gres, strings.Split(value, ",")...)
+	default:
+		o.extra = append(o.extra, word)
 	}
 	return nil
 }
 
-// request returns what to ask for an item whose stages need that much. Its Time is still the item's own.
+// splitOption splits --name=value, or -nvalue.
+func splitOption(word string) (name, value string) {
+	if !strings.HasPrefix(word, "--") && len(word) > 2 {
+		return word[:2], word[2:]
+	}
+	name, value, _ = strings.Cut(word, "=")
+	return name, value
+}
+
+// request returns what to ask for an item whose stages need that much, but for the time.
 func (o *Options) request(needs plan.Resources) plan.Resources {
-	needs.CPUs, needs.GPUs, needs.Memory = max(needs.CPUs, o.least.CPUs, 1), max(needs.GPUs, o.least.GPUs), max(needs.Memory, o.least.Memory)
-	for _, name := range []string{"cpus", "gpus", "memory"} {
-		if text, given := o.exact[name]; given {
-			_ = needs.Set(name, text) // it was read once already
-		}
+	request := atLeast(plan.Resources{CPUs: 1}, atLeast(needs, o.least))
+	for _, flag := range o.flags {
+		_ = request.Set(flag.Label, flag.Value) // it was read once already
 	}
-	return needs
+	request.Time = 0
+	return request
 }
 
-// overhead is what a task's time limit allows for starting, and for stages that declare no time.
-const overhead = 2 * time.Minute
-
-// itemsPerTask packs items so that there are about o.tasks tasks, or more where their declared times would not fit the limit.
-func (o *Options) itemsPerTask(items int, each time.Duration) int {
-	packed := (items + o.tasks - 1) / o.tasks
-	if each > 0 {
-		packed = min(packed, int(cmp.Or(o.least.Time, time.Hour)/each))
-	}
-	return max(packed, 1)
-}
-
-// arguments returns sbatch's options for tasks that each run that many items. The user's come last, and so win.
-func (o *Options) arguments(request plan.Resources, items int) []string {
-	arguments := []string{"--export=ALL", "--cpus-per-task=" + strconv.Itoa(request.CPUs)} // keys rest on the environment
-	add := func(given bool, format string, value any) {
-		if given {
-			arguments = append(arguments, fmt.Sprintf(format, value))
-		}
-	}
-	limit := o.least.Time
-	if limit == 0 && request.Time > 0 {
-		limit = time.Duration(items)*request.Time + overhead
-	}
-	add(o.partition != "", "--partition=%s", o.partition)
-	add(o.account != "", "--account=%s", o.account)
-	add(limit > 0, "--time=%d", (limit+time.Minute-1)/time.Minute)
-	add(request.Memory > 0, "--mem=%dM", (request.Memory+1<<20-1)>>20)
-	add(request.GPUs > 0, "--gres=gpu:%d", request.GPUs)
-	return append(arguments, o.extra...)
+// atLeast returns a, with as many CPUs and GPUs, and as much memory, as b has.
+func atLeast(a, b plan.Resources) plan.Resources {
+	a.CPUs = max(a.CPUs, b.CPUs)
+	a.GPUs = max(a.GPUs, b.GPUs)
+	a.Memory = max(a.Memory, b.Memory)
+	return a
 }

@@ -3,6 +3,8 @@ package slurm
 import (
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
@@ -12,32 +14,61 @@ import (
 // ErrNotSubmitted means that a folder has no jobs: they are about to be submitted, or have been collected.
 var ErrNotSubmitted = errors.New("nothing is submitted")
 
-// Peek says how far a submission has come, and changes nothing. p is its frozen spec.
+// Status is how far a submission has come.
+type Status struct {
+	Progress engine.Progress
+	// Idle means that nothing more happens until a run takes over: no task is active, and no xp is waiting.
+	Idle bool
+}
+
+// Peek returns a submission's status, and changes nothing. p is its frozen spec.
 // The listener among the options hears of all that has finished.
-func Peek(ctx context.Context, folder Folder, p *plan.Plan, c *cache.Cache, options engine.Options) (engine.Progress, error) {
+func Peek(ctx context.Context, folder Folder, p *plan.Plan, c *cache.Cache, options engine.Options) (Status, error) {
 	arrays := folder.arrays()
 	if len(arrays) == 0 {
-		return engine.Progress{}, ErrNotSubmitted
+		return Status{}, ErrNotSubmitted
+	}
+	attended := c.HasLiveMember(string(folder), loginRole)
+	tasks, err := recentQueue(ctx, clientOf(arrays))
+	if err != nil {
+		return Status{}, err
 	}
 	last := arrays[len(arrays)-1]
-	states, err := squeue(ctx, last.Name)
-	if err != nil {
-		return engine.Progress{}, err
-	}
 	options.Force = last.Force
 	options.Results = last.Results
 	options.Executor = &login{
 		folder:    folder,
 		store:     c.Store,
-		ledger:    folder.readLedger(arrays, states),
+		ledger:    folder.readLedger(arrays, tasks),
 		differing: map[string]bool{},
 	}
 	e, err := engine.New(p, c, options)
 	if err != nil {
-		return engine.Progress{}, err
+		return Status{}, err
 	}
 	if _, err := e.Run(ctx); err != nil {
-		return engine.Progress{}, err
+		return Status{}, err
 	}
-	return *folder.survey(p.Count(), arrays, states), nil
+	progress, _ := folder.survey(p.Count(), arrays, tasks)
+	return Status{Progress: *progress, Idle: !attended && tasks.active().Tasks == 0}, nil
+}
+
+// answers holds the last answer to each client, since a caller that follows a log peeks again and again.
+var answers sync.Map
+
+type answer struct {
+	tasks queue
+	when  time.Time
+}
+
+// recentQueue is squeue that does not ask the controller twice in a short time.
+func recentQueue(ctx context.Context, c client) (queue, error) {
+	if last, found := answers.Load(c); found && time.Since(last.(answer).when) < 2*shortestPause {
+		return last.(answer).tasks, nil
+	}
+	tasks, err := c.squeue(ctx)
+	if err == nil {
+		answers.Store(c, answer{tasks, time.Now()})
+	}
+	return tasks, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
@@ -22,18 +23,20 @@ type item struct {
 	Stages []string
 	// Ready is one of Stages that needed nothing but what the cache had. So if the item is finished, that stage must be.
 	Ready string `json:",omitempty"`
+	// Time is the sum of the times that its stages declare.
+	Time time.Duration `json:",omitempty"`
 
 	needs plan.Resources
+	grace time.Duration
 }
 
 func (i *item) id() string { return path.Join(strconv.Itoa(i.Point), i.Inner, strconv.Itoa(i.Phase)) }
 
-func (i *item) add(stage string, resources plan.Resources) {
-	i.Stages = append(i.Stages, stage)
-	i.needs.CPUs = max(i.needs.CPUs, resources.CPUs)
-	i.needs.GPUs = max(i.needs.GPUs, resources.GPUs)
-	i.needs.Memory = max(i.needs.Memory, resources.Memory)
-	i.needs.Time += resources.Time
+func (i *item) add(step deferredStep) {
+	i.Stages = append(i.Stages, step.Stage)
+	i.Time += step.resources.Time
+	i.needs = atLeast(i.needs, step.resources)
+	i.grace = max(i.grace, step.grace)
 }
 
 // deferredStep is what is kept of a job that the login node could not find.
@@ -42,6 +45,7 @@ type deferredStep struct {
 	key       digest.Hash
 	needs     []digest.Hash
 	resources plan.Resources
+	grace     time.Duration
 }
 
 // site is a point, or an inner point of one. Different sites can run on different nodes.
@@ -109,7 +113,7 @@ func (s *splitter) place(w *work) {
 		s.items[id] = &item{Point: w.Point, Inner: id.inner, Phase: phase}
 	}
 	w.item = s.items[id]
-	w.item.add(w.Stage, w.resources)
+	w.item.add(w.deferredStep)
 	if w.Point != results.InSummary {
 		s.summary = max(s.summary, phase+1)
 	}

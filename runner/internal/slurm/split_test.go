@@ -51,8 +51,8 @@ func TestSharedWorkRunsOnceAndFirst(t *testing.T) {
 	if got := describe(items); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if needs := items[2].needs; needs.CPUs != len("sample") || needs.Time != 2*time.Minute {
-		t.Errorf("an item of two stages needs %+v", needs)
+	if i := items[2]; i.needs.CPUs != len("sample") || i.Time != 2*time.Minute {
+		t.Errorf("an item of two stages needs %+v", i)
 	}
 }
 

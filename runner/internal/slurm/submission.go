@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -35,16 +33,18 @@ type Request struct {
 type Submission struct {
 	Request
 
-	cache    *cache.Cache
-	engine   *engine.Engine
-	login    *login // its executor
-	folder   Folder
-	jobName  string
-	release  func() // of the claim on the folder; nil until Run has made it
-	progress atomic.Pointer[engine.Progress]
+	cache     *cache.Cache
+	engine    *engine.Engine
+	login     *login // its executor
+	folder    Folder
+	client    client
+	arrays    []array // all that have been submitted
+	inherited bool    // they are an earlier run's, and the user has not been told yet
+	release   func()  // of the claim on the folder; nil until Run has made it
+	progress  atomic.Pointer[engine.Progress]
 }
 
-// Detached is the error with which Execute leaves work on the cluster.
+// Detached is the error with which Run leaves work on the cluster.
 type Detached struct {
 	Jobs  []string `json:"jobs"`
 	Tasks int      `json:"tasks"` // that have not ended
@@ -52,7 +52,8 @@ type Detached struct {
 
 func (d *Detached) Error() string { return "the work is on the cluster" }
 
-// ErrTerminated is a cause of a context's end after which the jobs go on: a login node that shuts down must not take them with it.
+// ErrTerminated is a cause of a context's end after which the jobs go on.
+// A login node that shuts down must not take them with it.
 var ErrTerminated = fmt.Errorf("terminated: %w", context.Canceled)
 
 // Prepare finds the place of a request's submission, which is the same for the same spec, files, variables and xp.
@@ -85,13 +86,14 @@ func (s *Submission) Exists() bool { return len(s.folder.arrays()) > 0 }
 
 // takeOver goes on as the submission began: under its name and, unless this request has its own, with its flags.
 func (s *Submission) takeOver() (err error) {
-	arrays := s.folder.arrays()
-	if len(arrays) == 0 {
-		s.jobName = s.newName()
+	s.arrays = s.folder.arrays()
+	if len(s.arrays) == 0 {
+		s.client = client{name: s.newName()}
 		return nil
 	}
-	last := arrays[len(arrays)-1]
-	s.jobName = last.Name
+	s.client = clientOf(s.arrays)
+	s.inherited = true
+	last := s.arrays[len(s.arrays)-1]
 	if len(s.Engine.Force)+len(s.Engine.Resume) == 0 {
 		s.Engine.Force = last.Force
 		s.Engine.Resume = last.Resume
@@ -124,8 +126,8 @@ func (s *Submission) Run(ctx context.Context) (*results.Manifest, error) {
 		}
 		return s.supervise(ctx)
 	}
-	if _, err := exec.LookPath("sbatch"); err != nil {
-		return nil, notOnPath("sbatch")
+	if err := checkInstalled(); err != nil {
+		return nil, err
 	}
 	var err error
 	if s.release, err = s.claim(ctx); err != nil {
@@ -149,7 +151,9 @@ func (s *Submission) Close(ctx context.Context, err error) error {
 	switch {
 	case !s.Exists():
 	case interrupted || refused:
-		err = errors.Join(err, scancel(ctx, s.jobName))
+		if !s.cancel(ctx) {
+			return err
+		}
 	case err != nil:
 		return err
 	}
@@ -170,10 +174,14 @@ func (s *Submission) claim(ctx context.Context) (release func(), err error) {
 			return nil, err
 		}
 		lock := machine.NewLock(s.folder.path("supervisor"))
-		_, _ = lock.TryLockContext(ctx, 200*time.Millisecond) // without locks, two supervisors only submit some work twice
+		// Without locks, two supervisors only submit some work twice.
+		if held, err := lock.TryLock(); err == nil && !held {
+			s.note("another xp is waiting for the jobs of %s, so this one waits for it", s.Plan.Spec.Name)
+			_, _ = lock.TryLockContext(ctx, 200*time.Millisecond)
+		}
 		release = func() { lock.Close() }
 		if _, collected := os.Stat(lock.Path()); collected == nil || !lock.Locked() {
-			if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder), "login")); err != nil {
+			if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder), loginRole)); err != nil {
 				release()
 				return nil, err
 			}
@@ -187,17 +195,17 @@ func (s *Submission) claim(ctx context.Context) (release func(), err error) {
 func (s *Submission) supervise(ctx context.Context) (*results.Manifest, error) {
 	sentCheck := false
 	for {
-		arrays := s.folder.arrays()
-		states, err := s.wait(ctx, arrays)
+		states, err := s.wait(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if err := s.checkVisible(arrays, states); err != nil {
+		s.inherited = false
+		if err := s.checkVisible(states); err != nil {
 			return nil, err
 		}
 		s.cache.EndLeases(string(s.folder), taskRole)
 		s.cache.Refresh()
-		s.readReports(arrays, states, sentCheck)
+		s.readReports(states, sentCheck)
 		m, err := s.look(ctx)
 		if err != nil || len(s.login.deferred) == 0 {
 			return m, err
@@ -206,16 +214,20 @@ func (s *Submission) supervise(ctx context.Context) (*results.Manifest, error) {
 			return nil, err
 		}
 		sentCheck = s.login.wantsCheck && !s.Detach
-		if err := s.submit(ctx, split(s.login.deferred), len(arrays), sentCheck); err != nil {
-			return nil, &refusal{err}
+		send := s.submit
+		if sentCheck {
+			send = s.submitCheck
+		}
+		if err := send(ctx, split(s.login.deferred)); err != nil {
+			return nil, err
 		}
 	}
 }
 
 // readReports brings the executor up to date. afterCheck is whether the last array is a check that this process sent.
-func (s *Submission) readReports(arrays []array, states map[string]taskState, afterCheck bool) {
+func (s *Submission) readReports(states queue, afterCheck bool) {
 	l := s.login
-	l.ledger = s.folder.readLedger(arrays, states)
+	l.ledger = s.folder.readLedger(s.arrays, states)
 	l.checked = nil
 	l.differedBefore = maps.Clone(l.differing)
 	if !afterCheck {
@@ -223,7 +235,7 @@ func (s *Submission) readReports(arrays []array, states map[string]taskState, af
 		return
 	}
 	l.checked = map[digest.Hash]digest.Hash{}
-	reports, _ := s.folder.reports(len(arrays)-1, 0)
+	reports, _ := s.folder.reports(len(s.arrays)-1, 0)
 	for _, step := range reports[checkItem].Steps {
 		l.checked[step.Key] = step.Reads
 	}
@@ -251,14 +263,17 @@ func (s *Submission) runEngine(ctx context.Context) (*results.Manifest, error) {
 }
 
 // checkVisible recognises a cache that the nodes cannot see: Slurm fails a task whose log it cannot open.
-func (s *Submission) checkVisible(arrays []array, states map[string]taskState) error {
-	logs, _ := os.ReadDir(string(s.folder))
-	if slices.ContainsFunc(logs, func(file os.DirEntry) bool { return filepath.Ext(file.Name()) == ".log" }) {
-		return nil
+func (s *Submission) checkVisible(states queue) error {
+	for name := range s.folder.names() {
+		if filepath.Ext(name) == ".log" {
+			return nil
+		}
 	}
-	for _, a := range arrays {
-		if state := states[a.Job+"_0"].state; state == "FAILED" || state == "COMPLETED" {
-			return &refusal{fmt.Errorf("the cluster's nodes cannot see or write the cache in %s; put it on the shared file system, with --cache or XP_CACHE", s.cache.Dir)}
+	for _, a := range s.arrays {
+		if state := states[taskName(a.Job, 0)].state; state == "FAILED" || state == "COMPLETED" {
+			const message = "the cluster's nodes cannot see or write the cache in %s; " +
+				"put it on the shared file system, with --cache or XP_CACHE"
+			return &refusal{fmt.Errorf(message, s.cache.Dir)}
 		}
 	}
 	return nil

@@ -22,8 +22,11 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// taskRole marks the leases of tasks in a submission's folder.
-const taskRole = "task"
+// The roles in which processes join a submission.
+const (
+	loginRole = "login"
+	taskRole  = "task"
+)
 
 // checkItem stands for an item in the report of a check.
 const checkItem = "check"
@@ -36,6 +39,7 @@ type task struct {
 	engine        *engine.Engine
 	array         array
 	number, index int
+	started       time.Time
 	log           io.Writer
 	ledger        func() *ledger // of the earlier arrays; it is read only if the cache lacks something
 
@@ -50,6 +54,8 @@ type task struct {
 type taskProgress struct {
 	ItemsDone int
 	Running   []engine.Activity
+	Written   time.Time
+	Ended     bool // the task has done all that it will, and was not interrupted
 }
 
 // RunTask runs this process's task of an array. p is the submission's frozen spec, and source the file that it came from.
@@ -59,7 +65,16 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 	if err != nil || number < 0 || number >= len(arrays) || index < 0 || index >= len(arrays[number].Tasks) {
 		return errors.New("this command is for the tasks that `xp run --on slurm` submits")
 	}
-	t := &task{folder: folder, plan: p, array: arrays[number], number: number, index: index, log: log, current: new(item)}
+	t := &task{
+		folder:  folder,
+		plan:    p,
+		array:   arrays[number],
+		number:  number,
+		index:   index,
+		started: time.Now(),
+		log:     log,
+		current: new(item),
+	}
 	t.ledger = sync.OnceValue(func() *ledger { return folder.readLedger(arrays[:number], nil) })
 	c, err := cache.Open(folder.CacheDir())
 	if err != nil {
@@ -87,10 +102,11 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 		return err
 	}
 	defer reports.Close()
+	fmt.Fprintln(reports) // a try that Slurm has requeued may have left half a line
+	defer t.publishProgress(ctx)()
 	if t.array.Check {
 		return t.check(ctx, json.NewEncoder(reports))
 	}
-	defer t.publishProgress()()
 	return t.runItems(ctx, json.NewEncoder(reports))
 }
 
@@ -154,7 +170,17 @@ func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 	changed := t.engine.ChangedPaths(header.Paths)
 	failedAt := map[string]time.Time{}
 	defer takeBackRecentFailures(ctx, reports, failedAt)
+	earlier, _ := t.folder.reports(t.number, t.index) // of a try that Slurm has requeued
+	isFirst := true
 	for _, t.current = range t.array.Tasks[t.index] {
+		if r, reported := earlier[t.current.id()]; reported && !r.Postponed {
+			t.done.Add(1)
+			continue
+		}
+		if !isFirst && !t.hasTimeFor(t.current) {
+			return reports.Encode(report{Item: t.current.id(), Postponed: true})
+		}
+		isFirst = false
 		t.steps = nil
 		if len(changed) > 0 {
 			t.failAll(changed[0] + " since the work was submitted; run again")
@@ -162,7 +188,7 @@ func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 			return err
 		}
 		t.done.Add(1)
-		if slices.ContainsFunc(t.steps, func(step stepReport) bool { return step.Outcome != nil && step.Outcome.Failure != nil }) {
+		if slices.ContainsFunc(t.steps, stepReport.failed) {
 			failedAt[t.current.id()] = time.Now()
 		}
 		if err := reports.Encode(report{Item: t.current.id(), Steps: t.steps}); err != nil {
@@ -170,6 +196,11 @@ func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 		}
 	}
 	return nil
+}
+
+// hasTimeFor reports whether an item's declared time is left. If not, the item is better begun in the next round.
+func (t *task) hasTimeFor(i *item) bool {
+	return t.array.Worktime <= 0 || time.Since(t.started)+i.Time < t.array.Worktime
 }
 
 // takeBackRecentFailures waits until each failure stands, and takes back those that the task's end may have caused.
@@ -223,7 +254,11 @@ func (t *task) runItem(ctx context.Context) error {
 }
 
 // publishProgress writes the task's progress every second until stop is called.
-func (t *task) publishProgress() (stop func()) {
+func (t *task) publishProgress(ctx context.Context) (stop func()) {
+	publish := func(ended bool) {
+		progress := taskProgress{int(t.done.Load()), t.engine.Progress().Running, time.Now(), ended}
+		_ = writeJSON(t.folder.progressPath(t.number, t.index), progress, atomicfile.Options{}) // it is only for show
+	}
 	ticker := time.NewTicker(time.Second)
 	stopped := make(chan struct{})
 	var writer sync.WaitGroup
@@ -233,8 +268,7 @@ func (t *task) publishProgress() (stop func()) {
 			case <-stopped:
 				return
 			case <-ticker.C:
-				progress := taskProgress{int(t.done.Load()), t.engine.Progress().Running}
-				_ = writeJSON(t.folder.progressPath(t.number, t.index), progress, atomicfile.Options{}) // it is only for show
+				publish(false)
 			}
 		}
 	})
@@ -242,5 +276,6 @@ func (t *task) publishProgress() (stop func()) {
 		ticker.Stop()
 		close(stopped)
 		writer.Wait()
+		publish(ctx.Err() == nil)
 	}
 }

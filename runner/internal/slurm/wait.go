@@ -3,83 +3,116 @@ package slurm
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
+	"maps"
+	"path/filepath"
 	"time"
 
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// patience is how long squeue may keep failing, as it does while Slurm's controller restarts.
-const patience = 5 * time.Minute
-
-// wait returns the tasks' last states once none is active. It asks less often as time goes by, to spare the controller.
-func (s *Submission) wait(ctx context.Context, arrays []array) (map[string]taskState, error) {
-	defer s.progress.Store(nil)
-	known := map[string]taskState{}
-	start, answered := time.Now(), time.Now()
-	for len(arrays) > 0 {
-		states, err := squeue(ctx, s.jobName)
-		if err != nil && (s.Detach || time.Since(answered) > patience) {
-			return nil, fmt.Errorf("%w; the jobs go on, and a later run collects them", err)
-		}
-		if err == nil {
-			answered = time.Now()
-			left := new(Detached)
-			for task, state := range states {
-				if known[task] = state; state.active() {
-					job, _, _ := strings.Cut(task, "_")
-					left.Jobs, left.Tasks = append(left.Jobs, job), left.Tasks+1
-				}
-			}
-			if slices.Sort(left.Jobs); left.Tasks == 0 {
-				break
-			}
-			if left.Jobs = slices.Compact(left.Jobs); s.Detach {
-				return nil, left
-			}
-			s.progress.Store(s.folder.survey(s.Plan.Count(), arrays, states))
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(min(max(time.Since(start)/20, 200*time.Millisecond), 15*time.Second)):
-		}
+// patience returns how long to keep asking a controller that does not answer.
+func (s *Submission) patience() time.Duration {
+	if s.Detach {
+		return shortPatience
 	}
-	return known, nil
+	return patience
 }
 
-// survey adds up what the active tasks say of themselves.
-func (f Folder) survey(points int, arrays []array, states map[string]taskState) *engine.Progress {
-	progress := &engine.Progress{Points: points}
-	waiting := map[int]bool{} // points
+func (s *Submission) askQueue(ctx context.Context, limit time.Duration) (tasks queue, err error) {
+	err = persist(ctx, limit, func() error {
+		tasks, err = s.client.squeue(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w; the jobs go on, and a later run collects them", err)
+	}
+	return tasks, nil
+}
+
+// wait returns the tasks' last states once none is active. With Detach, it returns a *Detached instead of waiting.
+//
+// It asks the controller less often as time goes by. In between it reads the tasks' own files, which show their
+// progress, and when it is worth asking again.
+func (s *Submission) wait(ctx context.Context) (queue, error) {
+	known := queue{}
+	if len(s.arrays) == 0 {
+		return known, nil
+	}
+	defer s.progress.Store(nil)
+	since := time.Now()
+	wasAtWork := true
+	for {
+		tasks, err := s.askQueue(ctx, s.patience())
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(known, tasks)
+		left := tasks.active()
+		if left.Tasks == 0 {
+			return known, nil
+		}
+		if err := tasks.checkLimits(); err != nil {
+			return nil, err
+		}
+		if s.Detach {
+			return nil, left
+		}
+		if s.inherited {
+			s.noteTakeover(left)
+			s.inherited = false
+		}
+		for due := time.Now().Add(pauseAfter(time.Since(since))); time.Now().Before(due); {
+			progress, atWork := s.folder.survey(s.Plan.Count(), s.arrays, tasks)
+			s.progress.Store(progress)
+			if wasAtWork && !atWork {
+				since = time.Now()
+				due = since
+			}
+			wasAtWork = atWork
+			if err := sleep(ctx, shortestPause); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// survey adds up what the active tasks say of themselves. atWork is whether any has more to do.
+func (f Folder) survey(points int, arrays []array, tasks queue) (progress *engine.Progress, atWork bool) {
+	progress = &engine.Progress{Points: points}
+	unfinished := map[int]bool{} // points
+	written := f.names()         // one listing spares a look-up for each task that waits
 	for number, a := range arrays {
-		for task, items := range a.Tasks {
-			state, listed := states[fmt.Sprint(a.Job, "_", task)]
+		for index, items := range a.Tasks {
+			state, listed := tasks[taskName(a.Job, index)]
 			if !listed || !state.active() {
 				continue
 			}
 			var own taskProgress
-			if state.state == "PENDING" {
+			if name := f.progressPath(number, index); written[filepath.Base(name)] {
+				_ = readJSON(name, &own) // it is only for show
+			}
+			// Slurm's word may be old, and so may the file of a task that was requeued.
+			if state.pending() && !own.Ended && time.Since(own.Written) > longestPause {
+				own.Running = nil
 				progress.Queued++
 				if progress.QueueReason == "" && state.reason != "None" {
 					progress.QueueReason = state.reason
 				}
-			} else if readJSON(f.progressPath(number, task), &own) == nil {
-				progress.Running = append(progress.Running, own.Running...)
 			}
+			progress.Running = append(progress.Running, own.Running...)
+			atWork = atWork || !own.Ended
 			for _, i := range items[min(own.ItemsDone, len(items)):] {
-				waiting[i.Point] = true
+				unfinished[i.Point] = true
 			}
 		}
 	}
-	delete(waiting, results.InSummary)
-	progress.PointsDone = progress.Points - len(waiting)
-	return progress
+	delete(unfinished, results.InSummary)
+	progress.PointsDone = progress.Points - len(unfinished)
+	return progress, atWork
 }
 
-// Progress may be called from any goroutine while Execute runs.
+// Progress may be called from any goroutine while Run runs.
 func (s *Submission) Progress() engine.Progress {
 	if progress := s.progress.Load(); progress != nil {
 		return *progress

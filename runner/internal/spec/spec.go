@@ -76,7 +76,8 @@ var SlurmOptions = stages.Labelled[string]{
 	{Label: "cpus", Value: "the least number of CPUs for each task"},
 	{Label: "gpus", Value: "the least number of GPUs for each task"},
 	{Label: "memory", Value: "the least memory for each task, such as 8GB"},
-	{Label: "tasks", Value: "the number of tasks into which points are packed (default 100)"},
+	{Label: "tasks", Value: "the most tasks to have in the queue, into which points are packed (default 100)"},
+	{Label: "throttle", Value: "the most tasks to run at once"},
 	{Label: "retries", Value: "how often a cancelled, timed-out or killed task is tried again (default 2)"},
 	{Label: "options", Value: "further options for sbatch, such as --qos=high"},
 }
