@@ -28,8 +28,11 @@ func Follow(ctx context.Context, path string, w io.Writer, ended func() bool) er
 			return err
 		}
 		last := ended()
-		if err := f.catchUp(ctx); err != nil || last {
+		if err := f.catchUp(ctx); err != nil {
 			return err
+		}
+		if last {
+			return f.endLine()
 		}
 		select {
 		case <-ctx.Done():
@@ -79,6 +82,15 @@ func (f *follower) catchUp(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// endLine keeps what follows a log off its last line.
+func (f *follower) endLine() error {
+	if len(f.shown) == 0 || bytes.HasSuffix(f.shown, []byte("\n")) {
+		return nil
+	}
+	_, err := io.WriteString(f.w, "\n")
+	return err
 }
 
 // show brings w from what it has shown to text, which begins at the same offset.
