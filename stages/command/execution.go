@@ -133,7 +133,7 @@ func (e execution) try(ctx context.Context) (failure, err error) {
 
 	var ending tail
 	log := e.secrets.masker(io.MultiWriter(&ending, e.workspace.Log))
-	failure = runScript(ctx, e.in.Run.Text, variables, temp, process.Program{
+	after, failure := runScript(ctx, e.in.Run.Text, variables, temp, process.Program{
 		Dir:      e.workspace.Folder,
 		Output:   log,
 		Grace:    e.in.GracePeriod(),
@@ -143,6 +143,9 @@ func (e execution) try(ctx context.Context) (failure, err error) {
 	if _, exited := errors.AsType[*process.ExitError](failure); exited {
 		e.noteEmptyVariables()
 		failure = e.advise(failure, ending.String())
+	}
+	if failure == nil {
+		failure = e.checkAftermath(after)
 	}
 	return failure, nil
 }

@@ -13,18 +13,21 @@ import (
 
 // Even with -e and pipefail, bash hides a failure in `echo "$(false)"`, and takes the SIGPIPE in `seq 99999 | head`
 // for one. No option or trap mends both, so a call of guards.bash is inserted at the start of each subshell concerned.
-// Nothing is removed and no line is added, since the messages of bash give line numbers.
+// Nothing is removed and no line is moved, since the messages of bash give line numbers.
 
 //go:embed guards.bash
 var guardLibrary string
 
-// place is the kind of subshell that a guard is in.
+// place is where a guard is.
 type place string
 
 const (
 	inPipeline     place = "pipeline"     // before a |
 	inSubstitution place = "substitution" // $(…) or <(…)
 	inAssignment   place = "assignment"   // x=$(…), whose status bash does not hide
+	inWriter       place = "writer"       // >(…), for which bash does not wait
+	inChain        place = "chain"        // before &&
+	inJob          place = "job"          // before &
 )
 
 // handling says what the script does about a failure in some part of it.
@@ -39,7 +42,12 @@ const (
 // withGuards returns the text of a script with its guards.
 func withGuards(text string, script *syntax.File) string {
 	g := guarder{text: text}
+	if last := len(script.Stmts) - 1; last >= 0 {
+		g.lists(script.Stmts[:last])
+		g.listsWithin(script.Stmts[last])
+	}
 	g.walk(script, plain)
+	g.jobs(script)
 	slices.SortStableFunc(g.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
 	var guarded strings.Builder
 	var done uint
@@ -190,7 +198,11 @@ func (g *guarder) substitution(node *syntax.CmdSubst, where place, how handling)
 
 // processSubstitution adds a subshell, since older versions of bash end <(…) without running its EXIT trap.
 func (g *guarder) processSubstitution(node *syntax.ProcSubst, how handling) {
-	if how == handled || node.Op != syntax.CmdIn || len(node.Stmts) == 0 {
+	if node.Op == syntax.CmdOut && len(node.Stmts) > 0 {
+		g.writer(node)
+		return
+	}
+	if how == handled || len(node.Stmts) == 0 {
 		g.walkAll(node.Stmts, handled)
 		return
 	}
@@ -198,6 +210,15 @@ func (g *guarder) processSubstitution(node *syntax.ProcSubst, how handling) {
 	g.allowFalseTests(node.Stmts[len(node.Stmts)-1])
 	g.walkAll(node.Stmts, how)
 	g.insert(node.Rparen.Offset(), " ) ")
+}
+
+// writer guards a >(…). No script can deal with its failure, so that counts even in a condition.
+func (g *guarder) writer(node *syntax.ProcSubst) {
+	g.insert(node.OpPos.Offset(), `$({ "${__xp_expect-:}"; } 2>/dev/null)`)
+	g.insert(node.Stmts[0].Pos().Offset(), guard(inWriter, chained)+" ( ")
+	g.allowFalseTests(node.Stmts[len(node.Stmts)-1])
+	g.walkAll(node.Stmts, plain)
+	g.insert(node.Rparen.Offset(), " ); { exit; } 2>/dev/null ")
 }
 
 // allowFalseTests lets $([ "$fast" = true ] && echo --fast) succeed when the test is false.

@@ -29,6 +29,16 @@ func TestAHiddenFailureFailsTheCommand(t *testing.T) {
 		`for x in $(fail); do :; done`,
 		"cat <<END\n$(fail)\nEND",
 		`cat <(fail)`,
+		`echo > >(fail)`,
+		`echo > >(sleep 0.1; fail; echo)`,
+		`echo > >(sleep 0.1; fail | cat)`,
+		`echo > >(exec sh -c 'exit 7') || true`,
+		`fail & wait`,
+		`fail & true & wait`,
+		`(fail & wait)`,
+		`fail & while kill -0 $! 2>/dev/null; do sleep 0.01; done`,
+		`fail > part && echo`,
+		`for i in 1; do true && fail > part && echo; done`,
 		`false || echo "$(fail)"`,
 		`if true; then echo "$(fail)"; fi`,
 		`set +e; set -eux; echo "$(fail)"`,
@@ -75,14 +85,28 @@ func TestGuardsChangeNothingElse(t *testing.T) {
 		"echo a \\\n | cat":                                          "a",
 		"n=$LINENO; echo a | cat\necho $((LINENO - n))":              "a\n1",
 		`time echo a | cat; ((1)) | cat; (echo b) | cat; echo $# $0`: "a\nb\n0 run",
-		`sleep 20 | cat & echo left`:                                 "left",
+		`(sleep 20 | cat) > log & echo left`:                         "left",
+		`sleep 20 & kill $!; wait; echo killed`:                      "killed",
+		`sleep 20 & kill -9 %1; wait; echo killed`:                   "killed",
+		`false & wait $! || echo handled; wait`:                      "handled",
+		`false & wait -n || echo handled; wait`:                      "handled",
+		`false & wait || echo handled`:                               "handled",
+		`set +o pipefail; false & wait; echo on`:                     "on",
+		`sleep 0.1 & (wait); wait; echo on`:                          "on",
+		`case a in a) echo a & ;; esac; wait`:                        "a",
+		"cat <<END &\na\nEND\nwait # note":                           "a",
+		`grep -q a /dev/null && echo found; echo on`:                 "on",
+		`[ a = b ] && echo a > f && echo b; echo on`:                 "on",
+		`! true > f && echo a; echo on`:                              "on",
+		`echo a | cat > f && cat f | cat && echo b; echo c`:          "a\nb\nc",
 	} {
 		t.Run(text, func(t *testing.T) { wantText(t, writing("exec > out.txt; "+text), want) })
 	}
 }
 
 func TestGuardsDoNotShowInATrace(t *testing.T) {
-	_, w, err := execute(t, t.Context(), writing(`set -ex; echo "$(echo a)" | cat > out.txt`))
+	_, w, err := execute(t, t.Context(), writing(`set -ex; echo "$(echo a)" | cat > >(cat > out.txt) & wait
+		true && true; :`))
 	if log := logOf(w); err != nil || strings.Contains(log, "xp_") {
 		t.Errorf("got the error %v and the log %q", err, log)
 	}

@@ -12,6 +12,7 @@ import (
 // parsedScript is what depends on the text of a script alone. It is only read.
 type parsedScript struct {
 	tree          *syntax.File
+	jobs          []*syntax.Stmt // those that it starts in the background
 	guarded       func() string
 	freeVariables func() []string
 }
@@ -29,6 +30,7 @@ func parse(text string) (*parsedScript, error) {
 	}
 	script := &parsedScript{
 		tree:          tree,
+		jobs:          jobsOf(tree),
 		guarded:       sync.OnceValue(func() string { return withGuards(text, tree) }),
 		freeVariables: sync.OnceValue(func() []string { return findFreeVariables(tree) }),
 	}

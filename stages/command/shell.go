@@ -51,13 +51,13 @@ func lookPath(program string) string {
 // the environment. An error completes the sentence "the command …".
 func runScript(
 	ctx context.Context, text string, variables map[string]string, temp tempFolder, program process.Program,
-) error {
+) (aftermath, error) {
 	script, err := parse(text)
 	if err != nil {
-		return err
+		return aftermath{}, err
 	}
 	if program.Path, err = findBash(); err != nil {
-		return err
+		return aftermath{}, err
 	}
 	variables = maps.Clone(variables)
 	if _, given := variables["SHELL"]; !given {
@@ -65,33 +65,40 @@ func runScript(
 	}
 	prelude := protectLibraryPaths(variables)
 	guarded := script.guarded()
-	failures := filepath.Join(temp.path, ".xp-failures")
+	var after aftermath
+	var eventFile string
 	if guarded != text {
+		eventFile = filepath.Join(temp.path, ".xp-events")
+		variables["__xp_events"] = eventFile
 		variables["__xp_library"] = guardLibrary
-		variables["__xp_failures"] = failures
+		if len(script.jobs) > 0 {
+			variables["__xp_library"] += jobLibrary
+		}
 		prelude += `eval "$__xp_library"; `
 	}
 	program.Args = []string{"--norc", "-e", "-o", "pipefail", "-c", "--", prelude + guarded, "run"}
 	program.Env = environment(variables)
+	program.Linger = func(list process.Leftovers) { after.linger(ctx, list, eventFile) }
 
 	err = process.Run(ctx, program)
 	if errors.Is(err, syscall.E2BIG) {
-		return errors.New("could not start, because its variables are too long for the system; " +
+		return after, errors.New("could not start, because its variables are too long for the system; " +
 			"put large values in files, and list those under files")
 	}
 	exit, failed := errors.AsType[*process.ExitError](err)
 	if err != nil && !failed {
-		return err
+		return after, err
 	}
-	if guarded != text {
-		if where, status := firstHiddenFailure(failures); status != 0 {
-			return describeHiddenFailure(where, status, exit)
-		}
+	after.events = readEvents(eventFile)
+	switch {
+	case after.status != 0:
+		return after, describeHiddenFailure(after.failedIn, after.status, exit)
+	case failed:
+		return after, fmt.Errorf("%w%s", exit, exitAdvice(exit))
+	case after.writersAreBusy():
+		return after, errors.New("had a >(…) that was killed before it had finished")
 	}
-	if failed {
-		return fmt.Errorf("%w%s", exit, exitAdvice(exit))
-	}
-	return nil
+	return after, nil
 }
 
 // protectLibraryPaths adds a copy of each variable that macOS removes when it starts a program of its own, such as
@@ -120,13 +127,6 @@ func environment(variables map[string]string) []string {
 	return pairs
 }
 
-// firstHiddenFailure reads what the guards wrote. The status is 0 if they wrote nothing.
-func firstHiddenFailure(failures string) (where place, status int) {
-	written, _ := os.ReadFile(failures)
-	_, _ = fmt.Sscan(string(written), &where, &status)
-	return where, status
-}
-
 // describeHiddenFailure explains a failure that a guard saw. shellExit is how bash ended, and nil if it succeeded.
 func describeHiddenFailure(where place, status int, shellExit *process.ExitError) error {
 	exit := &process.ExitError{Status: status}
@@ -134,8 +134,15 @@ func describeHiddenFailure(where place, status int, shellExit *process.ExitError
 		exit.Setuid = shellExit.Setuid
 	}
 	position := "inside $(…) or <(…)"
-	if where == inPipeline {
+	switch where {
+	case inPipeline:
 		position = "before a |"
+	case inWriter:
+		position = "inside >(…)"
+	case inChain:
+		position = "before a &&"
+	case inJob:
+		position = "in a background job"
 	}
 	const optOut = "if that is no failure, as when grep finds nothing, begin run with `set +o pipefail`"
 	return fmt.Errorf("%w %s (%s)%s", exit, position, optOut, exitAdvice(exit))

@@ -47,7 +47,8 @@ func runVersion(ctx context.Context, script string, given map[string]string, sec
 	maps.Copy(variables, given)
 
 	var output strings.Builder
-	err = runScript(ctx, script, variables, temp, process.Program{Dir: temp.path, Output: &output, Grace: time.Second})
+	program := process.Program{Dir: temp.path, Output: &output, Grace: time.Second}
+	_, err = runScript(ctx, script, variables, temp, program)
 	printed := secrets.mask(output.String())
 	switch {
 	case ctx.Err() != nil:

@@ -3,9 +3,11 @@
 package process
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -39,8 +41,11 @@ func startGuard(group int) *exec.Cmd {
 	return guard
 }
 
-func (g *group) wait() error {
+func (g *group) wait(linger func(Leftovers)) error {
 	err := waitFor(g.cmd)
+	if err == nil && !g.terminated.Load() && g.signal(0) {
+		linger(g.leftovers)
+	}
 	if !g.terminated.Load() && g.signal(syscall.SIGTERM) {
 		defer time.AfterFunc(leftoverGrace, g.kill).Stop()
 	}
@@ -48,6 +53,25 @@ func (g *group) wait() error {
 		time.Sleep(10 * time.Millisecond)
 	}
 	return err
+}
+
+// leftovers lists the members of the group.
+func (g *group) leftovers() (left []Leftover, known bool) {
+	table, err := exec.Command("/bin/ps", "-A", "-o", "pgid=", "-o", "stat=", "-o", "pid=", "-o", "ppid=",
+		"-o", "ucomm=").Output()
+	if err != nil {
+		return nil, !g.signal(0)
+	}
+	for line := range strings.Lines(string(table)) {
+		var group int
+		var state string
+		var member Leftover
+		_, err := fmt.Sscan(line, &group, &state, &member.PID, &member.Parent, &member.Name)
+		if err == nil && group == g.cmd.Process.Pid && !strings.HasPrefix(state, "Z") {
+			left = append(left, member)
+		}
+	}
+	return left, true
 }
 
 func (g *group) terminate() {

@@ -35,9 +35,13 @@ func start(program Program, output *os.File) (running, error) {
 	return started, nil
 }
 
-func (j job) wait() error {
+func (j job) wait(linger func(Leftovers)) error {
 	defer j.kill()
-	return waitFor(j.cmd)
+	err := waitFor(j.cmd)
+	if err == nil {
+		linger(func() ([]Leftover, bool) { return nil, false })
+	}
+	return err
 }
 
 // terminate kills, since Windows has no way to ask a console program to end.

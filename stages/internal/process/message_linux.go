@@ -12,14 +12,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A message between xp and a supervisor is a list of strings, and perhaps a file descriptor. There are three:
+// A message between xp and a supervisor is a list of strings, and perhaps a file descriptor. There are four:
 //
 //	greeting  from the supervisor, once: whether it gave up setuid, and its listener if it has one
 //	request   from xp: folder, number of arguments, arguments, environment, and the descriptor for the output
+//	leftovers from the supervisor, if a success has left processes running; xp repeats it to have them stopped
 //	reply     from the supervisor: the error number of the start, and the wait status
 const (
 	lengthSize = 4
 	noFile     = -1
+
+	leftoversMessage = "leftovers"
 )
 
 func send(socket *os.File, fields []string, file int) error {

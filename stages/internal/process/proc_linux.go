@@ -14,6 +14,7 @@ type status struct {
 	name    string
 	parent  int
 	session int
+	ended   bool // it only waits for its parent to collect it
 }
 
 func statusOf(pid int) (status, bool) {
@@ -29,7 +30,7 @@ func statusOf(pid int) (status, bool) {
 	if len(fields) <= sessionField {
 		return status{}, false
 	}
-	found := status{pid: pid, name: string(line[open+1 : shut])}
+	found := status{pid: pid, name: string(line[open+1 : shut]), ended: fields[0] == "Z"}
 	found.parent, _ = strconv.Atoi(fields[parentField])
 	found.session, _ = strconv.Atoi(fields[sessionField])
 	return found, true

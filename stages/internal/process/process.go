@@ -26,6 +26,10 @@ type Program struct {
 	Grace    time.Duration   // from SIGTERM to SIGKILL
 	Kill     <-chan struct{} // closing it cuts the grace short; may be nil
 	Observer driver.Observer // whose Begin has been called; may be nil
+
+	// Linger is called if the program succeeds and may have left processes running. They are stopped when it returns,
+	// which it must do once the context ends. It may be nil.
+	Linger func(Leftovers)
 }
 
 // ExitError says that a program ran and did not succeed.
@@ -57,7 +61,7 @@ const leftoverGrace = time.Second
 // running is a program that has started, with its descendants.
 type running interface {
 	// wait returns how the program ended, once its descendants have ended too.
-	wait() error
+	wait(linger func(Leftovers)) error
 	// terminate asks them all to end, and kill makes them. Both may be called while wait is waiting.
 	terminate()
 	kill()
@@ -113,7 +117,11 @@ func await(ctx context.Context, started running, program Program) error {
 			started.kill()
 		}
 	})
-	err := started.wait()
+	linger := program.Linger
+	if linger == nil {
+		linger = func(Leftovers) {}
+	}
+	err := started.wait(linger)
 	close(ended)
 	if leaveAlone() {
 		return err

@@ -200,7 +200,7 @@ func TestAsAnotherProcess(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(folder, "started"), []byte("\n"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		t.Fatal(started.wait())
+		t.Fatal(started.wait(func(Leftovers) {}))
 	case "nested":
 		observer := &accesses{}
 		program := script(folder, "echo > ran")

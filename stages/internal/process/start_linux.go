@@ -153,8 +153,13 @@ func (l *link) awaitGreeting() error {
 	return err
 }
 
-func (l *link) wait() error {
+func (l *link) wait(linger func(Leftovers)) error {
 	reply, _, err := receive(l.socket)
+	if err == nil && reply[0] == leftoversMessage {
+		linger(l.leftovers)
+		_ = send(l.socket, []string{leftoversMessage}, noFile) // if the supervisor has died, no reply comes
+		reply, _, err = receive(l.socket)
+	}
 	if err != nil {
 		l.spent.Store(true)
 		killAll(func() []int { return sessionMembers(l.cmd.Process.Pid) })

@@ -100,7 +100,12 @@ func (s *supervisor) serveOne(socket *os.File) error {
 		return send(socket, encodeReply(failure, 0), noFile)
 	}
 	status := reapUntil(pid)
-	s.reapLeftovers()
+	if hasChildren() {
+		if status == 0 {
+			awaitVerdict(socket)
+		}
+		s.reapLeftovers()
+	}
 	return send(socket, encodeReply(0, status), noFile)
 }
 
@@ -132,11 +137,20 @@ func reapUntil(pid int) syscall.WaitStatus {
 	}
 }
 
+func hasChildren() bool {
+	_, err := syscall.Wait4(-1, nil, syscall.WALL|syscall.WNOHANG, nil)
+	return err != syscall.ECHILD
+}
+
+// awaitVerdict lets xp look at the leftovers, and wait for some of them. If xp has gone, the next message finds out.
+func awaitVerdict(socket *os.File) {
+	if send(socket, []string{leftoversMessage}, noFile) == nil {
+		_, _, _ = receive(socket)
+	}
+}
+
 // reapLeftovers ends what the program left running, which could otherwise change an output while it is stored.
 func (s *supervisor) reapLeftovers() {
-	if _, err := syscall.Wait4(-1, nil, syscall.WALL|syscall.WNOHANG, nil); err == syscall.ECHILD {
-		return
-	}
 	s.mutex.Lock()
 	stopping := s.stopping
 	s.mutex.Unlock()
