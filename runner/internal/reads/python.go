@@ -13,41 +13,41 @@ import (
 // have answered an import: those named like a module that was found, or that the user's own code asks for.
 //
 // A program's own listing of the same folder must count in full. The two differ in the calls around them:
-//   - Python stats a folder three times before it first searches it (for zipimport, the path hook and the finder);
-//   - when it lists one again, as it does in a scan for metadata, it is going from one folder of sys.path to the next.
+//   - Python stats a folder three times before it first searches it (for zipimport, the path hook and the finder).
+//     A program may do that too, so a module must have been found there, or the folder be known to be on sys.path;
+//   - a scan for metadata lists one folder of sys.path after another;
+//   - an import lists a folder again if that has changed, on its way along sys.path.
 //
 // Any other listing is taken to be the program's own, which at worst runs it again.
 type python struct {
 	threads  map[int]*pythonThread
 	searched map[string]*searchedFolder
+	declared map[string]bool // the folders that PYTHONPATH and .pth files name
 	imports  map[string]bool // as in imports.named
 	scanned  map[string]bool // the sources whose imports are known
 }
 
 type searchedFolder struct {
-	isPackage bool
-	follows   bool // Python came to it from another folder on its path
-	precedes  bool // or went from it to another
+	onPath bool // top-level modules are looked for there, rather than those of one package
 }
-
-// isOnPath reports whether top-level modules are looked for in the folder, rather than only those of one package.
-func (f *searchedFolder) isOnPath() bool { return !f.isPackage || f.follows || f.precedes }
 
 // pythonThread is the last calls of one thread.
 type pythonThread struct {
 	last     visit
 	previous visit
-	named    string // the last path, as the thread wrote it
-	doubtful *use   // a listing that the next call may show to be a search
-	searched map[string]bool
+	named    string           // the last path, as the thread wrote it
+	searched map[string]int64 // when each folder had last been modified as it listed it
 }
 
 // visit is a thread's calls in a row about one path.
 type visit struct {
-	path    string
-	private bool // it is the command's own
-	stats   int
-	listed  bool
+	path     string
+	private  bool // it is the command's own
+	stats    int
+	listed   bool
+	scanned  bool // it may be a step of a scan along sys.path
+	outdated bool // the folder had changed since the thread last listed it
+	counted  *use // the folder, while the listing counts as the program's own
 }
 
 const (
@@ -111,16 +111,18 @@ func (p *python) follow(access driver.Access, used *use) {
 	if access.Op == driver.OpList && p.threads == nil { // no Python has started
 		used.listings++
 	}
-	// A scan for metadata looks into distributions, and follows links, between one folder and the next.
-	scanning := metadataFolder(used.path) != "" || access.Op == driver.OpStat && access.NoFollow
-	if p.threads == nil || access.Thread == nil || scanning {
+	if p.threads == nil || access.Thread == nil {
 		return
 	}
 	if access.Op == driver.OpRead {
 		p.scanSource(used.path)
+		p.scanPathFile(used.path)
 	}
 	thread := remembered(p.threads, access.Thread.ID(), func(int) *pythonThread { return &pythonThread{} })
 	switch {
+	case metadataFolder(used.path) != "":
+		thread.last.scanned = true
+	case access.Op == driver.OpStat && access.NoFollow, isStandardArchive(used.path): // a scan meets these on its way
 	case access.Op == driver.OpExec:
 		*thread = pythonThread{}
 	case access.Op != driver.OpList:
@@ -133,14 +135,18 @@ func (p *python) follow(access driver.Access, used *use) {
 	}
 }
 
+func isStandardArchive(path string) bool {
+	return strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
+}
+
 func isPythonCode(path string) bool {
 	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyc")
 }
 
 // moveOn takes note of a call that is no listing.
 func (p *python) moveOn(thread *pythonThread, access driver.Access, used *use) {
-	if thread.last.listed {
-		p.judgeByNext(thread, access.Op, used.path)
+	if thread.last.listed && thread.last.outdated && thread.last.counted != nil && p.continuesImport(thread, used) {
+		thread.last.acquit()
 	}
 	if thread.last.listed || thread.last.path != used.path {
 		thread.previous = thread.last
@@ -152,52 +158,80 @@ func (p *python) moveOn(thread *pythonThread, access driver.Access, used *use) {
 	}
 }
 
-func (p *python) judgeListing(thread *pythonThread, folder *use) {
-	previous := thread.previous
-	alongPath := previous.path != folder.path && p.isOnPath(previous.path)
-	known := p.searched[folder.path]
-	switch {
-	case isSiteFolder(folder.path), thread.last.stats >= firstSearchStats && !thread.searched[folder.path]:
-		if known == nil {
-			parent := p.searched[filepath.Dir(folder.path)]
-			known = &searchedFolder{isPackage: isPythonPackage(folder.path) || parent != nil && !parent.isOnPath()}
-		}
-		known.follows = known.follows || alongPath
-		setIn(&p.searched, folder.path, known)
-		setIn(&thread.searched, folder.path, true)
-	case known == nil || !known.isOnPath():
-		folder.listings++
-	case alongPath && !previous.private && (thread.last.stats > 0 || previous.listed):
-	case alongPath || !known.follows: // it may be the first on the path outside the command's own folder
-		folder.listings++
-		thread.doubtful = folder
-	default:
-		folder.listings++
-	}
-}
-
-// judgeByNext looks at the call that follows a listing. A search goes on to the next folder, or to what it has found.
-func (p *python) judgeByNext(thread *pythonThread, op driver.Op, next string) {
+// continuesImport reports whether the call after a listing is about the next folder, or about a module in that one.
+func (p *python) continuesImport(thread *pythonThread, next *use) bool {
 	listed := thread.last.path
-	goesOn := next != listed && p.isOnPath(next)
-	module := moduleName(filepath.Base(next))
-	folder := filepath.Dir(next)
-	found := folder == listed && module != "" || filepath.Dir(folder) == listed && module == "__init__"
-	if known := p.searched[listed]; known != nil && goesOn {
-		known.precedes = true
+	folder := filepath.Dir(next.path)
+	switch moduleName(filepath.Base(next.path)) {
+	case "":
+		return next.path != listed && !next.private && p.isOnPath(next.path)
+	case "__init__":
+		return filepath.Dir(folder) == listed
 	}
-	if thread.doubtful != nil && (goesOn || found && op == driver.OpStat && thread.last.stats > 0) {
-		thread.doubtful.listings--
-	}
-	thread.doubtful = nil
+	return folder == listed
 }
 
-// isOnPath reports whether a path is known to be on sys.path.
-func (p *python) isOnPath(path string) bool {
-	if known := p.searched[path]; known != nil {
-		return known.isOnPath()
+// judgeListing counts a listing as the program's own, unless the calls before it show it to be a search.
+// Those after it may still do so.
+func (p *python) judgeListing(thread *pythonThread, folder *use) {
+	last := &thread.last
+	previous := &thread.previous
+	modified := stampOf(folder.path, true).modified
+	then, seen := thread.searched[folder.path]
+	if last.stats >= firstSearchStats && !seen || isSiteFolder(folder.path) && p.searched[folder.path] == nil {
+		setIn(&thread.searched, folder.path, modified)
+		p.discover(folder.path)
+		return
 	}
-	return strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
+	if !isSiteFolder(folder.path) {
+		folder.listings++
+		last.counted = folder
+	}
+	if !p.isOnPath(folder.path) || last.stats > 1 && !isSiteFolder(folder.path) {
+		return
+	}
+
+	setIn(&thread.searched, folder.path, modified)
+	last.scanned = true
+	last.outdated = seen && then != modified && last.stats == 1
+	if previous.path == folder.path || !p.isOnPath(previous.path) {
+		return
+	}
+	scanning := previous.scanned && (previous.listed || last.stats == 1)
+	if scanning && !last.private && !last.outdated {
+		previous.acquit()
+	}
+	if !previous.private && (scanning || last.outdated) {
+		last.acquit()
+	}
+}
+
+// acquit takes back the visit's listing, which has turned out to be a search.
+func (v *visit) acquit() {
+	if v.counted != nil {
+		v.counted.listings--
+		v.counted = nil
+	}
+}
+
+func (p *python) discover(folder string) {
+	if p.searched[folder] == nil {
+		parent := p.searched[filepath.Dir(folder)]
+		inPackage := isPythonPackage(folder) || parent != nil && !parent.onPath
+		setIn(&p.searched, folder, &searchedFolder{onPath: !inPackage || p.declared[folder]})
+	}
+}
+
+// isOnPath reports whether a folder is known to be on sys.path.
+func (p *python) isOnPath(path string) bool {
+	return p.searched[path] != nil && p.searched[path].onPath
+}
+
+// declare notes a folder that PYTHONPATH or a .pth file puts on sys.path.
+func (p *python) declare(folder string) {
+	if filepath.IsAbs(folder) {
+		setIn(&p.declared, realPath(folder), true)
+	}
 }
 
 // setIn sets a key of a map that may be nil.
@@ -218,14 +252,14 @@ func (p *python) addSearches(asked map[question]string, r *Recorder) {
 		found := p.foundIn(folder, r)
 		key := question{kindModules, folder}
 		switch {
-		case len(found) == 0 && !search.follows && !search.precedes && !isSiteFolder(folder):
+		case len(found) == 0 && !p.declared[folder] && !isInstalled(folder+"/"):
 			key.kind = kindFolder // a program can stat a folder three times too
-		case !search.isOnPath():
+		case !search.onPath:
 			key.kind = kindPackage
 		}
 		asked[key] = listingState(append(entriesOf(asked[key]), found...))
 		packages[filepath.Base(folder)] = true
-		if parent := p.searched[filepath.Dir(folder)]; parent != nil && !search.isPackage && !search.follows {
+		if parent := p.searched[filepath.Dir(folder)]; parent != nil && search.onPath && !p.declared[folder] {
 			asked[question{kindImport, filepath.Base(folder)}] = "" // any real package goes before a namespace
 		}
 	}
@@ -243,8 +277,9 @@ func (p *python) foundIn(folder string, r *Recorder) []string {
 	for _, name := range r.before.listing(folder) {
 		path := child(folder, name)
 		_, linked := r.given[question{kindLink, path}]
-		isModule := moduleName(name) != "" && r.uses[path] != nil
-		if linked || isModule || r.uses[child(path, "__init__.py")] != nil || p.searched[path] != nil {
+		isModule := moduleName(name) != "" && (linked || r.uses[path] != nil)
+		isPackage := r.uses[child(path, "__init__.py")] != nil || linked && isPythonPackage(path)
+		if isModule || isPackage || p.searched[path] != nil {
 			found = append(found, name)
 		}
 	}

@@ -75,6 +75,13 @@ func (r *Recorder) Begin(scope driver.Scope) {
 	for _, word := range scope.Words {
 		r.python.noteImports(word, "")
 	}
+	for _, variable := range scope.Env {
+		if folders, found := strings.CutPrefix(variable, "PYTHONPATH="); found {
+			for _, folder := range filepath.SplitList(folders) {
+				r.python.declare(folder)
+			}
+		}
+	}
 	if r.method == "" {
 		r.method = observed
 		r.resume()

@@ -42,3 +42,13 @@ func (p *python) noteImports(code, inPackage string) {
 		}
 	}
 }
+
+// scanPathFile notes the folders that a .pth file adds to sys.path.
+func (p *python) scanPathFile(path string) {
+	if !strings.HasSuffix(path, pathFileSuffix) || !isSiteFolder(filepath.Dir(path)) {
+		return
+	}
+	for line := range strings.Lines(headOf(path, longestSource)) {
+		p.declare(strings.TrimSpace(line))
+	}
+}
