@@ -33,10 +33,11 @@ type searchedFolder struct {
 
 // pythonThread is the last calls of one thread.
 type pythonThread struct {
-	last     visit
-	previous visit
-	named    string           // the last path, as the thread wrote it
-	searched map[string]int64 // when each folder had last been modified as it listed it
+	last           visit
+	previous       visit
+	beforeOutdated *visit           // the one before the last listing, if that may be a step of a scan or an import
+	named          string           // the last path, as the thread wrote it
+	searched       map[string]int64 // when each folder had last been modified as it listed it
 }
 
 // visit is a thread's calls in a row about one path.
@@ -44,6 +45,7 @@ type visit struct {
 	path     string
 	private  bool // it is the command's own
 	stats    int
+	modified int64 // the folder's time, just before the last of them
 	listed   bool
 	scanned  bool // it may be a step of a scan along sys.path
 	outdated bool // the folder had changed since the thread last listed it
@@ -155,6 +157,9 @@ func (p *python) moveOn(thread *pythonThread, access driver.Access, used *use) {
 	thread.named = access.Path
 	if access.Op == driver.OpStat {
 		thread.last.stats++
+		if thread.last.stats >= firstSearchStats || p.isOnPath(used.path) {
+			thread.last.modified = stampOf(used.path, true).modified
+		}
 	}
 }
 
@@ -176,10 +181,11 @@ func (p *python) continuesImport(thread *pythonThread, next *use) bool {
 func (p *python) judgeListing(thread *pythonThread, folder *use) {
 	last := &thread.last
 	previous := &thread.previous
-	modified := stampOf(folder.path, true).modified
+	held := thread.beforeOutdated
+	thread.beforeOutdated = nil
 	then, seen := thread.searched[folder.path]
 	if last.stats >= firstSearchStats && !seen || isSiteFolder(folder.path) && p.searched[folder.path] == nil {
-		setIn(&thread.searched, folder.path, modified)
+		setIn(&thread.searched, folder.path, last.modified)
 		p.discover(folder.path)
 		return
 	}
@@ -191,15 +197,25 @@ func (p *python) judgeListing(thread *pythonThread, folder *use) {
 		return
 	}
 
-	setIn(&thread.searched, folder.path, modified)
 	last.scanned = true
-	last.outdated = seen && then != modified && last.stats == 1
+	last.outdated = seen && last.stats == 1 && then != stampOf(folder.path, true).modified
+	if last.outdated && !previous.scanned { // a scan leaves the import's own listing as old as it was
+		setIn(&thread.searched, folder.path, last.modified)
+	}
 	if previous.path == folder.path || !p.isOnPath(previous.path) {
 		return
 	}
 	scanning := previous.scanned && (previous.listed || last.stats == 1)
-	if scanning && !last.private && !last.outdated {
-		previous.acquit()
+	if scanning && !last.private {
+		// An import that follows the program's own listing may list one changed folder too, but a scan goes on.
+		if held != nil {
+			held.acquit()
+		}
+		if last.outdated {
+			thread.beforeOutdated = new(*previous)
+		} else {
+			previous.acquit()
+		}
 	}
 	if !previous.private && (scanning || last.outdated) {
 		last.acquit()
