@@ -137,6 +137,17 @@ func (p *python) follow(access driver.Access, used *use) {
 	}
 }
 
+// pass takes note of an access that is no read. Python stats a folder before it makes __pycache__ there,
+// which is no part of the search that may follow.
+func (p *python) pass(access driver.Access) {
+	if access.Op != driver.OpMkdir {
+		return
+	}
+	if thread := p.threads[access.Thread.ID()]; thread != nil {
+		thread.last = visit{}
+	}
+}
+
 func isStandardArchive(path string) bool {
 	return strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
 }

@@ -32,6 +32,7 @@ func (r *Recorder) note(access driver.Access) {
 	}
 	used := r.useOf(access)
 	if used == nil {
+		r.python.pass(access)
 		return
 	}
 	r.python.follow(access, used)
