@@ -208,9 +208,9 @@ func (p *python) judgeListing(thread *pythonThread, folder *use) {
 		return
 	}
 
-	last.scanned = true
 	last.outdated = seen && last.stats == 1 && then != stampOf(folder.path, true).modified
-	if last.outdated && !previous.scanned { // a scan leaves the import's own listing as old as it was
+	last.scanned = !last.outdated || previous.scanned
+	if !last.scanned { // a scan leaves the import's own listing as old as it was
 		setIn(&thread.searched, folder.path, last.modified)
 	}
 	if previous.path == folder.path || !p.isOnPath(previous.path) {
