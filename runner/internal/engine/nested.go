@@ -49,7 +49,8 @@ func (s *step) gaveNothing() bool {
 
 func (s *step) innerExperiment() *experiment {
 	outer, inner := s.set.experiment, s.planned.Inner
-	x := s.engine().newExperiment(inner, results.NewManifest(headerOf(inner)), outer.wanted.within(inner, s.stage()))
+	records := results.NewSmallManifest(headerOf(inner))
+	x := s.engine().newExperiment(inner, records, outer.wanted.within(inner, s.stage()))
 	x.outer = s
 	x.path = s.set.pathOf(s.stage()) + "/"
 	x.priority = s.set.priority

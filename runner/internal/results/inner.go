@@ -133,7 +133,7 @@ func (p *Point) InnerResults(stage string) *Manifest {
 			stepsAt[label] = append(stepsAt[label], step)
 		}
 	}
-	m := NewManifest(Header{Swept: inner.Swept})
+	m := NewSmallManifest(Header{Swept: inner.Swept})
 	m.Put(summary)
 	for index, point := range inner.Points {
 		point.Index = index

@@ -47,6 +47,14 @@ func NewManifest(header Header) *Manifest {
 	return &Manifest{Header: header}
 }
 
+// NewSmallManifest returns a manifest that holds its points as they are, which is quicker for the few of an inner spec.
+// They must not be changed once they have been Put, since it hands out no copies.
+func NewSmallManifest(header Header) *Manifest {
+	m := NewManifest(header)
+	m.records.held = map[int]*Point{}
+	return m
+}
+
 // Put records a point under its Index, in place of any that was there. Several goroutines may call it.
 func (m *Manifest) Put(point *Point) {
 	if point.Index == InSummary {

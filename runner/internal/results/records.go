@@ -99,14 +99,21 @@ type records struct {
 	spool spool
 
 	mu     sync.Mutex
-	places []span // empty for a point that has not arrived
+	places []span         // empty for a point that has not arrived
+	held   map[int]*Point // if it is not nil, the points are here and not in the spool
 }
 
 // put also raises count to cover the point.
 func (r *records) put(point *Point, count *int) {
-	place := spoolValue(&r.spool, point, codePoint)
+	place := span{size: 1}
+	if r.held == nil {
+		place = spoolValue(&r.spool, point, codePoint)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.held != nil {
+		r.held[point.Index] = point
+	}
 	for len(r.places) <= point.Index {
 		r.places = append(r.places, span{})
 		*count = len(r.places)
@@ -141,6 +148,11 @@ func (r *records) get(index int) *Point {
 	place := r.placeOf(index)
 	if place.size == 0 {
 		return nil
+	}
+	if r.held != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.held[index]
 	}
 	return unspoolValue(&r.spool, place, codePoint)
 }
