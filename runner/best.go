@@ -76,7 +76,8 @@ func smallTables(e *engine.Engine, summary *results.Point) (tables stages.Labell
 		if errors.Is(err, store.ErrDamaged) {
 			return nil, err
 		}
-		if table, isTable := value.(*stages.Table); isTable && table.Len() <= maxRows && len(table.Columns) <= maxColumns {
+		table, isTable := value.(*stages.Table)
+		if isTable && table.Len() <= maxRows && len(table.Columns) <= maxColumns {
 			tables = append(tables, stages.Entry[*stages.Table]{Label: results.StageName(step.Stage), Value: table})
 		}
 	}

@@ -162,8 +162,8 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 		return err
 	}
 	if o.Detach && x.plan.Grows() {
-		const message = "%s cannot be detached: some of its points follow from results, so xp has to stay and submit them; " +
-			"run it without --detach, under tmux or nohup"
+		const message = "%s cannot be detached: some of its points follow from results, " +
+			"so xp has to stay and submit them; run it without --detach, under tmux or nohup"
 		return fmt.Errorf(message, x.Path())
 	}
 	if o.Documents {

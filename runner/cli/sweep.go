@@ -152,8 +152,9 @@ func (a *app) printSummaryTable(name string, table *stages.Table) {
 
 // bestReport returns the best setting as --json prints it, which is as a manifest has it.
 func bestReport(best *runner.Best, settings int) *results.Best {
+	params := results.Pairs[any](best.Params)
 	report := &results.Best{
-		Setting:  results.Setting{Point: best.Point, Label: best.Label, Params: results.Pairs[any](best.Params), N: best.N},
+		Setting:  results.Setting{Point: best.Point, Label: best.Label, Params: params, N: best.N},
 		Goal:     results.Goal{Metric: best.Metric, Maximize: best.Maximize},
 		Mean:     results.Cell{Value: eval.Whole(best.Value)},
 		Settings: settings,

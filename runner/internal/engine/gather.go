@@ -108,8 +108,10 @@ func outputAtHand(name string, value stages.Value, small bool) *output {
 		name:     name,
 		hash:     typedHash(hash.Sum(), value.Type()),
 		declared: &stages.Output{Name: name, Type: value.Type()},
-		gather:   func(context.Context, *stages.Work, *stages.Type, string) (stages.Value, error) { return value, nil },
-		small:    small,
+		gather: func(context.Context, *stages.Work, *stages.Type, string) (stages.Value, error) {
+			return value, nil
+		},
+		small: small,
 	}
 }
 
@@ -131,7 +133,8 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 			return part.source
 		}
 		if joined == nil {
-			joined = &output{name: wanted.Stage + "." + wanted.Output, declared: part.source.declared, memory: new(memory)}
+			name := wanted.Stage + "." + wanted.Output
+			joined = &output{name: name, declared: part.source.declared, memory: new(memory)}
 		}
 		hash.Write(part.facts())
 	}
@@ -179,7 +182,8 @@ func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 			found.Label = point.Label
 			found.Run = int(firstWithKey[key])
 			for _, param := range point.Params[:len(g.records.Swept)] {
-				found.Params = append(found.Params, stages.Entry[any]{Label: param.Label, Value: results.AsCell(param.Value)})
+				param.Value = results.AsCell(param.Value)
+				found.Params = append(found.Params, param)
 			}
 			if !yield(found) {
 				return

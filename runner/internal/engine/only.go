@@ -9,7 +9,7 @@ import (
 
 // wanted is the stages of one plan that must run for the sake of some. A nil *wanted has all.
 type wanted struct {
-	// whole has the stages that are wanted with all their outputs, and the sweep table if the points have to be measured.
+	// whole has the stages that are wanted in full, and the sweep table if the points have to be measured.
 	whole map[string]bool
 	// inner has, for a stage that is a spec, the stages within it that were asked for.
 	inner map[string][]string

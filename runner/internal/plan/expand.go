@@ -185,7 +185,8 @@ func (e *expander) union(section spec.Axis) {
 	var joined axis
 	for i, sweep := range section.Members {
 		axes := e.expand(sweep)
-		added := member{axes: axes, exclude: sweep.Exclude, place: section.AsList()[i].Place, length: combinationsOf(axes)}
+		place := section.AsList()[i].Place
+		added := member{axes: axes, exclude: sweep.Exclude, place: place, length: combinationsOf(axes)}
 		joined.members = append(joined.members, added)
 		joined.length = min(joined.length+added.length, MaxPoints+1)
 		if len(axes) == 1 && axes[0].search != nil {
@@ -248,8 +249,8 @@ func (e *expander) numberColumns(axes []axis) []string {
 		}
 		for _, other := range names {
 			if strings.HasPrefix(column.name, other+".") || strings.HasPrefix(other, column.name+".") {
-				e.fail(column.place.Errorf("%s and %s are both swept, and one is part of the other", other, column.name).
-					WithHint("sweep either the whole map or its keys"))
+				const message = "%s and %s are both swept, and one is part of the other"
+				e.fail(column.place.Errorf(message, other, column.name).WithHint("sweep either the whole map or its keys"))
 			}
 		}
 		column.position = len(names)

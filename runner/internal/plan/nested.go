@@ -253,7 +253,8 @@ func (s *Step) offer(inner *Plan, summaryColumns map[*spec.Stage][]string) {
 		s.Outputs = append(s.Outputs, stages.Output{Name: name, Type: stages.NumberType})
 	}
 	for _, finding := range inner.Spec.Findings {
-		s.Outputs = append(s.Outputs, stages.Output{Name: spec.FindingsGroup + "." + finding.Key, Type: stages.NumberType})
+		name := spec.FindingsGroup + "." + finding.Key
+		s.Outputs = append(s.Outputs, stages.Output{Name: name, Type: stages.NumberType})
 	}
 }
 

@@ -60,7 +60,7 @@ type Plan struct {
 	outputs     map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
 	wanted      map[string]bool                          // stages that are read from outside their own graph
 	branches    map[string]bool                          // stages among which a parameter picks
-	readInFull  map[Reference]bool                       // outputs of which metrics and the like read more than some rows
+	readInFull  map[Reference]bool                       // outputs of which metrics read more than some rows
 	joined      map[Reference]bool                       // outputs that are gathered over the points of an inner spec
 	paths       []PathUse
 	grows       bool

@@ -75,7 +75,8 @@ func (m *Manifest) Settings() (settings []Setting) {
 		id := facts.Sum().Short()
 		if _, known := position[id]; !known {
 			position[id] = len(settings)
-			settings = append(settings, Setting{Point: point.Index, Label: m.withoutReplicates(point.Label), Params: params})
+			label := m.withoutReplicates(point.Label)
+			settings = append(settings, Setting{Point: point.Index, Label: label, Params: params})
 		}
 		setting := &settings[position[id]]
 		setting.N++

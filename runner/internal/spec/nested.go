@@ -339,7 +339,8 @@ func (s *Spec) isGroup(name, member string) bool {
 
 // joinGroups lets the spec's expressions read the outputs of inner stages.
 func (s *Spec) joinGroups() {
-	if !slices.ContainsFunc(slices.Concat(s.Stages, s.Summary), func(stage *Stage) bool { return stage.Nested != nil }) {
+	isSpec := func(stage *Stage) bool { return stage.Nested != nil }
+	if !slices.ContainsFunc(slices.Concat(s.Stages, s.Summary), isSpec) {
 		return
 	}
 	s.walkOwn(func(scalar *Node) {
