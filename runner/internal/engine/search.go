@@ -14,6 +14,7 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/sched"
 	"github.com/xp/xp/runner/internal/search"
+	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
 
@@ -176,7 +177,10 @@ func (x *experiment) searchKey(s *plan.Search) digest.Hash {
 	facts := s.Facts()
 	facts.Add(fmt.Sprint(*x.plan.Goal))
 	for _, point := range x.plan.Examples(s) {
-		x.engine.addRecipes(&facts, x.plan, point.Steps(), x.plan.Goal.Metric)
+		x.engine.addRecipes(&facts, x.plan, point.Steps())
+		metrics := x.plan.Spec.Metrics
+		goal := slices.IndexFunc(metrics, func(metric spec.Entry) bool { return metric.Key == x.plan.Goal.Metric })
+		addFormulas(&facts, metrics[:goal+1], point.Scope) // it can read only those above it
 	}
 	for _, planned := range x.plan.Examples(s)[0].Steps() {
 		if planned.StandIn == nil {
@@ -191,8 +195,8 @@ func (x *experiment) searchKey(s *plan.Search) digest.Hash {
 	return facts.Sum()
 }
 
-// addRecipes adds what is known of steps before they run, and the plan's metrics as far as the last one that matters.
-func (e *Engine) addRecipes(facts *digest.Key, p *plan.Plan, steps []*plan.Step, lastMetric string) {
+// addRecipes adds what is known of steps before they run.
+func (e *Engine) addRecipes(facts *digest.Key, p *plan.Plan, steps []*plan.Step) {
 	for _, planned := range steps {
 		if planned.LeftOut != "" && planned.LeftOut != plan.Later {
 			continue
@@ -209,16 +213,24 @@ func (e *Engine) addRecipes(facts *digest.Key, p *plan.Plan, steps []*plan.Step,
 		}
 		if inner := planned.Inner; inner != nil {
 			for point := range inner.Points() {
-				e.addRecipes(facts, inner, point.Steps(), "")
+				e.addRecipes(facts, inner, point.Steps())
+				addFormulas(facts, inner.Spec.Metrics, point.Scope)
 			}
-			e.addRecipes(facts, inner, inner.SummaryAhead(), "")
-		}
-	}
-	for _, metric := range p.Spec.Metrics {
-		facts.Add(metric.Key, metric.Text)
-		if metric.Key == lastMetric {
-			break
+			e.addRecipes(facts, inner, inner.SummaryAhead())
+			addFormulas(facts, inner.Spec.Findings, inner.Scope)
 		}
 	}
 	*facts = digest.Key(facts.Sum().String()) // which keeps it short
+}
+
+// addFormulas adds metrics or findings, with the parameters that they read.
+func addFormulas(facts *digest.Key, formulas []spec.Entry, params eval.Scope) {
+	for _, formula := range formulas {
+		facts.Add(formula.Key, formula.Text)
+		for _, ref := range formula.Refs() {
+			if value, err := params(ref.Name, ref.Member); err == nil { // any other name is a stage or a metric
+				facts.Add(eval.Canonical(value))
+			}
+		}
+	}
 }

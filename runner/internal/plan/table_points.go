@@ -11,7 +11,7 @@ import (
 
 // This file makes the points of an inner sweep from the rows of an outer table.
 
-// tablePoints makes a point of each row. An empty cell leaves its parameter at the default.
+// tablePoints makes a point of each row. An empty cell is null, but leaves a key of a map as it is.
 func (e *expander) tablePoints(section spec.Entry, rows []any) {
 	var columns []string
 	for name := range rows[0].(eval.Map).All() {
@@ -21,19 +21,35 @@ func (e *expander) tablePoints(section spec.Entry, rows []any) {
 	for _, name := range e.paramsAmong(section, columns) {
 		written := e.plan.paramNamed[name]
 		holdsJSON := written != nil && (written.Kind == spec.Map || written.Kind == spec.List)
+		setKeys := e.keysSetOf(name)
 		at := func(step int) (any, bool) {
 			cell, _ := rows[step].(eval.Map).Get(name)
 			if text, isText := cell.(string); isText && holdsJSON {
 				if value, err := eval.FromJSON(text); err == nil {
+					for key, item := range setKeys.All() {
+						value, _ = withKey(value, []string{key}, item)
+					}
 					return value, true
 				}
 			}
-			return cell, cell != nil
+			return cell, cell != nil || written != nil
 		}
 		section.Key = name
 		listed.columns = append(listed.columns, newColumn(section, at))
 	}
 	e.add(listed)
+}
+
+// keysSetOf returns the keys of a parameter that `set` has given values, which hold over those of a table's map.
+func (e *expander) keysSetOf(name string) (keys eval.Map) {
+	for _, set := range e.plan.Spec.SetParams {
+		if set.Name == name && set.Key != "" {
+			whole, _ := e.base.param(name).value.(eval.Map)
+			value, _ := whole.Get(set.Key)
+			keys.Set(set.Key, value)
+		}
+	}
+	return keys
 }
 
 // unknownPoints stands for points that are not known yet, with one whose values are all unknown.
@@ -71,7 +87,7 @@ func (e *expander) paramsAmong(section spec.Entry, columns []string) (names []st
 	}
 	isFree := func(column string) bool {
 		return !slices.ContainsFunc(slices.Concat(taken, names), func(other string) bool {
-			return strings.HasPrefix(column+".", other+".") || strings.HasPrefix(other, column+".")
+			return strings.HasPrefix(column+".", other+".")
 		})
 	}
 	columns = slices.Sorted(slices.Values(columns)) // which puts a map before its keys
