@@ -47,11 +47,12 @@
 //	keep        results folders hold a copy of the Path, without editors' litter or what a "!pattern" excludes
 //	bytes       the Value gets a program's output as its *File, and not as a table or the like
 //	first       the Value gets a program's output as the first type that it accepts, where that is possible
+//	mixed       the Images may differ in size: see [Images.One]
 //	single      a T stands for a Labelled[T] of one, with an empty label
 //	column      the text or expression names columns of the stage's tables, which are checked before any work
 //
 // The fields of an embedded struct count as the struct's own.
-// The struct, or a pointer to it, may implement [Checker], [Declarer], [Reshaper] and [Identifier].
+// The struct, or a pointer to it, may implement [Checker], [Declarer], [Reshaper], [Graceful] and [Identifier].
 //
 // # Outputs
 //

@@ -11,66 +11,45 @@ import (
 	"github.com/xp/xp/stages/driver"
 )
 
-// taggedFields returns the fields of a struct that have an xp tag, with those of embedded structs.
-func taggedFields(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
-		_, tagged := f.Tag.Lookup("xp")
-		return !tagged
-	})
-}
-
-func tagName(f reflect.StructField) string {
-	name, _, _ := strings.Cut(f.Tag.Get("xp"), ",")
-	return name
-}
-
-func tagOptions(tag reflect.StructTag) []string {
-	return strings.Split(tag.Get("xp"), ",")[1:]
-}
-
-func hasOption(tag reflect.StructTag, option string) bool {
-	return slices.Contains(tagOptions(tag), option)
-}
-
 // runnerSettings may stand on any stage, so no kind can have them.
 var runnerSettings = []string{"use", "if", "caption", "save", "resources"}
 
-// fieldsOf describes the inputs and settings of an In struct, and says where each is in it.
-func fieldsOf(in reflect.Type) (fields []driver.Field, indexes [][]int) {
-	checkTagNames(in, inputTags, inputOptions)
-	for _, f := range taggedFields(in) {
+// fieldsOf describes the inputs and settings of an In struct, and returns the struct's field for each.
+func fieldsOf(in reflect.Type) ([]driver.Field, []declaredField) {
+	declared := checkedFields(in, inputTags, inputOptions)
+	fields := make([]driver.Field, len(declared))
+	for i, f := range declared {
 		field, err := fieldOf(f)
 		if err != nil {
-			refuseField(in, f, err)
+			refuseField(in, f.StructField, err)
 		}
-		fields = append(fields, field)
-		indexes = append(indexes, f.Index)
+		fields[i] = field
 	}
-	return fields, indexes
+	return fields, declared
 }
 
-func fieldOf(f reflect.StructField) (driver.Field, error) {
+func fieldOf(f declaredField) (driver.Field, error) {
 	field := driver.Field{
-		Name:         tagName(f),
-		Doc:          f.Tag.Get("doc"),
-		Default:      f.Tag.Get("default"),
-		Syntax:       syntaxOf(f.Type, f.Tag),
-		Unkeyed:      hasOption(f.Tag, "unkeyed"),
-		NamesColumns: hasOption(f.Tag, "column"),
+		Name:         f.tag.name,
+		Doc:          f.tag.get("doc"),
+		Default:      f.tag.get("default"),
+		Syntax:       syntaxOf(f.Type, f.tag),
+		Unkeyed:      f.tag.hasOption("unkeyed"),
+		NamesColumns: f.tag.hasOption("column"),
 	}
 	if slices.Contains(runnerSettings, field.Name) {
 		return field, fmt.Errorf("every stage has a setting called %q already", field.Name)
 	}
 	nilWhenAbsent := f.Type.Kind() == reflect.Pointer && field.Syntax.Form != driver.InputForm
-	field.Required = field.Default == "" && !nilWhenAbsent && !hasOption(f.Tag, "optional")
-	return field, errors.Join(checkTagsApply(f.Tag, field.Syntax), checkDefault(field.Default, field.Syntax))
+	field.Required = field.Default == "" && !nilWhenAbsent && !f.tag.hasOption("optional")
+	return field, errors.Join(checkTagsApply(f.tag, field.Syntax), checkDefault(field.Default, field.Syntax))
 }
 
-func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
+func syntaxOf(t reflect.Type, tag fieldTag) *driver.Syntax {
 	if t == reflect.TypeFor[Value]() {
-		accepts := words(tag.Get("accepts"))
+		accepts := words(tag.get("accepts"))
 		return &driver.Syntax{
-			Form: driver.InputForm, Accepts: accepts, Bytes: hasOption(tag, "bytes"), First: hasOption(tag, "first"),
+			Form: driver.InputForm, Accepts: accepts, Bytes: tag.hasOption("bytes"), First: tag.hasOption("first"),
 		}
 	}
 	switch zero := reflect.Zero(t).Interface().(type) {
@@ -82,12 +61,12 @@ func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 		env, result := zero.signature()
 		return &driver.Syntax{Form: driver.ExprForm, Env: env, Result: result}
 	case Path:
-		return &driver.Syntax{Form: driver.PathForm, Keep: hasOption(tag, "keep")}
+		return &driver.Syntax{Form: driver.PathForm, Keep: tag.hasOption("keep")}
 	case Script:
 		return &driver.Syntax{Form: driver.ScriptForm}
 	case labelled:
 		item := syntaxOf(t.Elem().Field(1).Type, tag)
-		return &driver.Syntax{Form: driver.LabelledForm, Item: item, Single: hasOption(tag, "single")}
+		return &driver.Syntax{Form: driver.LabelledForm, Item: item, Single: tag.hasOption("single")}
 	}
 	switch t.Kind() {
 	case reflect.Int:
@@ -97,7 +76,7 @@ func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 	case reflect.Bool:
 		return &driver.Syntax{Form: driver.BoolForm}
 	case reflect.String:
-		return &driver.Syntax{Form: driver.TextForm, Choices: words(tag.Get("oneof"))}
+		return &driver.Syntax{Form: driver.TextForm, Choices: words(tag.get("oneof"))}
 	case reflect.Interface:
 		return &driver.Syntax{Form: driver.DataForm}
 	case reflect.Pointer:
@@ -110,7 +89,7 @@ func syntaxOf(t reflect.Type, tag reflect.StructTag) *driver.Syntax {
 	panic(fmt.Sprintf("stages: a %v cannot be an input or a setting", t))
 }
 
-func numberSyntax(form driver.Form, tag reflect.StructTag) *driver.Syntax {
+func numberSyntax(form driver.Form, tag fieldTag) *driver.Syntax {
 	return &driver.Syntax{Form: form, Min: bound(tag, "min"), Max: bound(tag, "max"), Above: bound(tag, "above")}
 }
 
@@ -118,8 +97,8 @@ func words(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
-func bound(tag reflect.StructTag, name string) *float64 {
-	text, given := tag.Lookup(name)
+func bound(tag fieldTag, name string) *float64 {
+	text, given := tag.entries.Get(name)
 	if !given {
 		return nil
 	}

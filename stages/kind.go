@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/xp/xp/stages/driver"
@@ -17,23 +16,22 @@ type Kind struct {
 	Fields  []driver.Field
 	Outputs []Output // those that do not depend on the settings
 
-	in      reflect.Type
-	indexes [][]int // where each of Fields is in that struct
-	run     func(context.Context, *Work, any) (map[string]Value, error)
+	in       reflect.Type
+	declared []declaredField // that struct's field for each of Fields
+	run      func(context.Context, *Work, any) (map[string]Value, error)
 }
 
 // Define declares a stage. It panics when In or Out breaks the rules in the package's documentation.
 func Define[In, Out any](name, doc string, run func(context.Context, *Work, In) (Out, error)) *Kind {
-	checkMethods(reflect.TypeFor[In]())
-	checkTagNames(reflect.TypeFor[Out](), outputTags, nil)
-	fields, indexes := fieldsOf(reflect.TypeFor[In]())
+	checkMethods(reflect.TypeFor[*In]())
+	fields, declared := fieldsOf(reflect.TypeFor[In]())
 	return &Kind{
-		Name:    name,
-		Doc:     doc,
-		Fields:  fields,
-		Outputs: outputsOf(reflect.TypeFor[Out]()),
-		in:      reflect.TypeFor[In](),
-		indexes: indexes,
+		Name:     name,
+		Doc:      doc,
+		Fields:   fields,
+		Outputs:  outputsOf(reflect.TypeFor[Out]()),
+		in:       reflect.TypeFor[In](),
+		declared: declared,
 		run: func(ctx context.Context, w *Work, in any) (map[string]Value, error) {
 			out, err := run(ctx, w, *in.(*In))
 			if err != nil {
@@ -113,91 +111,4 @@ func (k *Kind) Field(name string) *driver.Field {
 // Declares reports whether the stage has outputs that depend on its settings.
 func (k *Kind) Declares() bool {
 	return reflect.PointerTo(k.in).Implements(reflect.TypeFor[Declarer]())
-}
-
-// Call is a kind with its settings and inputs filled in.
-type Call struct {
-	kind *Kind
-	in   any // a pointer to the In struct, which has the methods of both kinds of receiver
-}
-
-// Bind fills in the kind's fields from arguments, which have the Go types that their [driver.Form] lists.
-func (k *Kind) Bind(arguments map[string]any) (Call, error) {
-	in := reflect.New(k.in)
-	for i, field := range k.Fields {
-		argument, given := arguments[field.Name]
-		if !given {
-			continue
-		}
-		if err := refuseMixed(argument); err != nil && !hasOption(k.in.FieldByIndex(k.indexes[i]).Tag, "mixed") {
-			return Call{}, BadSetting(field.Name, "%v", err)
-		}
-		if err := assign(in.Elem().FieldByIndex(k.indexes[i]), argument); err != nil {
-			return Call{}, BadSetting(field.Name, "%s: %v", field.Name, err)
-		}
-	}
-	return Call{k, in.Interface()}, nil
-}
-
-// Check runs the stage's own checks, and returns all its outputs.
-func (c Call) Check() (outputs []Output, err error) {
-	defer recoverInto(&err)
-	if checker, ok := c.in.(Checker); ok {
-		if err := checker.Check(); err != nil {
-			return nil, err
-		}
-	}
-	return c.Outputs()
-}
-
-// Outputs returns all the stage's outputs, for settings that are known to pass Check.
-func (c Call) Outputs() (outputs []Output, err error) {
-	defer recoverInto(&err)
-	declarer, ok := c.in.(Declarer)
-	if !ok {
-		return c.kind.Outputs, nil
-	}
-	declared, err := declarer.Declare()
-	fixed := slices.DeleteFunc(slices.Clone(c.kind.Outputs), func(output Output) bool {
-		return slices.ContainsFunc(declared, func(other Output) bool {
-			return other.Name == output.Name || other.Name == output.CountOf
-		})
-	})
-	outputs = slices.DeleteFunc(slices.Concat(fixed, declared), func(output Output) bool { return output.Type == nil })
-	return withCount(outputs), err
-}
-
-// Reshape returns the names that the columns of the stage's table may have, or nil if it does not say.
-func (c Call) Reshape(columns []string) []string {
-	if reshaper, ok := c.in.(Reshaper); ok {
-		return reshaper.Reshape(columns)
-	}
-	return nil
-}
-
-// GracePeriod returns how long the stage may take to end once it is asked to, or 0 if it does not say.
-func (c Call) GracePeriod() time.Duration {
-	if graceful, ok := c.in.(Graceful); ok {
-		return graceful.GracePeriod()
-	}
-	return 0
-}
-
-// Identity returns what the stage says of its implementation, or nil if that is the xp binary.
-func (c Call) Identity(ctx context.Context, host Host) (facts map[string]string, err error) {
-	defer recoverInto(&err)
-	if identifier, ok := c.in.(Identifier); ok {
-		return identifier.Identity(ctx, host)
-	}
-	return nil, nil
-}
-
-// Run runs the stage and returns those of outputs, which came from Check, that it has. A panic comes back as an error.
-func (c Call) Run(ctx context.Context, w *Work, outputs []Output) (values map[string]Value, err error) {
-	defer recoverInto(&err)
-	values, err = c.kind.run(ctx, w, c.in)
-	if err != nil {
-		return nil, err
-	}
-	return values, complete(values, outputs)
 }

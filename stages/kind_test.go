@@ -44,6 +44,10 @@ type wrongCheckIn struct{}
 
 func (wrongCheckIn) Check() bool { return true }
 
+type wrongGraceIn struct{}
+
+func (wrongGraceIn) GracePeriod() int { return 30 }
+
 func refusal(define func() *Kind) (message string) {
 	defer func() { message = fmt.Sprint(recover()) }()
 	define()
@@ -83,7 +87,8 @@ func TestDefineRefusesMistakes(t *testing.T) {
 			N int `xp:"n"`
 			M int `xp:"n"`
 		}],
-		"another signature": define[wrongCheckIn],
+		"Checker, but with another signature":  define[wrongCheckIn],
+		"Graceful, but with another signature": define[wrongGraceIn],
 	}
 	for want, define := range cases {
 		if got := refusal(define); !strings.Contains(got, want) {

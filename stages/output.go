@@ -56,11 +56,11 @@ func (o Output) View(t *Type) *View {
 
 func outputsOf(out reflect.Type) []Output {
 	var outputs []Output
-	for _, f := range taggedFields(out) {
+	for _, f := range checkedFields(out, outputTags, nil) {
 		if f.Type == reflect.TypeFor[map[string]Value]() {
 			continue
 		}
-		output := Output{Name: tagName(f), Doc: f.Tag.Get("doc")}
+		output := Output{Name: f.tag.name, Doc: f.tag.get("doc")}
 		zero := reflect.Zero(f.Type)
 		if f.Type.Kind() == reflect.Pointer {
 			zero = reflect.New(f.Type.Elem())

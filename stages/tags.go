@@ -1,222 +1,70 @@
 package stages
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/expr-lang/expr/parser"
-	"gopkg.in/yaml.v3"
-
-	"github.com/xp/xp/stages/driver"
 )
 
-// This file refuses a declaration with a mistake in its tags. A misspelt limit would otherwise be ignored,
-// and a bad default would be blamed on the first spec that relies on it.
-
-var (
-	inputTags    = []string{"xp", "doc", "default", "min", "max", "above", "oneof", "accepts"}
-	inputOptions = []string{"optional", "unkeyed", "column", "keep", "single", "bytes", "first", "mixed"}
-	outputTags   = []string{"xp", "doc"}
-
-	// foreignTags belong to other libraries, with which a stage may share a struct.
-	foreignTags = []string{"json", "yaml", "toml", "xml", "expr"}
-)
-
-func refuseField(owner reflect.Type, f reflect.StructField, err error) {
-	panic(fmt.Sprintf("stages: %v.%s: %v", owner, f.Name, err))
+// declaredField is a field of an In or an Out struct.
+type declaredField struct {
+	reflect.StructField
+	tag fieldTag
 }
 
-// checkTagNames panics if a field of a struct has a tag or an option other than those given, or repeats a name.
-func checkTagNames(owner reflect.Type, tags, options []string) {
-	var names []string
-	for _, f := range reflect.VisibleFields(owner) {
-		if err := checkFieldTags(f, tags, options); err != nil {
-			refuseField(owner, f, err)
-		}
-		name := tagName(f)
-		if name != "" && slices.Contains(names, name) {
-			refuseField(owner, f, fmt.Errorf("another field is called %q too", name))
-		}
-		names = append(names, name)
-	}
+// fieldTag is a field's tag, parsed once. [reflect.StructTag] cannot list its keys, and reads all of a long doc again
+// for each one that is looked up, which would slow every start of xp.
+type fieldTag struct {
+	entries Labelled[string]
+
+	// The parts of xp:"name,option,option".
+	name    string
+	options []string
 }
 
-func checkFieldTags(f reflect.StructField, tags, options []string) error {
-	keys, err := tagKeys(f.Tag)
-	if err != nil {
-		return err
-	}
-	_, tagged := f.Tag.Lookup("xp")
-	for _, key := range keys {
-		switch {
-		case slices.Contains(foreignTags, key):
-		case !slices.Contains(tags, key):
-			return fmt.Errorf("there is no tag %q; %s", key, Suggest(key, tags))
-		case !tagged:
-			return fmt.Errorf(`it has the tag %q, but no xp:"name"`, key)
-		}
-	}
-	if !tagged {
-		return nil
-	}
-	for _, option := range tagOptions(f.Tag) {
-		if !slices.Contains(options, option) {
-			return fmt.Errorf("there is no option %q; %s", option, Suggest(option, options))
-		}
-	}
-	if !f.IsExported() {
-		return errors.New("it must be exported")
-	}
-	if tagName(f) == "" && f.Type != reflect.TypeFor[map[string]Value]() {
-		return errors.New("its xp tag must begin with a name")
-	}
-	return nil
-}
-
-// tagKeys lists the keys of a tag, which package reflect can only look up.
-func tagKeys(tag reflect.StructTag) ([]string, error) {
-	var keys []string
-	rest := strings.TrimSpace(string(tag))
+func parseTag(written reflect.StructTag) (fieldTag, error) {
+	var tag fieldTag
+	rest := strings.TrimSpace(string(written))
 	for rest != "" {
 		key, after, _ := strings.Cut(rest, ":")
-		value, err := strconv.QuotedPrefix(after)
+		quoted, err := strconv.QuotedPrefix(after)
 		if err != nil {
-			return nil, fmt.Errorf(`its tag must be a series of key:"value", which %s is not`, rest)
+			return tag, fmt.Errorf(`its tag must be a series of key:"value", which %s is not`, rest)
 		}
-		keys = append(keys, key)
-		rest = strings.TrimSpace(after[len(value):])
+		value, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
+		tag.entries = append(tag.entries, Entry[string]{Label: key, Value: value})
+		rest = strings.TrimSpace(after[len(quoted):])
 	}
-	return keys, nil
+	parts := strings.Split(tag.get("xp"), ",")
+	tag.name = parts[0]
+	tag.options = parts[1:]
+	return tag, nil
 }
 
-// checkTagsApply refuses a limit that means nothing for the field's type.
-func checkTagsApply(tag reflect.StructTag, syntax *driver.Syntax) error {
-	leaf := syntax.Leaf()
-	has := func(key string) bool { return tag.Get(key) != "" }
-	isNumber := leaf.Form == driver.IntForm || leaf.Form == driver.FloatForm
-	switch {
-	case !isNumber && (has("min") || has("max") || has("above")):
-		return errors.New("min, max and above apply only to numbers")
-	case has("oneof") && leaf.Form != driver.TextForm:
-		return errors.New("oneof applies only to strings")
-	case has("accepts") && !slices.Equal(leaf.Accepts, words(tag.Get("accepts"))):
-		return errors.New("accepts applies only to a stages.Value")
-	case hasOption(tag, "first") && !has("accepts"):
-		return errors.New("first needs accepts")
-	case hasOption(tag, "keep") && leaf.Form != driver.PathForm:
-		return errors.New("keep applies only to a stages.Path")
-	}
-	return nil
+// get returns "" for a key that the tag lacks.
+func (t fieldTag) get(key string) string {
+	value, _ := t.entries.Get(key)
+	return value
 }
 
-// checkDefault refuses a default that a spec would not be allowed to give.
-func checkDefault(text string, syntax *driver.Syntax) error {
-	// Only a spec can give a value to ${…}.
-	if text == "" || strings.Contains(text, "${") {
-		return nil
-	}
-	var err error
-	if syntax.Form != driver.ExprForm && strings.ContainsAny(text[:1], `[{"'`) {
-		var document yaml.Node
-		err = yaml.Unmarshal([]byte(text), &document)
-		if err == nil {
-			err = checkNode(document.Content[0], syntax)
-		}
-	} else {
-		err = checkNode(&yaml.Node{Kind: yaml.ScalarNode, Value: text}, syntax)
-	}
-	if err != nil {
-		return fmt.Errorf("its default %q is wrong: %w", text, err)
-	}
-	return nil
+func (t fieldTag) has(key string) bool {
+	_, found := t.entries.Get(key)
+	return found
 }
 
-func checkNode(node *yaml.Node, syntax *driver.Syntax) error {
-	isMap := syntax.Form == driver.MapForm || syntax.Form == driver.LabelledForm
-	var items []*yaml.Node
-	switch {
-	case syntax.Form == driver.DataForm:
-	case syntax.Form == driver.ListForm && node.Kind == yaml.SequenceNode:
-		items = node.Content
-	case isMap && node.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(node.Content, 2) {
-			items = append(items, pair[1])
-		}
-	case syntax.Form == driver.ListForm || syntax.Single:
-		items = append(items, node)
-	case isMap:
-		return errors.New("it must be a map")
-	case node.Kind != yaml.ScalarNode:
-		return errors.New("it must be one value")
-	default:
-		return checkScalar(node.Value, syntax)
-	}
-	for _, item := range items {
-		if err := checkNode(item, syntax.Item); err != nil {
-			return err
-		}
-	}
-	return nil
+func (t fieldTag) hasOption(option string) bool { return slices.Contains(t.options, option) }
+
+// taggedFields returns the fields of a struct that have an xp tag, with those of embedded structs.
+func taggedFields(t reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+		_, tagged := f.Tag.Lookup("xp")
+		return !tagged
+	})
 }
 
-func checkScalar(text string, syntax *driver.Syntax) error {
-	switch syntax.Form {
-	case driver.IntForm, driver.FloatForm:
-		return checkNumber(text, syntax)
-	case driver.BoolForm:
-		if !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
-			return errors.New("it must be true or false")
-		}
-	case driver.TextForm:
-		if len(syntax.Choices) > 0 && !slices.Contains(syntax.Choices, text) {
-			return fmt.Errorf("it must be one of %s", strings.Join(syntax.Choices, ", "))
-		}
-	case driver.ExprForm:
-		_, err := parser.Parse(text)
-		return err
-	}
-	return nil
-}
-
-func checkNumber(text string, syntax *driver.Syntax) error {
-	number, err := strconv.ParseFloat(text, 64)
-	switch {
-	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
-		return errors.New("it must be a number")
-	case syntax.Form == driver.IntForm && number != math.Trunc(number):
-		return errors.New("it must be a whole number")
-	case syntax.Min != nil && number < *syntax.Min:
-		return fmt.Errorf("it must be at least %v", *syntax.Min)
-	case syntax.Above != nil && number <= *syntax.Above:
-		return fmt.Errorf("it must be above %v", *syntax.Above)
-	case syntax.Max != nil && number > *syntax.Max:
-		return fmt.Errorf("it must be at most %v", *syntax.Max)
-	}
-	return nil
-}
-
-// checkMethods panics if an In struct has a method that xp would call, were its signature right.
-func checkMethods(in reflect.Type) {
-	pointer := reflect.PointerTo(in)
-	// Each name is a constant, since otherwise the linker must keep every method of the program.
-	_, hasCheck := pointer.MethodByName("Check")
-	_, hasDeclare := pointer.MethodByName("Declare")
-	_, hasReshape := pointer.MethodByName("Reshape")
-	_, hasIdentity := pointer.MethodByName("Identity")
-	checkMethod[Checker](pointer, hasCheck)
-	checkMethod[Declarer](pointer, hasDeclare)
-	checkMethod[Reshaper](pointer, hasReshape)
-	checkMethod[Identifier](pointer, hasIdentity)
-}
-
-func checkMethod[Interface any](pointer reflect.Type, hasName bool) {
-	wanted := reflect.TypeFor[Interface]()
-	if hasName && !pointer.Implements(wanted) {
-		panic(fmt.Sprintf("stages: %v has the method of a %v, but with another signature", pointer.Elem(), wanted))
-	}
+func tagName(f reflect.StructField) string {
+	name, _, _ := strings.Cut(f.Tag.Get("xp"), ",")
+	return name
 }
