@@ -70,7 +70,7 @@ func CheckTogether(experiments []*Experiment) (notes []string, err error) {
 
 // PublishOptions says how to publish.
 type PublishOptions struct {
-	Force bool           // also replace files that xp did not write, or that have been edited since
+	Force bool           // also replace files that xp did not write, and files and marked text that have been edited
 	Ran   func(*Outcome) // if set, it is called after each experiment's run
 }
 

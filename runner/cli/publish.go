@@ -24,7 +24,7 @@ func (a *app) publishCommand() *cobra.Command {
 		Use:   "publish SPEC...",
 		Short: "Run specs, and write their figures, tables and numbers into your documents",
 		Long: "Publish runs each spec, writes the files under its `publish`, and rewrites the marked places in its " +
-			"`documents`.\nIt replaces only files that it wrote and that nobody has edited since.\n" +
+			"`documents`.\nIt replaces only what it wrote and nobody has edited since.\n" +
 			"Beside the spec it keeps a record, SPEC.published.json, which names the version. Commit that too, " +
 			"so that --check can guard a paper in CI.",
 		Example: "  xp publish experiment.yaml\n  xp publish --from paper@v7\n" +
@@ -38,7 +38,7 @@ func (a *app) publishCommand() *cobra.Command {
 	set := command.Flags()
 	set.BoolVar(&flags.check, "check", false, "only name what is stale; this runs nothing and needs no data")
 	set.BoolVar(&flags.run, "run", false, "with --check, run the specs and compare their results with the documents")
-	set.BoolVar(&flags.force, "force", false, "also replace files that xp did not write, or that have been edited")
+	set.BoolVar(&flags.force, "force", false, "also replace what xp did not write, or what has been edited")
 	set.StringVar(&flags.from, "from", "", "publish this `version`'s results, and run nothing")
 
 	needsSpecs := command.Args

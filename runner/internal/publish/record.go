@@ -1,11 +1,11 @@
 package publish
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -33,6 +33,18 @@ type record struct {
 
 	// Markers has, for each document and request, the hash of what stands at each of its places.
 	Markers map[string]map[string][]digest.Hash `json:"markers,omitempty"`
+}
+
+// wroteInDocument reports whether xp wrote this text at any marker of a document.
+// It need not be the same one, since a marker may have been copied and given another request.
+func (r *record) wroteInDocument(document string, text []byte) bool {
+	hash := hashOf(text)
+	for _, hashes := range r.Markers[document] {
+		if slices.Contains(hashes, hash) {
+			return true
+		}
+	}
+	return false
 }
 
 func recordPath(specPath string) string {
@@ -76,21 +88,3 @@ func RecordOf(version results.Version) string {
 	}
 	return ""
 }
-
-// isBinary goes by git's rule: a file is not text if it has a NUL near its start.
-func isBinary(data []byte) bool {
-	const examined = 8000
-	return bytes.IndexByte(data[:min(len(data), examined)], 0) >= 0
-}
-
-// unixText gives text Unix line ends, since git may have changed them.
-func unixText(data []byte) []byte {
-	if isBinary(data) {
-		return data
-	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-}
-
-func sameBytes(a, b []byte) bool { return bytes.Equal(unixText(a), unixText(b)) }
-
-func hashOf(data []byte) digest.Hash { return digest.Sum(unixText(data)) }

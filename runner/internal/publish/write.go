@@ -22,8 +22,8 @@ func (c change) isMade() bool {
 	return err == nil && sameBytes(present, c.data)
 }
 
-// Write publishes the editions together. Unless force is set, it replaces only files that it wrote and that nobody
-// has edited since.
+// Write publishes the editions together. Unless force is set, it replaces only what it wrote and nobody has
+// edited since.
 func Write(editions []*Edition, force bool) (*Report, error) {
 	if err := editionClashes(editions); err != nil {
 		return nil, err
