@@ -27,7 +27,10 @@ func TestReasonsNameEachFactThatChanged(t *testing.T) {
 	after.Settings.Add("seed", 1)
 	after.Inputs.Add("labels", digest.Sum(nil))
 	got := Reasons(before, after, []results.Path{{Written: "fit.py", Hash: digest.Sum([]byte("new"))}})
-	want := []string{"beam 10 → 20", "run changed", "seed (none) → 1", `word a → "a b"`, "the input images changed", "fit.py changed", "labels added", "xp itself changed"}
+	want := []string{
+		"beam 10 → 20", "run changed", "seed (none) → 1", `word a → "a b"`,
+		"the input images changed", "fit.py changed", "labels added", "xp itself changed",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
@@ -38,14 +41,24 @@ func TestReasonsNameEachFactThatChanged(t *testing.T) {
 
 func TestTablesDifferByRowsWhereverTheyStand(t *testing.T) {
 	got := diffTables([][]string{{"x"}, {"1"}, {"2"}, {"2"}, {"3"}}, [][]string{{"x"}, {"0"}, {"1"}, {"2"}, {"3"}})
-	want := &diff.Table{Columns: []string{"x"}, RemovedCount: 1, AddedCount: 1, Removed: []diff.Row{{Index: 2, Cells: []string{"2"}}}, Added: []diff.Row{{Index: 0, Cells: []string{"0"}}}}
+	want := &diff.Table{
+		Columns:      []string{"x"},
+		RemovedCount: 1,
+		Removed:      []diff.Row{{Index: 2, Cells: []string{"2"}}},
+		AddedCount:   1,
+		Added:        []diff.Row{{Index: 0, Cells: []string{"0"}}},
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestChangeShowsTheDigitsThatItNeeds(t *testing.T) {
-	for after, want := range map[float64]string{27.750000000000004: "x 0.3 → 27.75", 0.30000000000000004: "x 0.3 → 0.30000000000000004"} {
+	cases := map[float64]string{
+		27.750000000000004:  "x 0.3 → 27.75",
+		0.30000000000000004: "x 0.3 → 0.30000000000000004",
+	}
+	for after, want := range cases {
 		if got := (diff.Change{Name: "x", Before: 0.3, After: after}).String(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

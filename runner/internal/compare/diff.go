@@ -1,3 +1,7 @@
+// Package compare says how two runs of a spec differ, and why.
+//
+// [Versions] compares two versions, for xp diff and xp verify. [Forecast] compares a dry run with the last version,
+// for xp plan. Both pair the points with a [Matcher], and explain a changed key with [Reasons].
 package compare
 
 import (
@@ -22,9 +26,9 @@ type differ struct {
 	// tolerance is the relative difference that numbers may have. With none, files must be the same bytes.
 	tolerance float64
 
-	needs     map[string][]string
-	differing map[string]bool // the stages that differ at some point, and the sweep table if the points do
-	readsDiff map[[2]digest.Hash][]string
+	needs     map[string][]string         // by stage
+	differing map[string]bool             // the stages that differ at some point, and the sweep table if the points do
+	readsDiff map[[2]digest.Hash][]string // by the two sets of reads, which many points share
 }
 
 // version is one side of a comparison.
@@ -90,7 +94,8 @@ func (d *differ) compareSharedParams() {
 	}
 	// What only one of them sweeps shows in the points.
 	d.Params = slices.DeleteFunc(d.Params, func(c diff.Change) bool {
-		return slices.Contains(d.after.matcher.swept, c.Name) || varies(d.before, was, c.Name) || varies(d.after, is, c.Name)
+		isSwept := slices.Contains(d.after.matcher.swept, c.Name)
+		return isSwept || varies(d.before, was, c.Name) || varies(d.after, is, c.Name)
 	})
 }
 
@@ -98,8 +103,12 @@ func (d *differ) paramChanges(before, after results.Pairs[any]) []diff.Change {
 	if d.sameEncoding() {
 		return changes(before, after, identical)
 	}
-	// The first manifests wrote 1.0 as 1, sorted the keys of maps, and listed only those lists and maps that were swept.
-	return changes(before, after, func(a, b any) bool { return !eval.Single(a) || !eval.Single(b) || alike(a, b, 0) })
+	// A manifest of the first encoding has 1 for 1.0, sorts the keys of maps, and omits lists and maps that are not
+	// swept. So only single values can be compared.
+	return changes(before, after, func(a, b any) bool {
+		bothSingle := eval.Single(a) && eval.Single(b)
+		return !bothSingle || alike(a, b, 0)
+	})
 }
 
 func (d *differ) sameEncoding() bool { return d.before.Encoding == d.after.Encoding }
@@ -148,7 +157,8 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 	})
 	found.Changes = append(found.Changes, changes(before.Metrics, after.Metrics, d.alike)...)
 	if before.Status != after.Status {
-		found.Changes = append(found.Changes, diff.Change{Name: "status", Before: string(before.Status), After: string(after.Status)})
+		status := diff.Change{Name: "status", Before: string(before.Status), After: string(after.Status)}
+		found.Changes = append(found.Changes, status)
 	}
 	differs := map[string]bool{} // for each stage of the point so far, at any inner point
 	seen := map[string]bool{}
@@ -165,7 +175,7 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 		}
 		found.Outputs = append(found.Outputs, outputs...)
 		if !d.followsAnother(name, differs) {
-			d.blame(name, runOf(before, step.Stage), runOf(after, step.Stage))
+			d.addCause(name, runOf(before, step.Stage), runOf(after, step.Stage))
 		}
 	}
 	for stage, here := range differs {
@@ -179,10 +189,14 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 // noteDiffering notes whether a stage differs. If so, the specs around it do, and their tables of points may.
 func noteDiffering(differs map[string]bool, stage string, here bool) {
 	differs[stage] = differs[stage] || here
+	if !here {
+		return
+	}
 	for i, c := range stage {
-		if c == '.' && here {
-			differs[stage[:i]] = true
-			differs[stage[:i+1]+spec.SweepTable] = true
+		if c == '.' { // as in cv.fit, where cv is a spec
+			outer := stage[:i]
+			differs[outer] = true
+			differs[outer+"."+spec.SweepTable] = true
 		}
 	}
 }
@@ -197,7 +211,8 @@ func (d *differ) followsAnother(stage string, differsHere map[string]bool) bool 
 	})
 }
 
-func (d *differ) blame(stage string, before, after *results.Run) {
+// addCause notes a stage that differs though none of those that it needs does.
+func (d *differ) addCause(stage string, before, after *results.Run) {
 	i := slices.IndexFunc(d.Causes, func(c *diff.Cause) bool { return c.Stage == stage })
 	if i < 0 {
 		i = len(d.Causes)

@@ -32,7 +32,7 @@ type Outlook struct {
 type forecaster struct {
 	next    *results.Manifest
 	forced  []string
-	history func() *history // nil from it if there is no earlier version
+	history func() *history // returns nil if there is no earlier version
 
 	order    []*Outlook
 	outlooks map[string]*Outlook
@@ -187,12 +187,15 @@ func (f *forecaster) expectedSeconds(point *results.Point, step *results.Step) f
 
 // awaited returns those of a stage's needs that it waits for.
 func (f *forecaster) awaited(o *Outlook, needs []string) (names []string) {
+	if o.Waiting == 0 {
+		return nil
+	}
 	for _, name := range needs {
 		mayRun := func(other *Outlook) bool {
 			return results.Selects([]string{name}, other.Stage) && other.Run+other.Waiting > 0
 		}
 		isSweepTable := name == spec.SweepTable || strings.HasSuffix(name, "."+spec.SweepTable)
-		if o.Waiting > 0 && (isSweepTable || slices.ContainsFunc(f.order, mayRun)) {
+		if isSweepTable || slices.ContainsFunc(f.order, mayRun) {
 			names = append(names, name)
 		}
 	}

@@ -20,10 +20,12 @@ type Matcher struct {
 
 // NewMatcher indexes m's points for those of a run that has that many points and sweeps those parameters.
 func NewMatcher(m *results.Manifest, points int, swept []string) *Matcher {
+	sweptInEither := slices.Concat(m.Swept, swept)
+	slices.Sort(sweptInEither)
 	matcher := &Matcher{
 		manifest: m,
 		single:   m.PointCount == 1 && points == 1,
-		swept:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Swept, swept)))),
+		swept:    slices.Compact(sweptInEither),
 		indices:  make(map[digest.Short]int32, m.PointCount),
 	}
 	for point := range m.Points() {
@@ -38,7 +40,7 @@ func (m *Matcher) identity(point *results.Point) digest.Short {
 	for _, name := range m.swept {
 		value, _ := point.Params.Get(name)
 		if number, isFloat := value.(float64); isFloat {
-			value = eval.Whole(number) // the first manifests wrote 1.0 as 1
+			value = eval.Whole(number) // a manifest of the first encoding has 1 for 1.0
 		}
 		facts.Add(eval.Canonical(value))
 	}

@@ -92,7 +92,8 @@ func sameArrays(a, b []byte, tolerance float64) bool {
 	if len(a) != len(b) || end > len(a) || !bytes.Equal(a[:end], b[:end]) {
 		return false
 	}
-	header, order := a[:end], binary.LittleEndian
+	header := a[:end]
+	order := binary.LittleEndian
 	var size int
 	var float func([]byte) float64
 	switch {

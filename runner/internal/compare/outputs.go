@@ -60,8 +60,8 @@ func (d *differ) compareOutputs(stage string, before, after *results.Point) (fou
 	return found
 }
 
-// compareFiles fills in how the files of an output differ, whose hashes do. It reports whether that counts.
-// Hashes say nothing between two encodings, and with a tolerance they are not enough. The files decide then.
+// compareFiles is for an output whose hash has changed. It fills in which of its files differ, and reports whether the
+// output counts as changed. The hash decides that, unless there is a tolerance or the versions' encodings differ.
 func (d *differ) compareFiles(output *diff.Output, before, after map[string]results.File) (counts bool) {
 	byHash := d.sameEncoding() && d.tolerance == 0
 	if len(before) == 0 || len(after) == 0 {
@@ -76,7 +76,7 @@ func (d *differ) compareFiles(output *diff.Output, before, after map[string]resu
 		was, had := before[name]
 		is, has := after[name]
 		switch {
-		case had != has && !d.sameEncoding(): // the first versions converted some files, and renamed them
+		case had != has && !d.sameEncoding(): // the first encoding converts some files, and renames them
 		case had != has || was.Link != is.Link:
 			output.Files = append(output.Files, name)
 		case was.Hash != is.Hash && (byHash || d.filesDiffer(output.Output, was.Path, is.Path)):

@@ -1,4 +1,3 @@
-// Package compare says how two runs of a spec differ, and why.
 package compare
 
 import (
@@ -13,19 +12,21 @@ import (
 // changes lists the labels whose values differ.
 func changes[T any](before, after results.Pairs[T], same func(a, b any) bool) []diff.Change {
 	found := []diff.Change{}
-	for i, pair := range slices.Concat(after, before) {
-		change := diff.Change{Name: pair.Label}
-		was, had := before.Get(pair.Label)
-		is, has := after.Get(pair.Label)
-		if had {
+	addIfChanged := func(change diff.Change) {
+		if !same(change.Before, change.After) {
+			found = append(found, change)
+		}
+	}
+	for _, pair := range after {
+		change := diff.Change{Name: pair.Label, After: pair.Value}
+		if was, had := before.Get(pair.Label); had {
 			change.Before = was
 		}
-		if has {
-			change.After = is
-		}
-		seenAlready := has && i >= len(after)
-		if !seenAlready && !same(change.Before, change.After) {
-			found = append(found, change)
+		addIfChanged(change)
+	}
+	for _, pair := range before {
+		if _, stays := after.Get(pair.Label); !stays {
+			addIfChanged(diff.Change{Name: pair.Label, Before: pair.Value})
 		}
 	}
 	return found

@@ -18,7 +18,8 @@ type Source struct {
 
 // NewSource splits text into lines.
 func NewSource(name, dir, text string) *Source {
-	return &Source{name, dir, strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return &Source{Name: name, Dir: dir, Lines: strings.Split(text, "\n")}
 }
 
 // Place is a position in a source. Lines and columns count from 1, columns in characters.
@@ -35,6 +36,20 @@ func (p Place) Text() string {
 		return ""
 	}
 	return p.Source.Lines[p.Line-1]
+}
+
+// excerpt returns the place's line with a caret under its column, each after a line break; or "" for an empty line.
+func (p Place) excerpt() string {
+	line := []rune(strings.ReplaceAll(p.Text(), "\t", " "))
+	if len(line) == 0 {
+		return ""
+	}
+	const mostBefore, mostShown = 70, 120 // characters of a long line
+	column := min(max(p.Column-1, 0), len(line))
+	from := max(0, column-mostBefore)
+	to := min(len(line), from+mostShown)
+	caret := strings.Repeat(" ", column-from) + "^"
+	return fmt.Sprintf("\n%5d | %s\n      | %s", p.Line, string(line[from:to]), caret)
 }
 
 // Error is one mistake.
@@ -71,14 +86,7 @@ func (e *Error) Sentence() string { return strings.TrimSuffix(e.Message+"; "+e.H
 
 func (e *Error) Error() string {
 	sentence, details, hasDetails := strings.Cut(e.Message, "\n") // such as the end of a log
-	text := fmt.Sprintf("%v: %s", e.Place, sentence)
-	if line := []rune(strings.ReplaceAll(e.Text(), "\t", " ")); len(line) > 0 {
-		const before, width = 70, 120 // of a long line, only so much is shown
-		column := min(max(e.Column-1, 0), len(line))
-		from := max(0, column-before)
-		shown := string(line[from:min(len(line), from+width)])
-		text += fmt.Sprintf("\n%5d | %s\n      | %*s", e.Line, shown, column-from+1, "^")
-	}
+	text := fmt.Sprintf("%v: %s", e.Place, sentence) + e.excerpt()
 	if hasDetails {
 		text += "\n" + details
 	}
@@ -121,7 +129,8 @@ func (l *List) Add(fallback Place, err error) {
 
 // Put records a mistake, unless its place has one already.
 func (l *List) Put(err *Error) {
-	if !l.Full() && !slices.ContainsFunc(l.Errors, func(other *Error) bool { return other.Place == err.Place }) {
+	samePlace := func(other *Error) bool { return other.Place == err.Place }
+	if !l.Full() && !slices.ContainsFunc(l.Errors, samePlace) {
 		l.Errors = append(l.Errors, err)
 	}
 }

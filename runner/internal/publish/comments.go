@@ -36,8 +36,9 @@ func findComments(source []byte) []comment {
 
 	parser := goldmark.DefaultParser() // its extensions would add a millisecond to the start of every command
 	reader := text.NewReader(source)
-	if mark := "\ufeff"; bytes.HasPrefix(source, []byte(mark)) {
-		reader.Advance(len(mark))
+	const byteOrderMark = "\ufeff"
+	if bytes.HasPrefix(source, []byte(byteOrderMark)) {
+		reader.Advance(len(byteOrderMark))
 	}
 	_ = ast.Walk(parser.Parse(reader), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {

@@ -15,7 +15,7 @@ import (
 )
 
 // figure returns a picture's file, or for a marker the Markdown that shows it.
-func (e renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
+func (rd renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
 	o := r.source.output
 	picture, err := pictureOf(figure, o)
 	if err != nil {
@@ -24,7 +24,7 @@ func (e renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
 	if r.form != markerForm {
 		return pictureAs(picture, r.form)
 	}
-	shown, err := e.shownFile(r, picture)
+	shown, err := rd.shownFile(r, picture)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (e renderer) figure(r *request, figure *stages.Figure) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := e.locate(r, o)
+	found, err := rd.locate(r, o)
 	if err != nil {
 		return nil, err
 	}
@@ -61,27 +61,27 @@ func escapePath(address string) string {
 }
 
 // shownFile returns the file that a marker's figure links to: one that `publish` lists, or else a new one.
-func (e renderer) shownFile(r *request, picture stages.Picture) (target, error) {
-	point, err := e.point(r)
+func (rd renderer) shownFile(r *request, picture stages.Picture) (target, error) {
+	point, err := rd.point(r)
 	if err != nil {
 		return target{}, err
 	}
-	for _, listed := range e.publisher.files {
+	for _, listed := range rd.publisher.files {
 		showsInMarkdown := listed.form == pngForm || listed.form == svgForm
 		if !showsInMarkdown || listed.source.output != r.source.output {
 			continue
 		}
-		if its, err := e.point(listed); err == nil && its.Label == point.Label {
+		if its, err := rd.point(listed); err == nil && its.Label == point.Label {
 			return listed.target, nil
 		}
 	}
-	return e.addFigureFile(r, point, picture)
+	return rd.addFigureFile(r, point, picture)
 }
 
 var unsafeInName = pattern(`[^\pL\pN_.+-]+`)
 
 // addFigureFile adds a picture to the edition, in figures/ beside the marker's document.
-func (e renderer) addFigureFile(r *request, point *results.Point, picture stages.Picture) (target, error) {
+func (rd renderer) addFigureFile(r *request, point *results.Point, picture stages.Picture) (target, error) {
 	f := pngForm
 	if len(picture.SVG) > 0 {
 		f = svgForm
@@ -90,16 +90,16 @@ func (e renderer) addFigureFile(r *request, point *results.Point, picture stages
 	if err != nil {
 		return target{}, err
 	}
-	stem := e.publisher.spec.Name + "-" + r.from[0].Text
+	stem := rd.publisher.spec.Name + "-" + r.from[0].Text
 	if r.at != nil {
 		stem += "-" + point.Label
 	}
 	name := strings.Trim(unsafeInName().ReplaceAllString(stem, "-"), "-") + string(f)
-	t := e.publisher.target(path.Join(path.Dir(r.target.name), "figures", name), r.place())
+	t := rd.publisher.target(path.Join(path.Dir(r.target.name), "figures", name), r.place())
 
 	isAdded := func(other file) bool { return other.name == t.name && bytes.Equal(other.data, data) }
-	if !slices.ContainsFunc(e.edition.files, isAdded) {
-		e.edition.files = append(e.edition.files, file{t, content{data: data}})
+	if !slices.ContainsFunc(rd.edition.files, isAdded) {
+		rd.edition.files = append(rd.edition.files, file{t, content{data: data}})
 	}
 	return t, nil
 }

@@ -3,19 +3,12 @@ package publish
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
-
-// pattern compiles on first use, so that commands which publish nothing do not pay for it.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // format is one of printf's verbs, with the text around it. A nil *format writes values in the default way.
 type format struct {

@@ -37,7 +37,8 @@ var (
 
 // tabular leaves the float and its caption to the paper.
 func (g grid) tabular(booktabs bool) []byte {
-	comment, rules := "% Written by xp publish.", plainRules
+	comment := "% Written by xp publish."
+	rules := plainRules
 	if booktabs {
 		comment += ` It needs \usepackage{booktabs}.`
 		rules = booktabsRules

@@ -37,10 +37,10 @@ func (p *Publisher) Render(from Results) (*Edition, error) {
 		origin:    from.Origin,
 		markers:   map[markerKey]content{},
 	}
-	e := renderer{Results: from, publisher: p, edition: edition}
+	rd := renderer{Results: from, publisher: p, edition: edition}
 	var mistakes diag.List
 	for _, r := range p.requests() {
-		made, err := e.render(r)
+		made, err := rd.render(r)
 		if errors.Is(err, store.ErrDamaged) {
 			return nil, err
 		}
@@ -54,19 +54,19 @@ func (p *Publisher) Render(from Results) (*Edition, error) {
 	return edition, mistakes.Err()
 }
 
-func (e renderer) render(r *request) (content, error) {
+func (rd renderer) render(r *request) (content, error) {
 	if r.source.typ == stages.NumberType {
-		numbers, err := e.numbers(r)
+		numbers, err := rd.numbers(r)
 		if err != nil {
 			return content{}, err
 		}
 		return r.textContent(numbers)
 	}
 	if r.source.output.stage == spec.SweepTable {
-		return r.textContent(e.sweepTable(r))
+		return r.textContent(rd.sweepTable(r))
 	}
 
-	found, err := e.locate(r, r.source.output)
+	found, err := rd.locate(r, r.source.output)
 	if err != nil {
 		return content{}, err
 	}
@@ -75,7 +75,7 @@ func (e renderer) render(r *request) (content, error) {
 	}
 	declared := r.source.declared
 	declared.Name = found.name
-	value, err := e.Value(found.step, declared, r.source.typ)
+	value, err := rd.Value(found.step, declared, r.source.typ)
 	if err != nil {
 		return content{}, err
 	}
@@ -85,7 +85,7 @@ func (e renderer) render(r *request) (content, error) {
 		return r.textContent(v)
 	case *stages.Figure:
 		made.layout = asEither
-		made.data, err = e.figure(r, v)
+		made.data, err = rd.figure(r, v)
 	case *stages.File:
 		made.data, err = copyOf(v, r.form)
 	default:
@@ -114,35 +114,35 @@ func (r *request) textContent(t *stages.Table) (content, error) {
 }
 
 // sweepTable returns the rows of the points that `at` matches.
-func (e renderer) sweepTable(r *request) *stages.Table {
+func (rd renderer) sweepTable(r *request) *stages.Table {
 	var matching []int
-	for point := range e.Manifest.Points() {
+	for point := range rd.Manifest.Points() {
 		if r.picks(stages.Labelled[any](point.Params)) {
 			matching = append(matching, point.Index)
 		}
 	}
-	return e.Manifest.Table().PickRows(matching)
+	return rd.Manifest.Table().PickRows(matching)
 }
 
 // point returns the first point that `at` matches.
-func (e renderer) point(r *request) (*results.Point, error) {
-	for point := range e.Manifest.Points() {
+func (rd renderer) point(r *request) (*results.Point, error) {
+	for point := range rd.Manifest.Points() {
 		if r.picks(stages.Labelled[any](point.Params)) {
 			return point, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no such point", e.edition.version)
+	return nil, fmt.Errorf("%s has no such point", rd.edition.version)
 }
 
 // numbers returns a request's single values as a table of one row.
-func (e renderer) numbers(r *request) (*stages.Table, error) {
-	point, err := e.point(r)
+func (rd renderer) numbers(r *request) (*stages.Table, error) {
+	point, err := rd.point(r)
 	if err != nil {
 		return nil, err
 	}
 	var row []any
 	for _, n := range r.source.numbers {
-		value, err := e.number(r, point, n)
+		value, err := rd.number(r, point, n)
 		if err != nil {
 			return nil, err
 		}
@@ -154,13 +154,13 @@ func (e renderer) numbers(r *request) (*stages.Table, error) {
 	return stages.NewTable(r.source.names(), [][]any{row}), nil
 }
 
-func (e renderer) number(r *request, point *results.Point, n number) (any, error) {
+func (rd renderer) number(r *request, point *results.Point, n number) (any, error) {
 	if n.output.stage != "" {
-		found, err := e.locate(r, n.output)
+		found, err := rd.locate(r, n.output)
 		return found.number, err
 	}
 	known := []results.Pairs[any]{point.Metrics, point.Params}
-	if summary := e.Manifest.Summary; summary != nil {
+	if summary := rd.Manifest.Summary; summary != nil {
 		known = []results.Pairs[any]{point.Metrics, summary.Metrics, point.Params}
 	}
 	for _, pairs := range known {
@@ -168,7 +168,7 @@ func (e renderer) number(r *request, point *results.Point, n number) (any, error
 			return value, nil
 		}
 	}
-	return e.publisher.plan.Point(point.Index).Scope(n.name, "") // a list or a map, which a manifest may lack
+	return rd.publisher.plan.Point(point.Index).Scope(n.name, "") // a list or a map, which a manifest may lack
 }
 
 // located is where a run has an output: in a step under a name, or else at hand.
@@ -180,21 +180,21 @@ type located struct {
 	number any
 }
 
-func (e renderer) locate(r *request, o output) (located, error) {
-	point, err := e.point(r)
+func (rd renderer) locate(r *request, o output) (located, error) {
+	point, err := rd.point(r)
 	if err != nil {
 		return located{}, err
 	}
 	if o.inSummary {
-		point = e.Manifest.Summary
+		point = rd.Manifest.Summary
 	}
-	return e.locateAt(point, o.stage, o.name)
+	return rd.locateAt(point, o.stage, o.name)
 }
 
 // locateAt follows a name such as fit.model into a stage that is a spec.
-func (e renderer) locateAt(point *results.Point, stage, name string) (located, error) {
+func (rd renderer) locateAt(point *results.Point, stage, name string) (located, error) {
 	if point == nil || point.Step(stage) == nil {
-		return located{}, fmt.Errorf("%s has nothing of %s", e.edition.version, stage)
+		return located{}, fmt.Errorf("%s has nothing of %s", rd.edition.version, stage)
 	}
 	step := point.Step(stage)
 	switch {
@@ -214,9 +214,9 @@ func (e renderer) locateAt(point *results.Point, stage, name string) (located, e
 		return located{number: number}, nil
 	}
 	if inner.Summary.Step(stage) != nil {
-		return e.locateAt(inner.Summary, stage, name)
+		return rd.locateAt(inner.Summary, stage, name)
 	}
-	return e.locateAt(inner.Point(0), stage, name)
+	return rd.locateAt(inner.Point(0), stage, name)
 }
 
 func copyOf(f *stages.File, wanted form) ([]byte, error) {

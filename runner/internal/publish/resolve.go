@@ -155,7 +155,9 @@ func (r *resolver) addNumber(n number) error {
 		}
 	}
 	for _, formula := range slices.Concat(r.plan.Spec.Metrics, r.plan.Spec.Findings) {
-		n.measured = n.measured || formula.Key == n.name && !isCount(formula.Text)
+		if formula.Key == n.name && !isCount(formula.Text) {
+			n.measured = true
+		}
 	}
 	if !slices.Contains(r.source.names(), n.name) {
 		r.source.numbers = append(r.source.numbers, n)

@@ -104,8 +104,8 @@ type strip struct {
 	rows  []int  // one for each row of the grid; none where the table has no such row
 }
 
-// layOut lays a table out as the request says.
-func (r *request) layOut(t *stages.Table) ([]strip, error) {
+// strips returns a strip for each column of the grid.
+func (r *request) strips(t *stages.Table) ([]strip, error) {
 	fields := r.fields(t.Names())
 	if r.across != "" {
 		return r.pivot(t, fields)
@@ -114,11 +114,11 @@ func (r *request) layOut(t *stages.Table) ([]strip, error) {
 	for i := range all {
 		all[i] = i
 	}
-	var laidOut []strip
+	var strips []strip
 	for _, f := range fields {
-		laidOut = append(laidOut, strip{field: f, rows: all})
+		strips = append(strips, strip{field: f, rows: all})
 	}
-	return laidOut, nil
+	return strips, nil
 }
 
 // newGrid prints what a request wants of a table. Each float is multiplied by scale as it is printed.
@@ -126,12 +126,12 @@ func (r *request) newGrid(t *stages.Table, scale float64) (grid, error) {
 	if err := r.checkColumns(t.Names()); err != nil {
 		return nil, err
 	}
-	laidOut, err := r.layOut(t)
+	strips, err := r.strips(t)
 	if err != nil {
 		return nil, err
 	}
 	var g grid
-	for _, s := range laidOut {
+	for _, s := range strips {
 		if r.take > 0 && r.take < len(s.rows) {
 			s.rows = s.rows[:r.take]
 		}

@@ -32,9 +32,15 @@ type Item struct {
 
 // Describe puts a kind's declaration into words.
 func Describe(kind *stages.Kind) Stage {
-	stage := Stage{kind.Name, kind.Doc, []Item{}, []Item{}, []Item{}}
+	stage := Stage{Name: kind.Name, Doc: kind.Doc, Inputs: []Item{}, Settings: []Item{}, Outputs: []Item{}}
 	for _, field := range kind.Fields {
-		item := Item{field.Name, typeName(field.Syntax), field.Required, field.Default, field.Doc}
+		item := Item{
+			Name:     field.Name,
+			Type:     typeName(field.Syntax),
+			Required: field.Required,
+			Default:  field.Default,
+			Doc:      field.Doc,
+		}
 		if field.Syntax.Leaf().Form == driver.InputForm {
 			stage.Inputs = append(stage.Inputs, item)
 		} else {
@@ -44,7 +50,8 @@ func Describe(kind *stages.Kind) Stage {
 	for _, output := range kind.Outputs {
 		item := Item{Name: output.Name, Type: output.Type.Name, Doc: output.Doc}
 		if output.Columns != nil {
-			item.Doc += " (columns: " + strings.Join((&stages.Table{Columns: output.Columns}).Names(), ", ") + ")"
+			table := stages.Table{Columns: output.Columns}
+			item.Doc += " (columns: " + strings.Join(table.Names(), ", ") + ")"
 		}
 		stage.Outputs = append(stage.Outputs, item)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/xp/xp/stages"
 )
@@ -156,7 +157,7 @@ func (f cellFormat) show(cell any) shown {
 	case int:
 		text := strconv.Itoa(v)
 		if f.decimals > 0 {
-			text += ".00000000"[:1+f.decimals]
+			text += "." + strings.Repeat("0", f.decimals)
 		}
 		return shown{Text: text}
 	}

@@ -56,7 +56,7 @@ func curvesAgainst(t *stages.Table, x int) []curve {
 		line := series{Mark: lineMark}
 		bucket := (t.Len() + curveBuckets - 1) / curveBuckets
 		for from := 0; from < t.Len(); from += bucket {
-			for _, row := range tellingRows(t, y, from, min(t.Len(), from+bucket)) {
+			for _, row := range thinnedRows(t, y, from, min(t.Len(), from+bucket)) {
 				xValue, _ := stages.Number(t.Cell(row, x))
 				yValue, _ := stages.Number(t.Cell(row, y))
 				line.add(xValue, yValue)
@@ -69,9 +69,9 @@ func curvesAgainst(t *stages.Table, x int) []curve {
 	return curves
 }
 
-// tellingRows thins some rows of a column without losing a spike. It keeps the lowest value, the highest, one that is
+// thinnedRows thins some rows of a column without losing a spike. It keeps the lowest value, the highest, one that is
 // not finite, and the table's last.
-func tellingRows(t *stages.Table, column, from, to int) []int {
+func thinnedRows(t *stages.Table, column, from, to int) []int {
 	const absent = -1
 	lowest, highest, notFinite, last := absent, absent, absent, absent
 	low, high := math.Inf(1), math.Inf(-1)
@@ -88,10 +88,12 @@ func tellingRows(t *stages.Table, column, from, to int) []int {
 			continue
 		}
 		if y < low {
-			low, lowest = y, row
+			low = y
+			lowest = row
 		}
 		if y > high {
-			high, highest = y, row
+			high = y
+			highest = row
 		}
 	}
 	rows := slices.DeleteFunc([]int{lowest, highest, notFinite, last}, func(row int) bool { return row == absent })

@@ -80,7 +80,7 @@ func newEffects(found *survey) *effects {
 func (e *effects) add(point *results.Point) {
 	for p, param := range e.params {
 		value, _ := point.Params.Get(param.name)
-		e.positions[p] = param.positionOf(asCell(value))
+		e.positions[p] = param.positionOf(results.AsCell(value))
 	}
 	for m, metric := range e.metrics {
 		value, _ := point.Metrics.Get(metric.name)

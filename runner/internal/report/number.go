@@ -22,15 +22,6 @@ const (
 	maxCellText = 500 // bytes
 )
 
-// asCell returns a value as a table holds it, where a list or a map is text.
-func asCell(value any) any {
-	switch value.(type) {
-	case nil, int, float64, string, bool:
-		return value
-	}
-	return stages.FormatCell(value)
-}
-
 // showAlone writes a value that is in no column.
 func showAlone(value any) shown {
 	switch v := value.(type) {

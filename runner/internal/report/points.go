@@ -137,7 +137,7 @@ func valueColumn(c *column, pairsAt func(*results.Point) results.Pairs[any]) lis
 	format := c.format()
 	cellAt := func(point *results.Point) cellForms {
 		value, _ := pairsAt(point).Get(c.name)
-		return formsOf(format.show(asCell(value)))
+		return formsOf(format.show(results.AsCell(value)))
 	}
 	return listColumn{Name: c.name, Numeric: format.numeric, cellAt: cellAt}
 }

@@ -81,7 +81,8 @@ func (s *survey) comparedMetrics() []*column {
 	var compared []*column
 	for _, c := range s.metrics.all {
 		differs := c.low < c.high || c.count > 0 && c.hasNonFinite
-		switch goal := s.header.Goal; {
+		goal := s.header.Goal
+		switch {
 		case !c.numeric() || !differs:
 		case goal != nil && goal.Metric == c.name:
 			compared = slices.Insert(compared, 0, c)

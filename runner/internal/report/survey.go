@@ -136,7 +136,7 @@ func (cs *columns) add(pairs results.Pairs[any]) {
 			cs.byName[pair.Label] = c
 			cs.all = append(cs.all, c)
 		}
-		c.add(asCell(pair.Value))
+		c.add(results.AsCell(pair.Value))
 	}
 }
 
