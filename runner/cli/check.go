@@ -28,9 +28,11 @@ func (a *app) check(paths []string, options runner.Options) error {
 	var checked []map[string]any
 	for _, x := range experiments {
 		stageCount, points := x.Size()
-		checked = append(checked, map[string]any{"spec": x.Path(), "name": x.Name(), "stages": stageCount, "points": points})
+		facts := map[string]any{"spec": x.Path(), "name": x.Name(), "stages": stageCount, "points": points}
+		checked = append(checked, facts)
 		if !a.json {
-			fmt.Fprintf(a.stdout, "%s: ok, %s at %s\n", x.Path(), stages.Counted(stageCount, "stage"), stages.Counted(points, "point"))
+			size := stages.Counted(stageCount, "stage") + " at " + stages.Counted(points, "point")
+			fmt.Fprintf(a.stdout, "%s: ok, %s\n", x.Path(), size)
 		}
 	}
 	if a.json {

@@ -17,12 +17,14 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var folder string
 	command := &cobra.Command{
-		Use:     "diff [NAME@VERSION] NAME[@VERSION]",
-		Short:   "Say what differs between two versions, and which stage caused it",
-		Long:    "Diff compares two versions. Given one, it compares that with the version before it.",
-		Example: "  xp diff square-regions@v1 square-regions@v2\n  xp diff square-regions@v1 v2\n  xp diff square-regions",
-		Args:    versionCount(2),
-		RunE:    func(_ *cobra.Command, names []string) error { return a.diff(folder, names) },
+		Use:   "diff [NAME@VERSION] NAME[@VERSION]",
+		Short: "Say what differs between two versions, and which stage caused it",
+		Long:  "Diff compares two versions. Given one, it compares that with the version before it.",
+		Example: "  xp diff square-regions@v1 square-regions@v2\n" +
+			"  xp diff square-regions@v1 v2\n" +
+			"  xp diff square-regions",
+		Args: versionCount(2),
+		RunE: func(_ *cobra.Command, names []string) error { return a.diff(folder, names) },
 	}
 	versionArguments(command, &folder)
 	return command
@@ -93,11 +95,12 @@ func (a *app) printDiff(found *diff.Diff) {
 	a.printSection("points removed", shortened(found.PointsRemoved, maxDiffPoints))
 	a.printSection("caused by", causes)
 	a.printSection("accepted", found.Accepted)
+	last := len(found.Points) - 1 // it is always shown, since it may be the summary
 	for i, point := range found.Points {
-		if i == maxDiffPoints && i < len(found.Points)-1 {
-			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", stages.Counted(len(found.Points)-1-i, "more point"))
+		if i == maxDiffPoints && i < last {
+			fmt.Fprintf(a.stdout, "\n… and %s; --json has all\n", stages.Counted(last-i, "more point"))
 		}
-		if i < maxDiffPoints || i == len(found.Points)-1 { // the summary is last
+		if i < maxDiffPoints || i == last {
 			a.printSection(cmp.Or(point.Point, "results"), pointLines(point))
 		}
 	}

@@ -19,7 +19,8 @@ func (a *app) gcCommand() *cobra.Command {
 		Use:   "gc",
 		Short: "Trim the cache by age or size",
 		Long: "Gc removes what the cache used longest ago, and the folders that failed or interrupted commands left.\n" +
-			"It spares what running or submitted work needs, and checkpoints younger than --max-age. It never touches results.",
+			"It spares what running or submitted work needs, and checkpoints younger than --max-age. " +
+			"It never touches results.",
 		Example: "  xp gc\n  xp gc --max-size 10GB\n  xp gc --max-age 7d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.gc(folder, age, size, dryRun) },
@@ -31,13 +32,16 @@ func (a *app) gcCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) gc(folder, age, size string, dryRun bool) (err error) {
-	limits := cache.Limits{Size: -1, DryRun: dryRun}
-	if limits.Age, err = driver.ParseTime(age); err != nil {
+func (a *app) gc(folder, age, size string, dryRun bool) error {
+	maxAge, err := driver.ParseTime(age)
+	if err != nil {
 		return badCall("--max-age: %v", err)
 	}
+	const anySize = -1
+	limits := cache.Limits{Age: maxAge, Size: anySize, DryRun: dryRun}
 	if size != "" {
-		if limits.Size, err = machine.ParseBytes(size); err != nil {
+		limits.Size, err = machine.ParseBytes(size)
+		if err != nil {
 			return badCall("--max-size: %v", err)
 		}
 	}
@@ -65,7 +69,8 @@ func (a *app) printTrimmed(folder string, t cache.Trimmed, dryRun bool) {
 	if folders := len(t.RemovedFolders) + len(t.KeptFolders); folders > 0 {
 		what += fmt.Sprintf(" and %d of %d commands' folders", len(t.RemovedFolders), folders)
 	}
-	removed, left := stages.FormatBytes(float64(t.RemovedBytes)), stages.FormatBytes(float64(t.KeptBytes))
+	removed := stages.FormatBytes(float64(t.RemovedBytes))
+	left := stages.FormatBytes(float64(t.KeptBytes))
 	fmt.Fprintf(a.stdout, "%s %s (%s) from %s, leaving %s.\n", verb, what, removed, folder, left)
 	if t.InUse > 0 {
 		fmt.Fprintf(a.stdout, "Running or submitted work uses %d of those that stay.\n", t.InUse)
@@ -81,7 +86,8 @@ func folderLines(folders []cache.WorkFolder) (lines []string) {
 			what = "checkpoint"
 		}
 		size := stages.FormatBytes(float64(folder.Bytes))
-		lines = append(lines, fmt.Sprintf("the %s of %s in %s, %s", what, stageAt(folder.Stage, folder.Point), folder.Spec, size))
+		stage := stageAt(folder.Stage, folder.Point)
+		lines = append(lines, fmt.Sprintf("the %s of %s in %s, %s", what, stage, folder.Spec, size))
 	}
 	return lines
 }

@@ -25,30 +25,42 @@ const schemaFile = "xp.schema.json"
 func (a *app) initCommand() *cobra.Command {
 	var list bool
 	command := &cobra.Command{
-		Use:     "init [EXAMPLE]",
-		Short:   "Copy a starter spec, or a shipped one, into the current folder",
-		Long:    "Init writes experiment.yaml, or else the folder of a shipped example, with a schema for editors. It overwrites nothing.",
+		Use:   "init [EXAMPLE]",
+		Short: "Copy a starter spec, or a shipped one, into the current folder",
+		Long: "Init writes experiment.yaml, or else the folder of a shipped example, with a schema for editors. " +
+			"It overwrites nothing.",
 		Example: "  xp init\n  xp init --list\n  xp init regions",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return slices.Sorted(maps.Keys(specs.Examples())), cobra.ShellCompDirectiveNoFileComp
+			return exampleNames(), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(_ *cobra.Command, names []string) error {
-			if list {
+			switch {
+			case list:
 				return a.listExamples()
+			case len(names) == 0:
+				return a.copyExample(specs.Starter)
 			}
-			return a.copyExample(append(names, specs.Starter)[0])
+			return a.copyExample(names[0])
 		},
 	}
 	command.Flags().BoolVar(&list, "list", false, "list the examples")
 	return command
 }
 
+func exampleNames() []string { return slices.Sorted(maps.Keys(specs.Examples())) }
+
+// specsOfExample leaves out the bases that others extend, whose names begin with an underscore.
+func specsOfExample(name string) []string {
+	files, _ := fs.Glob(specs.Examples()[name], "[^_]*.yaml") // only a bad pattern fails
+	return files
+}
+
 func (a *app) listExamples() error {
 	examples := map[string][]string{}
 	var rows [][]string
-	for _, name := range slices.Sorted(maps.Keys(specs.Examples())) {
-		examples[name], _ = fs.Glob(specs.Examples()[name], "[^_]*.yaml")
+	for _, name := range exampleNames() {
+		examples[name] = specsOfExample(name)
 		rows = append(rows, []string{name, strings.Join(examples[name], ", ")})
 	}
 	if a.json {
@@ -60,11 +72,13 @@ func (a *app) listExamples() error {
 
 // findExample takes a folder's name, or a spec's in any of the ways that it is written: square, regions/square.yaml.
 func findExample(wanted string) (name, spec string, err error) {
-	wanted = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(wanted), "/"), ".yaml")
-	names := slices.Sorted(maps.Keys(specs.Examples()))
+	wanted = strings.TrimSuffix(filepath.ToSlash(wanted), "/")
+	wanted = strings.TrimSuffix(wanted, ".yaml")
+	ending := "/" + strings.TrimPrefix(wanted, "specs/") + ".yaml"
+	names := exampleNames()
 	var matches []string
 	for _, name := range names {
-		files, _ := fs.Glob(specs.Examples()[name], "[^_]*.yaml")
+		files := specsOfExample(name)
 		if path.Base(wanted) == name {
 			if len(files) == 1 {
 				spec = files[0]
@@ -72,7 +86,8 @@ func findExample(wanted string) (name, spec string, err error) {
 			return name, spec, nil
 		}
 		for _, file := range files {
-			if full := name + "/" + file; strings.HasSuffix("/"+full, "/"+strings.TrimPrefix(wanted, "specs/")+".yaml") {
+			full := name + "/" + file
+			if strings.HasSuffix("/"+full, ending) {
 				matches = append(matches, full)
 			}
 		}
@@ -99,16 +114,15 @@ func (a *app) copyExample(wanted string) error {
 	if err != nil {
 		return err
 	}
-	written := []string{}
-	for _, target := range slices.Sorted(maps.Keys(files)) {
-		if _, err := os.Lstat(target); errors.Is(err, fs.ErrNotExist) {
-			written = append(written, target)
-		} else if old, _ := os.ReadFile(target); !bytes.Equal(old, files[target]) && filepath.Base(target) != schemaFile {
-			return badCall("%s is there already, so nothing was written; move it, or use another folder", target)
-		}
+	written, err := missingFiles(files)
+	if err != nil {
+		return err
 	}
 	for _, target := range written {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, files[target], 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(target, files[target], 0o666); err != nil {
 			return err
 		}
 	}
@@ -121,6 +135,22 @@ func (a *app) copyExample(wanted string) error {
 	}
 	fmt.Fprintf(a.stdout, "%s. Now try:\n\n  %s run %s\n", done, program(), filepath.Join(folder, spec))
 	return nil
+}
+
+// missingFiles returns the paths that do not exist yet. It refuses one that has other content, unless it is the schema.
+func missingFiles(files map[string][]byte) ([]string, error) {
+	missing := []string{}
+	for _, target := range slices.Sorted(maps.Keys(files)) {
+		if _, err := os.Lstat(target); errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, target)
+			continue
+		}
+		present, _ := os.ReadFile(target) // one that cannot be read differs
+		if !bytes.Equal(present, files[target]) && filepath.Base(target) != schemaFile {
+			return nil, badCall("%s is there already, so nothing was written; move it, or use another folder", target)
+		}
+	}
+	return missing, nil
 }
 
 // exampleFiles returns the content of each file to write, by its path.

@@ -73,14 +73,14 @@ func (a *app) printForecast(forecast *runner.Forecast) {
 	fmt.Fprintf(a.stdout, "%s, %s\n", forecast.Name, stages.Counted(forecast.Points, "point"))
 	var rows [][]string
 	var seconds, maySeconds float64
-	work := false
+	hasWork := false
 	for _, o := range forecast.Stages {
 		line := o.Stage
 		if why := whyOf(o); why != "" {
 			line += ": " + oneLine(why)
 		}
 		rows = append(rows, []string{verdict(o, forecast.Points > 1), line})
-		work = work || o.Run+o.Waiting+len(o.Errors) > 0
+		hasWork = hasWork || o.Run+o.Waiting+len(o.Errors) > 0
 		seconds += o.Seconds
 		maySeconds += o.MaySeconds
 	}
@@ -89,9 +89,9 @@ func (a *app) printForecast(forecast *runner.Forecast) {
 		fmt.Fprintf(a.stdout, "A search proposes %s as results come.\n", stages.Counted(forecast.Unproposed, "more point"))
 	}
 	switch {
-	case !work && forecast.UpToDate:
+	case !hasWork && forecast.UpToDate:
 		fmt.Fprintln(a.stdout, "Nothing would run, and the latest version is up to date.")
-	case !work:
+	case !hasWork:
 		fmt.Fprintln(a.stdout, "Nothing would run, but a new version would be written.")
 	case seconds+maySeconds >= 1:
 		a.printEstimate(seconds, maySeconds)

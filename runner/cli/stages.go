@@ -45,7 +45,8 @@ func (a *app) listStages() error {
 	var rows [][]string
 	var described []reference.Stage
 	for _, kind := range a.kinds {
-		rows, described = append(rows, []string{kind.Name, kind.Doc}), append(described, reference.Describe(kind))
+		rows = append(rows, []string{kind.Name, kind.Doc})
+		described = append(described, reference.Describe(kind))
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"stages": described})

@@ -22,12 +22,13 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	versionArguments(command, &options.Results)
 	jobsFlag(command, &options.Jobs)
-	command.Flags().Float64Var(&tolerance, "tolerance", 0, "the relative `difference` that floats may have, such as 1e-6")
+	command.Flags().Float64Var(&tolerance, "tolerance", 0,
+		"the relative `difference` that floats may have, such as 1e-6")
 	return command
 }
 
 func (a *app) verify(ctx context.Context, name string, tolerance float64, options runner.Options) error {
-	if !(tolerance >= 0 && tolerance < 1) {
+	if !(tolerance >= 0 && tolerance < 1) { // written so that NaN is refused too
 		return badCall("--tolerance is a relative difference from 0 to below 1, such as 1e-6")
 	}
 	version, err := runner.FindVersion(options.Results, name)
@@ -72,7 +73,8 @@ func (a *app) printVerification(name string, tolerance float64, v *runner.Verifi
 		const message = "%s is verified: its %d files are as they were written, and a run without the cache gave %s.\n"
 		fmt.Fprintf(a.stdout, message, name, v.Files, same)
 	case v.Repeats():
-		fmt.Fprintf(a.stdout, "%s is whole, but it is of a run that failed, and a run without the cache failed there too.\n", name)
+		const message = "%s is whole, but it is of a run that failed, and a run without the cache failed there too.\n"
+		fmt.Fprintf(a.stdout, message, name)
 	default:
 		fmt.Fprintf(a.stdout, "%s is whole, but a run without the cache gave other results.\n", name)
 		if v.Status == runner.Failed {
