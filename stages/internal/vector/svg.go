@@ -2,8 +2,10 @@ package vector
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
@@ -23,8 +25,40 @@ func SVG(size vg.Point, paint func(vg.Canvas)) ([]byte, error) {
 	canvas := vgsvg.New(size.X, size.Y)
 	canvas.SetColor(draw.White)
 	canvas.Fill(vg.Rectangle{Max: size}.Path())
-	paint(canvas)
+	measured := &measuringCanvas{Canvas: canvas}
+	paint(measured)
 	var file bytes.Buffer
 	_, err := canvas.WriteTo(&file)
-	return []byte(svgRepairs.Replace(file.String())), err
+	return []byte(svgRepairs.Replace(measured.pinWidths(file.String()))), err
+}
+
+// measuringCanvas notes the width of each line of text that is drawn on it.
+type measuringCanvas struct {
+	vg.Canvas
+	widths []vg.Length // 0 for a line with characters that the typeface lacks, whose width only a viewer knows
+}
+
+func (c *measuringCanvas) FillString(face font.Face, at vg.Point, line string) {
+	var width vg.Length
+	if Boxed(line) == line {
+		width = face.Width(line)
+	}
+	c.widths = append(c.widths, width)
+	c.Canvas.FillString(face, at, line)
+}
+
+// pinWidths makes each line keep the width that it was given room for. A viewer that lacks the fonts may use a wider
+// one, and would cut the end off a legend.
+func (c *measuringCanvas) pinWidths(svg string) string {
+	const element = "<text "
+	var pinned strings.Builder
+	for _, width := range c.widths {
+		before, after, _ := strings.Cut(svg, element)
+		pinned.WriteString(before + element)
+		if width > 0 {
+			fmt.Fprintf(&pinned, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, width.Points())
+		}
+		svg = after
+	}
+	return pinned.String() + svg
 }
