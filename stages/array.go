@@ -72,16 +72,19 @@ func decodeArray(data []byte) (Value, error) {
 		return nil, err
 	}
 	array := &header.Array
-	array.Doubles, array.Singles = pack.FromRaw[float64](blocks[0]), pack.FromRaw[float32](blocks[1])
+	array.Doubles = pack.FromRaw[float64](blocks[0])
+	array.Singles = pack.FromRaw[float32](blocks[1])
 	array.Labels = Labels{pack.FromRaw[int32](blocks[2]), header.Words}
 	return array, nil
 }
 
 func (a *Array) Export() []Part {
 	numbers := Part{Suffix: ".npy", Write: func(w io.Writer) error {
-		element, body := npy.Float64, pack.Raw(a.Doubles)
+		element := npy.Float64
+		body := pack.Raw(a.Doubles)
 		if len(a.Singles) > 0 {
-			element, body = npy.Float32, pack.Raw(a.Singles)
+			element = npy.Float32
+			body = pack.Raw(a.Singles)
 		}
 		if err := npy.WriteHeader(w, element, a.Rows, a.Columns); err != nil {
 			return err

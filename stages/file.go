@@ -103,8 +103,8 @@ func (f *File) View() (any, error) {
 		return names, nil
 	}
 	if size := f.Entries[0].Size; size > maxViewed {
-		limit := FormatBytes(maxViewed)
-		return nil, fmt.Errorf("expressions read files of up to %s, and %s has %s", limit, f.Name, FormatBytes(float64(size)))
+		return nil, fmt.Errorf("expressions read files of up to %s, and %s has %s",
+			FormatBytes(maxViewed), f.Name, FormatBytes(float64(size)))
 	}
 	content, err := f.Entries[0].Open()
 	if err != nil {

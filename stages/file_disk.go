@@ -50,7 +50,8 @@ func (f *File) addFolder(location, name string, parents []fs.FileInfo) error {
 	}
 	before := len(f.Entries)
 	for _, child := range children {
-		if err := f.addChild(filepath.Join(location, child.Name()), path.Join(name, child.Name()), parents); err != nil {
+		childLocation := filepath.Join(location, child.Name())
+		if err := f.addChild(childLocation, path.Join(name, child.Name()), parents); err != nil {
 			return err
 		}
 	}
@@ -113,7 +114,8 @@ func (e FileEntry) place(target string, writable bool) error {
 	case e.Lend != nil && e.Size >= driver.LendFrom && !writable && !e.Executable:
 		return e.Lend(target)
 	}
-	if err := (Part{Executable: e.Executable, Write: e.CopyTo}).Create(target); err != nil {
+	part := Part{Executable: e.Executable, Write: e.CopyTo}
+	if err := part.Create(target); err != nil {
 		return err
 	}
 	return os.Chtimes(target, driver.FileTime, driver.FileTime)
@@ -122,7 +124,8 @@ func (e FileEntry) place(target string, writable bool) error {
 // Create writes the part as a new file.
 func (p Part) Create(location string) error {
 	if p.Executable {
-		// A process forked meanwhile would hold the file open for writing, and starting it would fail as "text file busy".
+		// A process forked meanwhile would hold the file open for writing,
+		// and starting it would fail as "text file busy".
 		syscall.ForkLock.RLock()
 		defer syscall.ForkLock.RUnlock()
 	}

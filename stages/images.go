@@ -41,23 +41,30 @@ type Windows struct {
 	Down, Across int // the numbers of positions in one image of Base
 }
 
+func (w *Windows) perImage() int { return w.Down * w.Across }
+
+// corner returns the image of Base that window i lies in, and its first row and column there.
+func (w *Windows) corner(i int) (image, top, left int) {
+	position := i % w.perImage()
+	return i / w.perImage(), position / w.Across * w.Stride, position % w.Across * w.Stride
+}
+
 // Pixel is the type of an image's pixels.
 type Pixel interface{ uint8 | float64 }
 
 // NewImages returns images that keep pixels, which run image by image and row by row.
 func NewImages[P Pixel](shape Shape, pixels []P) *Images {
 	if len(pixels) != shape.Count*shape.Size() {
-		panic(
-			fmt.Sprintf("stages: %d pixels do not make %d images of %d×%d", len(pixels), shape.Count, shape.Height,
-				shape.Width),
-		)
+		const message = "stages: %d pixels do not make %d images of %d×%d"
+		panic(fmt.Sprintf(message, len(pixels), shape.Count, shape.Height, shape.Width))
 	}
 	images := &Images{Shape: shape}
 	switch pixels := any(pixels).(type) {
 	case []uint8:
 		images.bytes = pixels
 	case []float64:
-		images.floats, images.isFloat = pixels, true
+		images.floats = pixels
+		images.isFloat = true
 	}
 	return images
 }
@@ -65,19 +72,21 @@ func NewImages[P Pixel](shape Shape, pixels []P) *Images {
 // NewView returns the windows of the given size. They must lie within the images of windows.Base.
 func NewView(windows Windows, height, width int) *Images {
 	base := windows.Base
-	shape := Shape{base.Count * windows.Down * windows.Across, height, width, base.Levels}
+	shape := Shape{Count: base.Count * windows.perImage(), Height: height, Width: width, Levels: base.Levels}
 	return &Images{Shape: shape, isFloat: base.isFloat, signed: base.signed, windows: &windows}
 }
 
 // WithLabels returns the same pixels with these labels and names, either of which may be empty.
 // A view takes its base's, and cannot have its own.
 func (im *Images) WithLabels(labels Labels, names []string) *Images {
-	if im.windows != nil || labels.Given() && len(labels.Codes) != im.Count ||
-		len(names) > 0 && len(names) != im.Count {
+	labelsFit := !labels.Given() || len(labels.Codes) == im.Count
+	namesFit := len(names) == 0 || len(names) == im.Count
+	if im.windows != nil || !labelsFit || !namesFit {
 		panic("stages: labels and names need one entry for each image, and images that are not a view")
 	}
 	labelled := *im
-	labelled.labels, labelled.names = labels, names
+	labelled.labels = labels
+	labelled.names = names
 	return &labelled
 }
 
@@ -104,7 +113,7 @@ func (im *Images) Labels() Labels {
 		return im.labels
 	}
 	base := im.windows.Base.labels
-	return Labels{repeatEach(base.Codes, im.windows.Down*im.windows.Across), base.Words}
+	return Labels{repeatEach(base.Codes, im.windows.perImage()), base.Words}
 }
 
 // Names returns a name for each image, such as its file's, or nil.
@@ -112,7 +121,7 @@ func (im *Images) Names() []string {
 	if im.windows == nil {
 		return im.names
 	}
-	return repeatEach(im.windows.Base.names, im.windows.Down*im.windows.Across)
+	return repeatEach(im.windows.Base.names, im.windows.perImage())
 }
 
 func repeatEach[T any](items []T, times int) []T {
@@ -156,8 +165,8 @@ func (im *Images) locate(i int) (base *Images, n, offset int) {
 	if w == nil {
 		return im, i, i * im.Size()
 	}
-	n, place := i/(w.Down*w.Across), i%(w.Down*w.Across)
-	return w.Base, n, n*w.Base.Size() + (place/w.Across*w.Base.Width+place%w.Across)*w.Stride
+	n, top, left := w.corner(i)
+	return w.Base, n, n*w.Base.Size() + top*w.Base.Width + left
 }
 
 // At returns one pixel. Everything counts from 0.
@@ -202,7 +211,7 @@ func (im *Images) ReadBytes(buffer *[]uint8, from, to int) []uint8 {
 	case im.windows == nil:
 		return im.bytes[from*im.Size() : to*im.Size()]
 	}
-	return gather(im, buffer, from, to, im.windows.Base.bytes, func(dst, src []uint8) { copy(dst, src) })
+	return copyPixels(im, buffer, from, to, im.windows.Base.bytes, func(dst, src []uint8) { copy(dst, src) })
 }
 
 // ReadFloats is like ReadBytes, for images of either kind.
@@ -214,9 +223,9 @@ func (im *Images) ReadFloats(buffer *[]float64, from, to int) []float64 {
 		return im.floats[from*im.Size() : to*im.Size()]
 	}
 	if im.isFloat {
-		return gather(im, buffer, from, to, base.floats, func(dst, src []float64) { copy(dst, src) })
+		return copyPixels(im, buffer, from, to, base.floats, func(dst, src []float64) { copy(dst, src) })
 	}
-	return gather(im, buffer, from, to, base.bytes, func(dst []float64, src []uint8) {
+	return copyPixels(im, buffer, from, to, base.bytes, func(dst []float64, src []uint8) {
 		for i, pixel := range src {
 			dst[i] = float64(pixel)
 		}
@@ -231,8 +240,8 @@ func Read[P Pixel](im *Images, buffer *[]P, from, to int) []P {
 	return any(im.ReadFloats(any(buffer).(*[]float64), from, to)).([]P)
 }
 
-// gather moves images out of source, a row at a time, into the buffer.
-func gather[D, S Pixel](im *Images, buffer *[]D, from, to int, source []S, move func(dst []D, src []S)) []D {
+// copyPixels moves images out of source, a row at a time, into the buffer.
+func copyPixels[D, S Pixel](im *Images, buffer *[]D, from, to int, source []S, move func(dst []D, src []S)) []D {
 	if buffer == nil {
 		buffer = new([]D)
 	}
@@ -245,11 +254,13 @@ func gather[D, S Pixel](im *Images, buffer *[]D, from, to int, source []S, move 
 		move(pixels, source[from*im.Size():to*im.Size()])
 		return pixels
 	}
-	for i, rest := from, pixels; i < to; i++ {
+	rest := pixels
+	for i := from; i < to; i++ {
 		base, _, offset := im.locate(i)
 		for range im.Height {
 			move(rest[:im.Width], source[offset:offset+im.Width])
-			rest, offset = rest[im.Width:], offset+base.Width
+			rest = rest[im.Width:]
+			offset += base.Width
 		}
 	}
 	ClearOutside(pixels, im.mask)

@@ -75,9 +75,8 @@ func (im *Images) IsCut() bool { return im.windows != nil || len(im.places) > 0 
 // Place returns where image i lies in the images that were first cut. A whole image lies at its own corner.
 func (im *Images) Place(i int) Place {
 	if w := im.windows; w != nil {
-		each := w.Down * w.Across
-		position := i % each
-		return w.Base.Place(i/each).Moved(position/w.Across*w.Stride, position%w.Across*w.Stride)
+		image, top, left := w.corner(i)
+		return w.Base.Place(image).Moved(top, left)
 	}
 	if len(im.places) == 0 {
 		return Place{Image: i}

@@ -43,17 +43,18 @@ func (im *Images) Encode(w io.Writer) error {
 	base := im
 	var window *windowShape
 	if v := im.windows; v != nil {
-		base, window = v.Base, &windowShape{im.Height, im.Width, v.Stride, v.Down, v.Across}
+		base = v.Base
+		window = &windowShape{Height: im.Height, Width: im.Width, Stride: v.Stride, Down: v.Down, Across: v.Across}
 	}
 	header := imagesHeader{
-		base.Shape,
-		base.isFloat,
-		im.signed,
-		im.mask,
-		base.labels.Words,
-		base.names,
-		window,
-		base.sizes,
+		Shape:  base.Shape,
+		Float:  base.isFloat,
+		Signed: im.signed,
+		Mask:   im.mask,
+		Words:  base.labels.Words,
+		Names:  base.names,
+		Window: window,
+		Sizes:  base.sizes,
 	}
 	return pack.Write(w, header, base.bytes, pack.Raw(base.floats), pack.Raw(base.labels.Codes), pack.Raw(base.places))
 }
@@ -65,9 +66,15 @@ func decodeImages(data []byte) (Value, error) {
 		return nil, err
 	}
 	images := &Images{
-		Shape: header.Shape, bytes: blocks[0], floats: pack.FromRaw[float64](blocks[1]), isFloat: header.Float,
-		labels: Labels{pack.FromRaw[int32](blocks[2]), header.Words}, names: header.Names, sizes: header.Sizes,
-		signed: header.Signed, places: pack.FromRaw[int32](blocks[3]),
+		Shape:   header.Shape,
+		bytes:   blocks[0],
+		floats:  pack.FromRaw[float64](blocks[1]),
+		isFloat: header.Float,
+		signed:  header.Signed,
+		labels:  Labels{Codes: pack.FromRaw[int32](blocks[2]), Words: header.Words},
+		names:   header.Names,
+		places:  pack.FromRaw[int32](blocks[3]),
+		sizes:   header.Sizes,
 	}
 	if v := header.Window; v != nil {
 		images = NewView(Windows{images, v.Stride, v.Down, v.Across}, v.Height, v.Width)
@@ -107,9 +114,11 @@ func (im *Images) writePlaces(w io.Writer) error {
 func writePixels[P Pixel](w io.Writer, im *Images, element npy.Element) error {
 	err := npy.WriteHeader(w, element, im.Count, im.Height, im.Width)
 	var buffer []P
-	batch := 1 + 1<<20/max(1, im.Size())
+	const pixelsInBatch = 1 << 20
+	batch := 1 + pixelsInBatch/max(1, im.Size())
 	for from := 0; from < im.Count && err == nil; from += batch {
-		_, err = w.Write(pack.Raw(Read(im, &buffer, from, min(from+batch, im.Count))))
+		pixels := Read(im, &buffer, from, min(from+batch, im.Count))
+		_, err = w.Write(pack.Raw(pixels))
 	}
 	return err
 }

@@ -10,7 +10,8 @@ import (
 // Suggest returns a hint for a name that is not among options: the closest of them, or else a list.
 func Suggest(name string, options []string) string {
 	const listed = 16
-	switch closest := driver.Closest(name, options); {
+	closest := driver.Closest(name, options)
+	switch {
 	case closest != "":
 		return fmt.Sprintf("did you mean %q?", closest)
 	case len(options) == 0:

@@ -153,8 +153,8 @@ func (t *Table) Cell(row, column int) any {
 	return cells.cell(b.index(cells, row))
 }
 
-// RowCells returns the cells of row i, in the columns' order.
-func (t *Table) RowCells(i int) []any {
+// rowCells returns the cells of row i, in the columns' order.
+func (t *Table) rowCells(i int) []any {
 	cells := make([]any, len(t.Columns))
 	for c := range cells {
 		cells[c] = t.Cell(i, c)
@@ -166,7 +166,7 @@ func (t *Table) RowCells(i int) []any {
 func (t *Table) AllRows() [][]any {
 	rows := make([][]any, t.length)
 	for i := range rows {
-		rows[i] = t.RowCells(i)
+		rows[i] = t.rowCells(i)
 	}
 	return rows
 }
@@ -186,10 +186,10 @@ func (t *Table) blockIndex(row int) int {
 	if row < 0 || row >= t.length {
 		panic(fmt.Sprintf("stages: a table of %d rows has no row %d", t.length, row))
 	}
-	return sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].holdsOrFollows(row) })
+	return sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].endsAfter(row) })
 }
 
-func (b *block) holdsOrFollows(row int) bool { return row < b.start+b.length }
+func (b *block) endsAfter(row int) bool { return row < b.start+b.length }
 
 // index returns where a row of the table is in one of the block's columns.
 func (b *block) index(cells *Cells, row int) int { return min(row-b.start, cells.Len()-1) }
@@ -211,17 +211,17 @@ func (*Table) Type() *Type { return TableType }
 // mostViewBytes bounds the list that an expression sees, which takes many times the table's own memory.
 const mostViewBytes = 2 << 30
 
-// ViewSize returns about how many bytes [Table.View] allocates: a map for each row.
-func (t *Table) ViewSize() int64 {
+// viewSize returns about how many bytes [Table.View] allocates: a map for each row.
+func (t *Table) viewSize() int64 {
 	const mapBytes, cellBytes = 320, 56
 	return int64(t.length) * int64(mapBytes+cellBytes*len(t.Columns))
 }
 
 func (t *Table) View() (any, error) {
-	if t.ViewSize() > mostViewBytes {
+	if t.viewSize() > mostViewBytes {
 		return nil, fmt.Errorf("a table of %d rows would need %s of memory in an expression, and the limit is %s; "+
 			"cut it down first with a rows or a summarize stage",
-			t.length, FormatBytes(float64(t.ViewSize())), FormatBytes(mostViewBytes))
+			t.length, FormatBytes(float64(t.viewSize())), FormatBytes(mostViewBytes))
 	}
 	rows := make([]any, t.length)
 	for i := range rows {

@@ -44,7 +44,8 @@ func (t *Table) Encode(w io.Writer) error {
 			cells = t.Reader(c).copyRows(t.length, same)
 		}
 		err := pack.Write(w, cellsHeader{Tag: cells.tag, Kind: cells.kind},
-			pack.Raw(cells.words), pack.Raw(cells.tags), pack.Raw(cells.spelledRows), pack.Raw(cells.spellings), cells.pool)
+			pack.Raw(cells.words), pack.Raw(cells.tags),
+			pack.Raw(cells.spelledRows), pack.Raw(cells.spellings), cells.pool)
 		if err != nil {
 			return err
 		}

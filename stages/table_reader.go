@@ -26,7 +26,7 @@ func (r *ColumnReader) enterBlock(row int) {
 	// The rows of a group, such as one epoch at every point, tend to lie in one block after another.
 	blocks := r.table.blocks
 	r.block++
-	if r.block >= len(blocks) || row < blocks[r.block].start || !blocks[r.block].holdsOrFollows(row) {
+	if r.block >= len(blocks) || row < blocks[r.block].start || !blocks[r.block].endsAfter(row) {
 		r.block = r.table.blockIndex(row)
 	}
 	b := &blocks[r.block]

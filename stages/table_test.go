@@ -114,7 +114,7 @@ func TestAColumnCanBeAddedToAGatheredTable(t *testing.T) {
 	if want := [][]any{{0, 5, "a"}, {0, 6, "b"}, {1, 7, "c"}, {1, 8, "d"}}; !reflect.DeepEqual(got.AllRows(), want) {
 		t.Errorf("got %v, want %v", got.AllRows(), want)
 	}
-	if want := []any{1, 2}; !reflect.DeepEqual(table.RowCells(3), want) {
+	if want := []any{1, 2}; !reflect.DeepEqual(table.rowCells(3), want) {
 		t.Errorf("the first table changed: %v", table.AllRows())
 	}
 }

@@ -46,7 +46,8 @@ func (w *Work) Threads() int {
 	return most
 }
 
-// Expect starts the stage's progress over, with total steps to go. Without it, progress follows each call of [Work.Each].
+// Expect starts the stage's progress over, with total steps to go.
+// Without it, progress follows each call of [Work.Each].
 func (w *Work) Expect(total int) {
 	w.ownProgress.Store(true)
 	w.done.Store(0)
@@ -77,8 +78,8 @@ func (w *Work) Notes() []string {
 // TempDir makes an empty folder, which is removed once the stage's outputs are stored.
 func (w *Work) TempDir() (string, error) { return w.job.TempDir() }
 
-// Reserve claims bytes of memory until the stage ends. Call it before a large allocation: it refuses what can never fit,
-// in a sentence about what, and waits while other stages hold too much.
+// Reserve claims bytes of memory until the stage ends. Call it before a large allocation. It waits while other stages
+// hold too much. If the bytes can never fit, it returns an error that begins with what, such as "the sheet".
 func (w *Work) Reserve(ctx context.Context, what string, bytes float64) error {
 	w.reserving.Lock()
 	defer w.reserving.Unlock()

@@ -45,8 +45,8 @@ func (c *categories) addColumn(ctx context.Context, w *stages.Work, source *plot
 	return nil
 }
 
-// settle fixes the order, once all cells are added.
-func (c *categories) settle() {
+// sort fixes the order, once all cells are added.
+func (c *categories) sort() {
 	order := slice.UpTo(len(c.cells))
 	numeric := !slices.ContainsFunc(c.cells, func(cell any) bool {
 		_, isNumber := stages.Number(cell)
@@ -64,7 +64,7 @@ func (c *categories) settle() {
 	}
 }
 
-// labels returns the cells' labels, in the settled order.
+// labels returns the cells' labels, in the order that sort gave.
 func (c *categories) labels() []string {
 	labels := make([]string, len(c.cells))
 	for number, cell := range c.cells {
@@ -100,7 +100,7 @@ func orderedGroups(
 		for group := range groups.Len() {
 			order.add(column, groups.First(group))
 		}
-		order.settle()
+		order.sort()
 		// A counting sort, which keeps the order that the later columns gave.
 		ranked := make([][]stats.Rows, len(order.cells))
 		for _, group := range ordered {
@@ -117,7 +117,8 @@ const emptyLabel = "(empty)"
 // cellLabel writes a cell for a legend or an axis, where a float's last digits would only be in the way.
 func cellLabel(cell any) string {
 	if value, isFloat := cell.(float64); isFloat && !whole(value) {
-		cell, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 9, 64), 64) // it reads what it wrote
+		tenDigits := strconv.FormatFloat(value, 'e', 9, 64)
+		cell, _ = strconv.ParseFloat(tenDigits, 64) // it reads what it wrote
 	}
 	switch cell {
 	case nil:

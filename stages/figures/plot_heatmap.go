@@ -59,8 +59,8 @@ func (p *plotter) fillCells(ctx context.Context) error {
 		across.add(x, groups.First(group))
 		down.add(y, groups.First(group))
 	}
-	across.settle()
-	down.settle()
+	across.sort()
+	down.sort()
 	c.X.Categories = across.labels()
 	c.Y.Categories = down.labels()
 

@@ -54,7 +54,7 @@ func (p *plotter) xCategories(ctx context.Context) (*categories, error) {
 			return nil, err
 		}
 	}
-	across.settle()
+	across.sort()
 	p.chart.X.Categories = across.labels()
 	return across, nil
 }

@@ -104,7 +104,8 @@ func (in sheetIn) trim(w *stages.Work, shelves []shelf) {
 	for i := range shelves {
 		s := &shelves[i]
 		if in.Take == nil {
-			s.items = s.items[:min(len(s.items), max(1, s.source.plenty()/len(shelves)))]
+			share := max(1, s.source.defaultTake()/len(shelves))
+			s.items = s.items[:min(len(s.items), share)]
 		}
 		drawn += len(s.items)
 		all += s.count

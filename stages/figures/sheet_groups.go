@@ -27,13 +27,13 @@ const mostGroups = 512 // the patterns of 3×3 pixels
 
 // shelve returns a source's items on one shelf, or on one for each group, in the groups' order.
 func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from source) ([]shelf, error) {
-	take := valueOr(in.Take, from.plenty())
+	take := valueOr(in.Take, from.defaultTake())
 	if len(in.GroupBy) == 0 {
 		take = min(take, from.count())
 		if err := from.checkRoom(take); err != nil {
 			return nil, err
 		}
-		return []shelf{{label, from, slice.UpTo(take), from.count()}}, nil
+		return []shelf{{label: label, source: from, items: slice.UpTo(take), count: from.count()}}, nil
 	}
 
 	groups, err := in.groupItems(ctx, w, from, take)
@@ -44,7 +44,8 @@ func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from
 	shelves := make([]shelf, len(groups))
 	kept := 0
 	for i, g := range groups {
-		shelves[i] = shelf{strings.TrimSpace(label + "  " + joinCells(g.key, ", ")), from, g.items, g.count}
+		groupLabel := strings.TrimSpace(label + "  " + joinCells(g.key, ", "))
+		shelves[i] = shelf{label: groupLabel, source: from, items: g.items, count: g.count}
 		kept += len(g.items)
 	}
 	if in.Take != nil {

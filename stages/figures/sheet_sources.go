@@ -19,7 +19,7 @@ import (
 // source is a value whose items a sheet can draw.
 type source interface {
 	count() int
-	plenty() int // how many make a full sheet
+	defaultTake() int // how many make a full sheet
 	checkRoom(count int) error
 	describe(i int, buffer *[]float64) tileRow // with its pattern only if there is a buffer for its pixels
 	tiles(ctx context.Context, w *stages.Work, items []int) ([]draw.Tile, error)
@@ -28,17 +28,25 @@ type source interface {
 func (in sheetIn) newSource(value stages.Value) (source, error) {
 	switch value := value.(type) {
 	case *stages.Images:
-		return imageSource{tileShape{value.Height, value.Width}, value, in.signed()}, nil
+		return imageSource{tileShape: tileShape{value.Height, value.Width}, images: value, signed: in.signed()}, nil
 	case *stages.Array:
 		tile := value.Tile
 		if in.Height != nil {
 			tile.Height, tile.Width = *in.Height, *in.Width
 			tile.Mask = nil
 		}
-		shape := tileShape{tile.Height, tile.Width}
-		s := arraySource{shape, value, tile.Mask, tile.ByColumn, in.signed(), in.Contrast == "row"}
+		s := arraySource{
+			tileShape:   tileShape{tile.Height, tile.Width},
+			array:       value,
+			mask:        tile.Mask,
+			byColumn:    tile.ByColumn,
+			signed:      in.signed(),
+			oneContrast: in.Contrast == "row",
+		}
 		size := s.size()
-		if tile.Mask == nil && float64(tile.Height)*float64(tile.Width) != float64(size) || size == 0 {
+		area := float64(tile.Height) * float64(tile.Width) // an int could overflow
+		fits := tile.Mask != nil || area == float64(size)
+		if !fits || size == 0 {
 			return nil, fmt.Errorf(
 				"to draw an array of %d×%d, give the sheet a height and a width that multiply to %d",
 				value.Rows, value.Columns, size)
@@ -50,7 +58,7 @@ func (in sheetIn) newSource(value stages.Value) (source, error) {
 
 type tileShape struct{ height, width int }
 
-func (s tileShape) plenty() int {
+func (s tileShape) defaultTake() int {
 	return max(1, min(defaultTiles, defaultPixels/max(1, s.height*s.width)))
 }
 
@@ -63,7 +71,9 @@ func (s tileShape) checkRoom(count int) error {
 
 // newTiles returns room for count tiles. It reserves the memory of their pixels, and of their place on the page.
 func (s tileShape) newTiles(ctx context.Context, w *stages.Work, count int) ([]draw.Tile, error) {
-	return make([]draw.Tile, count), w.Reserve(ctx, "the sheet", 8*float64(count)*float64(s.height)*float64(s.width))
+	const pixelBytes = 8
+	pixels := float64(count) * float64(s.height) * float64(s.width)
+	return make([]draw.Tile, count), w.Reserve(ctx, "the sheet", pixelBytes*pixels)
 }
 
 type imageSource struct {
@@ -78,7 +88,9 @@ func (s imageSource) describe(i int, buffer *[]float64) tileRow {
 	row := tileRow{Index: i, Label: s.images.Label(i), Name: s.images.Name(i)}
 	row.Pixel = func(row, column int) (any, error) { return s.images.Pixel(i, row, column) }
 	place := s.images.Place(i)
-	row.Image, row.Top, row.Left = place.Image, place.Top+1, place.Left+1
+	row.Image = place.Image
+	row.Top = place.Top + 1
+	row.Left = place.Left + 1
 	if buffer != nil {
 		pixels := s.images.ReadFloats(buffer, i, i+1)
 		if mask := s.images.Mask(); mask != nil {
@@ -97,7 +109,8 @@ func (s imageSource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 	return tiles, w.Each(ctx, len(items), 256, func(_, from, to int) error {
 		var buffer []float64
 		for t := from; t < to; t++ {
-			if i := items[t]; s.signed && !s.images.IsSigned() {
+			i := items[t]
+			if s.signed && !s.images.IsSigned() {
 				pixels := s.images.ReadFloats(&buffer, i, i+1)
 				tiles[t] = draw.Signed(pixels, s.height, s.width, float64(s.images.Levels-1)).Within(s.images.Mask())
 			} else {
@@ -187,7 +200,8 @@ func (s arraySource) tiles(ctx context.Context, w *stages.Work, items []int) ([]
 		if !s.oneContrast {
 			low, high = s.span(items[t : t+1])
 		}
-		if values := s.picture(i); s.signed {
+		values := s.picture(i)
+		if s.signed {
 			tiles[t] = draw.Signed(values, s.height, s.width, max(-low, high, 0))
 		} else {
 			tiles[t] = draw.Painted(s.height, s.width, func(p int) color.RGBA {
@@ -215,7 +229,7 @@ func (s arraySource) span(items []int) (low, high float64) {
 type figureSource []stages.Picture
 
 func (s figureSource) count() int        { return len(s) }
-func (figureSource) plenty() int         { return defaultFigures }
+func (figureSource) defaultTake() int    { return defaultFigures }
 func (figureSource) checkRoom(int) error { return nil } // they shrink to fit
 
 func (s figureSource) describe(i int, _ *[]float64) tileRow {

@@ -73,7 +73,9 @@ func (e rowEnv) moveTo(row int) (hasEmpty bool) {
 	for c, column := range e.table.Columns {
 		cell := e.readers[c].Cell(row)
 		e.row[column.Name] = cell
-		hasEmpty = hasEmpty || cell == nil && slices.Contains(e.named, c)
+		if cell == nil && slices.Contains(e.named, c) {
+			hasEmpty = true
+		}
 	}
 	return hasEmpty
 }
