@@ -38,24 +38,32 @@ func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix
 // brokenRule returns the rule that forbids one package of the module to import another, or "".
 func brokenRule(from, to string) string {
 	contract := to == "stages" || to == "stages/driver"
-	basic := contract || within(to, "stages/internal")
-	rule, kept := "", true
+	shared := contract || to == "stages/draw" || within(to, "stages/internal")
+	var rule string
+	var kept bool
 	switch {
 	case within(from, "runner") && within(to, "runner"):
-		rule, kept = "imports point down runnerLayers, where every package has a place", 0 <= layerOf(from) && layerOf(from) < layerOf(to)
+		rule = "imports point down runnerLayers, where every package has a place"
+		kept = 0 <= layerOf(from) && layerOf(from) < layerOf(to)
 	case within(from, "runner"):
-		rule, kept = "the runner knows the contract, and names no stage", contract || from == "runner/cli" && to == "specs"
+		rule = "the runner knows the contract, and names no stage"
+		kept = contract || from == "runner/cli" && to == "specs"
 	case from == "specs":
-		rule, kept = "specs only holds files", false
-	case from == "stages/builtin":
-		rule, kept = "stages know nothing of the runner", within(to, "stages")
+		rule = "specs only holds files"
+	case from == "stages/builtin", from == "stages/apply": // the list of all stages, and the one that takes any study's model
+		rule = "stages know nothing of the runner"
+		kept = within(to, "stages")
 	case from == "stages/driver":
-		rule, kept = "stages imports driver, which imports nothing of xp", false
+		rule = "stages imports driver, which imports nothing of xp"
 	case from == "stages", from == "stages/draw", from == "stages/stagetest", within(from, "stages/internal"):
-		rule, kept = "what families share knows no family, and nothing of the runner", basic
+		rule = "what families share knows no family, and nothing of the runner"
+		kept = shared
 	case within(from, "stages"):
 		family := strings.Join(strings.Split(from, "/")[:2], "/")
-		rule, kept = "a family knows no other, and nothing of the runner", basic || to == "stages/draw" || within(to, family)
+		rule = "a family knows no other, and nothing of the runner"
+		kept = shared || within(to, family)
+	default:
+		kept = true
 	}
 	if kept {
 		return ""
