@@ -26,7 +26,7 @@ var runnerLayers = [][]string{
 	{"cache"},
 	{"store", "graph"},
 	{"machine", "eval", "diag", "sched", "wire", "reads", "logs", "search"},
-	{"atomicfile", "digest"},
+	{"atomicfile", "digest", "lazy"},
 }
 
 func layerOf(pkg string) int {

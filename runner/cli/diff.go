@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
 	"github.com/xp/xp/runner/diff"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -31,7 +31,7 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 // versionAlone is a second argument that takes its name from the first.
-var versionAlone = regexp.MustCompile(`^(@.+|v\d+)$`)
+var versionAlone = lazy.Regexp(`^(@.+|v\d+)$`)
 
 func (a *app) diff(folder string, names []string) error {
 	before, after, err := versionsToCompare(folder, names)
@@ -68,7 +68,7 @@ func versionsToCompare(folder string, names []string) (before, after runner.Vers
 		return runner.Version{Name: previous.Name(), Folder: string(previous)}, first, nil
 	}
 	second := names[1]
-	if versionAlone.MatchString(second) {
+	if versionAlone().MatchString(second) {
 		name, _, _ := strings.Cut(names[0], "@")
 		second = name + "@" + strings.TrimPrefix(second, "@")
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
 )
@@ -34,7 +34,7 @@ const (
 )
 
 // ownName matches the folders of leases and submissions, so that gc removes nothing that xp did not put there.
-var ownName = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
+var ownName = lazy.Regexp(`^[A-Z2-7]{26,}$`)
 
 // thisMachine begins the names of the leases that are taken out here.
 var thisMachine = sync.OnceValue(func() string {
@@ -175,7 +175,7 @@ func (c *Cache) leaseAlive(name string) bool {
 func (c *Cache) ownFolders(kind string) (names []string) {
 	entries, _ := os.ReadDir(filepath.Join(c.Dir, kind))
 	for _, entry := range entries {
-		if ownName.MatchString(entry.Name()) {
+		if ownName().MatchString(entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}

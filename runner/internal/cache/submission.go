@@ -70,7 +70,7 @@ func members(submission, role string) (names []string) {
 	prefix := leaseHashes + "-" + role + "-"
 	lists, _ := fs.Glob(os.DirFS(submission), prefix+"*")
 	for _, list := range lists {
-		if name := strings.TrimPrefix(list, prefix); ownName.MatchString(name) {
+		if name := strings.TrimPrefix(list, prefix); ownName().MatchString(name) {
 			names = append(names, name)
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
 )
@@ -59,7 +59,7 @@ func (w *Workspace) Journal() string    { return filepath.Join(w.Dir, "reads.jou
 
 const aboutFile = "about.json"
 
-var workspaceName = regexp.MustCompile(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
+var workspaceName = lazy.Regexp(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
 
 // ClaimWorkspace returns a recipe's workspace as earlier tries left it, or a new one. The error is ErrBusy if another
 // process is working there. The caller holds the recipe's Lock, and must Remove or Keep the workspace.
@@ -106,7 +106,7 @@ func (c *Cache) readWorkspace(dir string) *Workspace {
 func (c *Cache) Workspaces() (all []*Workspace) {
 	entries, _ := os.ReadDir(filepath.Join(c.Dir, workDir))
 	for _, entry := range entries {
-		if workspaceName.MatchString(entry.Name()) {
+		if workspaceName().MatchString(entry.Name()) {
 			all = append(all, c.readWorkspace(filepath.Join(c.Dir, workDir, entry.Name())))
 		}
 	}

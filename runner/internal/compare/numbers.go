@@ -7,10 +7,10 @@ import (
 	"math"
 	"os"
 	"path"
-	"regexp"
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 )
 
@@ -61,11 +61,11 @@ func readBounded(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-var number = regexp.MustCompile(`-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
+var number = lazy.Regexp(`-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
 
 func sameText(a, b []byte, tolerance float64) bool {
 	for {
-		inA, inB := number.FindIndex(a), number.FindIndex(b)
+		inA, inB := number().FindIndex(a), number().FindIndex(b)
 		if inA == nil || inB == nil {
 			return bytes.Equal(a, b)
 		}

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
-var size = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
+var size = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
 
 // ParseBytes reads a size such as 512M, 4GB or 1.5 GiB. All units are powers of 1024.
 func ParseBytes(text string) (int64, error) {
-	match := size.FindStringSubmatch(text)
+	match := size().FindStringSubmatch(text)
 	if text == "0" {
 		return 0, nil
 	}

@@ -10,19 +10,21 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 var (
-	pdfStream = pattern(`(?s)\bstream\r?\n.*?endstream`)
-	pdfToken  = pattern(`\((?s:\\.|[^\\)])*\)|<[[:xdigit:]]+>|-?\d*\.?\d+`)
+	pdfStream = lazy.Regexp(`(?s)\bstream\r?\n.*?endstream`)
+	pdfToken  = lazy.Regexp(`\((?s:\\.|[^\\)])*\)|<[[:xdigit:]]+>|-?\d*\.?\d+`)
 
 	// pdfIncidental matches what follows from the time and the compression: dates, lengths, the index of offsets, and
 	// the name that fpdf makes of a picture's hash.
-	pdfIncidental = pattern(`(?s)/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|/Length \d+|obj\s+\d+\s+endobj` +
+	pdfIncidental = lazy.Regexp(`(?s)/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|/Length \d+|obj\s+\d+\s+endobj` +
 		`|\bxref\b.*?\btrailer\b|startxref\s+\d+|/I[[:xdigit:]]{40}\b`)
 
 	// pdfPNGHeader matches the dictionary of a picture whose stream is that of a grey or coloured PNG.
-	pdfPNGHeader = pattern(`(?s)/Height (\d+).*/Predictor 15 /Colors ([13]) /BitsPerComponent 8 /Columns (\d+)`)
+	pdfPNGHeader = lazy.Regexp(`(?s)/Height (\d+).*/Predictor 15 /Colors ([13]) /BitsPerComponent 8 /Columns (\d+)`)
 )
 
 func alikePDF(a, b []byte) bool {

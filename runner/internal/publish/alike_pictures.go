@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 func alikePNG(a, b []byte) bool {
@@ -64,9 +66,9 @@ func alikeTokens(a, b string) bool {
 }
 
 var (
-	svgToken   = pattern(`>[^<]+|#\w+|-?\d*\.?\d+(?:[eE][-+]?\d+)?`)
-	svgPicture = pattern(`data:image/png;base64,[^"']*`)
-	svgDate    = pattern(`<dc:date>[^<]*`)
+	svgToken   = lazy.Regexp(`>[^<]+|#\w+|-?\d*\.?\d+(?:[eE][-+]?\d+)?`)
+	svgPicture = lazy.Regexp(`data:image/png;base64,[^"']*`)
+	svgDate    = lazy.Regexp(`<dc:date>[^<]*`)
 )
 
 func alikeSVG(a, b []byte) bool {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
 )
 
@@ -21,9 +22,9 @@ type document struct {
 
 var (
 	// markerLike also matches misspellings, so that they are refused and not passed over.
-	markerLike = pattern(`^<!--\s*xp(?:\s|:|-->|$)|^(?i:<!--+\s*/\s*xp(?:\s|:|--+>|$))`)
-	opening    = pattern(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
-	closing    = pattern(`^<!--\s*/xp\s*-->`)
+	markerLike = lazy.Regexp(`^<!--\s*xp(?:\s|:|-->|$)|^(?i:<!--+\s*/\s*xp(?:\s|:|--+>|$))`)
+	opening    = lazy.Regexp(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
+	closing    = lazy.Regexp(`^<!--\s*/xp\s*-->`)
 )
 
 const markerSyntax = "write <!-- xp SPEC: NAME -->…<!-- /xp -->"

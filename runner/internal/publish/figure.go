@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -78,7 +79,7 @@ func (rd renderer) shownFile(r *request, picture stages.Picture) (target, error)
 	return rd.addFigureFile(r, point, picture)
 }
 
-var unsafeInName = pattern(`[^\pL\pN_.+-]+`)
+var unsafeInName = lazy.Regexp(`[^\pL\pN_.+-]+`)
 
 // addFigureFile adds a picture to the edition, in figures/ beside the marker's document.
 func (rd renderer) addFigureFile(r *request, point *results.Point, picture stages.Picture) (target, error) {

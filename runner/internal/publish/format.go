@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -18,7 +19,7 @@ type format struct {
 	verb          string
 }
 
-var formatSyntax = pattern(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defgsv])((?:[^%]|%%)*)$`)
+var formatSyntax = lazy.Regexp(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defgsv])((?:[^%]|%%)*)$`)
 
 func parseFormat(node *spec.Node) (*format, error) {
 	parts := formatSyntax().FindStringSubmatch(node.Text)

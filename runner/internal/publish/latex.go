@@ -6,9 +6,11 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
-var macroName = pattern(`^[\w.:/-]*$`)
+var macroName = lazy.Regexp(`^[\w.:/-]*$`)
 
 // macroHeader defines \xp unless another published file has. A name that no file gives stops the paper's build.
 const macroHeader = `% Written by xp publish. Use these as \xp{name}.

@@ -3,6 +3,8 @@ package publish
 import (
 	"bytes"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 func (g grid) markdown() []byte {
@@ -35,7 +37,7 @@ func (c cell) markdown() string {
 }
 
 // An underscore inside a word means nothing to Markdown, so names stay readable in the source.
-var markdownSyntax = pattern("[\\\\`*\\[\\]<&|~$\\r\\n]|\\b_+|_+\\b|--+>")
+var markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<&|~$\\r\\n]|\\b_+|_+\\b|--+>")
 
 // escapeMarkdown keeps text from becoming markup, a marker, or the end of a cell.
 func escapeMarkdown(text string) string {

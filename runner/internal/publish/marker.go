@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
 )
 
@@ -85,7 +86,7 @@ const (
 )
 
 // containerMarks are the quotes, list bullets and indentation that a line begins with.
-var containerMarks = pattern(`^\x{feff}?((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*)`)
+var containerMarks = lazy.Regexp(`^\x{feff}?((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*)`)
 
 // layOut returns what should stand between the marker's comments. A block stays inside the marker's quote or list item.
 func (m marker) layOut(content []byte, how layout) []byte {

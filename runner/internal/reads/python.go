@@ -2,9 +2,9 @@ package reads
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -59,8 +59,8 @@ const (
 )
 
 var (
-	identifier     = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-	standardFolder = regexp.MustCompile(`/lib(64)?/(python|pypy)[0-9]`)
+	identifier     = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
+	standardFolder = lazy.Regexp(`/lib(64)?/(python|pypy)[0-9]`)
 )
 
 // moduleName returns the name that a file can be imported by, or "".
@@ -82,7 +82,7 @@ func isSiteFolder(path string) bool {
 
 func isInstalled(path string) bool {
 	return strings.Contains(path, "/site-packages/") || strings.Contains(path, "/dist-packages/") ||
-		standardFolder.MatchString(path)
+		standardFolder().MatchString(path)
 }
 
 // sourceOf returns the source that an access to cached bytecode stands for, or "".
@@ -149,7 +149,7 @@ func (p *python) pass(access driver.Access) {
 }
 
 func isStandardArchive(path string) bool {
-	return strings.HasSuffix(path, ".zip") && standardFolder.MatchString(path)
+	return strings.HasSuffix(path, ".zip") && standardFolder().MatchString(path)
 }
 
 func isPythonCode(path string) bool {

@@ -2,11 +2,12 @@ package reads
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
-var importStatement = regexp.MustCompile(
+var importStatement = lazy.Regexp(
 	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
 
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
@@ -23,7 +24,7 @@ func (p *python) noteImports(code, inPackage string) {
 	if !strings.Contains(code, "import") {
 		return
 	}
-	for _, statement := range importStatement.FindAllStringSubmatch(code, -1) {
+	for _, statement := range importStatement().FindAllStringSubmatch(code, -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {
 			words := strings.Fields(item)
 			if len(words) == 0 {

@@ -166,7 +166,7 @@ func (c *Checker) installedIn(folder string, ignore patterns, depth int) []strin
 		case stampOf(path, true).form != formFolder:
 		case isPythonPackage(path) || isRPackage(path):
 			found = append(found, path)
-		case depth > 0 && identifier.MatchString(name) && !isEnvironment(path):
+		case depth > 0 && identifier().MatchString(name) && !isEnvironment(path):
 			found = append(found, c.installedIn(path, ignore, depth-1)...)
 		}
 	}

@@ -3,11 +3,10 @@ package report
 import (
 	"fmt"
 	"html/template"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
 )
 
@@ -40,9 +39,7 @@ const (
 
 func newCauses() *causes { return &causes{byKey: map[string]*cause{}} }
 
-var incidental = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\S*[/\\]\S*|-?\b\d[\w.+-]*`)
-})
+var incidental = lazy.Regexp(`\S*[/\\]\S*|-?\b\d[\w.+-]*`)
 
 func keyOf(failure results.Failure) string {
 	return incidental().ReplaceAllLiteralString(wordingOf(failure), "#")

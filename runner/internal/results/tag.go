@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 // tagsFolder, in a series, has a file for each tag. So git can merge the tags of several people.
@@ -25,7 +25,7 @@ type Tag struct {
 }
 
 // reservedTag matches what can stand after @ already.
-var reservedTag = regexp.MustCompile(`^(?i:v?\d+|latest|scratch)$`)
+var reservedTag = lazy.Regexp(`^(?i:v?\d+|latest|scratch)$`)
 
 const longestTag = 64
 
@@ -39,7 +39,7 @@ func CheckTag(name string) error {
 		const rule = "begins with a letter or digit, and has up to %d of those, dots, dashes and underscores"
 		return fmt.Errorf("%q cannot be a tag, which "+rule, name, longestTag)
 	}
-	if reservedTag.MatchString(name) {
+	if reservedTag().MatchString(name) {
 		return fmt.Errorf("%q cannot be a tag, since it names a version already", name)
 	}
 	return nil

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 // client runs Slurm's commands on the jobs of one submission.
@@ -29,10 +30,10 @@ func clientOf(arrays []array) client {
 }
 
 // hidesJobs matches the user's defaults that would keep xp from seeing its jobs, or sbatch from returning.
-var hidesJobs = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=|SBATCH_CLUSTERS=)`)
+var hidesJobs = lazy.Regexp(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=|SBATCH_CLUSTERS=)`)
 
 func (c client) environment() []string {
-	variables := slices.DeleteFunc(os.Environ(), hidesJobs.MatchString)
+	variables := slices.DeleteFunc(os.Environ(), hidesJobs().MatchString)
 	// Only sbatch reads SBATCH_CLUSTERS, but all the commands read SLURM_CLUSTERS.
 	if cluster := cmp.Or(c.cluster, os.Getenv("SBATCH_CLUSTERS")); cluster != "" {
 		variables = append(variables, "SLURM_CLUSTERS="+cluster)
@@ -71,7 +72,7 @@ func (c *client) sbatch(ctx context.Context, arguments []string) (job string, er
 	if err != nil {
 		return "", err
 	}
-	answers := sbatchAnswer.FindAllStringSubmatch(output, -1)
+	answers := sbatchAnswer().FindAllStringSubmatch(output, -1)
 	if answers == nil {
 		return "", fmt.Errorf("sbatch printed %q, and no job's number", strings.TrimSpace(output))
 	}
@@ -81,7 +82,7 @@ func (c *client) sbatch(ctx context.Context, arguments []string) (job string, er
 }
 
 // sbatchAnswer matches JOB or JOB;CLUSTER. Sites wrap sbatch in scripts that print other lines too.
-var sbatchAnswer = regexp.MustCompile(`(?m)(?:^| )(\d+)(?:;(\S+))?$`)
+var sbatchAnswer = lazy.Regexp(`(?m)(?:^| )(\d+)(?:;(\S+))?$`)
 
 // squeue returns the states of the user's tasks. Slurm forgets a task some minutes after it ends.
 // Asking by name, unlike by number, is then no error.

@@ -3,12 +3,12 @@ package slurm
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -33,11 +33,11 @@ func (c client) readLimits(ctx context.Context, partitions string) (siteLimits, 
 
 var errNoArrays = errors.New("this cluster does not allow job arrays (its MaxArraySize is 0)")
 
-var arrayLimits = regexp.MustCompile(`(?m)(?:^MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
+var arrayLimits = lazy.Regexp(`(?m)(?:^MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
 
 func parseMaxArray(config string) int {
 	most := 1_000_000
-	for _, match := range arrayLimits.FindAllStringSubmatch(config, -1) {
+	for _, match := range arrayLimits().FindAllStringSubmatch(config, -1) {
 		if limit, err := strconv.Atoi(match[1]); err == nil {
 			most = min(most, limit)
 		}

@@ -3,9 +3,10 @@ package slurm
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 // queue is what Slurm says of some tasks, by JOB_INDEX.
@@ -54,7 +55,7 @@ func (q queue) anyOnNodes() bool {
 
 // beyondLimits matches the reasons for which a task waits for ever: it asks for more than any one job may have.
 // Slurm accepts such a job unless the site has set EnforcePartLimits or DenyOnLimit.
-var beyondLimits = regexp.MustCompile(`^(PartitionTimeLimit|PartitionConfig|(QOS|Assoc)Max\w+PerJob(Limit)?)$`)
+var beyondLimits = lazy.Regexp(`^(PartitionTimeLimit|PartitionConfig|(QOS|Assoc)Max\w+PerJob(Limit)?)$`)
 
 // checkLimits refuses a task that Slurm will never start, once that would cancel no work in progress.
 func (q queue) checkLimits() error {
@@ -62,7 +63,7 @@ func (q queue) checkLimits() error {
 		return nil
 	}
 	for _, task := range slices.Sorted(maps.Keys(q)) {
-		if state := q[task]; state.pending() && beyondLimits.MatchString(state.reason) {
+		if state := q[task]; state.pending() && beyondLimits().MatchString(state.reason) {
 			const message = "Slurm would never start task %s, which asks for more than one job may have (%s); " +
 				"lower --time or the other resources, or choose another --partition"
 			return &refusal{fmt.Errorf(message, task, state.reason)}

@@ -2,13 +2,13 @@ package spec
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 )
 
@@ -125,7 +125,7 @@ func setWithin(owner *Node, path []string, value Entry, mayAdd bool) error {
 // needsYAML reports whether a value is a list, a map or quoted text.
 func needsYAML(text string) bool { return strings.ContainsAny(text[:1], `[{"'`) }
 
-var wholeRange = regexp.MustCompile(`^-?\d+\.\.-?\d+$`)
+var wholeRange = lazy.Regexp(`^-?\d+\.\.-?\d+$`)
 
 // parseValue reads the value of a --set.
 // Only lists, maps and quoted text go through YAML, so that any other text arrives whole.
@@ -154,4 +154,4 @@ func (n *Node) compileTemplate() (err error) {
 }
 
 // LooksLikeRange reports whether text is a range of whole numbers, such as 1..5.
-func LooksLikeRange(text string) bool { return wholeRange.MatchString(text) }
+func LooksLikeRange(text string) bool { return wholeRange().MatchString(text) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 )
@@ -59,7 +60,9 @@ var CommonSettings = stages.Labelled[string]{
 // ResourceNames lists the keys of resources.
 var ResourceNames = []string{"cpus", "gpus", "memory", "time"}
 
-var stageName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,99}$`)
+var stageName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+
+const longestStageName = 100
 
 func (r reader) stages(section *Node, inSummary bool) []*Stage {
 	var list []*Stage
@@ -76,7 +79,7 @@ func (r reader) stages(section *Node, inSummary bool) []*Stage {
 
 func (r reader) stage(entry Entry) *Stage {
 	stage := &Stage{Place: entry.KeyPlace, Name: entry.Key, Settings: map[string]*Node{}}
-	if !stageName.MatchString(stage.Name) || stage.Name == SweepTable {
+	if !stageName.MatchString(stage.Name) || len(stage.Name) > longestStageName || stage.Name == SweepTable {
 		r.mistakes.Put(stage.Errorf("%q cannot name a stage", stage.Name).
 			WithHint("use letters, digits and _, begin with a letter, and avoid the word %s", SweepTable))
 	}
@@ -174,15 +177,15 @@ func (r reader) setting(node *Node, syntax *driver.Syntax) {
 
 var (
 	// variableUse matches a shell's ways to use one: $name, ${name}, ${name:-default}, ${#name} and $((name + 1)).
-	variableUse  = regexp.MustCompile(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
-	variableName = regexp.MustCompile(`[A-Za-z_]\w*`)
+	variableUse  = lazy.Regexp(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
+	variableName = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 // shellVariables returns the names of the variables that a script uses, sorted.
 func shellVariables(script string) []string {
 	var names []string
-	for _, use := range variableUse.FindAllString(script, -1) {
-		names = append(names, variableName.FindAllString(use, -1)...)
+	for _, use := range variableUse().FindAllString(script, -1) {
+		names = append(names, variableName().FindAllString(use, -1)...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 )
 
@@ -59,37 +60,37 @@ func parseYAML(source *diag.Source) (*Node, error) {
 }
 
 var (
-	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	yamlMessage = lazy.Regexp(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	// tightColon is name:value, which YAML takes for text, so that it complains of the next line.
-	tightColon = regexp.MustCompile(`^ *\w+:\S`)
+	tightColon = lazy.Regexp(`^ *\w+:\S`)
 	// syntaxTraps are what people write in specs that YAML cannot take, by the text that gives them away.
 	syntaxTraps = []struct {
-		pattern *regexp.Regexp
+		pattern func() *regexp.Regexp
 		hint    string
 	}{
-		{regexp.MustCompile(`^ *(\t)`), "indent with spaces, not tabs"},
-		{regexp.MustCompile(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
+		{lazy.Regexp(`^ *(\t)`), "indent with spaces, not tabs"},
+		{lazy.Regexp(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
 		{
-			regexp.MustCompile(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`),
+			lazy.Regexp(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`),
 			`within [ ] or { }, ${…} needs quotes: ["${x}"]`,
 		},
 		{
-			regexp.MustCompile(`^[^"'#]*\?[^#]*(:) `),
+			lazy.Regexp(`^[^"'#]*\?[^#]*(:) `),
 			`": " ends a value in YAML; put the whole value in quotes: 'a ? b : c'`,
 		},
 		{
-			regexp.MustCompile(`(?:^|[:-] +)[\[{][^"'#]*?(\?)`),
+			lazy.Regexp(`(?:^|[:-] +)[\[{][^"'#]*?(\?)`),
 			"within [ ] or { }, a value with ? in it needs quotes",
 		},
 		{
-			regexp.MustCompile(`: +[^"'\[{#\s][^#]*(:)( |$)`),
+			lazy.Regexp(`: +[^"'\[{#\s][^#]*(:)( |$)`),
 			`": " ends a value in YAML; put the whole value in quotes`,
 		},
 		{
-			regexp.MustCompile(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`),
+			lazy.Regexp(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`),
 			"a value that begins with a quote ends at the next one; put the whole value in the other kind of quotes",
 		},
-		{regexp.MustCompile(`(?:[:,-] +|\[)([!*&@%])`), "a value that begins with this character needs quotes"},
+		{lazy.Regexp(`(?:[:,-] +|\[)([!*&@%])`), "a value that begins with this character needs quotes"},
 	}
 )
 
@@ -98,7 +99,7 @@ var (
 func syntaxError(source *diag.Source, err error) error {
 	place := diag.Place{Source: source, Line: 1, Column: 1}
 	message := err.Error()
-	if match := yamlMessage.FindStringSubmatch(message); match != nil {
+	if match := yamlMessage().FindStringSubmatch(message); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		place.Line = min(max(line, 1), len(source.Lines))
 		message = match[2]
@@ -109,7 +110,7 @@ func syntaxError(source *diag.Source, err error) error {
 	place.Line = firstBadLine(source.Lines, place.Line, message)
 	line := place.Text()
 	for _, trap := range syntaxTraps {
-		if match := trap.pattern.FindStringSubmatchIndex(line); match != nil {
+		if match := trap.pattern().FindStringSubmatchIndex(line); match != nil {
 			at := match[2]
 			if at < 0 {
 				at = match[4]
@@ -118,7 +119,7 @@ func syntaxError(source *diag.Source, err error) error {
 			return place.Errorf("not valid YAML: %s", message).WithHint("%s", trap.hint)
 		}
 	}
-	if above := (diag.Place{Source: source, Line: place.Line - 1}); tightColon.MatchString(above.Text()) {
+	if above := (diag.Place{Source: source, Line: place.Line - 1}); tightColon().MatchString(above.Text()) {
 		above.Column = 1 + strings.IndexByte(above.Text(), ':')
 		return above.Errorf("not valid YAML: %s", message).WithHint("put a space after the colon")
 	}

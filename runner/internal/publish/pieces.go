@@ -1,14 +1,6 @@
 package publish
 
-import (
-	"regexp"
-	"sync"
-)
-
-// pattern compiles on first use, so that commands which publish nothing do not pay for it.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
+import "regexp"
 
 // pieces is a text cut into the matches of a pattern, and the gaps before, between and after them.
 type pieces struct{ matches, gaps []string }

@@ -1,0 +1,13 @@
+// Package lazy puts off work that would otherwise slow every start of xp.
+package lazy
+
+import (
+	"regexp"
+	"sync"
+)
+
+// Regexp returns a function that compiles the pattern on its first call, and panics then if it is not valid.
+// It is for package-level patterns that most runs do not need.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
