@@ -55,7 +55,7 @@ func newEffects(found *survey) *effects {
 		case len(e.params) == maxEffectParams, !param.numeric() && len(param.levels) > maxNamedGroups:
 			e.leftOut = append(e.leftOut, param.name)
 		default:
-			e.params = append(e.params, newGrouping(param))
+			e.params = append(e.params, newGrouping(param, found.settingCount()))
 		}
 	}
 	for _, metric := range found.comparedMetrics() {
@@ -163,7 +163,7 @@ func (f *effect) chart(param *grouping, metric *column, dotted bool) chart {
 	if dotted {
 		c.Series = []series{{Mark: dotsMark, X: f.dots.X, Y: f.dots.Y}}
 	}
-	if !param.axis.Named {
+	if param.joined {
 		c.Series = append(c.Series, series{Mark: lineMark, X: means.X, Y: means.Y})
 	}
 	c.Series = append(c.Series, means)

@@ -12,6 +12,7 @@ type grouping struct {
 	name   string
 	labels []string // one for each group
 	axis   axis
+	joined bool // a line runs through the groups' means
 
 	byLevel   map[any]position // nil where the groups are intervals
 	low, high float64          // the ends of the intervals, on the axis's scale
@@ -25,14 +26,19 @@ type position struct {
 
 const noGroup = -1
 
-func newGrouping(param *column) *grouping {
+// newGrouping is given the number of settings, which is that of the points without their replicates.
+func newGrouping(param *column, settings int) *grouping {
 	const logRatio = 8
 	g := &grouping{name: param.name, axis: axis{Title: param.name}}
 	allNumbers := param.numeric() && param.count == param.cells
 	few := len(param.levels) <= maxNumberGroups
 	g.axis.Named = !param.numeric() || few && !allNumbers
+	drawn := allNumbers && looksDrawn(param, settings)
 	if !g.axis.Named {
-		g.axis.Log = param.suitsLogScale(logRatio)
+		// A search crowds its values round the best, which hides their scale. But n values from an even
+		// distribution seldom span a ratio of 10 n.
+		spansWidely := param.low > 0 && param.high >= 10*float64(len(param.levels))*param.low
+		g.axis.Log = param.suitsLogScale(logRatio) || drawn && spansWidely
 		g.axis.Span = numbers{param.low, param.high}
 	}
 	if g.axis.Named || few {
@@ -40,7 +46,28 @@ func newGrouping(param *column) *grouping {
 	} else {
 		g.useIntervals(param)
 	}
+	g.joined = !g.axis.Named
+	if drawn && few { // each mean is of one setting, so a line would show only the other parameters' effects
+		g.joined = false
+		g.axis.Ticks = nil
+		g.axis.Labels = nil
+	}
 	return g
+}
+
+// looksDrawn reports whether nearly every setting has a value of its own, and most have more digits than people type.
+func looksDrawn(param *column, settings int) bool {
+	const typedDigits = 4
+	untyped := 0
+	for _, level := range param.levels {
+		x, isFloat := level.(float64)
+		typed, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', typedDigits, 64), 64) // it reads what it wrote
+		if isFloat && math.Abs(x-typed) > 1e-9*math.Abs(x) {
+			untyped++
+		}
+	}
+	nearlyAllDistinct := param.hasManyLevels() || 4*len(param.levels) >= 3*settings
+	return nearlyAllDistinct && 2*untyped > len(param.levels)
 }
 
 func (g *grouping) useLevels(param *column) {

@@ -94,6 +94,17 @@ func (s *survey) swept() []*column {
 	return swept
 }
 
+// settingCount returns the number of points, where those that only replicate each other count once.
+func (s *survey) settingCount() int {
+	count := s.header.PointCount
+	for _, c := range s.swept() {
+		if slices.Contains(s.header.Replicates, c.name) {
+			count /= len(c.levels)
+		}
+	}
+	return count
+}
+
 // featured returns the indexes of the points that the page links to.
 func (s *survey) featured() map[int]bool {
 	featured := map[int]bool{}
