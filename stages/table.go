@@ -15,6 +15,9 @@ type Table struct {
 	blocks []block // one, or one for each table that was gathered
 	length int
 	err    error // why the table cannot be encoded
+
+	hasRuns bool     // its origins show a run at several points
+	ownRuns []string // the columns that have runs of their own
 }
 
 // block is some consecutive rows of a table. A column with a single cell has that cell in every row.

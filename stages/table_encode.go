@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/xp/xp/stages/internal/pack"
 )
@@ -14,6 +15,7 @@ import (
 type tableHeader struct {
 	Columns []Column
 	Rows    int
+	OwnRuns []string `json:",omitempty"`
 }
 
 type cellsHeader struct {
@@ -22,7 +24,7 @@ type cellsHeader struct {
 }
 
 const (
-	tableBlocks = 2 // the origins' points and runs
+	tableBlocks = 2 // the origins' points, and their lists of runs end to end
 	cellsBlocks = 6 // the header, words, tags, spelled rows, spellings and pool
 )
 
@@ -33,7 +35,10 @@ func (t *Table) Encode(w io.Writer) error {
 	same := func(i int) int { return i }
 	origins := t.copyOrigins(t.length, same)
 	header := tableHeader{Columns: append([]Column{}, t.Columns...), Rows: t.length}
-	if err := pack.Write(w, header, pack.Raw(origins.points), pack.Raw(origins.runs)); err != nil {
+	if t.hasRuns {
+		header.OwnRuns = t.ownRuns
+	}
+	if err := pack.Write(w, header, pack.Raw(origins.points), pack.Raw(slices.Concat(origins.runs...))); err != nil {
 		return err
 	}
 	for c := range t.Columns {
@@ -63,7 +68,12 @@ func decodeTable(data []byte) (Value, error) {
 		return nil, err
 	}
 	rows := block{length: header.Rows}
-	rows.origins = origins{points: pack.FromRaw[int64](blocks[0]), runs: pack.FromRaw[int64](blocks[1])}
+	points := pack.FromRaw[int64](blocks[0])
+	hasRuns := len(points) > 0
+	if hasRuns {
+		runs := slices.Chunk(pack.FromRaw[int64](blocks[1]), len(points))
+		rows.origins = origins{points: points, runs: slices.Collect(runs)}
+	}
 	for c := range header.Columns {
 		cells, err := decodeCells(blocks[tableBlocks+cellsBlocks*c:])
 		if err != nil {
@@ -74,7 +84,10 @@ func decodeTable(data []byte) (Value, error) {
 		}
 		rows.columns = append(rows.columns, cells)
 	}
-	return &Table{Columns: header.Columns, blocks: []block{rows}, length: header.Rows}, nil
+	table := &Table{Columns: header.Columns, blocks: []block{rows}, length: header.Rows}
+	table.hasRuns = hasRuns
+	table.ownRuns = header.OwnRuns
+	return table, nil
 }
 
 func decodeCells(blocks [][]byte) (*Cells, error) {

@@ -7,9 +7,8 @@ import "slices"
 func gatherTables(points []AtPoint) (Value, error) {
 	names, positions := gatheredNames(points)
 	empty := singleCell(nil)
-	runs, stride, hasRuns := gatheredRuns(points)
 
-	gathered := new(Table)
+	gathered := &Table{ownRuns: gatheredOwnRuns(points)}
 	kinds := make([]CellKind, len(names))
 	for p, point := range points {
 		table := point.Value.(*Table)
@@ -28,15 +27,16 @@ func gatherTables(points []AtPoint) (Value, error) {
 			for c, cells := range b.columns {
 				kinds[c] = widerKind(kinds[c], cells.kind)
 			}
-			if hasRuns {
-				b.origins = own.origins.within(int64(p), runs[p], stride)
-			}
+			b.origins = table.gatheredOrigins(own, p, point.Run, gathered.ownRuns)
 			gathered.blocks = append(gathered.blocks, b)
 			gathered.length += b.length
 		}
 	}
 	for c, name := range names {
 		gathered.Columns = append(gathered.Columns, newColumn(name, kinds[c]))
+	}
+	for list := range 1 + len(gathered.ownRuns) {
+		gathered.hasRuns = gathered.hasRuns || gathered.repeatsRun(list)
 	}
 	return gathered.WithParameters(len(points[0].Params)), nil
 }
@@ -65,23 +65,16 @@ func gatheredNames(points []AtPoint) (names []string, positions map[string]int) 
 	return names, positions
 }
 
-// gatheredRuns numbers the points' runs, and returns a number above all the origins within their tables.
-func gatheredRuns(points []AtPoint) (runs []int64, stride int64, hasRuns bool) {
-	given := make([]int, len(points))
-	var highest int64
-	for p, point := range points {
-		given[p] = point.Run
-		table := point.Value.(*Table)
-		if !table.HasRuns() {
-			continue
-		}
-		hasRuns = true
-		for _, b := range table.blocks {
-			highest = max(highest, slices.Max(b.origins.points), slices.Max(b.origins.runs))
+// gatheredOwnRuns returns the columns that have runs of their own at some point.
+func gatheredOwnRuns(points []AtPoint) (names []string) {
+	for _, point := range points {
+		for _, name := range point.Value.(*Table).ownRuns {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
-	runs, repeats := firstOfEach(given)
-	return runs, highest + 1, hasRuns || repeats
+	return names
 }
 
 func singleCell(cell any) *Cells {

@@ -13,7 +13,11 @@ func (t *Table) PickRows(rows []int) *Table {
 		picked.columns[c] = t.Reader(c).copyRows(len(rows), func(i int) int { return rows[i] })
 	}
 	picked.origins = t.copyOrigins(len(rows), func(i int) int { return rows[i] })
-	return &Table{Columns: slices.Clone(t.Columns), blocks: []block{picked}, length: len(rows), err: t.err}
+	result := *t
+	result.Columns = slices.Clone(t.Columns)
+	result.blocks = []block{picked}
+	result.length = len(rows)
+	return &result
 }
 
 // PickColumns returns a table of the columns at the given positions, in that order. It shares their cells.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,12 +98,15 @@ func TestRowsAreOneRunOnlyIfTheyAreSoInEverySweep(t *testing.T) {
 	points := map[int64]bool{}
 	var runs []int
 	for row := range table.Len() {
-		point, run := table.Origin(row)
+		point, run := table.Origins(WholeRow)(row)
 		points[point] = true
 		runs = append(runs, int(run))
 	}
-	firsts, _ := firstOfEach(runs)
-	if want := []int64{0, 0, 2, 3, 3, 0, 2}; !reflect.DeepEqual(firsts, want) || len(points) != table.Len() {
+	var firsts []int
+	for _, run := range runs {
+		firsts = append(firsts, slices.Index(runs, run))
+	}
+	if want := []int{0, 0, 2, 3, 3, 0, 2}; !reflect.DeepEqual(firsts, want) || len(points) != table.Len() {
 		t.Errorf("got the runs %v at %d points, want %v", firsts, len(points), want)
 	}
 }

@@ -60,6 +60,6 @@ type AtPoint struct {
 	Number string        // from 0, padded so that the points sort
 	Label  string        // such as size=8,seed=1; unique, and safe as a file's name
 	Params Labelled[any] // the swept parameters, as cells
-	Run    int           // the number of the first point that is the same run; this point's own if none is
+	Run    int           // the same for points that are one run
 	Value  Value
 }

@@ -35,12 +35,14 @@ func (p *plotter) fillCells(ctx context.Context) error {
 	}
 	source := p.sources[0]
 	var values *stats.Values
+	shownColumn := stages.WholeRow
 	if p.Value != "" {
 		column, err := stats.NumericColumns(source.Table, "value", p.Value)
 		if err != nil {
 			return err
 		}
-		values = stats.NewValues(source.Table, column[0], p.SkipNaN)
+		shownColumn = column[0]
+		values = stats.NewValues(source.Table, shownColumn, p.SkipNaN)
 	}
 	columns := slices.Concat(source.facet, source.y, []int{source.x})
 	groups, err := stats.Group(ctx, p.work, source.Table, source.rows, columns)
@@ -65,7 +67,7 @@ func (p *plotter) fillCells(ctx context.Context) error {
 	c.Y.Categories = down.labels()
 
 	for group := range groups.Len() {
-		value, shown := p.cellValue(stats.OncePerRun(source.Table, groups.Rows(group)), values)
+		value, shown := p.cellValue(stats.OncePerRun(source.Table, shownColumn, groups.Rows(group)), values)
 		if !shown {
 			continue
 		}

@@ -92,7 +92,7 @@ func (p *placer) split(ctx context.Context, w *stages.Work, kind chart.Kind, row
 	})
 	each := func(yield func(place, stats.Rows) bool) {
 		for _, entry := range placed {
-			if !yield(entry.place, stats.OncePerRun(p.source.Table, groups.Rows(int(entry.group)))) {
+			if !yield(entry.place, groups.Rows(int(entry.group))) {
 				return
 			}
 		}

@@ -122,7 +122,7 @@ func (p *plotter) newSeries(ctx context.Context, places places, values *stats.Va
 	}
 	series.Points = make([]chart.Point, 0, places.count)
 	for at, rows := range places.all {
-		numbers := values.Of(rows, 0)
+		numbers := values.Of(values.OncePerRun(rows), 0)
 		switch {
 		case len(numbers) == 0 || at.kind == noX:
 		case at.kind == notFinite:

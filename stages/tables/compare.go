@@ -66,8 +66,11 @@ func compare(ctx context.Context, w *stages.Work, in compareIn) (compareOut, err
 		return compareOut{}, err
 	}
 	comparisons := make([]comparison, c.groups.Len())
+	var empty emptyCells
 	for group := range comparisons {
-		own := c.values.Describe(stats.OncePerRun(in.Table, c.groups.Rows(group)))
+		c.values.Empties = 0
+		own := c.values.Describe(c.values.OncePerRun(c.groups.Rows(group)))
+		empty.add(group, c.values.Empties)
 		comparisons[group] = comparison{own: own, n: own.N}
 	}
 	noteNaNs(w, in.Value, c.values.NaNs, in.SkipNaN)
@@ -87,7 +90,8 @@ func compare(ctx context.Context, w *stages.Work, in compareIn) (compareOut, err
 	}
 	c.noteDoubts(w, comparisons)
 	out := newGroupTable(in.Table, c.by, c.groups)
-	addComparisons(out, in.ownNames(), comparisons)
+	out.noteEmpty(w, in.Value, empty)
+	addComparisons(out, c.value, in.ownNames(), comparisons)
 	return compareOut{out.finish(w)}, nil
 }
 
@@ -95,6 +99,7 @@ func compare(ctx context.Context, w *stages.Work, in compareIn) (compareOut, err
 type comparer struct {
 	table        *stages.Table
 	by, pairedBy []int
+	value        int
 	groups       stats.Groups
 	values       *stats.Values
 
@@ -128,15 +133,15 @@ func (in compareIn) newComparer(ctx context.Context, w *stages.Work) (*comparer,
 	if err != nil {
 		return nil, err
 	}
-	c := &comparer{table: in.Table, by: by, pairedBy: pairedBy, groups: groups}
-	c.values = stats.NewValues(in.Table, value[0], in.SkipNaN)
+	c := &comparer{table: in.Table, by: by, pairedBy: pairedBy, value: value[0], groups: groups}
+	c.values = stats.NewValues(in.Table, c.value, in.SkipNaN)
 	return c, c.numberPairs(ctx, w)
 }
 
 func (c *comparer) welch(result *comparison, group, baseline int) {
 	offset := c.values.Offset(c.groups.Rows(baseline))
-	own := stats.Describe(c.values.Of(stats.OncePerRun(c.table, c.groups.Rows(group)), offset))
-	base := stats.Describe(c.values.Of(stats.OncePerRun(c.table, c.groups.Rows(baseline)), offset))
+	own := stats.Describe(c.values.Of(c.values.OncePerRun(c.groups.Rows(group)), offset))
+	base := stats.Describe(c.values.Of(c.values.OncePerRun(c.groups.Rows(baseline)), offset))
 	result.hasDifference = own.N > 0 && base.N > 0
 	result.difference = own.Mean - base.Mean
 	result.hasTest = own.N > 1 && base.N > 1
@@ -158,15 +163,15 @@ func (c *comparer) noteDoubts(w *stages.Work, comparisons []comparison) {
 	}
 }
 
-func addComparisons(out *groupTable, names []string, comparisons []comparison) {
-	n := out.add(names[0])
-	mean := out.add(names[1])
-	sd := out.add(names[2])
-	meanCI95 := out.add(names[3])
-	difference := out.add(names[4])
-	ci95 := out.add(names[5])
-	p := out.add(names[6])
-	pHolm := out.add(names[7])
+func addComparisons(out *groupTable, value int, names []string, comparisons []comparison) {
+	n := out.add(names[0], value)
+	mean := out.add(names[1], value)
+	sd := out.add(names[2], value)
+	meanCI95 := out.add(names[3], value)
+	difference := out.add(names[4], value)
+	ci95 := out.add(names[5], value)
+	p := out.add(names[6], value)
+	pHolm := out.add(names[7], value)
 
 	var ps []float64
 	for _, result := range comparisons {

@@ -63,6 +63,7 @@ func (c *comparer) differences(group, baseline int) ([]float64, error) {
 	c.unpaired += len(own) + len(bases)
 
 	offset := c.values.Offset(bases)
+	originOf := c.table.Origins(c.value)
 	firstPoints := map[[2]int64][2]int64{}
 	var differences []float64
 	for _, row := range own {
@@ -71,8 +72,8 @@ func (c *comparer) differences(group, baseline int) ([]float64, error) {
 			continue
 		}
 		c.unpaired -= 2
-		point, run := c.table.Origin(int(row))
-		basePoint, baseRun := c.table.Origin(partner)
+		point, run := originOf(int(row))
+		basePoint, baseRun := originOf(partner)
 		points := [2]int64{point, basePoint}
 		runs := [2]int64{run, baseRun}
 		if first, known := firstPoints[runs]; known && first != points {
@@ -100,7 +101,7 @@ func (c *comparer) rowsByPair(group int) (stats.Rows, map[int32]int, error) {
 			rows = append(rows, row)
 			continue
 		}
-		if len(stats.OncePerRun(c.table, stats.Rows{int32(earlier), row})) > 1 {
+		if len(c.values.OncePerRun(stats.Rows{int32(earlier), row})) > 1 {
 			return nil, nil, stages.BadSetting("paired_by",
 				"several rows have %s, so they cannot be paired; add the column that tells them apart to paired_by "+
 					"or to by, or average them first with summarize",

@@ -104,7 +104,7 @@ func spacedWords(text string) string {
 func compute(
 	ctx context.Context, w *stages.Work, table *stages.Table, all stats.Rows, name string, expr formula,
 ) (*stages.Table, error) {
-	const cellBytes = 18 // a gathered table takes a copy
+	const cellBytes = 34 // a gathered table takes a copy, and each cell may have a run
 	if err := w.Reserve(ctx, "the column "+name, cellBytes*float64(len(all))); err != nil {
 		return nil, err
 	}
@@ -127,7 +127,38 @@ func compute(
 	measured := slices.ContainsFunc(named, func(c int) bool { return !table.Columns[c].Parameter })
 	result := table.WithColumn(name, cells)
 	result.Columns[slices.Index(result.Names(), name)].Parameter = len(named) > 0 && !measured
-	return result, nil
+	if !table.HasRuns() {
+		return result, nil
+	}
+	if !measured {
+		named = []int{stages.WholeRow}
+	}
+	return result.WithColumnRuns(name, runsOfFormula(table, named)), nil
+}
+
+// runsOfFormula returns the same number for rows in which the named columns have the same runs or, if they are
+// parameters, the same values.
+func runsOfFormula(table *stages.Table, named []int) []int {
+	runs := make([]int, table.Len())
+	for _, c := range named {
+		type step struct {
+			soFar int
+			run   int64
+			cell  string
+		}
+		var numbers stats.Numbering[step]
+		originOf := table.Origins(c)
+		for row := range runs {
+			next := step{soFar: runs[row]}
+			if c != stages.WholeRow && table.Columns[c].Parameter {
+				next.cell = stages.FormatCell(table.Cell(row, c))
+			} else {
+				_, next.run = originOf(row)
+			}
+			runs[row] = numbers.Number(next)
+		}
+	}
+	return runs
 }
 
 // asCell writes lists and maps as JSON.

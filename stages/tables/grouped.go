@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,12 +17,13 @@ type groupTable struct {
 
 	names   []string
 	columns []*stages.Cells
+	madeOf  []int // for each column, the one of the source whose runs it follows, or stages.WholeRow
 }
 
 func newGroupTable(source *stages.Table, by []int, groups stats.Groups) *groupTable {
 	t := &groupTable{source: source, by: by, groups: groups}
 	for _, c := range by {
-		cells := t.add(source.Columns[c].Name)
+		cells := t.add(source.Columns[c].Name, stages.WholeRow)
 		column := source.Reader(c)
 		for group := range groups.Len() {
 			column.AppendTo(cells, groups.First(group))
@@ -31,11 +33,12 @@ func newGroupTable(source *stages.Table, by []int, groups stats.Groups) *groupTa
 }
 
 // add returns a new column, to be given a cell for each group.
-func (t *groupTable) add(name string) *stages.Cells {
+func (t *groupTable) add(name string, madeOf int) *stages.Cells {
 	cells := new(stages.Cells)
 	cells.Grow(t.groups.Len())
 	t.names = append(t.names, name)
 	t.columns = append(t.columns, cells)
+	t.madeOf = append(t.madeOf, madeOf)
 	return cells
 }
 
@@ -51,9 +54,24 @@ func (t *groupTable) finish(w *stages.Work) *stages.Table {
 		table.Columns[i].Kind = t.source.Columns[c].Kind
 	}
 	if t.source.HasRuns() {
-		table.WithOrigins(t.groups.Origins(t.source))
+		t.passOnRuns(table)
 	}
 	return table
+}
+
+// passOnRuns lets a summary of this table count each run once too.
+func (t *groupTable) passOnRuns(table *stages.Table) {
+	points, wholeRows := t.groups.Origins(t.source, stages.WholeRow)
+	table.WithOrigins(points, wholeRows)
+	runsOf := map[int][]int{stages.WholeRow: wholeRows}
+	for c, madeOf := range t.madeOf {
+		if runsOf[madeOf] == nil {
+			_, runsOf[madeOf] = t.groups.Origins(t.source, madeOf)
+		}
+		if !slices.Equal(runsOf[madeOf], wholeRows) {
+			table.WithColumnRuns(table.Columns[c].Name, runsOf[madeOf])
+		}
+	}
 }
 
 // distinctNames adds underscores to each name that an earlier one has taken.
@@ -87,6 +105,38 @@ func noteNaNs(w *stages.Work, name string, count int, skipped bool) {
 		w.Note("%s is NaN in %s, which makes the statistics of their groups NaN; skip_nan: true leaves such rows out",
 			name, stages.Counted(count, "row"))
 	}
+}
+
+// emptyCells counts the rows that a column's groups lose to empty cells.
+type emptyCells struct {
+	rows, groups int
+	firstGroup   int
+}
+
+func (e *emptyCells) add(group, rows int) {
+	if rows == 0 {
+		return
+	}
+	if e.groups == 0 {
+		e.firstGroup = group
+	}
+	e.rows += rows
+	e.groups++
+}
+
+// noteEmpty speaks of a column's empty cells, since they may be runs that diverged.
+func (t *groupTable) noteEmpty(w *stages.Work, name string, empty emptyCells) {
+	if empty.rows == 0 {
+		return
+	}
+	where := ""
+	if len(t.by) > 0 {
+		first := describeCells(t.source, t.groups.First(empty.firstGroup), t.by)
+		where = fmt.Sprintf(" of %s, first at %s", stages.Counted(empty.groups, "group"), first)
+	}
+	w.Note("%s is empty in %s%s, and the statistics come from the other rows; "+
+		"pandas saves NaN as an empty cell unless it is given na_rep=\"nan\"",
+		name, stages.Counted(empty.rows, "row"), where)
 }
 
 // describeCells writes a row's cells for a message, such as "model = svm, seed = 1".

@@ -59,10 +59,10 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 
 	sizes := make([]int, groups.Len())
 	for group := range sizes {
-		sizes[group] = len(stats.OncePerRun(in.Table, groups.Rows(group)))
+		sizes[group] = len(stats.OncePerRun(in.Table, stages.WholeRow, groups.Rows(group)))
 	}
 	out := newGroupTable(in.Table, by, groups)
-	n := out.add("n")
+	n := out.add("n", stages.WholeRow)
 	summaries := make([]summary, groups.Len())
 	for i, c := range columns {
 		if err := in.summarizeColumn(ctx, w, c, groups, summaries); err != nil {
@@ -70,9 +70,12 @@ func summarize(ctx context.Context, w *stages.Work, in summarizeIn) (summarizeOu
 		}
 		addSummaries(out, c, summaries)
 		if i < counted {
+			var empty emptyCells
 			for group, s := range summaries {
 				sizes[group] = min(sizes[group], s.N)
+				empty.add(group, s.empty)
 			}
+			out.noteEmpty(w, in.Table.Columns[c].Name, empty)
 		}
 	}
 	for _, size := range sizes {
@@ -103,7 +106,7 @@ func (in summarizeIn) chooseColumns(by []int) (columns []int, counted int, err e
 
 // summaryBytes returns the memory of the result, and of the values of the groups that are in hand at once.
 func summaryBytes(w *stages.Work, groups stats.Groups, by, columns int) float64 {
-	const cellBytes, groupBytes, rowBytes = 9, 72, 12
+	const cellBytes, groupBytes, rowBytes = 9, 80, 12
 	eachGroup := groupBytes + cellBytes*(by+1+5*columns)
 	inHand := groups.Largest() * min(w.Threads(), groups.Len())
 	return float64(groups.Len())*float64(eachGroup) + rowBytes*float64(inHand)
@@ -113,6 +116,7 @@ func summaryBytes(w *stages.Work, groups stats.Groups, by, columns int) float64 
 type summary struct {
 	stats.Sample
 	ci95           float64
+	empty          int // the cells that were skipped
 	minRow, maxRow int // where the extremes are, so that integers stay exact
 }
 
@@ -127,8 +131,11 @@ func (in summarizeIn) summarizeColumn(
 	err := w.Each(ctx, groups.Len(), 1+groups.Len()/64, func(worker, from, to int) error {
 		column := in.Table.Reader(c)
 		for group := from; group < to; group++ {
-			rows := stats.OncePerRun(in.Table, groups.Rows(group))
-			s := summary{Sample: readers[worker].Describe(rows)}
+			values := readers[worker]
+			values.Empties = 0
+			rows := values.OncePerRun(groups.Rows(group))
+			s := summary{Sample: values.Describe(rows)}
+			s.empty = values.Empties
 			s.ci95 = s.CI95()
 			s.minRow, s.maxRow = extremeRows(column, rows)
 			summaries[group] = s
@@ -172,11 +179,11 @@ func compareRows(column *stages.ColumnReader, a, b int) int {
 
 func addSummaries(out *groupTable, c int, summaries []summary) {
 	names := summaryNames(out.source.Columns[c].Name)
-	mean := out.add(names[0])
-	sd := out.add(names[1])
-	least := out.add(names[2])
-	greatest := out.add(names[3])
-	ci95 := out.add(names[4])
+	mean := out.add(names[0], c)
+	sd := out.add(names[1], c)
+	least := out.add(names[2], c)
+	greatest := out.add(names[3], c)
+	ci95 := out.add(names[4], c)
 
 	column := out.source.Reader(c)
 	for _, s := range summaries {

@@ -24,6 +24,7 @@ type gatherer struct {
 	values  *values
 	records *results.Manifest
 	varies  func(stage string) bool
+	runs    runNumbers // those of an outer sweep that gathers this one's outputs in turn; or nil
 
 	anyWaits bool // some of the sweep is still to run
 	waits    waits
@@ -72,10 +73,10 @@ func (g *gatherer) output(stage, name string) (*output, error) {
 func (g *gatherer) innerOutput(name string) (*output, error) {
 	stage, rest, _ := strings.Cut(name, ".")
 	if value, found := g.records.Measure(stage, rest); found {
-		return singleOutput(name, value)
+		return singleOutput(name, value, g.records.MeasuredAt(stage).LineageOf(rest))
 	}
 	if summary := g.records.Summary; summary != nil && summary.Step(stage) != nil {
-		if source := g.outputAt(summary, stage, rest); source != nil {
+		if source := g.outputAt(summary, stage, rest, g.runs); source != nil {
 			return source, nil
 		}
 		return nil, plan.ErrEmpty
@@ -84,7 +85,7 @@ func (g *gatherer) innerOutput(name string) (*output, error) {
 }
 
 // singleOutput returns a metric or a finding as an output.
-func singleOutput(name string, cell any) (*output, error) {
+func singleOutput(name string, cell any, lineage digest.Hash) (*output, error) {
 	var value stages.Value
 	switch v := cell.(type) {
 	case int:
@@ -98,7 +99,9 @@ func singleOutput(name string, cell any) (*output, error) {
 	default:
 		return nil, plan.ErrEmpty
 	}
-	return outputAtHand(name, value, true), nil
+	single := outputAtHand(name, value, true)
+	single.lineage = lineage
+	return single, nil
 }
 
 func outputAtHand(name string, value stages.Value, small bool) *output {
@@ -120,13 +123,11 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 		return deferredOutput(digest.Hash{}, wanted.Stage, g.waits)
 	}
 	if wanted.Stage == spec.SweepTable {
-		const fewRows = 1000
-		table := g.records.SweepTable()
-		return outputAtHand(spec.SweepTable, table, table.Len() <= fewRows)
+		return g.sweepTable()
 	}
 	varies := g.varies(wanted.Stage)
 	var joined *output
-	var hash digest.Hasher
+	var hash, lineages digest.Hasher
 	for part := range g.parts(wanted) {
 		if part.source.deferred || !varies {
 			part.source.memory = new(memory)
@@ -137,14 +138,44 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 			joined = &output{name: name, declared: part.source.declared, memory: new(memory)}
 		}
 		hash.Write(part.facts())
+		lineages.Write(part.source.lineage[:])
 	}
 	if joined != nil {
 		joined.hash = hash.Sum()
+		joined.lineage = lineages.Sum()
+		joined.numbered = true
 		joined.gather = func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error) {
 			return g.gather(ctx, w, wanted, as, member)
 		}
 	}
 	return joined
+}
+
+func (g *gatherer) sweepTable() *output {
+	const fewRows = 1000
+	runs := g.numbering()
+	var facts digest.Key // a table is encoded without runs that repeat only in an outer sweep
+	table := g.records.SweepTable(func(lineage digest.Hash) int {
+		run := runs.of(lineage)
+		facts.Add(strconv.Itoa(run))
+		return run
+	})
+	whole := outputAtHand(spec.SweepTable, table, table.Len() <= fewRows)
+	if g.runs != nil {
+		facts.AddHash("table", whole.hash)
+		whole.hash = facts.Sum()
+	}
+	whole.lineage = lineageOfPoints(g.records)
+	whole.numbered = true
+	return whole
+}
+
+// numbering returns the numbers for the runs of one output.
+func (g *gatherer) numbering() runNumbers {
+	if g.runs != nil {
+		return g.runs
+	}
+	return runNumbers{}
 }
 
 // part is an output at one point.
@@ -167,20 +198,18 @@ func (p *part) facts() (facts digest.Key) {
 func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 	return func(yield func(*part) bool) {
 		width := max(4, len(strconv.Itoa(g.records.PointCount-1)))
-		firstWithKey := map[digest.Short]int32{}
+		runs := g.numbering()
 		for point := range g.records.Points() {
-			source := g.outputAt(point, wanted.Stage, wanted.Output)
+			source := g.outputAt(point, wanted.Stage, wanted.Output, runs)
 			if source == nil {
 				continue
-			}
-			key := point.Step(wanted.Stage).Key.Short()
-			if _, known := firstWithKey[key]; !known {
-				firstWithKey[key] = int32(point.Index)
 			}
 			found := &part{source: source}
 			found.Number = fmt.Sprintf("%0*d", width, point.Index)
 			found.Label = point.Label
-			found.Run = int(firstWithKey[key])
+			if !source.numbered {
+				found.Run = runs.of(source.lineage)
+			}
 			for _, param := range point.Params[:len(g.records.Swept)] {
 				param.Value = results.AsCell(param.Value)
 				found.Params = append(found.Params, param)
@@ -192,7 +221,7 @@ func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 	}
 }
 
-func (g *gatherer) outputAt(point *results.Point, stage, name string) *output {
+func (g *gatherer) outputAt(point *results.Point, stage, name string, runs runNumbers) *output {
 	step := point.Step(stage)
 	switch {
 	case step == nil:
@@ -200,14 +229,18 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string) *output {
 	case step.Waits():
 		return deferredOutput(step.Key, name, g.waits)
 	case step.Inner != nil && step.Inner.Status != results.Failed:
-		source, _ := newInnerGatherer(g.values, point.InnerResults(stage), step.Inner).innerOutput(name)
+		inner := newInnerGatherer(g.values, point.InnerResults(stage), step.Inner)
+		inner.runs = runs
+		source, _ := inner.innerOutput(name)
 		return source
 	}
 	record := step.Output(name)
 	if record == nil {
 		return nil
 	}
-	return g.values.outputOf(step.Run, record, nil)
+	source := g.values.outputOf(step.Run, record, nil)
+	source.lineage = step.Lineage
+	return source
 }
 
 // gather loads an output at every point, and joins the values.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -34,11 +35,13 @@ func (s *stepSet) measure(ctx context.Context, outputs []plan.Reference, evaluat
 	}
 
 	memo := s.measuresKey(outputs)
-	if data := e.cache.Memo(memo); data != nil {
+	var remembered measuresMemo
+	if json.Unmarshal(e.cache.Memo(memo), &remembered) == nil {
 		var known results.Point
-		results.DecodeMeasures(data, &known)
+		results.DecodeMeasures(remembered.Measures, &known)
 		s.point.Metrics = known.Metrics
 		s.point.Expectations = append(s.point.Expectations, known.Expectations...)
+		s.recordLineages(remembered.Bases)
 		return nil
 	}
 	ofInnerSpecs := len(s.point.Expectations)
@@ -46,9 +49,16 @@ func (s *stepSet) measure(ctx context.Context, outputs []plan.Reference, evaluat
 	s.recordMeasures(measures)
 	if err == nil && len(measures.Problems) == 0 {
 		own := &results.Point{Metrics: s.point.Metrics, Expectations: s.point.Expectations[ofInnerSpecs:]}
-		e.cache.PutMemo(memo, results.EncodeMeasures(own))
+		data, _ := json.Marshal(measuresMemo{results.EncodeMeasures(own), measures.Bases}) // it holds nothing but text
+		e.cache.PutMemo(memo, data)
 	}
 	return err
+}
+
+// measuresMemo is what is remembered of measuring. It has no lineages, since other runs may give the same outputs.
+type measuresMemo struct {
+	Measures []byte
+	Bases    []plan.Basis
 }
 
 func (s *stepSet) sourcesOf(outputs []plan.Reference) (sources []*output) {
@@ -140,6 +150,7 @@ func (s *stepSet) viewWith(ctx context.Context, stage, name string, load func(*o
 func (s *stepSet) recordMeasures(measures plan.Measures) {
 	point, x := s.point, s.experiment
 	point.Metrics = results.Pairs[any](measures.Metrics)
+	s.recordLineages(measures.Bases)
 	for _, expectation := range measures.Expectations {
 		point.Expectations = append(point.Expectations, results.Expectation{
 			Text:    expectation.Text,

@@ -76,20 +76,25 @@ func (s *step) takeInner(x *experiment) {
 	s.nested = &nested{inner: inner, outputs: newInnerGatherer(s.engine().values, x.records, inner)}
 
 	tally := results.StatusTally{Allowed: x.plan.AllowFailures}
-	var keys digest.Hasher
+	var keys, lineages digest.Hasher
 	for point := range x.records.AllPoints() {
 		tally.Add(point)
 		keys.Write(appendIdentity(nil, point))
+		lineage := point.Lineage()
+		lineages.Write(lineage[:])
 		s.copyInner(point, results.InnerPrefix(s.stage(), x.labelInPaths(point)))
 		if point.Index == results.InSummary {
 			inner.Findings = point.Metrics
+			inner.Lineages = point.Lineages
 			continue
 		}
 		brief := results.Point{Label: point.Label, Status: point.Status, Params: point.Params, Metrics: point.Metrics}
+		brief.Lineages = point.Lineages
 		inner.Points = append(inner.Points, brief)
 	}
 	inner.Status = tally.Status()
 	s.key = keys.Sum()
+	s.lineage = lineages.Sum()
 	if x.anyWaits.Load() {
 		s.state = results.Blocked
 		s.waits = x.currentWaits()

@@ -14,8 +14,11 @@ import (
 
 // output is a value that is known by its hash, and loaded only when something needs it.
 type output struct {
-	name string
-	hash digest.Hash
+	name    string
+	hash    digest.Hash
+	lineage digest.Hash
+	// numbered means that it is made from a sweep's records, and that its rows have their own runNumbers.
+	numbered bool
 	// deferred means that it stands in for what a deferred step would give. It cannot be loaded.
 	deferred bool
 	waits    waits

@@ -26,6 +26,7 @@ type step struct {
 	identity *keyRecorder
 	run      *results.Run
 	key      digest.Hash // its run's, or one that stands for all of an inner spec
+	lineage  digest.Hash
 	nested   *nested
 	state    results.State
 	waits    waits
@@ -102,6 +103,7 @@ func (s *step) settle(ctx context.Context) error {
 	}
 
 	s.key = job.Key
+	s.lineage = s.findLineage()
 	if s.waits.open {
 		s.markDeferred(job)
 		return nil
@@ -216,7 +218,9 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 			return nil
 		}
 		run.Outputs = append(run.Outputs, record)
-		s.outputs = append(s.outputs, e.values.outputOf(run, &record, held))
+		made := e.values.outputOf(run, &record, held)
+		made.lineage = s.lineage
+		s.outputs = append(s.outputs, made)
 	}
 	return nil
 }
@@ -260,6 +264,7 @@ func (s *step) asRecord() results.Step {
 		Saved:   s.planned.Saved,
 		State:   s.state,
 		Run:     s.run,
+		Lineage: s.lineage,
 	}
 	if s.run != nil {
 		record.Key = s.run.Key

@@ -17,8 +17,29 @@ var ErrAbort = errors.New("aborted")
 // Measures is what a point's metrics and expectations came to, or the findings and theirs.
 type Measures struct {
 	Metrics      stages.Labelled[any] // in the spec's order; nil where one is empty or failed
+	Bases        []Basis              // one for each metric
 	Expectations []Expectation
 	Problems     []Problem
+}
+
+// Basis is what a metric has read, also through other metrics.
+type Basis struct {
+	Outputs []Reference
+	Params  []string // each with its value
+}
+
+func (b *Basis) add(other Basis) {
+	b.Outputs = appendNew(b.Outputs, other.Outputs)
+	b.Params = appendNew(b.Params, other.Params)
+}
+
+func appendNew[T comparable](list, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // Expectation is what became of one line of expect.
@@ -122,23 +143,30 @@ type measurer struct {
 	aborted error
 	// readEmpty is whether the expression in hand has read a metric that is empty.
 	readEmpty bool
+	basis     Basis             // of the metric in hand
+	noted     map[eval.Ref]bool // the parameters in basis, which a loop may read many times
 }
 
 type metricValue struct {
 	value  any
+	basis  Basis
 	absent bool // it failed, or needs a stage that has no result; what reads it is skipped
 }
 
 func newMeasurer(plan *Plan, params eval.Scope, view View) *measurer {
 	return &measurer{
 		plan: plan, params: params, view: view,
-		metrics: map[string]metricValue{}, viewed: map[Reference]any{},
+		metrics: map[string]metricValue{}, viewed: map[Reference]any{}, noted: map[eval.Ref]bool{},
 	}
 }
 
 func (m *measurer) measure(formulas []spec.Entry, expectations []spec.Expectation) (Measures, error) {
 	for _, formula := range formulas {
+		m.basis = Basis{}
+		clear(m.noted)
 		metric := m.metric(formula)
+		metric.basis = m.basis
+		m.result.Bases = append(m.result.Bases, metric.basis)
 		m.metrics[formula.Key] = metric
 		m.result.Metrics = append(m.result.Metrics, stages.Entry[any]{Label: formula.Key, Value: metric.value})
 	}
@@ -154,7 +182,7 @@ func (m *measurer) measure(formulas []spec.Entry, expectations []spec.Expectatio
 
 func (m *measurer) metric(formula spec.Entry) metricValue {
 	m.readEmpty = false
-	value, err := Compute(formula.Node, m.scope)
+	value, err := Compute(formula.Node, m.notingScope)
 	if err == nil && !eval.Single(value) {
 		err = formula.Errorf("it must be one number, text or truth value, not %s", eval.Describe(value))
 	}
@@ -230,6 +258,27 @@ func (m *measurer) unmet(node *spec.Node, message string) (verdict Verdict, deta
 
 // isAbsent reports whether an expression read a stage that has no result.
 func isAbsent(err error) bool { return errors.Is(err, ErrEmpty) || errors.Is(err, ErrLater) }
+
+// notingScope is scope, and adds what is read to the basis.
+func (m *measurer) notingScope(name, member string) (any, error) {
+	value, err := m.scope(name, member)
+	ref := eval.Ref{Name: name, Member: member}
+	metric, isMetric := m.metrics[name]
+	switch output, isOutput := m.plan.outputOf(ref); {
+	case isMetric && !m.plan.ReadsStage(ref):
+		m.basis.add(metric.basis)
+	case isOutput:
+		m.basis.add(Basis{Outputs: []Reference{output}})
+	case !m.noted[ref]:
+		m.noted[ref] = true
+		read := value
+		if entries, isMap := value.(eval.Map); isMap && member != "" {
+			read, _ = entries.Get(member)
+		}
+		m.basis.add(Basis{Params: []string{name + "." + member + "=" + eval.Canonical(read)}})
+	}
+	return value, err
+}
 
 // scope sees stages, the metrics so far, and parameters.
 func (m *measurer) scope(name, member string) (any, error) {

@@ -17,6 +17,7 @@ func codePoint(c *wire.Coder, p *Point) {
 	wire.List(c, &p.Failures, codeFailure)
 	wire.List(c, &p.Unmet, codeFailure)
 	wire.List(c, &p.Steps, codeStep)
+	wire.List(c, &p.Lineages, (*wire.Coder).Hash)
 }
 
 func codeMeasures(c *wire.Coder, p *Point) {
@@ -57,6 +58,7 @@ func codeStep(c *wire.Coder, s *Step) {
 	wire.Optional(c, &s.Run, codeRun)
 	wire.List(c, &s.Saved, wire.Text)
 	wire.Int(c, &s.State)
+	c.Hash(&s.Lineage)
 	wire.Optional(c, &s.Inner, codeInner)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/runner/internal/wire"
 )
@@ -24,6 +25,8 @@ type Inner struct {
 	// InSummary names the stages of the inner summary, and Varying those whose outputs depend on the inner point.
 	InSummary []string `json:"in_summary,omitempty"`
 	Varying   []string `json:"varying,omitempty"`
+
+	Lineages []digest.Hash `json:"-"` // of the Findings
 }
 
 func codeInner(c *wire.Coder, in *Inner) {
@@ -34,6 +37,7 @@ func codeInner(c *wire.Coder, in *Inner) {
 	c.Bool(&in.Single)
 	wire.List(c, &in.InSummary, wire.Text)
 	wire.List(c, &in.Varying, wire.Text)
+	wire.List(c, &in.Lineages, (*wire.Coder).Hash)
 }
 
 // InnerPrefix returns what the paths of an inner point's steps begin with. label is empty for the inner summary.
@@ -118,7 +122,7 @@ func (p *Point) InnerResults(stage string) *Manifest {
 		return nil
 	}
 	inner := outer.Inner
-	summary := &Point{Index: InSummary, Metrics: inner.Findings}
+	summary := &Point{Index: InSummary, Metrics: inner.Findings, Lineages: inner.Lineages}
 	stepsAt := map[string][]Step{} // by label
 	for _, step := range p.Steps {
 		element, rest, isInner := strings.Cut(step.Stage, "/")
@@ -159,15 +163,20 @@ func withInner(stages []Stage) (all []Stage) {
 
 // Measure returns what an outer spec reads as metrics.NAME or findings.NAME.
 func (m *Manifest) Measure(group, name string) (value any, found bool) {
-	var point *Point
-	switch group {
-	case spec.MetricsGroup:
-		point = m.Point(0)
-	case spec.FindingsGroup:
-		point = m.Summary
-	}
+	point := m.MeasuredAt(group)
 	if point == nil {
 		return nil, false
 	}
 	return point.Metrics.Get(name)
+}
+
+// MeasuredAt returns the record that holds the metrics or the findings. It is nil for any other group.
+func (m *Manifest) MeasuredAt(group string) *Point {
+	switch group {
+	case spec.MetricsGroup:
+		return m.Point(0)
+	case spec.FindingsGroup:
+		return m.Summary
+	}
+	return nil
 }

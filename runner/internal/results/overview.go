@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/eval"
 )
 
 // Runs yields each distinct run once, in the order of the steps.
@@ -168,15 +167,6 @@ func runIdentity(point *Point) digest.Key {
 		facts = append(facts, step.Key[:]...)
 	}
 	return facts
-}
-
-// measuredIdentity is the same for points that are one run and have the same metrics, which may read parameters too.
-func measuredIdentity(point *Point) digest.Short {
-	facts := runIdentity(point)
-	for _, metric := range point.Metrics {
-		facts.Add(eval.Canonical(metric.Value))
-	}
-	return facts.Sum().Short()
 }
 
 // twinFinder counts the points that repeat an earlier one.

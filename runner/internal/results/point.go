@@ -26,6 +26,30 @@ type Point struct {
 	Steps        []Step        `json:"steps,omitempty"`
 
 	Unmet []Failure `json:"-"` // the expectations that are false, with their places in the spec
+	// Lineages has a hash for each metric, which is the same at points where that metric comes from one run.
+	Lineages []digest.Hash `json:"-"`
+}
+
+// LineageOf returns that of one of the point's metrics. Only the run that made the record knows it.
+func (p *Point) LineageOf(metric string) digest.Hash {
+	for i, lineage := range p.Lineages {
+		if p.Metrics[i].Label == metric {
+			return lineage
+		}
+	}
+	return digest.Hash{}
+}
+
+// Lineage is the same for points that are one run in all their steps and metrics.
+func (p *Point) Lineage() digest.Hash {
+	var facts digest.Key
+	for _, step := range p.Steps {
+		facts = append(facts, step.Lineage[:]...)
+	}
+	for _, lineage := range p.Lineages {
+		facts = append(facts, lineage[:]...)
+	}
+	return facts.Sum()
 }
 
 // Step returns the step of that stage, or nil.
@@ -107,6 +131,8 @@ type Step struct {
 	Run   *Run     `json:"-"` // the manifest's file lists each distinct one once, apart
 	Saved []string `json:"-"` // the outputs that Files is made from
 	State State    `json:"-"`
+	// Lineage covers the Key and those of all steps that this one descends from. Where it is the same, they are one run.
+	Lineage digest.Hash `json:"-"`
 }
 
 // State says whether a step has been dealt with. Only a dry run, or one on a cluster, leaves any that has not.

@@ -13,26 +13,32 @@ import (
 func (m *Manifest) Table() *stages.Table { return tableOf(m.Points()) }
 
 // SweepTable is the Table that a summary reads. It leaves out the points that failed without any metric,
-// and it knows which points are one run.
-func (m *Manifest) SweepTable() *stages.Table {
-	var runs []int
-	first := map[digest.Short]int32{}
+// and it knows which points are one run, in each metric and as wholes. runOf gives the number of a lineage's run.
+func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) *stages.Table {
+	var wholeRows []int
+	ofMetrics := map[string][]int{}
 	table := tableOf(func(yield func(*Point) bool) {
 		for point := range m.Points() {
 			if point.Status == Failed && !hasMetric(point) {
 				continue
 			}
-			identity := measuredIdentity(point)
-			if _, known := first[identity]; !known {
-				first[identity] = int32(point.Index)
+			wholeRows = append(wholeRows, runOf(point.Lineage()))
+			for i, lineage := range point.Lineages {
+				name := point.Metrics[i].Label
+				ofMetrics[name] = append(ofMetrics[name], runOf(lineage))
 			}
-			runs = append(runs, int(first[identity]))
 			if !yield(point) {
 				return
 			}
 		}
 	})
-	return table.WithRuns(runs)
+	table.WithRuns(wholeRows)
+	for _, name := range table.Names() {
+		if runs, isMetric := ofMetrics[name]; isMetric && len(runs) == table.Len() {
+			table.WithColumnRuns(name, runs)
+		}
+	}
+	return table
 }
 
 func hasMetric(point *Point) bool {

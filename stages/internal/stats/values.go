@@ -11,16 +11,23 @@ import (
 type Values struct {
 	// NaNs counts the NaNs that it has met, skipped or not.
 	NaNs int
+	// Empties counts the empty cells that it has skipped.
+	Empties int
 
-	column  *stages.ColumnReader
-	skipNaN bool
-	buffer  []float64
+	table    *stages.Table
+	position int
+	column   *stages.ColumnReader
+	skipNaN  bool
+	buffer   []float64
 }
 
 // NewValues returns a reader of a column's numbers.
 func NewValues(table *stages.Table, column int, skipNaN bool) *Values {
-	return &Values{column: table.Reader(column), skipNaN: skipNaN}
+	return &Values{table: table, position: column, column: table.Reader(column), skipNaN: skipNaN}
 }
+
+// OncePerRun returns a group's rows without those whose numbers repeat a run.
+func (v *Values) OncePerRun(rows Rows) Rows { return OncePerRun(v.table, v.position, rows) }
 
 // At returns a row's number less offset, and whether it counts.
 func (v *Values) At(row, offset int) (value float64, counts bool) {
@@ -31,6 +38,9 @@ func (v *Values) At(row, offset int) (value float64, counts bool) {
 		}
 	}
 	value, isNumber := v.column.Number(row)
+	if !isNumber {
+		v.Empties++
+	}
 	if math.IsNaN(value) {
 		v.NaNs++
 		return value, !v.skipNaN

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+// A lineage is a hash that tells replicates from copies. It covers a step's key and those of all steps that it
+// descends from. The key alone would not do: seeds that happen to predict alike share the key of their evaluation,
+// and are replicates nonetheless.
+
+// findLineage returns the step's lineage, once it has its key and its inputs.
+func (s *step) findLineage() digest.Hash {
+	var facts digest.Key
+	facts.AddHash("key", s.key)
+	for _, source := range s.inputs {
+		facts.AddHash("input", source.lineage)
+	}
+	for _, needed := range s.needs {
+		// An input says more exactly what is read of a stage that is a spec.
+		isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
+		if !slices.ContainsFunc(s.planned.Inputs, isInput) {
+			facts.AddHash("needs", needed.wholeLineage())
+		}
+	}
+	return facts.Sum()
+}
+
+// wholeLineage sees through a step whose place an outer one takes.
+func (s *step) wholeLineage() digest.Hash {
+	if standIn := s.planned.StandIn; standIn != nil {
+		if outer := s.set.experiment.outer.set.named[standIn.Stage]; outer != nil {
+			return outer.wholeLineage()
+		}
+	}
+	return s.lineage
+}
+
+// recordLineages gives each of the set's metrics the lineage of what it has read.
+func (s *stepSet) recordLineages(bases []plan.Basis) {
+	s.point.Lineages = nil
+	for i, basis := range bases {
+		var facts digest.Key
+		facts.Add(eval.Canonical(s.point.Metrics[i].Value))
+		facts.Add(basis.Params...)
+		for _, source := range s.sourcesOf(basis.Outputs) {
+			facts.AddHash("output", source.lineage)
+		}
+		s.point.Lineages = append(s.point.Lineages, facts.Sum())
+	}
+}
+
+// lineageOfPoints covers all steps and metrics of a sweep's points.
+func lineageOfPoints(records *results.Manifest) digest.Hash {
+	var hash digest.Hasher
+	for point := range records.Points() {
+		lineage := point.Lineage()
+		hash.Write(lineage[:])
+	}
+	return hash.Sum()
+}
+
+// runNumbers numbers lineages from 1, in the order in which they are met. Tables hold these numbers, which stay the
+// same when keys change. Inner sweeps that are gathered together share one runNumbers, so their rows can be one run.
+type runNumbers map[digest.Short]int
+
+func (r runNumbers) of(lineage digest.Hash) int {
+	short := lineage.Short()
+	if r[short] == 0 {
+		r[short] = len(r) + 1
+	}
+	return r[short]
+}
