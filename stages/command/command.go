@@ -33,7 +33,7 @@ type commandIn struct {
 	Optional []string                `xp:"optional,optional,unkeyed" doc:"outputs that the command need not write"`
 	Raw      []string                `xp:"raw,optional,unkeyed" doc:"outputs that are read as plain files, whatever their extensions"`
 
-	Tables map[string]map[string]any `xp:"tables,optional,unkeyed" doc:"how to read outputs as tables, where xp cannot tell: separator, decimal, thousands, header and skip, by output name"`
+	Tables map[string]map[string]any `xp:"tables,optional,unkeyed" doc:"how to read outputs as tables, where xp cannot tell: separator, decimal, thousands, header, skip and row_names, by output name"`
 
 	Env      map[string]string `xp:"env,optional" doc:"further environment variables"`
 	Inherit  []string          `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`

@@ -35,6 +35,10 @@ func (in datasetIn) Check() error {
 		return stages.BadSetting("labels_from", "dataset takes `labels` or `labels_from`, "+fix)
 	case !hasLabels && in.NameColumn != nil:
 		return stages.BadSetting("name_column", "name_column is about a file of `labels`; remove it")
+	case !hasLabels && in.NamePrefix != "":
+		return stages.BadSetting("name_prefix", "name_prefix is about a file of `labels`; remove it")
+	case hasLabels && in.LabelLevel != 0:
+		return stages.BadSetting("label_level", "a file of `labels` replaces the folders' names; remove label_level")
 	case !hasLabels && len(in.LabelFormat) > 0:
 		return stages.BadSetting("label_format", "label_format is about a file of `labels`; remove it")
 	case isNamed && in.Split == "val":

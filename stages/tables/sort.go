@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/slice"
 	"github.com/xp/xp/stages/internal/stats"
 )
@@ -23,6 +24,9 @@ func newOrdering(
 		key, err := newSortKey(ctx, w, expr, table, rows)
 		if err != nil {
 			return nil, err
+		}
+		if err := driver.CheckTextOrder(key.others...); err != nil {
+			return nil, stages.BadSetting("sort_by", "cannot sort by %s: %v", expr.Text(), err)
 		}
 		order = append(order, key)
 	}

@@ -127,3 +127,21 @@ func TestASummaryThatCannotFitIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestGroupsThatLoseRowsToEmptyCellsAreNoted(t *testing.T) {
+	runs := table("k loss", []any{1, 0.5}, []any{1, 0.6}, []any{2, 0.25}, []any{2, nil}, []any{2, nil})
+	summarizing, comparing := stages.NewWork(1), stages.NewWork(1)
+	if _, err := summarize(t.Context(), summarizing, summarizeIn{Table: runs, By: []string{"k"}}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := compare(t.Context(), comparing, compareIn{Table: runs, By: []string{"k"}, Value: "loss", Baseline: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, w := range []*stages.Work{summarizing, comparing} {
+		notes := strings.Join(w.Notes(), "\n")
+		if !strings.Contains(notes, "loss is empty in 2 rows of 1 group, first at k = 2") {
+			t.Errorf("the notes are %q", notes)
+		}
+	}
+}

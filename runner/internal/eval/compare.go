@@ -8,10 +8,12 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // ErrEmptyValue is the cause of an error about an empty value where a number, text or the like was needed.
@@ -23,6 +25,9 @@ func unexpected(wanted string, given any) error {
 	if given == nil {
 		err.cause = ErrEmptyValue
 	}
+	if _, spells := driver.SpelledNumber(given); spells && strings.HasSuffix(wanted, "number") {
+		err.Hint = driver.NumericTextHint
+	}
 	return err
 }
 
@@ -32,7 +37,32 @@ func mismatch(operator string, a, b any) error {
 	if a == nil || b == nil {
 		err.cause = ErrEmptyValue
 	}
+	if isNumberAndItsText(a, b) {
+		err.Hint = driver.NumericTextHint
+	}
 	return err
+}
+
+// isNumberAndItsText reports whether one value is a number, and the other text that spells one.
+func isNumberAndItsText(a, b any) bool {
+	if _, isNumber := stages.Number(a); !isNumber {
+		a, b = b, a
+	}
+	if _, isNumber := stages.Number(a); !isNumber {
+		return false
+	}
+	_, spells := driver.SpelledNumber(b)
+	return spells
+}
+
+// equality makes == or !=. "9.5" != 9.5 would hold, and nobody means that.
+func equality(operator string, whenEqual bool) function {
+	return comparison(func(a, b any) (bool, error) {
+		if isNumberAndItsText(a, b) {
+			return false, mismatch(operator, a, b)
+		}
+		return equal(a, b) == whenEqual, nil
+	})
 }
 
 func typeName(value any) string {
@@ -81,6 +111,11 @@ func ordering(operator string, holds func(order int) bool) function {
 		_, alsoText := b.(string)
 		if !bothNumbers(a, b) && !(isText && alsoText) {
 			return false, mismatch(operator, a, b)
+		}
+		if isText {
+			if err := driver.CheckTextOrder(a, b); err != nil {
+				return false, err
+			}
 		}
 		return !isNaN(a) && !isNaN(b) && holds(stages.CompareCells(a, b)), nil
 	})
@@ -131,15 +166,20 @@ func isIn(arguments ...any) (any, error) {
 		return nil, err
 	}
 	state := arguments[0].(*evaluation)
+	var doubt error
 	for i := range list.Len() {
 		if err := state.spend(size); err != nil {
 			return nil, err
 		}
-		if equal(item, list.Index(i).Interface()) {
+		member := list.Index(i).Interface()
+		if equal(item, member) {
 			return true, nil
 		}
+		if doubt == nil && isNumberAndItsText(item, member) {
+			doubt = mismatch("in", item, member)
+		}
 	}
-	return false, nil
+	return false, doubt
 }
 
 // matchesComputed is given the evaluation, a text, and a pattern that was not known when the expression was compiled.

@@ -81,8 +81,8 @@ var functions = map[string]function{
 	"$<=": ordering("<=", func(order int) bool { return order <= 0 }),
 	"$>":  ordering(">", func(order int) bool { return order > 0 }),
 	"$>=": ordering(">=", func(order int) bool { return order >= 0 }),
-	"$==": comparison(func(a, b any) (bool, error) { return equal(a, b), nil }),
-	"$!=": comparison(func(a, b any) (bool, error) { return !equal(a, b), nil }),
+	"$==": equality("==", true),
+	"$!=": equality("!=", false),
 	"$in": isIn,
 
 	// These replace other syntax, or prepare an argument.
@@ -95,6 +95,7 @@ var functions = map[string]function{
 	"$integer":         one(integer),
 	"$unordered":       one(func(value any) (any, error) { return unordered(value), nil }),
 	"$matchesComputed": matchesComputed,
+	"$notOne":          func(arguments ...any) (any, error) { return nil, wrongCount(1, len(arguments)) },
 	"$present":         one(present),
 
 	// These keep an evaluation within its limits.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
 )
 
 // This file rewrites an expression that is to run. It sends the operations that expr does loosely through xp's own
@@ -128,6 +129,10 @@ func guardBuiltin(n *ast.BuiltinNode) ast.Node {
 	prepareArguments(n.Name, arguments)
 	if functions["$"+n.Name] != nil {
 		return countResult(n.Name, replacing(n, call("$"+n.Name, arguments...)))
+	}
+	// These take one argument. expr leaves any other on its stack, where the next call finds it.
+	if builtin.Builtins[builtin.Index[n.Name]].Fast != nil && len(arguments) != 1 {
+		return call("$notOne", arguments...)
 	}
 	return countResult(n.Name, n)
 }

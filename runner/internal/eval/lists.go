@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // The statistics and sorts follow the rules of the stages summarize and rows: empty cells are skipped,
@@ -148,6 +149,9 @@ func sortByKeys(items, keys, direction []any) (any, error) {
 	descending := len(direction) == 1 && direction[0] == "desc"
 	if len(direction) > 1 || len(direction) == 1 && !descending && direction[0] != "asc" {
 		return nil, errors.New(`the direction of a sort is "asc" or "desc"`)
+	}
+	if err := driver.CheckTextOrder(keys...); err != nil {
+		return nil, err
 	}
 	order := make([]int, len(items))
 	for i := range order {

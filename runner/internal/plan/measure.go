@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // ErrAbort marks an error of a [View] that is no fault of the expression, such as an interrupt. It ends the measuring.
@@ -185,6 +186,9 @@ func (m *measurer) metric(formula spec.Entry) metricValue {
 	value, err := Compute(formula.Node, m.notingScope)
 	if err == nil && !eval.Single(value) {
 		err = formula.Errorf("it must be one number, text or truth value, not %s", eval.Describe(value))
+	}
+	if _, spells := driver.SpelledNumber(value); spells && m.plan.Goal != nil && m.plan.Goal.Metric == formula.Key {
+		err = formula.Errorf("the sweep needs a number to improve, and this is text; %s", driver.NumericTextHint)
 	}
 	switch {
 	case err == nil:

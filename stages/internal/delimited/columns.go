@@ -35,9 +35,10 @@ type column struct {
 
 // survey is what one pass learns of a table.
 type survey struct {
-	columns  []column
-	rows     int
-	numbered counter // the first column
+	columns    []column
+	rows       int
+	lastFilled int     // the number of rows up to the last that is not empty
+	numbered   counter // the first column
 }
 
 func (b body) survey() (survey, error) {
@@ -48,6 +49,11 @@ func (b body) survey() (survey, error) {
 		if err := b.shape.Check(row); err != nil {
 			return s, err
 		}
+		if row.Width() == 0 {
+			continue
+		}
+		isFirst := s.lastFilled == 0
+		s.lastFilled = s.rows + 1
 		s.numbered.add(row.Cells[0])
 		for c, cell := range row.Cells[:min(len(row.Cells), len(s.columns))] {
 			column := &s.columns[c]
@@ -57,7 +63,7 @@ func (b body) survey() (survey, error) {
 			column.filled = true
 			column.bare = column.bare || !row.Quoted[c] && cell != "NA"
 			if column.words <= column.numbers+enoughWords {
-				column.add(kindOf(b.plain(row, c)), cell, row.Line, s.rows == 0)
+				column.add(kindOf(b.plain(row, c)), cell, row.Line, isFirst)
 			}
 		}
 	}

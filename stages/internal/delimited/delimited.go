@@ -41,6 +41,8 @@ type Document struct {
 	Marked bool
 	// RowNames means that the header has no cell for the first column, as R writes it.
 	RowNames bool
+	// keepsEmpty means that a line of separators is a row. It is how pandas saves one that is all NaN.
+	keepsEmpty bool
 }
 
 // Open returns the file from its header on, or from its first row if it has none.
@@ -117,7 +119,10 @@ func (s Shape) Check(row *Row) error {
 	if len(row.Cells) >= s.Least && (len(row.Cells) <= s.Most || row.Width() <= s.Most) {
 		return nil
 	}
-	const fix = "mend the file, or else `separator` says what parts the cells, and `skip` leaves out lines above the table"
+	fix := "mend the file, or else `separator` says what parts the cells, and `skip` leaves out lines above the table"
+	if len(row.Cells) == s.Most+1 {
+		fix += "; `row_names: true` says that the header has no cell for the first column"
+	}
 	return stages.BadSetting("separator", "line %d has %s, and line %d has %d; %s",
 		row.Line, stages.Counted(len(row.Cells), "cell"), s.line, s.Most, fix)
 }

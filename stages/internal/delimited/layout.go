@@ -112,7 +112,7 @@ func (f File) readingWith(text Document, separator byte) reading {
 		}
 		r.head = r.head[title:]
 	}
-	r.RowNames = r.hasRowNames()
+	r.RowNames = f.RowNames || r.hasRowNames()
 	r.Marked = r.RowNames
 	return r
 }
@@ -155,7 +155,7 @@ func (f File) titleRows(r reading) int {
 			full = i
 		}
 	}
-	if full == 0 || f.Skip != nil {
+	if full == 0 || f.Skip != nil || f.RowNames {
 		return 0
 	}
 	if StandsAboveNumbers(r.head[full:]) {
@@ -171,15 +171,14 @@ func (f File) titleRows(r reading) int {
 	return 0
 }
 
-// hasRowNames recognises R's tables, whose header is one cell short. R quotes names unless it is told not to.
+// hasRowNames recognises what R's write.table saves by default: a header that is one cell short, and names in quotes.
+// Without the quotes, the header may as well lack its last name.
 func (r reading) hasRowNames() bool {
-	if len(r.head) < 2 || len(r.head[0].Cells)+1 != len(r.head[1].Cells) {
+	if len(r.head) < 2 {
 		return false
 	}
 	header, first := r.head[0], r.head[1]
-	if header.Quoted[0] || header.HasNumber() {
-		return header.Quoted[0] && first.Quoted[0]
-	}
-	numbered := len(header.Cells) > 1 && len(r.head) > 2 && CountsUp(Column(r.head[1:], 0))
-	return numbered || r.Separator == '\t' && first.HasNumber()
+	last := len(first.Cells) - 1
+	endsInSeparator := first.Cells[last] == "" && !first.Quoted[last]
+	return len(header.Cells) == last && header.Quoted[0] && first.Quoted[0] && !endsInSeparator
 }

@@ -49,7 +49,7 @@ func Column(rows []Row, column int) []string {
 	return cells
 }
 
-// Scanner goes through the rows that are not empty.
+// Scanner goes through the rows, and leaves out blank lines.
 type Scanner struct {
 	Row  Row
 	Rest Document // what follows Row
@@ -58,7 +58,7 @@ type Scanner struct {
 
 // Scan starts at the document's first row.
 func (d Document) Scan() *Scanner {
-	return &Scanner{Rest: Document{Text: d.Text, Line: d.Line, Separator: d.Separator}}
+	return &Scanner{Rest: Document{Text: d.Text, Line: d.Line, Separator: d.Separator, keepsEmpty: d.keepsEmpty}}
 }
 
 // Next reads the next row, and reports false at the end or after an error.
@@ -66,12 +66,21 @@ func (s *Scanner) Next() bool {
 	for afterGap := false; s.Rest.Text != "" && s.Err == nil; afterGap = true {
 		s.Row = Row{s.Row.Cells[:0], s.Row.Quoted[:0], s.Rest.Line, afterGap}
 		s.readRow()
-		// A lone "" is how pandas writes the empty cell of a table with one column.
-		if s.Err == nil && (s.Row.Width() > 0 || len(s.Row.Cells) == 1 && s.Row.Quoted[0]) {
+		if s.Err == nil && s.isRow() {
 			return true
 		}
 	}
 	return false
+}
+
+func (s *Scanner) isRow() bool {
+	switch {
+	case s.Row.Width() > 0:
+		return true
+	case len(s.Row.Cells) == 1:
+		return s.Row.Quoted[0] // a lone "" is how pandas writes the empty cell of a table with one column
+	}
+	return s.Rest.keepsEmpty
 }
 
 func (s *Scanner) readRow() {

@@ -3,6 +3,7 @@ package delimited
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // ErrEncoding is the error for text in an old encoding, which nothing in a file declares.
 var ErrEncoding = errors.New(`it holds letters that are not UTF-8; save it as UTF-8, which Excel calls "CSV UTF-8"`)
+
+// savetxtNumber matches a first row of numbers as numpy.savetxt writes them. Nobody names a column so.
+var savetxtNumber = regexp.MustCompile(`^(?:(?:nan|-?inf)[ \t\r\n,;|]+)*-?\d\.\d{18}e[-+]\d`)
 
 // Table reads the file as a table. A column holds integers, numbers or booleans if all its cells do, and otherwise
 // text. A first column that only numbers the rows, without a name, is left out.
@@ -26,15 +30,19 @@ func (f File) Table() (*stages.Table, error) {
 	if !utf8.ValidString(document.Text) {
 		return nil, ErrEncoding
 	}
+	if f.Header == nil && !document.Marked && savetxtNumber.MatchString(document.Text) {
+		hasHeader = false
+	}
 	names, rows, shape, err := document.Split(hasHeader)
 	if err != nil {
 		return nil, err
 	}
+	rows.keepsEmpty = true
 	body, survey, err := body{Document: rows, shape: shape}.chooseNotation(f.Settings)
 	if err != nil {
 		return nil, err
 	}
-	if f.Header == nil {
+	if f.Header == nil && hasHeader {
 		if err := checkHeader(document, names, survey); err != nil {
 			return nil, err
 		}
@@ -50,16 +58,24 @@ func (f File) Table() (*stages.Table, error) {
 				f.Name, names[i], column.word, column.wordLine)
 		}
 	}
+	if empty := survey.rows - survey.lastFilled; empty > 0 && f.Note != nil {
+		f.Note("%s ends in %s of empty cells, as pandas saves NaN; if a spreadsheet has left them there, delete them",
+			f.Name, stages.Counted(empty, "row"))
+	}
 	return stages.TableOf(names, body.cells(survey, kept)), nil
 }
 
 // checkHeader refuses a first row that may not be the table's one header.
 func checkHeader(document Document, names []string, survey survey) error {
 	head := document.Head()
-	isName := func(name string) bool { return name != "" && !IsNumber(name) }
+	wordAboveNumbers := false
+	for c, name := range names {
+		column := survey.columns[c]
+		wordAboveNumbers = wordAboveNumbers || isWord(name) && column.kind.numeric()
+	}
 	switch {
-	case !document.Marked && names[0] != "" && !slices.ContainsFunc(names, isName):
-		return stages.BadSetting("header", "line %d holds only numbers; set `header` to true if they name the columns, "+
+	case !document.Marked && names[0] != "" && slices.ContainsFunc(names, IsNumber) && !wordAboveNumbers:
+		return stages.BadSetting("header", "line %d has numbers, as data does; set `header` to true if it names the columns, "+
 			"and to false if there are no names", head[0].Line)
 	case len(head) > 1 && survey.hasSecondHeader(names, &head[1]):
 		return stages.BadSetting("header", "line %d may be a second line of the header; give each column one name, "+

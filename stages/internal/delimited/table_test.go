@@ -66,7 +66,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"# " + clean, "# lr=0.1, seed=3, depth=2\n" + clean, "# first\n#\n# second\n\n" + clean,
 		",epoch,loss,note\n0,1,0.5,a b\n1,2,1.25,\n", "Unnamed: 0,epoch,loss,note\n0,1,0.5,a b\n1,2,1.25,\n",
 	}
-	for _, lineEnd := range []string{"\r\n", "\r", "\r\r\n", ",\n", "\n\n,,\n", " \n"} {
+	for _, lineEnd := range []string{"\r\n", "\r", "\r\r\n", ",\n", "\n\n", " \n"} {
 		texts = append(texts, strings.ReplaceAll(clean, "\n", lineEnd))
 	}
 	for _, separator := range []string{"\t", "|", ";", " , "} {
@@ -94,8 +94,10 @@ func TestLayoutsWithOneReading(t *testing.T) {
 		"x,y\n1,a\tb\n2,\"c\td\ne\"\n":            `x|y / 1 "a\tb" / 2 "c\td\ne"`,
 		",y\ncat,1\n":                             `column_1|y / "cat" 1`,
 		"\"acc\"\n\"vgg\"\t0.8\n":                 `column_1|acc / "vgg" 0.8f`,
-		"a\tb\n1\t5\t6\n2\t7\t8\n":                "a|b / 5 6 / 7 8",
-		"model,0.1,0.2\na,1,2\n":                  `model|0.1|0.2 / "a" 1 2`,
+		"a,b\n1,5,\n2,7,\n":                       "a|b / 1 5 / 2 7",
+		"\"a\",\"b\"\n\"x\",5,\n":                 `a|b / "x" 5`,
+		"a,b\n,\n1,5\n\n,\n":                      "a|b / _ _ / 1 5 / _ _",
+		"seed,0.1,0.2\n7,1,2\n":                   "seed|0.1|0.2 / 7 1 2",
 		"setting,value\noptimizer,adam\nlr,0.1\n": `setting|value / "optimizer" "adam" / "lr" "0.1"`,
 	})
 }
@@ -135,6 +137,10 @@ func TestASettingSettlesEachDoubt(t *testing.T) {
 		{"a;b\n0,5;0.5\n", "`decimal: comma`", Settings{Decimal: "point"}, `a|b / "0,5" 0.5f`},
 		{"a,b\n\"1,234\",0.5\n", "`thousands: true`", Settings{Thousands: true}, "a|b / 1234 0.5f"},
 		{"0,2\n1,4\n", "`header`", Settings{Header: new(false)}, "column_1|column_2 / 0 2 / 1 4"},
+		{"acc,0.91\nloss,0.85\n", "`header`", Settings{Header: new(false)}, `column_1|column_2 / "acc" 0.91f / "loss" 0.85f`},
+		{"model,0.1,0.2\na,1,2\n", "`header`", Settings{Header: new(true)}, `model|0.1|0.2 / "a" 1 2`},
+		{"a,b\n1,5,6\n2,7,8\n", "`row_names: true`", Settings{RowNames: true}, "a|b / 5 6 / 7 8"},
+		{"mpg\tcyl\nMazda RX4\t21\t6\n", "`row_names: true`", Settings{RowNames: true}, `column_1|mpg|cyl / "Mazda RX4" 21 6`},
 		{"0,1\n3,4\n", "`header`", Settings{Header: new(true)}, "0|1 / 3 4"},
 		{"t,v\ns,m\n1,2\n", "`skip` to 1", Settings{Skip: new(1)}, "s|m / 1 2"},
 		{",loss\n,mean\nmodel,\na,1\n", "second line of the header", Settings{Skip: new(3), Header: new(false)}, `column_1|column_2 / "a" 1`},
@@ -245,15 +251,19 @@ frame[['loss']].to_csv('column.csv', index=False)
 frame.set_index('id').n.to_csv('series.csv')
 frame.groupby('ok').agg({'n': ['mean'], 'loss': ['max']}).to_csv('grouped.csv')
 pd.DataFrame(np.eye(2)).to_csv('matrix.csv')
+pd.DataFrame({'a': [0.5, np.nan], 'b': [1.5, np.nan]}).to_csv('diverged.csv', index=False)
+np.savetxt('bare.csv', [[np.nan, 0.5], [1, 2]])
 np.savetxt('numpy.csv', [[1, np.nan]], header='a b')
 np.savetxt('commas.csv', [[1, np.nan]], header='Run 7\na,b', delimiter=',')
 `, "numpy", "pandas")
 	wants := map[string]string{
-		"column.csv": "loss / 0.1f / _ / -Inff / 1e-20f",
-		"series.csv": `id|n / "007" 1 / "010" -2 / "123" 3 / "9" 4`,
-		"matrix.csv": "0|1 / 1f 0f / 0f 1f",
-		"numpy.csv":  "a|b / 1f NaNf",
-		"commas.csv": "a|b / 1f NaNf",
+		"column.csv":   "loss / 0.1f / _ / -Inff / 1e-20f",
+		"series.csv":   `id|n / "007" 1 / "010" -2 / "123" 3 / "9" 4`,
+		"matrix.csv":   "0|1 / 1f 0f / 0f 1f",
+		"diverged.csv": "a|b / 0.5f 1.5f / _ _",
+		"bare.csv":     "column_1|column_2 / NaNf 0.5f / 1f 2f",
+		"numpy.csv":    "a|b / 1f NaNf",
+		"commas.csv":   "a|b / 1f NaNf",
 		"grouped.csv": "error: line 2 may be a second line of the header; give each column one name, " +
 			"or set `skip` to 1 to take the names from it, or `header` to true if it is data",
 	}
@@ -277,7 +287,7 @@ write.csv2(frame, "european.csv")
 write.table(frame, "spaces.csv")
 write.table(frame, "commas.csv", sep = ",")
 write.table(frame, "tabs.tsv", sep = "\t")
-write.table(head(mtcars[1:2], 1), "names.tsv", sep = "\t", quote = FALSE)
+write.table(head(mtcars[1:2], 1), "names.tsv", sep = "\t")
 write.csv(head(mtcars[1:2], 1), "names.csv")
 `)
 	wants := map[string]string{

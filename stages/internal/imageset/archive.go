@@ -125,12 +125,13 @@ func (l *loader) chooseArrays(names []string) (images, labels string, err error)
 	var candidates []string
 	images = l.Array
 	if images == "" {
-		if candidates, err = l.inSplit(names, splitOf); err != nil {
-			return "", "", err
+		const fix = "name the images with `array`, and any labels with `label_array`"
+		candidates, err = l.inSplit(names, splitOf)
+		if err != nil {
+			return "", "", fmt.Errorf("%w, or %s: it holds %s", err, fix, list(names))
 		}
 		candidates, _ = sortOut(candidates)
 		if len(candidates) != 1 {
-			const fix = "name the images with `array`, and any labels with `label_array`"
 			return "", "", fmt.Errorf("it holds the arrays %s; %s", list(names), fix)
 		}
 		images = candidates[0]

@@ -77,6 +77,9 @@ func (l *loader) planColumns(header []string, hasHeader bool, rows []delimited.R
 	if err != nil {
 		return plan, err
 	}
+	if label < 0 && (choice != nil || l.Labels.Given()) { // no column need hold labels
+		l.leaveOutRowNumbers(&plan, rows, 1)
+	}
 	if label < 0 && choice == nil {
 		label = l.spareColumn(&plan, header, rows)
 	}
@@ -104,18 +107,24 @@ func (c columns) pixelColumns() (positions []int) {
 	return positions
 }
 
+// hasSpare reports whether some columns are too many for an image, by that count.
+func (l *loader) hasSpare(columns []int, count int) bool {
+	return !l.fitsRow(float64(len(columns))) && l.fitsRow(float64(len(columns)-count))
+}
+
+// leaveOutRowNumbers ignores a first column that counts the rows, if that many columns are spare.
+func (l *loader) leaveOutRowNumbers(plan *columns, rows []delimited.Row, spare int) {
+	free := plan.pixelColumns()
+	if l.hasSpare(free, spare) && len(rows) > 1 && delimited.CountsUp(delimited.Column(rows, free[0])) {
+		plan.roles[free[0]] = ignoredRole
+	}
+}
+
 // spareColumn looks for labels where there is one column more than an image needs, and returns -1 otherwise.
 func (l *loader) spareColumn(plan *columns, header []string, rows []delimited.Row) int {
+	l.leaveOutRowNumbers(plan, rows, 2)
 	free := plan.pixelColumns()
-	fitsWithout := func(spare int) bool { return l.fitsRow(float64(len(free) - spare)) }
-	if fitsWithout(0) {
-		return -1
-	}
-	if fitsWithout(2) && len(rows) > 1 && delimited.CountsUp(delimited.Column(rows, free[0])) {
-		plan.roles[free[0]] = ignoredRole
-		free = free[1:]
-	}
-	if !fitsWithout(1) {
+	if !l.hasSpare(free, 1) {
 		return -1
 	}
 	first, last := free[0], free[len(free)-1]

@@ -43,7 +43,8 @@ func (l *loader) readFolder() (*stages.Images, error) {
 
 	depth := wrappingFolders(pictures)
 	topSplit := func(file string) string { return splitWords[strings.ToLower(folderAt(file, depth))] }
-	if slices.ContainsFunc(pictures, func(file string) bool { return topSplit(file) == "" }) {
+	allSplit := !slices.ContainsFunc(pictures, func(file string) bool { return topSplit(file) == "" })
+	if l.Split == "" && (!allSplit || l.LabelLevel == depth+1) {
 		topSplit = func(string) string { return "" } // a class may well be called train
 	}
 	inSplit, err := l.inSplit(pictures, topSplit)
@@ -51,13 +52,13 @@ func (l *loader) readFolder() (*stages.Images, error) {
 		return nil, err
 	}
 	l.Split = "" // it has been applied
-	if topSplit(pictures[0]) != "" {
+	if topSplit(inSplit[0]) != "" {
 		pictures = inSplit
 		depth = max(depth+1, wrappingFolders(inSplit))
 	}
 	var labels stages.Labels
 	if !l.Labels.Given() {
-		if labels, err = labelsOfFolders(pictures, depth); err != nil {
+		if labels, err = l.labelsOfFolders(pictures, depth); err != nil {
 			return nil, err
 		}
 	}
@@ -83,14 +84,26 @@ func wrappingFolders(files []string) (depth int) {
 	return depth
 }
 
-func labelsOfFolders(files []string, depth int) (stages.Labels, error) {
+// labelsOfFolders takes each picture's folder at a depth for its label. Where there are folders below that one,
+// it may as well be a part of the set, so only `label_level` can tell.
+func (l *loader) labelsOfFolders(files []string, depth int) (stages.Labels, error) {
+	if l.LabelLevel > 0 {
+		depth = l.LabelLevel - 1
+	}
 	folders := make([]string, len(files))
 	for i, file := range files {
 		folders[i] = folderAt(file, depth)
+		if inner := folderAt(file, depth+1); inner != "" && l.LabelLevel == 0 {
+			return stages.Labels{}, stages.BadSetting("label_level", "the label of %s may be %s or %s; "+
+				"set `label_level` to %d or %d, or give one part of the set as `path`",
+				file, folders[i], inner, depth+1, depth+2)
+		}
 	}
 	switch loose := slices.Index(folders, ""); {
 	case loose < 0:
 		return labelsOf(folders), nil
+	case l.LabelLevel > 0:
+		return stages.Labels{}, stages.BadSetting("label_level", "%s has no folder at level %d", files[loose], l.LabelLevel)
 	case slices.Max(folders) == "":
 		return stages.Labels{}, nil
 	default:

@@ -31,6 +31,8 @@ type Source struct {
 	Channel     string         `xp:"channel" default:"grey" oneof:"grey,red,green,blue" doc:"what colours become: their brightness, or one channel"`
 	LabelColumn any            `xp:"label_column,optional" doc:"a table's column of labels: its name, its number from 1, first, last or none"`
 	NameColumn  any            `xp:"name_column,optional" doc:"with labels: the column that names the images, where xp cannot tell; none takes the rows in order"`
+	NamePrefix  string         `xp:"name_prefix,optional" doc:"with labels: the folder that stands for path in that file's names, where it is called otherwise"`
+	LabelLevel  int            `xp:"label_level,optional" min:"1" doc:"which of the folders above each picture is its label, counted from 1 below path"`
 	LabelFormat map[string]any `xp:"label_format,optional" doc:"with labels: separator, header and skip for that file, where xp cannot tell"`
 	Array       string         `xp:"array,optional" doc:"the array of an NPZ file that holds the images, where the names do not tell"`
 	LabelArray  string         `xp:"label_array,optional" doc:"the array of an NPZ file that holds the labels, or none"`
@@ -71,6 +73,8 @@ func (s Source) Allow(what string, settings ...string) error {
 		{Label: "separator", Value: s.Separator != ""},
 		{Label: "decimal", Value: s.Decimal != ""},
 		{Label: "skip", Value: s.Skip != nil},
+		{Label: "row_names", Value: s.RowNames},
+		{Label: "label_level", Value: s.LabelLevel != 0},
 		{Label: "channel", Value: channels[s.Channel] != picture.Grey},
 		{Label: "label_column", Value: s.LabelColumn != nil && !s.Labels.Given()},
 		{Label: "array", Value: s.Array != ""},
@@ -89,11 +93,13 @@ type loader struct {
 	Source
 	ctx  context.Context
 	work *stages.Work
+
+	picturesIn string // the folder that the names of pictures start from, as the spec has it
 }
 
 // Load reads the images at Path. It resizes only pictures; arrays keep their own size.
 func (s Source) Load(ctx context.Context, w *stages.Work) (*stages.Images, error) {
-	l := &loader{s, ctx, w}
+	l := &loader{Source: s, ctx: ctx, work: w}
 	var images *stages.Images
 	var err error
 	if s.Path.Folder {

@@ -25,7 +25,7 @@ type files map[string]string
 
 func (f files) load(t testing.TB, source Source) (*stages.Images, []string, error) {
 	folder := t.TempDir()
-	source.Path = stages.Path{Written: "data", Location: folder, Folder: true}
+	source.Path = stages.Path{Written: "data", Name: "pets", Location: folder, Folder: true}
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		path := source.Path.Locate(name)
 		os.MkdirAll(filepath.Dir(path), 0o777)

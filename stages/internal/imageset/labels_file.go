@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
@@ -49,6 +50,7 @@ func (l *loader) readLabels(path string, images *stages.Images) (stages.Labels, 
 	} else if err != nil {
 		return stages.Labels{}, err
 	}
+	table.folder = cmp.Or(strings.ReplaceAll(l.NamePrefix, `\`, "/"), l.picturesIn)
 	texts, err := l.labelsOfTable(table, images)
 	if err != nil {
 		return stages.Labels{}, err
@@ -61,6 +63,7 @@ type labelTable struct {
 	header    []string // each is empty if there is none
 	hasHeader bool
 	rows      []delimited.Row
+	folder    string // what stands above the images' names, in a row that has more folders than they do
 }
 
 func (l *loader) readLabelTable(file delimited.File, images *stages.Images) (labelTable, error) {

@@ -145,13 +145,13 @@ func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimi
 	matched := make([]delimited.Row, len(names))
 	owners := make([]string, len(t.rows))
 	for i, name := range names {
-		found := index.find(name)
+		found := index.find(path.Join(t.folder, name))
 		if found == nil { // a row for a stack stands for all its pages
 			name = fileOfPage(name)
-			found = index.find(name)
+			found = index.find(path.Join(t.folder, name))
 		}
 		if found == nil {
-			return nil, mismatch{i, "it has no row for " + name}
+			return nil, mismatch{i, t.describeMissing(index, name)}
 		}
 		matched[i] = t.rows[found[0]]
 		for _, r := range found {
@@ -167,6 +167,15 @@ func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimi
 		}
 	}
 	return matched, mismatch{}
+}
+
+func (t labelTable) describeMissing(index nameIndex, name string) string {
+	elsewhere := index.find(name)
+	if elsewhere == nil {
+		return "it has no row for " + name
+	}
+	return fmt.Sprintf("it has no row for %s, and line %d is about another folder; "+
+		"if that is the same one, give its name as `name_prefix`", path.Join(t.folder, name), t.rows[elsewhere[0]].Line)
 }
 
 // nameIndex finds the rows whose cell is a name, with more or fewer of its folders.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,11 @@ func fileOfPage(name string) string {
 // readPictures reads all the headers first, so that a set too large for memory is refused at once.
 // labels has one for each file, or none.
 func (l *loader) readPictures(files []string, locate func(string) string, labels stages.Labels) (*stages.Images, error) {
-	if err := l.Allow("pictures", "range", "background", "channel"); err != nil {
+	l.picturesIn = l.Path.Name
+	if !l.Path.Folder {
+		l.picturesIn = path.Dir(l.Path.Name)
+	}
+	if err := l.Allow("pictures", "range", "background", "channel", "label_level"); err != nil {
 		return nil, err
 	}
 	pages, err := l.readHeaders(files, locate)

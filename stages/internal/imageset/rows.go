@@ -15,7 +15,8 @@ import (
 
 // fromRows reads a table with a row for each image, in pieces on threads.
 func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
-	if err := l.Allow("a table", "range", "header", "separator", "decimal", "skip", "label_column"); err != nil {
+	err := l.Allow("a table", "range", "header", "separator", "decimal", "skip", "row_names", "label_column")
+	if err != nil {
 		return nil, err
 	}
 	document, err := file.Open()
@@ -118,6 +119,10 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 		rest = rest[copy(rest, parser.bytes):]
 	}
 	if plan.unproven {
+		if len(labels) > 1 && delimited.CountsUp(labels) {
+			return nil, stages.BadSetting("label_column",
+				"its first column counts up, so it may number the rows or label them; set `label_column` to none or first")
+		}
 		if first, last, proven := outerColumns(labels, array); !proven {
 			if err := checkLabelsAreFirst(first, last); err != nil {
 				return nil, err

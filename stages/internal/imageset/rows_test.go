@@ -65,7 +65,7 @@ func TestTables(t *testing.T) {
 		"p10,p11,p8,p9,label,remarks\n102,255,0,51,7,\n153,51,204,0,3,smudged\n",
 		"kind,1x1,1x2,2x1,2x2\n" + sampleRows, "p1,p2,p3,p4,kind\n0,51,102,255,7\n204,0,153,51,3\n",
 		"," + header + "5,7,0,51,102,255\n2,3,204,0,153,51\n", "0,7,0,51,102,255\n1,3,204,0,153,51\n",
-		header + "\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
+		`"label","pixel0","pixel1","pixel2","pixel3"` + "\n\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
 		"7;0;0,2;0,4;1\n3;0,8;0;6e-1;0,200\n", "7,0,\"0,2\",\"0,4\",1\n3,\"0,8\",0,\"0,6\",\"0,2\"\n",
 	} {
 		examples[strconv.Quote(text)] = example{table(text), Source{}, labelled}
@@ -147,5 +147,14 @@ func TestJumbledTablesNeverPanic(t *testing.T) {
 		if _, _, err := input.load(t, source); err != nil && strings.Contains(err.Error(), "panicked") {
 			r.Fatal(err)
 		}
+	})
+}
+
+func TestRowNumbersWithoutAHeaderAreNoLabels(t *testing.T) {
+	numbered := table("0,0,51,102,255\n1,204,0,153,51\n")
+	check(t, map[string]example{
+		"asks":    {numbered, Source{}, "`label_column` to none or first"},
+		"numbers": {numbered, Source{LabelColumn: "none"}, unlabelled},
+		"labels":  {numbered, Source{LabelColumn: "first"}, "153 51] [0 1]"},
 	})
 }

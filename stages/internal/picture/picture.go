@@ -41,17 +41,18 @@ func HasExtension(name string) bool {
 type Page struct {
 	Height, Width int // as viewers show it
 
-	format string
-	offset int64 // of a page of a stack
-	white  int   // the highest value that a sample can have
-	turn   turn
+	format   string
+	offset   int64 // of a page of a stack
+	white    int   // the highest value that a sample can have
+	turn     turn
+	inverted bool // the decoder gives its negative
 }
 
 // Deep reports whether the page has more than 8 bits to a sample.
 func (p Page) Deep() bool { return p.white > math.MaxUint8 }
 
 // ReadPages reads no more of a file than it must. TIFF, PGM and PPM files may be stacks of pages.
-// Of an animation, only the first frame counts.
+// Of an animated GIF or PNG, only the first frame counts.
 func ReadPages(file io.ReaderAt) ([]Page, error) {
 	file = withStartInMemory(file)
 	var pages []Page
@@ -78,7 +79,17 @@ func singlePage(file io.ReaderAt) ([]Page, error) {
 	if err != nil {
 		return nil, undecodable(err)
 	}
+	if format == "webp" && isAnimatedWebP(file) {
+		return nil, errors.New("it is an animated WebP, which xp does not read; save a frame as PNG")
+	}
 	return []Page{newPage(config, format, turnOf(file, format))}, nil
+}
+
+// isAnimatedWebP reads the flags of the extended header, which follows the RIFF header where there is one.
+func isAnimatedWebP(file io.ReaderAt) bool {
+	const riffSize, flagsAt, animation = 12, 8, 1 << 1
+	chunk := bytesAt(file, riffSize, flagsAt+1)
+	return strings.HasPrefix(string(chunk), "VP8X") && chunk[flagsAt]&animation != 0
 }
 
 func newPage(stored image.Config, format string, turn turn) Page {
@@ -118,6 +129,11 @@ func (p Page) decode(file io.ReaderAt, buffer *bufio.Reader) (image.Image, error
 	})
 	if err != nil {
 		return nil, undecodable(err)
+	}
+	if grey, isGrey := decoded.(*image.Gray); isGrey && p.inverted {
+		for i, value := range grey.Pix {
+			grey.Pix[i] = math.MaxUint8 - value
+		}
 	}
 	if decoded.Bounds() == p.frame() {
 		return decoded, nil

@@ -174,3 +174,30 @@ func FuzzReadPages(f *testing.F) {
 		}
 	})
 }
+
+func TestBlackIsBlackInEveryCodingOfOneBit(t *testing.T) {
+	saved := savedByPillow(t, `
+bits = Image.fromarray(np.array([[0, 255, 255]], 'uint8')).convert('1')
+for compression in 'raw', 'group3', 'group4':
+    for photometric in 0, 1:
+        bits.save(f'{compression}-{photometric}.tif', compression=compression, tiffinfo={262: photometric})
+`)
+	for _, compression := range []string{"raw", "group3", "group4"} {
+		for photometric := range 2 {
+			name := fmt.Sprintf("%s-%d.tif", compression, photometric)
+			_, greys, err := readAll(saved(name), Tones{})
+			if err != nil || !strings.Contains(fmt.Sprint(greys), "[0 255 255]") {
+				t.Errorf("%s gives %v, %v", name, greys, err)
+			}
+		}
+	}
+}
+
+func TestAnAnimatedWebPIsRefusedByName(t *testing.T) {
+	saved := savedByPillow(t, `
+Image.new('RGB', (8, 8), 'red').save('a.webp', save_all=True, append_images=[Image.new('RGB', (8, 8))])
+`)
+	if _, _, err := readAll(saved("a.webp"), Tones{}); err == nil || !strings.Contains(err.Error(), "animated WebP") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -128,12 +128,20 @@ func (t tiffFile) page(offset int64, tags tags) (Page, error) {
 	}
 	page := newPage(config, "tiff", turns[tags[orientationTag]])
 	page.offset = offset
+	// The decoder takes the runs that a fax calls white for white, also where the file says that 0 is black.
+	const blackIsZero = 1
+	page.inverted = tags.isFax() && tags[photometricTag] == blackIsZero
 	return page, nil
 }
 
+// The compressions of CCITT's groups 3 and 4.
+const fax3, fax4 = 3, 4
+
+func (t tags) isFax() bool { return t[compressionTag] == fax3 || t[compressionTag] == fax4 }
+
 // unreadableKind names what the decoder would garble, or refuse only in its own terms.
 func (t tags) unreadableKind() string {
-	const rgb, palette, fax3, fax4, oldJPEG, jpeg = 2, 3, 3, 4, 6, 7
+	const rgb, palette, oldJPEG, jpeg = 2, 3, 6, 7
 	compression := t[compressionTag]
 	switch {
 	case t[planarTag] == 2 && t[samplesTag] > 1:
@@ -150,9 +158,9 @@ func (t tags) unreadableKind() string {
 		return "a grey TIFF with further channels"
 	case t[depthTag] > 1:
 		return "a TIFF with a volume in one page"
-	case t[fillOrderTag] == 2 && compression != fax3 && compression != fax4:
+	case t[fillOrderTag] == 2 && !t.isFax():
 		return "a TIFF with its bits in reverse order"
-	case compression == fax3 && t[faxOptionsTag] != 0:
+	case compression == fax3 && t[faxOptionsTag] != 0, t.isFax() && t[photometricTag] == palette:
 		return "a TIFF in an extended fax coding"
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Columns returns the positions of the columns that a setting names.
@@ -27,9 +28,20 @@ func NumericColumns(table *stages.Table, setting string, names ...string) ([]int
 	columns, err := Columns(table, setting, names...)
 	for _, c := range columns {
 		if column := table.Columns[c]; !column.Kind.Numeric() {
-			return nil, stages.BadSetting(setting, "%s needs a column of numbers, and %q holds %s cells",
-				setting, column.Name, column.Kind)
+			return nil, stages.BadSetting(setting, "%s needs a column of numbers, and %q holds %s cells%s",
+				setting, column.Name, column.Kind, hintForText(table, c))
 		}
 	}
 	return columns, err
+}
+
+// hintForText says what to do about a column that looks like numbers.
+func hintForText(table *stages.Table, column int) string {
+	if table.Len() == 0 {
+		return ""
+	}
+	if _, spells := driver.SpelledNumber(table.Cell(0, column)); !spells {
+		return ""
+	}
+	return "; " + driver.NumericTextHint
 }

@@ -1,0 +1,48 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A program's .txt file is text even where it spells a number. Such text prints like a number, so wherever it would
+// silently behave unlike one, xp stops.
+
+// NumericTextHint says how to get a number in place of its text.
+const NumericTextHint = "float(…) makes a number of such text, and so does a .json file in place of a .txt"
+
+// SpelledNumber returns the number that a value spells, if it is text that does.
+func SpelledNumber(value any) (number float64, spells bool) {
+	text, isText := value.(string)
+	if !isText {
+		return 0, false
+	}
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return number, err == nil
+}
+
+// CheckTextOrder refuses to order values among which are texts that have one order as text and another as numbers.
+func CheckTextOrder(values ...any) error {
+	type spelled struct {
+		text   string
+		number float64
+	}
+	var found []spelled
+	for _, value := range values {
+		if number, spells := SpelledNumber(value); spells {
+			found = append(found, spelled{value.(string), number})
+		}
+	}
+	slices.SortFunc(found, func(a, b spelled) int { return strings.Compare(a.text, b.text) })
+	for i := 1; i < len(found); i++ {
+		first, second := found[i-1], found[i]
+		agree := first.text == second.text || first.number <= second.number // a NaN agrees with no other
+		if !agree {
+			return fmt.Errorf(`%q and %q are text, and would not be ordered as numbers are; %s; "_" + … keeps it text`,
+				first.text, second.text, NumericTextHint)
+		}
+	}
+	return nil
+}
