@@ -30,6 +30,7 @@ type experiment struct {
 	outer    *step
 	path     string // of that step's action, and a slash
 	priority []int
+	lineage  digest.Hash // of that step's settings, from which all its own steps descend
 
 	measured   []plan.Reference // the outputs that each point's metrics read
 	unmeasured bool             // its metrics are not wanted

@@ -20,8 +20,15 @@ func (s *step) findLineage() digest.Hash {
 	for _, source := range s.inputs {
 		facts.AddHash("input", source.lineage)
 	}
+	facts.AddHash("settings", s.lineageOfSettings())
+	return facts.Sum()
+}
+
+// lineageOfSettings covers the steps whose outputs the step's settings read, and those of the stages around it.
+func (s *step) lineageOfSettings() digest.Hash {
+	var facts digest.Key
+	facts.AddHash("outer", s.set.experiment.lineage)
 	for _, needed := range s.needs {
-		// An input says more exactly what is read of a stage that is a spec.
 		isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
 		if !slices.ContainsFunc(s.planned.Inputs, isInput) {
 			facts.AddHash("needs", needed.wholeLineage())
@@ -47,6 +54,7 @@ func (s *stepSet) recordLineages(bases []plan.Basis) {
 		var facts digest.Key
 		facts.Add(eval.Canonical(s.point.Metrics[i].Value))
 		facts.Add(basis.Params...)
+		facts.AddHash("outer", s.experiment.lineage)
 		for _, source := range s.sourcesOf(basis.Outputs) {
 			facts.AddHash("output", source.lineage)
 		}
