@@ -120,10 +120,12 @@ func (s Shape) Check(row *Row) error {
 		return nil
 	}
 	fix := "mend the file, or else `separator` says what parts the cells, and `skip` leaves out lines above the table"
-	if len(row.Cells) == s.Most+1 {
+	setting := "separator"
+	if len(row.Cells) == s.Most+1 && s.Most > 1 {
+		setting = "row_names"
 		fix += "; `row_names: true` says that the header has no cell for the first column"
 	}
-	return stages.BadSetting("separator", "line %d has %s, and line %d has %d; %s",
+	return stages.BadSetting(setting, "line %d has %s, and line %d has %d; %s",
 		row.Line, stages.Counted(len(row.Cells), "cell"), s.line, s.Most, fix)
 }
 

@@ -75,8 +75,8 @@ func checkHeader(document Document, names []string, survey survey) error {
 	}
 	switch {
 	case !document.Marked && names[0] != "" && slices.ContainsFunc(names, IsNumber) && !wordAboveNumbers:
-		return stages.BadSetting("header", "line %d has numbers, as data does; set `header` to true if it names the columns, "+
-			"and to false if there are no names", head[0].Line)
+		return stages.BadSetting("header", "line %d has numbers, as data does; "+
+			"set `header` to true if it names the columns, and to false if there are no names", head[0].Line)
 	case len(head) > 1 && survey.hasSecondHeader(names, &head[1]):
 		return stages.BadSetting("header", "line %d may be a second line of the header; give each column one name, "+
 			"or set `skip` to %d to take the names from it, or `header` to true if it is data", head[1].Line, head[1].Line-1)

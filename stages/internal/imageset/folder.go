@@ -103,7 +103,8 @@ func (l *loader) labelsOfFolders(files []string, depth int) (stages.Labels, erro
 	case loose < 0:
 		return labelsOf(folders), nil
 	case l.LabelLevel > 0:
-		return stages.Labels{}, stages.BadSetting("label_level", "%s has no folder at level %d", files[loose], l.LabelLevel)
+		return stages.Labels{}, stages.BadSetting("label_level",
+			"%s has no folder at level %d", files[loose], l.LabelLevel)
 	case slices.Max(folders) == "":
 		return stages.Labels{}, nil
 	default:

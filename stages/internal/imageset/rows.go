@@ -120,8 +120,8 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 	}
 	if plan.unproven {
 		if len(labels) > 1 && delimited.CountsUp(labels) {
-			return nil, stages.BadSetting("label_column",
-				"its first column counts up, so it may number the rows or label them; set `label_column` to none or first")
+			return nil, stages.BadSetting("label_column", "its first column counts up, "+
+				"so it may number the rows or label them; set `label_column` to none or first")
 		}
 		if first, last, proven := outerColumns(labels, array); !proven {
 			if err := checkLabelsAreFirst(first, last); err != nil {
