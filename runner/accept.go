@@ -46,7 +46,8 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 		return nil, &SpecError{Err: fmt.Errorf("%s is not a version of %s", from.Name, x.Name())}
 	}
 	if version.Series().Scratch() == version {
-		return nil, &SpecError{Err: errors.New("the scratch version is written over, so nothing can be accepted from it")}
+		err := errors.New("the scratch version is written over, so nothing can be accepted from it")
+		return nil, &SpecError{Err: err}
 	}
 	m, err := version.Manifest()
 	if err != nil {
@@ -113,7 +114,8 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	if err != nil {
 		return a.refuse(job, err.Error())
 	}
-	outcome.Accepted = &results.Accepted{From: a.version.Name(), Differences: a.differences(job, saved.Step.Run, changedReads)}
+	differences := a.differences(job, saved.Step.Run, changedReads)
+	outcome.Accepted = &results.Accepted{From: a.version.Name(), Differences: differences}
 	record := &results.Acceptance{
 		Created:  time.Now().UTC().Truncate(time.Second),
 		Recipe:   job.Run().Recipe,
@@ -128,7 +130,8 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	return outcome, nil
 }
 
-// objections says why a version's step cannot stand for a job: it is missing, or was made from other parameters or data.
+// objections says why a version's step cannot stand for a job: it is missing, or was made from other parameters
+// or data.
 func (a *acceptor) objections(job *engine.Job, twin *results.Point) []string {
 	if twin == nil {
 		return []string{a.version.Name() + " does not have this point"}
@@ -140,7 +143,8 @@ func (a *acceptor) objections(job *engine.Job, twin *results.Point) []string {
 	case step.Run.Reads == nil:
 		return []string{a.version.Name() + " does not hold its outputs as the command wrote them"}
 	}
-	was, is := dataOf(job, step.Run), dataOf(job, job.Run())
+	was := dataOf(job, step.Run)
+	is := dataOf(job, job.Run())
 	// A parameter can reach any setting, as when it picks a script.
 	if !reflect.DeepEqual(twin.Params, job.Point().Params) {
 		was.Settings = withoutScripts(job.Kind(), step.Run.Settings)

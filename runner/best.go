@@ -1,12 +1,7 @@
 package runner
 
 import (
-	"errors"
-	"slices"
-
-	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/results"
-	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
 )
 
@@ -54,32 +49,9 @@ func bestOf(recorded *results.Best) *Best {
 	}
 	best := &Best{Setting: settingOf(recorded.Setting), Metric: recorded.Metric, Maximize: recorded.Maximize}
 	for _, step := range recorded.Progress {
-		best.Value, _ = stages.Number(step.Value.Value)
-		best.Progress = append(best.Progress, Improvement{step.Setting, best.Value})
+		value, _ := stages.Number(step.Value.Value)
+		best.Progress = append(best.Progress, Improvement{Setting: step.Setting, Value: value})
+		best.Value = value // the last improvement is the best setting
 	}
 	return best
-}
-
-// smallTables returns the saved tables of a summary that fit on a screen, by stage.
-func smallTables(e *engine.Engine, summary *results.Point) (tables stages.Labelled[*stages.Table], err error) {
-	const maxTables, maxRows, maxColumns, maxBytes = 3, 12, 12, 16 << 10
-	if summary == nil {
-		return nil, nil
-	}
-	for i := range summary.Steps {
-		step := &summary.Steps[i]
-		output := step.Output("table")
-		if output == nil || output.Stored.Size > maxBytes || !slices.Contains(step.Saved, output.Name) {
-			continue
-		}
-		value, err := e.Value(step, output.Name)
-		if errors.Is(err, store.ErrDamaged) {
-			return nil, err
-		}
-		table, isTable := value.(*stages.Table)
-		if isTable && table.Len() <= maxRows && len(table.Columns) <= maxColumns {
-			tables = append(tables, stages.Entry[*stages.Table]{Label: results.StageName(step.Stage), Value: table})
-		}
-	}
-	return tables[max(0, len(tables)-maxTables):], nil // later ones are made from earlier ones
 }

@@ -81,7 +81,8 @@ func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder 
 	}
 	git := make(chan *results.Git, 1)
 	go func() { git <- results.GitState(ctx, filepath.Dir(x.source), x.ownFiles()) }()
-	_, _ = w.cache.Scratch() // a lease protects the values from gc; a cache that cannot be written has no gc either
+	// Scratch takes out the lease that protects the values from gc. A cache that cannot be written has no gc either.
+	_, _ = w.cache.Scratch()
 	draft, err := x.series.Begin(ctx)
 	if err != nil {
 		return "", false, err
@@ -159,16 +160,20 @@ func locationFrom(version results.Version, location string) string {
 // checkOwner refuses to add to the versions of another spec that has the same name. A spec that has moved, or an
 // exact copy, is the same spec.
 func (x *Experiment) checkOwner() error {
-	latest, s := x.series.Latest(), x.plan.Spec
+	s := x.plan.Spec
+	latest := x.series.Latest()
 	header, err := latest.Header()
 	if latest == "" || err != nil || header.SpecHash == digest.Sum(s.Canonical()) {
 		return nil
 	}
 	owner := latest.Path(header.Source)
-	name, err := spec.NameOf(owner)
-	if _, gone := os.Stat(owner); gone != nil || err != nil || name != s.Name || sameFile(owner, x.source) {
+	if _, err := os.Stat(owner); err != nil || sameFile(owner, x.source) {
 		return nil
 	}
-	const message = "%s holds the results of %s, and %s has the same name; give one of them another `name`, or use --results"
+	if name, err := spec.NameOf(owner); err != nil || name != s.Name {
+		return nil
+	}
+	const message = "%s holds the results of %s, and %s has the same name; " +
+		"give one of them another `name`, or use --results"
 	return &SpecError{Err: fmt.Errorf(message, x.series, owner, s.Path)}
 }

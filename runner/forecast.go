@@ -60,9 +60,14 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	forecast := &Forecast{Name: m.Name, Points: x.plan.Count(), UpToDate: latest.digest == m.Digest, Needs: map[string][]string{}}
-	forecast.Unproposed = x.plan.Count()
-	for index := 0; index < m.PointCount; index++ {
+	forecast := &Forecast{
+		Name:       m.Name,
+		Points:     x.plan.Count(),
+		Unproposed: x.plan.Count(),
+		UpToDate:   latest.digest == m.Digest,
+		Needs:      map[string][]string{},
+	}
+	for index := range m.PointCount {
 		if m.Has(index) {
 			forecast.Unproposed--
 		}

@@ -88,14 +88,16 @@ func (q LogQuery) nothingFound(stageNames []string) error {
 	return fmt.Errorf("%s has no such log%v", q.Spec, q.At)
 }
 
-// allLogs returns several logs for one place, the one to be preferred first.
+// allLogs returns every log of a spec. If a stage has several at one point, the one to show comes first.
 func allLogs(ctx context.Context, reference string, options Options) (*Logs, error) {
 	specFile, err := SpecFile(options.Results, reference)
 	if err != nil {
 		return nil, err
 	}
-	version, noVersion := FindVersion(options.Results, reference)
-	if _, notAFile := os.Stat(reference); notAFile != nil && strings.Contains(reference, "@") {
+	version, versionErr := FindVersion(options.Results, reference)
+	_, statErr := os.Stat(reference)
+	namesVersion := statErr != nil && strings.Contains(reference, "@")
+	if namesVersion {
 		saved, _, err := savedLogs(version)
 		return &Logs{Found: saved}, err
 	}
@@ -112,8 +114,9 @@ func allLogs(ctx context.Context, reference string, options Options) (*Logs, err
 	var ended []Log
 	var since time.Time
 	if len(runs) > 0 {
-		ended, since = finishedLogs(runs, c), runs[0].Started
-	} else if noVersion == nil {
+		ended = finishedLogs(runs, c)
+		since = runs[0].Started
+	} else if versionErr == nil {
 		if ended, since, err = savedLogs(version); err != nil {
 			return nil, err
 		}
@@ -180,6 +183,7 @@ func savedLogs(version Version) (found []Log, ended time.Time, err error) {
 			}
 		}
 	}
-	// Created is cut to the second.
-	return found, m.Created.Add(time.Second + time.Duration(m.Seconds*float64(time.Second))), nil
+	started := m.Created.Add(time.Second) // at the latest, since Created is cut to the second
+	took := time.Duration(m.Seconds * float64(time.Second))
+	return found, started.Add(took), nil
 }

@@ -25,24 +25,25 @@ func LoadAll(paths []string, options Options) ([]*Experiment, error) {
 		}
 		x.missing = err
 		name := strings.ToLower(x.Name()) // some file systems ignore case
-		switch other := named[name]; {
+		other := named[name]
+		switch {
 		case other == nil:
 			named[name] = x
 			loaded = append(loaded, x)
 		case !sameFile(other.Path(), path):
-			err := fmt.Errorf("%s and %s are both called %s; give one of them another `name`", other.Path(), path, x.Name())
-			problems = append(problems, &SpecError{Err: err})
+			const message = "%s and %s are both called %s; give one of them another `name`"
+			problems = append(problems, &SpecError{Err: fmt.Errorf(message, other.Path(), path, x.Name())})
 		}
 	}
-	var sound []*Experiment
+	var valid []*Experiment
 	for _, x := range loaded {
 		if err := x.findProducers(loaded); err != nil {
 			problems = append(problems, err)
 		} else {
-			sound = append(sound, x)
+			valid = append(valid, x)
 		}
 	}
-	ordered, err := inOrder(sound)
+	ordered, err := inOrder(valid)
 	return ordered, errors.Join(append(problems, err)...)
 }
 

@@ -63,7 +63,7 @@ func (x *Experiment) Run(ctx context.Context) (*Outcome, error) {
 	return x.run(ctx, nil)
 }
 
-// run is Run that also calls use, if that is not nil, while the stages' values can still be loaded.
+// run does the work of Run. If use is not nil, it is called while the stages' values can still be loaded.
 func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome) error) (*Outcome, error) {
 	start := time.Now()
 	if err := x.checkOwner(); err != nil {
@@ -79,7 +79,8 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 		return nil, err
 	}
 	if x.options.Watch != nil {
-		defer x.options.Watch(func() Progress { return progressOf(b.Progress()) })()
+		stopWatching := x.options.Watch(func() Progress { return progressOf(b.Progress()) })
+		defer stopWatching()
 	}
 	e := b.Values()
 	writer := x.newVersionWriter(e, c)
@@ -106,7 +107,8 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 		}
 		return err
 	})
-	if err = b.Close(ctx, err); err != nil {
+	err = b.Close(ctx, err)
+	if err != nil {
 		return nil, withKeptFolders(ctx, e, err)
 	}
 	outcome.Seconds = time.Since(start).Seconds()

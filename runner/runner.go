@@ -41,8 +41,8 @@ type Options struct {
 	Detach bool                    // leave the work on Slurm: Run's error is then a *Detached
 	Slurm  stages.Labelled[string] // overrides of the spec's slurm section
 
-	// Documents has Load also read the spec's documents, and check that it gives what it publishes. A run needs neither,
-	// and the spec.yaml of a version publishes nothing.
+	// Documents makes Load also read the documents that the spec publishes to, and check that the spec gives all that
+	// they ask for. A run needs neither. It is ignored for the spec.yaml of a version, which publishes nothing.
 	Documents bool
 
 	// Watch, if set, is called when work begins, with a function that says how far it has come.
@@ -71,7 +71,7 @@ type Experiment struct {
 
 	// after holds the specs of the same call whose results this one reads. It is loaded again once they have run.
 	after []*Experiment
-	// missing is the mistake, if there is one, that those results do not exist yet.
+	// missing is the error that says that those results do not exist yet, or nil.
 	missing error
 }
 
@@ -84,7 +84,8 @@ type SpecError struct {
 func (e *SpecError) Error() string { return e.Err.Error() }
 func (e *SpecError) Unwrap() error { return e.Err }
 
-// Find returns the specs that paths stand for. A folder stands for every spec below it but those whose names begin with _.
+// Find returns the specs that paths stand for. A folder stands for every spec below it, except those whose names
+// begin with _.
 func Find(paths ...string) ([]string, error) {
 	found, err := spec.Find(paths)
 	if err != nil {
@@ -105,7 +106,7 @@ func Load(path string, options Options) (*Experiment, error) {
 	return x, nil
 }
 
-// load is Load that also returns what there is of an experiment with mistakes.
+// load is like Load, but after a mistake it still returns the experiment, as far as that could be filled in.
 func load(path string, options Options) (*Experiment, error) {
 	var mistakes diag.List
 	s, err := spec.Load(path, options.Set, options.Stages, &mistakes)
@@ -147,11 +148,11 @@ func (x *Experiment) prepare(s *spec.Spec, mistakes *diag.List) error {
 	if x.resultsFolder, err = filepath.Abs(o.Results); err != nil {
 		return err
 	}
-	places := plan.Options{Results: x.resultsFolder, Cache: c.Dir}
-	x.source = relocatePaths(s.Files[0], &places)
+	planOptions := plan.Options{Results: x.resultsFolder, Cache: c.Dir}
+	x.source = relocatePaths(s.Files[0], &planOptions)
 	x.publisher = publish.Read(s, mistakes)
 	o.Documents = o.Documents && x.source == s.Files[0] // a version's own spec publishes nothing
-	if x.plan, err = plan.New(s, places, mistakes); err != nil {
+	if x.plan, err = plan.New(s, planOptions, mistakes); err != nil {
 		return err
 	}
 	if x.slurm, err = slurm.ReadOptions(x.plan, o.Slurm); err != nil {
@@ -184,7 +185,7 @@ func (x *Experiment) checkStages(names []string, verb string) error {
 }
 
 // relocatePaths lets the spec.yaml of a version find its files and data. It returns the path of the spec's source.
-func relocatePaths(path string, places *plan.Options) (source string) {
+func relocatePaths(path string, options *plan.Options) (source string) {
 	if filepath.Base(path) != results.SpecFile {
 		return path
 	}
@@ -194,10 +195,10 @@ func relocatePaths(path string, places *plan.Options) (source string) {
 		return path
 	}
 	source = version.Path(header.Source)
-	places.Home = filepath.Dir(source)
-	places.Moved = map[[2]string]string{}
+	options.Home = filepath.Dir(source)
+	options.Moved = map[[2]string]string{}
 	for _, known := range header.Paths {
-		places.Moved[[2]string{known.Stage, known.Written}] = version.Path(cmp.Or(known.Copy, known.Location))
+		options.Moved[[2]string{known.Stage, known.Written}] = version.Path(cmp.Or(known.Copy, known.Location))
 	}
 	return source
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/xp/xp/stages"
 )
 
 // Selection picks points by their parameters. Each item is name=value, several of those with commas between them,
@@ -30,15 +28,18 @@ func (s Selection) picks(label string, params map[string]string) bool {
 		return !known || !sameValue(wanted, value)
 	}
 	for _, item := range s {
-		// The whole item is tried too, since a value may hold a comma.
-		if item != label && differs(item) && slices.ContainsFunc(strings.Split(item, ","), differs) {
+		// The whole item is tried first, since a value may hold a comma.
+		if item == label || !differs(item) {
+			continue
+		}
+		if slices.ContainsFunc(strings.Split(item, ","), differs) {
 			return false
 		}
 	}
 	return true
 }
 
-// about returns the conditions on some parameters alone.
+// about returns only those conditions that name one of params.
 func (s Selection) about(params map[string]string) (part Selection) {
 	for _, condition := range strings.Split(strings.Join(s, ","), ",") {
 		name, _, _ := strings.Cut(condition, "=")
@@ -62,12 +63,4 @@ func (s Selection) String() string {
 		return ""
 	}
 	return " at " + strings.Join(s, ",")
-}
-
-func asText(params stages.Labelled[any]) map[string]string {
-	texts := map[string]string{}
-	for _, param := range params {
-		texts[param.Label] = stages.FormatCell(param.Value)
-	}
-	return texts
 }

@@ -50,8 +50,8 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	}
 	defer c.Close()
 
-	host := &visitHost{visit: visit, stopWatching: func() {}}
-	options := x.engineOptions(host)
+	executor := &visitExecutor{visit: visit, stopWatching: func() {}}
+	options := x.engineOptions(executor)
 	options.Only = []string{visit.Stage}
 	options.Force = options.Only // so that the executor is asked, even if another stage has had the same key
 	e, err := engine.New(x.plan, c, options)
@@ -59,13 +59,14 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 		return &SpecError{Err: err}
 	}
 	if x.options.Watch != nil {
-		host.stopWatching = sync.OnceFunc(x.options.Watch(func() Progress { return progressOf(e.Progress()) }))
-		defer host.stopWatching()
+		stop := x.options.Watch(func() Progress { return progressOf(e.Progress()) })
+		executor.stopWatching = sync.OnceFunc(stop)
+		defer executor.stopWatching()
 	}
 	failures, err := runUpTo(ctx, e, index)
 	switch {
-	case host.reached.Load():
-		return host.err
+	case executor.reached.Load():
+		return executor.err
 	case err != nil:
 		return err
 	case len(failures) > 0:
@@ -121,8 +122,8 @@ func (x *Experiment) pointToVisit(visit Visit) (int, error) {
 	return 0, &SpecError{Err: fmt.Errorf("%s has no point%v; %s", x.Path(), visit.At, advice)}
 }
 
-// visitHost is an executor that hands one stage to the user, and computes the others.
-type visitHost struct {
+// visitExecutor hands one stage to the user, and computes the others.
+type visitExecutor struct {
 	engine.Local
 	visit        Visit
 	stopWatching func()
@@ -131,23 +132,27 @@ type visitHost struct {
 	err     error
 }
 
-func (h *visitHost) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
-	if job.Name() != h.visit.Stage {
-		return h.Local.Execute(ctx, job)
+func (e *visitExecutor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
+	if job.Name() != e.visit.Stage {
+		return e.Local.Execute(ctx, job)
 	}
 	isInner := job.Name() != job.Stage
-	if isInner && !h.visit.At.picks(job.Label(), job.Params().AsText()) || h.reached.Swap(true) {
+	if isInner && !e.visit.At.picks(job.Label(), job.Params().AsText()) {
+		return nil, engine.ErrDeferred
+	}
+	if alreadyReached := e.reached.Swap(true); alreadyReached { // only the first point that fits is visited
 		return nil, engine.ErrDeferred
 	}
 	if !job.IsCommand() {
-		h.err = &SpecError{Err: fmt.Errorf("%s is a %s stage, and only a command has a folder", job.Name(), job.Kind().Name)}
+		const message = "%s is a %s stage, and only a command has a folder"
+		e.err = &SpecError{Err: fmt.Errorf(message, job.Name(), job.Kind().Name)}
 		return nil, engine.ErrDeferred
 	}
-	h.stopWatching()
-	if h.visit.Begins != nil {
-		h.visit.Begins(job.Label())
+	e.stopWatching()
+	if e.visit.Begins != nil {
+		e.visit.Begins(job.Label())
 	}
-	v := h.visit
-	h.err = job.Visit(ctx, &driver.Shell{Command: v.Command, Stdin: v.Stdin, Stdout: v.Stdout, Stderr: v.Stderr})
+	v := e.visit
+	e.err = job.Visit(ctx, &driver.Shell{Command: v.Command, Stdin: v.Stdin, Stdout: v.Stdout, Stderr: v.Stderr})
 	return nil, engine.ErrDeferred
 }

@@ -23,8 +23,8 @@ type Running struct {
 	Overrides []string
 	Started   time.Time
 	On        Backend
-	Host      string // and PID, of a local run
-	PID       int
+	Host      string // of a local run
+	PID       int    // likewise
 
 	// Idle means that its jobs on Slurm have ended, and that no xp is waiting to collect them.
 	Idle bool
@@ -83,7 +83,7 @@ func runsOf(ctx context.Context, specFile string, c *cache.Cache, kinds []*stage
 		}
 	}
 	for _, folder := range c.Submissions() {
-		run, err := peekAt(ctx, slurm.Folder(folder), specFile, c, kinds)
+		run, err := submittedRun(ctx, slurm.Folder(folder), specFile, c, kinds)
 		if err != nil {
 			return nil, err
 		}
@@ -95,8 +95,11 @@ func runsOf(ctx context.Context, specFile string, c *cache.Cache, kinds []*stage
 	return all, nil
 }
 
-// peekAt returns nil if the submission is another spec's, or has no jobs.
-func peekAt(ctx context.Context, folder slurm.Folder, specFile string, c *cache.Cache, kinds []*stages.Kind) (*Running, error) {
+// submittedRun returns the run that a submission to Slurm stands for. It is nil if that is another spec's, or has
+// no jobs.
+func submittedRun(
+	ctx context.Context, folder slurm.Folder, specFile string, c *cache.Cache, kinds []*stages.Kind,
+) (*Running, error) {
 	frozen := folder.Frozen()
 	header, err := frozen.Header()
 	if frozen == "" || err != nil || !isSpec(specFile, header.Source) {
@@ -109,12 +112,18 @@ func peekAt(ctx context.Context, folder slurm.Folder, specFile string, c *cache.
 	var finished live.Collector
 	options := x.engineOptions(nil)
 	options.Listener = finished.Listener()
-	state := live.State{Name: x.Name(), Source: x.source, Overrides: header.Overrides, Swept: x.plan.Swept, Started: header.Created}
 	status, err := slurm.Peek(ctx, folder, x.plan, c, options)
 	if errors.Is(err, slurm.ErrNotSubmitted) {
 		return nil, nil
 	}
-	state.Progress = status.Progress
+	state := live.State{
+		Name:      x.Name(),
+		Source:    x.source,
+		Overrides: header.Overrides,
+		Swept:     x.plan.Swept,
+		Started:   header.Created,
+		Progress:  status.Progress,
+	}
 	running := runningOf(finished.Run(state), Slurm)
 	running.Idle = status.Idle
 	return running, err

@@ -35,8 +35,8 @@ func (v *Verification) Repeats() bool {
 func (v *Verification) OK() bool { return v.Repeats() && v.Status != Failed }
 
 // Verify checks a version's files and data against their hashes, runs its own spec and files again with an empty
-// cache, and compares the outputs. Numbers may differ by the relative tolerance; with none, every byte must be the same.
-// Of the options it uses Stages, Jobs and Watch.
+// cache, and compares the outputs. Numbers may differ by the relative tolerance. If that is 0, every byte must be
+// the same. Of the options it uses Stages, Jobs and Watch.
 func Verify(ctx context.Context, folder string, tolerance float64, options Options) (*Verification, error) {
 	version := results.Version(folder)
 	v := &Verification{Results: folder, Damage: []string{}, ChangedData: []string{}}

@@ -13,8 +13,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long files must rest before a run starts: an editor's save is several events.
-const quiet = 100 * time.Millisecond
+// debounce is how long files must stay unchanged before a run starts, since an editor's save is several events.
+const debounce = 100 * time.Millisecond
 
 // Watcher waits for a change to what specs' results depend on.
 //
@@ -66,7 +66,7 @@ func (w *Watcher) AddSpecs(paths []string, experiments []*Experiment, mistakes e
 	for _, path := range paths {
 		w.addFile(path)
 	}
-	w.addMistaken(mistakes)
+	w.addInvalidSpecs(mistakes)
 	for _, x := range experiments {
 		w.addExperiment(x)
 	}
@@ -136,11 +136,12 @@ func (w *Watcher) addFoldersBetween(top, file string) {
 	}
 }
 
-// addMistaken includes what was read of specs that have mistakes. Any new file beside them may be the one that was missing.
-func (w *Watcher) addMistaken(err error) {
+// addInvalidSpecs includes what was read of specs that have mistakes. Any new file beside them may be the one that
+// was missing.
+func (w *Watcher) addInvalidSpecs(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {
-			w.addMistaken(each)
+			w.addInvalidSpecs(each)
 		}
 		return
 	}
@@ -163,14 +164,14 @@ func (w *Watcher) awaitChange() {
 			}
 			if w.concerns(event) {
 				name = event.Name
-				rested = time.After(quiet)
+				rested = time.After(debounce)
 			}
 		case _, open := <-w.events.Errors:
 			if !open {
 				return
 			}
 			name = "something" // events were lost, so anything may have changed
-			rested = time.After(quiet)
+			rested = time.After(debounce)
 		case <-rested:
 			w.report(name)
 			return

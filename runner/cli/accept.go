@@ -17,8 +17,10 @@ func (a *app) acceptCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "accept SPEC [STAGE...]",
 		Short: "Keep a version's results of commands, although their code or libraries have changed",
-		Long: "Accept takes the latest version's results as valid for the spec as it now stands: after a comment in a script,\n" +
-			"an upgrade, or on a co-author's machine. It lists what differs, and refuses where parameters or data do.\n" +
+		Long: "Accept takes the latest version's results as valid for the spec as it now stands: " +
+			"after a comment in a script,\n" +
+			"an upgrade, or on a co-author's machine. It lists what differs, " +
+			"and refuses where parameters or data do.\n" +
 			"Later versions say what was accepted, and `xp verify` computes it afresh.",
 		Example: "  xp accept experiment.yaml\n  xp accept experiment.yaml train --from v3",
 		RunE: func(command *cobra.Command, arguments []string) error {

@@ -12,7 +12,8 @@ func (a *app) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export [NAME...]",
 		Short: "Print a row for each point of every version, for pandas or R",
-		Long: "Export prints the parameters, metrics and seconds of every point: of all specs, of some, or of single versions.\n" +
+		Long: "Export prints the parameters, metrics and seconds of every point: of all specs, of some, " +
+			"or of single versions.\n" +
 			"In CSV, text that a spreadsheet would run gets a leading '. JSON has all text as it is.",
 		Example: "  xp export training > runs.csv\n  xp export training@submitted --format json",
 		RunE: func(_ *cobra.Command, names []string) error {

@@ -58,13 +58,14 @@ func (a *app) list(folder string, names []string) error {
 	versions := []listed{}
 	for _, version := range found {
 		entry := listed{Version: version.Name, Results: version.Folder, Tags: version.Tags()}
-		if entry.Header, err = results.Version(version.Folder).HeaderWithHeadline(); err != nil {
+		entry.Header, err = results.Version(version.Folder).HeaderWithHeadline()
+		if err != nil {
 			entry.Error = err.Error()
 		}
 		versions = append(versions, entry)
 	}
 	if a.json {
-		return a.printJSON(map[string]any{"versions": versions})
+		return a.printJSON(jsonObject{"versions": versions})
 	}
 	if len(versions) == 0 {
 		fmt.Fprintf(a.stdout, "There are no results in %s yet.\n", folder)
@@ -86,12 +87,16 @@ func (v listed) row() []string {
 	if v.Header == nil {
 		return []string{v.Version, "", "", "", "", strings.Join(tags, " "), "", oneLine(v.Error)}
 	}
-	const digits, longest, most = 5, 30, 4
+	const (
+		digits       = 5
+		longestValue = 30
+		maxValues    = 4
+	)
 	for _, pair := range v.Headline {
 		if number, isFloat := pair.Value.(float64); isFloat {
 			pair.Value = eval.Rounded(number, digits)
 		}
-		headline = append(headline, oneLine(pair.Label)+"="+cutTo(showCell(pair.Value), longest))
+		headline = append(headline, oneLine(pair.Label)+"="+cutTo(showCell(pair.Value), longestValue))
 	}
 	return []string{
 		v.Version,
@@ -101,7 +106,7 @@ func (v listed) row() []string {
 		commit(v.Git),
 		strings.Join(tags, " "),
 		oneLine(strings.Join(v.Overrides, " ")),
-		strings.Join(shortened(headline, most), " "),
+		strings.Join(shortened(headline, maxValues), " "),
 	}
 }
 

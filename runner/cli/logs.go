@@ -20,7 +20,8 @@ func (a *app) logsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "logs SPEC [STAGE]",
 		Short: "Print what commands have printed, while they run or afterwards",
-		Long: "Logs prints the logs of the run that is going on, here or on Slurm. If there is none, it prints the latest version's,\n" +
+		Long: "Logs prints the logs of the run that is going on, here or on Slurm. If there is none, " +
+			"it prints the latest version's,\n" +
 			"and those of commands that have been interrupted since. NAME@v2 in place of SPEC gives that version's.",
 		Example: "  xp logs experiment.yaml train --at seed=1 -f\n  xp logs experiment@v3",
 		Args:    argumentCount(1, 2),
@@ -46,7 +47,8 @@ func (a *app) logsCommand() *cobra.Command {
 		},
 	}
 	atFlag(command, &query.At)
-	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the run ends, one command after another")
+	command.Flags().BoolVarP(&follow, "follow", "f", false,
+		"go on printing until the run ends, one command after another")
 	resultsFlag(command, &options.Results)
 	cacheFlag(command, &options.Cache)
 	return command
@@ -69,7 +71,12 @@ func (a *app) printLogs(logs []runner.Log) error {
 			return err
 		}
 		if a.json {
-			objects = append(objects, jsonObject{"stage": log.Stage, "point": log.Point, "origin": log.Origin, "text": string(text)})
+			objects = append(objects, jsonObject{
+				"stage":  log.Stage,
+				"point":  log.Point,
+				"origin": log.Origin,
+				"text":   string(text),
+			})
 			continue
 		}
 		a.announce(log)
@@ -87,7 +94,8 @@ func (a *app) printLogs(logs []runner.Log) error {
 }
 
 // followLogs follows one running command after another, the oldest first, for as long as the run goes on.
-func (a *app) followLogs(ctx context.Context, found *runner.Logs, query runner.LogQuery, options runner.Options) (err error) {
+func (a *app) followLogs(ctx context.Context, found *runner.Logs, query runner.LogQuery, options runner.Options) error {
+	var err error
 	followed := false
 	pause := 200 * time.Millisecond
 	for found.MayGrow {

@@ -127,7 +127,11 @@ func (l *plainLines) update(p runner.Progress) time.Duration {
 	facts := factsOf(p)
 	if len(p.Running) == 1 {
 		only := p.Running[0]
-		facts = append(facts, strings.TrimSuffix("running "+stageAt(only.Stage, only.Point)+": "+latestOf(only), ": "))
+		running := "running " + stageAt(only.Stage, only.Point)
+		if latest := latestOf(only); latest != "" {
+			running += ": " + latest
+		}
+		facts = append(facts, running)
 	} else if len(p.Running) > 1 {
 		facts = append(facts, runningStages(p.Running))
 	}

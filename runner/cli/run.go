@@ -18,7 +18,8 @@ func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run SPEC...",
 		Short: "Run specs, and write a version of their results",
-		Long: "Run computes the stages that are not in the cache, at every point of each spec's sweep, and writes a new version\n" +
+		Long: "Run computes the stages that are not in the cache, at every point of each spec's sweep, " +
+			"and writes a new version\n" +
 			"of the results unless the latest one holds the same. A folder stands for every spec below it but _*.yaml.",
 		Example: "  xp run experiment.yaml\n  xp run experiment.yaml --set size=12 --set 'seed=[1,2,3]'",
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -38,10 +39,13 @@ func (a *app) runCommand() *cobra.Command {
 	specFlags(command, &options)
 	jobsFlag(command, &options.Jobs)
 	forceFlag(command, &options.Force)
-	command.Flags().StringSliceVar(&options.Only, "only", nil, "run just this `stage` and what it needs, and write no version")
-	command.Flags().StringSliceVar(&options.Resume, "resume", nil, "let this `stage` go on from its checkpoint although its code has changed")
+	command.Flags().StringSliceVar(&options.Only, "only", nil,
+		"run just this `stage` and what it needs, and write no version")
+	command.Flags().StringSliceVar(&options.Resume, "resume", nil,
+		"let this `stage` go on from its checkpoint although its code has changed")
 	command.Flags().BoolVar(&stream, "stream", false, "show what commands print as it comes")
-	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a spec or its files change, into one scratch version")
+	command.Flags().BoolVar(&watch, "watch", false,
+		"run again whenever a spec or its files change, into one scratch version")
 	slurmFlags(command, &options)
 	command.Flags().SortFlags = false
 	command.MarkFlagsMutuallyExclusive("watch", "detach")
@@ -67,7 +71,7 @@ type runReport struct {
 	Findings results.Pairs[any] `json:"findings,omitempty"`
 	Best     *results.Best      `json:"best,omitempty"`
 	Detached *runner.Detached   `json:"detached,omitempty"`
-	Specs    []runReport        `json:"specs,omitempty"` // where there are several, whose counts the rest adds up
+	Specs    []runReport        `json:"specs,omitempty"` // if there are several; the other fields are then totals
 }
 
 func reportOf(o *runner.Outcome) runReport {
@@ -103,11 +107,13 @@ func (r *runReport) add(one runReport) {
 	r.Seconds += one.Seconds
 }
 
-// run runs specs one after another, and prints what each came to. It also shows each outcome to see.
-func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder string, see func(*runner.Outcome)) error {
+// run runs specs one after another, and prints what each came to. It also calls onOutcome with each outcome.
+func (a *app) run(
+	ctx context.Context, experiments []*runner.Experiment, folder string, onOutcome func(*runner.Outcome),
+) error {
 	total := runReport{Results: folder, Status: results.OK}
 	for i, x := range experiments {
-		report, err := a.runOne(ctx, x, i == 0, see)
+		report, err := a.runOne(ctx, x, i == 0, onOutcome)
 		if err != nil {
 			return err
 		}
@@ -127,19 +133,21 @@ func (a *app) run(ctx context.Context, experiments []*runner.Experiment, folder 
 	return nil
 }
 
-func (a *app) runOne(ctx context.Context, x *runner.Experiment, isFirst bool, see func(*runner.Outcome)) (runReport, error) {
+func (a *app) runOne(
+	ctx context.Context, x *runner.Experiment, isFirst bool, onOutcome func(*runner.Outcome),
+) (runReport, error) {
 	outcome, err := x.Run(ctx)
-	if left, detached := errors.AsType[*runner.Detached](err); detached {
+	if detached, ok := errors.AsType[*runner.Detached](err); ok {
 		if !a.json {
-			a.printDetached(x, left)
+			a.printDetached(x, detached)
 		}
 		_, points := x.Size()
-		return runReport{Name: x.Name(), Status: results.OK, Points: points, Detached: left}, nil
+		return runReport{Name: x.Name(), Status: results.OK, Points: points, Detached: detached}, nil
 	}
 	if err != nil {
 		return runReport{}, err
 	}
-	see(outcome)
+	onOutcome(outcome)
 	a.printProblems(outcome)
 	if !a.json {
 		if !isFirst {

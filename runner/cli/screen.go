@@ -18,7 +18,8 @@ const (
 	eraseBelow = "\r\x1b[J"
 	cursorUp   = "\x1b[%dA"
 	// Without wrapping, each line takes one row, however wide its characters are.
-	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
+	wrapOff = "\x1b[?7l"
+	wrapOn  = "\x1b[?7h"
 )
 
 // screen is the display on a terminal: a line for each command that is running, and below those a bar.
@@ -33,7 +34,7 @@ type screen struct {
 	first   int64     // how much was done by then, which may have come from the cache
 }
 
-// subject tells what one bar measures from what the next does, since each needs its own estimate of the time left.
+// subject is what a bar measures. When it changes, a new bar begins, with its own estimate of the time left.
 type subject struct {
 	started time.Time // of a stage; zero for the points
 	total   int64     // −1 if it is unknown, which makes the bar a spinner

@@ -20,7 +20,8 @@ func (a *app) shellCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "shell SPEC STAGE [-- COMMAND]",
 		Short: "Open a shell in a command's folder, where a debugger works",
-		Long: "Shell computes what a command needs, and opens a shell in a fresh folder with its files, inputs and variables.\n" +
+		Long: "Shell computes what a command needs, and opens a shell in a fresh folder with its files, " +
+			"inputs and variables.\n" +
 			"Nothing that is done there is cached or kept. In a sweep it takes the first point that --at picks.",
 		Example: "  xp shell experiment.yaml train --at seed=1\n" +
 			"  xp shell experiment.yaml train -- 'python3 -m pdb train.py --rate \"$rate\"'",
@@ -50,10 +51,10 @@ func (a *app) shell(ctx context.Context, path string, visit runner.Visit, option
 	// Ctrl-C ends the work that comes first. During the visit it belongs to the user's program, as to a debugger.
 	visiting, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
-	detach := context.AfterFunc(ctx, end)
+	stopEndingAtCtrlC := context.AfterFunc(ctx, end)
 	visit.Begins = func(point string) {
-		detach()
-		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+		stopEndingAtCtrlC()
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt) // so that Ctrl-C does not kill xp itself
 		terminated, _ := signal.NotifyContext(visiting, syscall.SIGTERM, syscall.SIGHUP)
 		context.AfterFunc(terminated, end)
 		if point != "" {

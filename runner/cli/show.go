@@ -30,8 +30,11 @@ func (a *app) showCommand() *cobra.Command {
 				return err
 			}
 			if open {
-				if err := openInBrowser(filepath.Join(version.Folder, results.ReportFile)); err != nil || !a.json {
+				if err := openInBrowser(filepath.Join(version.Folder, results.ReportFile)); err != nil {
 					return err
+				}
+				if !a.json {
+					return nil
 				}
 			}
 			return a.show(version)

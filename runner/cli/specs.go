@@ -12,13 +12,15 @@ import (
 
 // specFlags adds the flags of a command that reads specs, and completes its arguments with them.
 func specFlags(command *cobra.Command, options *runner.Options) {
-	command.Flags().StringArrayVar(&options.Set, "set", nil, "override a parameter, as `name=value`; name=[1,2] sweeps it")
+	command.Flags().StringArrayVar(&options.Set, "set", nil,
+		"override a parameter, as `name=value`; name=[1,2] sweeps it")
 	resultsFlag(command, &options.Results)
 	cacheFlag(command, &options.Cache)
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
 	command.Args = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
-			return errors.New(command.Name() + " needs a spec, or a folder of specs; `xp init` writes one to start from")
+			const needs = " needs a spec, or a folder of specs; `xp init` writes one to start from"
+			return errors.New(command.Name() + needs)
 		}
 		return nil
 	}
@@ -30,7 +32,8 @@ func resultsFlag(command *cobra.Command, folder *string) {
 }
 
 func cacheFlag(command *cobra.Command, folder *string) {
-	command.Flags().StringVar(folder, "cache", "", "the cache's `folder` (default: XP_CACHE, or one in the user's cache)")
+	command.Flags().StringVar(folder, "cache", "",
+		"the cache's `folder` (default: XP_CACHE, or one in the user's cache)")
 	_ = command.MarkFlagDirname("cache")
 }
 

@@ -18,7 +18,8 @@ func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [SPEC]",
 		Short: "Show what is running, here or on Slurm, and the metrics so far",
-		Long: "Status shows the runs that use the cache, of one spec or of all: what each is doing, and the metrics of the\n" +
+		Long: "Status shows the runs that use the cache, of one spec or of all: what each is doing, " +
+			"and the metrics of the\n" +
 			"points that have finished. It also lists the folders that failed or interrupted commands have left.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -66,7 +67,8 @@ func (a *app) printRunning(run *runner.Running) {
 	fmt.Fprintln(a.stdout, oneLine(heading))
 	facts := factsOf(run.Progress)
 	if run.Idle {
-		facts = append(facts, fmt.Sprintf("no task is at work; `%s run %s` takes it from here", program(), shortPath(run.Spec)))
+		const text = "no task is at work; `%s run %s` takes it from here"
+		facts = append(facts, fmt.Sprintf(text, program(), shortPath(run.Spec)))
 	}
 	if facts != nil {
 		fmt.Fprintln(a.stdout, strings.Join(facts, "; "))
@@ -111,7 +113,8 @@ func (a *app) printStopped(all []runner.Stopped) {
 			checkpoint = "has a checkpoint"
 		}
 		when := stopped.When.Local().Format(minuteLayout)
-		rows = append(rows, []string{shortPath(stopped.Spec), stageAt(stopped.Stage, stopped.Point), when, stopped.Path, checkpoint})
+		stage := stageAt(stopped.Stage, stopped.Point)
+		rows = append(rows, []string{shortPath(stopped.Spec), stage, when, stopped.Path, checkpoint})
 	}
 	a.printSomeRows(rows, maxFailures)
 }
@@ -124,8 +127,6 @@ func (a *app) printSomeRows(rows [][]string, most int) {
 		fmt.Fprintln(a.stdout)
 	}
 }
-
-type jsonObject = map[string]any
 
 func surveyAsJSON(survey *runner.Survey) jsonObject {
 	runs, stopped := []jsonObject{}, []jsonObject{}

@@ -15,8 +15,8 @@ import (
 // This file decides what the terminal shows of a sweep. metrics.csv and the report have all of it.
 
 const (
-	fewPoints    = 10 // so many are always listed
-	maxPoints    = 20 // and so many where there is nothing else to show
+	fewPoints    = 10 // a sweep of up to this many points lists them, even if it has findings or tables
+	maxPoints    = 20 // the most that are listed
 	bestSettings = 5
 )
 

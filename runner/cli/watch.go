@@ -55,7 +55,8 @@ func (a *app) runWatched(ctx context.Context, paths []string, options runner.Opt
 	// Reading the specs again, now that they are watched, leaves no moment in which an edit is missed.
 	experiments, err := a.load(paths, options)
 	if err == nil {
-		err = a.run(ctx, experiments, options.Results, func(outcome *runner.Outcome) { watcher.AddReads(outcome.ReadPaths()) })
+		watchReads := func(outcome *runner.Outcome) { watcher.AddReads(outcome.ReadPaths()) }
+		err = a.run(ctx, experiments, options.Results, watchReads)
 	}
 	if ctx.Err() != nil {
 		return

@@ -72,7 +72,8 @@ func (c *Cache) PutMemo(key digest.Hash, data []byte) { _ = c.write(memosDir, ke
 
 // Refresh makes a network file system forget which files it has found missing: opening a folder revalidates it.
 func (c *Cache) Refresh() {
-	for _, folder := range []string{filepath.Join(c.Dir, entriesDir), filepath.Join(c.Dir, memosDir), c.Store.Folder()} {
+	folders := []string{filepath.Join(c.Dir, entriesDir), filepath.Join(c.Dir, memosDir), c.Store.Folder()}
+	for _, folder := range folders {
 		shards, _ := os.ReadDir(folder)
 		for _, shard := range shards {
 			if opened, err := os.Open(filepath.Join(folder, shard.Name())); err == nil {

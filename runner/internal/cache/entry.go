@@ -18,7 +18,8 @@ type Result struct {
 
 	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
 	Reads store.Ref
-	// SharedReads, if given, is Reads without those that are local to a cluster's nodes. Other machines check only these.
+	// SharedReads, if given, is Reads without those that are local to a cluster's nodes.
+	// Other machines check only these.
 	SharedReads store.Ref
 	// Resumed means that it went on from the checkpoint of another recipe, at the user's wish.
 	Resumed bool

@@ -51,8 +51,8 @@ type item struct {
 	size int64
 	used time.Time
 
-	spared    bool          // whatever the limits say
-	broken    bool          // it is of no use, whatever the limits say
+	spared    bool          // it stays, whatever the limits say
+	broken    bool          // it is of no use, so it goes unless it is spared
 	blobs     []digest.Hash // that an entry refers to
 	isEntry   bool
 	workspace *WorkFolder
@@ -65,7 +65,7 @@ type trimmer struct {
 	blobSizes map[digest.Hash]int64
 	needed    map[digest.Hash]bool // blobs that stay
 	full      bool                 // the size limit has been reached, so all that is older goes
-	doomed    []string
+	toRemove  []string             // paths
 }
 
 // Trim removes what was used longest ago until the limits hold, then the blobs that nothing refers to, and what killed
@@ -78,8 +78,13 @@ func (c *Cache) Trim(limits Limits) (Trimmed, error) {
 	blobs := listByHash(c.Store.Folder())
 	inUse, dead := c.readLeases()
 
-	t := &trimmer{limits: limits, blobSizes: map[digest.Hash]int64{}, needed: map[digest.Hash]bool{}, doomed: dead}
-	t.RemovedFolders, t.KeptFolders = []WorkFolder{}, []WorkFolder{}
+	t := &trimmer{
+		Trimmed:   Trimmed{RemovedFolders: []WorkFolder{}, KeptFolders: []WorkFolder{}}, // lists in JSON, not null
+		limits:    limits,
+		blobSizes: map[digest.Hash]int64{},
+		needed:    map[digest.Hash]bool{},
+		toRemove:  dead,
+	}
 	for _, blob := range blobs {
 		t.blobSizes[blob.hash] = blob.size
 	}
@@ -105,8 +110,8 @@ func (c *Cache) Trim(limits Limits) (Trimmed, error) {
 		return t.Trimmed, nil
 	}
 	c.removeFreeLocks()
-	return t.Trimmed, inParallel(len(t.doomed), func(i int) error {
-		if err := machine.RemoveAll(t.doomed[i]); err != nil {
+	return t.Trimmed, inParallel(len(t.toRemove), func(i int) error {
+		if err := machine.RemoveAll(t.toRemove[i]); err != nil {
 			return store.WriteError(c.Dir, err)
 		}
 		return nil
@@ -155,7 +160,7 @@ func (t *trimmer) decide(each *item) {
 }
 
 func (t *trimmer) remove(each *item) {
-	t.doomed = append(t.doomed, each.path)
+	t.toRemove = append(t.toRemove, each.path)
 	t.RemovedBytes += each.size
 	if each.workspace != nil {
 		t.RemovedFolders = append(t.RemovedFolders, *each.workspace)
@@ -227,7 +232,7 @@ func (c *Cache) listWorkspaces(maxAge time.Duration) (items []*item) {
 			Bytes: sizeOfFolder(w.Dir), Checkpoint: w.HasCheckpoint(),
 		}
 		age := time.Since(w.Used)
-		beingClaimed := w.Stage == "" && age < silence // its owner has not yet said who it is
+		beingClaimed := w.Stage == "" && age < leaseTimeout // its owner has not yet said who it is
 		spared := w.InUse() || beingClaimed || folder.Checkpoint && age <= maxAge
 		items = append(items, &item{path: w.Dir, size: folder.Bytes, used: w.Used, spared: spared, workspace: folder})
 	}
@@ -235,7 +240,8 @@ func (c *Cache) listWorkspaces(maxAge time.Duration) (items []*item) {
 }
 
 func sizeOfFolder(folder string) (size int64) {
-	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error { // what cannot be read counts as nothing
+	// What cannot be read counts as nothing.
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return nil
 		}

@@ -29,8 +29,8 @@ const (
 const (
 	// heartbeat is how often a process touches its lease, for those who cannot see its lock.
 	heartbeat = 30 * time.Second
-	// silence is how long a lease may go untouched before they take it for dead. It allows for clocks that differ.
-	silence = 5 * time.Minute
+	// leaseTimeout is how long a lease may go untouched before it counts as dead. It allows for clocks that differ.
+	leaseTimeout = 5 * time.Minute
 )
 
 // ownName matches the folders of leases and submissions, so that gc removes nothing that xp did not put there.
@@ -168,7 +168,7 @@ func (c *Cache) leaseAlive(name string) bool {
 			return false
 		}
 	}
-	return time.Since(info.ModTime()) < silence
+	return time.Since(info.ModTime()) < leaseTimeout
 }
 
 // ownFolders returns the names of the leases, or of the submissions.

@@ -85,7 +85,8 @@ func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose, params map[s
 	return w, w.Save()
 }
 
-// readWorkspace returns what a folder says of itself. One that says nothing has no owner, and nothing to vouch for.
+// readWorkspace reads a workspace's aboutFile. If that is missing or damaged, the workspace has no owner, and has
+// not Succeeded.
 func (c *Cache) readWorkspace(dir string) *Workspace {
 	w := &Workspace{cache: c}
 	text, _ := os.ReadFile(filepath.Join(dir, aboutFile))
@@ -93,7 +94,7 @@ func (c *Cache) readWorkspace(dir string) *Workspace {
 		w = &Workspace{cache: c}
 	}
 	w.Dir = dir
-	// A command that xp was killed under last touched its checkpoint or its log.
+	// If xp was killed while the command ran, the checkpoint or the log is newer than the aboutFile.
 	for _, path := range []string{dir, filepath.Join(dir, aboutFile), w.Checkpoint(), w.Log()} {
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(w.Used) {
 			w.Used = info.ModTime()
@@ -173,8 +174,8 @@ func (w *Workspace) Prepare() error {
 		os.Remove(w.Log())
 		err = errors.Join(err, makeEmptyFolder(w.Folder()))
 	}
-	if made := os.Mkdir(w.Checkpoint(), 0o777); !errors.Is(made, fs.ErrExist) {
-		err = errors.Join(err, made)
+	if mkdirErr := os.Mkdir(w.Checkpoint(), 0o777); !errors.Is(mkdirErr, fs.ErrExist) {
+		err = errors.Join(err, mkdirErr)
 	}
 	if err != nil {
 		return store.WriteError(w.cache.Dir, err)
@@ -232,10 +233,12 @@ func (w *Workspace) Resume() (bool, error) {
 	return false, nil
 }
 
-// Keep leaves the workspace for the user to look at, and for the next try. It reports whether there was anything to keep.
+// Keep leaves the workspace for the user to look at, and for the next try.
+// It reports whether there was anything to keep.
 func (w *Workspace) Keep() bool {
-	_, noLog := os.Stat(w.Log())
-	if noLog != nil && !holdsAnything(w.Folder()) && !w.HasCheckpoint() && !w.Succeeded {
+	_, err := os.Stat(w.Log())
+	hasLog := err == nil
+	if !hasLog && !holdsAnything(w.Folder()) && !w.HasCheckpoint() && !w.Succeeded {
 		w.Remove()
 		return false
 	}
@@ -247,8 +250,8 @@ func (w *Workspace) Keep() bool {
 
 // Remove deletes the workspace. What it cannot delete, gc will.
 func (w *Workspace) Remove() {
-	// The record goes first, so that half a workspace never says that it Succeeded. The folders are mostly empty by now,
-	// and removing them by name is much quicker than a search.
+	// The record goes first, so that half a workspace never says that it Succeeded.
+	// The folders are mostly empty by now, and removing them by name is much quicker than a search.
 	os.Remove(filepath.Join(w.Dir, aboutFile))
 	os.Remove(w.Journal())
 	for _, part := range []string{w.Checkpoint(), w.Inputs(), w.Folder(), w.Dir} {

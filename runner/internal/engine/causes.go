@@ -30,7 +30,8 @@ type causes struct {
 
 func newCauses() *causes { return &causes{numberOf: map[diag.Error]int{}} }
 
-// failure returns the record of an error of what. It stands at place, unless it has a place of its own.
+// failure returns the record of an error. what names the stage or metric that failed, and place is where the spec
+// has that. An error that has a place of its own keeps it.
 func (c *causes) failure(what string, place diag.Place, err error) results.Failure {
 	cause := diag.Error{Place: place, Message: what + ": " + err.Error()}
 	if placed, ok := errors.AsType[*diag.Error](err); ok {
@@ -67,7 +68,8 @@ func (e *Engine) failuresAt(points iter.Seq[*results.Point]) (failures []Failure
 		for _, record := range slices.Concat(point.Failures, point.Unmet) {
 			if _, known := position[record.Cause]; !known {
 				position[record.Cause] = len(failures)
-				failures = append(failures, Failure{Error: e.causes.all[record.Cause], LogEnd: record.LogEnd, Folder: record.Folder})
+				cause := e.causes.all[record.Cause]
+				failures = append(failures, Failure{Error: cause, LogEnd: record.LogEnd, Folder: record.Folder})
 			}
 			failure := &failures[position[record.Cause]]
 			label := results.LabelAt(point.Label, record.What)

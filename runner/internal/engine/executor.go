@@ -86,6 +86,13 @@ func (j *Job) Kind() *stages.Kind { return j.step.planned.Stage.Kind }
 // Grace returns how long the job may take to end once it is asked to.
 func (j *Job) Grace() time.Duration { return j.step.planned.Pending.GracePeriod() }
 
+func (j *Job) lookupUnlessForced() *Outcome {
+	if j.Forced {
+		return nil
+	}
+	return j.Lookup()
+}
+
 // Outcome is what a job came to.
 type Outcome struct {
 	cache.Result
@@ -117,22 +124,20 @@ func failedBy(err error) *Failed {
 type Local struct{}
 
 func (Local) Execute(ctx context.Context, job *Job) (*Outcome, error) {
-	if outcome, err := (Dry{}).Execute(ctx, job); !errors.Is(err, ErrDeferred) {
-		return outcome, err
+	if outcome := job.lookupUnlessForced(); outcome != nil {
+		return outcome, nil
 	}
 	return job.Compute(ctx)
 }
 
 func (Local) Answer(q Question) (string, error) { return q.Find() }
 
-// Dry computes nothing.
+// Dry computes nothing: it defers whatever is not cached.
 type Dry struct{}
 
 func (Dry) Execute(_ context.Context, job *Job) (*Outcome, error) {
-	if !job.Forced {
-		if outcome := job.Lookup(); outcome != nil {
-			return outcome, nil
-		}
+	if outcome := job.lookupUnlessForced(); outcome != nil {
+		return outcome, nil
 	}
 	return nil, ErrDeferred
 }

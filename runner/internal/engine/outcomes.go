@@ -99,7 +99,7 @@ func (o *outcomes) obtain(ctx context.Context, shared *sharedKey, job *Job, exec
 }
 
 func (o *outcomes) remember(key digest.Hash, outcome *Outcome) {
-	now := usedKey{fingerprint(outcome), !outcome.Cached}
+	now := usedKey{fingerprint: fingerprint(outcome), computed: !outcome.Cached}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	// A stage may be forced after another with its key has taken the old result, or another xp may have replaced that.
@@ -113,6 +113,7 @@ func (o *outcomes) remember(key digest.Hash, outcome *Outcome) {
 	}
 }
 
+// fingerprint tells cheaply whether two outcomes of one key have the same outputs.
 func fingerprint(outcome *Outcome) uint32 {
 	var sum uint32
 	for _, output := range outcome.Outputs {

@@ -17,8 +17,10 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// paths hashes each of a spec's paths once a run, and sees to it that a stage gets the content that its recipe stands
-// for. Kept files are copied aside, so they may be edited during a long sweep. Data is checked after a stage has read it.
+// paths hashes each of a spec's paths once a run, and makes sure that a stage reads the content that was hashed.
+//
+// Kept paths, which are commands' `files`, are copied to a snapshot, so they may be edited during a long sweep
+// (paths_kept.go). All others are data, which is checked again after a stage has read it (paths_data.go).
 type paths struct {
 	plan  *plan.Plan
 	cache *cache.Cache
@@ -135,7 +137,11 @@ func (p *paths) all() (states []*pathState) {
 		}
 	}
 	slices.SortFunc(states, func(a, b *pathState) int {
-		return cmp.Or(cmp.Compare(a.Written, b.Written), slices.Compare(a.stages, b.stages), cmp.Compare(a.Label, b.Label))
+		return cmp.Or(
+			cmp.Compare(a.Written, b.Written),
+			slices.Compare(a.stages, b.stages),
+			cmp.Compare(a.Label, b.Label),
+		)
 	})
 	return states
 }

@@ -40,8 +40,10 @@ func (p *paths) checkData(stage string, path *plan.Path, started, ended time.Tim
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.looked.After(ended) {
-		const spacing, longestPause = 4, 2 * time.Second
-		time.Sleep(min(time.Until(w.looked.Add(spacing*w.took)), longestPause))
+		const spacing = 4 // so that looking takes a quarter of the time
+		const longestPause = 2 * time.Second
+		nextLook := w.looked.Add(spacing * w.took)
+		time.Sleep(min(time.Until(nextLook), longestPause))
 		p.look(state)
 	}
 	switch {

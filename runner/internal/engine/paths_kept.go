@@ -133,7 +133,8 @@ func (s *pathState) save(draft *results.Draft, source stages.Path, folder string
 		}
 	}
 	for _, empty := range source.Folders {
-		if err := draft.Add(&results.File{Path: path.Join(folder, empty), EmptyFolder: true}, results.Content{}); err != nil {
+		listed := &results.File{Path: path.Join(folder, empty), EmptyFolder: true}
+		if err := draft.Add(listed, results.Content{}); err != nil {
 			return err
 		}
 	}

@@ -22,14 +22,17 @@ import (
 // Save writes the saved outputs, the logs, the sets of reads and the commands' files into a draft, and lists them in
 // the manifest's steps. After store.ErrDamaged, Run again and save into a new draft.
 func (e *Engine) Save(ctx context.Context, draft *results.Draft) error {
-	defer e.openGraph(ctx)()
+	closeGraph := e.openGraph(ctx)
+	defer closeGraph()
 	w := stages.NewWork(1)
 	w.Expect(e.manifest.PointCount)
-	defer e.tracker.stop(e.tracker.start("writing results", "", w))
+	writing := e.tracker.start("writing results", "", w)
+	defer e.tracker.stop(writing)
 
 	s := &saver{values: e.values, manifest: e.manifest, draft: draft}
 	batchSize := 1 + e.manifest.PointCount/256
 	var actions []*graph.Action
+	// The summary has the index before the first point.
 	for from := results.InSummary; from < e.manifest.PointCount; from += batchSize {
 		actions = append(actions, e.graph.Add(&graph.Action{
 			Path:      "saving",
@@ -79,7 +82,8 @@ func (s *saver) savePoints(ctx context.Context, from, to int) error {
 		}
 		for i := range point.Steps {
 			step := &point.Steps[i]
-			s.problems.add(s.saveStep(ctx, path.Join(s.manifest.Folder(point), results.StepFolder(step.Stage)), step))
+			folder := path.Join(s.manifest.Folder(point), results.StepFolder(step.Stage))
+			s.problems.add(s.saveStep(ctx, folder, step))
 		}
 		s.manifest.Put(point)
 	}
@@ -139,8 +143,14 @@ func (s *saver) saveFile(stem string, step *results.Step, name string, file *sta
 		return s.add(step, results.File{Output: name, Path: stem, EmptyFolder: true}, results.Content{})
 	}
 	for _, entry := range file.Entries {
-		listed := results.File{Output: name, Path: stem + file.Suffix(entry), Link: entry.Link, EmptyFolder: entry.EmptyFolder}
-		listed.Depth = strings.Count(file.Suffix(entry), "/")
+		suffix := file.Suffix(entry)
+		listed := results.File{
+			Output:      name,
+			Path:        stem + suffix,
+			Depth:       strings.Count(suffix, "/"),
+			Link:        entry.Link,
+			EmptyFolder: entry.EmptyFolder,
+		}
 		if err := s.add(step, listed, s.contentOf(entry)); err != nil {
 			return err
 		}

@@ -133,7 +133,9 @@ func (v *values) isSmall(source *output) bool {
 }
 
 // load returns an output as a type, or one member of it.
-func (v *values) load(ctx context.Context, w *stages.Work, source *output, as *stages.Type, member string) (stages.Value, error) {
+func (v *values) load(
+	ctx context.Context, w *stages.Work, source *output, as *stages.Type, member string,
+) (stages.Value, error) {
 	if source.gather != nil {
 		return source.gather(ctx, w, as, member)
 	}
@@ -164,10 +166,13 @@ func (v *values) loadStored(source *output) (value stages.Value, err error) {
 }
 
 // readAs makes a view of a program's file.
-func (v *values) readAs(ctx context.Context, w *stages.Work, source *output, file stages.Value, as *stages.Type) (stages.Value, error) {
+func (v *values) readAs(
+	ctx context.Context, w *stages.Work, source *output, file stages.Value, as *stages.Type,
+) (stages.Value, error) {
 	view := source.declared.View(as)
 	if view == nil {
-		return nil, fmt.Errorf("%s has the type %s here, where %s is wanted", source.name, source.declared.Type.Name, as.Name)
+		const message = "%s has the type %s here, where %s is wanted"
+		return nil, fmt.Errorf(message, source.name, source.declared.Type.Name, as.Name)
 	}
 	scratch := scratchFolders{cache: v.cache}
 	defer scratch.remove()

@@ -20,7 +20,7 @@ type Action struct {
 	// Needs lists actions that were added before this one. If one fails, this one is skipped, with the same error.
 	Needs []*Action
 	// Resources is what Do holds while it runs. An action without any only does bookkeeping.
-	// Only such an action may wait for others, since it keeps nothing from them.
+	// Only such an action may wait for others, since it holds nothing that they could need.
 	Resources *sched.Request
 	// Do does the work. Its grant is nil if there are no Resources.
 	Do func(ctx context.Context, grant *sched.Grant) error
@@ -47,6 +47,8 @@ const (
 	Failed
 	Skipped // something that it needs has failed
 )
+
+func (s State) isFinal() bool { return s == Done || s == Failed || s == Skipped }
 
 // Wait returns the action's error once it has finished.
 func (a *Action) Wait() error {
@@ -78,7 +80,7 @@ func (g *Graph) Add(a *Action) *Action {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, need := range a.Needs {
-		if need.state < Done {
+		if !need.state.isFinal() {
 			need.dependents = append(need.dependents, a)
 			a.unfinished++
 		}
@@ -167,6 +169,9 @@ func (g *Graph) finish(a *Action, state State, err error) {
 		}
 	}
 	// Whoever keeps this action to read its error must not keep its neighbours, or what Do refers to.
-	a.Needs, a.dependents, a.Do, a.Finally = nil, nil, nil, nil
+	a.Needs = nil
+	a.dependents = nil
+	a.Do = nil
+	a.Finally = nil
 	close(a.finished)
 }

@@ -38,15 +38,18 @@ var BinaryID = sync.OnceValues(func() (string, error) {
 	head := make([]byte, 32<<10)
 	n, _ := io.ReadFull(file, head)
 	for _, marker := range []string{"\x04\x00\x00\x00Go\x00\x00", "\xff Go build ID: \""} {
-		if _, rest, found := strings.Cut(string(head[:n]), marker); found {
-			if id := buildID.FindStringSubmatch(rest[:min(len(rest), 100)]); id != nil && len(id[0]) == 83 {
-				return id[1], nil
-			}
+		_, rest, _ := strings.Cut(string(head[:n]), marker)
+		match := buildID.FindStringSubmatch(rest[:min(len(rest), 100)])
+		if match != nil && len(match[0]) == buildIDLength {
+			return match[1], nil
 		}
 	}
 	hash, err := digest.SumFile(path)
 	return hash.String(), err
 })
+
+// buildIDLength is that of four hashes of 20 characters, with slashes between them.
+const buildIDLength = 4*20 + 3
 
 var buildID = regexp.MustCompile(`^[\w-]+/[\w-]+/[\w-]+/([\w-]{20})`)
 

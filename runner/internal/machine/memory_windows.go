@@ -14,7 +14,8 @@ func systemMemory() int64 {
 		_            [6]uint64
 	}
 	status.length = uint32(unsafe.Sizeof(status))
-	if ok, _, _ := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").Call(uintptr(unsafe.Pointer(&status))); ok == 0 {
+	memoryStatus := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx")
+	if ok, _, _ := memoryStatus.Call(uintptr(unsafe.Pointer(&status))); ok == 0 {
 		return math.MaxInt64
 	}
 	return int64(status.physical)

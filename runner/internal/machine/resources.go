@@ -10,20 +10,21 @@ import (
 	"github.com/xp/xp/runner/internal/lazy"
 )
 
-var size = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
+var sizePattern = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
 
 // ParseBytes reads a size such as 512M, 4GB or 1.5 GiB. All units are powers of 1024.
 func ParseBytes(text string) (int64, error) {
-	match := size().FindStringSubmatch(text)
 	if text == "0" {
 		return 0, nil
 	}
+	match := sizePattern().FindStringSubmatch(text)
 	if match == nil {
 		return 0, fmt.Errorf("%q is not a size such as 512MB or 4GB", text)
 	}
 	bytes, _ := strconv.ParseFloat(match[1], 64)
-	if match[2] != "" {
-		bytes *= float64(int64(1) << (10 * (1 + strings.Index("kmgt", strings.ToLower(match[2])))))
+	if unit := strings.ToLower(match[2]); unit != "" {
+		power := 1 + strings.Index("kmgt", unit)
+		bytes *= float64(int64(1) << (10 * power))
 	}
 	return int64(min(bytes, 1<<62)), nil
 }

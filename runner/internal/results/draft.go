@@ -75,7 +75,7 @@ func (d *Draft) Close() {
 	d.lock.Close()
 }
 
-// ErrUnwritable means that the fault lies with the folder, as when the disk is full, and not with what was to be written.
+// ErrUnwritable means that the fault lies with the folder, as when the disk is full, and not with the content.
 var ErrUnwritable = errors.New("cannot write the results")
 
 func (d *Draft) unwritable(err error) error {

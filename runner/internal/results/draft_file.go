@@ -56,8 +56,9 @@ func (d *Draft) create(path string, makeIt func() error) error {
 	err := makeIt()
 	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(path) != string(d.Folder) {
 		folder := filepath.Dir(path)
-		if err := d.create(folder, func() error { return os.Mkdir(folder, 0o777) }); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
+		folderErr := d.create(folder, func() error { return os.Mkdir(folder, 0o777) })
+		if folderErr != nil && !errors.Is(folderErr, fs.ErrExist) {
+			return folderErr
 		}
 		err = makeIt()
 	}
@@ -101,7 +102,7 @@ func (d *Draft) write(file *File, content Content) error {
 	defer writeBuffers.Put(buffer)
 	buffer.Reset(measured)
 	contentErr := stages.Guard(func() error { return content.Write(buffer) })
-	// The buffer keeps an error of the disk's, so that is told from the content's own.
+	// If the disk failed, Flush returns that error again. So any other error is the content's own.
 	if err := errors.Join(buffer.Flush(), opened.Close()); err != nil {
 		return d.unwritable(err)
 	}

@@ -91,7 +91,11 @@ func (d *Draft) addLarge(file *File, content Content) error {
 	defer first.mu.Unlock()
 	file.Hash = content.Hash
 	file.Size = content.Size
-	if !d.clone(file, content) && !d.link(d.Folder.Path(file.Path), id, first) {
+	shared := d.clone(file, content)
+	if !shared {
+		shared = d.link(d.Folder.Path(file.Path), id, first)
+	}
+	if !shared {
 		if err := d.write(file, content); err != nil {
 			return err
 		}
@@ -107,14 +111,16 @@ func (d *Draft) shareWritten(file *File) {
 	first.mu.Lock()
 	defer first.mu.Unlock()
 	temporary := d.Folder.Path(draftPrefix + rand.Text())
-	if d.link(temporary, id, first) && os.Rename(temporary, d.Folder.Path(file.Path)) != nil {
-		os.Remove(temporary)
+	if linked := d.link(temporary, id, first); linked {
+		if err := os.Rename(temporary, d.Folder.Path(file.Path)); err != nil {
+			os.Remove(temporary) // the copy that was written stays
+		}
 	}
 	d.noteLarge(file, first)
 }
 
 func (d *Draft) noteLarge(file *File, first *largeCopy) {
-	_ = machine.MakeReadOnly(d.Folder.Path(file.Path)) // it is, if it belongs to another user
+	_ = machine.MakeReadOnly(d.Folder.Path(file.Path)) // this fails for another user's file, which is read-only
 	if first.name == "" {
 		first.name = file.Path
 	}

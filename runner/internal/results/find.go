@@ -51,7 +51,9 @@ func Find(folder, reference string) (Version, error) {
 		return Version(folder), err
 	case err != nil:
 		return "", err
-	case which == "scratch" && series.Scratch().exists() || series.Latest() == "" && which == "":
+	case which == "scratch" && series.Scratch().exists():
+		return series.Scratch(), nil
+	case which == "" && series.Latest() == "": // the scratch version is the only one
 		return series.Scratch(), nil
 	case series.Latest() == "":
 		return "", fmt.Errorf("%s has only a scratch version", name)
@@ -87,7 +89,7 @@ func (v Version) Name() string {
 
 // Previous returns the version before this one in its series, or "".
 func (v Version) Previous() Version {
-	versions := Series(filepath.Dir(string(v))).Versions()
+	versions := v.Series().Versions()
 	if i := slices.Index(versions, v); i > 0 {
 		return versions[i-1]
 	}

@@ -30,7 +30,8 @@ type recipePrefix [8]byte
 func (m *Manifest) WriteRecipes(w io.Writer) error {
 	for run := range m.Runs() {
 		if run.canSupply() {
-			if _, err := io.WriteString(w, hex.EncodeToString(run.Recipe[:len(recipePrefix{})])+"\n"); err != nil {
+			prefix := recipePrefix(run.Recipe[:])
+			if _, err := io.WriteString(w, hex.EncodeToString(prefix[:])+"\n"); err != nil {
 				return err
 			}
 		}
@@ -54,17 +55,17 @@ type Library struct {
 	folder string
 
 	listing     sync.Once
-	holders     map[recipePrefix][]*shelf
+	holders     map[recipePrefix][]*lazyVersion
 	acceptances map[digest.Hash][]*Acceptance
 }
 
-// shelf is one version of a library.
-type shelf struct {
+// lazyVersion is a version whose manifest is read when it is first asked for a recipe.
+type lazyVersion struct {
 	version Version
 
 	loading  sync.Once
 	manifest *Manifest
-	points   map[digest.Short][]int32 // that have a recipe; without those that repeat an earlier one's step
+	points   map[digest.Short][]int32 // by recipe, the points that have it; a repeated step counts once
 }
 
 // NewLibrary returns the library of a results folder, which need not exist.
@@ -91,9 +92,9 @@ func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 }
 
 func (l *Library) list() {
-	l.holders = map[recipePrefix][]*shelf{}
+	l.holders = map[recipePrefix][]*lazyVersion{}
 	for _, version := range NewestFirst(l.folder) {
-		l.listRecipes(&shelf{version: version})
+		l.listRecipes(&lazyVersion{version: version})
 	}
 	l.acceptances = map[digest.Hash][]*Acceptance{}
 	for _, name := range Names(l.folder) {
@@ -103,7 +104,7 @@ func (l *Library) list() {
 	}
 }
 
-func (l *Library) listRecipes(holder *shelf) {
+func (l *Library) listRecipes(holder *lazyVersion) {
 	file, err := os.Open(holder.version.Path(RecipesFile))
 	if err != nil {
 		return
@@ -121,7 +122,7 @@ func (l *Library) listRecipes(holder *shelf) {
 	}
 }
 
-func (s *shelf) steps(recipe digest.Hash) (steps []*Step) {
+func (s *lazyVersion) steps(recipe digest.Hash) (steps []*Step) {
 	s.loading.Do(s.load)
 	for _, index := range s.points[recipe.Short()] {
 		point := s.manifest.Point(int(index))
@@ -134,8 +135,8 @@ func (s *shelf) steps(recipe digest.Hash) (steps []*Step) {
 	return steps
 }
 
-// load leaves the shelf empty if the manifest is not as it was written.
-func (s *shelf) load() {
+// load finds no recipes if the manifest is not as it was written.
+func (s *lazyVersion) load() {
 	manifest, err := s.version.Manifest()
 	if err != nil || !s.version.ManifestIntact() {
 		return

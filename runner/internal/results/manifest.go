@@ -51,7 +51,7 @@ func NewManifest(header Header) *Manifest {
 // They must not be changed once they have been Put, since it hands out no copies.
 func NewSmallManifest(header Header) *Manifest {
 	m := NewManifest(header)
-	m.records.held = map[int]*Point{}
+	m.records.decoded = map[int]*Point{}
 	return m
 }
 

@@ -13,7 +13,8 @@ import (
 
 var errNotAManifest = errors.New("it is not a manifest as xp writes them")
 
-// visitor says what to do with the long parts of a manifest's file. Reading ends at the first that it has no function for.
+// visitor says what to do with the long parts of a manifest's file.
+// Reading ends at the first part that it has no function for.
 type visitor struct {
 	file    func(path string, hash digest.Hash)
 	point   func(*Point)
@@ -30,7 +31,8 @@ type scanner struct {
 
 // scan returns a manifest's header, and shows the rest to a visitor.
 func scan(r io.Reader, visitor visitor) (*Header, error) {
-	s := &scanner{decoder: newDecoder(bufio.NewReaderSize(r, 32<<10)), visitor: visitor, fields: map[string]json.RawMessage{}}
+	decoder := newDecoder(bufio.NewReaderSize(r, 32<<10))
+	s := &scanner{decoder: decoder, visitor: visitor, fields: map[string]json.RawMessage{}}
 	err := s.readFields()
 	var format int
 	_ = json.Unmarshal(s.fields["format"], &format) // without one it is 0

@@ -35,7 +35,8 @@ func (s *spool) append(data []byte) span {
 		s.noDisk = s.moveToFile() != nil
 	}
 	if len(s.tail)+len(data) > cap(s.tail) {
-		s.tail = slices.Grow(s.tail, len(s.tail)+len(data)) // append alone grows by a quarter, and copies five times as much
+		// Double it: append alone grows by a quarter, and copies five times as much.
+		s.tail = slices.Grow(s.tail, len(s.tail)+len(data))
 	}
 	place := span{s.written + int64(len(s.tail)), len(data)}
 	s.tail = append(s.tail, data...)
@@ -63,7 +64,9 @@ func (s *spool) moveToFile() error {
 
 func (s *spool) read(place span) []byte {
 	s.mu.Lock()
-	file, start, tail := s.file, place.offset-s.written, s.tail
+	file := s.file
+	tail := s.tail
+	start := place.offset - s.written // within the tail
 	s.mu.Unlock()
 	if start >= 0 {
 		return tail[start : start+int64(place.size)]
@@ -98,21 +101,21 @@ func unspoolValue[T any](s *spool, place span, code func(*wire.Coder, *T)) *T {
 type records struct {
 	spool spool
 
-	mu     sync.Mutex
-	places []span         // empty for a point that has not arrived
-	held   map[int]*Point // if it is not nil, the points are here and not in the spool
+	mu      sync.Mutex
+	places  []span         // empty for a point that has not arrived
+	decoded map[int]*Point // if it is not nil, the points are here and not in the spool
 }
 
 // put also raises count to cover the point.
 func (r *records) put(point *Point, count *int) {
-	place := span{size: 1}
-	if r.held == nil {
+	place := span{size: 1} // for a point that stays decoded, this only says that it has arrived
+	if r.decoded == nil {
 		place = spoolValue(&r.spool, point, codePoint)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.held != nil {
-		r.held[point.Index] = point
+	if r.decoded != nil {
+		r.decoded[point.Index] = point
 	}
 	for len(r.places) <= point.Index {
 		r.places = append(r.places, span{})
@@ -149,10 +152,10 @@ func (r *records) get(index int) *Point {
 	if place.size == 0 {
 		return nil
 	}
-	if r.held != nil {
+	if r.decoded != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return r.held[index]
+		return r.decoded[index]
 	}
 	return unspoolValue(&r.spool, place, codePoint)
 }

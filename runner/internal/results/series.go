@@ -19,7 +19,7 @@ type Series string
 
 const (
 	latestLink = "latest"
-	// numberFile holds the highest number that a version has had, so that the number of a deleted one is not used again.
+	// numberFile holds the highest number that a version has had, so that a deleted one's is not used again.
 	numberFile = ".xp-number"
 )
 
@@ -77,7 +77,7 @@ func (s Series) Versions() []Version {
 
 // highestNumber returns the highest that any version has had, whether or not it is still there.
 func (s Series) highestNumber() int {
-	linked, _ := os.Readlink(s.path(latestLink)) // all that a folder without the file remembers
+	linked, _ := os.Readlink(s.path(latestLink)) // counts too, since the folder may have no numberFile
 	return slices.Max(append(s.Numbers(), s.recordedNumber(), numberOf(linked)))
 }
 
@@ -93,7 +93,8 @@ func (s Series) NoteLatest() {
 	if highest := s.highestNumber(); highest > s.recordedNumber() {
 		_ = atomicfile.WriteBytes(s.path(numberFile), []byte(strconv.Itoa(highest)+"\n"), atomicfile.Options{})
 	}
-	link, fresh := s.path(latestLink), s.path(draftPrefix+latestLink)
+	link := s.path(latestLink)
+	fresh := s.path(draftPrefix + latestLink)
 	// It looks again afterwards, since another process may have added a version meanwhile.
 	for latest := s.Latest(); latest != ""; latest = s.Latest() {
 		target := filepath.Base(string(latest))

@@ -35,7 +35,8 @@ func CheckTag(name string) error {
 	isBarred := func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(punctuation, c)
 	}
-	if name == "" || len(name) > longestTag || strings.ContainsFunc(name, isBarred) || strings.IndexAny(name, punctuation) == 0 {
+	beginsBadly := name == "" || strings.IndexAny(name, punctuation) == 0
+	if beginsBadly || len(name) > longestTag || strings.ContainsFunc(name, isBarred) {
 		const rule = "begins with a letter or digit, and has up to %d of those, dots, dashes and underscores"
 		return fmt.Errorf("%q cannot be a tag, which "+rule, name, longestTag)
 	}

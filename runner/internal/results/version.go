@@ -99,7 +99,8 @@ func (v Version) Damage() (files int, problems []string) {
 	}
 	_, err := v.scan(visitor{file: func(path string, want digest.Hash) {
 		files++
-		switch hash, err := digest.SumFile(v.Path(path)); {
+		hash, err := digest.SumFile(v.Path(path))
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			problems = append(problems, path+" is missing")
 		case err != nil:

@@ -1,7 +1,8 @@
 // Package sched shares a machine's threads, memory and GPUs among the actions of a run.
 //
 // Work is admitted when what it declares is free, the earliest point first. Finishing points before starting others
-// is what keeps a sweep's memory small. Running work may borrow idle threads and reserve more memory, from the same pool.
+// is what keeps a sweep's memory small. Running work may borrow idle threads and reserve more memory, from the
+// same pool.
 package sched
 
 import (
@@ -20,7 +21,7 @@ type Machine struct {
 
 // Request is what a piece of work declares. Work that asks for more than there is gets all of it.
 type Request struct {
-	// CPUs of 0 means one thread, and leave to borrow others.
+	// CPUs of 0 means that the work gets one thread, and may borrow others.
 	CPUs   int
 	GPUs   int
 	Memory int64
@@ -42,7 +43,8 @@ type Scheduler struct {
 	memoryFreed chan struct{} // closed, and made anew, whenever waiting for memory may be over
 }
 
-// unnamedGPU stands for whatever accelerator a machine without NVIDIA's devices has. Work that asks for one takes turns.
+// unnamedGPU stands for whatever accelerator a machine without NVIDIA's devices has.
+// Work that asks for one takes turns.
 const unnamedGPU = ""
 
 // New returns a scheduler with all of the machine free.
