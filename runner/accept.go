@@ -14,6 +14,7 @@ import (
 	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
@@ -42,7 +43,7 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 		return nil, &SpecError{Err: err}
 	}
 	version := results.Version(from.Folder)
-	if !sameFile(string(version.Series()), string(x.series)) {
+	if !machine.SameFile(string(version.Series()), string(x.series)) {
 		return nil, &SpecError{Err: fmt.Errorf("%s is not a version of %s", from.Name, x.Name())}
 	}
 	if version.Series().Scratch() == version {

@@ -167,7 +167,7 @@ func (x *Experiment) checkOwner() error {
 		return nil
 	}
 	owner := latest.Path(header.Source)
-	if _, err := os.Stat(owner); err != nil || sameFile(owner, x.source) {
+	if _, err := os.Stat(owner); err != nil || machine.SameFile(owner, x.source) {
 		return nil
 	}
 	if name, err := spec.NameOf(owner); err != nil || name != s.Name {

@@ -3,11 +3,11 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 )
 
@@ -30,7 +30,7 @@ func LoadAll(paths []string, options Options) ([]*Experiment, error) {
 		case other == nil:
 			named[name] = x
 			loaded = append(loaded, x)
-		case !sameFile(other.Path(), path):
+		case !machine.SameFile(other.Path(), path):
 			const message = "%s and %s are both called %s; give one of them another `name`"
 			problems = append(problems, &SpecError{Err: fmt.Errorf(message, other.Path(), path, x.Name())})
 		}
@@ -45,12 +45,6 @@ func LoadAll(paths []string, options Options) ([]*Experiment, error) {
 	}
 	ordered, err := inOrder(valid)
 	return ordered, errors.Join(append(problems, err)...)
-}
-
-func sameFile(a, b string) bool {
-	infoA, _ := os.Stat(a)
-	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB)
 }
 
 // findProducers fills in x.after. A path that is missing stays a mistake unless one of the others may write it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/live"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/slurm"
 	"github.com/xp/xp/stages"
@@ -73,7 +74,7 @@ func TakeSurvey(ctx context.Context, specFile string, options Options) (*Survey,
 
 // isSpec reports whether source is the wanted spec's file. If none is wanted, any is.
 func isSpec(wanted, source string) bool {
-	return source != "" && (wanted == "" || sameFile(wanted, source))
+	return source != "" && (wanted == "" || machine.SameFile(wanted, source))
 }
 
 func runsOf(ctx context.Context, specFile string, c *cache.Cache, kinds []*stages.Kind) (all []*Running, err error) {

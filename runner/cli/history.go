@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 func (a *app) tagCommand() *cobra.Command {
@@ -90,11 +91,13 @@ func (a *app) remove(ctx context.Context, folder string, references []string, fo
 		if err != nil {
 			return err
 		}
-		// Elsewhere a bare name is the latest version. Here it might be taken for all of them.
-		if !strings.Contains(reference, "@") && filepath.Base(reference) != filepath.Base(version.Folder) {
+		// Elsewhere NAME, and NAME@ too, is the latest version. Here it might be taken for all of them.
+		_, which, _ := strings.Cut(reference, "@")
+		if which == "" && filepath.Base(reference) != filepath.Base(version.Folder) {
 			return badCall("say which version of %s is to go, such as %s", reference, version.Name)
 		}
-		if !slices.Contains(names, version.Name) {
+		isSame := func(other runner.Version) bool { return machine.SameFile(other.Folder, version.Folder) }
+		if !slices.ContainsFunc(versions, isSame) {
 			versions = append(versions, version)
 			names = append(names, version.Name)
 		}

@@ -44,3 +44,10 @@ func RemoveAll(path string) error {
 	})
 	return os.RemoveAll(path)
 }
+
+// SameFile reports whether two paths lead to one file or folder, which exists.
+func SameFile(a, b string) bool {
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB)
+}
