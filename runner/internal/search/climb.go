@@ -17,11 +17,11 @@ const (
 )
 
 type candidate struct {
-	at      position
-	promise float64
+	at          position
+	acquisition float64
 }
 
-func byPromise(a, b candidate) int { return cmp.Compare(b.promise, a.promise) }
+func byAcquisition(a, b candidate) int { return cmp.Compare(b.acquisition, a.acquisition) }
 
 // climber looks for promising positions by random steps, which suit every kind of dimension alike.
 type climber struct {
@@ -37,15 +37,15 @@ func (m *model) ranked(random *rand.Rand) []position {
 	start := c.bestOf(scatterCount, func() position { return randomPosition(m.space, random) })
 	c.climb(start, climbCount)
 	for _, leader := range m.leaders {
-		if m.closed != nil {
-			leader = c.bestOf(acrossCount, func() position { return c.redraw(leader, m.closed.index) }).at
+		if m.excluded != nil {
+			leader = c.bestOf(acrossCount, func() position { return c.redraw(leader, m.excluded.index) }).at
 		}
 		start := c.bestOf(aroundCount, func() position { return c.near(leader) })
 		c.climb(start, climbCount)
 	}
-	c.climb(slices.MinFunc(c.met, byPromise), polishCount)
+	c.climb(slices.MinFunc(c.met, byAcquisition), polishCount)
 
-	slices.SortStableFunc(c.met, byPromise)
+	slices.SortStableFunc(c.met, byAcquisition)
 	positions := make([]position, len(c.met))
 	for i, met := range c.met {
 		positions[i] = met.at
@@ -54,7 +54,7 @@ func (m *model) ranked(random *rand.Rand) []position {
 }
 
 func (c *climber) score(at position) candidate {
-	scored := candidate{at, c.model.promise(at)}
+	scored := candidate{at, c.model.acquisition(at)}
 	c.met = append(c.met, scored)
 	return scored
 }
@@ -63,12 +63,12 @@ func (c *climber) bestOf(count int, draw func() position) candidate {
 	for range count {
 		c.score(draw())
 	}
-	return slices.MinFunc(c.met[len(c.met)-count:], byPromise)
+	return slices.MinFunc(c.met[len(c.met)-count:], byAcquisition)
 }
 
 func (c *climber) climb(from candidate, steps int) {
 	for range steps {
-		if next := c.score(c.near(from.at)); next.promise > from.promise {
+		if next := c.score(c.near(from.at)); next.acquisition > from.acquisition {
 			from = next
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/optimize"
 )
 
-// shape is what is learnt about a function. It holds the logarithms of these, and then of each dimension's weight.
-type shape []float64
+// hyperparameters holds the logarithms of the three below, and then of each dimension's weight.
+type hyperparameters []float64
 
 const (
 	bend     = iota // a sample's height is log(excess + bend), so a small bend flattens bad results
@@ -20,55 +20,58 @@ const (
 // leastNoise keeps the correlations of samples that are close together from being singular.
 const leastNoise = 1e-9
 
-// belief is a normal prior on one entry of a shape.
-type belief struct{ mean, deviation float64 }
+// prior is a normal distribution for one of the hyperparameters.
+type prior struct{ mean, deviation float64 }
 
-func beliefs(space Space) []belief {
-	all := []belief{
+func priors(space Space) []prior {
+	all := []prior{
 		bend:     {0.7, 1.5},
 		noise:    {-9, 4},
 		badNoise: {-5, 3},
 	}
 	for range space {
 		// With more dimensions, each is likely to matter less (Hvarfner, Hellsten and Nardi, 2024).
-		all = append(all, belief{2 - math.Log(float64(len(space))), 2})
+		all = append(all, prior{2 - math.Log(float64(len(space))), 2})
 	}
 	return all
 }
 
-func (s shape) metric(space Space) metric {
+func (h hyperparameters) metric(space Space) metric {
 	weights := make([]float64, len(space))
 	for i := range weights {
-		weights[i] = math.Exp(s[weightsAt+i])
+		weights[i] = math.Exp(h[weightsAt+i])
 	}
 	return metric{space, weights}
 }
 
-func (s shape) height(excess float64) float64 { return math.Log(excess + math.Exp(s[bend])) }
+func (h hyperparameters) height(excess float64) float64 { return math.Log(excess + math.Exp(h[bend])) }
 
-func (s shape) observations(samples []sample) []observation {
-	common, bad := math.Exp(s[noise]), math.Exp(s[badNoise])
+func (h hyperparameters) observations(samples []sample) []observation {
+	common := math.Exp(h[noise])
+	bad := math.Exp(h[badNoise])
 	seen := make([]observation, len(samples))
 	for i, x := range samples {
-		seen[i] = observation{x.at, s.height(x.excess), leastNoise + common + bad*x.doubt}
+		seen[i] = observation{x.at, h.height(x.excess), leastNoise + common + bad*x.badness}
 	}
 	return seen
 }
 
-// cost returns the negative log posterior of a shape, but for a constant, and sets its gradient.
-func (s shape) cost(gradient []float64, space Space, samples []sample) float64 {
+// cost returns the negative log posterior of the hyperparameters, but for a constant, and sets its gradient.
+func (h hyperparameters) cost(gradient []float64, space Space, samples []sample) float64 {
 	clear(gradient)
-	p, ok := newProcess(s.metric(space), s.observations(samples))
+	p, ok := newProcess(h.metric(space), h.observations(samples))
 	if !ok {
 		return math.Inf(1)
 	}
-	cost := p.surprise()
+	cost := p.negLogLikelihood()
 	by := p.sensitivity()
-	offset, common, bad := math.Exp(s[bend]), math.Exp(s[noise]), math.Exp(s[badNoise])
+	offset := math.Exp(h[bend])
+	common := math.Exp(h[noise])
+	bad := math.Exp(h[badNoise])
 	for i, x := range samples {
 		gradient[bend] += by.heights[i] * offset / (x.excess + offset)
 		gradient[noise] += by.noises[i] * common
-		gradient[badNoise] += by.noises[i] * bad * x.doubt
+		gradient[badNoise] += by.noises[i] * bad * x.badness
 	}
 	// The likelihood is of the excesses, so it includes the stretch from those to heights (Snelson et al., 2004).
 	// Ties with the best would make that grow without end as the bend shrinks, so they count as half a step worse.
@@ -81,10 +84,10 @@ func (s shape) cost(gradient []float64, space Space, samples []sample) float64 {
 	for i, weight := range p.weights {
 		gradient[weightsAt+i] = by.weights[i] * weight
 	}
-	for i, b := range beliefs(space) {
-		z := (s[i] - b.mean) / b.deviation
+	for i, prior := range priors(space) {
+		z := (h[i] - prior.mean) / prior.deviation
 		cost += z * z / 2
-		gradient[i] += z / b.deviation
+		gradient[i] += z / prior.deviation
 	}
 	return cost
 }
@@ -95,21 +98,23 @@ const (
 	fitSteps   = 20
 )
 
-// fit returns the most probable shape that a short descent finds.
-func fit(space Space, samples []sample) shape {
+// fit returns the most probable hyperparameters that a short descent finds.
+func fit(space Space, samples []sample) hyperparameters {
 	samples = thin(space, samples, fitSamples)
-	var start shape
-	for _, b := range beliefs(space) {
-		start = append(start, b.mean)
+	var start hyperparameters
+	for _, prior := range priors(space) {
+		start = append(start, prior.mean)
 	}
-	start[noise] = -6 // from the prior's, the slope towards more noise is too slight to follow
-	best, bestCost := start, math.Inf(1)
+	start[noise] = -6 // from the prior's mean, the slope towards more noise is too slight to follow
+	best := start
+	bestCost := math.Inf(1)
 	gradient := make([]float64, len(start))
 	problem := optimize.Problem{
 		Func: func(x []float64) float64 {
-			cost := shape(x).cost(gradient, space, samples)
+			cost := hyperparameters(x).cost(gradient, space, samples)
 			if cost < bestCost {
-				best, bestCost = slices.Clone(x), cost
+				best = slices.Clone(x)
+				bestCost = cost
 			}
 			return cost
 		},
@@ -117,7 +122,7 @@ func fit(space Space, samples []sample) shape {
 		Grad: func(into, _ []float64) { copy(into, gradient) },
 	}
 	method := &optimize.LBFGS{Linesearcher: &optimize.Backtracking{}, GradStopThreshold: 0.05}
-	// However the descent ends, the best shape that it met will serve.
+	// However the descent ends, the best hyperparameters that it met will serve.
 	_, _ = optimize.Minimize(problem, start, &optimize.Settings{FuncEvaluations: fitSteps}, method)
 	return best
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -55,7 +56,7 @@ type process struct {
 	variance float64
 	factor   blas64.Triangular // U, where UᵀU = K
 	slopes   []float64         // of the correlations above K's diagonal, laid out like it
-	pull     []float64         // K⁻¹(heights - mean)
+	alpha    []float64         // K⁻¹(heights - mean)
 	scratch  []float64
 }
 
@@ -75,17 +76,17 @@ func newProcess(m metric, seen []observation) (p *process, ok bool) {
 	}
 
 	ones := make([]float64, n)
-	p.pull = make([]float64, n)
+	p.alpha = make([]float64, n)
 	for i, o := range seen {
 		ones[i] = 1
-		p.pull[i] = o.height
+		p.alpha[i] = o.height
 	}
 	p.whiten(ones)
-	p.whiten(p.pull)
-	p.mean = floats.Dot(ones, p.pull) / floats.Dot(ones, ones)
-	floats.AddScaled(p.pull, -p.mean, ones)
-	p.variance = floats.Dot(p.pull, p.pull) / float64(n)
-	blas64.Trsv(blas.NoTrans, p.factor, blas64.Vector{N: n, Inc: 1, Data: p.pull})
+	p.whiten(p.alpha)
+	p.mean = floats.Dot(ones, p.alpha) / floats.Dot(ones, ones)
+	floats.AddScaled(p.alpha, -p.mean, ones)
+	p.variance = floats.Dot(p.alpha, p.alpha) / float64(n)
+	blas64.Trsv(blas.NoTrans, p.factor, blas64.Vector{N: n, Inc: 1, Data: p.alpha})
 	return p, p.variance > 0
 }
 
@@ -104,14 +105,14 @@ func (p *process) whiten(x []float64) {
 func (p *process) predict(at position) (mean, deviation float64) {
 	correlations, slopes := p.scratch[:len(p.seen)], p.scratch[len(p.seen):]
 	p.correlate(correlations, slopes, at, p.seen)
-	mean = p.mean + floats.Dot(correlations, p.pull)
+	mean = p.mean + floats.Dot(correlations, p.alpha)
 	p.whiten(correlations)
 	unexplained := max(1-floats.Dot(correlations, correlations), 1e-14)
 	return mean, math.Sqrt(p.variance * unexplained)
 }
 
-// surprise returns the negative log likelihood of the observations, but for a constant.
-func (p *process) surprise() float64 {
+// negLogLikelihood returns the negative log likelihood of the observations, but for a constant.
+func (p *process) negLogLikelihood() float64 {
 	n := len(p.seen)
 	sum := float64(n) / 2 * math.Log(p.variance)
 	for i := range n {
@@ -120,25 +121,25 @@ func (p *process) surprise() float64 {
 	return sum
 }
 
-// sensitivity is the derivative of a process's surprise by each thing that it was made from.
+// sensitivity is the derivative of a process's negLogLikelihood by each thing that it was made from.
 type sensitivity struct {
 	weights []float64 // for each dimension
 	heights []float64 // for each observation
 	noises  []float64 // for each observation
 }
 
-// sensitivity uses that the derivative by K is (K⁻¹ - pull·pullᵀ/variance) / 2.
+// sensitivity uses that the derivative by K is (K⁻¹ - alpha·alphaᵀ/variance) / 2.
 func (p *process) sensitivity() sensitivity {
 	n := len(p.seen)
 	factor := p.factor
-	factor.Data = append([]float64(nil), factor.Data...)
+	factor.Data = slices.Clone(factor.Data)
 	inverse, _ := lapack64.Potri(factor) // a Cholesky factor has no zero on its diagonal
 	by := sensitivity{make([]float64, len(p.space)), make([]float64, n), make([]float64, n)}
 	for i, a := range p.seen {
-		by.heights[i] = p.pull[i] / p.variance
-		by.noises[i] = (inverse.Data[i*n+i] - by.heights[i]*p.pull[i]) / 2
+		by.heights[i] = p.alpha[i] / p.variance
+		by.noises[i] = (inverse.Data[i*n+i] - by.heights[i]*p.alpha[i]) / 2
 		for j := i + 1; j < n; j++ {
-			byDistance := (inverse.Data[i*n+j] - by.heights[i]*p.pull[j]) * p.slopes[i*n+j]
+			byDistance := (inverse.Data[i*n+j] - by.heights[i]*p.alpha[j]) * p.slopes[i*n+j]
 			b := p.seen[j].at
 			for k, d := range p.space {
 				by.weights[k] += byDistance * d.gap(a.at[k], b[k])

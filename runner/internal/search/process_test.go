@@ -14,7 +14,7 @@ import (
 func TestPredictionsAgainstThePlainFormulas(t *testing.T) {
 	const n = 12
 	o := named("noisy")
-	s := shape{0, -4, -2, 1, 0, 2, 1, -1, 0.5}
+	s := hyperparameters{0, -4, -2, 1, 0, 2, 1, -1, 0.5}
 	m, seen := s.metric(o.space), s.observations(lossSamples(o.space, o.searchAtRandom(1, n)))
 	at := randomPosition(o.space, stream(2, 0))
 	correlation := func(a, b position) float64 {
@@ -50,9 +50,9 @@ func TestPredictionsAgainstThePlainFormulas(t *testing.T) {
 func TestTheGradientOfTheCostAgainstDifferences(t *testing.T) {
 	o := named("noisy")
 	samples := lossSamples(o.space, o.searchAtRandom(1, 20))
-	s := shape{-1, -4, -2, 1, 0, 2, 1, -1, 0.5}
+	s := hyperparameters{-1, -4, -2, 1, 0, 2, 1, -1, 0.5}
 	got := make([]float64, len(s))
-	cost := func(x []float64) float64 { return shape(x).cost(got, o.space, samples) }
+	cost := func(x []float64) float64 { return hyperparameters(x).cost(got, o.space, samples) }
 	want := fd.Gradient(nil, cost, s, &fd.Settings{Formula: fd.Central})
 	cost(s)
 	if !floats.EqualApprox(got, want, 1e-6) {

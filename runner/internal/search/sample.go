@@ -8,9 +8,9 @@ import (
 
 // sample is a result on a scale that does not depend on the units of the loss.
 type sample struct {
-	at     position
-	excess float64 // over the best loss, in units of a good trial's excess
-	doubt  float64 // from 0 to 1: how much of the noise of bad results it has
+	at      position
+	excess  float64 // over the best loss, in units of a good trial's excess
+	badness float64 // from 0 to 1: how much of the noise of bad results it has
 }
 
 // greatestExcess stands for any above it: how far a trial diverged says nothing about where the best one is.
@@ -35,9 +35,9 @@ func lossSamples(space Space, trials []Trial) []sample {
 	for i, t := range trials {
 		better, _ := slices.BinarySearch(excesses, excesses[i])
 		samples[i] = sample{
-			at:     space.position(t.Values),
-			excess: min(excesses[i]/unit, greatestExcess),
-			doubt:  math.Pow(float64(better)/float64(len(trials)), 4),
+			at:      space.position(t.Values),
+			excess:  min(excesses[i]/unit, greatestExcess),
+			badness: math.Pow(float64(better)/float64(len(trials)), 4),
 		}
 	}
 	return samples

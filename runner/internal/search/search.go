@@ -43,15 +43,15 @@ func (t Trial) failed() bool { return t.State != Running && !t.succeeded() }
 // It differs from each of them. If no such setting is left, ok is false.
 func Propose(space Space, seed int, trials []Trial) (values []float64, ok bool) {
 	random := stream(seed, len(trials))
-	var wishes []position
+	var candidates []position
 	if len(trials) < openingSize(space) {
-		wishes = []position{opening(space, seed)[len(trials)]}
+		candidates = []position{opening(space, seed)[len(trials)]}
 	} else if m, ok := newModel(space, trials); ok {
 		m.takeTurn(len(trials), random)
-		wishes = m.ranked(random)
+		candidates = m.ranked(random)
 	}
-	for _, wish := range wishes {
-		if values := space.values(wish); !tried(trials, values) {
+	for _, at := range candidates {
+		if values := space.values(at); !tried(trials, values) {
 			return values, true
 		}
 	}

@@ -50,14 +50,14 @@ func TestALargeModelHasTheSameBitsEachTime(t *testing.T) {
 	o := named("flaky")
 	trials := o.searchAtRandom(1, 400)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	var promises []float64
+	var scores []float64
 	for _, threads := range []int{1, 2, 5, 8} {
 		runtime.GOMAXPROCS(threads)
 		m, _ := newModel(o.space, trials)
-		promises = append(promises, m.promise(randomPosition(o.space, stream(2, 0))))
+		scores = append(scores, m.acquisition(randomPosition(o.space, stream(2, 0))))
 	}
-	if slices.Min(promises) != slices.Max(promises) {
-		t.Errorf("the promises differ: %x", promises)
+	if slices.Min(scores) != slices.Max(scores) {
+		t.Errorf("the scores differ: %x", scores)
 	}
 }
 
