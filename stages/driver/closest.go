@@ -16,7 +16,8 @@ func Closest(name string, options []string) string {
 			continue
 		}
 		if distance := editDistance(strings.ToLower(name), strings.ToLower(option)); distance < bestDistance {
-			best, bestDistance = option, distance
+			best = option
+			bestDistance = distance
 		}
 	}
 	if best == "" && len(completions) == 1 {

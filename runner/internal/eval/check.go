@@ -25,7 +25,7 @@ func (e *Expression) Check(examples Scope) (reflect.Kind, error) {
 		if err != nil && problem == nil {
 			problem = e.refuse(ref, err)
 		}
-		// A name of its own keeps a parameter apart from the built-in that it is called after.
+		// The NUL keeps a parameter called max apart from the built-in max.
 		name := ref.Name + "\x00" + ref.Member
 		env[name] = typeOf(example)
 		return &ast.IdentifierNode{Value: name}
@@ -103,7 +103,8 @@ func withFields(root ast.Node, err error) error {
 		n, isMember := (*node).(*ast.MemberNode)
 		if isMember && unknown && n.Property.Location().From == problem.Offset {
 			better := unknownField(name, slices.Sorted(maps.Keys(n.Node.Nature().Fields)))
-			problem.Message, problem.Hint = better.Message, better.Hint
+			problem.Message = better.Message
+			problem.Hint = better.Hint
 		}
 	}))
 	return problem

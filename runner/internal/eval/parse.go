@@ -22,7 +22,7 @@ func parse(text string, groups Groups, replace func(Ref) ast.Node) (*parser.Tree
 	if groups != nil {
 		joinGroups(&tree.Node, groups)
 	}
-	uses := survey(tree)
+	uses := findUses(tree)
 	source := []rune(text)
 	patchAll(&tree.Node, func(node ast.Node) ast.Node {
 		at := node.Location()
@@ -67,7 +67,7 @@ func (u uses) ref(name *ast.IdentifierNode) Ref {
 	return ref
 }
 
-func survey(tree *parser.Tree) uses {
+func findUses(tree *parser.Tree) uses {
 	u := uses{
 		notNames:   map[ast.Node]bool{},
 		members:    map[ast.Node]*ast.MemberNode{},

@@ -24,25 +24,30 @@ var stringOrBrace = regexp.MustCompile(stringLiteral + `|[{}]`)
 
 // closingBrace returns the position of the } that ends the expression with which text begins, or -1.
 func closingBrace(text string) int {
-	for depth, at := 1, 0; ; {
+	depth := 1
+	at := 0
+	for {
 		match := stringOrBrace.FindStringIndex(text[at:])
 		if match == nil || depth > maxDepth {
 			return -1
 		}
-		switch text[at+match[0]] {
+		start := at + match[0]
+		end := at + match[1]
+		switch text[start] {
 		case '{':
 			depth++
 		case '}':
 			depth--
 			if depth == 0 {
-				return at + match[0]
+				return start
 			}
 		default:
-			if brace := strings.IndexByte(text[at+match[0]:], '}'); brace >= 0 && at+match[1] == len(text) {
-				return at + match[0] + brace // the fault is the open quote, as the parser will say
+			// If a quote that is never closed hides the brace, end there, so that the parser complains of the quote.
+			if brace := strings.IndexByte(text[start:], '}'); brace >= 0 && end == len(text) {
+				return start + brace
 			}
 		}
-		at += match[1]
+		at = end
 	}
 }
 
@@ -50,7 +55,8 @@ func closingBrace(text string) int {
 func ParseTemplate(text string) (*Template, error) {
 	t := new(Template)
 	var literal strings.Builder
-	for offset := 0; ; {
+	offset := 0 // in characters, of what is left of the text
+	for {
 		before, rest, found := strings.Cut(text, "${")
 		offset += utf8.RuneCountInString(before) + len("${")
 		literal.WriteString(before)

@@ -23,8 +23,10 @@ func (g *graph) dropUnpicked() {
 	lostUser := map[string]bool{}
 	for i, step := range slices.Backward(g.order) {
 		name := step.Stage.Name
-		mayGo := g.plan.branches[name] || lostUser[name] && len(step.Saved) == 0 && !step.SavesAll
-		if !mayGo || users[name] > 0 || g.plan.wanted[name] || step.saveExplicit {
+		savesNothing := len(step.Saved) == 0 && !step.SavesAll
+		optional := g.plan.branches[name] || lostUser[name] && savesNothing
+		used := users[name] > 0 || g.plan.wanted[name] || step.saveExplicit
+		if used || !optional {
 			continue
 		}
 		for _, needed := range step.After {
@@ -38,7 +40,8 @@ func (g *graph) dropUnpicked() {
 // findWanted notes the stages that metrics, findings, expectations or publish read,
 // and those of the points that the summary reads.
 func (c *checker) findWanted() {
-	s, wanted := c.spec, c.plan.wanted
+	s := c.spec
+	wanted := c.plan.wanted
 	for _, node := range expressionsOf(slices.Concat(s.Metrics, s.Findings, s.Publish.Pairs()), s.Expect) {
 		for _, name := range stagesReadBy(node) {
 			wanted[name] = true
@@ -92,7 +95,8 @@ func (c *checker) findBranches() {
 			}
 			names := slices.Concat(c.declaredChoices(input, map[string]bool{}), c.sweptChoices(input))
 			for _, name := range names {
-				switch branch := c.plan.stageNamed[name]; {
+				branch := c.plan.stageNamed[name]
+				switch {
 				case branch == nil:
 				case branch.InSummary == stage.InSummary:
 					c.plan.branches[name] = true

@@ -41,7 +41,9 @@ func (p *Point) labelWithout(omitted sweptSet) string {
 		label = append(label, safeName+"="+text...)
 		exact = exact && spellsOut && safeName == name
 	}
-	if exact && len(label) <= longestLabel && (len(label) > 0 || len(p.plan.Swept) == 0 || omitted != 0) {
+	// A point of a sweep needs a name even if it has none of the swept keys.
+	nameless := len(label) == 0 && len(p.plan.Swept) > 0 && omitted == 0
+	if exact && len(label) <= longestLabel && !nameless {
 		return string(label)
 	}
 	var values digest.Key
@@ -65,10 +67,11 @@ func labelText(value any) (text string, exact bool) {
 	_, isText := value.(string)
 	looksLikeAnotherType := isText && !spec.StaysText(text)
 	droppedByWindows := strings.HasSuffix(text, ".")
-	return safe, safe == text && text == strings.ToLower(text) && !looksLikeAnotherType && !droppedByWindows
+	exact = safe == text && text == strings.ToLower(text) && !looksLikeAnotherType && !droppedByWindows
+	return safe, exact
 }
 
-// outline writes {name: adam, rate: 0.1} as adam+rate-0.1, and [64, 32] as 64+32. Text speaks for itself.
+// outline writes {name: adam, rate: 0.1} as adam+rate-0.1, and [64, 32] as 64+32. A text needs no key.
 func outline(value any) string {
 	var parts []string
 	switch v := value.(type) {

@@ -52,9 +52,12 @@ func (e *expander) searchAxis(section spec.Entry) {
 		e.fail(section.Get("count").Errorf("a search may try %d settings at most", maxTrials).
 			WithHint("for more, draw them with `random`"))
 	}
-	r := &ranges{seed: e.wholeSetting(section, "seed", math.MinInt), parallel: e.wholeSetting(section, "parallel", 1)}
+	r := &ranges{
+		seed:     e.wholeSetting(section, "seed", math.MinInt),
+		parallel: e.wholeSetting(section, "parallel", 1),
+	}
 	searched := axis{search: r}
-	settings := 1.0
+	settings := 1.0 // how many different ones there are to try
 	for _, entry := range spec.RangedParams(section) {
 		d := e.dimension(entry)
 		d.options = distinct(d.options)

@@ -84,7 +84,8 @@ func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) 
 }
 
 func (r *resolver) list(node *spec.Node, item *driver.Syntax, from origin) (*setting, error) {
-	arguments, data := []any{}, []any{}
+	arguments := []any{}
+	data := []any{}
 	items := node.AsList()
 	if item.Keep {
 		items, from.excluded = r.splitExclusions(items)

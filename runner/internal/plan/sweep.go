@@ -148,7 +148,8 @@ func (p *Plan) IsSingle() bool {
 // expandSweep evaluates the sweep's values, which see the parameters' defaults. A sweep with mistakes becomes one point
 // whose swept parameters have no values, at which the rest of the spec can still be checked.
 func (c *checker) expandSweep() {
-	p, sweep := c.plan, c.spec.Sweep
+	p := c.plan
+	sweep := c.spec.Sweep
 	e := &expander{plan: p, base: p.basePoint()}
 	p.axes = e.expand(sweep)
 	if sweep.AllowFailures != nil {

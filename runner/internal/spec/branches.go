@@ -37,27 +37,27 @@ func declarations(root *Node, param string) []*Node {
 // Declarations returns the parts of the spec that give a parameter its values, or list its branches. Some are nil.
 func (s *Spec) Declarations(param string) []*Node { return declarations(s.root, param) }
 
-// rememberBranches makes a change to a parameter, and lists under `branches` the stages that it named only before.
-// So --set method=b does not make the branch a run, and neither does the complete spec that a version holds.
-func rememberBranches(root *Node, param string, change func()) {
-	stagesNamed := func() []string {
-		var names []string
-		for _, node := range declarations(root, param) {
-			names = append(names, NamedStages(node)...)
-		}
-		slices.Sort(names)
-		return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-			return root.Get("stages").Get(name) == nil && root.Get("summary").Get(name) == nil
-		})
+// stagesNamedBy returns the stages that a parameter's declarations name, sorted.
+func stagesNamedBy(root *Node, param string) []string {
+	var names []string
+	for _, node := range declarations(root, param) {
+		names = append(names, NamedStages(node)...)
 	}
-	before := stagesNamed()
-	change()
-	after := stagesNamed()
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return root.Get("stages").Get(name) == nil && root.Get("summary").Get(name) == nil
+	})
+}
+
+// rememberBranches lists under `branches` the stages that a parameter named before it was set, and does not name now.
+// Otherwise --set method=b would leave a as an ordinary stage, which runs, here and from a version's complete spec.
+func rememberBranches(root *Node, param string, before []string) {
+	after := stagesNamedBy(root, param)
 	for _, name := range before {
 		if slices.Contains(after, name) {
 			continue
 		}
-		branches := section(root, "branches", root.Place)
+		branches := root.ensureMap("branches", root.Place)
 		items := append(branches.Get(param).AsList(), FromData(name, root.Place))
 		branches.set(Entry{param, root.Place, &Node{Place: root.Place, Kind: List, Items: items}})
 	}

@@ -199,7 +199,8 @@ func (r reader) applySweep(stage Entry, nested *Nested) {
 	root := nested.Spec.root
 	for _, name := range sweptNames(root.Get("sweep")) {
 		if stage.Get("set").Get(name) != nil && root.Get("params").Get(name) == nil { // only that sweep declared it
-			section(root, "params", written.Place).set(Entry{name, written.Place, sweptValue(root.Get("sweep"), name)})
+			declared := Entry{name, written.Place, sweptValue(root.Get("sweep"), name)}
+			root.ensureMap("params", written.Place).set(declared)
 		}
 	}
 	sweep := written.clone()

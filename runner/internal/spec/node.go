@@ -1,11 +1,8 @@
 package spec
 
 import (
-	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
@@ -76,6 +73,21 @@ func (n *Node) remove(key string) {
 	n.Entries = slices.DeleteFunc(n.Entries, func(e Entry) bool { return e.Key == key })
 }
 
+// ignoreOrder keeps the order of a map's keys out of the spec's hash. The node may be missing.
+func (n *Node) ignoreOrder() {
+	if n != nil {
+		n.unordered = true
+	}
+}
+
+// ensureMap returns the map at key, which it adds if there is none.
+func (n *Node) ensureMap(key string, place diag.Place) *Node {
+	if !n.Get(key).Given() {
+		n.set(Entry{key, place, &Node{Place: place, Kind: Map}})
+	}
+	return n.Get(key)
+}
+
 // clone returns a copy that shares no node with the original, and has nothing compiled but imports.
 func (n *Node) clone() *Node {
 	copied := &Node{Place: n.Place, Kind: n.Kind, Text: n.Text, Value: n.Value}
@@ -92,9 +104,12 @@ func (n *Node) clone() *Node {
 }
 
 // Keys returns a map's keys in order.
-func (n *Node) Keys() []string {
+func (n *Node) Keys() []string { return KeysOf(n.Pairs()) }
+
+// KeysOf returns the entries' keys in order.
+func KeysOf(entries []Entry) []string {
 	var keys []string
-	for _, entry := range n.Pairs() {
+	for _, entry := range entries {
 		keys = append(keys, entry.Key)
 	}
 	return keys
@@ -178,80 +193,6 @@ func (n *Node) Describe() string {
 	return eval.Describe(n.Value)
 }
 
-// ErrReported stands for a mistake that is already in the list, so that what follows from it is not reported too.
-var ErrReported = errors.New("the spec has another mistake")
-
-// Eval returns the node as data, with its ${…} filled in.
-func (n *Node) Eval(scope eval.Scope) (any, error) { return n.eval(scope, new(int)) }
-
-// eval adds to filled the items that ${…} gave.
-func (n *Node) eval(scope eval.Scope, filled *int) (any, error) {
-	switch {
-	case n.Broken:
-		return nil, ErrReported
-	case n.Template != nil:
-		return n.evalTemplate(scope, filled)
-	case n.Kind == List:
-		list := make([]any, len(n.Items))
-		for i, item := range n.Items {
-			value, err := item.eval(scope, filled)
-			if err != nil {
-				return nil, err
-			}
-			list[i] = value
-		}
-		return list, nil
-	case n.Kind == Map:
-		var entries eval.Map
-		for _, entry := range n.Entries {
-			value, err := entry.eval(scope, filled)
-			if err != nil {
-				return nil, err
-			}
-			entries.Set(entry.Key, value)
-		}
-		return entries, nil
-	}
-	return n.Value, nil
-}
-
-func (n *Node) evalTemplate(scope eval.Scope, filled *int) (any, error) {
-	if n.glob != nil {
-		scope = n.glob.scope(scope, n.Source.Dir)
-	}
-	value, err := n.Template.Eval(scope)
-	if err != nil {
-		return nil, n.Locate(err)
-	}
-	count, _ := eval.Items(value) // the template has kept to the limits
-	*filled += count
-	if *filled > eval.MaxItems {
-		return nil, n.Locate(eval.ErrTooManyItems)
-	}
-	return value, nil
-}
-
-// Filled returns a copy of the node with its ${…} filled in, and each part in its place. A missing node gives null.
-func (n *Node) Filled(scope eval.Scope) (filled *Node, err error) {
-	if n == nil {
-		return new(Node), nil
-	}
-	if n.Template != nil || n.Broken {
-		value, err := n.Eval(scope)
-		return FromData(value, n.Place), err
-	}
-	filled = new(*n)
-	filled.Items = slices.Clone(n.Items)
-	for i := 0; i < len(n.Items) && err == nil; i++ {
-		filled.Items[i], err = n.Items[i].Filled(scope)
-	}
-	filled.Entries = slices.Clone(n.Entries)
-	for i := 0; i < len(n.Entries) && err == nil; i++ {
-		filled.Entries[i].Node, err = n.Entries[i].Filled(scope)
-	}
-	return filled, err
-}
-
 // FromData returns data as a node that stands at place.
 func FromData(value any, place diag.Place) *Node {
 	if value == nil {
@@ -274,70 +215,3 @@ func FromData(value any, place diag.Place) *Node {
 	}
 	return table
 }
-
-// Locate places an error from one of the node's expressions in the spec. An error that a scope raised about
-// something else, such as another parameter's mistake, comes back as it is.
-func (n *Node) Locate(err error) error {
-	if err == nil || errors.Is(err, ErrReported) {
-		return err
-	}
-	if placed, ok := errors.AsType[*diag.Error](err); ok {
-		return placed
-	}
-	if own, ok := errors.AsType[*eval.Error](err); ok {
-		return &diag.Error{Place: n.at(own.Offset), Message: own.Message, Hint: own.Hint, Cause: err}
-	}
-	return n.Wrap(err)
-}
-
-// at returns the place of a character of a scalar's text, or of the scalar where quoting or folding hides that.
-func (n *Node) at(offset int) diag.Place {
-	text := []rune(n.Text)
-	head := string(text[:min(offset, len(text))])
-	start := strings.LastIndexByte(head, '\n') + 1
-	line, _, _ := strings.Cut(n.Text[start:], "\n")
-	// A block of text begins on the line after its | or >.
-	lastLine := n.Line + strings.Count(head, "\n") + 1
-	for place := n.Place; place.Line <= lastLine; place.Line++ {
-		source := []rune(place.Text())
-		rest := string(source[min(max(place.Column-1, 0), len(source)):])
-		if i := strings.Index(rest, line); i >= 0 {
-			place.Column += utf8.RuneCountInString(rest[:i] + head[start:])
-			return place
-		}
-		place.Column = 1
-	}
-	return n.Place
-}
-
-var decimal = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-
-// plainScalar returns the node for a scalar that has no quotes.
-func plainScalar(text string, place diag.Place) *Node {
-	value := plainValue(text)
-	if value == nil {
-		return &Node{Place: place}
-	}
-	return &Node{Place: place, Kind: Scalar, Text: text, Value: value}
-}
-
-// plainValue types a scalar that has no quotes. Unlike yaml.v3 it knows no octal and no dates.
-func plainValue(text string) any {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		return nil
-	case "true", "True", "TRUE":
-		return true
-	case "false", "False", "FALSE":
-		return false
-	}
-	if decimal.MatchString(text) {
-		if number, ok := eval.ParseNumber(strings.ReplaceAll(text, "_", "")); ok {
-			return number
-		}
-	}
-	return text
-}
-
-// StaysText reports whether text without quotes is read as that text, and not as a number, a truth value or null.
-func StaysText(text string) bool { return plainValue(text) == text }

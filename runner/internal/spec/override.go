@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 )
@@ -30,11 +29,12 @@ func (s *Spec) override(assignment string) error {
 
 // assign gives a value to a parameter, a key within one (optimiser.rate), or a stage's setting (search.beam).
 // givesList is whether the value is a list.
-func (s *Spec) assign(entry Entry, givesList bool) (err error) {
+func (s *Spec) assign(entry Entry, givesList bool) error {
 	params := s.root.Get("params")
 	swept := sweptNames(s.root.Get("sweep"))
 	path := strings.Split(entry.Key, ".")
-	name, place := path[0], entry.KeyPlace
+	name := path[0]
+	place := entry.KeyPlace
 	isDeclared := params.Get(name) != nil
 	set := SetParam{Name: name, Place: place}
 	if len(path) > 1 {
@@ -43,14 +43,18 @@ func (s *Spec) assign(entry Entry, givesList bool) (err error) {
 	switch {
 	case slices.Contains(swept, entry.Key) || len(path) == 1 && isDeclared:
 		s.SetParams = append(s.SetParams, set)
-		rememberBranches(s.root, name, func() { setParam(s.root, entry, givesList) })
+		before := stagesNamedBy(s.root, name)
+		setParam(s.root, entry, givesList)
+		rememberBranches(s.root, name, before)
 		return nil
 	case isDeclared && slices.Contains(swept, name):
 		return place.Errorf("%s is swept, so it can only be set as a whole", name)
 	case isDeclared:
 		s.SetParams = append(s.SetParams, set)
 		isOpen := params.Get(name).Kind == Map && len(params.Get(name).Entries) == 0 // {} takes any key
-		rememberBranches(s.root, name, func() { err = setWithin(params, path, entry, isOpen) })
+		before := stagesNamedBy(s.root, name)
+		err := setWithin(params, path, entry, isOpen)
+		rememberBranches(s.root, name, before)
 		return err
 	}
 	for _, section := range []*Node{s.root.Get("stages"), s.root.Get("summary")} {
@@ -81,7 +85,7 @@ func setInStage(stageMap *Node, path []string, entry Entry) error {
 		return setWithin(stageMap, path, entry, true)
 	}
 	entry.Key = strings.Join(inner, ".")
-	set := section(stage, "set", entry.KeyPlace)
+	set := stage.ensureMap("set", entry.KeyPlace)
 	set.remove(entry.Key) // so that it comes last, and wins over a key of which it is a part
 	set.set(entry)
 	return nil
@@ -143,14 +147,6 @@ func parseValue(text string, place diag.Place) (*Node, error) {
 		}
 	}
 	return plainScalar(text, place), nil
-}
-
-// compileTemplate compiles the ${…} in a scalar, if it has any.
-func (n *Node) compileTemplate() (err error) {
-	if n.Template == nil && strings.Contains(n.Text, "${") {
-		n.Template, err = eval.ParseTemplate(n.Text)
-	}
-	return err
 }
 
 // LooksLikeRange reports whether text is a range of whole numbers, such as 1..5.

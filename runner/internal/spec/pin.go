@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
@@ -30,19 +29,19 @@ func setParam(root *Node, entry Entry, givesList bool) {
 	if !sweeps {
 		entry.Node = &Node{Place: entry.Place, Kind: List, Items: []*Node{entry.Node}, Pins: true}
 	}
-	sweep := section(root, "sweep", entry.Place)
+	sweep := root.ensureMap("sweep", entry.Place)
 	if replicates := sweep.Get("replicates"); replicates.Get(entry.Key) != nil {
 		replicates.set(entry)
 		return
 	}
 	if !pickMembers(sweep, entry) {
-		takeOut(sweep, entry.Key)
-		section(sweep, "grid", entry.Place).set(entry)
+		removeFromSweep(sweep, entry.Key)
+		sweep.ensureMap("grid", entry.Place).set(entry)
 	}
 }
 
-// takeOut removes a parameter from all of a sweep but its own grid, where it keeps its position.
-func takeOut(sweep *Node, name string) {
+// removeFromSweep removes a parameter from all of a sweep but its own grid, where it keeps its position.
+func removeFromSweep(sweep *Node, name string) {
 	for _, part := range sweepParts(sweep) {
 		owners := append(slices.Clone(part.Get("points").AsList()), part.Get("zip"))
 		if part != sweep {
@@ -62,9 +61,9 @@ func takeOut(sweep *Node, name string) {
 	}
 }
 
-// pickMembers deals with a parameter that tells the members of a union apart, as a family of models does: each has one
-// value of it in its grid. If the new values are among those, it keeps just their members, and reports true.
-// The others' settings would make no sense with them.
+// pickMembers narrows a union whose members each have one value of the parameter in their grids, such as model: forest
+// and model: svm. If all the new values are among those, it keeps only their members, and reports true.
+// One member's settings would make no sense with another's value.
 func pickMembers(sweep *Node, entry Entry) bool {
 	union := sweep.Get("union")
 	var kept []*Node
@@ -88,14 +87,6 @@ func pickMembers(sweep *Node, entry Entry) bool {
 	}
 	union.Items = kept
 	return true
-}
-
-// section returns the map at key, which it adds if need be.
-func section(owner *Node, key string, place diag.Place) *Node {
-	if !owner.Get(key).Given() {
-		owner.set(Entry{key, place, &Node{Place: place, Kind: Map}})
-	}
-	return owner.Get(key)
 }
 
 // isList reports whether a parameter's node gives a list. Mistakes in it are left for the checks that follow.

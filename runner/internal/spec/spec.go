@@ -40,12 +40,15 @@ type Spec struct {
 	Publish, Documents, Slurm *Node
 
 	root    *Node
-	globs   *globs
+	globs   globs
 	isInner bool // it is a stage of another spec, whose name it has
 }
 
 // Place returns the top of the spec.
 func (s *Spec) Place() diag.Place { return s.root.Place }
+
+// AllStages returns the stages of the points, and then those of the summary.
+func (s *Spec) AllStages() []*Stage { return slices.Concat(s.Stages, s.Summary) }
 
 // Sections lists the top-level keys of a spec, with what each is for.
 var Sections = stages.Labelled[string]{
@@ -88,7 +91,7 @@ type reader struct {
 	mistakes *diag.List
 	compiled *int // how many expressions there are so far
 
-	spec        *Spec     // the one in hand
+	spec        *Spec     // the one that is being read
 	trail       []string  // its file, after those of the specs around it; empty for one that is written in place
 	files       *[]string // all that have been read
 	nestedCount *int
@@ -100,7 +103,7 @@ type reader struct {
 // Files is filled in either way.
 func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.List) (*Spec, error) {
 	s := &Spec{Path: path, Overrides: overrides}
-	s.globs = &globs{lists: map[string][]any{}}
+	s.globs.lists = map[string][]any{}
 	root, err := readExtended(path, &s.Files)
 	if err != nil {
 		return s, err
@@ -109,7 +112,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 		return s, err
 	}
 	s.root = root
-	root.unordered = true
+	root.ignoreOrder()
 	r := reader{
 		kinds:       kinds,
 		mistakes:    mistakes,
@@ -118,7 +121,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 		trail:       []string{s.Files[0]},
 		files:       &s.Files,
 		nestedCount: new(int),
-		glob:        &globber{globs: s.globs},
+		glob:        &globber{globs: &s.globs},
 	}
 	before := len(mistakes.Errors)
 	r.onlyKeys(root, Sections.Labels(), "section")
@@ -135,7 +138,7 @@ func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.
 		mistakes.Put(root.Errorf("the spec has no stages").
 			WithHint("add some under `stages:`; `xp stages` lists the kinds"))
 	}
-	r.distinctStages(slices.Concat(s.Stages, s.Summary))
+	r.distinctStages(s.AllStages())
 	return s, nil
 }
 
@@ -229,8 +232,8 @@ func OnlyKeys(node *Node, known []string, what string, mistakes *diag.List) {
 	}
 }
 
-// column checks the name of something that expressions read and metrics.csv lists.
-func (r reader) column(entry Entry, what string) {
+// checkColumnName checks the name of something that expressions read and metrics.csv lists.
+func (r reader) checkColumnName(entry Entry, what string) {
 	switch {
 	case !identifier.MatchString(entry.Key):
 		r.mistakes.Put(entry.KeyPlace.Errorf("%q cannot name a %s", entry.Key, what).
@@ -243,9 +246,9 @@ func (r reader) column(entry Entry, what string) {
 
 func (r reader) params(section *Node) []Entry {
 	params := r.entries(section, "params")
+	section.ignoreOrder()
 	for _, param := range params {
-		section.unordered = true
-		r.column(param, "parameter")
+		r.checkColumnName(param, "parameter")
 		r.templates(param.Node)
 	}
 	return params
@@ -256,72 +259,10 @@ func (r reader) formulas(section *Node, what string) []Entry {
 	var formulas []Entry
 	for _, formula := range r.entries(section, what+"s") {
 		if formula.Given() {
-			r.column(formula, what)
+			r.checkColumnName(formula, what)
 			r.expression(formula.Node)
 			formulas = append(formulas, formula)
 		}
 	}
 	return formulas
-}
-
-// templates compiles the ${…} in every scalar below node.
-func (r reader) templates(node *Node) *Node {
-	node.Walk(func(scalar *Node) {
-		if count := strings.Count(scalar.Text, "${"); count > 0 && r.hasRoom(scalar, count) {
-			r.report(scalar, scalar.compileTemplate())
-		}
-		if slices.ContainsFunc(scalar.Expressions(), (*eval.Expression).CallsGlob) {
-			scalar.glob = r.glob
-		}
-	})
-	return node
-}
-
-// expression compiles a node that is always an expression.
-func (r reader) expression(node *Node) *Node {
-	if node.Kind != Scalar {
-		node.Broken = true
-		r.mistakes.Put(node.Errorf("expected an expression, not %s", node.Describe()).
-			WithHint(`an expression that holds ": ", or begins with [ or {, needs quotes`))
-		return node
-	}
-	if !r.hasRoom(node, 1+strings.Count(node.Text, "${")) {
-		return node
-	}
-	var err error
-	node.Expression, err = eval.ParseBare(node.Text)
-	r.report(node, err)
-	return node
-}
-
-// hasRoom counts a node's expressions, and reports whether the spec may have them.
-func (r reader) hasRoom(node *Node, count int) bool {
-	before := *r.compiled
-	*r.compiled += count
-	if *r.compiled <= maxExpressions {
-		return true
-	}
-	node.Broken = true
-	if before <= maxExpressions {
-		r.mistakes.Put(node.Errorf("the spec has more than %d expressions", maxExpressions).
-			WithHint("let one expression make a whole list, with map"))
-	}
-	return false
-}
-
-// report records a scalar's failure to compile.
-func (r reader) report(node *Node, err error) {
-	if err == nil {
-		return
-	}
-	node.Broken = true
-	if r.mistakes.Full() {
-		return
-	}
-	if own, ok := err.(*eval.Error); ok && strings.Contains(node.Place.Text(), node.Text+" #") {
-		own.Hint = `" #" begins a YAML comment, which cuts the expression short; put the whole value in quotes`
-	} else if ok && own.Hint == "" {
-		own.Hint = "check the operators, quotes and brackets; text needs quotes of its own, and == compares"
-	}
-	r.mistakes.Add(node.Place, node.Locate(err))
 }

@@ -9,7 +9,7 @@ import (
 type Sweep struct {
 	Axes    []Axis // in the spec's order, but with the replicates last
 	Exclude []*Node
-	Names   []string // the parameters that it names in so many words
+	Names   []string // the parameters whose names are written in it, and not computed
 
 	Goal          Entry // minimize or maximize, with the name of a metric; its Node is nil if there is neither
 	AllowFailures *Node
@@ -30,8 +30,8 @@ var (
 	ownSettings = map[string][]string{"random": {"count", "seed"}, "search": {"count", "seed", "parallel"}}
 )
 
-// RangedParams returns the parameters of a random or search section. One that is called as a setting of the section,
-// such as count or seed, stands under params, where the others may stand too.
+// RangedParams returns the parameters of a random or search section. They are written beside its settings, or under
+// params. A parameter that has the name of a setting, such as count or seed, must be under params.
 func RangedParams(section Entry) []Entry {
 	var params []Entry
 	for _, entry := range section.Pairs() {
@@ -53,7 +53,7 @@ func sweepParts(sweep *Node) []*Node {
 	return parts
 }
 
-// sweptEntries returns the parameters that a sweep names in so many words.
+// sweptEntries returns the parameters whose names are written in a sweep, and not computed.
 func sweptEntries(sweep *Node) (entries []Entry) {
 	for _, part := range sweepParts(sweep) {
 		for _, section := range part.Pairs() {
@@ -73,7 +73,7 @@ func sweptEntries(sweep *Node) (entries []Entry) {
 }
 
 func sweptNames(sweep *Node) []string {
-	names := (&Node{Entries: sweptEntries(sweep)}).Keys()
+	names := KeysOf(sweptEntries(sweep))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -117,7 +117,7 @@ func (r reader) sweep(section *Node, params []string) Sweep {
 				WithHint("declare one under params, use it there as ${name}, and sweep that"))
 		}
 		entry.Key = root
-		r.column(entry, "parameter")
+		r.checkColumnName(entry, "parameter")
 	}
 	return sweep
 }

@@ -75,13 +75,13 @@ func Run(ctx context.Context, program Program) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	printed, prints, err := os.Pipe()
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		return &StartError{err}
 	}
-	defer printed.Close()
-	started, err := start(program, prints)
-	prints.Close()
+	defer reader.Close()
+	started, err := start(program, writer)
+	writer.Close()
 	if err != nil {
 		return &StartError{err}
 	}
@@ -90,13 +90,13 @@ func Run(ctx context.Context, program Program) error {
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		copyOutput(program.Output, printed)
+		copyOutput(program.Output, reader)
 	}()
 	err = await(ctx, started, program)
 	select {
 	case <-copied:
 	case <-time.After(leftoverGrace): // the pipe was handed to a process that is no descendant, as ssh does
-		printed.Close()
+		reader.Close()
 		<-copied
 	}
 	return err
@@ -106,7 +106,7 @@ func Run(ctx context.Context, program Program) error {
 func await(ctx context.Context, started running, program Program) error {
 	ended := make(chan struct{})
 	stopped := make(chan struct{})
-	leaveAlone := context.AfterFunc(ctx, func() {
+	cancelStop := context.AfterFunc(ctx, func() {
 		defer close(stopped)
 		started.terminate()
 		select {
@@ -123,7 +123,7 @@ func await(ctx context.Context, started running, program Program) error {
 	}
 	err := started.wait(linger)
 	close(ended)
-	if leaveAlone() {
+	if cancelStop() { // ctx has not ended
 		return err
 	}
 	<-stopped
