@@ -131,6 +131,9 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	values, err := a.callStage(ctx, grant)
 	a.ended = time.Now()
 	a.outcome.Seconds = a.ended.Sub(a.started).Round(time.Microsecond).Seconds()
+	if e.options.OnNode && a.workspace != nil {
+		err = cmp.Or(a.outliveCommand(ctx), err)
+	}
 	a.loanChanged = a.loans.end()
 	if a.loanChanged != nil {
 		e.changesLoans.Store(j.Name(), true)
@@ -144,6 +147,22 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	}
 	a.failure = err
 	return nil
+}
+
+// outliveCommand waits a moment after a command has ended, and returns an error if the run is stopped meanwhile.
+//
+// A cluster signals all of a task's processes, in no order. So a program may save its checkpoint and exit with status
+// 0 before xp hears of the signal, and its half-finished outputs would pass for a result.
+func (a *attempt) outliveCommand(ctx context.Context) error {
+	const least, most = 50 * time.Millisecond, time.Second
+	select {
+	case <-time.After(min(max(a.ended.Sub(a.started)/4, least), most)):
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		a.workspace.Succeeded = a.workspace.lent.Succeeded // as it was before this attempt
+	}
+	return ctx.Err()
 }
 
 func (a *attempt) callStage(ctx context.Context, grant *sched.Grant) (values map[string]stages.Value, err error) {

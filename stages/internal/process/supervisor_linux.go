@@ -151,11 +151,8 @@ func awaitVerdict(socket *os.File) {
 
 // reapLeftovers ends what the program left running, which could otherwise change an output while it is stored.
 func (s *supervisor) reapLeftovers() {
-	s.mutex.Lock()
-	stopping := s.stopping
-	s.mutex.Unlock()
 	const nobody = 0
-	if stopping { // they have had SIGTERM, and xp keeps the time
+	if s.isStopping() { // they have had SIGTERM, and xp keeps the time
 		reapUntil(nobody)
 		return
 	}
@@ -167,12 +164,21 @@ func (s *supervisor) reapLeftovers() {
 		select {
 		case <-reaped:
 		case <-time.After(leftoverGrace):
-			killDescendants()
+			// A batch system's signal may have ended the program just before xp's order came. Then the grace applies.
+			if !s.isStopping() {
+				killDescendants()
+			}
 		}
 	})
 	reapUntil(nobody)
 	close(reaped)
 	stopper.Wait()
+}
+
+func (s *supervisor) isStopping() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.stopping
 }
 
 func terminateDescendants() {
