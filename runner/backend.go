@@ -81,7 +81,8 @@ func (x *Experiment) submission(ctx context.Context, c *cache.Cache) (*slurm.Sub
 }
 
 func (x *Experiment) localBackend(c *cache.Cache) (backend, error) {
-	board := live.NewBoard(c, live.State{Name: x.Name(), Source: x.source, Overrides: x.options.Set, Swept: x.plan.Swept})
+	state := live.State{Name: x.Name(), Source: x.source, Overrides: x.options.Set, Swept: x.plan.Swept}
+	board := live.NewBoard(c, state)
 	options := x.engineOptions(engine.Local{})
 	options.Listener = board.Listener(options.Listener)
 	e, err := engine.New(x.plan, c, options)

@@ -16,7 +16,9 @@ func TestARoundKeepsToItsTasks(t *testing.T) {
 		phases := rapid.IntRange(1, 3).Draw(t, "phases")
 		for phase := range phases {
 			for point := range rapid.IntRange(1, 30).Draw(t, "points") {
-				needs := plan.Resources{CPUs: rapid.IntRange(1, 4).Draw(t, "cpus"), GPUs: rapid.IntRange(0, 2).Draw(t, "gpus")}
+				var needs plan.Resources
+				needs.CPUs = rapid.IntRange(1, 4).Draw(t, "cpus")
+				needs.GPUs = rapid.IntRange(0, 2).Draw(t, "gpus")
 				items = append(items, &item{Point: point, Phase: phase, needs: needs})
 			}
 		}
@@ -49,7 +51,7 @@ func TestTiming(t *testing.T) {
 		want                        timing
 	}{
 		"nothing is declared":    {grace: minute, maxTime: hour, want: timing{0, minute, 0}},
-		"the times fit":          {each: 10 * minute, grace: minute, maxTime: hour, want: timing{33 * minute, minute, 0}},
+		"the times fit":          {each: minute, grace: minute, maxTime: hour, want: timing{6 * minute, minute, 0}},
 		"their sum does not":     {each: 30 * minute, grace: minute, maxTime: hour, want: timing{hour, minute, 0}},
 		"one alone does not":     {each: 150 * minute, grace: minute, maxTime: hour, want: timing{hour, minute, 2}},
 		"the user gives a limit": {each: minute, given: 2 * hour, maxTime: hour, want: timing{2 * hour, 0, 0}},

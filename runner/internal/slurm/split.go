@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -17,11 +18,12 @@ import (
 
 // item is the unit of work on a cluster: some stages of one point. Work that several points share belongs to the first.
 type item struct {
-	Point  int
-	Inner  string `json:",omitempty"` // the inner point, such as cv[fold=3], if its stages are within one that is a spec
+	Point int
+	// Inner is the inner point, such as cv[fold=3], if its stages are within one that is a spec.
+	Inner  string `json:",omitempty"`
 	Phase  int    // it needs only items of lower phases
 	Stages []string
-	// Ready is one of Stages that needed nothing but what the cache had. So if the item is finished, that stage must be.
+	// Ready is one of Stages that needed nothing but what the cache had. If the item is finished, so must it be.
 	Ready string `json:",omitempty"`
 	// Time is the sum of the times that its stages declare.
 	Time time.Duration `json:",omitempty"`
@@ -59,6 +61,14 @@ func (s *deferredStep) site() site {
 	return site{s.Point, strings.TrimSuffix(inner, "/")}
 }
 
+// position orders the points, and puts the summary last.
+func (s *deferredStep) position() int {
+	if s.Point == results.InSummary {
+		return math.MaxInt
+	}
+	return s.Point
+}
+
 // work is the deferred steps that have one key.
 type work struct {
 	deferredStep     // the first of them
@@ -82,8 +92,7 @@ type itemID struct {
 // split returns the items for some deferred steps, by phase and point. Each point's steps come after those that they
 // need. A step goes one phase after a step that more points share, so all of those run once, and first.
 func split(steps []deferredStep) []*item {
-	position := func(point int) uint { return uint(point) } // which puts the summary last
-	slices.SortStableFunc(steps, func(a, b deferredStep) int { return cmp.Compare(position(a.Point), position(b.Point)) })
+	slices.SortStableFunc(steps, func(a, b deferredStep) int { return cmp.Compare(a.position(), b.position()) })
 	s := &splitter{works: map[digest.Hash]*work{}, items: map[itemID]*item{}}
 	var order []*work
 	for _, step := range steps {

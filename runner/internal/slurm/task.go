@@ -58,7 +58,8 @@ type taskProgress struct {
 	Ended     bool // the task has done all that it will, and was not interrupted
 }
 
-// RunTask runs this process's task of an array. p is the submission's frozen spec, and source the file that it came from.
+// RunTask runs this process's task of an array.
+// p is the submission's frozen spec, and source the file that it came from.
 func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, source string, log io.Writer) error {
 	arrays := folder.arrays()
 	index, err := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
