@@ -53,7 +53,7 @@ type form struct {
 type reading struct {
 	action *graph.Action // nil if it took none
 	value  stages.Value
-	err    error // one that fails whoever needs the value; graver ones are the action's
+	err    error // fails the steps that need the value; an error that ends the run is the action's
 }
 
 // memory holds the values of one key while steps need them.
@@ -110,7 +110,8 @@ func (s *stepSet) read(ctx context.Context, source *output, as *stages.Type, mem
 	if view := source.declared.View(as); view != nil {
 		wanted.view = view.Settings
 	}
-	if as == stages.FileType && source.gather == nil || e.values.isSmall(source) { // a file stays on disk
+	staysOnDisk := as == stages.FileType && source.gather == nil
+	if staysOnDisk || e.values.isSmall(source) {
 		value, err := load(ctx, stages.NewWork(1))
 		return &reading{value: value, err: err}
 	}
