@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Call is a kind with its settings and inputs filled in.
@@ -95,4 +97,10 @@ func (c Call) Run(ctx context.Context, w *Work, outputs []Output) (values map[st
 		return nil, err
 	}
 	return values, complete(values, outputs)
+}
+
+// Launcher returns the settings of a stage that runs a user's program, and nil for any other. It is for the runner.
+func (c Call) Launcher() driver.Launcher {
+	launcher, _ := c.in.(driver.Launcher)
+	return launcher
 }

@@ -39,7 +39,7 @@ type commandIn struct {
 	Inherit  []string          `xp:"inherit,optional" doc:"variables to pass on from xp's own environment, with their values in the key"`
 	Secrets  []string          `xp:"secrets,optional" doc:"like inherit, for tokens and licences: their values are not in the key, and are masked in logs"`
 	Versions []stages.Script   `xp:"versions,optional" doc:"commands, such as nvidia-smi -L, whose output is in the key; each runs once a run"`
-	Ignore   []string          `xp:"ignore,optional" doc:"files, folders and globs that the command reads, and that do not affect its result"`
+	Ignore   []string          `xp:"ignore,optional,unkeyed" doc:"files, folders and globs that the command reads, and that do not affect its result"`
 	Observe  bool              `xp:"observe" default:"true" doc:"whether xp watches what the command reads; setuid programs need false"`
 	Timeout  string            `xp:"timeout,optional,unkeyed" doc:"how long each try may take: seconds, or text such as 90s, 2h30m, 2d or 12:00:00"`
 	Grace    string            `xp:"grace,unkeyed" default:"30s" doc:"how long the command has to save its work after SIGTERM, before SIGKILL"`

@@ -28,7 +28,7 @@ func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) 
 	if err != nil {
 		return commandOut{}, err
 	}
-	e := execution{in, w, workspace, secretsNamed(in.Secrets)}
+	e := execution{in, w, workspace, secretsOf(in.Secrets, workspace.Secrets)}
 	outputs, err := e.run(ctx)
 	return commandOut{outputs}, e.secrets.maskError(err)
 }
@@ -46,6 +46,7 @@ func (e execution) run(ctx context.Context) (map[string]stages.Value, error) {
 		}
 	}
 	e.noteEmptyVariables()
+	e.observeLinks()
 	outputs, err := e.collect()
 	intact, err := e.removeSecrets(err)
 	if !intact || e.workspace.Succeeded {

@@ -22,7 +22,7 @@ func (in commandIn) Identity(ctx context.Context, host stages.Host) (map[string]
 	for _, names := range [][]string{keyedVariables, in.Inherit} {
 		for _, name := range names {
 			if value, set := os.LookupEnv(name); set {
-				facts["$"+name] = brief(secretsNamed(in.Secrets).mask(value))
+				facts["$"+name] = brief(in.secretsOn(host).mask(value))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"io"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,9 +21,12 @@ var (
 type masker struct {
 	out       io.Writer
 	spellings [][]byte
+	encoded   [][]byte // the spellings in base64
 
 	held    []byte
 	hidden  []bool // for each byte of held, whether it is part of a secret
+	wraps   []bool // and whether it is a line break within base64
+	run     int    // how many characters of base64 the last line ends in
 	code    []byte // the start of a colour code
 	masking bool   // the last byte that was passed on was hidden
 }
@@ -31,6 +35,7 @@ func (s secrets) masker(out io.Writer) *masker {
 	m := &masker{out: out}
 	for _, secret := range s {
 		m.spellings = append(m.spellings, secret.spellings...)
+		m.encoded = append(m.encoded, secret.encoded...)
 		// A key of several lines may be printed indented, or in part.
 		for line := range strings.Lines(secret.value) {
 			if line = strings.TrimSpace(line); len(line) >= minPart && line != secret.value {
@@ -48,9 +53,12 @@ func (m *masker) Write(printed []byte) (int, error) {
 	text := m.withoutColours(printed)
 	m.held = append(m.held, text...)
 	m.hidden = append(m.hidden, make([]bool, len(text))...)
-	undecided := 0
+	m.markWraps(text)
+	undecided := m.hideEncoded()
 	for _, spelling := range m.spellings {
-		m.hide(spelling)
+		for start := range placesOf(m.held, spelling) {
+			m.hide(start, start+len(spelling))
+		}
 		undecided = max(undecided, unfinished(m.held, spelling))
 	}
 	return len(printed), m.pass(len(m.held) - undecided)
@@ -62,17 +70,58 @@ func (m *masker) withoutColours(printed []byte) []byte {
 	return colourCode.ReplaceAllLiteral(text[:len(text)-len(m.code)], nil)
 }
 
-// hide marks each place where a spelling is, also where it overlaps another.
-func (m *masker) hide(spelling []byte) {
-	for start := 0; ; start++ {
-		distance := bytes.Index(m.held[start:], spelling)
-		if distance < 0 {
-			return
+// markWraps finds the line breaks that follow a long run of base64. Only those may hold back the end of a line.
+func (m *masker) markWraps(text []byte) {
+	const shortestLine = 20
+	for _, b := range text {
+		isWrap := (b == '\n' || b == '\r') && m.run >= shortestLine
+		m.wraps = append(m.wraps, isWrap)
+		switch {
+		case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9', b == '+', b == '/':
+			m.run++
+		case b != '\r':
+			m.run = 0
 		}
-		start += distance
-		for i := range spelling {
-			m.hidden[start+i] = true
+	}
+}
+
+// hideEncoded marks the spellings in base64, and returns the length of an ending that may be the start of one.
+func (m *masker) hideEncoded() (undecided int) {
+	unwrapped := make([]byte, 0, len(m.held))
+	origins := make([]int, 0, len(m.held))
+	for i, b := range m.held {
+		if !m.wraps[i] {
+			unwrapped = append(unwrapped, b)
+			origins = append(origins, i)
 		}
+	}
+	for _, spelling := range m.encoded {
+		for start := range placesOf(unwrapped, spelling) {
+			m.hide(origins[start], origins[start+len(spelling)-1]+1)
+		}
+		if length := unfinished(unwrapped, spelling); length > 0 {
+			undecided = max(undecided, len(m.held)-origins[len(origins)-length])
+		}
+	}
+	return undecided
+}
+
+// placesOf yields each place where a spelling starts, also where it overlaps another.
+func placesOf(text, spelling []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for start := 0; ; start++ {
+			distance := bytes.Index(text[start:], spelling)
+			start += distance
+			if distance < 0 || !yield(start) {
+				return
+			}
+		}
+	}
+}
+
+func (m *masker) hide(start, end int) {
+	for i := start; i < end; i++ {
+		m.hidden[i] = true
 	}
 }
 
@@ -98,6 +147,7 @@ func (m *masker) pass(count int) error {
 	}
 	m.held = slices.Delete(m.held, 0, count)
 	m.hidden = slices.Delete(m.hidden, 0, count)
+	m.wraps = slices.Delete(m.wraps, 0, count)
 	if len(text) == 0 {
 		return nil
 	}

@@ -125,7 +125,7 @@ func (o *outline) paths(words ...string) []string {
 // words expands a command's words, and splits a lone $variable as the shell does.
 func (o *outline) words(words []*syntax.Word) []string {
 	var expanded []string
-	for _, word := range words {
+	for _, word := range withoutBraces(words) {
 		text := o.word(word)
 		_, bare := word.Parts[0].(*syntax.ParamExp)
 		if bare && len(word.Parts) == 1 && strings.TrimSpace(text) != "" {
@@ -135,6 +135,39 @@ func (o *outline) words(words []*syntax.Word) []string {
 		}
 	}
 	return expanded
+}
+
+// withoutBraces gives a{b,c} as ab and ac. A sequence such as {1..99} becomes a glob, which stands for it and more.
+func withoutBraces(words []*syntax.Word) []*syntax.Word {
+	var expanded []*syntax.Word
+	for _, word := range words {
+		split := &syntax.Word{Parts: slices.Clone(word.Parts)} // the tree is shared
+		syntax.SplitBraces(split)
+		for _, parts := range choicesOf(split.Parts) {
+			if len(parts) > 0 {
+				expanded = append(expanded, &syntax.Word{Parts: parts})
+			}
+		}
+	}
+	return expanded
+}
+
+func choicesOf(parts []syntax.WordPart) (choices [][]syntax.WordPart) {
+	for i, part := range parts {
+		braces, ok := part.(*syntax.BraceExp)
+		if !ok {
+			continue
+		}
+		elements := braces.Elems
+		if braces.Sequence {
+			elements = []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "*"}}}}
+		}
+		for _, element := range elements {
+			choices = append(choices, choicesOf(slices.Concat(parts[:i], element.Parts, parts[i+1:]))...)
+		}
+		return choices
+	}
+	return [][]syntax.WordPart{parts}
 }
 
 // word returns what a word expands to, or "" if only running the script would tell.

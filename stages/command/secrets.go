@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
@@ -26,16 +28,35 @@ type secret struct {
 	name      string
 	value     string
 	spellings [][]byte
+	encoded   [][]byte // what it leaves in base64, which may be wrapped over lines
 }
 
 type secrets []secret
+
+// secretsOf returns a stage's own secrets, and those of the whole spec, which it may come across in a file.
+func secretsOf(own, ofSpec []string) secrets {
+	found := secretsNamed(own)
+	for _, other := range secretsNamed(ofSpec) {
+		if !slices.Contains(own, other.name) && len(other.value) >= driver.ShortestSecret {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+func (in commandIn) secretsOn(host stages.Host) secrets {
+	if keeper, ok := host.(driver.SecretKeeper); ok {
+		return secretsOf(in.Secrets, keeper.SecretNames())
+	}
+	return secretsNamed(in.Secrets)
+}
 
 func secretsNamed(names []string) secrets {
 	var found secrets
 	for _, name := range names {
 		// A token that was read from a file often ends in a newline, which programs trim.
 		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-			found = append(found, secret{name, value, spellingsOf(value)})
+			found = append(found, secret{name, value, spellingsOf(value), base64Parts(value)})
 		}
 	}
 	return found
@@ -58,13 +79,21 @@ func spellingsOf(value string) [][]byte {
 		strings.ReplaceAll(inPath, "%2F", "/"), // Python's quote
 		url.PathEscape(value),
 	}
-	spellings = append(spellings, base64Parts(value)...)
+	if len(value) >= driver.ShortestSecret {
+		spellings = append(spellings, wide(utf16.Encode([]rune(value))), wide([]rune(value))) // Windows, and NumPy
+	}
 	slices.Sort(spellings)
 	var unique [][]byte
 	for _, spelling := range slices.Compact(spellings) {
 		unique = append(unique, []byte(spelling))
 	}
 	return unique
+}
+
+// wide returns text in UTF-16 or UTF-32. Without the last zeros, ASCII is found in either order of bytes.
+func wide[Unit uint16 | rune](units []Unit) string {
+	encoded, _ := binary.Append(nil, binary.LittleEndian, units) // integers can always be encoded
+	return strings.TrimRight(string(encoded), "\x00")
 }
 
 func backslashEscape(value, special string) string {
@@ -84,13 +113,13 @@ func jsonEscape(value string) string {
 }
 
 // base64Parts returns what a value leaves in base64 whatever comes before it, such as the user in an HTTP header.
-func base64Parts(value string) []string {
-	var parts []string
+func base64Parts(value string) [][]byte {
+	var parts [][]byte
 	for skipped := range min(3, len(value)) {
 		groups := (len(value) - skipped) / 3
 		part := base64.StdEncoding.EncodeToString([]byte(value[skipped : skipped+3*groups]))
 		if len(part) >= minPart {
-			parts = append(parts, part)
+			parts = append(parts, []byte(part))
 		}
 	}
 	return parts
@@ -98,14 +127,26 @@ func base64Parts(value string) []string {
 
 // in returns the name of a secret that the data holds, or "".
 func (s secrets) in(data []byte) string {
+	if len(s) == 0 {
+		return ""
+	}
+	unwrapped := without(without(data, "\n"), "\r")
 	for _, secret := range s {
-		for _, spelling := range secret.spellings {
-			if bytes.Contains(data, spelling) {
-				return secret.name
-			}
+		if holdsAny(data, secret.spellings) || holdsAny(unwrapped, secret.encoded) {
+			return secret.name
 		}
 	}
 	return ""
+}
+
+func without(data []byte, text string) []byte { return bytes.ReplaceAll(data, []byte(text), nil) }
+
+func holdsAny(data []byte, spellings [][]byte) bool {
+	return slices.ContainsFunc(spellings, func(spelling []byte) bool { return bytes.Contains(data, spelling) })
+}
+
+func opener(location string) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return os.Open(location) }
 }
 
 // inContent is like in for the content of a file.
@@ -115,7 +156,7 @@ func (s secrets) inContent(open func() (io.ReadCloser, error)) (string, error) {
 		return "", err
 	}
 	defer content.Close()
-	overlap := 0
+	overlap := 0 // the spelling in UTF-32 is longer than any in base64, however that is wrapped
 	for _, secret := range s {
 		for _, spelling := range secret.spellings {
 			overlap = max(overlap, len(spelling))
@@ -205,6 +246,6 @@ func (s secrets) mayBeIn(location string, entry fs.DirEntry) bool {
 	if !entry.Type().IsRegular() {
 		return false
 	}
-	name, err := s.inContent(func() (io.ReadCloser, error) { return os.Open(location) })
+	name, err := s.inContent(opener(location))
 	return name != "" || err != nil
 }

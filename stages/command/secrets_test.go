@@ -1,6 +1,8 @@
 package command
 
 import (
+	"bytes"
+	"encoding/base64"
 	"os"
 	"slices"
 	"strings"
@@ -28,6 +30,38 @@ func TestASecretIsMaskedHoweverItIsSpelledOrSplit(t *testing.T) {
 			if got.String() != want {
 				t.Errorf("in pieces of %d: got %q, want %q", size, got.String(), want)
 			}
+		}
+	}
+}
+
+func TestASecretIsFoundInBase64ThatIsWrapped(t *testing.T) {
+	value := strings.Repeat(token, 3)
+	t.Setenv("TOKEN", value)
+	secrets := secretsNamed([]string{"TOKEN"})
+	for before := range 60 {
+		encoded := base64.StdEncoding.EncodeToString([]byte(strings.Repeat("x", before) + value))
+		var printed, got bytes.Buffer
+		for line := range slices.Chunk([]byte(encoded), 76) {
+			printed.WriteString(string(line) + "\r\n")
+		}
+		masker := secrets.masker(&got)
+		for piece := range slices.Chunk(printed.Bytes(), 1+before) {
+			masker.Write(piece)
+		}
+		masker.flush()
+		// Up to two bytes at each end share their characters with what is not secret.
+		shown := len(strings.NewReplacer("\r\n", "", mask, "").Replace(got.String()))
+		if shown > (before+2)/3*4+4 || secrets.in(printed.Bytes()) != "TOKEN" {
+			t.Errorf("after %d bytes: it is not found in %q, which is masked as %q", before, &printed, &got)
+		}
+	}
+}
+
+func TestASecretIsFoundInWideCharacters(t *testing.T) {
+	t.Setenv("TOKEN", "abcdef")
+	for _, zeros := range []string{"\x00", "\x00\x00\x00"} {
+		if secretsNamed([]string{"TOKEN"}).in([]byte(strings.Join(strings.Split("abcdef", ""), zeros))) == "" {
+			t.Errorf("it is not found with %d bytes to a character", 1+len(zeros))
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 	return host.Probe(question, func() (string, error) {
 		inherit(named, in.Inherit)
 		inherit(named, in.Secrets)
-		return runVersion(ctx, script.Text, named, secretsNamed(in.Secrets))
+		return runVersion(ctx, script.Text, named, in.secretsOn(host))
 	})
 }
 

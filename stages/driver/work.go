@@ -51,6 +51,9 @@ type Workspace struct {
 	// Observer is to be told what the program reads. It is nil if nobody wants to know.
 	Observer Observer
 
+	// Secrets names the variables that are secrets anywhere in the spec. Their values must not be kept.
+	Secrets []string
+
 	// Succeeded means that an earlier try ran to its end in Folder, and failed only because the spec named an output
 	// wrongly. The program need not run again.
 	Succeeded bool

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/store"
 )
 
 // noteDrift marks the results whose reads have changed since their commands ended, as when a library is edited between
@@ -13,7 +12,7 @@ func (e *Engine) noteDrift() {
 	if !e.ranCommand.Load() { // then the run was quick, and has looked at each file once
 		return
 	}
-	changes := e.finder.changesSinceUse(newFinder(e.cache, e.options))
+	changes := e.finder.changesSinceUse(newFinder(e.cache, e.options, e.plan.SecretNames()))
 	if len(changes) == 0 {
 		return
 	}
@@ -34,12 +33,13 @@ func driftNote(change string) string {
 // changesSinceUse returns the first change to each set of reads that a step has used. fresh has looked at no file yet.
 func (f *finder) changesSinceUse(fresh *finder) map[digest.Hash]string {
 	changes := map[digest.Hash]string{}
-	for hash, ref := range f.used.Range {
-		set := f.readSet(ref.(store.Ref))
+	for hash, value := range f.used.Range {
+		used := value.(usedSet)
+		set := f.readSet(used.ref)
 		if set == nil {
 			continue
 		}
-		if found := fresh.checker.Changes(set); len(found) > 0 {
+		if found := fresh.checker.ChangesFor(set, used.stage); len(found) > 0 {
 			changes[hash.(digest.Hash)] = found[0].Path + " changed"
 		}
 	}

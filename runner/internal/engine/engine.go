@@ -173,8 +173,8 @@ func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(headerOf(e.plan))
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnReading)
-	e.finder = newFinder(e.cache, e.options)
-	e.host = &host{cache: e.cache, executor: e.options.Executor}
+	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())
+	e.host = &host{cache: e.cache, executor: e.options.Executor, secrets: e.plan.SecretNames()}
 }
 
 // SetForce replaces the stages that are forced.

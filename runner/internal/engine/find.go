@@ -11,6 +11,7 @@ import (
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
 )
 
 // finder finds the results that still hold for a recipe: in the cache, or else in the results folder.
@@ -21,11 +22,11 @@ type finder struct {
 	onNode  bool
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
-	used     sync.Map // the store.Ref of each set that a step's result has, by its hash
+	used     sync.Map // the usedSet of each set that a step's result has, by its hash
 	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
 }
 
-func newFinder(c *cache.Cache, options Options) *finder {
+func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 	hashFiles := func(paths []string) ([][32]byte, error) {
 		contents, err := c.HashFiles(paths, nil)
 		if err != nil {
@@ -43,6 +44,7 @@ func newFinder(c *cache.Cache, options Options) *finder {
 		Skip:       []string{c.Dir},
 		Results:    options.Results,
 		HashFiles:  hashFiles,
+		Secrets:    secretNames,
 	})
 	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
 }
@@ -79,11 +81,17 @@ func (f *finder) decodeSet(ref store.Ref) *reads.Set {
 	return set
 }
 
-func (f *finder) describeReads(result *cache.Result) *results.Reads {
+// usedSet is a set of reads, and the first stage whose result had it.
+type usedSet struct {
+	ref   store.Ref
+	stage reads.Stage
+}
+
+func (f *finder) describeReads(result *cache.Result, stage reads.Stage) *results.Reads {
 	if !result.Reads.Given() {
 		return nil
 	}
-	f.used.LoadOrStore(result.Reads.Hash, result.Reads)
+	f.used.LoadOrStore(result.Reads.Hash, usedSet{result.Reads, stage})
 	described := &results.Reads{Set: result.Reads.Hash, Shared: result.SharedReads.Hash, Refs: []store.Ref{result.Reads}}
 	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
 		described.Method = set.Method()
@@ -147,12 +155,19 @@ func (j *Job) readsHold(result *cache.Result) bool {
 	if set == nil {
 		return false
 	}
-	changes := j.finder().checker.Changes(set)
+	changes := j.changesOf(set)
 	if len(changes) > 0 {
 		j.Outdated = append(j.Outdated, Outdated{result.Seconds, changes})
 	}
 	return len(changes) == 0
 }
+
+func (j *Job) changesOf(set *reads.Set) []reads.Change {
+	return j.finder().checker.ChangesFor(set, j.launcher())
+}
+
+// launcher returns the settings of a job that runs a program. Only such a job has reads.
+func (j *Job) launcher() driver.Launcher { return j.step.planned.Pending.Launcher() }
 
 // hasBlobs reports whether a result's values seem to be there. Reading them may yet find damage.
 func (f *finder) hasBlobs(result *cache.Result) bool {
@@ -171,7 +186,7 @@ func (j *Job) TrustNode(set digest.Hash, isLocal func(reads.Change) bool) *Outco
 		if all == nil {
 			return nil
 		}
-		changes := f.checker.Changes(all)
+		changes := j.changesOf(all)
 		if slices.ContainsFunc(changes, func(change reads.Change) bool { return !isLocal(change) }) {
 			return nil
 		}

@@ -25,6 +25,7 @@ type Question struct {
 type host struct {
 	cache    *cache.Cache
 	executor Executor
+	secrets  []string
 
 	own      sync.Map // this machine's answers, by name
 	executed sync.Map // the executor's answers, by stage and name
@@ -75,6 +76,8 @@ func (r *keyRecorder) Probe(name string, find func() (string, error)) (string, e
 	return r.ask(name, true, find)
 }
 
+func (r *keyRecorder) SecretNames() []string { return r.host.secrets }
+
 func (r *keyRecorder) HashFile(path string) (string, error) {
 	r.files = append(r.files, path)
 	h := r.host // the run keeps the function below, which must not keep the step
@@ -124,7 +127,7 @@ func errChanged(path string) error {
 
 // Identities returns a hash of what the stages' recipes take from this machine, such as variables. It runs no probe.
 func (e *Engine) Identities(ctx context.Context) digest.Hash {
-	here := &host{cache: e.cache, executor: withoutProbes{}}
+	here := &host{cache: e.cache, executor: withoutProbes{}, secrets: e.plan.SecretNames()}
 	var hash digest.Hasher
 	var addPlan func(p *plan.Plan)
 	add := func(steps []*plan.Step) {

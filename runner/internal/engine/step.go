@@ -199,7 +199,7 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
 		return nil
 	}
-	run.Reads = e.finder.describeReads(&outcome.Result)
+	run.Reads = e.finder.describeReads(&outcome.Result, s.planned.Pending.Launcher())
 	for i := range s.planned.Outputs {
 		declared := &s.planned.Outputs[i]
 		stored := outcome.Output(storedName(declared))

@@ -155,10 +155,10 @@ func (j *Job) Acceptable(saved results.Saved) (outcome *Outcome, readsNow []byte
 		return nil, nil, nil, fmt.Errorf("%s has lost %s", saved.Version.Name(), results.ReadsFile(described.Set))
 	}
 	then := f.readSet(ref)
-	readsNow = f.checker.Now(then).Encode()
+	readsNow = f.checker.Now(then, j.launcher()).Encode()
 	outcome = &Outcome{Cached: true}
 	if outcome.Reads, err = f.cache.Store.PutBytes(readsNow); err != nil {
 		return nil, nil, nil, err
 	}
-	return outcome, readsNow, f.checker.Changes(then), j.importOutputs(saved, &outcome.Result)
+	return outcome, readsNow, j.changesOf(then), j.importOutputs(saved, &outcome.Result)
 }

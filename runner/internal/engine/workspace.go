@@ -61,6 +61,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 		Checkpoint: w.Checkpoint(),
 		Log:        w.log,
 		Observer:   w.recorder,
+		Secrets:    e.plan.SecretNames(),
 		Succeeded:  w.Succeeded,
 		Shell:      a.shell,
 		MarkSucceeded: func() error {
@@ -76,7 +77,8 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 func (j *Job) chooseStart(w *cache.Workspace) error {
 	e := j.step.engine()
 	if !w.New {
-		usable := !j.Forced && (w.Succeeded || w.HasCheckpoint()) && len(e.finder.checker.JournalChanges(w.Journal())) == 0
+		usable := !j.Forced && (w.Succeeded || w.HasCheckpoint()) &&
+			len(e.finder.checker.JournalChanges(w.Journal(), j.launcher())) == 0
 		if !usable {
 			if err := w.StartAfresh(); err != nil {
 				return err

@@ -228,6 +228,9 @@ func (c *checker) learn(step *Step) {
 	for _, mistake := range step.mistakes {
 		c.report(stage.Place, mistake)
 	}
+	if launcher := step.Pending.Launcher(); launcher != nil {
+		p.family.secrets.add(launcher.SecretNames())
+	}
 	for _, param := range step.Params {
 		c.paramsRead[param.Label] = true
 	}

@@ -73,6 +73,7 @@ type Plan struct {
 type family struct {
 	name    string // of the outermost spec
 	options Options
+	secrets secretNames
 
 	listings   sync.Map // of folders and globs, by listingKey
 	defaults   sync.Map // nodes, by the field whose default each is
@@ -82,7 +83,11 @@ type family struct {
 // New checks a spec at every point of its sweep. mistakes holds what reading it found; the error is all of them.
 func New(s *spec.Spec, options Options, mistakes *diag.List) (*Plan, error) {
 	p := newPlan(s, &family{name: s.Name, options: options})
-	newChecker(p, mistakes).checkAll()
+	c := newChecker(p, mistakes)
+	c.checkAll()
+	if c.isSound() && len(p.SecretNames()) > 0 {
+		c.checkSecrets(p, map[string]bool{})
+	}
 	return p, mistakes.Err()
 }
 

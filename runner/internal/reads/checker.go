@@ -16,6 +16,7 @@ type Options struct {
 	SpecFolder string   // where the relative entries of `ignore` start
 	Skip       []string // absolute folders in which nothing is a read: the cache
 	Results    string   // the absolute results folder, which is left out of the folders that hold it
+	Secrets    []string // the variables whose values must be in no state
 
 	// HashFiles returns the hashes of files' contents. It may be called by several goroutines at once.
 	HashFiles func(paths []string) ([][32]byte, error)
@@ -33,12 +34,14 @@ type Checker struct {
 	searchPath     []string // the folders on PATH
 	realSearchPath map[string]string
 	observing      bool
+	secrets        []string
 
 	contents      contents
 	recent        recentWalks
 	interpreters  memo[[]string] // by a script's version: the words of its #! line
 	libraries     memo[[]string] // by an interpreter and its variables: where it finds code
 	distributions memo[[]string] // by a folder of metadata: the modules that it describes
+	narrowed      memo[*Set]     // by a set and a stage's `ignore`
 
 	mutex    sync.Mutex
 	survey   *survey
@@ -55,6 +58,9 @@ func NewChecker(options Options) *Checker {
 	}
 	c.roots, c.rootSpellings = currentRoots(options.Project)
 	c.rules = fixedRules(c.roots[rootHome])
+	for _, name := range options.Secrets {
+		c.secrets = append(c.secrets, strings.TrimSpace(os.Getenv(name)))
+	}
 	for _, folder := range options.Skip {
 		c.skip = append(c.skip, realPath(folder))
 	}
@@ -170,8 +176,9 @@ func withoutRepeats(changes []Change) []Change {
 	return kept
 }
 
-// Now returns the same reads as they are here and now.
-func (c *Checker) Now(set *Set) *Set {
+// Now returns the same reads as they are here and now, so that they hold for the stage.
+func (c *Checker) Now(set *Set, stage Stage) *Set {
+	set = set.Without(c.outdatedTerms(set, stage))
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	now := &Set{method: set.method, roots: c.rootsFor(set), reads: slices.Clone(set.reads)}
@@ -189,7 +196,7 @@ func (c *Checker) Paths(set *Set) []string {
 	here := c.rootsFor(set)
 	var paths []string
 	for _, r := range set.reads {
-		if r.kind.hasPath() && r.kind != kindIgnore {
+		if r.kind.hasPath() && !r.kind.isPattern() {
 			paths = append(paths, here.locate(r.subject))
 		}
 	}

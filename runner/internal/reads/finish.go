@@ -84,12 +84,13 @@ func (r *Recorder) questions(isOutput func(*use) bool) []read {
 
 	sought := importsOf(readsOf(asked))
 	maps.DeleteFunc(asked, func(q question, _ string) bool {
-		if !q.kind.hasPath() || q.kind == kindIgnore {
+		if !q.kind.hasPath() || q.kind.isPattern() {
 			return false
 		}
 		return outputs[q.subject] || r.inReplacedFolder(q.subject, outputs) ||
 			r.checker.isIdleMetadata(q.subject, sought)
 	})
+	r.addDatabaseLogs(asked)
 	r.dropImplied(asked, outputs)
 	return readsOf(asked)
 }

@@ -146,3 +146,10 @@ func (w *world) want(set *Set, changes ...string) {
 	w.Helper()
 	w.wantTexts(w.checker().Changes(set), changes...)
 }
+
+// stage is a Stage that cannot observe, and names no folder.
+type stage struct{ ignore []string }
+
+func (s stage) IgnoredPaths() []string { return s.ignore }
+func (stage) Mentions(string) bool     { return false }
+func (stage) CanObserve() bool         { return false }

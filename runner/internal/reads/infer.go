@@ -178,7 +178,7 @@ func (in inference) leaveOutWritten() {
 			case key.subject == path:
 				delete(in.asked, key)
 			case within(path, key.subject) && key.kind != kindInstall:
-				in.addIgnore(path)
+				in.leaveOut(kindOutput, path)
 			}
 		}
 	}

@@ -30,12 +30,13 @@ const wroteWord = "wrote"
 const settleDelay = time.Second
 
 // JournalChanges returns how the reads in a journal differ here and now. One that cannot be read is a change.
-func (c *Checker) JournalChanges(journalPath string) []Change {
+func (c *Checker) JournalChanges(journalPath string, stage Stage) []Change {
 	set, err := readJournal(journalPath)
 	if err != nil {
 		return []Change{{Path: "the list of what earlier tries read", What: "is missing or damaged"}}
 	}
-	return c.changes(c.newSurvey(), set)
+	now := c.newSurvey()
+	return c.changesFor(set, stage, func(set *Set) []Change { return c.changes(now, set) })
 }
 
 func readJournal(path string) (*Set, error) {
@@ -78,7 +79,10 @@ func (r *Recorder) resume() {
 		here := r.checker.rootsFor(earlier)
 		for _, read := range earlier.reads {
 			read.subject = here.locate(read.subject)
-			if read.kind == kindIgnore || !read.kind.hasPath() || !r.excludes(read.subject) {
+			if read.kind == kindIgnore || read.kind == kindUnobserved { // this try has terms of its own
+				continue
+			}
+			if read.kind == kindOutput || !read.kind.hasPath() || !r.excludes(read.subject) {
 				r.given[read.question()] = read.state
 			}
 		}

@@ -70,7 +70,7 @@ func (r *Recorder) Begin(scope driver.Scope) {
 	}
 	r.checkpoint = r.addOwn(scope.Checkpoint)
 	for _, text := range scope.Ignore {
-		r.addIgnore(r.checker.absolute(text))
+		r.leaveOut(kindIgnore, r.checker.absolute(text))
 	}
 	for _, word := range scope.Words {
 		r.python.noteImports(word, "")
@@ -112,9 +112,9 @@ func (c *Checker) absolute(text string) string {
 	return filepath.Join(c.specFolder, text)
 }
 
-func (r *Recorder) addIgnore(text string) {
+func (r *Recorder) leaveOut(why kind, text string) {
 	r.ignore = append(r.ignore, patternsOf(text)...)
-	r.given[question{kindIgnore, text}] = ""
+	r.given[question{why, text}] = ""
 }
 
 // starts reports whether `run` visibly starts one of the programs.
@@ -131,6 +131,9 @@ func (r *Recorder) Watch(possible bool) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	watching := possible && r.checker.observing && !r.scope.Unwatch
+	if !watching && !r.scope.Unwatch {
+		r.given[unobserved] = ""
+	}
 	if !watching || r.starts(handOvers...) {
 		r.infer()
 	}

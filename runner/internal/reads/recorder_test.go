@@ -46,7 +46,7 @@ func TestEachKindOfReadNoticesItsChange(t *testing.T) {
 		change(w)
 		w.want(set, want)
 
-		now := w.checker().Now(set)
+		now := w.checker().Now(set, stage{})
 		w.want(now)
 		w.wantTexts(Diff(set, now), want)
 		w.want(set.Without(w.checker().Changes(set)))
@@ -115,7 +115,7 @@ func TestAReadThatChangesDuringTheCommandNeverHolds(t *testing.T) {
 	w.want(outcome.Set, "edited changed while the command ran")
 	w.write("edited", "1")
 	w.want(outcome.Set, "edited changed while the command ran")
-	w.want(w.checker().Now(outcome.Set))
+	w.want(w.checker().Now(outcome.Set, stage{}))
 }
 
 func TestARunSeesWhatItsOwnCommandsWrite(t *testing.T) {
@@ -207,10 +207,10 @@ func TestTheJournalCoversAllTriesAtAnyMoment(t *testing.T) {
 	killed.do(driver.OpReplace, "checkpoint/state").do(driver.OpRead, "late", "log").do(driver.OpAppend, "log")
 	killed.settler.Stop()
 	w.write("log", "11")
-	w.wantTexts(w.checker().JournalChanges(w.path("journal")))
+	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}))
 	w.write("early", "22")
 	w.write("late", "22")
-	w.wantTexts(w.checker().JournalChanges(w.path("journal")), "early changed", "late changed")
+	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}), "early changed", "late changed")
 
 	set := w.begin(driver.Scope{}).do(driver.OpRead, "next").set()
 	w.want(set)
@@ -232,7 +232,7 @@ func TestTheJournalHasADatabaseUntilTheCommandChangesIt(t *testing.T) {
 	w.write("metrics", "22")
 	c.do(driver.OpReplace, "checkpoint/a").settler.Stop()
 	w.write("source", "22")
-	w.wantTexts(w.checker().JournalChanges(w.path("journal")), "source changed")
+	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}), "source changed")
 }
 
 // BenchmarkAccess is the recorder's share in the cost of a watched call to a path that is new to it.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file has what is not a read, each with its reason. docs/reads.md lists the same for users.
@@ -41,7 +43,7 @@ var derivedCaches = []string{
 	"~/.nv", "~/.triton", "~/.cupy/kernel_cache", "~/.theano", "~/.pytensor", "**/torchinductor_*",
 	"$CACHE/{torch/kernels,torch_extensions,numba,pocl,mesa_shader_cache,go-build,ccache,pip}", "~/.ccache",
 	"~/.config/go/telemetry",
-	"**/.locks", "**/*.matplotlib-lock",
+	"**/.locks", "**/*.matplotlib-lock", "**/*.{db,sqlite,sqlite3}-shm",
 }
 
 // handOvers start work that is no descendant of the command, or that sees other files than xp does.
@@ -68,13 +70,10 @@ func isLive(path string) bool {
 	return withinAny(path, livePaths) && !within(path, "/dev/shm")
 }
 
-// shortestSecret keeps a secret such as "1" from hiding every path that has that digit.
-const shortestSecret = 6
-
 // holdsSecret reports whether recording the path would record a secret, such as the place of a licence.
 func holdsSecret(path string, secrets []string) bool {
 	return slices.ContainsFunc(secrets, func(secret string) bool {
-		return len(secret) >= shortestSecret && strings.Contains(path, secret)
+		return len(secret) >= driver.ShortestSecret && strings.Contains(path, secret)
 	})
 }
 

@@ -26,6 +26,7 @@ const (
 	kindLink    kind = "link"    // a link's target
 	kindSize    kind = "size"    // what is there, and a plain file's size
 	kindExists  kind = "exists"  // what is there
+	kindEmpty   kind = "empty"   // whether a file is missing or empty, which come to the same
 	kindFolder  kind = "folder"  // a folder's entries
 	kindModules kind = "modules" // the entries of a folder on Python's path that could answer an import of the set
 	kindPackage kind = "package" // the entries of a Python package that could
@@ -34,18 +35,23 @@ const (
 	kindInstall kind = "install" // which modules and packages a library folder has
 
 	// These have no state. They qualify the others.
-	kindImport kind = "import" // a module that the user's own code asks for
-	kindIgnore kind = "ignore" // a pattern that folders and trees leave out
+	kindImport     kind = "import"     // a module that the user's own code asks for
+	kindOutput     kind = "output"     // a path that `run` visibly writes, which folders and trees leave out
+	kindIgnore     kind = "ignore"     // an entry of `ignore`, which they leave out too
+	kindUnobserved kind = "unobserved" // the set would have been observed, if its xp had been able to
 )
 
 // kinds has the order of a set's lines, which is the order in which changes are reported.
 var kinds = []kind{
-	kindCommand, kindProgram, kindFile, kindLibrary, kindTree, kindLink, kindSize, kindExists,
-	kindFolder, kindModules, kindPackage, kindInstall, kindImport, kindIgnore,
+	kindCommand, kindProgram, kindFile, kindLibrary, kindTree, kindLink, kindSize, kindExists, kindEmpty,
+	kindFolder, kindModules, kindPackage, kindInstall, kindImport, kindOutput, kindIgnore, kindUnobserved,
 }
 
 // hasPath reports whether the subject of such a read is a path, rather than a name.
-func (k kind) hasPath() bool { return k != kindCommand && k != kindImport }
+func (k kind) hasPath() bool { return k != kindCommand && k != kindImport && k != kindUnobserved }
+
+// isPattern reports whether the subject is what other reads leave out.
+func (k kind) isPattern() bool { return k == kindIgnore || k == kindOutput }
 
 // read is a question and its answer. In a Set the subject is portable (roots.go); while recording it is absolute.
 type read struct {

@@ -19,6 +19,8 @@ const (
 	stateFolder        = "folder"
 	stateSpecial       = "special"
 	stateNoLink        = "no-link"
+	stateEmpty         = "empty"
+	stateSecret        = "secret"   // in place of a link's target that holds one
 	stateUnstable      = "unstable" // it changed while the command ran, and so matches nothing
 )
 
@@ -101,7 +103,7 @@ type frame struct {
 func frameOf(reads []read, where roots) frame {
 	f := frame{roots: where, imports: importsOf(reads)}
 	for _, r := range reads {
-		if r.kind == kindIgnore {
+		if r.kind.isPattern() {
 			text := where.locate(r.subject)
 			f.ignore = append(f.ignore, patternsOf(text)...)
 			f.ignored += text + "\x00"
@@ -141,11 +143,14 @@ func (s *survey) hashFiles(reads []read, paths []string) {
 
 func (s *survey) state(r read, path string, f frame) string {
 	switch r.kind {
-	case kindImport, kindIgnore:
+	case kindImport, kindOutput, kindIgnore, kindUnobserved:
 		return ""
 	case kindCommand:
 		return placeState(s.command(r.subject), stateMissing, f.roots)
 	case kindLink:
+		if holdsSecret(s.link(path), s.checker.secrets) {
+			return stateSecret
+		}
 		return placeState(s.link(path), stateNoLink, f.roots)
 	case kindTree, kindLibrary, kindInstall:
 		return s.trees[treeKey{r.kind, path, f.ignored}]
@@ -153,6 +158,8 @@ func (s *survey) state(r read, path string, f frame) string {
 
 	found := s.stamp(path)
 	switch {
+	case r.kind == kindEmpty && isEmpty(found):
+		return stateEmpty
 	case r.kind == kindProgram && found.form == formFile && !found.executable:
 		return stateNotExecutable
 	case r.kind == kindProgram, r.kind == kindFile:
@@ -199,7 +206,7 @@ const longestListing = 200
 
 func (s *survey) folderState(folder string, f frame) string {
 	names := slices.DeleteFunc(slices.Clone(s.listing(folder)), func(name string) bool {
-		return s.checker.leavesOut(child(folder, name), f.ignore)
+		return s.checker.leavesOut(child(folder, name), f.ignore) || holdsSecret(name, s.checker.secrets)
 	})
 	if len(names) > longestListing {
 		return textState(listingState(names))

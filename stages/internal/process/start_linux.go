@@ -59,6 +59,18 @@ func start(program Program, output *os.File) (running, error) {
 	}
 }
 
+// CanObserve reports whether a program's accesses could be reported. It may start the supervisor that would do so.
+func CanObserve() bool { return canObserve() }
+
+var canObserve = sync.OnceValue(func() bool {
+	supervisor, _, err := watchingPool.take()
+	if err != nil {
+		return false
+	}
+	defer supervisor.release()
+	return supervisor.listener != nil
+})
+
 // takeSupervisor returns one that watches if the program's observer wants that and the system allows it.
 func takeSupervisor(program Program) (supervisor *link, fresh bool, err error) {
 	if program.Observer == nil || !program.Observer.Watch(!filterRefused.Load()) {

@@ -1,0 +1,29 @@
+package reads
+
+import "strings"
+
+// logSuffix ends the name of SQLite's write-ahead log, which holds a database's newest rows while any program has it
+// open. A mere reader makes an empty one and removes it again, so it would pass for the command's output.
+const logSuffix = "-wal"
+
+// addDatabaseLogs asks that the log of each database that the command only read stay empty, if it was.
+// One that had rows is a read like any other file.
+func (r *Recorder) addDatabaseLogs(asked map[question]string) {
+	for path := range r.uses {
+		database, isLog := strings.CutSuffix(path, logSuffix)
+		if _, isRead := asked[question{kindFile, database}]; !isLog || !isRead {
+			continue
+		}
+		// If it has gained rows, they may be the command's own.
+		if isEmpty(r.before.stamps[path]) && isEmpty(stampOf(path, true)) {
+			delete(asked, question{kindFile, path})
+			delete(asked, question{kindSize, path})
+			delete(asked, question{kindExists, path})
+			asked[question{kindEmpty, path}] = ""
+		}
+	}
+}
+
+func isEmpty(found stamp) bool {
+	return found.form == formMissing || found.form == formFile && found.size == 0
+}
