@@ -18,7 +18,11 @@ func (e execution) scope(variables map[string]string, temp tempFolder) driver.Sc
 		Ignore:     e.in.Ignore,
 		Unwatch:    !e.in.Observe,
 	}
-	for _, secret := range e.secrets {
+	// A path that holds a secret is no read. Another stage's short one, such as a user's name, would hide too many.
+	hidden := slices.DeleteFunc(slices.Clone(e.secrets), func(s secret) bool {
+		return len(s.value) < minPart && !slices.Contains(e.in.Secrets, s.name)
+	})
+	for _, secret := range hidden {
 		scope.Secrets = append(scope.Secrets, secret.value)
 	}
 	for _, path := range e.in.Reads {
@@ -48,7 +52,7 @@ func (e execution) scope(variables map[string]string, temp tempFolder) driver.Sc
 			scope.Words = append(scope.Words, variables[name])
 		}
 	}
-	scope.Words = slices.DeleteFunc(scope.Words, func(word string) bool { return e.secrets.in([]byte(word)) != "" })
+	scope.Words = slices.DeleteFunc(scope.Words, func(word string) bool { return hidden.in([]byte(word)) != "" })
 	slices.Sort(scope.Words)
 	return scope
 }

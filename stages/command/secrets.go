@@ -37,7 +37,8 @@ type secrets []secret
 func secretsOf(own, ofSpec []string) secrets {
 	found := secretsNamed(own)
 	for _, other := range secretsNamed(ofSpec) {
-		if !slices.Contains(own, other.name) && len(other.value) >= driver.ShortestSecret {
+		isShared := len(other.value) >= driver.ShortestSecret && !driver.IsPlace(other.value)
+		if isShared && !slices.Contains(own, other.name) {
 			found = append(found, other)
 		}
 	}

@@ -1,5 +1,10 @@
 package driver
 
+import (
+	"os"
+	"path/filepath"
+)
+
 // Launcher is the settings of a stage that runs a user's program. They tell the runner what the key does not.
 type Launcher interface {
 	SecretKeeper
@@ -20,6 +25,15 @@ type SecretKeeper interface {
 	SecretNames() []string
 }
 
-// ShortestSecret is the length from which a secret is looked for beyond the stage that declares it.
-// A value such as "1" would be found everywhere.
+// ShortestSecret is the length below which a secret, such as "1", turns up everywhere by chance.
 const ShortestSecret = 6
+
+// IsPlace reports whether a secret's value is the path of something, such as a licence or a folder of data.
+// It is a secret of its own stage alone, since what other commands read there must count.
+func IsPlace(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	_, err := os.Lstat(value)
+	return err == nil
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Options are what a Checker needs of the runner.
@@ -59,7 +61,9 @@ func NewChecker(options Options) *Checker {
 	c.roots, c.rootSpellings = currentRoots(options.Project)
 	c.rules = fixedRules(c.roots[rootHome])
 	for _, name := range options.Secrets {
-		c.secrets = append(c.secrets, strings.TrimSpace(os.Getenv(name)))
+		if value := strings.TrimSpace(os.Getenv(name)); !driver.IsPlace(value) {
+			c.secrets = append(c.secrets, value)
+		}
 	}
 	for _, folder := range options.Skip {
 		c.skip = append(c.skip, realPath(folder))

@@ -3,6 +3,7 @@ package reads
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -113,7 +114,20 @@ func (r *Recorder) useAt(found destination, named string) *use {
 func (r *Recorder) excludes(path string) bool {
 	return isLive(path) || withinAny(path, r.own) || withinAny(path, r.checker.skip) ||
 		r.checker.rules.match(path) || r.ignore.match(path) ||
-		!r.countsGit && inGitFolder(path) || holdsSecret(path, r.scope.Secrets)
+		!r.countsGit && inGitFolder(path) || r.wouldRecordSecret(path)
+}
+
+// wouldRecordSecret passes over a secret that is part of the path's root, as a user's name is of their home.
+// Nothing in the project would count otherwise.
+func (r *Recorder) wouldRecordSecret(path string) bool {
+	if !holdsSecret(path, r.scope.Secrets) {
+		return false
+	}
+	_, root := r.checker.roots.portable(path)
+	others := slices.DeleteFunc(slices.Clone(r.scope.Secrets), func(secret string) bool {
+		return strings.Contains(r.checker.roots[root], secret)
+	})
+	return holdsSecret(path, others)
 }
 
 func (r *Recorder) noteLink(followed link) {
