@@ -36,16 +36,16 @@ func exactly(n *big.Int) (any, error) {
 func bigOf(n int) *big.Int { return big.NewInt(int64(n)) }
 
 func twoInts(a, b any) (x, y int, both bool) {
-	x, isInt := a.(int)
-	y, both = b.(int)
-	return x, y, isInt && both
+	x, aIsInt := a.(int)
+	y, bIsInt := b.(int)
+	return x, y, aIsInt && bIsInt
 }
 
 // inFloats applies an operator to any two numbers.
 func inFloats(operator string, a, b any, apply func(x, y float64) float64) (any, error) {
-	x, isNumber := stages.Number(a)
-	y, both := stages.Number(b)
-	if !isNumber || !both {
+	x, aIsNumber := stages.Number(a)
+	y, bIsNumber := stages.Number(b)
+	if !aIsNumber || !bIsNumber {
 		return nil, mismatch(operator, a, b)
 	}
 	return Whole(apply(x, y)), nil
@@ -56,7 +56,7 @@ func add(a, b any) (any, error) {
 	if !both {
 		return inFloats("+", a, b, func(x, y float64) float64 { return x + y })
 	}
-	if sum := x + y; (sum > x) == (y > 0) {
+	if sum := x + y; (sum > x) == (y > 0) { // it has not wrapped round
 		return sum, nil
 	}
 	return exactly(new(big.Int).Add(bigOf(x), bigOf(y)))
@@ -67,7 +67,7 @@ func subtract(a, b any) (any, error) {
 	if !both {
 		return inFloats("-", a, b, func(x, y float64) float64 { return x - y })
 	}
-	if difference := x - y; (difference < x) == (y > 0) {
+	if difference := x - y; (difference < x) == (y > 0) { // it has not wrapped round
 		return difference, nil
 	}
 	return exactly(new(big.Int).Sub(bigOf(x), bigOf(y)))
@@ -107,8 +107,9 @@ func remainder(a, b any) (any, error) {
 	if a != nil && isZero(b) {
 		return nil, errDivisionByZero
 	}
-	x, isWhole := Integer(a)
-	if y, both := Integer(b); isWhole && both {
+	x, aIsWhole := Integer(a)
+	y, bIsWhole := Integer(b)
+	if aIsWhole && bIsWhole {
 		return x % y, nil
 	}
 	return inFloats("%", a, b, math.Mod)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/file"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 // Error is a mistake at an offset, in characters, within an expression or a template.
@@ -44,36 +46,36 @@ func located(err error) error {
 
 // rewordings turn expr's complaints, which speak of Go's types and its own tokens, into the words of the manual.
 var rewordings = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	words   string
 }{
-	{regexp.MustCompile(`^unexpected token EOF`), "the expression ends too soon"},
-	{regexp.MustCompile(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
-	{regexp.MustCompile(`^literal not terminated`), "a quote is never closed"},
+	{lazy.Regexp(`^unexpected token EOF`), "the expression ends too soon"},
+	{lazy.Regexp(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
+	{lazy.Regexp(`^literal not terminated`), "a quote is never closed"},
 	{
-		regexp.MustCompile(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`),
+		lazy.Regexp(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`),
 		"$1 cannot be used between $2 and $3",
 	},
-	{regexp.MustCompile(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
-	{regexp.MustCompile(`^interface conversion: interface \{\} is (.*), not (.*)`), "expected $2, not $1"},
-	{regexp.MustCompile(`^invalid operation: bool\((.*)\)`), "expected bool, not $1"},
-	{regexp.MustCompile(`^reflect: call of reflect.Value.(Len|Index) on .*`), "expected a list"},
-	{regexp.MustCompile(`^(reflect|runtime error)\b.*`), "this cannot be done with such a value"},
-	{regexp.MustCompile(`map\[\w+( \{\})?\](\[\])?\w+( \{\})?|\beval\.(Map|Groups?)\b`), "map"},
-	{regexp.MustCompile(`(\[\])+\w+( \{\})?`), "list"},
-	{regexp.MustCompile(`interface \{\}`), "any"},
-	{regexp.MustCompile(`^(expected .*, not) (nil|<nil>)$`), "$1 an empty value; ?? gives such a value a default"},
-	{regexp.MustCompile(`<nil>`), "nil"},
-	{regexp.MustCompile(`^expected bool\b`), "expected true or false"},
-	{regexp.MustCompile(`\bfloat64\b`), "number"},
-	{regexp.MustCompile(`( |\()int($|[^(\w])`), "${1}number$2"},
-	{regexp.MustCompile(`( |\()string($|[^(\w])`), "${1}text$2"},
-	{regexp.MustCompile(`( |\()bool($|[^(\w])`), "${1}truth value$2"},
+	{lazy.Regexp(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
+	{lazy.Regexp(`^interface conversion: interface \{\} is (.*), not (.*)`), "expected $2, not $1"},
+	{lazy.Regexp(`^invalid operation: bool\((.*)\)`), "expected bool, not $1"},
+	{lazy.Regexp(`^reflect: call of reflect.Value.(Len|Index) on .*`), "expected a list"},
+	{lazy.Regexp(`^(reflect|runtime error)\b.*`), "this cannot be done with such a value"},
+	{lazy.Regexp(`map\[\w+( \{\})?\](\[\])?\w+( \{\})?|\beval\.(Map|Groups?)\b`), "map"},
+	{lazy.Regexp(`(\[\])+\w+( \{\})?`), "list"},
+	{lazy.Regexp(`interface \{\}`), "any"},
+	{lazy.Regexp(`^(expected .*, not) (nil|<nil>)$`), "$1 an empty value; ?? gives such a value a default"},
+	{lazy.Regexp(`<nil>`), "nil"},
+	{lazy.Regexp(`^expected bool\b`), "expected true or false"},
+	{lazy.Regexp(`\bfloat64\b`), "number"},
+	{lazy.Regexp(`( |\()int($|[^(\w])`), "${1}number$2"},
+	{lazy.Regexp(`( |\()string($|[^(\w])`), "${1}text$2"},
+	{lazy.Regexp(`( |\()bool($|[^(\w])`), "${1}truth value$2"},
 }
 
 func reword(message string) string {
 	for _, each := range rewordings {
-		message = each.pattern.ReplaceAllString(message, each.words)
+		message = each.pattern().ReplaceAllString(message, each.words)
 	}
 	return message
 }

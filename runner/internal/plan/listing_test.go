@@ -66,7 +66,8 @@ func TestListingFollowsLinksButNotInCircles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "top/src/lib/a.py", "")
 	write(t, "shared/b.py", "")
-	for link, target := range map[string]string{"lib/up": "..", "shared": "../../shared", "top": "..", "gone": "nowhere"} {
+	links := map[string]string{"lib/up": "..", "shared": "../../shared", "top": "..", "gone": "nowhere"}
+	for link, target := range links {
 		if err := os.Symlink(target, "top/src/"+link); err != nil {
 			t.Skip("there are no links here:", err)
 		}

@@ -109,7 +109,8 @@ func (r *resolver) splitExclusions(items []*spec.Node) (paths []*spec.Node, excl
 func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (dir string, length int) {
 	consider := func(otherDir string, otherLength int) {
 		if otherLength > length {
-			dir, length = otherDir, otherLength
+			dir = otherDir
+			length = otherLength
 		}
 	}
 	node.Walk(func(scalar *spec.Node) {

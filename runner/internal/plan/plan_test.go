@@ -123,10 +123,12 @@ stages:
   a: {use: make, value: '${[direct, derived, opt.rate]}'}
   b: {use: make, value: '${rare}', if: false}`
 	for name, read := range map[string]bool{
-		"direct": true, "base": true, "opt.rate": true, "rare": true, "idle": false, "from_idle": false, "opt.decay": false,
+		"direct": true, "base": true, "opt.rate": true, "rare": true,
+		"idle": false, "from_idle": false, "opt.decay": false,
 	} {
 		_, err := tryPlan(t, spec, name+"=2")
-		if read && err != nil || !read && (err == nil || !strings.Contains(err.Error(), "nothing in the spec reads "+name)) {
+		refused := err != nil && strings.Contains(err.Error(), "nothing in the spec reads "+name)
+		if read && err != nil || !read && !refused {
 			t.Errorf("--set %s gives %v", name, err)
 		}
 	}

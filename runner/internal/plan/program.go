@@ -30,7 +30,8 @@ func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, er
 	p := &program{expression: expression, result: syntax.Result.Kind(), fields: fields, captured: map[eval.Ref]any{}}
 	for _, ref := range p.expression.Refs {
 		// In a table any other name may be a column, and so may a swept parameter's in the summary.
-		if _, own := p.fields[ref.Name]; own || p.fields == nil && !r.visible(ref) {
+		_, isField := p.fields[ref.Name]
+		if isField || p.fields == nil && !r.visible(ref) {
 			continue
 		}
 		value, err := r.scope(ref.Name, ref.Member)
@@ -57,7 +58,8 @@ func (r *resolver) expressionOf(node *spec.Node, fields map[string]int) (*eval.E
 		_, own := fields[ref.Name]
 		return own || !r.visible(ref)
 	}
-	if template := node.Template; template != nil && template.Whole() && !template.Holes[0].Reads(knownOnlyToStage) {
+	template := node.Template
+	if template != nil && template.Whole() && !template.Holes[0].Reads(knownOnlyToStage) {
 		value, err := node.Eval(r.scope)
 		if err != nil {
 			return nil, err

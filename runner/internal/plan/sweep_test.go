@@ -71,7 +71,8 @@ func TestSweepMistakes(t *testing.T) {
 		"{random: {count: 2, a: {uniform: [2, 1]}}}":     "the lower first",
 		"{random: {count: 2, a: {log_uniform: [0, 1]}}}": "above 0",
 	} {
-		if _, err := tryPlan(t, sweeping+sweep); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "a.yaml:") != 1 {
+		_, err := tryPlan(t, sweeping+sweep)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "a.yaml:") != 1 {
 			t.Errorf("%s gives\n%v\nwant only %q", sweep, err, want)
 		}
 	}
@@ -79,7 +80,9 @@ func TestSweepMistakes(t *testing.T) {
 
 func TestRandomSweep(t *testing.T) {
 	draw := func(count, seed int, set ...string) *Plan {
-		return mustPlan(t, sweeping+fmt.Sprintf("{random: {count: %d, seed: %d, a: {log_uniform: [1e-4, 1]}, b: {int: [1, 3]}, c: {choice: [x, y]}}}", count, seed), set...)
+		const ranges = "a: {log_uniform: [1e-4, 1]}, b: {int: [1, 3]}, c: {choice: [x, y]}"
+		sweep := fmt.Sprintf("{random: {count: %d, seed: %d, %s}}", count, seed, ranges)
+		return mustPlan(t, sweeping+sweep, set...)
 	}
 	many := draw(400, 1)
 	if few := labels(draw(5, 1)); !slices.Equal(few, labels(many)[:5]) || slices.Equal(few, labels(draw(5, 2))) {
@@ -95,7 +98,11 @@ func TestRandomSweep(t *testing.T) {
 		counts[point.param("b").value]++
 		counts[point.param("c").value]++
 	}
-	want := map[any]float64{"decade -4": 100, "decade -3": 100, "decade -2": 100, "decade -1": 100, 1: 133, 2: 133, 3: 133, "x": 200, "y": 200}
+	want := map[any]float64{
+		"decade -4": 100, "decade -3": 100, "decade -2": 100, "decade -1": 100,
+		1: 133, 2: 133, 3: 133,
+		"x": 200, "y": 200,
+	}
 	for value, count := range counts {
 		if math.Abs(float64(count)-want[value]) > 0.3*want[value] {
 			t.Errorf("%v is drawn %d times, not about %v", value, count, want[value])
@@ -107,7 +114,8 @@ func TestLabelsAreDistinctAndSafe(t *testing.T) {
 	p := mustPlan(t, sweeping+"{grid: {a: [1, 2], b: [1, 2]}}")
 	long := strings.Repeat("x", 300)
 	value := rapid.OneOf(rapid.String().AsAny(), rapid.SampledFrom([]any{
-		1, "1", 1.0, "1.0", 1.0000001, 1e-7, true, "true", nil, "", "null", "a/b", "a_b", `a\b`, "A", "a", "a.", "a ", "..", "1,b=2", "é", "e\u0301",
+		1, "1", 1.0, "1.0", 1.0000001, 1e-7, true, "true", nil, "", "null",
+		"a/b", "a_b", `a\b`, "A", "a", "a.", "a ", "..", "1,b=2", "é", "e\u0301",
 		long, long + "y", []any{1, 2}, "[1,2]", map[string]any{"a": 1},
 	}))
 	seen := map[string]string{}
@@ -116,7 +124,8 @@ func TestLabelsAreDistinctAndSafe(t *testing.T) {
 			point, values := p.Point(0), []any{value.Draw(t, "a"), value.Draw(t, "b")}
 			point.param("a").value, point.param("b").value = values[0], values[1]
 			label := point.Label()
-			if !filepath.IsLocal(label) || len(label) > 120 || strings.ContainsAny(label, `/\:*?"<>| `) || strings.HasSuffix(label, ".") {
+			badOnWindows := strings.ContainsAny(label, `/\:*?"<>| `) || strings.HasSuffix(label, ".")
+			if !filepath.IsLocal(label) || len(label) > 120 || badOnWindows {
 				t.Fatalf("%q is no safe name for a folder", label)
 			}
 			if other, taken := seen[strings.ToLower(label)]; taken && other != eval.Canonical(values) {
@@ -129,7 +138,11 @@ func TestLabelsAreDistinctAndSafe(t *testing.T) {
 
 func TestTitleListsTheValuesOfASweptParameter(t *testing.T) {
 	const titled = sweeping + "{grid: {a: [1, 2], b: [3, 4]}}\ntitle: ${a} of ${2 * n}"
-	for set, want := range map[string]string{"": "1, 2 of 4", "a=7": "7 of 4", "a=1..20": "1, 2, 3, 4, 5, 6, 7, 8, … of 4"} {
+	for set, want := range map[string]string{
+		"":        "1, 2 of 4",
+		"a=7":     "7 of 4",
+		"a=1..20": "1, 2, 3, 4, 5, 6, 7, 8, … of 4",
+	} {
 		if got := mustPlan(t, titled, strings.Fields(set)...).Title; got != want {
 			t.Errorf("with %q the title is %q, not %q", set, got, want)
 		}

@@ -12,7 +12,7 @@ import (
 
 func (c *checker) checkSweptAreRead(read sweptSet) {
 	for i, name := range c.plan.Swept {
-		fromTable := findColumn(columnsOf(c.plan.axes), name).node.NamesTable // it has whatever columns it has
+		fromTable := findColumn(columnsOf(c.plan.axes), name).node.NamesTable // a table's columns need not be read
 		if read&(1<<i) == 0 && !fromTable && c.plan.takesSeveralValues(name) {
 			const message = "no stage that runs reads the swept parameter %s, so its points would all be one run"
 			c.mistakes.Put(c.plan.sweptAt(name).Errorf(message, name).

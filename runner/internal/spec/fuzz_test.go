@@ -70,9 +70,12 @@ func FuzzLoad(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "spec.yaml")
 	f.Add(fuzzBase)
 	f.Add("params:\n  a: &a {b: ~, 'c': |\n    text\n  }\n  d: {<<: *a}\nstages: {s: {use: command, run: 'echo $a'}}\n")
-	f.Add("xp: 1\nname: n\nparams:\n  a: &x [1_000, 1e3, .5, '1', no]\n  b: {<<: {k: *x}}\n  c: >-\n    folded\nstages:\n  s:\n    use: command\n    if: a[0] > 1\n    run: |\n      echo\nmetrics: {m: s.x}\nexpect: [m > 1]\n")
+	f.Add("xp: 1\nname: n\nparams:\n  a: &x [1_000, 1e3, .5, '1', no]\n  b: {<<: {k: *x}}\n" +
+		"  c: >-\n    folded\nstages:\n  s:\n    use: command\n    if: a[0] > 1\n" +
+		"    run: |\n      echo\nmetrics: {m: s.x}\nexpect: [m > 1]\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if !strings.Contains(text, "extends") && !strings.Contains(text, `\`) { // it could name any file on this machine
+		// With extends, however it is spelt, it could name any file.
+		if !strings.Contains(text, "extends") && !strings.Contains(text, `\`) {
 			checkLoad(t, path, text)
 		}
 	})
@@ -80,7 +83,10 @@ func FuzzLoad(f *testing.F) {
 
 func FuzzOverride(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "spec.yaml")
-	for _, assignment := range []string{"size=[1,2]", "seed=3", "word=007", "nested.inner.x={a: 1}", "few.take=1..3", "rate='a'", "depth=${size}", "word=\xff"} {
+	for _, assignment := range []string{
+		"size=[1,2]", "seed=3", "word=007", "nested.inner.x={a: 1}", "few.take=1..3",
+		"rate='a'", "depth=${size}", "word=\xff",
+	} {
 		f.Add(assignment, "list=")
 	}
 	f.Fuzz(func(t *testing.T, first, second string) { checkLoad(t, path, fuzzBase, first, second) })
@@ -88,14 +94,23 @@ func FuzzOverride(f *testing.F) {
 
 // awkwardText is made of what YAML, numbers and templates give a meaning to.
 var awkwardText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-	" ", "\n", "\t", "\r", "\x00", "\u0085", "\u2028", "\ufeff", "\u00a0", "é", "a", "e", "1", "0", "_", ".", "..", "-", "+", ":", "#", ",", "?", "!", "&", "*", "|", ">", "<<",
-	"%", "@", "`", "'", `"`, `\`, "[", "]", "{", "}", "$", "~", "=", "---", "null", "true", "0x", ".inf", "2001-01-01", "${size}",
+	" ", "\n", "\t", "\r", "\x00", "\u0085", "\u2028", "\ufeff", "\u00a0", "é", "a", "e", "1", "0", "_",
+	".", "..", "-", "+", ":", "#", ",", "?", "!", "&", "*", "|", ">", "<<",
+	"%", "@", "`", "'", `"`, `\`, "[", "]", "{", "}", "$", "~", "=", "---",
+	"null", "true", "0x", ".inf", "2001-01-01", "${size}",
 }), 0, 5), func(pieces []string) string { return strings.Join(pieces, "") })
 
 func awkwardData(depth int) *rapid.Generator[any] {
-	choices := []*rapid.Generator[any]{awkwardText.AsAny(), rapid.Int().AsAny(), rapid.Map(rapid.Float64(), eval.Whole), rapid.Bool().AsAny(), rapid.Just[any](nil)}
+	choices := []*rapid.Generator[any]{
+		awkwardText.AsAny(),
+		rapid.Int().AsAny(),
+		rapid.Map(rapid.Float64(), eval.Whole),
+		rapid.Bool().AsAny(),
+		rapid.Just[any](nil),
+	}
 	if depth > 0 {
-		choices = append(choices, rapid.SliceOfN(awkwardData(depth-1), 0, 3).AsAny(), rapid.MapOfN(awkwardText, awkwardData(depth-1), 0, 3).AsAny())
+		choices = append(choices, rapid.SliceOfN(awkwardData(depth-1), 0, 3).AsAny())
+		choices = append(choices, rapid.MapOfN(awkwardText, awkwardData(depth-1), 0, 3).AsAny())
 	}
 	return rapid.OneOf(choices...)
 }
@@ -116,8 +131,13 @@ func TestAnyDataReadsBackAsItWasWritten(t *testing.T) {
 
 func TestAnyOverrideIsRefusedOrReadsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "spec.yaml")
-	names := rapid.SampledFrom([]string{"size", "word", "list", "nested", "nested.rate", "nested.inner.x", "seed", "depth", "rate", "few.take", "few.where", "few.use", "few.if", "", "few."})
-	assignment := rapid.Custom(func(t *rapid.T) string { return names.Draw(t, "name") + "=" + awkwardText.Draw(t, "value") })
+	names := rapid.SampledFrom([]string{
+		"size", "word", "list", "nested", "nested.rate", "nested.inner.x", "seed", "depth", "rate",
+		"few.take", "few.where", "few.use", "few.if", "", "few.",
+	})
+	assignment := rapid.Custom(func(t *rapid.T) string {
+		return names.Draw(t, "name") + "=" + awkwardText.Draw(t, "value")
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		checkLoad(t, path, fuzzBase, rapid.SliceOfN(assignment, 1, 2).Draw(t, "overrides")...)
 	})
@@ -139,6 +159,8 @@ func TestAnyShapeAnywhereIsRefusedOrReadsBack(t *testing.T) {
 		if err := (&Spec{root: root}).WriteYAML(&text); err != nil {
 			t.Fatal(err)
 		}
-		checkLoad(t, path, text.String(), rapid.SliceOfN(rapid.SampledFrom([]string{"size=[1,2]", "seed=1", "rate=1", "depth=[3]", "nested.rate=1", "few.take=1"}), 0, 2).Draw(t, "overrides")...)
+		assignments := []string{"size=[1,2]", "seed=1", "rate=1", "depth=[3]", "nested.rate=1", "few.take=1"}
+		overrides := rapid.SliceOfN(rapid.SampledFrom(assignments), 0, 2).Draw(t, "overrides")
+		checkLoad(t, path, text.String(), overrides...)
 	})
 }

@@ -29,7 +29,8 @@ func data(t testing.TB, node *Node) string {
 func write(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
 	for name, text := range files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -74,17 +75,23 @@ func TestBadYAMLHasAPlaceAndAHint(t *testing.T) {
 		"a: {{x}}":                    {"1:5", "${name}"},
 		"a: caf\xe9":                  {"1:7", "UTF-8"},
 	} {
-		if _, err := parse(text); err == nil || !strings.HasPrefix(err.Error(), "a.yaml:"+want[0]+":") || !strings.Contains(err.Error(), want[1]) {
+		_, err := parse(text)
+		place := "a.yaml:" + want[0] + ":"
+		if err == nil || !strings.HasPrefix(err.Error(), place) || !strings.Contains(err.Error(), want[1]) {
 			t.Errorf("%q gives\n%v\nwant %q", text, err, want)
 		}
 	}
 }
 
 func TestAnyTextSurvivesTheCompleteSpec(t *testing.T) {
-	awkward := rapid.SampledFrom([]string{"", "1", "1e3", "010", "null", "true", "<<", "! x", "a: b", " a\n", "\n\ta", "a #b", "a\r\nb", "[", "2024-01-02"})
+	awkward := rapid.SampledFrom([]string{
+		"", "1", "1e3", "010", "null", "true", "<<", "! x", "a: b", " a\n", "\n\ta", "a #b", "a\r\nb", "[",
+		"2024-01-02",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.OneOf(awkward, rapid.String())
-		value := map[string]any{text.Draw(t, "key"): []any{text.Draw(t, "text"), rapid.Int().Draw(t, "int"), eval.Whole(rapid.Float64().Draw(t, "float"))}}
+		items := []any{text.Draw(t, "text"), rapid.Int().Draw(t, "int"), eval.Whole(rapid.Float64().Draw(t, "float"))}
+		value := map[string]any{text.Draw(t, "key"): items}
 		var written strings.Builder
 		if err := (&Spec{root: FromData(value, diag.Place{})}).WriteYAML(&written); err != nil {
 			t.Fatal(err)
@@ -101,7 +108,8 @@ func TestAnyTextSurvivesTheCompleteSpec(t *testing.T) {
 
 func TestExtends(t *testing.T) {
 	write(t, map[string]string{
-		"lib/_root.yaml": "name: root\ntitle: Root\npublish: {a.csv: a}\ndocuments: [a.md]\nparams: {kept: 1, gone: 2, list: [1, 2], deep: {a: 1, b: 2}}",
+		"lib/_root.yaml": "name: root\ntitle: Root\npublish: {a.csv: a}\ndocuments: [a.md]\n" +
+			"params: {kept: 1, gone: 2, list: [1, 2], deep: {a: 1, b: 2}}",
 		"lib/_base.yaml": "extends: _root.yaml\nparams: {deep: {b: 3}}",
 		"leaf.yaml":      "\ufeffextends: lib/_base.yaml\nparams: {gone: null, list: [3], deep: {c: 4}}",
 		"loop.yaml":      "extends: ./loop.yaml",
@@ -111,10 +119,12 @@ func TestExtends(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := data(t, root), `{"title": "Root", "params": {"kept": 1, "list": [3], "deep": {"a": 1, "b": 3, "c": 4}}}`; got != want || len(files) != 3 {
+	const want = `{"title": "Root", "params": {"kept": 1, "list": [3], "deep": {"a": 1, "b": 3, "c": 4}}}`
+	if got := data(t, root); got != want || len(files) != 3 {
 		t.Errorf("got %s from %v, want %s", got, files, want)
 	}
-	if _, err := readExtended("loop.yaml", new([]string)); err == nil || !strings.Contains(err.Error(), "extends itself") {
+	_, err = readExtended("loop.yaml", new([]string))
+	if err == nil || !strings.Contains(err.Error(), "extends itself") {
 		t.Errorf("a loop gives %v", err)
 	}
 }
@@ -141,7 +151,13 @@ func TestOverrides(t *testing.T) {
 			t.Errorf("--set %s makes %s %s, not %s", c.set, c.key, got, c.want)
 		}
 	}
-	for set, want := range map[string]string{"wrod=1": `did you mean "word"`, "opt.rat=1": `did you mean "rate"`, "n.x=1": `n has no key "x"`, "n": "name=value", "n=[1": "not valid YAML"} {
+	for set, want := range map[string]string{
+		"wrod=1":    `did you mean "word"`,
+		"opt.rat=1": `did you mean "rate"`,
+		"n.x=1":     `n has no key "x"`,
+		"n":         "name=value",
+		"n=[1":      "not valid YAML",
+	} {
 		root, _ := parse(params)
 		if err := (&Spec{root: root}).override(set); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--set %s gives %v; want %s", set, err, want)
@@ -152,10 +168,13 @@ func TestOverrides(t *testing.T) {
 func TestFindSkipsWhatIsNoSpec(t *testing.T) {
 	const spec = "stages: {}"
 	write(t, map[string]string{
-		"a.yaml": spec, "deep/b.yml": "extends: ../a.yaml", "broken.yaml": "stages: [", "_base.yaml": spec, ".hidden/c.yaml": spec,
-		"environment.yaml": "dependencies: [numpy]", "results/a/v0001/spec.yaml": spec, "results/a/v0001/manifest.json": "{}",
+		"a.yaml": spec, "deep/b.yml": "extends: ../a.yaml", "broken.yaml": "stages: [",
+		"_base.yaml": spec, ".hidden/c.yaml": spec,
+		"environment.yaml":          "dependencies: [numpy]",
+		"results/a/v0001/spec.yaml": spec, "results/a/v0001/manifest.json": "{}",
 	})
-	if got, err := Find([]string{"."}); err != nil || !slices.Equal(got, []string{"a.yaml", "broken.yaml", filepath.Join("deep", "b.yml")}) {
+	got, err := Find([]string{"."})
+	if err != nil || !slices.Equal(got, []string{"a.yaml", "broken.yaml", filepath.Join("deep", "b.yml")}) {
 		t.Errorf("found %v, %v", got, err)
 	}
 }

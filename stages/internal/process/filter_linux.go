@@ -64,7 +64,11 @@ func loadFilter() (int, error) {
 // filterProgram returns the filter in classic BPF.
 func filterProgram() []unix.SockFilter {
 	// Offsets in the kernel's seccomp_data. On both architectures an argument's low half comes first.
-	const numberOffset, architectureOffset, argumentsOffset = 0, 4, 16
+	const (
+		numberOffset       = 0
+		architectureOffset = 4
+		argumentsOffset    = 16
+	)
 	load := func(offset uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
 	}
@@ -99,7 +103,7 @@ func filterProgram() []unix.SockFilter {
 			program = append(program, skipUnless(unix.BPF_JEQ, number, 1), notify)
 			continue
 		}
-		// The C library asks about every file that it has opened in this way.
+		// With AT_EMPTY_PATH it is fstat, which the C library calls on every file that it has opened: nothing new.
 		program = append(program,
 			skipUnless(unix.BPF_JEQ, number, 4),
 			load(argumentsOffset+8*uint32(call.flags)),

@@ -47,7 +47,8 @@ func (g *group) wait(linger func(Leftovers)) error {
 		linger(g.leftovers)
 	}
 	if !g.terminated.Load() && g.signal(syscall.SIGTERM) {
-		defer time.AfterFunc(leftoverGrace, g.kill).Stop()
+		killer := time.AfterFunc(leftoverGrace, g.kill)
+		defer killer.Stop()
 	}
 	for g.signal(0) && !g.killed.Load() {
 		time.Sleep(10 * time.Millisecond)

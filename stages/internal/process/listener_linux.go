@@ -204,7 +204,8 @@ func (l *listener) withoutSelf(path string) string {
 
 // readString reads in short pieces that cross no page, since the next page may not be mapped.
 func (l *listener) readString(address uint64) (string, error) {
-	const pageSize, pieceSize = 4096, 256
+	const pageSize = 4096
+	const pieceSize = 256
 	for filled := 0; filled < len(l.buffer); {
 		next := address + uint64(filled)
 		size := min(pieceSize, pageSize-int(next%pageSize), len(l.buffer)-filled)

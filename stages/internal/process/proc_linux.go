@@ -79,12 +79,14 @@ func sessionMembers(session int) []int {
 func killAll(list func() []int) {
 	killed := map[int]bool{}
 	// A process whose parent ends during a listing can be missed by that one, but not by the next.
-	for quiet := 0; quiet < 2; quiet++ {
+	quietListings := 0
+	for quietListings < 2 {
+		quietListings++
 		for _, pid := range list() {
 			if !killed[pid] {
 				_ = syscall.Kill(pid, syscall.SIGKILL) // it fails only if it has ended, or is not ours to signal
 				killed[pid] = true
-				quiet = -1
+				quietListings = 0
 			}
 		}
 	}

@@ -15,7 +15,11 @@ import (
 // never restarted. Other signals are left alone, since programs count on them to end a read that blocks.
 func (l *listener) restartAfterChildren() {
 	// The kernel's sigaction starts with the handler and the flags. C libraries pass a copy of the program's own.
-	const flagsOffset, restartFlag, ignoreHandler = 8, 0x10000000, 1
+	const (
+		flagsOffset   = 8
+		restartFlag   = 0x10000000 // SA_RESTART
+		ignoreHandler = 1          // SIG_IGN, which follows SIG_DFL
+	)
 	address := l.current.arguments[1]
 	action := l.buffer[:16]
 	if address == 0 || l.readMemory(address, action) != nil {
