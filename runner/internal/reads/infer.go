@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
 )
 
 // scriptRunners start programs that `run` does not show, which may be Python and R.
@@ -34,7 +35,7 @@ func (r *Recorder) infer() {
 	for _, word := range r.scope.Words {
 		for _, piece := range piecesOf(word) {
 			in.addPath(piece)
-			if runsWords && identifierLike.MatchString(piece) && r.before.command(piece) != "" {
+			if runsWords && identifierLike().MatchString(piece) && r.before.command(piece) != "" {
 				in.addProgram(piece)
 			}
 			if filepath.IsAbs(piece) && languageOf(piece) != nil {
@@ -166,7 +167,7 @@ func (in inference) addGlob(glob string) {
 func (in inference) leaveOutWritten() {
 	written := slices.Clone(in.scope.Written)
 	for _, word := range in.scope.Words {
-		for _, redirection := range redirections.FindAllStringSubmatch(word, -1) {
+		for _, redirection := range redirections().FindAllStringSubmatch(word, -1) {
 			written = append(written, redirection[1])
 		}
 	}
@@ -185,10 +186,10 @@ func (in inference) leaveOutWritten() {
 }
 
 var (
-	redirections   = regexp.MustCompile(`> *(/[^\s"';|&)]+)`)
-	identifierLike = regexp.MustCompile(`^\w[\w.+-]*$`)
-	quotedText     = regexp.MustCompile(`"[^"]*"|'[^']*'`)
-	bareText       = regexp.MustCompile(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
+	redirections   = lazy.Regexp(`> *(/[^\s"';|&)]+)`)
+	identifierLike = lazy.Regexp(`^\w[\w.+-]*$`)
+	quotedText     = lazy.Regexp(`"[^"]*"|'[^']*'`)
+	bareText       = lazy.Regexp(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
 )
 
 // piecesOf returns all in a word that could be a path: itself, the strings in it if it is JSON or code,
@@ -198,16 +199,16 @@ func piecesOf(word string) []string {
 	if _, value, found := strings.Cut(word, "="); found {
 		pieces = append(pieces, value)
 	}
-	for _, quoted := range quotedText.FindAllString(word, -1) {
+	for _, quoted := range quotedText().FindAllString(word, -1) {
 		text := quoted[1 : len(quoted)-1]
 		_ = json.Unmarshal([]byte(quoted), &text) // if it is no JSON, it stands as it is
 		pieces = append(pieces, text)
-		pieces = append(pieces, quotedText.FindAllString(text, -1)...)
+		pieces = append(pieces, quotedText().FindAllString(text, -1)...)
 	}
 	for i, piece := range pieces {
 		pieces[i] = strings.Trim(piece, `"'`)
 	}
-	pieces = append(pieces, bareText.FindAllString(word, -1)...)
+	pieces = append(pieces, bareText().FindAllString(word, -1)...)
 	slices.Sort(pieces)
 	return slices.Compact(pieces)
 }

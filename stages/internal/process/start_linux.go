@@ -17,7 +17,7 @@ type link struct {
 	socket   *os.File
 	orders   *os.File
 	listener *listener   // nil if its programs are not watched
-	spent    atomic.Bool // it was told to stop, or has died
+	unusable atomic.Bool // it was told to stop, or has died
 }
 
 // pool holds the supervisors that are idle. Starting one takes milliseconds, and a short command less than one.
@@ -51,7 +51,7 @@ func start(program Program, output *os.File) (running, error) {
 		if err == nil {
 			return supervisor, nil
 		}
-		supervisor.spent.Store(true) // it died while it was idle
+		supervisor.unusable.Store(true) // it died while it was idle
 		supervisor.release()
 		if fresh {
 			return nil, err
@@ -105,31 +105,31 @@ func (p *pool) put(supervisor *link) {
 }
 
 func startSupervisor(name string) (*link, error) {
-	nothing, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	devNull, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer nothing.Close()
+	defer devNull.Close()
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	ordered, orders, err := os.Pipe()
+	theirOrders, orders, err := os.Pipe()
 	if err != nil {
 		ours.Close()
 		return nil, err
 	}
-	defer ordered.Close()
+	defer theirOrders.Close()
 
 	cmd := &exec.Cmd{
 		Path:       "/proc/self/exe", // which works even if the file has been replaced
 		Args:       []string{name},
 		Env:        []string{"GOMAXPROCS=2"},
 		Dir:        "/",
-		Stdin:      ordered,
-		Stdout:     nothing,
-		Stderr:     nothing,
+		Stdin:      theirOrders,
+		Stdout:     devNull,
+		Stderr:     devNull,
 		ExtraFiles: []*os.File{theirs},
 		// Without a terminal, Ctrl-C reaches xp alone, and a program that asks for a password fails at once.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
@@ -173,7 +173,7 @@ func (l *link) wait(linger func(Leftovers)) error {
 		reply, _, err = receive(l.socket)
 	}
 	if err != nil {
-		l.spent.Store(true)
+		l.unusable.Store(true)
 		killAll(func() []int { return sessionMembers(l.cmd.Process.Pid) })
 		return errors.New("was stopped, because the process that supervised it was killed")
 	}
@@ -191,7 +191,7 @@ func (l *link) terminate() { l.order(orderTerminate) }
 func (l *link) kill()      { l.order(orderKill) }
 
 func (l *link) order(order byte) {
-	l.spent.Store(true)
+	l.unusable.Store(true)
 	_, _ = l.orders.Write([]byte{order}) // if the supervisor has died, wait finds out
 }
 
@@ -200,7 +200,7 @@ func (l *link) release() {
 		l.listener.attach(nil)
 	}
 	switch {
-	case l.spent.Load():
+	case l.unusable.Load():
 		l.close()
 	case l.listener != nil:
 		watchingPool.put(l)
