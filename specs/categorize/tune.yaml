@@ -22,8 +22,7 @@ sweep:
 summary:
   top:
     use: rows
-    table: sweep
-    sort_by: -accuracy
+    table: ranking
     take: 1
   fresh:
     use: spec

@@ -168,6 +168,11 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 		}
 		seen[step.Stage] = true
 		name := results.StageName(step.Stage)
+		inner := d.innerChanges(step.Stage, before, after)
+		found.Changes = append(found.Changes, inner...)
+		if len(inner) > 0 {
+			noteDiffering(differs, name+"."+spec.SweepTable, true)
+		}
 		outputs := d.compareOutputs(step.Stage, before, after)
 		noteDiffering(differs, name, len(outputs) > 0)
 		if len(outputs) == 0 {

@@ -50,10 +50,10 @@ func newInnerGatherer(v *values, records *results.Manifest, inner *results.Inner
 	return &gatherer{values: v, records: records, varies: varies, known: map[plan.Reference]*output{}}
 }
 
-// output returns one output of a stage, or the sweep table.
+// output returns one output of a stage, or the sweep table, or the ranking.
 func (g *gatherer) output(stage, name string) (*output, error) {
 	wanted := plan.Reference{Stage: stage, Output: name}
-	if stage == spec.SweepTable {
+	if stage == spec.SweepTable && name != spec.RankingTable {
 		wanted.Output = ""
 	}
 	g.mu.Lock()
@@ -69,8 +69,12 @@ func (g *gatherer) output(stage, name string) (*output, error) {
 	return found, nil
 }
 
-// innerOutput returns an output of a stage that is a spec: sweep, metrics.NAME, findings.NAME or STAGE.OUTPUT.
+// innerOutput returns an output of a stage that is a spec: sweep, ranking, metrics.NAME, findings.NAME or
+// STAGE.OUTPUT.
 func (g *gatherer) innerOutput(name string) (*output, error) {
+	if name == spec.RankingTable {
+		return g.output(spec.SweepTable, name)
+	}
 	stage, rest, _ := strings.Cut(name, ".")
 	if value, found := g.records.Measure(stage, rest); found {
 		return singleOutput(name, value, g.records.MeasuredAt(stage).LineageOf(rest))
@@ -122,6 +126,9 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 	if g.waits.open || g.anyWaits && wanted.Stage == spec.SweepTable {
 		return deferredOutput(digest.Hash{}, wanted.Stage, g.waits)
 	}
+	if wanted.Stage == spec.SweepTable && wanted.Output == spec.RankingTable {
+		return g.ranking()
+	}
 	if wanted.Stage == spec.SweepTable {
 		return g.sweepTable()
 	}
@@ -152,7 +159,6 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 }
 
 func (g *gatherer) sweepTable() *output {
-	const fewRows = 1000
 	runs := g.numbering()
 	var facts digest.Key // a table is encoded without runs that repeat only in an outer sweep
 	table := g.records.SweepTable(func(lineage digest.Hash) int {
@@ -176,6 +182,19 @@ func (g *gatherer) numbering() runNumbers {
 		return g.runs
 	}
 	return runNumbers{}
+}
+
+// fewRows is how many rows a table of points may have to count as small.
+const fewRows = 1000
+
+func (g *gatherer) ranking() *output {
+	if g.records.Goal == nil {
+		return nil
+	}
+	table := g.records.Ranking()
+	ranking := outputAtHand(spec.RankingTable, table, table.Len() <= fewRows)
+	ranking.lineage = lineageOfPoints(g.records)
+	return ranking
 }
 
 // part is an output at one point.

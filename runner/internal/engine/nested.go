@@ -66,6 +66,10 @@ func (x *experiment) standInOutput(standIn *plan.StandIn, name string) (*output,
 // takeInner fills in the step from the records of its inner spec.
 func (s *step) takeInner(x *experiment) {
 	inner := &results.Inner{Swept: x.plan.Swept, Single: x.plan.IsSingle()}
+	if x.plan.HasRanking() {
+		inner.Replicates = x.plan.Replicates
+		inner.Goal = x.records.Goal
+	}
 	for _, stage := range x.plan.Spec.Stages {
 		if x.plan.Varies(stage) && !inner.Single {
 			inner.Varying = append(inner.Varying, stage.Name)
@@ -91,6 +95,9 @@ func (s *step) takeInner(x *experiment) {
 		}
 		brief := results.Point{Label: point.Label, Status: point.Status, Params: point.Params, Metrics: point.Metrics}
 		brief.Lineages = point.Lineages
+		if point.FailedInPart() { // which the ranking has to know
+			brief.Failures = point.Failures
+		}
 		inner.Points = append(inner.Points, brief)
 	}
 	inner.Status = tally.Status()

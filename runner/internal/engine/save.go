@@ -92,6 +92,10 @@ func (s *saver) savePoints(ctx context.Context, from, to int) error {
 
 func (s *saver) saveStep(ctx context.Context, folder string, step *results.Step) error {
 	step.Files = nil
+	if step.Inner != nil && len(step.Saved) > 0 {
+		file := results.File{Output: step.Saved[0], Path: folder + "/" + results.MetricsFile}
+		return s.add(step, file, results.Written(step.Inner.Table().WriteSpreadsheet))
+	}
 	if step.Run == nil {
 		return nil
 	}

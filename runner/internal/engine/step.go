@@ -12,6 +12,7 @@ import (
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/sched"
+	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
 
@@ -275,6 +276,9 @@ func (s *step) asRecord() results.Step {
 	}
 	if s.nested != nil {
 		record.Inner = s.nested.inner
+		if !record.Inner.Single && (s.planned.SavesAll || slices.Contains(s.planned.Saved, spec.SweepTable)) {
+			record.Saved = []string{spec.SweepTable}
+		}
 	}
 	return record
 }

@@ -28,7 +28,7 @@ func columnNames(columns []stages.Column) []string {
 // columnsOf returns the names that a table input may have, or nil if only running will tell.
 func (r *resolver) columnsOf(input *Input) []string {
 	if input.Stage == spec.SweepTable {
-		return r.plan.sweepColumns()
+		return r.plan.columnsOfPoints(input.Output.Name)
 	}
 	source := r.graph.resolved[r.plan.stageNamed[input.Stage]]
 	if source != nil && source.columns != nil {

@@ -68,6 +68,9 @@ func (e *expander) list(node *spec.Node) []any {
 	case err != nil:
 		e.fail(err)
 		return nil
+	case node.NamesTable && len(list) == 0:
+		e.fail(node.Errorf("the table %s has no rows, so there are no points", node.Text))
+		return nil
 	case value == nil || isList && len(list) == 0:
 		e.fail(node.Errorf("there are no values to sweep").WithHint("list some, as [1, 2, 3] or ${1..3}"))
 		return nil

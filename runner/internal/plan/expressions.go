@@ -119,7 +119,7 @@ func (c *checker) isFinal(ref eval.Ref) bool {
 	if c.plan.ReadsStage(ref) {
 		return c.plan.stageNamed[ref.Name].InSummary
 	}
-	return c.among(c.spec.Findings, ref.Name) || c.plan.isSweepTable(ref.Name)
+	return c.among(c.spec.Findings, ref.Name) || c.plan.isTableOfPoints(ref.Name)
 }
 
 // among reports whether a name is one of formulas, which are the first so many of the metrics or of the findings.
@@ -206,8 +206,8 @@ func (c *checker) example(ref eval.Ref, sees visibility) (any, error) {
 	switch {
 	case stageVisible && p.ReadsStage(ref):
 		return c.exampleOutputs(stage, sees.summary), p.checkJoinable(ref)
-	case sees.summary && p.isSweepTable(name):
-		return tableWith(p.sweepColumns()), nil
+	case sees.summary && p.isTableOfPoints(name):
+		return tableWith(p.columnsOfPoints(name)), nil
 	case p.isParam(name) || c.among(sees.formulas, name):
 		return nil, nil
 	case stageVisible:

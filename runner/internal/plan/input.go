@@ -32,6 +32,9 @@ func (p *Plan) parseReference(text string) (Reference, error) {
 	if p.stageNamed[text] != nil {
 		return Reference{Stage: text}, nil
 	}
+	if text == spec.RankingTable && p.HasRanking() {
+		return rankingReference, nil
+	}
 	return ParseReference(text)
 }
 
@@ -43,7 +46,7 @@ func (r *resolver) input(node *spec.Node, syntax *driver.Syntax, from origin) (*
 	if err != nil {
 		return nil, node.Errorf("%v", err)
 	}
-	outputs, known, err := r.outputsOf(ref.Stage)
+	outputs, known, err := r.outputsAt(ref)
 	if err != nil {
 		return nil, node.Locate(err)
 	}
@@ -86,17 +89,23 @@ func (in *Input) joinOverPoints(node *spec.Node, syntax *driver.Syntax) error {
 func (p *Plan) canRead(reader *spec.Stage, name string) error {
 	switch stage := p.stageNamed[name]; {
 	case !reader.InSummary && (name == spec.SweepTable || stage != nil && stage.InSummary):
-		return fmt.Errorf("%s is made after all points, so only a stage under `summary` can read it", name)
+		return madeAfterPoints(name)
 	case name == spec.SweepTable || stage != nil:
 		return nil
 	case p.isParam(name):
 		return fmt.Errorf("there is no stage %q; to let the parameter choose one, write ${%s}", name, name)
+	case name == spec.RankingTable && p.Goal == nil:
+		return fmt.Errorf("there is no stage %q, and only a sweep with `minimize` or `maximize` has that table", name)
 	}
 	others := slices.DeleteFunc(p.StageNames(), func(other string) bool { return other == reader.Name })
 	if reader.InSummary {
 		others = append(others, spec.SweepTable)
 	}
 	return fmt.Errorf("there is no stage %q; %s", name, stages.Suggest(name, others))
+}
+
+func madeAfterPoints(name string) error {
+	return fmt.Errorf("%s is made after all points, so only a stage under `summary` can read it", name)
 }
 
 // outputsOf makes the step wait for the named stage, and returns its outputs if they are known.

@@ -115,7 +115,7 @@ func (p *Plan) outputOf(ref eval.Ref) (output Reference, reads bool) {
 	if p.ReadsStage(ref) {
 		return Reference{Stage: ref.Name, Output: ref.Member}, true
 	}
-	return Reference{Stage: ref.Name}, p.isSweepTable(ref.Name)
+	return p.tableOfPoints(ref.Name)
 }
 
 func expressionsOf(formulas []spec.Entry, expectations []spec.Expectation) []*spec.Node {
@@ -128,9 +128,6 @@ func expressionsOf(formulas []spec.Entry, expectations []spec.Expectation) []*sp
 	}
 	return nodes
 }
-
-// isSweepTable reports whether a name means the table of all points, which a parameter may hide.
-func (p *Plan) isSweepTable(name string) bool { return name == spec.SweepTable && !p.isParam(name) }
 
 // measurer evaluates the metrics and expectations of one point, or those of the summary.
 type measurer struct {
@@ -297,8 +294,8 @@ func (m *measurer) scope(name, member string) (any, error) {
 		m.readEmpty = m.readEmpty || metric.value == nil
 		return metric.value, nil
 	}
-	if m.plan.isSweepTable(name) {
-		return m.viewOnce(Reference{Stage: name})
+	if table, found := m.plan.tableOfPoints(name); found {
+		return m.viewOnce(table)
 	}
 	return m.params(name, member)
 }

@@ -91,7 +91,7 @@ func (r *resolver) importValue(imported spec.Import) *param {
 	result := &param{node: imported.Node}
 	var err error
 	if imported.IsTable {
-		result.value, result.columns, err = r.importTable(imported.Node)
+		result.value, err = r.importTable(imported.Node, result)
 	} else {
 		result.value, err = r.importTemplate(imported.Node)
 	}
@@ -138,24 +138,27 @@ func (r *resolver) importTemplate(node *spec.Node) (any, error) {
 
 var tableSyntax = &driver.Syntax{Form: driver.InputForm, Accepts: []string{stages.TableType.Name}}
 
-func (r *resolver) importTable(node *spec.Node) (rows any, columns []string, err error) {
+// importTable returns a table's rows, and notes in imported what else is known of it.
+func (r *resolver) importTable(node *spec.Node, imported *param) (rows any, err error) {
 	read, err := r.input(node, tableSyntax, origin{label: "points"})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	input := read.argument.(*Input)
 	if input.As == nil {
-		return nil, nil, ErrLater
+		return nil, ErrLater
 	}
 	if input.Output.Type != stages.TableType {
-		return nil, nil, node.Errorf("points takes a table, and %s is read as a %s", node.Text, input.Output.Type.Name).
+		return nil, node.Errorf("points takes a table, and %s is read as a %s", node.Text, input.Output.Type.Name).
 			WithHint("pass it through a `rows` stage")
 	}
+	imported.columns = input.columns
+	imported.round = r.roundOf(input)
 	rows, err = inFull(r.graph.view(input.Stage, input.Output.Name))
 	if err == nil {
 		rows, err = eval.Data(rows)
 	}
-	return rows, input.columns, node.Locate(err)
+	return rows, node.Locate(err)
 }
 
 func (r *resolver) standIn(input spec.Entry) (*StandIn, error) {
@@ -170,14 +173,14 @@ func (r *resolver) standIn(input spec.Entry) (*StandIn, error) {
 	if err != nil {
 		return nil, node.Errorf("%v", err)
 	}
-	outputs, known, err := r.outputsOf(ref.Stage)
+	outputs, known, err := r.outputsAt(ref)
 	if err != nil {
 		return nil, node.Locate(err)
 	}
 	r.step.Inputs = append(r.step.Inputs, &Input{Label: "inputs." + input.Key, Stage: ref.Stage})
 	standIn := &StandIn{Stage: ref.Stage, step: Step{outputsKnown: known, joined: map[string]bool{}}}
 	if ref.Stage == spec.SweepTable {
-		ref.Output = SweepOutput.Name
+		ref.Output = outputs[0].Name
 	}
 	if ref.Output != "" && known {
 		outputs, err = standIn.narrow(ref, outputs, r.step.Stage.Nested.Spec.OutputsReadOf(input.Key))
@@ -225,6 +228,10 @@ func (s *Step) offer(inner *Plan, summaryColumns map[*spec.Stage][]string) {
 	s.joined = map[string]bool{}
 	s.innerColumns = map[string][]string{spec.SweepTable: inner.sweepColumns()}
 	s.Outputs = []stages.Output{{Name: spec.SweepTable, Type: stages.TableType}}
+	if inner.HasRanking() {
+		s.innerColumns[spec.RankingTable] = inner.columnsOfPoints(spec.RankingTable)
+		s.Outputs = append(s.Outputs, rankingOutput)
+	}
 	single := inner.IsSingle()
 	for _, stage := range inner.allStages() {
 		if stage.Kind == spec.StandInKind {

@@ -68,6 +68,7 @@ type param struct {
 	evaluating bool
 	absent     bool     // a swept key that the map does not have at this point
 	columns    []string // of an imported table, if they are known
+	round      round    // that its rows come from
 }
 
 // param evaluates a parameter on first use. It returns nil if there is none of that name.

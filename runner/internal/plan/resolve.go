@@ -85,8 +85,8 @@ func (r *resolver) scope(name, member string) (any, error) {
 	if !r.step.Stage.InSummary {
 		return r.reading.scope(name, member)
 	}
-	if r.plan.isSweepTable(name) {
-		return inFull(r.graph.view(name, ""))
+	if table, found := r.plan.tableOfPoints(name); found {
+		return inFull(r.graph.view(table.Stage, table.Output))
 	}
 	if !r.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
 		return r.reading.fixedScope(name, member)

@@ -61,7 +61,8 @@ var (
 	ErrEmpty = errors.New(string(NeedsAbsent))
 )
 
-// View returns one output of a stage as expressions see it. The sweep table is the stage "sweep", with any output.
+// View returns one output of a stage as expressions see it. The sweep table is the stage "sweep", with any output
+// but "ranking".
 // For a table it may return the *stages.Table, which saves a map for every row where only some rows are read.
 type View func(stage, output string) (any, error)
 

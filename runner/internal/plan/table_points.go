@@ -3,7 +3,6 @@ package plan
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
@@ -12,10 +11,19 @@ import (
 // This file makes the points of an inner sweep from the rows of an outer table.
 
 // tablePoints makes a point of each row. An empty cell is null, but leaves a key of a map as it is.
-func (e *expander) tablePoints(section spec.Entry, rows []any) {
+func (e *expander) tablePoints(section spec.Entry, table []any) {
+	from := e.base.param(section.Refs()[0].Name).round
+	split := map[string]bool{}
+	var rows []eval.Map
 	var columns []string
-	for name := range rows[0].(eval.Map).All() {
-		columns = append(columns, name)
+	for _, whole := range table {
+		row := e.plan.withoutDerived(whole.(eval.Map), from, split)
+		rows = append(rows, row)
+		for name := range row.All() {
+			if !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
+		}
 	}
 	listed := axis{length: len(rows)}
 	for _, name := range e.paramsAmong(section, columns) {
@@ -23,7 +31,10 @@ func (e *expander) tablePoints(section spec.Entry, rows []any) {
 		holdsJSON := written != nil && (written.Kind == spec.Map || written.Kind == spec.List)
 		setKeys := e.keysSetOf(name)
 		at := func(step int) (any, bool) {
-			cell, _ := rows[step].(eval.Map).Get(name)
+			cell, present := rows[step].Get(name)
+			if split[name] {
+				return cell, present
+			}
 			if text, isText := cell.(string); isText && holdsJSON {
 				if value, err := eval.FromJSON(text); err == nil {
 					for key, item := range setKeys.All() {
@@ -81,13 +92,10 @@ func (e *expander) unknownPoints(section spec.Entry) {
 // nor another part of the sweep has given a value.
 func (e *expander) paramsAmong(section spec.Entry, columns []string) (names []string) {
 	s := e.plan.Spec
-	taken := slices.Clone(s.Sweep.Names)
-	for _, set := range s.SetParams {
-		taken = append(taken, strings.TrimSuffix(set.Name+"."+set.Key, "."))
-	}
+	taken := slices.Concat(s.Sweep.Names, setNames(s))
 	isFree := func(column string) bool {
 		return !slices.ContainsFunc(slices.Concat(taken, names), func(other string) bool {
-			return strings.HasPrefix(column+".", other+".")
+			return isWithin(column, other)
 		})
 	}
 	columns = slices.Sorted(slices.Values(columns)) // which puts a map before its keys

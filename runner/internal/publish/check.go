@@ -57,7 +57,27 @@ func (in inspection) checkOrigin(origin Origin, r *record) bool {
 			in.stale(path, "it has changed since %s was published", s.Name)
 		}
 	}
+	in.checkGlobs(origin, r)
 	return len(in.report.Stale) > staleBefore
+}
+
+// checkGlobs passes over a pattern that matches nothing today, since a checkout need not have the data.
+func (in inspection) checkGlobs(origin Origin, r *record) {
+	s := in.publisher.spec
+	for _, pattern := range slices.Sorted(maps.Keys(origin.globs)) {
+		now := origin.globs[pattern]
+		then, recorded := r.Globs[pattern]
+		if !recorded || slices.Equal(now, then) {
+			continue
+		}
+		for _, name := range union(now, then) {
+			if !slices.Contains(then, name) {
+				in.stale(s.Path, "%s has gained %s since %s was published", pattern, name, s.Name)
+			} else if !slices.Contains(now, name) {
+				in.stale(s.Path, "%s has lost %s since %s was published", pattern, name, s.Name)
+			}
+		}
+	}
 }
 
 func (in inspection) checkFiles(r *record, outdated bool) {

@@ -21,11 +21,13 @@ type Origin struct {
 	spec      digest.Hash
 	overrides []string
 	files     map[string]digest.Hash
+	globs     map[string][]string
 }
 
 // OriginOf hashes a spec and its commands' files. The plan may have mistakes, such as data that is not there.
 func OriginOf(p *plan.Plan) (Origin, error) {
 	origin := Origin{spec: digest.Sum(p.Spec.Canonical()), overrides: p.Spec.Overrides, files: map[string]digest.Hash{}}
+	origin.globs = p.Spec.Globs()
 	for _, kept := range p.KeptPaths() {
 		files := kept.Files
 		if !kept.Folder {
@@ -49,6 +51,7 @@ func OriginOfVersion(version results.Version, frozen, today *spec.Spec) (Origin,
 		return Origin{}, err
 	}
 	origin := Origin{spec: header.SpecHash, overrides: header.Overrides, files: map[string]digest.Hash{}}
+	origin.globs = frozen.Globs()
 	then, errThen := experimentOf(frozen)
 	now, errNow := experimentOf(today)
 	if err := errors.Join(errThen, errNow); err != nil {

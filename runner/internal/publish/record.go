@@ -31,6 +31,9 @@ type record struct {
 	Files     map[string]digest.Hash `json:"files,omitempty"` // the commands' own, from the spec's folder
 	Published map[string]digest.Hash `json:"published,omitempty"`
 
+	// Globs has the names that each pattern of glob() gave.
+	Globs map[string][]string `json:"globs,omitempty"`
+
 	// Markers has, for each document and request, the hash of what stands at each of its places.
 	Markers map[string]map[string][]digest.Hash `json:"markers,omitempty"`
 }

@@ -62,6 +62,9 @@ func (rd renderer) render(r *request) (content, error) {
 		}
 		return r.textContent(numbers)
 	}
+	if r.source.output == rankingOutput {
+		return r.textContent(rd.Manifest.Ranking())
+	}
 	if r.source.output.stage == spec.SweepTable {
 		return r.textContent(rd.sweepTable(r))
 	}
@@ -208,6 +211,9 @@ func (rd renderer) locateAt(point *results.Point, stage, name string) (located, 
 	inner := point.InnerResults(stage)
 	if name == spec.SweepTable {
 		return located{table: inner.Table()}, nil
+	}
+	if name == spec.RankingTable && inner.Goal != nil {
+		return located{table: inner.Ranking()}, nil
 	}
 	stage, name, _ = strings.Cut(name, ".")
 	if number, found := inner.Measure(stage, name); found {

@@ -93,6 +93,9 @@ func (r *resolver) group(name string) []string {
 	return slices.Concat(keys(s.Params), r.plan.Swept)
 }
 
+// rankingOutput stands for the ranking of the sweep's settings.
+var rankingOutput = output{stage: spec.SweepTable, name: spec.RankingTable}
+
 // add resolves one name. Where the form takes numbers, a metric or a finding goes before a stage of its name. A stage
 // goes before a parameter.
 func (r *resolver) add(name string) error {
@@ -109,14 +112,20 @@ func (r *resolver) add(name string) error {
 		return r.addOutput(stage, ref)
 	}
 	known := slices.Concat(formulas, r.plan.StageNames(), r.group("params"), groupNames, []string{spec.SweepTable})
+	isRanking := name == spec.RankingTable && r.plan.HasRanking() && !slices.Contains(known, name)
 	switch {
-	case !slices.Contains(known, name):
+	case isRanking && r.at != nil:
+		return fmt.Errorf("%s is made of all points, so `at` has none to pick", name)
+	case !slices.Contains(known, name) && !isRanking:
 		return fmt.Errorf("%s has no stage, metric, finding or parameter %q; %s",
 			r.plan.Spec.Name, ref.Stage, stages.Suggest(ref.Stage, known))
 	case !takesNumbers:
 		return fmt.Errorf("%s can be published as .tex, .json, .md or .csv, and %s is none of them", name, r.label())
 	case isFormula || slices.Contains(r.group("params"), name):
 		return r.addNumber(number{name: name, named: true})
+	case isRanking:
+		r.source = source{typ: stages.TableType, output: rankingOutput}
+		return nil
 	case name == spec.SweepTable:
 		r.source = source{typ: stages.TableType, output: output{stage: name}}
 		return nil

@@ -75,6 +75,7 @@ func (w *writer) add(e *Edition) error {
 		r.Markers[listed.name] = hashes
 	}
 	r.Files = e.origin.sources(r)
+	r.Globs = e.origin.globs
 
 	text, err := indentedJSON(r)
 	w.records = append(w.records, change{recordPath(e.publisher.spec.Path), text})

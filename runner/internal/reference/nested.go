@@ -16,6 +16,7 @@ func DescribeNested() Stage {
 	stage.Settings = append(stage.Settings, Item{Name: sections, Doc: "its sections, which override those of the file"})
 	stage.Outputs = []Item{
 		{Name: spec.SweepTable, Type: "table", Doc: "a row for each inner point, with its parameters and metrics"},
+		{Name: spec.RankingTable, Type: "table", Doc: "the inner settings, best first, with minimize or maximize"},
 		{Name: "STAGE.OUTPUT", Doc: "an output of an inner stage, gathered if it differs between the inner points"},
 		{Name: spec.MetricsGroup + ".NAME", Doc: "a metric, if there is no inner sweep"},
 		{Name: spec.FindingsGroup + ".NAME", Doc: "a finding"},

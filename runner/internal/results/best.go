@@ -24,15 +24,18 @@ func (g *Goal) Loss(value float64) float64 {
 	return value
 }
 
-// ValueAt returns the metric at a point. It is NaN if the point has failed, or has no number for it.
+// ValueAt returns the metric at a point. It is NaN if the point has no number for it, or has failed, also in part.
 func (g *Goal) ValueAt(point *Point) float64 {
 	metric, _ := point.Metrics.Get(g.Metric)
 	value, isNumber := stages.Number(metric)
-	if !isNumber || point.Status == Failed {
+	if !isNumber || point.Status == Failed || point.FailedInPart() {
 		return math.NaN()
 	}
 	return value
 }
+
+// FailedInPart reports whether inner points have failed, and were allowed to. Its metrics then come from the survivors.
+func (p *Point) FailedInPart() bool { return p.Status != Failed && len(p.Failures) > 0 }
 
 // Setting is the points that differ in their replicates alone.
 type Setting struct {
@@ -43,6 +46,8 @@ type Setting struct {
 	Value  float64 `json:"-"`
 	N      int     `json:"n"`
 	Failed bool    `json:"-"`
+
+	others []int // its points after the first
 }
 
 // Best is the setting with the best value.
@@ -75,13 +80,16 @@ func (m *Manifest) Settings() (settings []Setting) {
 		id := facts.Sum().Short()
 		if _, known := position[id]; !known {
 			position[id] = len(settings)
-			label := m.withoutReplicates(point.Label)
+			label := m.settingLabel(point)
 			settings = append(settings, Setting{Point: point.Index, Label: label, Params: params})
 		}
 		setting := &settings[position[id]]
+		if setting.N > 0 {
+			setting.others = append(setting.others, point.Index)
+		}
 		setting.N++
 		setting.Value += m.Goal.ValueAt(point)
-		setting.Failed = setting.Failed || point.Status == Failed
+		setting.Failed = setting.Failed || point.Status == Failed || point.FailedInPart()
 	}
 	for i := range settings {
 		settings[i].Value /= float64(settings[i].N)
@@ -89,12 +97,19 @@ func (m *Manifest) Settings() (settings []Setting) {
 	return settings
 }
 
-func (m *Manifest) withoutReplicates(label string) string {
-	label, _, _ = strings.Cut(label, "~")
-	parts := slices.DeleteFunc(strings.Split(label, ","), func(part string) bool {
+// settingLabel returns a point's label for people to read: without the replicates and the hash, and with null spelt.
+func (m *Manifest) settingLabel(point *Point) string {
+	label, _, _ := strings.Cut(point.Label, "~")
+	var parts []string
+	for part := range strings.SplitSeq(label, ",") {
 		name, _, _ := strings.Cut(part, "=")
-		return slices.Contains(m.Replicates, name)
-	})
+		if value, found := point.Params.Get(name); found && value == nil {
+			part = name + "=null"
+		}
+		if !slices.Contains(m.Replicates, name) {
+			parts = append(parts, part)
+		}
+	}
 	return strings.Join(parts, ",")
 }
 

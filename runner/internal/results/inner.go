@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/runner/internal/wire"
+	"github.com/xp/xp/stages"
 )
 
 // A stage that is a spec has a step with an Inner and no Run. The steps of the inner spec follow it among those of
@@ -16,10 +17,12 @@ import (
 
 // Inner is what an inner spec came to, apart from its steps, failures and expectations, which the outer point has.
 type Inner struct {
-	Status   Status     `json:"status"`
-	Swept    []string   `json:"swept,omitempty"`
-	Points   []Point    `json:"points"`
-	Findings Pairs[any] `json:"findings,omitempty"`
+	Status     Status     `json:"status"`
+	Swept      []string   `json:"swept,omitempty"`
+	Replicates []string   `json:"replicates,omitempty"`
+	Goal       *Goal      `json:"goal,omitempty"`
+	Points     []Point    `json:"points"`
+	Findings   Pairs[any] `json:"findings,omitempty"`
 	// Single means that there is no sweep, or that all its parameters are pinned, so that paths have no labels.
 	Single bool `json:"single,omitempty"`
 	// InSummary names the stages of the inner summary, and Varying those whose outputs depend on the inner point.
@@ -32,12 +35,31 @@ type Inner struct {
 func codeInner(c *wire.Coder, in *Inner) {
 	wire.Text(c, &in.Status)
 	wire.List(c, &in.Swept, wire.Text)
+	wire.List(c, &in.Replicates, wire.Text)
+	wire.Optional(c, &in.Goal, codeGoal)
 	wire.List(c, &in.Points, codePoint)
 	codePairs(c, &in.Findings, codePlain)
 	c.Bool(&in.Single)
 	wire.List(c, &in.InSummary, wire.Text)
 	wire.List(c, &in.Varying, wire.Text)
 	wire.List(c, &in.Lineages, (*wire.Coder).Hash)
+}
+
+func codeGoal(c *wire.Coder, goal *Goal) {
+	wire.Text(c, &goal.Metric)
+	c.Bool(&goal.Maximize)
+}
+
+// Table returns a row for each inner point.
+func (in *Inner) Table() *stages.Table {
+	return tableOf(func(yield func(*Point) bool) {
+		for index, point := range in.Points {
+			point.Index = index
+			if !yield(&point) {
+				return
+			}
+		}
+	})
 }
 
 // InnerPrefix returns what the paths of an inner point's steps begin with. label is empty for the inner summary.
@@ -137,7 +159,7 @@ func (p *Point) InnerResults(stage string) *Manifest {
 			stepsAt[label] = append(stepsAt[label], step)
 		}
 	}
-	m := NewSmallManifest(Header{Swept: inner.Swept})
+	m := NewSmallManifest(Header{Swept: inner.Swept, Replicates: inner.Replicates, Goal: inner.Goal})
 	m.Put(summary)
 	for index, point := range inner.Points {
 		point.Index = index

@@ -83,7 +83,11 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	noted := map[string]bool{}
 	tally := StatusTally{Allowed: m.AllowFailures}
 	twins := twinFinder{first: map[digest.Short]int32{}}
+	var partial []string // the labels of the points that have failed in part
 	for point := range m.AllPoints() {
+		if m.Goal != nil && point.Index != InSummary && point.FailedInPart() {
+			partial = append(partial, point.Label)
+		}
 		tally.Add(point)
 		o.addPoint(point)
 		twins.add(point)
@@ -113,6 +117,10 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 		const note = "no stage tells %s from %s, so they are one run, not two (%d of the %d points repeat another)"
 		original := m.Point(twins.original).Label
 		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, twins.example, original, twins.count, m.PointCount))
+	}
+	if len(partial) > 0 {
+		const note = "%s counts as the worst for %s, since some of its inner points failed (%d of the %d points do)"
+		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, partial[0], m.Goal.Metric, len(partial), m.PointCount))
 	}
 	if o.FailedPoints > 0 && m.Summary != nil && m.PointCount > 1 {
 		const note = "the summary lacks what %d of the %d points failed to give"

@@ -102,3 +102,16 @@ func (s *Spec) GlobFolders() []string {
 	defer s.globs.mu.Unlock()
 	return slices.Clone(s.globs.folders)
 }
+
+// Globs returns what glob() has listed so far, or what a version's spec has recorded, by pattern.
+func (s *Spec) Globs() map[string][]string {
+	s.globs.mu.Lock()
+	defer s.globs.mu.Unlock()
+	lists := map[string][]string{}
+	for pattern, names := range s.globs.lists {
+		for _, name := range names {
+			lists[pattern] = append(lists[pattern], name.(string))
+		}
+	}
+	return lists
+}

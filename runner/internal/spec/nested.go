@@ -333,7 +333,8 @@ func (s *Spec) isGroup(name, member string) bool {
 	}
 	first, rest, deeper := strings.Cut(member, ".")
 	if !deeper {
-		return first != SweepTable
+		isRanking := first == RankingTable && stage.Nested.Spec.StageNamed(first) == nil
+		return first != SweepTable && !isRanking
 	}
 	return stage.Nested.Spec.isGroup(first, rest)
 }

@@ -48,6 +48,9 @@ func (s *Stage) Nodes() []*Node { return append(s.Readers(), s.If, s.Caption, s.
 // SweepTable is the input by which summary stages read the parameters and metrics of all points.
 const SweepTable = "sweep"
 
+// RankingTable is the settings of a sweep that has a goal, best first. Unlike SweepTable, the word is not reserved.
+const RankingTable = "ranking"
+
 // CommonSettings lists what any stage may have, with what each is for.
 var CommonSettings = stages.Labelled[string]{
 	{Label: "use", Value: "the kind of stage"},

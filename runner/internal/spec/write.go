@@ -64,6 +64,9 @@ func scalarYAML(text string, value any) *yaml.Node {
 // Canonical returns the complete spec in a form that ignores what cannot matter, such as the order of settings.
 func (s *Spec) Canonical() []byte { return s.root.canonical(nil) }
 
+// Canonical is the like for one part of a spec.
+func (n *Node) Canonical() []byte { return n.canonical(nil) }
+
 func (n *Node) canonical(text []byte) []byte {
 	if n.readAs != nil {
 		return n.readAs.canonical(text)

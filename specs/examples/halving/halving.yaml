@@ -17,13 +17,14 @@ stages:
         count: 16
         rate: {log_uniform: [1e-4, 0.1]}
         momentum: {uniform: [0, 0.95]}
-  best_8: {use: rows, table: first.sweep, sort_by: loss, take: 8}
-  second: {use: spec, path: _train.yaml, set: {steps: '${2 * steps}'}, sweep: {points: best_8}}
-  best_4: {use: rows, table: second.sweep, sort_by: loss, take: 4}
-  third: {use: spec, path: _train.yaml, set: {steps: '${4 * steps}'}, sweep: {points: best_4}}
-  best_2: {use: rows, table: third.sweep, sort_by: loss, take: 2}
-  last: {use: spec, path: _train.yaml, set: {steps: '${8 * steps}'}, sweep: {points: best_2}}
-  winner: {use: rows, table: last.sweep, sort_by: loss, take: 1}
+      minimize: loss
+  best_8: {use: rows, table: first.ranking, take: 8}
+  second: {use: spec, path: _train.yaml, set: {steps: '${2 * steps}'}, sweep: {points: best_8, minimize: loss}}
+  best_4: {use: rows, table: second.ranking, take: 4}
+  third: {use: spec, path: _train.yaml, set: {steps: '${4 * steps}'}, sweep: {points: best_4, minimize: loss}}
+  best_2: {use: rows, table: third.ranking, take: 2}
+  last: {use: spec, path: _train.yaml, set: {steps: '${8 * steps}'}, sweep: {points: best_2, minimize: loss}}
+  winner: {use: rows, table: last.ranking, take: 1}
 
 metrics:
   rate: winner.table[0].rate

@@ -35,9 +35,8 @@ sweep:
 summary:
   best:
     use: rows
-    table: sweep
+    table: ranking               # the settings, best first
     by: [model]
-    sort_by: -accuracy
     take: 1
     columns: [model, hp, accuracy]
     caption: The best setting of each family.

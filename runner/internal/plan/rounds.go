@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages/driver"
+)
+
+// This file is for a sweep that takes its points from the rows of an earlier one. Those rows have all parameters, also
+// `steps: ${epochs * 100}`. Such a one must be derived again, or it would not follow a new value of epochs.
+
+// round is the sweep that a table's rows come from.
+type round struct {
+	plan     *Plan    // nil if they come from elsewhere, such as a file
+	isOuter  bool     // it is the sweep of the spec that has the stage
+	computed []string // the columns that stages have made on the way
+}
+
+// roundOf follows a table back through the stages that pick and arrange its rows.
+func (r *resolver) roundOf(input *Input) (found round) {
+	for input.Stage != spec.SweepTable {
+		step := r.graph.resolved[r.plan.stageNamed[input.Stage]]
+		found.plan = r.innerPlanOf(input, step)
+		if found.plan != nil || step == nil || len(step.Inputs) != 1 {
+			return found
+		}
+		arranges := false
+		for _, field := range step.Stage.Kind.Fields {
+			arranges = arranges || field.NamesColumns
+			if field.NamesColumns && field.Syntax.Form == driver.LabelledForm {
+				found.computed = append(found.computed, step.Stage.Settings[field.Name].Keys()...)
+			}
+		}
+		if !arranges {
+			return found
+		}
+		input = step.Inputs[0]
+	}
+	found.plan = r.plan
+	found.isOuter = true
+	return found
+}
+
+// innerPlanOf returns the plan of which an input is the sweep table or the ranking, or nil. step is the input's stage,
+// or nil where the summary reads a stage of the points.
+func (r *resolver) innerPlanOf(input *Input, step *Step) *Plan {
+	name := input.Stage + "." + input.Output.Name
+	dot := strings.LastIndex(name, ".")
+	owner, table := r.plan.Spec.StageNamed(name[:dot]), name[dot+1:]
+	if owner == nil || owner.Nested == nil || table != spec.SweepTable && table != spec.RankingTable {
+		return nil
+	}
+	if step != nil && step.Stage == owner {
+		return step.Inner
+	}
+	first, _ := r.plan.family.firstPlans.Load(owner.Nested.Spec)
+	inner, _ := first.(*Plan)
+	return inner
+}
+
+// chose reports whether the round has given a value to a parameter, or to a key of one.
+// formula is how the next round derives it.
+func (r round) chose(name string, formula *spec.Node) bool {
+	if r.plan == nil || slices.Contains(r.computed, spec.RootOf(name)) {
+		return true
+	}
+	overlaps := func(other string) bool { return isWithin(name, other) || isWithin(other, name) }
+	if slices.ContainsFunc(slices.Concat(r.plan.Swept, setNames(r.plan.Spec)), overlaps) {
+		return true
+	}
+	own := r.plan.defaultOf(name)
+	if own == nil { // it is a metric
+		return true
+	}
+	// What the outer spec says in its own way is meant for its stages.
+	return r.isOuter && !bytes.Equal(own.Canonical(), formula.Canonical())
+}
+
+// derivesAgain reports whether a parameter, or a key of one, keeps its formula although the round's rows have it.
+func (p *Plan) derivesAgain(name string, from round) bool {
+	formula := p.defaultOf(name)
+	if formula == nil || formula.Kind == spec.Map { // its keys count one by one
+		return false
+	}
+	readsParam := func(ref eval.Ref) bool {
+		_, isImport := spec.ImportIndex(ref.Name)
+		return !isImport && ref.Name != eval.GlobName
+	}
+	return slices.ContainsFunc(formula.Refs(), readsParam) && !from.chose(name, formula)
+}
+
+// defaultOf returns what is written for a parameter or a key of one, or nil.
+func (p *Plan) defaultOf(name string) *spec.Node {
+	keys := strings.Split(name, ".")
+	node := p.paramNamed[keys[0]]
+	for _, key := range keys[1:] {
+		node = node.Get(key)
+	}
+	return node
+}
+
+// derivesKeyAgain reports whether derivesAgain holds for a key of a map, at any depth.
+func (p *Plan) derivesKeyAgain(name string, from round) bool {
+	return slices.ContainsFunc(p.defaultOf(name).Keys(), func(key string) bool {
+		return p.derivesAgain(name+"."+key, from) || p.derivesKeyAgain(name+"."+key, from)
+	})
+}
+
+// withoutDerived returns a row without what is to be derived again. A map that holds any of that is split into a cell
+// for each of its other keys, and split gains their names.
+func (p *Plan) withoutDerived(row eval.Map, from round, split map[string]bool) (kept eval.Map) {
+	var add func(name string, cell any)
+	add = func(name string, cell any) {
+		if p.derivesAgain(name, from) {
+			return
+		}
+		if !p.derivesKeyAgain(name, from) {
+			kept.Set(name, cell)
+			return
+		}
+		if text, isText := cell.(string); isText {
+			cell, _ = eval.FromJSON(text) // what is no map has no keys
+		}
+		keys, _ := cell.(eval.Map)
+		for key, item := range keys.All() {
+			split[name+"."+key] = true
+			add(name+"."+key, item)
+		}
+	}
+	for name, cell := range row.All() {
+		if _, known := kept.Get(name); !known {
+			add(name, cell)
+		}
+	}
+	return kept
+}
+
+// isWithin reports whether a name is another, or a key of it.
+func isWithin(name, other string) bool { return strings.HasPrefix(name+".", other+".") }
+
+// setNames returns the parameters and keys that `set` or --set has given values.
+func setNames(s *spec.Spec) (names []string) {
+	for _, set := range s.SetParams {
+		names = append(names, strings.TrimSuffix(set.Name+"."+set.Key, "."))
+	}
+	return names
+}
