@@ -64,7 +64,7 @@ func (q queue) checkLimits() error {
 	}
 	for _, task := range slices.Sorted(maps.Keys(q)) {
 		if state := q[task]; state.pending() && beyondLimits().MatchString(state.reason) {
-			const message = "Slurm would never start task %s, which asks for more than one job may have (%s); " +
+			const message = "task %s would never start, since it asks for more than Slurm allows one job (%s); " +
 				"lower --time or the other resources, or choose another --partition"
 			return &refusal{fmt.Errorf(message, task, state.reason)}
 		}
