@@ -4,18 +4,16 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
-	"github.com/xp/xp/stages"
 )
 
 // expander turns the sections of a sweep into axes.
 type expander struct {
 	plan     *Plan
 	base     *Point
-	axes     []axis // of the sweep or member in hand
+	axes     []axis // of the sweep or member that is being expanded
 	mistakes []error
 	search   *spec.Entry // the first, if there is any
 }
@@ -108,7 +106,8 @@ func (e *expander) zip(section *spec.Node) {
 	zipped := axis{length: 1}
 	var first string // of the lists whose lengths are known
 	for _, entry := range section.Entries {
-		switch values := e.list(entry.Node); {
+		values := e.list(entry.Node)
+		switch {
 		case values == nil:
 		case isUnknown(values):
 			zipped.columns = append(zipped.columns, unknownColumn(entry))
@@ -175,7 +174,10 @@ func (e *expander) mayBeLeftOut(name string) bool {
 
 // checkGivenOrDefault refuses a list of points of which one lacks a parameter that has no default.
 func (e *expander) checkGivenOrDefault(column column, length int) {
-	for step := 0; step < length && !e.mayBeLeftOut(column.name); step++ {
+	if e.mayBeLeftOut(column.name) {
+		return
+	}
+	for step := range length {
 		if _, given := column.at(step); !given {
 			e.fail(column.place.Errorf("point %d of the list has no %s, which has no default", step, column.name).
 				WithHint("add it under params"))
@@ -211,95 +213,4 @@ func (e *expander) union(section spec.Axis) {
 		}
 	}
 	e.axes = append(e.axes, joined)
-}
-
-// checkDistinct refuses axes that are to be combined, and that have a parameter in common or more than one search.
-func (e *expander) checkDistinct(axes []axis) {
-	var earlier []*column
-	searched := false
-	for i := range axes {
-		own := columnsOf(axes[i : i+1])
-		for _, column := range own {
-			if findColumn(earlier, column.name) != nil {
-				e.fail(column.place.Errorf("%s is swept twice", column.name).
-					WithHint("keep it in one part of the sweep"))
-			}
-		}
-		if len(earlier) > maxSwept {
-			return // as numberColumns will say
-		}
-		earlier = append(earlier, own...)
-		if hasSearch(axes[i]) && searched {
-			e.fail(own[0].place.Errorf("a point can belong to one search only").
-				WithHint("put these ranges in each member's search"))
-		}
-		searched = searched || hasSearch(axes[i])
-	}
-}
-
-func hasSearch(a axis) bool {
-	within := func(m member) bool { return slices.ContainsFunc(m.axes, hasSearch) }
-	return a.search != nil || slices.ContainsFunc(a.members, within)
-}
-
-// numberColumns returns the names of the axes' parameters, and gives each column its position among them.
-func (e *expander) numberColumns(axes []axis) []string {
-	names := []string{}
-	for _, column := range columnsOf(axes) {
-		column.position = slices.Index(names, column.name)
-		if column.position >= 0 {
-			continue
-		}
-		for _, other := range names {
-			if strings.HasPrefix(column.name, other+".") || strings.HasPrefix(other, column.name+".") {
-				const message = "%s and %s are both swept, and one is part of the other"
-				e.fail(column.place.Errorf(message, other, column.name).WithHint("sweep either the whole map or its keys"))
-			}
-		}
-		column.position = len(names)
-		names = append(names, column.name)
-		if len(names) > maxSwept {
-			e.fail(column.place.Errorf("a sweep may set %d parameters at most", maxSwept))
-			return names
-		}
-	}
-	return names
-}
-
-// checkIndependent refuses values that are made from the default of a parameter which another axis sweeps.
-func (e *expander) checkIndependent(axes []axis, swept []string) {
-	for i, axis := range axes {
-		for _, member := range axis.members {
-			e.checkIndependent(member.axes, swept)
-		}
-		for _, name := range axis.reads {
-			first := axis.columns[0]
-			if slices.Contains(swept, name) && findColumn(columnsOf(axes[i:i+1]), name) == nil {
-				e.fail(first.place.Errorf("the values of %s depend on %s, which is swept too", first.name, name).
-					WithHint("sweep a factor or an offset instead, and work %s out from it under params", first.name))
-			}
-		}
-	}
-}
-
-// checkGoal fills in the plan's Goal.
-func (e *expander) checkGoal(sweep spec.Sweep) {
-	goal := sweep.Goal
-	if goal.Node == nil {
-		if e.search != nil {
-			e.fail(e.search.KeyPlace.Errorf("a search needs a metric to improve").
-				WithHint("add `minimize: METRIC` or `maximize: METRIC` to the sweep"))
-		}
-		return
-	}
-	metrics := (&spec.Node{Entries: e.plan.Spec.Metrics}).Keys()
-	if slices.Contains(metrics, goal.Text) {
-		e.plan.Goal = &Goal{Metric: goal.Text, Maximize: goal.Key == "maximize"}
-		return
-	}
-	hint := stages.Suggest(goal.Text, metrics)
-	if len(metrics) == 0 || strings.ContainsAny(goal.Text, ".( ") {
-		hint = "give it a name under `metrics`, and write that name here"
-	}
-	e.fail(goal.Errorf("there is no metric %q to %s", goal.Text, goal.Key).WithHint("%s", hint))
 }

@@ -190,7 +190,8 @@ func (c *checker) checkTruth(node *spec.Node, sees visibility) {
 
 // example returns a value that has the shape of a name's real one. nil stands for anything.
 func (c *checker) example(ref eval.Ref, sees visibility) (any, error) {
-	p, name := c.plan, ref.Name
+	p := c.plan
+	name := ref.Name
 	var fields map[string]int
 	if sees.env != nil {
 		fields = envFields(sees.env, func(name string) bool { return p.hidesField(name, sees.summary) })

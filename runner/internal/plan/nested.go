@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/digest"
@@ -19,25 +17,9 @@ import (
 // This file resolves a stage that is a spec. At each outer point, the inner spec gets a plan of its own, which is
 // checked as any is. Imports that are made from outputs are unknown at first, and that plan only serves the check.
 
-// StandIn is the outer stage that takes the place of an inner one.
-type StandIn struct {
-	Stage string // or the sweep table
-	// Only, if not empty, is the one output that stands in. The inner spec knows it as As.
-	Only, As string
-
-	step Step // as the inner plan sees it
-}
-
-// Source returns the outer name of an output that the inner spec asks for.
-func (s *StandIn) Source(output string) string {
-	if output == s.As {
-		return s.Only
-	}
-	return output
-}
-
 func (r *resolver) nested() {
-	step, nested := r.step, r.step.Stage.Nested
+	step := r.step
+	nested := step.Stage.Nested
 	if nested == nil {
 		return
 	}
@@ -70,20 +52,6 @@ func (r *resolver) nested() {
 	step.Inner = inner
 	step.offer(inner, c.columns)
 	step.outputsKnown = !c.broken && len(step.mistakes) == 0
-}
-
-// checkInner checks an inner plan. Its expressions are the same at every outer point, and are checked at the first.
-func (c *checker) checkInner() {
-	p := c.plan
-	first, repeats := p.family.firstPlans.Load(p.Spec)
-	c.repeats = repeats
-	c.checkAll()
-	if repeats {
-		p.PointExpect = first.(*Plan).PointExpect
-		p.FinalExpect = first.(*Plan).FinalExpect
-	} else {
-		p.family.firstPlans.Store(p.Spec, p)
-	}
 }
 
 // importValue evaluates what an inner spec takes from this one.
@@ -161,68 +129,6 @@ func (r *resolver) importTable(node *spec.Node, imported *param) (rows any, err 
 	return rows, node.Locate(err)
 }
 
-func (r *resolver) standIn(input spec.Entry) (*StandIn, error) {
-	node, err := input.Filled(r.scope)
-	if err != nil {
-		return nil, err
-	}
-	ref, err := r.plan.parseReference(node.Text)
-	if err == nil && ref.Member != "" {
-		err = errors.New("a stage or an output can stand in, but not one figure of a set")
-	}
-	if err != nil {
-		return nil, node.Errorf("%v", err)
-	}
-	outputs, known, err := r.outputsAt(ref)
-	if err != nil {
-		return nil, node.Locate(err)
-	}
-	r.step.Inputs = append(r.step.Inputs, &Input{Label: "inputs." + input.Key, Stage: ref.Stage})
-	standIn := &StandIn{Stage: ref.Stage, step: Step{outputsKnown: known, joined: map[string]bool{}}}
-	if ref.Stage == spec.SweepTable {
-		ref.Output = outputs[0].Name
-	}
-	if ref.Output != "" && known {
-		outputs, err = standIn.narrow(ref, outputs, r.step.Stage.Nested.Spec.OutputsReadOf(input.Key))
-		if err != nil {
-			return nil, node.Wrap(err)
-		}
-	}
-	for _, output := range outputs {
-		if r.isJoined(ref.Stage, standIn.Source(output.Name)) {
-			standIn.step.joined[output.Name] = true
-			output.Columns = nil
-		}
-		standIn.step.Outputs = append(standIn.step.Outputs, output)
-	}
-	return standIn, nil
-}
-
-// narrow keeps one output, with its count. If the inner spec asks for just one by name, it gets that name.
-func (s *StandIn) narrow(ref Reference, outputs []stages.Output, asked []string) ([]stages.Output, error) {
-	only, err := ref.Choose(outputs, new(driver.Syntax), "")
-	if err != nil {
-		return nil, err
-	}
-	kept := outputsWhere(outputs, func(o stages.Output) bool { return o.CountOf == only.Name })
-	asked = slices.DeleteFunc(asked, func(name string) bool { return slices.Contains(outputNames(kept), name) })
-	s.Only = only.Name
-	if len(asked) == 1 {
-		only.Name = asked[0]
-	}
-	s.As = only.Name
-	return append(kept, only), nil
-}
-
-// standsIn resolves an inner stage for which an outer one stands in.
-func (r *resolver) standsIn() {
-	stage := r.step.Stage
-	standIn := r.plan.standIns[stage.Name]
-	*r.step = standIn.step
-	r.step.Stage = stage
-	r.step.StandIn = standIn
-}
-
 // offer gives a step the outputs of an inner plan. summaryColumns has those of the inner summary's tables.
 func (s *Step) offer(inner *Plan, summaryColumns map[*spec.Stage][]string) {
 	s.joined = map[string]bool{}
@@ -277,83 +183,6 @@ func (r *resolver) isJoined(stage, output string) bool {
 // IsJoined reports whether an output of a stage that is a spec is gathered over its inner points.
 func (p *Plan) IsJoined(stage, output string) bool {
 	return p.joined[Reference{Stage: stage, Output: output}]
-}
-
-// learnInner notes what the plan of a stage that is a spec has found.
-func (c *checker) learnInner(step *Step) {
-	p, inner := c.plan, step.Inner
-	p.grows = p.grows || inner.grows || step.LeftOut == Later
-	for _, use := range inner.paths {
-		c.addPath(use)
-	}
-	if c.innerColumns == nil {
-		c.innerColumns = map[*spec.Stage]map[string][]string{}
-	}
-	// The columns of the inner sweep may differ from one outer point to the next.
-	known := c.innerColumns[step.Stage]
-	if known == nil {
-		c.innerColumns[step.Stage] = maps.Clone(step.innerColumns)
-	}
-	for output, columns := range known {
-		for _, name := range step.innerColumns[output] {
-			if !slices.Contains(columns, name) {
-				known[output] = append(slices.Clip(known[output]), name)
-			}
-		}
-	}
-	c.innerPoints += inner.pointsInAll
-	if c.innerPoints > MaxPoints {
-		c.tooSlow = true
-		c.mistakes.Put(step.Stage.Errorf("with those of %s, there are more than a million points", step.Stage.Name).
-			WithHint("sweep fewer values, or sample them with `random`"))
-	}
-}
-
-// checkNested checks the expressions that a stage which is a spec has of its own.
-func (c *checker) checkNested(stage *spec.Stage) {
-	if stage.Nested == nil {
-		return
-	}
-	for _, imported := range stage.Nested.Imports {
-		c.check(imported.Node, visibility{stages: true, summary: stage.InSummary})
-	}
-	for _, input := range stage.Nested.Inputs {
-		c.check(input.Node, visibility{stages: stage.InSummary, summary: stage.InSummary})
-	}
-}
-
-// innerExample returns an output of a stage that is a spec as expressions see it, if that takes more than its type.
-func (c *checker) innerExample(stage *spec.Stage, output stages.Output) (example any, special bool) {
-	if columns := c.innerColumns[stage][output.Name]; columns != nil {
-		return tableWith(columns), true
-	}
-	isFormula := stage.Nested != nil && output.Type.Single()
-	return nil, isFormula || c.plan.IsJoined(stage.Name, output.Name)
-}
-
-// checkJoinable refuses to read what differs between inner points, unless it can be gathered.
-func (p *Plan) checkJoinable(ref eval.Ref) error {
-	output, known := p.outputs[p.stageNamed[ref.Name]][ref.Member]
-	if !known || !p.IsJoined(ref.Name, ref.Member) || output.Type.Gather != nil {
-		return nil
-	}
-	hint := fmt.Sprintf("make it a metric there, and read that from the table %s.sweep", ref.Name)
-	if metric, isMetric := strings.CutPrefix(ref.Member, spec.MetricsGroup+"."); isMetric {
-		hint = fmt.Sprintf("read it from the table, as in mean(map(%s.sweep, .%s))", ref.Name, metric)
-	}
-	return &eval.Error{Message: fmt.Sprintf("%s.%s differs from point to point", ref.Name, ref.Member), Hint: hint}
-}
-
-// findUnneeded makes branches of the stages that led to one for which another stands in, so that they run only if
-// something else uses them.
-func (c *checker) findUnneeded(stage *spec.Stage) {
-	for _, input := range inputsOf(stage) {
-		source := c.plan.stageNamed[stageOf(input.Text)]
-		if source != nil && !c.plan.branches[source.Name] {
-			c.plan.branches[source.Name] = true
-			c.findUnneeded(source)
-		}
-	}
 }
 
 // saveInner decides what is saved of an inner spec: what it says itself, or of that only some stages or outputs.

@@ -142,7 +142,7 @@ func (p *Plan) Point(index int) *Point {
 	return point
 }
 
-func (p *Plan) allStages() []*spec.Stage { return slices.Concat(p.Spec.Stages, p.Spec.Summary) }
+func (p *Plan) allStages() []*spec.Stage { return p.Spec.AllStages() }
 
 // Stage returns the stage of that name, in `stages` or `summary`, or nil.
 func (p *Plan) Stage(name string) *spec.Stage { return p.stageNamed[name] }

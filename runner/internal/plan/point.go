@@ -118,7 +118,9 @@ func (r *reading) scope(name, member string) (any, error) {
 	case param.evaluating:
 		return nil, &eval.Error{Message: fmt.Sprintf("the parameter %s depends on itself", name)}
 	}
-	r.swept |= param.swept&^r.point.plan.otherKeys(name, member) | param.own
+	// Reading hp.depth does not depend on a swept hp.rate, but does on all that the default of hp reads.
+	r.swept |= param.swept &^ r.point.plan.otherKeys(name, member)
+	r.swept |= param.own
 	return param.value, param.err
 }
 

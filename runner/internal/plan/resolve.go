@@ -66,7 +66,8 @@ func (r *resolver) leaveOut(reason Reason) {
 	}
 }
 
-// condition reports whether the settings are to be resolved: unless the stage's `if` is false.
+// condition evaluates the stage's `if`. It returns false only if that is false, so that after an error
+// the settings are still checked.
 func (r *resolver) condition() bool {
 	if r.step.Stage.If == nil {
 		return true
@@ -168,7 +169,8 @@ func (r *resolver) byDefault(field *driver.Field) (*setting, error) {
 
 // declare runs the stage's own checks, and learns its outputs.
 func (r *resolver) declare() {
-	step, kind := r.step, r.step.Stage.Kind
+	step := r.step
+	kind := step.Stage.Kind
 	outputs, err := r.bindPending()
 	complete := !r.partial && !step.Stage.Broken
 	// The stage's complaint about incomplete settings would only repeat another.

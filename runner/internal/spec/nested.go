@@ -108,7 +108,7 @@ func (r reader) nested(stage Entry) *Nested {
 	}
 
 	inner := &Spec{Path: r.spec.Path, Name: stage.Key, isInner: true, root: stage.Get("spec").clone()}
-	inner.root.unordered = true
+	inner.root.ignoreOrder()
 	stage.Get("spec").readAs = inner.root
 	nested := &Nested{Spec: inner}
 	r.applySweep(stage, nested)
@@ -120,14 +120,16 @@ func (r reader) nested(stage Entry) *Nested {
 	r.glob = &globber{r.glob.globs, r.glob.prefix + stage.Key + ": "}
 	r.sections(inner)
 	inner.standIn(nested.Inputs)
-	r.distinctStages(slices.Concat(inner.Stages, inner.Summary))
+	r.distinctStages(inner.AllStages())
 	return nested
 }
 
 // embed gathers the inner spec under the stage's key `spec`. It returns the absolute path of its file, if it has one.
 func (r reader) embed(stage Entry) (file string, err error) {
 	root := &Node{Place: stage.Place, Kind: Map}
-	switch path, whole := stage.Get("path"), stage.Get("spec"); {
+	path := stage.Get("path")
+	whole := stage.Get("spec")
+	switch {
 	case path.Given() && whole.Given():
 		return "", whole.Errorf("%s has both `path` and `spec`", stage.Key).WithHint("keep one")
 	case path.Given():
@@ -198,7 +200,8 @@ func (r reader) applySweep(stage Entry, nested *Nested) {
 	}
 	root := nested.Spec.root
 	for _, name := range sweptNames(root.Get("sweep")) {
-		if stage.Get("set").Get(name) != nil && root.Get("params").Get(name) == nil { // only that sweep declared it
+		// A parameter that only the replaced sweep declares must still be there for `set`.
+		if stage.Get("set").Get(name) != nil && root.Get("params").Get(name) == nil {
 			declared := Entry{name, written.Place, sweptValue(root.Get("sweep"), name)}
 			root.ensureMap("params", written.Place).set(declared)
 		}
@@ -229,7 +232,8 @@ func (r reader) applySet(stage Entry, nested *Nested) {
 
 // importFrom turns the ${…} below a node into imports, but for those that read only what the inner spec alone has.
 func (r reader) importFrom(node *Node, nested *Nested) {
-	outer, inner := r.spec.root, nested.Spec.root
+	outer := r.spec.root
+	inner := nested.Spec.root
 	isOuter := func(ref eval.Ref) bool { return outer.hasName(ref.Name) || !inner.hasName(ref.Name) }
 	r.templates(node).Walk(func(scalar *Node) {
 		if slices.ContainsFunc(scalar.Refs(), isOuter) {
@@ -255,7 +259,7 @@ func (n *Nested) addImport(scalar *Node, isTable bool) {
 	scalar.glob = nil
 }
 
-// readInputs also takes a name that the inner spec only reads, and leaves for its user to supply.
+// readInputs reads `inputs`. A key is a stage of the inner spec, or a name that it reads and does not define.
 func (r reader) readInputs(stage Entry, nested *Nested) {
 	root := nested.Spec.root
 	own := root.Get("stages")
@@ -287,104 +291,4 @@ func (s *Spec) standIn(inputs []Entry) {
 		standIn.Replaces = s.Stages[i]
 		s.Stages[i] = standIn
 	}
-}
-
-// OutputsReadOf returns the names of the outputs that the spec asks of a stage in so many words.
-func (s *Spec) OutputsReadOf(stage string) (names []string) {
-	s.walkOwn(func(scalar *Node) {
-		if name, found := strings.CutPrefix(scalar.Text, stage+"."); found && identifier.MatchString(name) {
-			names = append(names, name)
-		}
-		for _, ref := range scalar.Refs() {
-			if ref.Name == stage && ref.Member != "" {
-				names = append(names, ref.Member)
-			}
-		}
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// walkOwn visits the scalars that see this spec's names: not those of an inner spec, but its imports.
-func (s *Spec) walkOwn(visit func(*Node)) {
-	for _, entry := range s.root.Entries {
-		if entry.Key != "stages" && entry.Key != "summary" {
-			entry.Walk(visit)
-		}
-	}
-	for _, stage := range slices.Concat(s.Stages, s.Summary) {
-		for _, node := range stage.Nodes() {
-			node.Walk(visit)
-		}
-	}
-}
-
-// The outputs of a stage that is a spec are its sweep table, and these two groups beside one for each inner stage.
-const (
-	MetricsGroup  = "metrics"
-	FindingsGroup = "findings"
-)
-
-// isGroup is the spec's [eval.Groups].
-func (s *Spec) isGroup(name, member string) bool {
-	stage := s.StageNamed(name)
-	if stage == nil || stage.Nested == nil || member == "" || s.root.Get("params").Get(name).Get(member) != nil {
-		return false
-	}
-	first, rest, deeper := strings.Cut(member, ".")
-	if !deeper {
-		isRanking := first == RankingTable && stage.Nested.Spec.StageNamed(first) == nil
-		return first != SweepTable && !isRanking
-	}
-	return stage.Nested.Spec.isGroup(first, rest)
-}
-
-// joinGroups lets the spec's expressions read the outputs of inner stages.
-func (s *Spec) joinGroups() {
-	isSpec := func(stage *Stage) bool { return stage.Nested != nil }
-	if !slices.ContainsFunc(slices.Concat(s.Stages, s.Summary), isSpec) {
-		return
-	}
-	s.walkOwn(func(scalar *Node) {
-		if scalar.Expression != nil {
-			scalar.Expression = scalar.Expression.Grouped(s.isGroup)
-		}
-		if scalar.Template == nil {
-			return
-		}
-		for i, hole := range scalar.Template.Holes {
-			scalar.Template.Holes[i].Expression = hole.Grouped(s.isGroup)
-		}
-	})
-}
-
-// StageNamed returns a stage of the points or of the summary, or nil. cv.fit is the stage fit of the inner spec of cv.
-func (s *Spec) StageNamed(name string) *Stage {
-	first, rest, deeper := strings.Cut(name, ".")
-	for _, stage := range slices.Concat(s.Stages, s.Summary) {
-		switch {
-		case stage.Name != first:
-		case !deeper:
-			return stage
-		case stage.Nested != nil:
-			return stage.Nested.Spec.StageNamed(rest)
-		}
-	}
-	return nil
-}
-
-// AllStageNames returns the names of the spec's stages and of those within them, as cv.fit, sorted.
-func (s *Spec) AllStageNames() (names []string) {
-	for _, stage := range slices.Concat(s.Stages, s.Summary) {
-		if stage.Kind != StandInKind {
-			names = append(names, stage.Name)
-		}
-		if stage.Nested != nil {
-			for _, inner := range stage.Nested.Spec.AllStageNames() {
-				names = append(names, stage.Name+"."+inner)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -69,8 +69,8 @@ const longestStageName = 100
 
 func (r reader) stages(section *Node, inSummary bool) []*Stage {
 	var list []*Stage
+	section.ignoreOrder()
 	for _, entry := range r.entries(section, "the stages") {
-		section.unordered = true
 		before := len(r.mistakes.Errors)
 		stage := r.stage(entry)
 		stage.InSummary = inSummary
@@ -90,7 +90,7 @@ func (r reader) stage(entry Entry) *Stage {
 	if stage.Kind == nil {
 		return stage
 	}
-	entry.unordered = true
+	entry.ignoreOrder()
 	if stage.Kind == NestedKind {
 		stage.Nested = r.nested(entry)
 	} else {
