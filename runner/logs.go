@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -56,6 +57,7 @@ func FindLogs(ctx context.Context, query LogQuery, options Options) (*Logs, erro
 	if err := query.At.check(); err != nil {
 		return nil, err
 	}
+	options.Results = cmp.Or(options.Results, DefaultResults)
 	all, err := allLogs(ctx, query.Spec, options)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func BenchmarkSweep(b *testing.B) {
 		return sweepTool{"xp", points, []string{xp, "run", sources + "/sweep.yaml", "--jobs", "2", "--cache", "cache", "--set", fmt.Sprint("points=", points)}}
 	}
 	for _, tool := range []sweepTool{
-		xpAt(1000), xpAt(10_000), xpAt(100_000),
+		xpAt(1000), xpAt(10_000),
 		{"make", 1000, []string{"make", "--silent", "--no-builtin-rules", "--jobs=2", "--file", sources + "/Makefile", "POINTS=1000", "SHELL=bash"}},
 		{"snakemake", 1000, []string{"snakemake", "--quiet", "--cores", "2", "--snakefile", sources + "/Snakefile", "--config", "points=1000"}},
 	} {

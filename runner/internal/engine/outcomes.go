@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"sync"
@@ -11,20 +12,25 @@ import (
 
 // outcomes sees to it that each key has one outcome in a run, however many steps have that key.
 //
-// An outcome is in memory only while a step uses it. Later steps find it in the cache again, so all that lasts for
-// the whole run is a few bytes for each key.
+// Most outcomes are in memory only while a step uses them. Later steps find them in the cache again, so all that lasts
+// for the whole run is a few bytes for each key.
 type outcomes struct {
 	mu   sync.Mutex
 	open map[digest.Hash]*sharedKey
 	used map[digest.Short]usedKey
 	// uncached holds the outcomes that cannot be found again: failures, and results that are unstable.
 	uncached map[digest.Hash]*Outcome
+	// repeated holds outcomes that have been asked for twice, such as those of the stages that all points share.
+	repeated map[digest.Hash]*Outcome
 	damaged  map[digest.Hash]bool
 	// revoked holds the keys whose outcomes have changed or gone since points used them.
 	revoked map[digest.Hash]bool
 
 	damageCount atomic.Int64
 }
+
+// maxRepeated bounds the memory that repeated outcomes take.
+const maxRepeated = 4096
 
 // sharedKey is a key that some steps are using.
 type sharedKey struct {
@@ -47,6 +53,7 @@ func newOutcomes() *outcomes {
 		open:     map[digest.Hash]*sharedKey{},
 		used:     map[digest.Short]usedKey{},
 		uncached: map[digest.Hash]*Outcome{},
+		repeated: map[digest.Hash]*Outcome{},
 		damaged:  map[digest.Hash]bool{},
 	}
 }
@@ -56,7 +63,7 @@ func (o *outcomes) join(key digest.Hash) *sharedKey {
 	defer o.mu.Unlock()
 	shared := o.open[key]
 	if shared == nil {
-		shared = &sharedKey{key: key, outcome: o.uncached[key]}
+		shared = &sharedKey{key: key, outcome: cmp.Or(o.uncached[key], o.repeated[key])}
 		o.open[key] = shared
 	}
 	shared.users++
@@ -103,8 +110,15 @@ func (o *outcomes) remember(key digest.Hash, outcome *Outcome) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	// A stage may be forced after another with its key has taken the old result, or another xp may have replaced that.
-	if before, known := o.used[key.Short()]; known && before != now {
+	before, known := o.used[key.Short()]
+	if known && before != now {
 		o.revokeLocked(key)
+	}
+	if len(o.repeated) == maxRepeated {
+		clear(o.repeated)
+	}
+	if known {
+		o.repeated[key] = outcome
 	}
 	o.used[key.Short()] = now
 	delete(o.damaged, key)
@@ -130,6 +144,7 @@ func (o *outcomes) markDamaged(key digest.Hash) {
 	o.damaged[key] = true
 	delete(o.used, key.Short())
 	delete(o.uncached, key)
+	delete(o.repeated, key)
 	o.revokeLocked(key)
 }
 
