@@ -77,7 +77,8 @@ func withoutFamilies(left []process.Leftover, heads []int) []process.Leftover {
 			}
 		}
 	}
-	return slices.DeleteFunc(left, func(leftover process.Leftover) bool { return slices.Contains(family, leftover.PID) })
+	isOfFamily := func(leftover process.Leftover) bool { return slices.Contains(family, leftover.PID) }
+	return slices.DeleteFunc(left, isOfFamily)
 }
 
 func (a *aftermath) record(doomed []process.Leftover, asked map[int]time.Time) {

@@ -23,7 +23,8 @@ func (in commandIn) CanObserve() bool       { return process.CanObserve() }
 func (in commandIn) CheckSecrets(names []string, searched map[string]bool) error {
 	for _, v := range in.declaredVariables() {
 		if (v.setting == "inherit" || v.setting == "env") && slices.Contains(names, v.name) {
-			const message = "%s is a secret of another stage, and %s would record its value; list it under secrets here too"
+			const message = "%s is a secret of another stage, and %s would record its value; " +
+				"list it under secrets here too"
 			return stages.BadSetting(v.setting, message, v.name, v.setting)
 		}
 	}

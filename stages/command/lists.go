@@ -7,7 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// When a fails in `a && b`, bash goes on to the next line, since a may be a test such as `grep -q`. Only the user knows.
+// When a fails in `a && b`, bash goes on to the next line, since a may be a test such as `grep -q`.
 // But what writes a file is a step, and no test: its failure ends the script. Any other is noted.
 
 // lists guards the && lists among statements whose status nothing looks at. Functions may be called as conditions,
