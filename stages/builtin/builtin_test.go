@@ -45,7 +45,7 @@ func load(t *testing.T, all map[string]settings) *runner.Experiment {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, content := range map[string][]byte{"spec.yaml": text, "images.csv": []byte("1,0,0,0,255\n2,0,255,0,0\n")} {
+	for name, content := range map[string][]byte{"spec.yaml": text, "images.csv": []byte("2,0,0,0,255\n1,0,255,0,0\n")} {
 		if err := os.WriteFile(filepath.Join(folder, name), content, 0o666); err != nil {
 			t.Fatal(err)
 		}

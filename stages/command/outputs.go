@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Declare gives each of outputs the type that its extension stands for.
@@ -138,5 +139,12 @@ func describeFolder(folder, missing string) string {
 	if len(names) == 0 {
 		return "its folder is empty"
 	}
-	return strings.Replace(stages.Suggest(missing, names), "there are:", "its folder holds", 1)
+	if closest := driver.Closest(missing, names); closest != "" {
+		return fmt.Sprintf("did you mean %q?", closest)
+	}
+	const listed = 16
+	if len(names) > listed {
+		names = append(names[:listed], "…")
+	}
+	return "its folder holds " + strings.Join(names, ", ")
 }

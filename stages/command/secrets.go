@@ -205,26 +205,35 @@ func (s secrets) checkOutput(output string, file *stages.File) error {
 
 // scrub removes whatever holds a secret from a workspace, which the runner may keep. It returns what it removed.
 func (s secrets) scrub(workspace *driver.Workspace) (removed []string, err error) {
+	// A checkpoint may be worth a day, so it is not given up for a short value that it holds by chance.
+	isShort := func(each secret) bool { return len(each.value) < driver.ShortestSecret }
+	long := slices.DeleteFunc(slices.Clone(s), isShort)
+
+	inFolder, folderErr := s.scrubFolder(workspace.Folder)
+	inInputs, inputsErr := s.scrubFolder(workspace.Inputs)
+	inCheckpoint, checkpointErr := long.scrubFolder(workspace.Checkpoint)
+	return slices.Concat(inFolder, inInputs, inCheckpoint), errors.Join(folderErr, inputsErr, checkpointErr)
+}
+
+func (s secrets) scrubFolder(folder string) (removed []string, err error) {
 	if len(s) == 0 {
 		return nil, nil
 	}
 	var failures []error
-	for _, folder := range []string{workspace.Folder, workspace.Inputs, workspace.Checkpoint} {
-		_ = filepath.WalkDir(folder, func(location string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case location == folder || !s.mayBeIn(location, entry):
-				makeListable(location, entry)
-			default:
-				removed = append(removed, location)
-				failures = append(failures, removeAll(location))
-				if entry.IsDir() {
-					return fs.SkipDir
-				}
+	_ = filepath.WalkDir(folder, func(location string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case location == folder || !s.mayBeIn(location, entry):
+			makeListable(location, entry)
+		default:
+			removed = append(removed, location)
+			failures = append(failures, removeAll(location))
+			if entry.IsDir() {
+				return fs.SkipDir
 			}
-			return nil
-		})
-	}
+		}
+		return nil
+	})
 	return removed, errors.Join(failures...)
 }
 

@@ -88,3 +88,14 @@ func TestNothingThatIsKeptHoldsASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortSecretDoesNotCostACheckpoint(t *testing.T) {
+	t.Setenv("FLAG", "1")
+	in := writing(`echo epoch 1 > "$XP_CHECKPOINT/state"; exit 3`)
+	in.Secrets = []string{"FLAG"}
+	_, w, failure := execute(t, t.Context(), in)
+	workspace, _ := w.Job().Workspace()
+	if _, err := os.Stat(workspace.Checkpoint + "/state"); err != nil || failure == nil {
+		t.Errorf("the command gave %v, and its checkpoint %v", failure, err)
+	}
+}

@@ -92,6 +92,12 @@ func (d *differ) compareFiles(output *diff.Output, before, after map[string]resu
 
 // filesDiffer compares the numbers in two files whose bytes differ.
 func (d *differ) filesDiffer(output, before, after string) bool {
+	if !d.sameEncoding() { // the first encoding saved a program's table anew, with other line ends and quotes
+		cells := d.before.table(before)
+		if cells != nil && slices.EqualFunc(cells, d.after.table(after), slices.Equal) {
+			return false
+		}
+	}
 	same, canTell := sameNumbers(d.before.folder.Path(before), d.after.folder.Path(after), d.tolerance)
 	if !canTell && d.tolerance > 0 {
 		d.Uncompared = addNew(d.Uncompared, output)
