@@ -39,7 +39,7 @@ type loop struct {
 
 	next    atomic.Int64
 	workers int // touched by worker 0 alone
-	helpers crew
+	helpers workerGroup
 
 	mu       sync.Mutex
 	err      error
@@ -96,7 +96,8 @@ func (l *loop) fail(from int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err == nil || from < l.failedAt {
-		l.err, l.failedAt = err, from
+		l.err = err
+		l.failedAt = from
 	}
 }
 

@@ -34,7 +34,7 @@ func (g sharedGrant) BorrowThread() bool {
 	}
 }
 
-// Loops follow each other at once, and after pauses about as long as helpers linger, while other stages want the same threads.
+// Loops follow each other at once, and after pauses about as long as helpers spin, while other stages want the same threads.
 func TestEachKeepsToItsThreads(t *testing.T) {
 	const threads = 4
 	const stageCount = 3
@@ -63,7 +63,7 @@ func TestEachKeepsToItsThreads(t *testing.T) {
 					t.Errorf("got visits %v and %v", visits, err)
 					return
 				}
-				time.Sleep(time.Duration(n%4) * lingering / 2)
+				time.Sleep(time.Duration(n%4) * spinTime / 2)
 			}
 		})
 	}
