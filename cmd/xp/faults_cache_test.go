@@ -122,8 +122,11 @@ func TestGCSparesARunningSweep(t *testing.T) {
 	if left := p.files("cache"); len(left) > 0 {
 		t.Errorf("gc left %v", slices.Collect(maps.Keys(left)))
 	}
-	if again := p.run(); again.Written || again.Ran != 3 {
-		t.Errorf("after gc: %+v", again)
+	if again := p.run("--results", "elsewhere"); again.Ran != 3 {
+		t.Errorf("after gc, and without a version to supply the cache: %+v", again)
+	}
+	if again := p.run(); again.Written {
+		t.Errorf("what was computed again is another version: %+v", again)
 	}
 }
 

@@ -91,6 +91,7 @@ stages:
     use: command
     run: echo middle >> "$HOME/ran"; sh wait.sh && cat "$in" "$in" > out.txt
     files: [wait.sh]
+    ignore: [~/go, ~/pid, ~/pid.new, ~/ran] # through which it talks to the test
     inputs: {in: first}
     outputs: {out: out.txt}
   last:
@@ -106,7 +107,8 @@ sweep:
 // stopInTheMiddle returns a project, what an undisturbed run of it gives, and a run that waits for the file "go".
 func stopInTheMiddle(t *testing.T) (*project, map[string]string, *process) {
 	p := newProject(t, waiting)
-	p.write("wait.sh", `echo $$ > "$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"; until [ -e "$HOME/go" ]; do sleep 0.01; done`)
+	// It sleeps once even if it need not wait, so that both runs read the same programs.
+	p.write("wait.sh", `sleep 0.01; echo $$ > "$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"; until [ -e "$HOME/go" ]; do sleep 0.01; done`)
 	p.write("go", "")
 	want := p.outputs(p.run().Results)
 	for _, name := range []string{"go", "pid", "ran", "cache", "results"} {
