@@ -123,7 +123,7 @@ sweep: {grid: {n: "${0..29}", m: [1, 2]}}
 	}
 	// A link from before m was swept.
 	b.visit(path, "#point=n=4")
-	b.click("#panel a")
+	b.press("#panel a", "\r") // a click could miss, since the page is still scrolling to the panel
 	b.shows(listed, "8|9")
 }
 
