@@ -70,7 +70,7 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 		report:  Acceptance{From: from.Name, Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
 		counted: map[digest.Hash]bool{},
 	}
-	e, err := x.engine(c, a)
+	e, err := x.engine(c, x.engineOptions(a))
 	if err != nil {
 		return nil, err
 	}

@@ -85,15 +85,15 @@ func (x *Experiment) localBackend(c *cache.Cache) (backend, error) {
 	board := live.NewBoard(c, state)
 	options := x.engineOptions(engine.Local{})
 	options.Listener = board.Listener(options.Listener)
-	e, err := engine.New(x.plan, c, options)
+	e, err := x.engine(c, options)
 	if err != nil {
-		return nil, &SpecError{Err: err}
+		return nil, err
 	}
 	return localBackend{e, board.Post(e.Progress)}, nil
 }
 
-func (x *Experiment) engine(c *cache.Cache, executor engine.Executor) (*engine.Engine, error) {
-	e, err := engine.New(x.plan, c, x.engineOptions(executor))
+func (x *Experiment) engine(c *cache.Cache, options engine.Options) (*engine.Engine, error) {
+	e, err := engine.New(x.plan, c, options)
 	if err != nil {
 		return nil, &SpecError{Err: err}
 	}

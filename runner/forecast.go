@@ -49,7 +49,7 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 		return nil, err
 	}
 	defer c.Close()
-	e, err := x.engine(c, engine.Dry{})
+	e, err := x.engine(c, x.engineOptions(engine.Dry{}))
 	if err != nil {
 		return nil, err
 	}

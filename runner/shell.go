@@ -54,9 +54,9 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	options := x.engineOptions(executor)
 	options.Only = []string{visit.Stage}
 	options.Force = options.Only // so that the executor is asked, even if another stage has had the same key
-	e, err := engine.New(x.plan, c, options)
+	e, err := x.engine(c, options)
 	if err != nil {
-		return &SpecError{Err: err}
+		return err
 	}
 	if x.options.Watch != nil {
 		stop := x.options.Watch(func() Progress { return progressOf(e.Progress()) })

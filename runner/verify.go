@@ -86,7 +86,7 @@ func (x *Experiment) changedPaths(recorded []results.Path) ([]string, error) {
 		return nil, err
 	}
 	defer c.Close()
-	e, err := x.engine(c, engine.Dry{})
+	e, err := x.engine(c, x.engineOptions(engine.Dry{}))
 	if err != nil {
 		return nil, err
 	}

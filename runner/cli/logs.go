@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xp/xp/runner"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 func (a *app) logsCommand() *cobra.Command {
@@ -104,7 +105,7 @@ func (a *app) followLogs(ctx context.Context, found *runner.Logs, query runner.L
 			a.announce(found.Found[i])
 			err = found.Found[i].Follow(ctx, a.stdout)
 		} else {
-			err = sleep(ctx, pause)
+			err = machine.Sleep(ctx, pause)
 			pause = min(pause*5/4, 10*time.Second) // each look may ask a cluster's controller
 		}
 		if err != nil {
@@ -122,13 +123,4 @@ func (a *app) followLogs(ctx context.Context, found *runner.Logs, query runner.L
 		return nil
 	}
 	return a.printLogs(found.Found)
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

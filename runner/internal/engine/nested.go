@@ -44,7 +44,7 @@ func (s *step) settleNested(ctx context.Context) error {
 // gaveNothing reports whether a step has failed or is left out.
 func (s *step) gaveNothing() bool {
 	innerFailed := s.nested != nil && s.nested.inner.Status == results.Failed
-	return s.failure != nil || innerFailed || s.leftOut != "" && s.leftOut != plan.Later
+	return s.failure != nil || innerFailed || s.leftOut.IsFinal()
 }
 
 func (s *step) innerExperiment() *experiment {

@@ -198,7 +198,7 @@ func (x *experiment) searchKey(s *plan.Search) digest.Hash {
 // addRecipes adds what is known of steps before they run.
 func (e *Engine) addRecipes(facts *digest.Key, p *plan.Plan, steps []*plan.Step) {
 	for _, planned := range steps {
-		if planned.LeftOut != "" && planned.LeftOut != plan.Later {
+		if planned.LeftOut.IsFinal() {
 			continue
 		}
 		facts.Add(planned.Stage.Name, planned.Stage.Kind.Name)

@@ -84,7 +84,7 @@ func (s *step) settle(ctx context.Context) error {
 		return nil
 	}
 	s.leftOut = s.planned.LeftOut
-	if s.leftOut != "" && s.leftOut != plan.Later || s.planned.StandIn != nil {
+	if s.leftOut.IsFinal() || s.planned.StandIn != nil {
 		return nil
 	}
 	if s.planned.Inner != nil {

@@ -40,8 +40,9 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
 	e.ranCommand.Store(true)
-	hadCheckpoint := e.leftCheckpoints()[j.purpose()] // asked before any workspace is claimed
-	claimed, err := e.cache.ClaimWorkspace(recipe, j.purpose(), j.step.set.shown.Params.AsText())
+	purpose := j.purpose()
+	hadCheckpoint := e.leftCheckpoints()[purpose] // asked before any workspace is claimed
+	claimed, err := e.cache.ClaimWorkspace(recipe, purpose, j.step.set.shown.Params.AsText())
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,9 @@ const (
 	Later       Reason = "it needs a stage that has not run yet"
 )
 
+// IsFinal reports whether the step is left out for good, and does not just wait for a later wave.
+func (r Reason) IsFinal() bool { return r != "" && r != Later }
+
 // ErrLater and ErrEmpty are what a [View] answers for an output that is not there yet, or never will be.
 var (
 	ErrLater = errors.New(string(Later))

@@ -3,6 +3,8 @@ package slurm
 import (
 	"context"
 	"time"
+
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 // cancel ends the jobs, even though ctx has ended. It reports whether their folder is of no more use.
@@ -34,7 +36,7 @@ func (s *Submission) awaitGrace(ctx context.Context) {
 			s.note("the jobs are cancelled; waiting for their commands to end")
 			told = true
 		}
-		if sleep(ctx, pauseAfter(time.Since(start))) != nil {
+		if machine.Sleep(ctx, pauseAfter(time.Since(start))) != nil {
 			return
 		}
 	}

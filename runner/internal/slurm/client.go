@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 // client runs Slurm's commands on the jobs of one submission.
@@ -138,17 +139,8 @@ func persist(ctx context.Context, limit time.Duration, try func() error) error {
 		if err == nil || isLast {
 			return err
 		}
-		if err := sleep(ctx, pauseAfter(time.Since(start))); err != nil {
+		if err := machine.Sleep(ctx, pauseAfter(time.Since(start))); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 // TaskCommand is the hidden command that a task runs: xp TaskCommand FOLDER ARRAY.
@@ -135,7 +136,7 @@ func (s *Submission) sbatchOnce(ctx context.Context, arguments []string) (job st
 		if err == nil {
 			return job, nil
 		}
-		if err := sleep(ctx, shortestPause); err != nil {
+		if err := machine.Sleep(ctx, shortestPause); err != nil {
 			return "", err
 		}
 		tasks, unanswered := s.askQueue(ctx, patience)

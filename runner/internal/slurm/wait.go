@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/results"
 )
 
@@ -70,7 +71,7 @@ func (s *Submission) wait(ctx context.Context) (queue, error) {
 				due = since
 			}
 			wasAtWork = atWork
-			if err := sleep(ctx, shortestPause); err != nil {
+			if err := machine.Sleep(ctx, shortestPause); err != nil {
 				return nil, err
 			}
 		}
