@@ -1,4 +1,4 @@
-xp: 1
+extends: _sample.yaml
 name: active-basis-clustering
 title: Clustering digits from local templates, or from random starts
 description: >
@@ -8,9 +8,6 @@ description: >
   cluster's commonest label. It rises with the number of clusters, so random starts get 20, about as many as trimming leaves.
 
 params:
-  dataset: mnist
-  folder: "" # your own pictures, in place of the dataset; subfolders are their labels
-  own: ${folder != ""}
   seed: 1
   method: kmeans
   mode: '${method == "em" ? "likelihood" : "correlation"}'
@@ -19,23 +16,8 @@ params:
   iterations: 4
 
 stages:
-  digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? 60 : nil}'
-    width: '${own ? 60 : nil}'
-    fit: '${own ? "crop" : nil}'
   sample:
-    use: select
-    images: digits
-    take: 200
     seed: ${seed}
-  enlarged:
-    use: resize
-    images: sample
-    height: 60
-    width: 60
   templates:
     use: local-templates
     images: enlarged

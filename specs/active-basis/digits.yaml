@@ -1,4 +1,4 @@
-xp: 1
+extends: _sample.yaml
 name: active-basis-digits
 title: Local representative templates of handwritten digits
 description: >
@@ -8,29 +8,11 @@ description: >
   do not name; the first 200 of MNIST give 19.
 
 params:
-  dataset: mnist
-  folder: "" # your own pictures, in place of the dataset; subfolders are their labels
-  own: ${folder != ""}
   skip: 0 # 200, 400, 600 and 800 give 20, 20, 20 and 21 templates
 
 stages:
-  digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? 60 : nil}'
-    width: '${own ? 60 : nil}'
-    fit: '${own ? "crop" : nil}'
   sample:
-    use: select
-    images: digits
     skip: ${skip}
-    take: 200
-  enlarged: # the filters are 17×17, too large for 28×28
-    use: resize
-    images: sample
-    height: 60
-    width: 60
   local:
     use: local-templates
     images: enlarged

@@ -1,11 +1,8 @@
 # Learns prototypes, describes images by them, and scores a classifier. Whatever extends this supplies the stages `train` and `test`.
-xp: 1
+# Your own pictures need a subfolder for each label, and every fifth is held out.
+extends: _data.yaml
 
 params:
-  dataset: mnist
-  folder: "" # your own pictures, with a subfolder for each label; every fifth is held out
-  own: ${folder != ""}
-  image_size: 28 # your pictures are scaled and cropped to squares of this side
   images: 100                    # how many of the training images the prototypes come from
   size: 7
   threshold: 0.65
@@ -18,13 +15,6 @@ params:
   refits: 0
 
 stages:
-  digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? image_size : nil}'
-    width: '${own ? image_size : nil}'
-    fit: '${own ? "crop" : nil}'
   sources:
     use: select
     images: train
@@ -39,7 +29,7 @@ stages:
     use: categorize
     images: windows
     threshold: ${threshold}
-  train_features:
+  train_features: &features
     use: encode
     images: train
     prototypes: learned.prototypes
@@ -48,13 +38,8 @@ stages:
     few: ${few}
     blend: ${blend}
   test_features:
-    use: encode
+    <<: *features
     images: test
-    prototypes: learned.prototypes
-    grid: ${grid}
-    soft: ${soft}
-    few: ${few}
-    blend: ${blend}
   classified:
     use: classify
     train: train_features

@@ -6,7 +6,8 @@ params:
   train_images: 2000
   held_out_images: 2000
   seed: 1
-  preparation: plain             # the stage whose images are used
+  preparation: plain
+  prepared: ${preparation}       # the stage or output whose images are used
 
 stages:
   sample:
@@ -19,11 +20,11 @@ stages:
     images: sample
   train:
     use: select
-    images: ${preparation}
+    images: ${prepared}
     where: '!own || (index + seed) % 5 != 0'
     take: '${own ? nil : train_images}'
   test:
     use: select
-    images: ${preparation}
+    images: ${prepared}
     where: '!own || (index + seed) % 5 == 0'
     skip: '${own ? 0 : train_images}'

@@ -1,11 +1,8 @@
-# The author's categories: 10×10 windows of the first 100 training images, dark on white.
-xp: 1
+# The author's categories: 10×10 windows of the first 100 training images, dark on white. Your own pictures are not inverted.
+extends: _data.yaml
 
 params:
-  dataset: mnist
-  folder: "" # your own pictures, in place of the dataset; they are not inverted
-  own: ${folder != ""}
-  image_size: 64 # your pictures are scaled and cropped to squares of this side
+  image_size: 64
   images: 100
   size: 10
   threshold: 0.5
@@ -13,13 +10,6 @@ params:
   as_published: ${!own && dataset == "mnist" && images == 100 && size == 10}
 
 stages:
-  digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? image_size : nil}'
-    width: '${own ? image_size : nil}'
-    fit: '${own ? "crop" : nil}'
   first:
     use: select
     images: digits

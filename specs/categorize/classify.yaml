@@ -26,17 +26,17 @@ stages:
     images: digits
     where: '!own || index % 5 != 0'
     take: '${own ? nil : 60000 - held_out}'
-  test_digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? image_size : nil}'
-    width: '${own ? image_size : nil}'
-    fit: '${own ? "crop" : nil}'
-    split: '${own ? nil : held_out > 0 ? "train" : "test"}'
+  test_data:
+    use: spec
+    path: _data.yaml
+    set:
+      dataset: ${dataset}
+      folder: ${folder}
+      image_size: ${image_size}
+      digits.split: '${own ? nil : held_out > 0 ? "train" : "test"}'
   test:
     use: select
-    images: test_digits
+    images: test_data.digits.images
     where: '!own || index % 5 == 0'
     skip: '${!own && held_out > 0 ? 60000 - held_out : 0}'
   classified:

@@ -1,4 +1,4 @@
-extends: _transformed.yaml
+extends: _by-pixels.yaml
 name: categorize-more-images
 title: Do more training images give a better phi-transform?
 description: >
@@ -14,35 +14,18 @@ params:
 branches: null
 
 stages:
-  light:                         # so that similarity weighs the strokes, and not the paper
-    use: invert
-    images: ${preparation}
-  train:
-    images: light
-  test:
-    images: light
-  classified:
-    train: train
-    test: test
   transformed:
     use: sheet
     if: seed == 1
     title: Prototypes from ${images} images
-    rows: {prototypes: phi_learned.prototypes, transformed: phi}
+    rows: {prototypes: phi.learned.prototypes, transformed: phi.redrawn.images}
     take: 25
     caption: The first prototypes, and the first images as they redraw them.
-  sources: null
-  windows: null
-  learned: null
-  train_features: null
-  test_features: null
-  fine_windows: null
-  fine_learned: null
   fine_phi: null
   blur: null
 
 metrics:
-  categories: phi_learned.count
+  categories: phi.learned.count
 
 sweep:
   grid:

@@ -1,4 +1,4 @@
-extends: _transformed.yaml
+extends: _by-pixels.yaml
 name: categorize-phi-against-blur
 title: Is the phi-transform better than a blur?
 description: >
@@ -15,24 +15,6 @@ stages:
     images: plain
     sigma: ${sigma}
     gain: ${gain}
-  light:                         # so that similarity weighs the strokes, and not the paper
-    use: invert
-    images: ${preparation}
-  train:
-    images: light
-  test:
-    images: light
-  classified:
-    train: train
-    test: test
-  sources: null
-  windows: null
-  learned: null
-  train_features: null
-  test_features: null
-
-metrics:
-  categories: null
 
 sweep:
   grid:

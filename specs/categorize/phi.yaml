@@ -14,17 +14,17 @@ params:
                   185, 148, 79, 17, 30, 99, 175, 220, 238, 246, 251, 253, 253, 255]
 
 stages:
-  test_digits:                   # with a folder, the same pictures again
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
-    height: '${own ? image_size : nil}'
-    width: '${own ? image_size : nil}'
-    fit: '${own ? "crop" : nil}'
-    split: '${own ? nil : "test"}'
+  test_data:                     # with a folder, the same pictures again
+    use: spec
+    path: _data.yaml
+    set:
+      dataset: ${dataset}
+      folder: ${folder}
+      image_size: ${image_size}
+      digits.split: '${own ? nil : "test"}'
   unseen:
     use: select
-    images: test_digits
+    images: test_data.digits.images
     take: 100
   inverted:
     use: invert

@@ -20,7 +20,7 @@ params:
   published: ${!own && dataset == "mnist" && per_image == 1 && shape == "rectangle" && size == 5 && !center} # the case that the expected values are for
 
 stages:
-  digits:
+  digits: &digits
     use: dataset
     name: '${own ? nil : dataset}'
     path: '${own ? folder : nil}'
@@ -37,9 +37,7 @@ stages:
     images: cut
     where: '!own || image % 5 != 1'
   test_digits:
-    use: dataset
-    name: '${own ? nil : dataset}'
-    path: '${own ? folder : nil}'
+    <<: *digits
     split: '${own ? nil : "test"}'
   test_cut:
     <<: *cut
