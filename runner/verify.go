@@ -11,8 +11,8 @@ import (
 	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/engine"
-	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Verification is what became of checking a version.
@@ -61,7 +61,7 @@ func Verify(ctx context.Context, folder string, tolerance float64, options Optio
 	if err != nil {
 		return nil, err
 	}
-	defer machine.RemoveAll(temporary)
+	defer driver.RemoveAll(temporary)
 	x, err := Load(version.Path(results.SpecFile), Options{
 		Stages:  options.Stages,
 		Jobs:    options.Jobs,

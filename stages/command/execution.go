@@ -74,16 +74,7 @@ func (e execution) removeSecrets(failure error) (intact bool, err error) {
 func (e execution) describePaths(locations []string) string {
 	const separator = string(filepath.Separator)
 	shorten := strings.NewReplacer(e.workspace.Folder+separator, "", e.workspace.Checkpoint, "$"+checkpointVariable)
-	return shorten.Replace(someOf(locations))
-}
-
-// someOf names the first few of a list.
-func someOf(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	return shorten.Replace(driver.SomeOf(locations))
 }
 
 func (e execution) tryUntilSuccess(ctx context.Context) error {
@@ -105,10 +96,18 @@ func (e execution) tryUntilSuccess(ctx context.Context) error {
 			return fmt.Errorf("at the last of %d tries, the command %w", try, failure)
 		}
 		fmt.Fprintf(e.workspace.Log, "\nxp: try %d %s\n", try, e.secrets.mask(failure.Error()))
-		if err := errors.Join(emptyFolder(e.workspace.Folder), emptyFolder(e.workspace.Inputs)); err != nil {
+		if err := e.emptyFolders(); err != nil {
 			return fmt.Errorf("the command %w, and its folder cannot be emptied for another try: %v", failure, err)
 		}
 	}
+}
+
+// emptyFolders leaves the next try nothing of the last but its checkpoint.
+func (e execution) emptyFolders() error {
+	return errors.Join(
+		driver.MakeEmptyFolder(e.workspace.Folder, 0o777),
+		driver.MakeEmptyFolder(e.workspace.Inputs, 0o777),
+	)
 }
 
 // try runs the program once. failure is the program's own, and completes the sentence "the command …".

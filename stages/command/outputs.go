@@ -98,7 +98,7 @@ func (e execution) collectOutput(name string, sources map[string]string) (*stage
 		return nil, fmt.Errorf("the command did not write %s, its output %s; what is there came from files "+
 			"(if it is the result all the same, have the command touch it)", written, name)
 	case len(untouched) > 0:
-		e.note("the output %s leaves out what came from files and was not touched: %s", name, someOf(untouched))
+		e.note("the output %s leaves out what came from files and was not touched: %s", name, driver.SomeOf(untouched))
 	}
 
 	if err := e.secrets.checkOutput(name, file); err != nil {

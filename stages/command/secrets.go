@@ -227,7 +227,7 @@ func (s secrets) scrubFolder(folder string) (removed []string, err error) {
 			makeListable(location, entry)
 		default:
 			removed = append(removed, location)
-			failures = append(failures, removeAll(location))
+			failures = append(failures, driver.RemoveAll(location))
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

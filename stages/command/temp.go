@@ -2,10 +2,11 @@ package command
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // maxTempPath leaves room for the sockets that programs make in TMPDIR, whose paths end at 104 bytes on macOS.
@@ -40,27 +41,5 @@ func (t tempFolder) remove() {
 	if t.name != t.path {
 		_ = os.Remove(t.name)
 	}
-	_ = removeAll(t.path)
-}
-
-// removeAll also removes what a command made read-only.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(location string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(location, 0o700) // the next attempt reports what this did not mend
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
-}
-
-// emptyFolder replaces a folder with a new one.
-func emptyFolder(path string) error {
-	if err := removeAll(path); err != nil {
-		return err
-	}
-	return os.Mkdir(path, 0o777)
+	_ = driver.RemoveAll(t.path)
 }

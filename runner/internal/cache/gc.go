@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Limits says what a cache may keep.
@@ -111,7 +111,7 @@ func (c *Cache) Trim(limits Limits) (Trimmed, error) {
 	}
 	c.removeFreeLocks()
 	return t.Trimmed, inParallel(len(t.toRemove), func(i int) error {
-		if err := machine.RemoveAll(t.toRemove[i]); err != nil {
+		if err := driver.RemoveAll(t.toRemove[i]); err != nil {
 			return store.WriteError(c.Dir, err)
 		}
 		return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
 )
 
 // The files of a lease's folder.
@@ -144,7 +145,7 @@ func (l *lease) end() error {
 	}
 	l.folder = ""
 	close(l.stop)
-	return errors.Join(l.hashes.Close(), l.lock.Close(), machine.RemoveAll(folder))
+	return errors.Join(l.hashes.Close(), l.lock.Close(), driver.RemoveAll(folder))
 }
 
 // leaseAlive reports whether the process that took out a lease may still be running.
@@ -196,7 +197,7 @@ func (c *Cache) LiveLeases() (folders []string) {
 func (c *Cache) clearDeadLeases() {
 	for _, name := range c.ownFolders(leasesDir) {
 		if strings.HasPrefix(name, thisMachine()) && !c.leaseAlive(name) {
-			_ = machine.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // gc tries again
+			_ = driver.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // gc tries again
 			c.removeFreeLocks()
 		}
 	}

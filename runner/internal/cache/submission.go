@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Submission returns the folder for the submission with that identity, which need not exist.
@@ -56,7 +56,7 @@ func (c *Cache) Join(submission, role string) error {
 // Their workspaces are then free at once for the next try, on any node.
 func (c *Cache) EndLeases(submission, role string) {
 	for _, name := range members(submission, role) {
-		_ = machine.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // or else its heartbeat says so in time
+		_ = driver.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // or else its heartbeat says so in time
 	}
 }
 

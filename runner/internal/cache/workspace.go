@@ -13,8 +13,8 @@ import (
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/lazy"
-	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Workspace is the folder in which a command works. It is named after the recipe, so that each try finds the
@@ -169,10 +169,10 @@ func (w *Workspace) Save() error {
 // Prepare makes the workspace ready for a try. The inputs are emptied, and so are the folder and the log, unless
 // the last try Succeeded.
 func (w *Workspace) Prepare() error {
-	err := makeEmptyFolder(w.Inputs())
+	err := driver.MakeEmptyFolder(w.Inputs(), 0o777)
 	if !w.Succeeded {
 		os.Remove(w.Log())
-		err = errors.Join(err, makeEmptyFolder(w.Folder()))
+		err = errors.Join(err, driver.MakeEmptyFolder(w.Folder(), 0o777))
 	}
 	if mkdirErr := os.Mkdir(w.Checkpoint(), 0o777); !errors.Is(mkdirErr, fs.ErrExist) {
 		err = errors.Join(err, mkdirErr)
@@ -181,17 +181,6 @@ func (w *Workspace) Prepare() error {
 		return store.WriteError(w.cache.Dir, err)
 	}
 	return nil
-}
-
-func makeEmptyFolder(path string) error {
-	err := os.Mkdir(path, 0o777)
-	if !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	if err := machine.RemoveAll(path); err != nil {
-		return err
-	}
-	return os.Mkdir(path, 0o777)
 }
 
 // StartAfresh forgets the earlier tries. Their checkpoint is set aside, where `--resume` can still find it.
@@ -242,7 +231,7 @@ func (w *Workspace) Keep() bool {
 		w.Remove()
 		return false
 	}
-	_ = machine.RemoveAll(w.Inputs()) // they are copies, and the next try empties the folder anyway
+	_ = driver.RemoveAll(w.Inputs()) // they are copies, and the next try empties the folder anyway
 	w.Lease = ""
 	_ = w.Save() // or else it is free once this process has ended
 	return true
@@ -255,6 +244,6 @@ func (w *Workspace) Remove() {
 	os.Remove(filepath.Join(w.Dir, aboutFile))
 	os.Remove(w.Journal())
 	for _, part := range []string{w.Checkpoint(), w.Inputs(), w.Folder(), w.Dir} {
-		_ = machine.RemoveAll(part)
+		_ = driver.RemoveAll(part)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
@@ -242,6 +241,6 @@ func (s *scratchFolders) make() (string, error) {
 
 func (s *scratchFolders) remove() {
 	for _, folder := range s.made {
-		_ = machine.RemoveAll(folder) // what is left goes with the lease
+		_ = driver.RemoveAll(folder) // what is left goes with the lease
 	}
 }

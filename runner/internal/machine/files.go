@@ -1,10 +1,7 @@
 package machine
 
 import (
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"time"
 )
@@ -27,22 +24,6 @@ func MakeReadOnly(path string) error {
 		return err
 	}
 	return os.Chmod(path, info.Mode().Perm()&0o555)
-}
-
-// RemoveAll is os.RemoveAll that also removes what a program has left in read-only folders.
-func RemoveAll(path string) error {
-	err := os.RemoveAll(path)
-	if !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	// A folder is visited before it is listed, so this also reaches into those that could not be read.
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // the second try reports what is still in the way
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }
 
 // SameFile reports whether two paths lead to one file or folder, which exists.

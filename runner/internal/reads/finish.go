@@ -5,7 +5,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Outcome is what a command read.
@@ -201,21 +202,13 @@ func (r *Recorder) notes(unstable []Change) []string {
 	if len(rewritten) > 0 {
 		slices.Sort(rewritten)
 		const note = "the command read and then changed %s, so a change there will not run it again"
-		notes = append(notes, fmt.Sprintf(note, someOf(rewritten)))
+		notes = append(notes, fmt.Sprintf(note, driver.SomeOf(rewritten)))
 	}
 	if r.method == inferred && len(unstable) > 0 {
 		const note = "xp cannot see who changed %s; if the command writes there, list it under ignore"
 		notes = append(notes, fmt.Sprintf(note, unstable[0].Path))
 	}
 	return notes
-}
-
-func someOf(paths []string) string {
-	const most = 3
-	if len(paths) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
-	}
-	return strings.Join(paths, ", ")
 }
 
 // setOf makes reads portable.

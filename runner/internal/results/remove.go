@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/stages/driver"
 )
 
 // IsListed reports whether a folder is one of its series' versions, and not just any folder with a manifest.
@@ -37,5 +37,5 @@ func (v Version) Remove(ctx context.Context) error {
 		os.Remove(s.path(latestLink))
 	}
 	s.NoteLatest()
-	return machine.RemoveAll(hidden)
+	return driver.RemoveAll(hidden)
 }

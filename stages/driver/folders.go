@@ -1,0 +1,36 @@
+package driver
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// RemoveAll is os.RemoveAll that also removes the folders that a command has made read-only.
+func RemoveAll(path string) error {
+	err := os.RemoveAll(path)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// A folder is visited before it is listed, so this also reaches into those that could not be read.
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // the second try reports what is still in the way
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// MakeEmptyFolder makes a new folder in place of whatever is at a path.
+func MakeEmptyFolder(path string, permissions fs.FileMode) error {
+	err := os.Mkdir(path, permissions)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := RemoveAll(path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, permissions)
+}
