@@ -24,6 +24,9 @@ var (
 	fmaxv = opcode{"fmaxv", 0x6e30f800} // the largest lane, into the lowest
 	umaxv = opcode{"umaxv", 0x6e70a800}
 
+	fdiv  = opcode{"fdiv", 0x6e20fc00}
+	fsqrt = opcode{"fsqrt", 0x6ea1f800}
+
 	fmlaLane = opcode{"fmla", 0x4f801000}
 )
 

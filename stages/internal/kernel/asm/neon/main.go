@@ -14,6 +14,8 @@ func main() {
 	}
 	for name, functions := range map[string][]*function{
 		"clamp":     {clamp()},
+		"energy":    {energies(), tanhBelow(), rootBelow()},
+		"fourier":   {transform(), filterRows("Even", fadd), filterRows("Odd", fsub)},
 		"largest":   {sumLargest()},
 		"overlap":   {overlap(), overlaps(), atLeast()},
 		"pairs":     {filterPairs("Even", fadd), filterPairs("Odd", fsub)},
