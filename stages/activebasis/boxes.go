@@ -14,8 +14,9 @@ type layer struct {
 	rows, columns int
 	down, across  axis
 	scores        []float32
-	winners       []int32   // which of the sought templates has each score
+	winners       []int32   // which of the sought templates has each score; empty if only one is sought
 	rowBest       []float32 // the highest score in each row
+	spare         []float32 // a row, for rescan
 }
 
 // axis relates the rows, or the columns, of a scaled image to those of the image itself.
@@ -55,7 +56,7 @@ func (a axis) centredOn(places int) []int {
 
 var dropped = float32(math.Inf(-1))
 
-func (l *layer) reset(template model, scale float64, image stages.Shape, scaled model) {
+func (l *layer) reset(template model, scale float64, image, scaled stages.Shape, sought int) {
 	l.scale = scale
 	l.rows = max(0, scaled.Height-template.Height+1)
 	l.columns = max(0, scaled.Width-template.Width+1)
@@ -65,27 +66,47 @@ func (l *layer) reset(template model, scale float64, image stages.Shape, scaled 
 	l.down = newAxis(image.Height, scaled.Height, template.Height)
 	l.across = newAxis(image.Width, scaled.Width, template.Width)
 	l.scores = slice.Resize(l.scores, l.rows*l.columns)
-	l.winners = slice.Resize(l.winners, l.rows*l.columns)
+	if sought > 1 {
+		l.winners = slice.Resize(l.winners, l.rows*l.columns)
+	}
+	l.spare = slice.Resize(l.spare, l.columns)
 	l.rowBest = slice.Resize(l.rowBest, l.rows)
 }
 
 func (l *layer) row(y int) []float32 { return l.scores[y*l.columns:][:l.columns] }
 
-// offer keeps, along a row, the scores of sought template n that beat those before it. Each is highest plus its sum.
-func (l *layer) offer(y, n int, highest float32, sums []float32) {
-	scores := l.row(y)[:len(sums)]
-	winners := l.winners[y*l.columns:][:len(sums)]
-	best := dropped
-	for x, sum := range sums {
-		if score := highest + sum; n == 0 || score > scores[x] {
+// begin notes that a row holds the scores of the first sought template, and the best of them.
+func (l *layer) begin(y int, best float32) {
+	l.rowBest[y] = best
+	if len(l.winners) > 0 {
+		clear(l.winners[y*l.columns:][:l.columns])
+	}
+}
+
+// offer keeps, along a row, the scores of sought template n that beat those before it.
+func (l *layer) offer(y, n int, offered []float32, best float32) {
+	l.rowBest[y] = max(l.rowBest[y], best)
+	scores := l.row(y)[:len(offered)]
+	winners := l.winners[y*l.columns:][:len(offered)]
+	for x, score := range offered {
+		if score > scores[x] {
 			scores[x] = score
 			winners[x] = int32(n)
 		}
-		if scores[x] > best {
-			best = scores[x]
-		}
 	}
-	l.rowBest[y] = best
+}
+
+// winner returns which of the sought templates has the score at a place.
+func (l *layer) winner(y, x int) int {
+	if len(l.winners) == 0 {
+		return 0
+	}
+	return int(l.winners[y*l.columns+x])
+}
+
+// rescan finds the best score in a row again.
+func (l *layer) rescan(y int) {
+	l.rowBest[y] = largestOf(l.spare, l.row(y), 0, []int{0})
 }
 
 // box is a part of an image. Its corner counts from 0.
@@ -116,10 +137,10 @@ func pickBoxes(layers []layer, most int, overlap float64) (finds []find) {
 		y := slices.Index(leader.rowBest, best)
 		x := slices.Index(leader.row(y), best)
 		found := box{leader.down.start(y), leader.across.start(x), leader.down.length, leader.across.length}
-		finds = append(finds, find{found, int(leader.winners[y*leader.columns+x]), leader.scale, best})
+		finds = append(finds, find{found, leader.winner(y, x), leader.scale, best})
 
 		leader.row(y)[x] = dropped // even if overlap is 1
-		leader.rowBest[y] = slices.Max(leader.row(y))
+		leader.rescan(y)
 		for i := 0; i < len(layers) && len(finds) < most; i++ {
 			layers[i].dropNear(found, overlap)
 		}
@@ -130,52 +151,53 @@ func pickBoxes(layers []layer, most int, overlap float64) (finds []find) {
 // dropNear drops the boxes that overlap one by more than a share of their union.
 func (l *layer) dropNear(kept box, overlap float64) {
 	areas := kept.height*kept.width + l.down.length*l.across.length
-	widths := make([]int, l.columns)
-	for x := range widths {
-		widths[x] = l.across.shared(x, kept.left, kept.width)
+	var widths []int // that the boxes in a row share with it, from the first that shares any
+	first := 0
+	for x := range l.columns {
+		if width := l.across.shared(x, kept.left, kept.width); width > 0 {
+			widths = append(widths, width)
+			first = x + 1 - len(widths)
+		}
 	}
 	for y := range l.rows {
 		height := l.down.shared(y, kept.top, kept.height)
 		if height == 0 {
 			continue
 		}
-		row := l.row(y)
+		row := l.row(y)[first:]
 		for x, width := range widths {
 			if float64(height*width) > overlap*float64(areas-height*width) {
 				row[x] = dropped
 			}
 		}
-		l.rowBest[y] = slices.Max(row)
+		l.rescan(y)
 	}
 }
 
 // bestScores returns the best score of a box that is centred on each pixel, or else the lowest of those scores.
-func bestScores(layers []layer, image stages.Shape) []float64 {
-	none := math.Inf(-1)
-	best := slices.Repeat([]float64{none}, image.Size())
-	for _, l := range layers {
-		if l.rows == 0 {
-			continue
+func bestScores(each loop, layers []layer, image stages.Shape) ([]float64, error) {
+	rows, columns := make([][]int, len(layers)), make([][]int, len(layers))
+	for i, l := range layers {
+		if l.rows > 0 {
+			rows[i], columns[i] = l.down.centredOn(l.rows), l.across.centredOn(l.columns)
 		}
-		columns := l.across.centredOn(l.columns)
-		for row, y := range l.down.centredOn(l.rows) {
-			if y < 0 {
-				continue
-			}
-			line, scores := best[row*image.Width:][:len(columns)], l.row(y)
-			for column, x := range columns {
-				if x >= 0 && float64(scores[x]) > line[column] {
-					line[column] = float64(scores[x])
+	}
+	none := math.Inf(-1)
+	best := make([]float64, image.Size())
+	lowestInRow := make([]float64, image.Height)
+	err := each(image.Height, bandRows, func(_, from, to int) {
+		for row := from; row < to; row++ {
+			line := best[row*image.Width:][:image.Width]
+			slice.Fill(line, none)
+			for i := range layers {
+				if rows[i] != nil && rows[i][row] >= 0 {
+					raise(line, layers[i].row(rows[i][row]), columns[i])
 				}
 			}
+			lowestInRow[row] = lowestAbove(none, line)
 		}
-	}
-	lowest := math.Inf(1)
-	for _, score := range best {
-		if score != none && score < lowest {
-			lowest = score
-		}
-	}
+	})
+	lowest := slices.Min(lowestInRow)
 	if math.IsInf(lowest, 1) { // no box fits
 		lowest = 0
 	}
@@ -184,5 +206,26 @@ func bestScores(layers []layer, image stages.Shape) []float64 {
 			best[i] = lowest
 		}
 	}
-	return best
+	return best, err
+}
+
+// raise lifts each value of a line to the score at its place, unless that place is −1.
+func raise(line []float64, scores []float32, places []int) {
+	line = line[:len(places)]
+	for i, place := range places {
+		if place >= 0 && float64(scores[place]) > line[i] {
+			line[i] = float64(scores[place])
+		}
+	}
+}
+
+// lowestAbove returns the lowest of the values that are above a floor, or +Inf.
+func lowestAbove(floor float64, values []float64) float64 {
+	lowest := math.Inf(1)
+	for _, value := range values {
+		if value < lowest && value > floor {
+			lowest = value
+		}
+	}
+	return lowest
 }

@@ -2,11 +2,11 @@ package activebasis
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/region"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Detect is the stage detect.
@@ -104,7 +104,9 @@ type search struct {
 	model
 	in     detectIn
 	gabors []gabor
+	bank   *tileBank
 	sought []sought
+	inUse  []int // the orientations that their elements have
 }
 
 // sought is a template, or its mirror image.
@@ -123,6 +125,14 @@ func newSearch(in detectIn) *search {
 			s.sought = append(s.sought, sought{i, true, s.mirrored(t.Elements)})
 		}
 	}
+	for _, t := range s.sought {
+		for _, e := range t.elements {
+			if !slices.Contains(s.inUse, e.K) {
+				s.inUse = append(s.inUse, e.K)
+			}
+		}
+	}
+	s.bank = newTileBank(s.Settings, s.gabors)
 	return s
 }
 
@@ -139,45 +149,60 @@ func (m model) mirrored(elements []element) []element {
 // each.
 func (s *search) run(ctx context.Context, w *stages.Work) ([]findings, error) {
 	images := s.in.Images
-	largest, shownPixels := 0.0, 0.0
+	scale := slices.Max(s.in.Scales)
+	var mostPixels, mostBytes, shownPixels float64
 	for i := range images.Count {
 		height, width := sizeOf(images, i)
-		largest = max(largest, float64(height*width))
+		mostPixels = max(mostPixels, float64(height*width)*scale*scale)
+		mostBytes = max(mostBytes, s.bytesFor(height, width))
 		if i < s.in.Show {
 			shownPixels += float64(height * width)
 		}
 	}
-	scaled := largest * math.Pow(slices.Max(s.in.Scales), 2)
-	shared := scaled >= sharedFrom
-	detectors := make([]detector, w.Threads())
-	if shared {
-		detectors = detectors[:1]
+	shared := mostPixels >= sharedFrom
+	if !shared {
+		mostBytes *= float64(w.Threads())
 	}
-	perDetector := scaled * float64(8*s.Orientations+8*len(s.in.Scales)+32)
-	bytes := float64(len(detectors))*perDetector + 16*shownPixels
-	if err := w.Reserve(ctx, "searching an image at its largest scale", bytes); err != nil {
+	if err := w.Reserve(ctx, "searching an image at its largest scale", mostBytes+16*shownPixels); err != nil {
 		return nil, err
 	}
 
 	all := make([]findings, images.Count)
-	searchImage := func(d *detector, i int, each bandRunner) (err error) {
-		d.search, d.each = s, each
+	searchImage := func(d *detector, i int) (err error) {
 		all[i], err = d.searchImage(images.One(i), i < s.in.Show)
 		w.Advance(1)
 		return err
 	}
 	w.Expect(images.Count)
-	if !shared {
-		return all, w.Each(ctx, images.Count, 1, func(worker, i, _ int) error {
-			return searchImage(&detectors[worker], i, alone(ctx))
-		})
-	}
-	for i := range images.Count {
-		if err := searchImage(&detectors[0], i, together(ctx, w)); err != nil {
-			return nil, err
+	if shared {
+		d := s.newDetector(together(ctx, w), w.Threads())
+		for i := range images.Count {
+			if err := searchImage(d, i); err != nil {
+				return nil, err
+			}
 		}
+		return all, nil
 	}
-	return all, nil
+	detectors := make([]*detector, w.Threads())
+	for i := range detectors {
+		detectors[i] = s.newDetector(alone(ctx), 1)
+	}
+	return all, w.Each(ctx, images.Count, 1, func(worker, i, _ int) error { return searchImage(detectors[worker], i) })
+}
+
+// bytesFor returns about how much memory a detector needs for an image of that size.
+func (s *search) bytesFor(height, width int) float64 {
+	pixels, scale := float64(height*width), slices.Max(s.in.Scales)
+	places := scale * float64(height) * (scale*float64(width) + float64(tileWidth+s.Shift))
+	perPlace := 4*len(s.inUse) + 12 // the planes, and the scaled pixels
+	if s.Window > 0 {
+		perPlace += 20
+	}
+	bytes := 8*pixels + places*float64(perPlace)
+	for _, scale := range s.in.Scales {
+		bytes += 8 * pixels * scale * scale // a layer
+	}
+	return bytes
 }
 
 func sizeOf(images *stages.Images, i int) (height, width int) {
@@ -189,14 +214,20 @@ func sizeOf(images *stages.Images, i int) (height, width int) {
 
 // scoreMaps returns the maps of the first images as one set.
 func scoreMaps(images *stages.Images, shown []findings) *stages.Images {
-	var scores []float64
+	var all [][]float64
 	var sizes []stages.Extent
-	var positions []int
+	offset := 0
 	for i, found := range shown {
 		height, width := sizeOf(images, i)
-		sizes = append(sizes, stages.Extent{Height: height, Width: width, Offset: len(scores)})
-		scores = append(scores, found.best...)
-		positions = append(positions, i)
+		sizes = append(sizes, stages.Extent{Height: height, Width: width, Offset: offset})
+		all = append(all, found.best)
+		offset += len(found.best)
+	}
+	var scores []float64
+	if len(all) == 1 {
+		scores = all[0] // without a copy
+	} else {
+		scores = slices.Concat(all...)
 	}
 	var maps *stages.Images
 	if images.Mixed() && len(shown) > 0 {
@@ -205,5 +236,5 @@ func scoreMaps(images *stages.Images, shown []findings) *stages.Images {
 		shape := stages.Shape{Count: len(shown), Height: max(1, images.Height), Width: max(1, images.Width), Levels: 2}
 		maps = stages.NewImages(shape, scores)
 	}
-	return maps.WithLabels(images.PickLabels(positions)).WithSigned(true)
+	return maps.WithLabels(images.PickLabels(slice.UpTo(len(shown)))).WithSigned(true)
 }

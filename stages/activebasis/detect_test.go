@@ -139,7 +139,7 @@ func TestDetectFindsAMirroredObjectAtItsScale(t *testing.T) {
 		t.Errorf("got %+v, want the mirrored template at %+v", best, want)
 	}
 
-	d := detector{search: newSearch(in), each: alone(t.Context())}
+	d := newSearch(in).newDetector(alone(t.Context()), 1)
 	single, err := d.searchImage(in.Images, false)
 	stagetest.Must(t, err)
 	same(t, "the scores", each(found, func(r detectionRow) float64 { return r.Score }),

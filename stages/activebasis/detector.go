@@ -13,96 +13,128 @@ import (
 	"github.com/xp/xp/stages/internal/slice"
 )
 
-// bandRunner calls body for bands of so many rows, perhaps on several threads.
-type bandRunner func(rows int, body func(from, to int)) error
+// loop calls body for the numbers below n, a block at a time, perhaps on several threads.
+type loop func(n, block int, body func(worker, from, to int)) error
 
-const bandRows = 32
-
-func together(ctx context.Context, w *stages.Work) bandRunner {
-	return func(rows int, body func(from, to int)) error {
-		return w.Each(ctx, rows, bandRows, func(_, from, to int) error {
-			body(from, to)
+func together(ctx context.Context, w *stages.Work) loop {
+	return func(n, block int, body func(worker, from, to int)) error {
+		return w.Each(ctx, n, block, func(worker, from, to int) error {
+			body(worker, from, to)
 			return nil
 		})
 	}
 }
 
-func alone(ctx context.Context) bandRunner {
-	return func(rows int, body func(from, to int)) error {
-		body(0, rows)
+func alone(ctx context.Context) loop {
+	return func(n, _ int, body func(worker, from, to int)) error {
+		body(0, 0, n)
 		return ctx.Err()
 	}
 }
 
+// bandRows is how many rows a thread takes at a time.
+const bandRows = 32
+
 // detector searches one image at a time, and keeps its memory for the next.
+//
+// At each scale it filters the image into a plane for each orientation, turns those planes into peaks where they lie,
+// and adds up each template's peaks. Only the mean energy must be known in between, so the planes, which are too large
+// for a cache, are written twice and no more.
 type detector struct {
 	*search
-	each bandRunner
+	each    loop
+	workers []detectorThread
 
-	original, pixels []float64 // the image, and the same scaled
-	values           []float32 // its energies, and then its features
-	peaks            []float32 // the authors' MAX1
-	contrast         []float64 // for local normalisation
-	layers           []layer   // one for each scale
+	original []float64
+	layers   []layer // one for each scale
+
+	// These belong to the scale that is being searched.
+	tiling
+	pixels   []float32
+	planes   []float32 // one for each orientation in use, and then a row of ones
+	totals   []float64 // of each tile's energies
+	contrast []float64 // for local normalisation, row by row
+	factors  []float32 // a plane of what the energies are multiplied by, or one tile that serves for all
+}
+
+// detectorThread is what each thread of a detector has to itself.
+type detectorThread struct {
+	filter *tileFilter
+	scaler *resample.Scaler[float64]
+	scaled []float64 // a band of pixels
+	tile   []float32
+	band   []float32 // of features
+}
+
+func (s *search) newDetector(each loop, threads int) *detector {
+	return &detector{
+		search:  s,
+		each:    each,
+		workers: make([]detectorThread, threads),
+		layers:  make([]layer, len(s.in.Scales)),
+	}
+}
+
+func (d *detector) worker(i int) *detectorThread {
+	w := &d.workers[i]
+	if w.filter == nil {
+		w.filter = d.bank.newFilter()
+		w.tile = make([]float32, d.bank.tileSize())
+	}
+	return w
 }
 
 func (d *detector) searchImage(image *stages.Images, withMap bool) (found findings, err error) {
 	original := image.ReadFloats(&d.original, 0, 1)
-	if d.layers == nil {
-		d.layers = make([]layer, len(d.in.Scales))
-	}
-	d.makeRoom(image)
+	grey := sum(original) / float64(len(original))
+	d.makeRoom(image.Shape)
 	for i, scale := range d.in.Scales {
-		scaled := d.at(image, scale)
+		scaled := scaledShape(image.Shape, scale)
 		l := &d.layers[i]
-		l.reset(d.model, scale, image.Shape, scaled)
+		l.reset(d.model, scale, image.Shape, scaled, len(d.sought))
 		if len(l.scores) == 0 {
 			continue
 		}
-		pixels := original
-		if scaled.Height != image.Height || scaled.Width != image.Width {
-			pixels = d.pixels[:scaled.Height*scaled.Width]
-			resample.NewScaler[float64](image.Height, image.Width, scaled.Height, scaled.Width, "stretch").Scale(
-				pixels,
-				original,
-			)
-		}
-		f := newFeatures(scaled, 1)
-		f.values = d.values[:f.layout.size()]
-		if err := d.extract(f, pixels, image.Levels); err != nil {
+		d.tiling = d.tilingOf(scaled)
+		if err := d.scalePixels(original, grey, image.Shape, scaled); err != nil {
 			return found, err
 		}
-		if err := d.findPeaks(f); err != nil {
+		if err := d.measureEnergies(scaled); err != nil {
 			return found, err
 		}
-		if err := d.score(l, f.reachable); err != nil {
+		if err := d.findPeaks(scaled); err != nil {
+			return found, err
+		}
+		if err := d.score(l); err != nil {
 			return found, err
 		}
 	}
 	if withMap {
-		found.best = bestScores(d.layers, image.Shape)
+		found.best, err = bestScores(d.each, d.layers, image.Shape)
 	}
 	found.finds = pickBoxes(d.layers, d.in.Top, d.in.Overlap)
-	return found, nil
+	return found, err
 }
 
-// at returns the model, for an image of the size that this one has at a scale.
-func (d *detector) at(image *stages.Images, scale float64) model {
-	scaled := d.model
-	scaled.Height = int(math.Round(scale * float64(image.Height)))
-	scaled.Width = int(math.Round(scale * float64(image.Width)))
-	return scaled
+func scaledShape(image stages.Shape, scale float64) stages.Shape {
+	image.Height = int(math.Round(scale * float64(image.Height)))
+	image.Width = int(math.Round(scale * float64(image.Width)))
+	return image
+}
+
+func (s *search) tilingOf(scaled stages.Shape) tiling {
+	return newTiling(s.interior(scaled.Height), s.interior(scaled.Width), s.bank.tileHeight, s.Shift)
 }
 
 // makeRoom allocates once, for the largest scale.
-func (d *detector) makeRoom(image *stages.Images) {
-	largest := d.at(image, slices.Max(d.in.Scales))
+func (d *detector) makeRoom(image stages.Shape) {
+	largest := scaledShape(image, slices.Max(d.in.Scales))
 	if largest.Height < d.Height || largest.Width < d.Width {
 		return
 	}
-	d.pixels = enlarge(d.pixels, largest.Height*largest.Width)
-	d.values = enlarge(d.values, largest.grid(-d.Shift).size())
-	d.peaks = enlarge(d.peaks, largest.grid(0).size())
+	t := d.tilingOf(largest)
+	d.pixels = enlarge(d.pixels, largest.Size())
+	d.planes = enlarge(d.planes, len(d.inUse)*t.planeSize()+t.pitch)
 }
 
 // enlarge returns room for so many numbers, with any content. Its memory is reserved already.
@@ -114,93 +146,57 @@ func enlarge[T float32 | float64](room []T, length int) []T {
 	return room[:length]
 }
 
-// extract computes the features of one image, as [features.extract] does, but in place and in bands.
-func (d *detector) extract(f *features, pixels []float64, levels int) error {
-	b := newBank(f.Settings, d.gabors, f.Height, f.Width)
-	interior := f.grid(0)
-	rowOf := func(y, k int) []float32 {
-		return f.values[f.layout.index(interior.rows.from+y, interior.columns.from, k):][:b.columns]
+// scalePixels resizes the image, and takes a grey from it. The filters ignore that, and 32 bits then go further.
+func (d *detector) scalePixels(original []float64, grey float64, from, to stages.Shape) error {
+	for i := range d.workers {
+		d.workers[i].scaler = nil
 	}
-	totals := make([]float64, b.rows) // added up in order, whatever the bands
-	err := d.each(b.rows, func(from, to int) {
-		scratch := b.newScratch()
-		for y := from; y < to; y++ {
-			totals[y] = rowEnergy(b, scratch, pixels, y, func(k int) []float32 { return rowOf(y, k) }, 0)
+	return d.each(to.Height, bandRows, func(worker, top, bottom int) {
+		w := d.worker(worker)
+		var band []float64
+		if from == to {
+			band = original[top*to.Width : bottom*to.Width]
+		} else {
+			if w.scaler == nil {
+				w.scaler = resample.NewScaler[float64](from.Height, from.Width, to.Height, to.Width, "stretch")
+			}
+			w.scaled = slice.Resize(w.scaled, (bottom-top)*to.Width)
+			band = w.scaled
+			w.scaler.ScaleRows(band, original, top, bottom)
 		}
-	})
-	if err != nil {
-		return err
-	}
-
-	mean := sum(totals) / float64(b.size())
-	factors, pitch := make([]float64, b.columns), 0 // one row serves all, unless contrast is local
-	switch {
-	case isBlank(mean, levels):
-	case f.windowFits(f.Height, f.Width):
-		d.contrast = slice.Resize(d.contrast, b.rows*b.columns)
-		factors, pitch = d.contrast, b.columns
-		err = d.each(b.rows, func(from, to int) {
-			for y := from; y < to; y++ {
-				sumOrientations(factors[y*pitch:][:pitch], f.Orientations, func(k int) []float32 { return rowOf(y, k) })
-			}
-		})
-		localFactors(factors, f.Orientations, b.rows, b.columns, f.Window)
-	default:
-		slice.Fill(factors, 1/mean)
-	}
-	if err != nil {
-		return err
-	}
-
-	f.fillMargins(f.values)
-	saturate := saturateCorrelation
-	if f.Mode == likelihood {
-		saturate = saturateLikelihood
-	}
-	return d.each(b.rows, func(from, to int) {
-		rounded := make([]float32, b.columns)
-		for y := from; y < to; y++ {
-			for x, factor := range factors[y*pitch:][:b.columns] {
-				rounded[x] = float32(factor)
-			}
-			for k := range f.Orientations {
-				saturate(rowOf(y, k), rounded)
-			}
+		pixels := d.pixels[top*to.Width:][:len(band)]
+		for i, pixel := range band {
+			pixels[i] = float32(pixel - grey)
 		}
 	})
 }
 
-// findPeaks stores the best feature that an element at each place can move to.
-func (d *detector) findPeaks(f *features) error {
-	g := f.reachable
-	return d.each(g.rows.len(), func(from, to int) {
-		start, weight := []int{0}, []float32{1}
-		for y := g.rows.from + from; y < g.rows.from+to; y++ {
-			for k := range g.orientations {
-				start[0] = f.layout.index(y, g.columns.from, k)
-				kernel.SumLargest(d.peaks[g.index(y, g.columns.from, k):][:g.columns.len()], f.values, start, weight,
-					f.moves[k].offsets)
-			}
-		}
-	})
-}
-
-// score fills a layer with the best template's score at each place: the authors' SUM2. g lays out the peaks.
-func (d *detector) score(l *layer, g grid) error {
-	return d.each(l.rows, func(from, to int) {
-		sums := make([]float32, l.columns)
-		unmoved := []int{0}
+// score fills a layer with the best template's score at each place: the authors' SUM2.
+func (d *detector) score(l *layer) error {
+	ones := len(d.inUse) * d.planeSize() // adds the highest score, from which peaks count down
+	slice.Fill(d.planes[ones:][:l.columns], 1)
+	h, unmoved := d.radius(), []int{0}
+	return d.each(l.rows, bandRows, func(_, from, to int) {
+		var sums []float32
 		for n, s := range d.sought {
-			highest := float32(d.highestScore(s.elements))
-			starts := make([]int, len(s.elements))
-			weights := make([]float32, len(s.elements))
+			starts := make([]int, len(s.elements), len(s.elements)+1)
+			weights := make([]float32, len(s.elements), len(s.elements)+1)
+			for i, e := range s.elements {
+				starts[i] = slices.Index(d.inUse, e.K)*d.planeSize() + (from+e.Y-h)*d.pitch + e.X - h
+				weights[i] = float32(e.Weight)
+			}
+			starts = append(starts, ones)
+			weights = append(weights, float32(d.highestScore(s.elements)))
 			for y := from; y < to; y++ {
-				for i, e := range s.elements {
-					starts[i] = g.index(y+e.Y, e.X, e.K)
-					weights[i] = float32(e.Weight)
+				if n == 0 {
+					l.begin(y, kernel.SumLargest(l.row(y), d.planes, starts, weights, unmoved))
+				} else {
+					sums = slice.Resize(sums, l.columns)
+					l.offer(y, n, sums, kernel.SumLargest(sums, d.planes, starts, weights, unmoved))
 				}
-				kernel.SumLargest(sums, d.peaks, starts, weights, unmoved)
-				l.offer(y, n, highest, sums)
+				for i := range s.elements {
+					starts[i] += d.pitch
+				}
 			}
 		}
 	})

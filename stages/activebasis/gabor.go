@@ -49,9 +49,9 @@ func newGabors(s Settings) []gabor {
 // tap returns the position of the tap i rows below the centre and j columns to its right.
 func (g gabor) tap(i, j int) int { return (i+g.radius)*(2*g.radius+1) + j + g.radius }
 
-func sum(values []float64) (total float64) {
+func sum[T float32 | float64](values []T) (total float64) {
 	for _, value := range values {
-		total += value
+		total += float64(value)
 	}
 	return total
 }

@@ -111,9 +111,12 @@ func (b blend) asPair() pair {
 }
 
 // Scale writes one image into dst, and leaves its margins as they are.
-func (s *Scaler[P]) Scale(dst []float64, src []P) {
+func (s *Scaler[P]) Scale(dst []float64, src []P) { s.ScaleRows(dst, src, 0, len(s.rows)) }
+
+// ScaleRows is like Scale for the rows from ≤ y < to alone, which it writes where Scale writes the first ones.
+func (s *Scaler[P]) ScaleRows(dst []float64, src []P, from, to int) {
 	next := 0 // the first row of the source that is not in the ring yet
-	for y, row := range s.rows {
+	for y, row := range s.rows[from:to] {
 		for next = max(next, row.first); next <= row.first+len(row.weights); next++ {
 			s.scaleRow(s.ring[next%len(s.ring)], src[next*s.fromWidth:])
 		}
