@@ -56,6 +56,7 @@ func (a axis) centredOn(places int) []int {
 
 var dropped = float32(math.Inf(-1))
 
+// reset lays a layer out. Its scores still need their memory.
 func (l *layer) reset(template model, scale float64, image, scaled stages.Shape, sought int) {
 	l.scale = scale
 	l.rows = max(0, scaled.Height-template.Height+1)
@@ -65,7 +66,6 @@ func (l *layer) reset(template model, scale float64, image, scaled stages.Shape,
 	}
 	l.down = newAxis(image.Height, scaled.Height, template.Height)
 	l.across = newAxis(image.Width, scaled.Width, template.Width)
-	l.scores = slice.Resize(l.scores, l.rows*l.columns)
 	if sought > 1 {
 		l.winners = slice.Resize(l.winners, l.rows*l.columns)
 	}
@@ -182,18 +182,25 @@ func bestScores(each loop, layers []layer, image stages.Shape) ([]float64, error
 			rows[i], columns[i] = l.down.centredOn(l.rows), l.across.centredOn(l.columns)
 		}
 	}
-	none := math.Inf(-1)
-	best := make([]float64, image.Size())
+	none := float64(dropped)
+	best := enlarge[float64](nil, image.Size())
 	lowestInRow := make([]float64, image.Height)
-	err := each(image.Height, bandRows, func(_, from, to int) {
+	err := each(image.Height, 4*bandRows, func(_, from, to int) {
+		lines := slices.Repeat([]float32{dropped}, (1+len(layers))*image.Width) // one of nothing, and each layer's
+		highest := make([]float32, image.Width)
+		var starts []int
 		for row := from; row < to; row++ {
-			line := best[row*image.Width:][:image.Width]
-			slice.Fill(line, none)
+			starts = append(starts[:0], 0)
 			for i := range layers {
 				if rows[i] != nil && rows[i][row] >= 0 {
-					raise(line, layers[i].row(rows[i][row]), columns[i])
+					start := (1 + i) * image.Width
+					pick(lines[start:], layers[i].row(rows[i][row]), columns[i])
+					starts = append(starts, start)
 				}
 			}
+			largestOf(highest, lines, 0, starts)
+			line := best[row*image.Width:][:image.Width]
+			convert(line, highest)
 			lowestInRow[row] = lowestAbove(none, line)
 		}
 	})
@@ -209,12 +216,12 @@ func bestScores(each loop, layers []layer, image stages.Shape) ([]float64, error
 	return best, err
 }
 
-// raise lifts each value of a line to the score at its place, unless that place is −1.
-func raise(line []float64, scores []float32, places []int) {
+// pick sets each value of a line to the score at its place, unless that place is −1.
+func pick(line, scores []float32, places []int) {
 	line = line[:len(places)]
 	for i, place := range places {
-		if place >= 0 && float64(scores[place]) > line[i] {
-			line[i] = float64(scores[place])
+		if place >= 0 {
+			line[i] = scores[place]
 		}
 	}
 }

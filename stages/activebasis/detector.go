@@ -46,12 +46,13 @@ type detector struct {
 	workers []detectorThread
 
 	original []float64
-	layers   []layer // one for each scale
+	layers   []layer   // one for each scale
+	room     []float32 // for the layers' scores, the pixels and the planes
 
 	// These belong to the scale that is being searched.
 	tiling
 	pixels   []float32
-	planes   []float32 // one for each orientation in use, and then a row of ones
+	planes   []float32 // one for each orientation in use
 	totals   []float64 // of each tile's energies
 	contrast []float64 // for local normalisation, row by row
 	factors  []float32 // a plane of what the energies are multiplied by, or one tile that serves for all
@@ -59,11 +60,13 @@ type detector struct {
 
 // detectorThread is what each thread of a detector has to itself.
 type detectorThread struct {
-	filter *tileFilter
-	scaler *resample.Scaler[float64]
-	scaled []float64 // a band of pixels
-	tile   []float32
-	band   []float32 // of features
+	filter   *tileFilter
+	scaler   *resample.Scaler[float64]
+	scaled   []float64 // a band of pixels
+	tile     []float32
+	band     []float32 // of features
+	partSums []float32
+	sums     []float32 // a row of scores
 }
 
 func (s *search) newDetector(each loop, threads int) *detector {
@@ -86,26 +89,18 @@ func (d *detector) worker(i int) *detectorThread {
 
 func (d *detector) searchImage(image *stages.Images, withMap bool) (found findings, err error) {
 	original := image.ReadFloats(&d.original, 0, 1)
-	grey := sum(original) / float64(len(original))
-	d.makeRoom(image.Shape)
+	if err := d.makeRoom(image.Shape); err != nil {
+		return found, err
+	}
+	grey := middleGrey(original)
 	for i, scale := range d.in.Scales {
-		scaled := scaledShape(image.Shape, scale)
-		l := &d.layers[i]
-		l.reset(d.model, scale, image.Shape, scaled, len(d.sought))
-		if len(l.scores) == 0 {
+		if d.layers[i].rows == 0 {
 			continue
 		}
-		d.tiling = d.tilingOf(scaled)
-		if err := d.scalePixels(original, grey, image.Shape, scaled); err != nil {
+		if err := d.findPeaks(original, grey, image.Shape, scaledShape(image.Shape, scale)); err != nil {
 			return found, err
 		}
-		if err := d.measureEnergies(scaled); err != nil {
-			return found, err
-		}
-		if err := d.findPeaks(scaled); err != nil {
-			return found, err
-		}
-		if err := d.score(l); err != nil {
+		if err := d.score(&d.layers[i]); err != nil {
 			return found, err
 		}
 	}
@@ -114,6 +109,17 @@ func (d *detector) searchImage(image *stages.Images, withMap bool) (found findin
 	}
 	found.finds = pickBoxes(d.layers, d.in.Top, d.in.Overlap)
 	return found, err
+}
+
+// middleGrey returns the mean of a sample of the pixels.
+func middleGrey(pixels []float64) float64 {
+	const apart = 61
+	var total, count float64
+	for i := 0; i < len(pixels); i += apart {
+		total += pixels[i]
+		count++
+	}
+	return total / count
 }
 
 func scaledShape(image stages.Shape, scale float64) stages.Shape {
@@ -126,15 +132,50 @@ func (s *search) tilingOf(scaled stages.Shape) tiling {
 	return newTiling(s.interior(scaled.Height), s.interior(scaled.Width), s.bank.tileHeight, s.Shift)
 }
 
-// makeRoom allocates once, for the largest scale.
-func (d *detector) makeRoom(image stages.Shape) {
-	largest := scaledShape(image, slices.Max(d.in.Scales))
-	if largest.Height < d.Height || largest.Width < d.Width {
-		return
+// makeRoom lays out the layers of an image, and finds memory for them and for its largest scale.
+// One piece of memory takes far fewer page faults than several small ones.
+func (d *detector) makeRoom(image stages.Shape) error {
+	scores := 0
+	for i, scale := range d.in.Scales {
+		l := &d.layers[i]
+		l.reset(d.model, scale, image, scaledShape(image, scale), len(d.sought))
+		scores += l.rows * l.columns
 	}
-	t := d.tilingOf(largest)
-	d.pixels = enlarge(d.pixels, largest.Size())
-	d.planes = enlarge(d.planes, len(d.inUse)*t.planeSize()+t.pitch)
+	if scores == 0 {
+		return nil
+	}
+	largest := scaledShape(image, slices.Max(d.in.Scales))
+	planes := len(d.inUse) * d.tilingOf(largest).planeSize()
+	had := cap(d.room)
+	d.room = enlarge(d.room, planes+largest.Size()+scores)
+
+	rest := d.room
+	take := func(n int) []float32 {
+		taken := rest[:n]
+		rest = rest[n:]
+		return taken
+	}
+	d.planes = take(planes)
+	d.pixels = take(largest.Size())
+	for i := range d.layers {
+		l := &d.layers[i]
+		l.scores = take(l.rows * l.columns)
+	}
+	if cap(d.room) == had {
+		return nil
+	}
+	return touch(d.each, d.room)
+}
+
+// touch has the system supply new memory now, with each thread in a part of its own. Threads that meet a huge page at
+// the same time would each clear one, or wait.
+func touch(each loop, memory []float32) error {
+	const page, block = 1 << 10, 1 << 20 // in values: 4 kB, and two huge pages
+	return each(len(memory), block, func(_, from, to int) {
+		for i := from; i < to; i += page {
+			memory[i] = 0
+		}
+	})
 }
 
 // enlarge returns room for so many numbers, with any content. Its memory is reserved already.
@@ -173,31 +214,47 @@ func (d *detector) scalePixels(original []float64, grey float64, from, to stages
 
 // score fills a layer with the best template's score at each place: the authors' SUM2.
 func (d *detector) score(l *layer) error {
-	ones := len(d.inUse) * d.planeSize() // adds the highest score, from which peaks count down
-	slice.Fill(d.planes[ones:][:l.columns], 1)
-	h, unmoved := d.radius(), []int{0}
-	return d.each(l.rows, bandRows, func(_, from, to int) {
-		var sums []float32
-		for n, s := range d.sought {
-			starts := make([]int, len(s.elements), len(s.elements)+1)
-			weights := make([]float32, len(s.elements), len(s.elements)+1)
-			for i, e := range s.elements {
-				starts[i] = slices.Index(d.inUse, e.K)*d.planeSize() + (from+e.Y-h)*d.pitch + e.X - h
-				weights[i] = float32(e.Weight)
-			}
-			starts = append(starts, ones)
-			weights = append(weights, float32(d.highestScore(s.elements)))
-			for y := from; y < to; y++ {
-				if n == 0 {
-					l.begin(y, kernel.SumLargest(l.row(y), d.planes, starts, weights, unmoved))
-				} else {
-					sums = slice.Resize(sums, l.columns)
-					l.offer(y, n, sums, kernel.SumLargest(sums, d.planes, starts, weights, unmoved))
-				}
-				for i := range s.elements {
-					starts[i] += d.pitch
-				}
+	const rowsAtOnce = 16
+	return d.each(l.rows, rowsAtOnce, func(worker, from, to int) {
+		for top := from; top < to; top += rowsAtOnce {
+			for n := range d.sought {
+				d.scoreRows(d.worker(worker), l, n, span{top, min(top+rowsAtOnce, to)})
 			}
 		}
 	})
+}
+
+// scoreRows offers a layer the scores of sought template n along some rows.
+//
+// A processor fetches ahead along only a few runs of memory at a time. So the elements are added up in small parts,
+// over one long run that covers all the rows, and then the parts are.
+func (d *detector) scoreRows(w *detectorThread, l *layer, n int, rows span) {
+	const elementsAtOnce = 8
+	elements, h, unmoved := d.sought[n].elements, d.radius(), []int{0}
+	run := (rows.len()-1)*d.pitch + l.columns
+	parts := (len(elements) + elementsAtOnce - 1) / elementsAtOnce
+	w.partSums = slice.Resize(w.partSums, parts*run+l.columns)
+	for part := range parts {
+		starts, weights := make([]int, 0, elementsAtOnce), make([]float32, 0, elementsAtOnce)
+		for _, e := range elements[part*elementsAtOnce : min((part+1)*elementsAtOnce, len(elements))] {
+			starts = append(starts, slices.Index(d.inUse, e.K)*d.planeSize()+(rows.from+e.Y-h)*d.pitch+e.X-h)
+			weights = append(weights, float32(e.Weight))
+		}
+		kernel.SumLargest(w.partSums[part*run:][:run], d.planes, starts, weights, unmoved)
+	}
+
+	// Peaks count down from the ceiling, so one more row adds the highest score that there can be.
+	slice.Fill(w.partSums[parts*run:], float32(d.highestScore(elements)))
+	terms := newRuns(parts+1, run)
+	w.sums = slice.Resize(w.sums, l.columns)
+	for y := rows.from; y < rows.to; y++ {
+		if n == 0 {
+			l.begin(y, terms.addUp(l.row(y), w.partSums, parts+1))
+		} else {
+			l.offer(y, n, w.sums, terms.addUp(w.sums, w.partSums, parts+1))
+		}
+		for part := range parts {
+			terms.starts[part] += d.pitch
+		}
+	}
 }

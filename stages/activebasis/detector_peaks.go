@@ -58,17 +58,18 @@ type runs struct {
 	ones   []float32
 }
 
-func newRuns(count, apart int) (r runs) {
+func newRuns(count, apart int) runs {
+	r := runs{make([]int, count), make([]float32, count)}
 	for i := range count {
-		r.starts = append(r.starts, i*apart)
-		r.ones = append(r.ones, 1)
+		r.starts[i] = i * apart
+		r.ones[i] = 1
 	}
 	return r
 }
 
-// addUp sets dst to the sum of the first so many runs of src.
-func (r runs) addUp(dst, src []float32, count int) {
-	kernel.SumLargest(dst, src, r.starts[:count], r.ones, []int{0})
+// addUp sets dst to the sum of the first so many runs of src, and returns the largest sum.
+func (r runs) addUp(dst, src []float32, count int) float32 {
+	return kernel.SumLargest(dst, src, r.starts[:count], r.ones, []int{0})
 }
 
 func convert[To, From kernel.Float](dst []To, src []From) {
@@ -109,8 +110,15 @@ func (d *detector) findFactors(scaled stages.Shape) func(tile) []float32 {
 	return func(t tile) []float32 { return d.part(d.factors, t) }
 }
 
-// findPeaks replaces the energies in each plane, which lie tile by tile, with peaks, which lie row by row.
-func (d *detector) findPeaks(scaled stages.Shape) error {
+// findPeaks fills the planes with the peaks of an image at another size, row by row.
+func (d *detector) findPeaks(original []float64, grey float64, image, scaled stages.Shape) error {
+	d.tiling = d.tilingOf(scaled)
+	if err := d.scalePixels(original, grey, image, scaled); err != nil {
+		return err
+	}
+	if err := d.measureEnergies(scaled); err != nil {
+		return err
+	}
 	factorsOf := d.findFactors(scaled)
 	slides := newMoves(grid{d.Orientations, span{0, d.rows}, span{0, d.pitch}}, d.Shift, 0)
 	return d.each(len(d.inUse), 1, func(worker, from, to int) {
@@ -120,8 +128,8 @@ func (d *detector) findPeaks(scaled stages.Shape) error {
 	})
 }
 
-// slide turns one plane into peaks, a band at a time. An element may slide down into the next band, so the peaks lag
-// behind the features by Shift rows. They therefore never overwrite an energy that is still needed.
+// slide turns one plane of energies into peaks, a band at a time. An element may slide down into the next band, so the
+// peaks lag behind the features by Shift rows. They never overwrite an energy that is still needed.
 func (d *detector) slide(w *detectorThread, plane []float32, factorsOf func(tile) []float32, slides []int) {
 	nothing := float32(-d.ceiling())
 	lag := d.Shift * d.pitch
@@ -161,7 +169,7 @@ func (d *detector) readBand(
 		t = d.tile(band*d.tilesInABand() + i)
 		saturate(w.tile[:t.size()], d.part(plane, t), factorsOf(t), ceiling)
 		for y := range t.height {
-			row := [tileWidth]float32(w.tile[y*tileWidth:])
+			row := [tileWidth]float32(w.tile[y*tileWidth:]) // copying an array needs no call
 			*(*[tileWidth]float32)(dst[y*d.pitch+t.left:]) = row
 		}
 	}

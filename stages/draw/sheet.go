@@ -93,12 +93,7 @@ func (t PlacedTile) drawOn(page *image.RGBA) {
 	for row := range height {
 		top := inside.Min.Y + row*cell.Y
 		line := page.Pix[page.PixOffset(inside.Min.X, top):][:4*inside.Dx()]
-		for column, rest := 0, line; column < width; column++ {
-			pixel := [4]uint8(t.pixels.Pix[t.pixels.PixOffset(column, row):])
-			for range cell.X {
-				*(*[4]uint8)(rest), rest = pixel, rest[4:]
-			}
-		}
+		widen(line, t.pixels.Pix[t.pixels.PixOffset(0, row):][:4*width], cell.X)
 		for y := top + 1; y < top+cell.Y; y++ {
 			copy(page.Pix[page.PixOffset(inside.Min.X, y):], line)
 		}
@@ -106,6 +101,21 @@ func (t PlacedTile) drawOn(page *image.RGBA) {
 	for _, m := range t.marks {
 		corner := inside.Min.Add(image.Pt(m.column*cell.X, m.row*cell.Y))
 		outline(page, image.Rectangle{corner, corner.Add(cell)}, max(1, (min(cell.X, cell.Y)+5)/6), m.colour)
+	}
+}
+
+// widen writes each pixel so many times.
+func widen(dst, pixels []uint8, times int) {
+	if times == 1 {
+		copy(dst, pixels)
+		return
+	}
+	for ; len(pixels) > 0; pixels = pixels[4:] {
+		pixel := [4]uint8(pixels)
+		for range times {
+			*(*[4]uint8)(dst) = pixel
+			dst = dst[4:]
+		}
 	}
 }
 

@@ -118,8 +118,10 @@ func FilterRows(dst, src []float32, starts []int, weights [][RowFilters]float32,
 	if odd {
 		taps = reach
 	}
-	first, last := extremes(starts)
-	_, _ = src[first], src[last+2*reach+RowRun-1]
+	possible := src[:len(src)-2*reach-RowRun+1]
+	for _, start := range starts {
+		_ = possible[start]
+	}
 	_, _ = dst[RowFilters*len(starts)*RowRun-1], weights[len(starts)*taps-1]
 	filterRows(dst, src, starts, weights, reach, taps, odd)
 }
