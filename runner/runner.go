@@ -12,11 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/publish"
 	"github.com/xp/xp/runner/internal/results"
@@ -130,7 +130,7 @@ func (o *Options) complete() error {
 	case o.On != Slurm && (o.Detach || len(o.Slurm) > 0):
 		return errors.New("--detach and Slurm's other flags need --on slurm")
 	}
-	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.Jobs = cmp.Or(o.Jobs, machine.Threads())
 	o.Results = cmp.Or(o.Results, DefaultResults)
 	return nil
 }

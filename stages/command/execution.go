@@ -107,17 +107,15 @@ func (e execution) emptyFolders() error {
 	return errors.Join(
 		driver.MakeEmptyFolder(e.workspace.Folder, 0o777),
 		driver.MakeEmptyFolder(e.workspace.Inputs, 0o777),
+		driver.MakeEmptyFolder(e.workspace.Temp, driver.TempPermissions),
 	)
 }
 
 // try runs the program once. failure is the program's own, and completes the sentence "the command …".
 // err means that it could not be prepared, which another try would not mend.
 func (e execution) try(ctx context.Context) (failure, err error) {
-	temp, err := makeTempFolder()
-	if err != nil {
-		return nil, err
-	}
-	defer temp.remove()
+	temp := linkTempFolder(e.workspace.Temp)
+	defer temp.unlink()
 	variables, err := e.prepare(ctx, temp)
 	if err != nil {
 		return nil, err

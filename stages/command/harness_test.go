@@ -59,10 +59,16 @@ func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages
 }
 
 func newWork(t *testing.T) *stages.Work {
+	temp, err := driver.MakeTemp()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = driver.RemoveAll(temp) })
 	workspace := &driver.Workspace{
 		Folder:        t.TempDir(),
 		Inputs:        t.TempDir(),
 		Checkpoint:    t.TempDir(),
+		Temp:          temp,
 		Log:           new(bytes.Buffer),
 		MarkSucceeded: func() error { return nil },
 	}

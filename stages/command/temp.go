@@ -1,12 +1,9 @@
 package command
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-
-	"github.com/xp/xp/stages/driver"
 )
 
 // maxTempPath leaves room for the sockets that programs make in TMPDIR, whose paths end at 104 bytes on macOS.
@@ -18,14 +15,8 @@ type tempFolder struct {
 	name string // what the command gets: path, or a link to it if path is long
 }
 
-func makeTempFolder() (tempFolder, error) {
-	path, err := os.MkdirTemp("", "xp-")
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
-		return tempFolder{}, fmt.Errorf("the command's temporary folder cannot be made; check TMPDIR: %w", err)
-	}
+// linkTempFolder gives a folder a short name, if it needs one.
+func linkTempFolder(path string) tempFolder {
 	temp := tempFolder{path: path, name: path}
 	if len(path) > maxTempPath && runtime.GOOS != "windows" {
 		link := filepath.Join("/tmp", filepath.Base(path))
@@ -33,13 +24,12 @@ func makeTempFolder() (tempFolder, error) {
 			temp.name = link
 		}
 	}
-	return temp, nil
+	return temp
 }
 
-// remove does what it can, since a leftover is no reason to lose a result.
-func (t tempFolder) remove() {
+// unlink takes the short name away.
+func (t tempFolder) unlink() {
 	if t.name != t.path {
-		_ = os.Remove(t.name)
+		_ = os.Remove(t.name) // a leftover is no reason to lose a result
 	}
-	_ = driver.RemoveAll(t.path)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/process"
 )
 
@@ -38,11 +39,13 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 }
 
 func runVersion(ctx context.Context, script string, given map[string]string, secrets secrets) (string, error) {
-	temp, err := makeTempFolder()
+	folder, err := driver.MakeTemp()
 	if err != nil {
 		return "", err
 	}
-	defer temp.remove()
+	defer driver.RemoveAll(folder)
+	temp := linkTempFolder(folder)
+	defer temp.unlink()
 	variables := baseVariables(temp, given)
 	maps.Copy(variables, given)
 

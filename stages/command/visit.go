@@ -27,11 +27,8 @@ func (e execution) visit(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the shell %w", err)
 	}
-	temp, err := makeTempFolder()
-	if err != nil {
-		return err
-	}
-	defer temp.remove()
+	temp := linkTempFolder(e.workspace.Temp)
+	defer temp.unlink()
 	variables, err := e.prepare(ctx, temp)
 	if err != nil {
 		return err

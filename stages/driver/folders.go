@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,4 +35,22 @@ func MakeEmptyFolder(path string, permissions fs.FileMode) error {
 		return err
 	}
 	return os.Mkdir(path, permissions)
+}
+
+// TempPermissions are those of a program's folder for temporary files, which is among those of other users.
+const TempPermissions fs.FileMode = 0o700
+
+// TempName returns a new name for such a folder.
+func TempName() string { return "xp-" + rand.Text()[:10] }
+
+// MakeTemp makes a program's folder for temporary files within the user's, and returns its absolute path.
+func MakeTemp() (string, error) {
+	path, err := filepath.Abs(filepath.Join(os.TempDir(), TempName()))
+	if err == nil {
+		err = os.Mkdir(path, TempPermissions)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the command's temporary folder cannot be made; check TMPDIR: %w", err)
+	}
+	return path, nil
 }

@@ -45,6 +45,8 @@ type Workspace struct {
 	Inputs string
 	// Checkpoint is a folder that holds what earlier tries of the same work left there. It exists.
 	Checkpoint string
+	// Temp is a folder for the program's temporary files. It exists, is empty, and is never kept.
+	Temp string
 
 	// Log takes what the program prints. The runner adds its last lines to any error.
 	Log io.Writer

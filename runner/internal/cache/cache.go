@@ -38,9 +38,10 @@ const (
 
 // Cache is one process's handle on a cache folder. It writes nothing until it has something to keep.
 type Cache struct {
-	Dir   string
-	Store *store.Store
-	lease lease
+	Dir    string
+	Store  *store.Store
+	lease  lease
+	spares spares
 }
 
 // Open returns the cache in dir or, if that is empty, in XP_CACHE or the user's cache folder.

@@ -3,7 +3,6 @@ package cache
 import (
 	"encoding/binary"
 	"io/fs"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -157,7 +156,7 @@ func inParallel(n int, f func(i int) error) error {
 	}
 	var group errgroup.Group
 	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, machine.Threads()) {
 		group.Go(func() error {
 			for {
 				i := int(next.Add(1)) - 1

@@ -91,6 +91,7 @@ func Lost(scratch string) bool {
 
 // Close ends the lease, and removes its scratch files.
 func (c *Cache) Close() error {
+	c.spares.removeAll()
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()

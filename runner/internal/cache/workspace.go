@@ -38,7 +38,9 @@ type Workspace struct {
 	New  bool      `json:"-"` // there was no earlier try
 	Used time.Time `json:"-"`
 
-	cache *Cache
+	cache    *Cache
+	temp     string // "" until Prepare, and once the try is over
+	prepared bool   // its folders are there, and empty
 }
 
 // Purpose says what a workspace is for, so that it can be found again after the recipe has changed.
@@ -51,13 +53,21 @@ type Purpose struct {
 }
 
 // The parts of a workspace.
-func (w *Workspace) Folder() string     { return filepath.Join(w.Dir, "folder") }
-func (w *Workspace) Inputs() string     { return filepath.Join(w.Dir, "inputs") }
-func (w *Workspace) Checkpoint() string { return filepath.Join(w.Dir, "checkpoint") }
+func (w *Workspace) Folder() string     { return filepath.Join(w.Dir, folderName) }
+func (w *Workspace) Inputs() string     { return filepath.Join(w.Dir, inputsName) }
+func (w *Workspace) Checkpoint() string { return filepath.Join(w.Dir, checkpointName) }
 func (w *Workspace) Log() string        { return filepath.Join(w.Dir, "log.txt") }
 func (w *Workspace) Journal() string    { return filepath.Join(w.Dir, "reads.journal") }
 
-const aboutFile = "about.json"
+// Temp returns the folder for the try's temporary files, which is outside the cache and is never kept.
+func (w *Workspace) Temp() string { return w.temp }
+
+const (
+	aboutFile      = "about.json"
+	folderName     = "folder"
+	inputsName     = "inputs"
+	checkpointName = "checkpoint"
+)
 
 var workspaceName = lazy.Regexp(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
 
@@ -69,7 +79,9 @@ func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose, params map[s
 		return nil, err
 	}
 	w := &Workspace{Dir: filepath.Join(c.Dir, workDir, recipe.String()[:32]), New: true, cache: c}
-	err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
+	if !w.takeSpare() {
+		err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
+	}
 	if errors.Is(err, fs.ErrExist) {
 		w = c.readWorkspace(w.Dir)
 		if w.InUse() {
@@ -168,7 +180,17 @@ func (w *Workspace) Save() error {
 
 // Prepare makes the workspace ready for a try. The inputs are emptied, and so are the folder and the log, unless
 // the last try Succeeded.
-func (w *Workspace) Prepare() error {
+func (w *Workspace) Prepare() (err error) {
+	if !w.prepared {
+		err = w.makeFolders()
+	}
+	if err == nil && w.temp == "" {
+		w.temp, err = driver.MakeTemp()
+	}
+	return err
+}
+
+func (w *Workspace) makeFolders() error {
 	err := driver.MakeEmptyFolder(w.Inputs(), 0o777)
 	if !w.Succeeded {
 		os.Remove(w.Log())
@@ -225,6 +247,7 @@ func (w *Workspace) Resume() (bool, error) {
 // Keep leaves the workspace for the user to look at, and for the next try.
 // It reports whether there was anything to keep.
 func (w *Workspace) Keep() bool {
+	w.removeTemp()
 	_, err := os.Stat(w.Log())
 	hasLog := err == nil
 	if !hasLog && !holdsAnything(w.Folder()) && !w.HasCheckpoint() && !w.Succeeded {
@@ -239,11 +262,20 @@ func (w *Workspace) Keep() bool {
 
 // Remove deletes the workspace. What it cannot delete, gc will.
 func (w *Workspace) Remove() {
+	w.removeTemp()
 	// The record goes first, so that half a workspace never says that it Succeeded.
 	// The folders are mostly empty by now, and removing them by name is much quicker than a search.
 	os.Remove(filepath.Join(w.Dir, aboutFile))
 	os.Remove(w.Journal())
 	for _, part := range []string{w.Checkpoint(), w.Inputs(), w.Folder(), w.Dir} {
 		_ = driver.RemoveAll(part)
+	}
+}
+
+// removeTemp does what it can, since a leftover is no reason to lose a result.
+func (w *Workspace) removeTemp() {
+	if w.temp != "" {
+		_ = driver.RemoveAll(w.temp)
+		w.temp = ""
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/logs"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
@@ -28,6 +29,7 @@ type workspace struct {
 	recorder *reads.Recorder
 	visit    bool
 	kept     bool
+	observed bool // all of the command's processes were seen
 }
 
 // openWorkspace claims the recipe's workspace. What earlier tries left there is handed on only if all that they read
@@ -39,7 +41,9 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	if a.shell != nil {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
-	e.ranCommand.Store(true)
+	if !e.ranCommand.Swap(true) {
+		machine.MakeRoomToWait(e.options.Jobs)
+	}
 	purpose := j.purpose()
 	hadCheckpoint := e.leftCheckpoints()[purpose] // asked before any workspace is claimed
 	claimed, err := e.cache.ClaimWorkspace(recipe, purpose, j.step.set.shown.Params.AsText())
@@ -60,6 +64,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 		Folder:     w.Folder(),
 		Inputs:     w.Inputs(),
 		Checkpoint: w.Checkpoint(),
+		Temp:       w.Temp(),
 		Log:        w.log,
 		Observer:   w.recorder,
 		Secrets:    e.plan.SecretNames(),
@@ -150,6 +155,7 @@ func (w *workspace) close(outcome *Outcome) (doubts []string, err error) {
 	}
 	outcome.Notes = append(outcome.Notes, read.Notes...)
 	outcome.Resumed = w.Resumed
+	w.observed = read.Set != nil && read.Set.Observed()
 	for _, change := range read.Unstable {
 		doubts = append(doubts, change.Path+" changed during the run")
 	}
@@ -169,10 +175,19 @@ func (w *workspace) close(outcome *Outcome) (doubts []string, err error) {
 	return doubts, err
 }
 
+// briefCommand is the number of seconds below which it pays to use a command's folders again.
+const briefCommand = 1
+
 // leave removes the workspace after a success, and otherwise keeps it. trusted is whether all that the command read
 // stayed as it was, without which the next try must not build on this one.
 func (w *workspace) leave(outcome *Outcome, interrupted, trusted bool) {
-	if w.visit || outcome.Failure == nil && !interrupted {
+	succeeded := outcome.Failure == nil && !interrupted
+	// A process that xp did not see may still be in the folders, and so may a user who went to look at a slow command.
+	if succeeded && w.observed && outcome.Seconds < briefCommand {
+		w.Recycle()
+		return
+	}
+	if succeeded || w.visit {
 		w.Remove()
 		return
 	}

@@ -32,7 +32,8 @@ type Checker struct {
 	landmarks      []string // the roots and the caches
 	results        string
 	specFolder     string
-	rules          patterns
+	rules          patterns // what is no read for any command
+	settings       patterns // the system's settings, which are among them
 	searchPath     []string // the folders on PATH
 	realSearchPath map[string]string
 	observing      bool
@@ -59,7 +60,8 @@ func NewChecker(options Options) *Checker {
 		contents:       contents{hashFiles: options.HashFiles, known: map[version]content{}},
 	}
 	c.roots, c.rootSpellings = currentRoots(options.Project)
-	c.rules = fixedRules(c.roots[rootHome])
+	c.settings = rulesOf(c.roots[rootHome], systemSettings)
+	c.rules = slices.Concat(c.settings, rulesOf(c.roots[rootHome], credentials, derivedCaches))
 	for _, name := range options.Secrets {
 		if value := strings.TrimSpace(os.Getenv(name)); !driver.IsPlace(value) {
 			c.secrets = append(c.secrets, value)

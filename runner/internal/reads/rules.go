@@ -95,11 +95,11 @@ func userCache(home string) string {
 	return realPath(filepath.Join(home, ".cache"))
 }
 
-// fixedRules returns the patterns that hold for every command.
-func fixedRules(home string) patterns {
+// rulesOf returns the patterns that some of the lists above stand for.
+func rulesOf(home string, lists ...[]string) patterns {
 	cache := userCache(home)
 	var rules patterns
-	for _, text := range slices.Concat(systemSettings, credentials, derivedCaches) {
+	for _, text := range slices.Concat(lists...) {
 		first, rest, _ := strings.Cut(text, "/")
 		switch {
 		case first == "~" && home != "":

@@ -90,6 +90,9 @@ type Set struct {
 // Method returns "observed", or "inferred" if some or all of the command's accesses could not be seen.
 func (s *Set) Method() string { return s.method }
 
+// Observed reports whether all of the command's accesses were seen.
+func (s *Set) Observed() bool { return s.method == observed }
+
 // Without returns the set less the reads that the changes are about.
 func (s *Set) Without(changes []Change) *Set {
 	subjects := map[string]bool{}

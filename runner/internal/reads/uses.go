@@ -71,8 +71,14 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	if used, known := r.targets[key]; known && access.Op != driver.OpReplace {
 		return used
 	}
+	// Every program begins by reading some of these. Wherever they lead, they are no reads.
+	named := filepath.Clean(access.Path)
+	if named == access.Path && !writes(access.Op) && r.checker.settings.match(named) {
+		r.targets[key] = nil
+		return nil
+	}
 	found := r.resolver.resolve(access.Path, !access.NoFollow)
-	used := r.useAt(found, filepath.Clean(access.Path))
+	used := r.useAt(found, named)
 	switch form := found.stamp.form; {
 	case access.Op != driver.OpReplace && form != formMissing:
 		r.targets[key] = used

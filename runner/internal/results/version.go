@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/machine"
 )
 
 // Version is the folder of one version.
@@ -128,7 +128,7 @@ func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum d
 	files := make(chan listed, 256)
 	var damaged atomic.Bool
 	var checkers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
+	for range machine.Threads() {
 		checkers.Go(func() {
 			buffer := make([]byte, 64<<10)
 			for file := range files {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 )
@@ -88,7 +88,7 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 	cpus, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK"))
 	t.engine, err = engine.New(p, c, engine.Options{
 		Executor: t,
-		Jobs:     cmp.Or(cpus, runtime.GOMAXPROCS(0)),
+		Jobs:     cmp.Or(cpus, machine.Threads()),
 		Source:   source,
 		Results:  t.array.Results,
 		Force:    t.array.Force,

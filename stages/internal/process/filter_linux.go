@@ -15,7 +15,8 @@ import (
 // listener, or noFile if the system refuses: the kernel is too old, or an ancestor has a listener already.
 // disarmed says that setuid programs no longer gain privileges, which is the price for any user but root.
 func installFilter() (listener int, disarmed bool) {
-	if nativeArchitecture == 0 || !kernelCanContinue() {
+	// Since Linux 5.5, a listener can let a call go on.
+	if nativeArchitecture == 0 || !kernelIsAtLeast(5, 5) {
 		return noFile, false
 	}
 	listener, err := loadFilter()
@@ -29,15 +30,15 @@ func installFilter() (listener int, disarmed bool) {
 	return listener, disarmed
 }
 
-// kernelCanContinue reports whether a listener can let a call go on, which Linux 5.5 added.
-func kernelCanContinue() bool {
+// kernelIsAtLeast reports whether this is that release of Linux, or a later one.
+func kernelIsAtLeast(major, minor int) bool {
 	var system unix.Utsname
 	if unix.Uname(&system) != nil {
 		return false
 	}
-	var major, minor int
-	_, err := fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
-	return err == nil && (major > 5 || major == 5 && minor >= 5)
+	var hasMajor, hasMinor int
+	_, err := fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &hasMajor, &hasMinor)
+	return err == nil && (hasMajor > major || hasMajor == major && hasMinor >= minor)
 }
 
 func loadFilter() (int, error) {

@@ -71,21 +71,35 @@ func (l *listener) disarmedProgram() string {
 // listen returns when the supervisor and all its descendants have ended.
 func (l *listener) listen() {
 	defer unix.Close(l.file)
-	waiting := []unix.PollFd{{Fd: int32(l.file), Events: unix.POLLIN}}
+	// Before Linux 6.11, a wait to receive outlasts the last caller. A poll does not, but is one call more.
+	mustPoll := !kernelIsAtLeast(6, 11)
+	var turns yielder
 	for {
-		if _, err := unix.Poll(waiting, -1); err != nil {
-			continue // a signal came
-		}
-		if waiting[0].Revents&unix.POLLIN == 0 {
+		if mustPoll && !l.awaitCall() {
 			return
 		}
 		l.current = notification{}
 		if !l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&l.current)) {
-			continue // the caller has been killed or interrupted
+			// The caller has been killed or interrupted, or none is left.
+			if !l.awaitCall() {
+				return
+			}
+			continue
 		}
 		l.report()
 		goOn := response{id: l.current.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 		l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&goOn))
+		turns.yieldIfDue()
+	}
+}
+
+// awaitCall reports false if no call can come any more.
+func (l *listener) awaitCall() bool {
+	waiting := []unix.PollFd{{Fd: int32(l.file), Events: unix.POLLIN}}
+	for {
+		if _, err := unix.Poll(waiting, -1); err == nil { // or else a signal came
+			return waiting[0].Revents&unix.POLLIN != 0
+		}
 	}
 }
 

@@ -266,6 +266,22 @@ func TestAccessesAreReported(t *testing.T) {
 	}
 }
 
+func TestAListenerEndsWithItsSupervisor(t *testing.T) {
+	supervisor, err := startSupervisor(watchingSupervisor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer supervisor.close()
+	if supervisor.listener == nil {
+		t.Skip("this system cannot observe")
+	}
+	supervisor.close()
+	eventually(t, "the listener closes its file", func() bool {
+		target, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", supervisor.listener.file))
+		return !strings.Contains(target, "seccomp")
+	})
+}
+
 func TestManyFilesAndManyProcesses(t *testing.T) {
 	observer := watch(t, t.TempDir(), `
 		for ((i = 0; i < 100000; i++)); do test -e $i; done

@@ -81,7 +81,9 @@ func (s *supervisor) serve(socket *os.File, watching bool) {
 	if listener != noFile {
 		unix.Close(listener)
 	}
+	var turns yielder
 	for err == nil {
+		turns.yieldIfDue()
 		err = s.serveOne(socket)
 	}
 	select {} // the thread's end would kill the program; run ends the process

@@ -1,0 +1,124 @@
+package cache
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/xp/xp/stages/driver"
+)
+
+// spare is the folders of a workspace that has been emptied. To make and remove them takes longer than a short command
+// does, so the next workspace gets them by a rename. Their paths change, as if they were new.
+type spare struct {
+	dir  string // in the process's scratch folder
+	temp string
+}
+
+// spares holds at most one for each command that has run at the same time as the others.
+type spares struct {
+	mutex sync.Mutex
+	idle  []spare
+}
+
+func (s *spares) put(folders spare) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.idle = append(s.idle, folders)
+}
+
+func (s *spares) take() (folders spare, found bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.idle) == 0 {
+		return spare{}, false
+	}
+	last := len(s.idle) - 1
+	folders = s.idle[last]
+	s.idle = s.idle[:last]
+	return folders, true
+}
+
+func (s *spares) removeAll() {
+	for {
+		folders, found := s.take()
+		if !found {
+			return
+		}
+		_ = os.Remove(folders.temp) // the rest goes with the scratch folder
+	}
+}
+
+// takeSpare makes a new workspace out of a spare. It reports false if there is none, or if the workspace exists.
+func (w *Workspace) takeSpare() bool {
+	folders, found := w.cache.spares.take()
+	if !found {
+		return false
+	}
+	if os.Rename(folders.dir, w.Dir) != nil {
+		_ = os.Remove(folders.temp)
+		_ = driver.RemoveAll(folders.dir) // or else it goes with the scratch folder
+		return false
+	}
+	w.prepared = true
+	temp := filepath.Join(filepath.Dir(folders.temp), driver.TempName())
+	if os.Rename(folders.temp, temp) == nil { // or else a cleaner of temporary files has taken it
+		w.temp = temp
+	}
+	return true
+}
+
+// Recycle is Remove for a workspace in which no process can still be at work. It keeps the folders for another.
+func (w *Workspace) Recycle() {
+	scratch, err := w.cache.Scratch()
+	if err != nil || w.temp == "" || !w.empty(scratch) {
+		w.Remove()
+		return
+	}
+	folders := spare{dir: filepath.Join(scratch, "spare-"+rand.Text()), temp: w.temp}
+	if os.Rename(w.Dir, folders.dir) != nil {
+		w.Remove()
+		return
+	}
+	w.temp = ""
+	w.cache.spares.put(folders)
+}
+
+// empty reports whether it has left the workspace as Prepare would make a new one.
+func (w *Workspace) empty(scratch string) bool {
+	// The record goes first, so that half a workspace never says that it Succeeded.
+	if os.Remove(filepath.Join(w.Dir, aboutFile)) != nil {
+		return false
+	}
+	// The scratch folder shows which permissions a new folder of the cache gets.
+	model, err := os.Lstat(scratch)
+	if err != nil || !emptyFolder(w.Dir, model.Mode(), folderName, inputsName, checkpointName) {
+		return false
+	}
+	return emptyFolder(w.Folder(), model.Mode()) &&
+		emptyFolder(w.Inputs(), model.Mode()) &&
+		emptyFolder(w.Checkpoint(), model.Mode()) &&
+		emptyFolder(w.temp, fs.ModeDir|driver.TempPermissions)
+}
+
+// emptyFolder removes all but some of a folder's entries, and reports whether it could. A command may have changed
+// the folder's mode, or put a link in its place. Then nothing is removed.
+func emptyFolder(path string, mode fs.FileMode, except ...string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode() != mode {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return false
+	}
+	for _, entry := range entries {
+		if !slices.Contains(except, entry.Name()) && driver.RemoveAll(filepath.Join(path, entry.Name())) != nil {
+			return false
+		}
+	}
+	return true
+}
