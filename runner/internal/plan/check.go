@@ -129,10 +129,20 @@ func (c *checker) checkPoints() {
 	switch {
 	case !c.isSound():
 	case len(p.kept) == 0:
-		c.mistakes.Put(c.spec.Sweep.Exclusions()[0].Errorf("this excludes every point"))
+		c.mistakes.Put(allExcluded(c.spec.Sweep.Exclusions()))
 	default:
 		c.checkSweptAreRead(read)
 	}
+}
+
+func allExcluded(lines []*spec.Node) *diag.Error {
+	for _, line := range lines {
+		if line.Picks != "" {
+			return line.Errorf("no point of the union has this %s", line.Picks).
+				WithHint("%s picks among the members; for another, add a member with its own settings", line.Picks)
+		}
+	}
+	return lines[0].Errorf("this excludes every point")
 }
 
 // keep holds on to the first points, so that they need not be resolved again.

@@ -23,6 +23,7 @@ type Node struct {
 	Broken     bool             // its mistake has been reported
 	NamesTable bool             // of a sweep's points: they are the rows of an outer table
 	Pins       bool             // of a swept parameter's values: it has been set to this one
+	Picks      string           // of a line of exclude that xp wrote: the parameter whose new values pick the points
 
 	unordered bool     // a map whose order means nothing
 	glob      *globber // of a scalar that calls glob()
@@ -91,7 +92,7 @@ func (n *Node) ensureMap(key string, place diag.Place) *Node {
 // clone returns a copy that shares no node with the original, and has nothing compiled but imports.
 func (n *Node) clone() *Node {
 	copied := &Node{Place: n.Place, Kind: n.Kind, Text: n.Text, Value: n.Value}
-	if refs := n.Refs(); len(refs) == 1 && strings.HasPrefix(refs[0].Name, importPrefix) {
+	if _, imports := n.importName(); imports {
 		copied.Template = n.Template
 	}
 	for _, item := range n.Items {
@@ -101,6 +102,15 @@ func (n *Node) clone() *Node {
 		copied.Entries = append(copied.Entries, Entry{entry.Key, entry.KeyPlace, entry.clone()})
 	}
 	return copied
+}
+
+// importName returns the name of the import that a scalar stands for, if it does.
+func (n *Node) importName() (name string, imports bool) {
+	refs := n.Refs()
+	if len(refs) != 1 || !strings.HasPrefix(refs[0].Name, importPrefix) {
+		return "", false
+	}
+	return refs[0].Name, true
 }
 
 // Keys returns a map's keys in order.

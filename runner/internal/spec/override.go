@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // SetParam is a --set of a parameter, or of a key within one.
@@ -40,13 +42,16 @@ func (s *Spec) assign(entry Entry, givesList bool) error {
 	if len(path) > 1 {
 		set.Key = path[1]
 	}
+	// A list in place of a key's single value sweeps that key, as it would a parameter.
+	old := declarationOf(s.root, entry.Key)
+	sweepsKey := givesList && old.Given() && old.Kind == Scalar && !isList(s.root, old) && !slices.Contains(swept, name)
 	switch {
-	case slices.Contains(swept, entry.Key) || len(path) == 1 && isDeclared:
+	case slices.Contains(swept, entry.Key) || len(path) == 1 && isDeclared || sweepsKey:
 		s.SetParams = append(s.SetParams, set)
 		before := stagesNamedBy(s.root, name)
-		setParam(s.root, entry, givesList)
+		err := setParam(s.root, entry, givesList)
 		rememberBranches(s.root, name, before)
-		return nil
+		return err
 	case isDeclared && slices.Contains(swept, name):
 		return place.Errorf("%s is swept, so it can only be set as a whole", name)
 	case isDeclared:
@@ -115,8 +120,12 @@ func setWithin(owner *Node, path []string, value Entry, mayAdd bool) error {
 	for i, key := range path {
 		last := i == len(path)-1
 		if owner.Kind != Map || owner.Get(key) == nil && !(last && mayAdd) {
-			return value.KeyPlace.Errorf("%s has no key %q", strings.Join(path[:i], "."), key).
-				WithHint("%s", stages.Suggest(key, owner.Keys()))
+			ownerName := strings.Join(path[:i], ".")
+			hint := stages.Suggest(key, owner.Keys())
+			if last && owner.Kind == Map && driver.Closest(key, owner.Keys()) == "" {
+				hint += fmt.Sprintf("; to add a key, declare it under params, or set %s as a whole", ownerName)
+			}
+			return value.KeyPlace.Errorf("%s has no key %q", ownerName, key).WithHint("%s", hint)
 		}
 		if last {
 			owner.set(Entry{key, value.KeyPlace, value.Node})

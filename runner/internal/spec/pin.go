@@ -10,8 +10,8 @@ import (
 
 // setParam replaces a parameter, or a key of one that is swept. givesList is whether the new value is a list.
 // A list in place of a single value sweeps it, and any other value pins it if it was swept.
-func setParam(root *Node, entry Entry, givesList bool) {
-	old := root.Get("params").Get(entry.Key)
+func setParam(root *Node, entry Entry, givesList bool) error {
+	old := declarationOf(root, entry.Key)
 	if old == nil {
 		old = sweptValue(root.Get("sweep"), entry.Key)
 	}
@@ -24,7 +24,7 @@ func setParam(root *Node, entry Entry, givesList bool) {
 	sweeps := givesList && !isList(root, old)
 	if !sweeps && !slices.Contains(sweptNames(root.Get("sweep")), entry.Key) {
 		root.Get("params").set(entry)
-		return
+		return nil
 	}
 	if !sweeps {
 		entry.Node = &Node{Place: entry.Place, Kind: List, Items: []*Node{entry.Node}, Pins: true}
@@ -32,12 +32,19 @@ func setParam(root *Node, entry Entry, givesList bool) {
 	sweep := root.ensureMap("sweep", entry.Place)
 	if replicates := sweep.Get("replicates"); replicates.Get(entry.Key) != nil {
 		replicates.set(entry)
-		return
+		return nil
 	}
-	if !pickMembers(sweep, entry) {
-		removeFromSweep(sweep, entry.Key)
-		sweep.ensureMap("grid", entry.Place).set(entry)
+	done, err := setInUnion(root, entry)
+	if !done {
+		setInGrid(sweep, entry)
 	}
+	return err
+}
+
+// setInGrid makes a sweep's grid the only place in it that gives a parameter its values.
+func setInGrid(sweep *Node, entry Entry) {
+	removeFromSweep(sweep, entry.Key)
+	sweep.ensureMap("grid", entry.Place).set(entry)
 }
 
 // removeFromSweep removes a parameter from all of a sweep but its own grid, where it keeps its position.
@@ -61,36 +68,14 @@ func removeFromSweep(sweep *Node, name string) {
 	}
 }
 
-// pickMembers narrows a union whose members each have one value of the parameter in their grids, such as model: forest
-// and model: svm. If all the new values are among those, it keeps only their members, and reports true.
-// One member's settings would make no sense with another's value.
-func pickMembers(sweep *Node, entry Entry) bool {
-	union := sweep.Get("union")
-	var kept []*Node
-	wanted := map[string]bool{}
-	for _, value := range entry.Items {
-		wanted[eval.Canonical(value.Value)] = value.Kind == Scalar
-	}
-	found := map[string]bool{}
-	for _, member := range union.AsList() {
-		values := member.Get("grid").Get(entry.Key).AsList()
-		if len(values) != 1 {
-			return false
-		}
-		if value := eval.Canonical(values[0].Value); wanted[value] {
-			found[value] = true
-			kept = append(kept, member)
-		}
-	}
-	if len(kept) == 0 || len(found) < len(wanted) {
-		return false
-	}
-	union.Items = kept
-	return true
+// isList reports whether a parameter's node gives a list.
+func isList(root, node *Node) bool {
+	_, list := defaultValue(root, node).([]any)
+	return list || node.Kind == List
 }
 
-// isList reports whether a parameter's node gives a list. Mistakes in it are left for the checks that follow.
-func isList(root, node *Node) bool {
+// defaultValue evaluates a node with all parameters at their defaults. Mistakes are left for the checks that follow.
+func defaultValue(root, node *Node) any {
 	known := map[string]any{}
 	var evaluate func(node *Node) any
 	evaluate = func(node *Node) any {
@@ -108,8 +93,7 @@ func isList(root, node *Node) bool {
 		})
 		return value
 	}
-	_, list := evaluate(node).([]any)
-	return list || node.Kind == List
+	return evaluate(node)
 }
 
 // sweptValue returns one of the values of a parameter that only the sweep declares.
