@@ -91,7 +91,7 @@ func typeOf(example any) types.Type {
 	return types.Any
 }
 
-// withFields adds a suggestion to the checker's complaint about an unknown field.
+// withFields adds a suggestion to the checker's complaint about a field that is not there.
 func withFields(root ast.Node, err error) error {
 	problem, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -101,11 +101,21 @@ func withFields(root ast.Node, err error) error {
 	name, unknown := strings.CutPrefix(problem.Message, "unknown field ")
 	ast.Walk(&root, visitor(func(node *ast.Node) {
 		n, isMember := (*node).(*ast.MemberNode)
-		if isMember && unknown && n.Property.Location().From == problem.Offset {
-			better := unknownField(name, slices.Sorted(maps.Keys(n.Node.Nature().Fields)))
-			problem.Message = better.Message
-			problem.Hint = better.Hint
+		if !isMember || n.Property.Location().From != problem.Offset {
+			return
 		}
+		var better *Error
+		field, isNamed := n.Property.(*ast.StringNode)
+		switch {
+		case unknown:
+			better = unknownField(name, slices.Sorted(maps.Keys(n.Node.Nature().Fields)))
+		case isNamed && n.Node.Nature().Kind == reflect.Slice:
+			better = fieldOfList(field.Value)
+		default:
+			return
+		}
+		problem.Message = better.Message
+		problem.Hint = better.Hint
 	}))
 	return problem
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/xp/xp/stages"
 )
@@ -212,6 +213,19 @@ func (c *itemCounter) addAnyCollection(collection reflect.Value, depth int) erro
 		}
 	}
 	return nil
+}
+
+// Unpacked returns the list or the map that a table's cell holds as JSON. Any other value comes back as it is.
+func Unpacked(cell any) any {
+	text, isText := cell.(string)
+	if !isText || !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return cell
+	}
+	value, err := fromJSON(text)
+	if err != nil {
+		return cell
+	}
+	return value
 }
 
 // FromJSON reads data from JSON, and keeps the order of its maps.

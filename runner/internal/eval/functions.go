@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/expr-lang/expr/builtin"
@@ -94,6 +95,7 @@ var functions = map[string]function{
 	"$pair":            two(func(a, b any) (any, error) { return []any{a, b}, nil }),
 	"$integer":         one(integer),
 	"$unordered":       one(func(value any) (any, error) { return unordered(value), nil }),
+	"$unpacked":        one(func(value any) (any, error) { return unordered(Unpacked(value)), nil }),
 	"$matchesComputed": matchesComputed,
 	"$notOne":          func(arguments ...any) (any, error) { return nil, wrongCount(1, len(arguments)) },
 	"$present":         one(present),
@@ -206,7 +208,7 @@ func present(value any) (any, error) {
 
 // member stands for owner.key and owner[key], and refuses a key that is not there.
 func member(owner, key any) (any, error) {
-	switch owner := unordered(owner).(type) {
+	switch owner := unordered(Unpacked(owner)).(type) {
 	case map[string]any:
 		name := stages.FormatCell(key)
 		value, found := owner[name]
@@ -216,12 +218,18 @@ func member(owner, key any) (any, error) {
 		return value, nil
 	case []any, []int:
 		list := reflect.ValueOf(owner)
+		if name, isName := key.(string); isName {
+			return nil, fieldOfList(name)
+		}
 		i, err := position(key, list.Len())
 		if err != nil {
 			return nil, err
 		}
 		return list.Index(i).Interface(), nil
 	case Rows:
+		if name, isName := key.(string); isName {
+			return nil, fieldOfList(name)
+		}
 		i, err := position(key, owner.Len())
 		if err != nil {
 			return nil, err
@@ -236,7 +244,19 @@ func member(owner, key any) (any, error) {
 }
 
 func unknownField(name string, known []string) *Error {
-	return &Error{Message: fmt.Sprintf("unknown field %q", name), Hint: stages.Suggest(name, known)}
+	hint := stages.Suggest(name, known)
+	isKeyOfIt := func(other string) bool { return strings.HasPrefix(other, name+".") }
+	if i := slices.IndexFunc(known, isKeyOfIt); i >= 0 {
+		hint = fmt.Sprintf("a name that has a dot goes in brackets, as in [%q]", known[i])
+	}
+	return &Error{Message: fmt.Sprintf("unknown field %q", name), Hint: hint}
+}
+
+func fieldOfList(name string) *Error {
+	return &Error{
+		Message: fmt.Sprintf("a list or a table has no field %q", name),
+		Hint:    fmt.Sprintf("write map(TABLE, .%s) for the whole column, or TABLE[0].%[1]s for its first cell", name),
+	}
 }
 
 // Unknown returns the error for a name that is not among known.

@@ -58,7 +58,7 @@ func guard(node ast.Node) ast.Node {
 		if !n.Optional {
 			return call("$member", n.Node, n.Property)
 		}
-		n.Node = through("$unordered", n.Node)
+		n.Node = through("$unpacked", n.Node)
 	case *ast.SliceNode:
 		for _, end := range []*ast.Node{&n.From, &n.To} {
 			if *end != nil {
@@ -165,6 +165,8 @@ func prepareArguments(function string, arguments []ast.Node) {
 		switch {
 		case slices.Contains(integerArguments[function], i):
 			arguments[i] = through("$integer", argument)
+		case function == "get" && i == 0:
+			arguments[i] = through("$unpacked", argument)
 		case slices.Contains(lookers, function):
 			arguments[i] = through("$unordered", argument)
 		case walkers[function] > 0:

@@ -85,7 +85,7 @@ func (r *resolver) checkColumns() {
 				check(node, node.Text)
 			default:
 				for _, ref := range node.Expression.Refs {
-					if !r.visible(ref) {
+					if !r.visible(ref) && !slices.Contains(known, ref.Name+"."+ref.Member) {
 						check(node, ref.Name)
 					}
 				}

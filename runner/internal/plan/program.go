@@ -120,6 +120,9 @@ func (p *program) Evaluator() func(env any) (any, error) {
 			return reflect.ValueOf(current).Field(i).Interface(), nil
 		}
 		row, _ := current.(stages.Row)
+		if cell, isKey := keyColumn(row, name, member); isKey {
+			return map[string]any{member: cell}, nil
+		}
 		captured, isCaptured := p.captured[eval.Ref{Name: name, Member: member}]
 		if cell, isColumn := row[name]; isColumn && (member == "" || !isCaptured) {
 			return cell, nil
@@ -140,6 +143,15 @@ func (p *program) Evaluator() func(env any) (any, error) {
 		}
 		return value, nil
 	}
+}
+
+// keyColumn returns the cell of a column such as hp.depth, which an expression reads as a member of hp.
+func keyColumn(row stages.Row, name, member string) (cell any, found bool) {
+	if member == "" {
+		return nil, false
+	}
+	cell, found = row[name+"."+member]
+	return cell, found
 }
 
 // coerce converts an expression's result to the kind that its stage expects.

@@ -41,9 +41,17 @@ type printed struct {
 	before, value, after string
 	spread               string // what follows ±, if anything does
 	numeric              bool
+	parts                []printed // of a map, in place of all the above
 }
 
 func (p printed) String() string {
+	if p.parts != nil {
+		var text strings.Builder
+		for _, part := range p.parts {
+			text.WriteString(part.String())
+		}
+		return text.String()
+	}
 	if p.spread != "" {
 		return p.before + p.value + " ± " + p.spread + p.after
 	}

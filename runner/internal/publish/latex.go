@@ -100,6 +100,13 @@ func (g grid) groupLines(rules rules) []string {
 }
 
 func (c cell) latex() string {
+	if c.parts != nil {
+		var text strings.Builder
+		for _, part := range c.parts {
+			text.WriteString(cell{printed: part}.latex())
+		}
+		return text.String()
+	}
 	if !c.numeric {
 		return escapeLaTeX(c.String())
 	}

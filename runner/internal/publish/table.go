@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -176,6 +177,9 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 func (r *request) printField(t *stages.Table, f field, row int, scale float64) (printed, error) {
 	value := t.Cell(row, f.value)
 	format := r.formatOf(f.name, t.Columns[f.value].Kind, value)
+	if entries, isMap := eval.Unpacked(value).(eval.Map); isMap && !r.form.forPrograms() {
+		return format.printMap(entries)
+	}
 	text, err := format.print(scaled(value, scale), r.form.forPrograms())
 	if err != nil || f.spread == none || value == nil {
 		return text, err
