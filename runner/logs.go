@@ -62,12 +62,19 @@ func FindLogs(ctx context.Context, query LogQuery, options Options) (*Logs, erro
 	if err != nil {
 		return nil, err
 	}
+	at := query.At.speltAsIn(func(yield func(map[string]string) bool) {
+		for _, log := range all.Found {
+			if !yield(log.params) {
+				return
+			}
+		}
+	})
 	var stageNames []string
 	seen := map[[2]string]bool{}
 	wanted := &Logs{MayGrow: all.MayGrow}
 	for _, log := range all.Found {
 		place := [2]string{log.Stage, log.Point}
-		if !seen[place] && (query.Stage == "" || query.Stage == log.Stage) && query.At.picks(log.Point, log.params) {
+		if !seen[place] && (query.Stage == "" || query.Stage == log.Stage) && at.picks(log.Point, log.params) {
 			wanted.Found = append(wanted.Found, log)
 		}
 		seen[place] = true
@@ -77,8 +84,11 @@ func FindLogs(ctx context.Context, query LogQuery, options Options) (*Logs, erro
 		return wanted, nil
 	}
 	slices.Sort(stageNames)
-	return nil, query.nothingFound(slices.Compact(stageNames))
+	return nil, &NoLogError{query.nothingFound(slices.Compact(stageNames))}
 }
+
+// NoLogError says that no run is going on, and that no log fits the query.
+type NoLogError struct{ error }
 
 func (q LogQuery) nothingFound(stageNames []string) error {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -40,7 +41,11 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	if x.plan.Spec.StageNamed(visit.Stage).Nested != nil {
 		return &SpecError{Err: fmt.Errorf("%s is a spec; name one of its commands, as %[1]s.STAGE", visit.Stage)}
 	}
-	index, err := x.pointToVisit(visit)
+	if err := visit.At.check(); err != nil {
+		return err
+	}
+	at := visit.At.speltAsIn(x.paramsOfPoints)
+	index, err := x.pointToVisit(visit, at)
 	if err != nil {
 		return err
 	}
@@ -50,20 +55,13 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	}
 	defer c.Close()
 
-	executor := &visitExecutor{visit: visit, stopWatching: func() {}}
-	options := x.engineOptions(executor)
-	options.Only = []string{visit.Stage}
-	options.Force = options.Only // so that the executor is asked, even if another stage has had the same key
-	e, err := x.engine(c, options)
-	if err != nil {
-		return err
+	executor := &visitExecutor{visit: visit, at: at}
+	failures, err := x.runVisit(ctx, c, executor, index)
+	if err == nil && !executor.reached.Load() && len(executor.passed) > 0 {
+		// Only now are the inner points known, and with them how they spell their numbers.
+		executor = &visitExecutor{visit: visit, at: at.speltAsIn(slices.Values(executor.passed))}
+		failures, err = x.runVisit(ctx, c, executor, index)
 	}
-	if x.options.Watch != nil {
-		stop := x.options.Watch(func() Progress { return progressOf(e.Progress()) })
-		executor.stopWatching = sync.OnceFunc(stop)
-		defer executor.stopWatching()
-	}
-	failures, err := runUpTo(ctx, e, index)
 	switch {
 	case executor.reached.Load():
 		return executor.err
@@ -71,8 +69,39 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 		return err
 	case len(failures) > 0:
 		return &VisitFailed{failuresOf(failures)}
+	case len(executor.passed) > 0:
+		return &SpecError{Err: fmt.Errorf("%s has no point%v", visit.Stage, visit.At)}
 	}
 	return fmt.Errorf("%s is left out%v, so it has no folder", visit.Stage, visit.At)
+}
+
+// runVisit runs the engine up to the executor's stage, at one point.
+func (x *Experiment) runVisit(
+	ctx context.Context, c *cache.Cache, executor *visitExecutor, index int,
+) ([]engine.Failure, error) {
+	options := x.engineOptions(executor)
+	options.Only = []string{executor.visit.Stage}
+	options.Force = options.Only // so that the executor is asked, even if another stage has had the same key
+	e, err := x.engine(c, options)
+	if err != nil {
+		return nil, err
+	}
+	executor.stopWatching = func() {}
+	if x.options.Watch != nil {
+		stop := x.options.Watch(func() Progress { return progressOf(e.Progress()) })
+		executor.stopWatching = sync.OnceFunc(stop)
+		defer executor.stopWatching()
+	}
+	return runUpTo(ctx, e, index)
+}
+
+// paramsOfPoints yields the parameters of each point, as text.
+func (x *Experiment) paramsOfPoints(yield func(map[string]string) bool) {
+	for index := range x.plan.Count() {
+		if !yield(results.Pairs[any](x.plan.Point(index).AllParams()).AsText()) {
+			return
+		}
+	}
 }
 
 // runUpTo runs one point or, for the summary, all.
@@ -90,11 +119,8 @@ func runUpTo(ctx context.Context, e *engine.Engine, index int) ([]engine.Failure
 	return e.FailuresAt(point), nil
 }
 
-// pointToVisit returns the first point that the visit's selection picks.
-func (x *Experiment) pointToVisit(visit Visit) (int, error) {
-	if err := visit.At.check(); err != nil {
-		return 0, err
-	}
+// pointToVisit returns the first point that at picks, which is the visit's selection as the points spell it.
+func (x *Experiment) pointToVisit(visit Visit, at Selection) (int, error) {
 	outer, _, isInner := strings.Cut(visit.Stage, ".")
 	if x.plan.Stage(outer).InSummary {
 		return results.InSummary, nil
@@ -103,7 +129,7 @@ func (x *Experiment) pointToVisit(visit Visit) (int, error) {
 	for index := range x.plan.Count() {
 		point := x.plan.Point(index)
 		params := results.Pairs[any](point.AllParams()).AsText()
-		selection := visit.At
+		selection := at
 		if isInner { // the rest may be about the inner point
 			selection = selection.about(params)
 		}
@@ -126,7 +152,11 @@ func (x *Experiment) pointToVisit(visit Visit) (int, error) {
 type visitExecutor struct {
 	engine.Local
 	visit        Visit
+	at           Selection // the visit's, as the points spell it
 	stopWatching func()
+
+	mu     sync.Mutex
+	passed []map[string]string // the parameters of the inner points that were not picked
 
 	reached atomic.Bool
 	err     error
@@ -137,7 +167,10 @@ func (e *visitExecutor) Execute(ctx context.Context, job *engine.Job) (*engine.O
 		return e.Local.Execute(ctx, job)
 	}
 	isInner := job.Name() != job.Stage
-	if isInner && !e.visit.At.picks(job.Label(), job.Params().AsText()) {
+	if params := job.Params().AsText(); isInner && !e.at.picks(job.Label(), params) {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.passed = append(e.passed, params)
 		return nil, engine.ErrDeferred
 	}
 	if alreadyReached := e.reached.Swap(true); alreadyReached { // only the first point that fits is visited

@@ -112,7 +112,7 @@ func (a *app) followLogs(ctx context.Context, found *runner.Logs, query runner.L
 			return err
 		}
 		found, err = runner.FindLogs(ctx, query, options)
-		if err != nil && followed && ctx.Err() == nil {
+		if _, noLog := errors.AsType[*runner.NoLogError](err); noLog && followed {
 			return nil // the run has ended, and left no log
 		}
 		if err != nil {

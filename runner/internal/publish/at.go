@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
@@ -17,11 +18,17 @@ import (
 func (r *request) picks(params stages.Labelled[any]) bool {
 	for _, wanted := range r.at {
 		value, _ := params.Get(wanted.Key)
-		if !isWanted(value, wanted.Node) {
+		if !isWanted(value, wanted.Node) || r.exactAt[wanted.Key] && !isExactly(value, wanted.Node) {
 			return false
 		}
 	}
 	return true
+}
+
+// isExactly reports whether a parameter is spelt as it is in `at`, where 3.0 is not 3.
+func isExactly(value any, wanted *spec.Node) bool {
+	written, _ := wanted.Eval(nil) // it cannot fail: its ${…} were never compiled
+	return eval.Text(value) == eval.Text(written)
 }
 
 // isWanted reports whether a parameter has the value that is written in `at`, where 3.0 also stands for 3.
@@ -47,6 +54,7 @@ func (r *resolver) findPoints() error {
 	if err := mistakes.Err(); err != nil {
 		return err
 	}
+	r.findExactValues()
 	for point := range r.plan.Points() {
 		if !r.picks(point.Swept()) {
 			continue
@@ -67,6 +75,21 @@ func (r *resolver) findPoints() error {
 	return r.settings.Get("at").Errorf("no point of the sweep has these values together")
 }
 
+// findExactValues notes the values of `at` that some point has as they are written. With points at both 3 and 3.0,
+// each then stands for itself alone.
+func (r *resolver) findExactValues() {
+	r.exactAt = map[string]bool{}
+	for _, wanted := range r.at {
+		for point := range r.plan.Points() {
+			value, _ := point.Swept().Get(wanted.Key)
+			if isWanted(value, wanted.Node) && isExactly(value, wanted.Node) {
+				r.exactAt[wanted.Key] = true
+				break
+			}
+		}
+	}
+}
+
 func (r *resolver) checkSomePointHas(wanted spec.Entry) error {
 	values := map[string]bool{}
 	for point := range r.plan.Points() {
@@ -74,7 +97,7 @@ func (r *resolver) checkSomePointHas(wanted spec.Entry) error {
 		if isWanted(value, wanted.Node) {
 			return nil
 		}
-		values[stages.FormatCell(value)] = true
+		values[eval.Text(value)] = true
 	}
 	known := slices.Sorted(maps.Keys(values))
 	return wanted.Errorf("no point has this %s", wanted.Key).WithHint("%s", stages.Suggest("", known))
@@ -91,7 +114,7 @@ func (r *resolver) needOnePoint(what string) error {
 	}
 	var pairs []string
 	for _, param := range r.example {
-		pairs = append(pairs, param.Label+between+stages.FormatCell(param.Value))
+		pairs = append(pairs, param.Label+between+eval.Text(param.Value))
 	}
 	example := fmt.Sprintf(syntax, strings.Join(pairs, ", "))
 	return fmt.Errorf("%s differs from point to point, and %d points match; pick one with `%s`, "+

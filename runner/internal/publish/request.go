@@ -54,7 +54,9 @@ type request struct {
 	booktabs bool
 	take     int
 
-	source source // resolve finds it
+	// resolve finds these.
+	source  source
+	exactAt map[string]bool // the names in `at` whose values some point has just as they are written
 }
 
 // extreme says which end of a column is the best.

@@ -25,11 +25,11 @@ func (p *Pairs[T]) Add(label string, value T) {
 // Get returns the value with that label.
 func (p Pairs[T]) Get(label string) (T, bool) { return stages.Labelled[T](p).Get(label) }
 
-// AsText returns the values as a table's cells show them.
+// AsText returns the values as a program gets them, so that 1.0 is not 1.
 func (p Pairs[T]) AsText() map[string]string {
 	texts := make(map[string]string, len(p))
 	for _, pair := range p {
-		texts[pair.Label] = stages.FormatCell(pair.Value)
+		texts[pair.Label] = eval.Text(pair.Value)
 	}
 	return texts
 }
