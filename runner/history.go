@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/publish"
@@ -86,8 +87,32 @@ func (v Version) reasonToKeep() string {
 }
 
 // Export returns a row for each point of the versions: its version, parameters, metrics, status and seconds.
-func Export(versions []Version) (*stages.Table, error) {
-	var all results.Export
+func Export(versions []Version) (*stages.Table, error) { return export(versions, "") }
+
+// ExportStage is like Export for the points of a stage that is a spec, such as the folds of cv. A row also has the
+// outer point's parameters, and the stage's own are called cv.fold and so on.
+func ExportStage(versions []Version, stage string) (*stages.Table, error) {
+	var nested []string
+	for _, v := range versions {
+		header, err := results.Version(v.Folder).Header()
+		if err != nil {
+			return nil, err
+		}
+		for _, each := range header.AllStages() {
+			if len(each.Inner) > 0 && !slices.Contains(nested, each.Name) {
+				nested = append(nested, each.Name)
+			}
+		}
+	}
+	if !slices.Contains(nested, stage) {
+		return nil, &SpecError{Err: fmt.Errorf("no stage that is a spec is called %q; %s",
+			stage, stages.Suggest(stage, nested))}
+	}
+	return export(versions, stage)
+}
+
+func export(versions []Version, stage string) (*stages.Table, error) {
+	all := results.Export{Stage: stage}
 	for _, v := range versions {
 		if err := all.Add(results.Version(v.Folder)); err != nil {
 			return nil, err
