@@ -18,12 +18,53 @@ import (
 // output is one saved value, or a stage's log. Its body depends on the value alone, so that points can share it.
 type output struct {
 	Head, Body template.HTML
+	within     string // as in its head
+}
+
+// outputList has the outputs of one part of the page.
+type outputList []output
+
+// fold has the outputs of the points of a stage that is a spec. They are many, so the reader opens them.
+type fold struct {
+	Stage   string
+	Outputs []output
+}
+
+// Unfolded returns the outputs that are in no fold.
+func (l outputList) Unfolded() []output {
+	return slices.DeleteFunc(slices.Clone(l), func(o output) bool { return o.within != "" })
+}
+
+// Folds returns the other outputs, by their stages.
+func (l outputList) Folds() (folds []fold) {
+	for _, o := range l {
+		if o.within == "" {
+			continue
+		}
+		i := slices.IndexFunc(folds, func(f fold) bool { return f.Stage == o.within })
+		if i < 0 {
+			i = len(folds)
+			folds = append(folds, fold{Stage: o.within})
+		}
+		folds[i].Outputs = append(folds[i].Outputs, o)
+	}
+	return folds
+}
+
+// sweptStage returns the stage to one of whose points a step belongs: cv for cv[fold=3]/fit. It is empty if none.
+func sweptStage(stepPath string) string {
+	stage, _, atPoint := strings.Cut(stepPath, "[")
+	if !atPoint {
+		return ""
+	}
+	return results.StageName(stage)
 }
 
 // head names an output, and links to its files.
 type head struct {
 	Stage, Output, Caption string
 	Links                  []link
+	Within                 string // the stage that is a spec, if the output is of one of its points
 }
 
 type link struct{ Text, Address string }
@@ -107,6 +148,8 @@ func savedBy(step *results.Step) []saved {
 		s := saved{step: step, files: rest[:count]}
 		if record := step.Output(name); record != nil {
 			s.Output = *record
+		} else if step.Inner != nil { // its one file is the table of its points
+			s.Output = results.Output{Name: name, Type: stages.TableType.Name, Hash: s.files[0].Hash}
 		}
 		all = append(all, s)
 		rest = rest[count:]
@@ -124,10 +167,11 @@ func (e *embedder) outputs(steps []results.Step, where placement) []output {
 		captioned := max(0, slices.IndexFunc(all, saved.isFigure))
 		for k, s := range all {
 			h := head{Stage: step.Stage, Output: cmp.Or(s.Name, "log"), Links: links(s.files, where.folder)}
+			h.Within = sweptStage(step.Stage)
 			if k == captioned {
 				h.Caption = step.Caption
 			}
-			o := output{Head: e.renderOnce("head", h), Body: e.body(s, where)}
+			o := output{Head: e.renderOnce("head", h), Body: e.body(s, where), within: h.Within}
 			switch {
 			case s.isFigure():
 				figures = append(figures, o)
@@ -197,11 +241,18 @@ const maxLoadedBytes = 32 << 20
 // leastCost is what loading anything takes from a budget, so that budgets also bound the time.
 const leastCost = 400
 
+func (e *embedder) valueOf(s saved) (stages.Value, error) {
+	if s.step.Inner != nil {
+		return s.step.Inner.Table(), nil
+	}
+	return e.Value(s.step, s.Name)
+}
+
 func (e *embedder) embed(s saved, ofPoint bool) template.HTML {
 	if !s.isFigure() && !s.isTable() {
 		return e.textBody(s)
 	}
-	value, err := e.Value(s.step, s.Name)
+	value, err := e.valueOf(s)
 	if err != nil {
 		// A program's file may be malformed, which is no reason to lose the version.
 		if errors.Is(err, store.ErrDamaged) {
@@ -217,7 +268,7 @@ func (e *embedder) embed(s saved, ofPoint bool) template.HTML {
 			return e.render("table", newTable(v, maxRows))
 		}
 		body := e.render("table", newTable(v, maxPointRows))
-		if curves := curvesOf(v); curves != nil {
+		if curves := curvesOf(v); curves != nil && s.step.Inner == nil { // its first column only numbers the points
 			body += e.render("curves", asJSON(curves))
 		}
 		return body

@@ -123,8 +123,51 @@ sweep: {grid: {n: "${0..29}", m: [1, 2]}}
 	}
 	// A link from before m was swept.
 	b.visit(path, "#point=n=4")
-	b.press("#panel a", "\r") // a click could miss, since the page is still scrolling to the panel
+	b.click("#panel a")
 	b.shows(listed, "8|9")
+}
+
+// A click is lost if its target is replaced or moved between the press and the release. Neither the panel's loss of
+// the focus nor the end of loading may do that.
+func TestNoClickIsLost(t *testing.T) {
+	path := reportOf(t, `
+stages: {a: {use: noise, seed: "${n}", unused: "${m}"}}
+sweep: {grid: {n: "${0..29}", m: [1, 2]}}
+`)
+	b := open(t, path)
+	for _, meanwhile := range []string{"0", `dispatchEvent(new Event("load"))`} {
+		b.visit(path, "#point=n=4")
+		b.want(`top("#panel") < 20`, "true")
+		b.clickAround("#panel a", meanwhile)
+		b.shows(listed, "8|9")
+	}
+
+	b.visit(path, "#point=n=1,m=2")
+	b.value(`one("#list").scrollIntoView({block: "end"})`)
+	b.clickAround("#list tbody tr:nth-child(6) a", `dispatchEvent(new Event("load"))`)
+	b.shows("#panel > h3", "Point 5")
+}
+
+func TestTheOutputsOfInnerPointsAreFolded(t *testing.T) {
+	b := open(t, reportOf(t, `
+stages:
+  cv: &inner
+    use: spec
+    params: {n: 0}
+    stages: {a: {use: noise, seed: "${fold + n}"}}
+    metrics: {score: a.score}
+    set: {n: "${10 * n}"}
+    sweep: {grid: {fold: [1, 2, 3]}}
+sweep: {grid: {n: [1, 2]}}
+summary:
+  final: {<<: *inner, set: {n: 50}}
+`))
+	for part, stage := range map[string]string{"#results": "final", "#panel": "cv"} {
+		b.shows(part+" > .outputs h3", stage+".sweep")
+		b.shows(part+" > .outputs tbody td:nth-child(2)", "1|2|3")
+		b.shows(part+" > details:not([open]) > summary", "The outputs at each point of "+stage)
+		b.want(`texts("`+part+` > details h3").includes("`+stage+`[fold=3]/a")`, "true")
+	}
 }
 
 func TestFilters(t *testing.T) {

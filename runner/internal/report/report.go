@@ -60,8 +60,8 @@ type page struct {
 	Failed, Unmet int // points
 	Causes        capped[*cause]
 	Notes         capped[string]
-	Numbers       []fact   // the findings, and the metrics where there is no sweep
-	Outputs       []output // the summary's, after those of a run without a sweep
+	Numbers       []fact     // the findings, and the metrics where there is no sweep
+	Outputs       outputList // the summary's, after those of a run without a sweep
 	Expectations  []*tally
 	Sweep         *sweep
 	Params        []fact
@@ -81,7 +81,7 @@ type sweep struct {
 	Rankings []rankingView
 	Effects  effectsView
 	List     listView
-	Shared   []output // those that every point has alike
+	Shared   outputList // those that every point has alike
 }
 
 // capped is the start of a list.

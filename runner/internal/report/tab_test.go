@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -98,6 +99,24 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b tab) click(selector string) {
 	b.Helper()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// clickAround presses the mouse on an element, evaluates an expression, and lets go at the same place.
+func (b tab) clickAround(selector, expression string) {
+	b.Helper()
+	centre := func(start, size string) float64 {
+		box := "one(`" + selector + "`).getBoundingClientRect()"
+		position, err := strconv.ParseFloat(b.value(box+"."+start+" + "+box+"."+size+" / 2"), 64)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return position
+	}
+	x := centre("left", "width")
+	y := centre("top", "height")
+	b.do(chromedp.MouseEvent(chromedp.MousePressed, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	b.value(expression)
+	b.do(chromedp.MouseEvent(chromedp.MouseReleased, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }
 
 // press types keys with an element in focus.

@@ -7,17 +7,38 @@ function panelOf(points, { columns, fragments }) {
   const accounts = points.map((point) => element("div", {}, parse(fragments[point.account ?? 0])));
   const parts = [element("h3", {}, title), valuesTable(points, columns)];
   if (points.some((point) => point.account)) parts.push(sideBySide(points, accounts));
-  parts.push(element("div", { className: "charts" }, ...[...outputs.values()].flatMap(curveCharts)));
+  if (points.length > 1) parts.push(legendOf(points));
 
-  if (points.length === 1) {
-    parts.push(element("div", { className: "outputs" }, ...[...outputs.values()].flat()));
-    return parts;
-  }
-  parts.splice(-1, 0, legendOf(points));
-  for (const [name, figures] of outputs) {
-    parts.push(sideBySide(points, figures.map((figure) => figure ?? aside(`It has no ${name}.`))));
+  const groups = byInnerSweep(outputs);
+  parts.push(...outputParts(points, groups.get("")));
+  groups.delete("");
+  for (const [stage, group] of groups) {
+    const summary = element("summary", {}, `The outputs at each point of ${stage}`);
+    parts.push(element("details", { className: "fold" }, summary, ...outputParts(points, group)));
   }
   return parts;
+}
+
+// byInnerSweep groups outputs by the stage at whose inner points they were made. The point's own are under "".
+function byInnerSweep(outputs) {
+  const groups = new Map([["", new Map()]]);
+  for (const [name, figures] of outputs) {
+    const stage = figures.find(Boolean).querySelector("figcaption").dataset.within ?? "";
+    if (!groups.has(stage)) groups.set(stage, new Map());
+    groups.get(stage).set(name, figures);
+  }
+  return groups;
+}
+
+// outputParts shows the curves of some outputs, and then the outputs themselves.
+function outputParts(points, outputs) {
+  const charts = element("div", { className: "charts" }, ...[...outputs.values()].flatMap(curveCharts));
+  if (points.length === 1) {
+    return [charts, element("div", { className: "outputs" }, ...[...outputs.values()].flat())];
+  }
+  const rows = [...outputs].map(([name, figures]) =>
+    sideBySide(points, figures.map((figure) => figure ?? aside(`It has no ${name}.`))));
+  return [charts, ...rows];
 }
 
 const nameOf = (point) => `Point ${point.cells[0][0]}`;

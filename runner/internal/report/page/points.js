@@ -45,7 +45,13 @@ class PointList {
     const state = readAddress();
     byId("filter").value = state.filter;
     this.show(state);
+    this.scrollToChoice();
+  }
+
+  scrollToChoice() {
+    const state = this.state;
     if (state.point || state.compare.length) {
+      document.body.classList.add("room-for-panel");
       byId("panel").scrollIntoView();
       byId("panel").focus({ preventScroll: true });
     } else if (state.filter || state.sort) {
