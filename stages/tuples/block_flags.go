@@ -2,63 +2,84 @@ package tuples
 
 import (
 	"encoding/binary"
-	"iter"
 	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
-// flagBlock has a word for each image and each level but 0, whose flag j says that the block's pixel j has that level.
-// Vectors count all the flags of a word at once.
-type flagBlock []uint64
-
-func (b flagBlock) fill(s *sample, word int, pixels []int, _ *[]uint8) {
-	width := s.Levels - 1
-	rows := b[64*word*width:]
-	for k := range width {
-		var square [64]uint64
-		for j, pixel := range pixels {
-			square[kernel.FlagBit(j)] = s.having(pixel, k+1, word)
-		}
-		transpose(&square)
-		for i, flags := range &square {
-			rows[i*width+k] = flags
-		}
-	}
+// flagRows has, for each image and each level but 0, a word for each half of the block. Flag j of the word says that
+// the half's pixel j has that level. Vectors count all the flags of a level at once.
+type flagRows struct {
+	words  []uint64
+	halves int // 1 if the block has no more than 64 pixels
 }
 
-// having returns a bit for each image of a word, set where the pixel has the level.
-func (s *sample) having(pixel, level, word int) uint64 {
-	match := s.present(word)
-	for bit, at := 0, pixel*s.depth*s.words+word; bit < s.depth; bit, at = bit+1, at+s.words {
-		match &= s.columns[at] ^ (uint64(level>>bit&1) - 1)
-	}
-	return match
-}
-
-// tallies yields, a batch at a time, a tally for each level of each run.
-func (b flagBlock) tallies(c *scorer, runs []kernel.Run) iter.Seq[[]kernel.Tally] {
-	return func(yield func([]kernel.Tally) bool) {
-		levels := c.sample.Levels
-		for batch := range slices.Chunk(runs, len(c.tallies)/levels) {
-			kernel.CountFlags(c.tallies, b, levels-1, c.order, batch)
-			if !yield(c.tallies[:len(batch)*levels]) {
-				return
+func (b flagRows) fill(s *sample, pixels []int, from, to int, _ *[]uint8) {
+	step := rowWords(s.Levels, len(pixels))
+	for level := 1; level < s.Levels; level++ {
+		for half := range b.halves {
+			var squares [wordsEach][64]uint64
+			for j, pixel := range pixels[64*half : min(64*half+64, len(pixels))] {
+				s.findLevel(squares[:to-from], kernel.FlagBit(j), pixel, level, from)
+			}
+			at := 64*from*step + (level-1)*b.halves + half
+			for i := range to - from {
+				transpose(&squares[i])
+				for _, flags := range &squares[i] {
+					b.words[at] = flags
+					at += step
+				}
 			}
 		}
 	}
 }
 
-func (b flagBlock) scoreSmall(c *scorer, width int) {
-	sums, table := &c.sums, (*kernel.Lookup)(c.logs.of)
-	for tallies := range b.tallies(c, c.small) {
-		c.logs.addSmall(sums, tallies, table, width)
+// findLevel gives one row of each square a bit for each image of a word, from the first on, where the pixel has the
+// level. That is not 0, so the bits beyond the last image stay clear.
+func (s *sample) findLevel(squares [][64]uint64, row, pixel, level, first int) {
+	for bit := range s.depth {
+		flip := uint64(level>>bit&1) - 1
+		for i, set := range s.column(pixel, bit)[first:][:len(squares)] {
+			match := set ^ flip
+			if bit > 0 {
+				match &= squares[i][row&63]
+			}
+			squares[i][row&63] = match
+		}
 	}
-	for tallies := range b.tallies(c, c.medium) {
+}
+
+// tally gives use, a batch of runs at a time and for each half of the block, a tally for each level of each run.
+func (b flagRows) tally(c *scorer, runs []kernel.Run, use func(half int, batch []kernel.Run, tallies []kernel.Tally)) {
+	levels := c.sample.Levels
+	for batch := range slices.Chunk(runs, batchTallies/levels) {
+		if b.halves == 1 {
+			kernel.CountFlags(c.tallies[0], b.words, levels-1, c.order, batch)
+		} else {
+			kernel.CountWideFlags(c.tallies, b.words, levels-1, c.order, batch)
+		}
+		for half := c.from / 64; half < b.halves; half++ {
+			use(half, batch, c.tallies[half][:len(batch)*levels])
+		}
+	}
+}
+
+func (b flagRows) scoreSmall(c *scorer) {
+	table := (*kernel.Lookup)(c.logs.of)
+	b.tally(c, c.small, func(half int, _ []kernel.Run, tallies []kernel.Tally) {
+		sums, width := c.half(half)
+		c.logs.addSmall(sums, tallies, table, width)
+	})
+	b.tally(c, c.medium, func(half int, batch []kernel.Run, tallies []kernel.Tally) {
+		sums, width := c.half(half)
+		if c.sample.Levels == 2 {
+			c.logs.addSplits(sums, batch, tallies, width)
+			return
+		}
 		high := highFirst(tallies)
 		kernel.AddLookups(sums, tallies[:high], table, width)
 		c.logs.addSmall(sums, tallies[high:], table, width)
-	}
+	})
 }
 
 // highFirst moves the tallies with a count above [kernel.SmallCount] to the front, and returns their number.
@@ -74,32 +95,17 @@ func highFirst(tallies []kernel.Tally) (high int) {
 	return high
 }
 
-func (b flagBlock) count(counts levelCounts, c *scorer, runs []kernel.Run, _ int) {
+func (b flagRows) count(counts levelCounts, c *scorer, runs []kernel.Run) {
+	const piece = 240 // fits a tally, and is a whole number of the kernels' steps
 	c.pieces = c.pieces[:0]
 	for _, run := range runs {
-		for done := uint32(0); done < run.Len; done += kernel.LongestRun {
-			c.pieces = append(c.pieces, kernel.Run{Start: run.Start + done, Len: min(kernel.LongestRun, run.Len-done)})
+		for done := uint32(0); done < run.Len; done += piece {
+			c.pieces = append(c.pieces, kernel.Run{Start: run.Start + done, Len: min(piece, run.Len-done)})
 		}
 	}
-	for tallies := range b.tallies(c, c.pieces) {
+	b.tally(c, c.pieces, func(half int, _ []kernel.Run, tallies []kernel.Tally) {
 		for k := range counts {
-			addTallies(&counts[k], tallies[k:], len(counts))
+			kernel.AddTallies((*[64]uint32)(counts[k][64*half:]), tallies[k:], len(counts))
 		}
-	}
-}
-
-// addTallies adds every step-th tally, 257 of them at most, to counts. It sums four counts to a word.
-func addTallies(counts *[blockSize]uint32, tallies []kernel.Tally, step int) {
-	const lowBytes = 0x00ff00ff00ff00ff
-	for j := 0; j < blockSize; j += 8 {
-		var even, odd uint64
-		for i := 0; i < len(tallies); i += step {
-			eight := binary.LittleEndian.Uint64(tallies[i][j:])
-			even, odd = even+eight&lowBytes, odd+eight>>8&lowBytes
-		}
-		for k := j; k < j+8; k, even, odd = k+2, even>>16, odd>>16 {
-			counts[k] += uint32(uint16(even))
-			counts[k+1] += uint32(uint16(odd))
-		}
-	}
+	})
 }

@@ -49,35 +49,41 @@ func (g *groups) refine(parent, spare *groups, s *sample, pixels []int) {
 
 // split makes g the groups of parent, each cut in two by a column of bits.
 func (g *groups) split(parent *groups, column []uint64) {
-	count := uint32(len(parent.order))
-	g.order, g.marks, g.before = slice.Resize(g.order, len(parent.order)), slice.Resize(
-		g.marks,
-		len(column)+1,
-	), slice.Resize(g.before, len(column)+1)
+	g.order = slice.Resize(g.order, len(parent.order))
+	g.marks = slice.Resize(g.marks, len(column)+1)
 	if parent.inTurn {
 		copy(g.marks, column)
+		kernel.Partition(g.order, parent.order, g.marks)
 	} else {
-		kernel.PickBits(g.marks, column, parent.order)
+		kernel.PartitionBy(g.order, parent.order, g.marks, column)
 	}
-	kernel.Partition(g.order, parent.order, g.marks)
+	g.before = slice.Resize(g.before, len(g.marks))
+	total := 0
+	for word, mark := range g.marks {
+		g.before[word] = uint32(total)
+		total += bits.OnesCount64(mark)
+	}
+	g.splitRuns(parent.runs)
+}
 
-	// Both halves keep their neighbours, so a group's place follows from how many images before it went to the back.
-	marks, before, total := g.marks, g.before, 0
-	for word, mark := range marks {
-		before[word], total = uint32(total), total+bits.OnesCount64(mark)
+// splitRuns finds the two halves of each run. Both keep their neighbours, so a half's place follows from how many images
+// before it went to the back.
+func (g *groups) splitRuns(whole []kernel.Run) {
+	marks, before, count := g.marks, g.before[:len(g.marks)], uint32(len(g.order))
+	sentBack := func(i uint32) uint32 {
+		return before[i/64] + uint32(bits.OnesCount64(marks[i/64]&(1<<(i%64)-1)))
 	}
-	sentBack := func(i uint32) uint32 { return before[i/64] + uint32(bits.OnesCount64(marks[i/64]&(1<<(i%64)-1))) }
-	runs, n := slice.Resize(g.runs, 2*len(parent.runs)), 0
-	for _, run := range parent.runs {
-		from, to := sentBack(run.Start), sentBack(run.Start+run.Len)
-		front := kernel.Run{Start: run.Start - from, Len: run.Len - (to - from)}
-		back := kernel.Run{Start: count - to, Len: to - from}
-		for _, half := range [2]kernel.Run{front, back} {
-			runs[n] = half
-			if half.Len > 1 {
-				n++
-			}
+	runs, n := slice.Resize(g.runs, 2*len(whole)), 0
+	keep := func(half kernel.Run) { // without a branch, which could not be foreseen
+		runs[n] = half
+		if half.Len > 1 {
+			n++
 		}
+	}
+	for _, run := range whole {
+		from, to := sentBack(run.Start), sentBack(run.Start+run.Len)
+		keep(kernel.Run{Start: run.Start - from, Len: run.Len - (to - from)})
+		keep(kernel.Run{Start: count - to, Len: to - from})
 	}
 	g.runs = runs[:n]
 }

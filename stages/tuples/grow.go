@@ -49,7 +49,7 @@ func (s *search) bestChildren(w *worker, parent *tuple, first, count int) []cand
 			g = &w.groups
 		}
 		w.sums[side] = slice.Resize(w.sums[side], len(s.free))
-		w.score(w.sums[side], sample, g, s.free, first)
+		w.score(w.sums[side], sample, g, first)
 	}
 	list := newShortlist(count, compare)
 	room := s.room(parent.pixels)
@@ -63,54 +63,77 @@ func (s *search) bestChildren(w *worker, parent *tuple, first, count int) []cand
 
 // grow returns the best of the beam's tuples with one more pixel.
 func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error) {
-	tuples, store := tuplesOf(beam), s.stores[beam[0].size()%2]
-	remembered := make([][]int64, len(beam))
+	tuples := tuplesOf(beam)
+	if size := beam[0].size(); size+1 < s.largest() { // otherwise no child is grown in its turn
+		store := s.stores[size%2]
+		for i := range min(len(tuples), len(store)) {
+			tuples[i].groups = &store[i]
+		}
+	}
+	grown := newShortlist(s.beam, compare)
+	var fresh, remembered []int // positions in the beam
 	for i, t := range tuples {
-		remembered[i] = s.remembered[t.key()]
-		if i < len(store) {
-			t.groups = &store[i]
+		if scores := s.remembered[t.key()]; scores != nil {
+			remembered = append(remembered, i)
+			s.offerChildren(grown, t, scores)
+		} else {
+			fresh = append(fresh, i)
 		}
 	}
 
 	s.sums = slice.Resize(s.sums, len(tuples)*sides*len(s.packed))
 	sums := func(i, side int) []int64 { return s.sums[(i*sides+side)*len(s.packed):][:len(s.packed)] }
-	err := s.work.Each(ctx, len(tuples)*sides, 1, func(thread, task, _ int) error {
-		w, i, side := s.worker(thread), task%len(tuples), task/len(tuples)
-		sample, g := s.samples[side], &w.groups
-		if tuples[i].groups != nil {
-			g = &tuples[i].groups[side]
-		}
-		if parent := beam[i].parent; parent.groups != nil {
-			g.refine(&parent.groups[side], &w.spare, sample, []int{beam[i].pixel})
-		} else {
-			g.refine(s.roots[side], &w.spare, sample, tuples[i].pixels)
-		}
-		if remembered[i] == nil { // either way its children need its groups
-			w.score(sums(i, side), sample, g, s.packed, 0)
-		}
+	err := s.eachSide(ctx, fresh, func(w *worker, i, side int) {
+		g := s.group(w, tuples[i], beam[i], side)
+		w.score(sums(i, side), s.samples[side], g, 0)
 		s.work.Advance(side * len(s.free))
-		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	grown, scores := newShortlist(s.beam, compare), make([]int64, s.samples[observed].Size())
-	for i, t := range tuples {
-		if remembered[i] != nil {
-			s.offerChildren(grown, t, remembered[i])
-			continue
-		}
+	scores := make([]int64, s.samples[observed].Size())
+	for _, i := range fresh {
 		plus, minus := sums(i, observed), sums(i, baseline)
 		for j, pixel := range s.packed {
 			scores[pixel] = plus[j] - minus[j]
 		}
-		s.offerChildren(grown, t, scores)
+		s.offerChildren(grown, tuples[i], scores)
 		if len(s.remembered) < s.mostRemembered {
-			s.remembered[t.key()] = slices.Clone(scores)
+			s.remembered[tuples[i].key()] = slices.Clone(scores)
 		}
 	}
-	return grown, nil
+
+	// A remembered tuple needs its groups only for the sake of a child in the next beam.
+	s.work.Advance(len(remembered) * len(s.free))
+	hasChild := map[*tuple]bool{}
+	for _, child := range grown.best() {
+		hasChild[child.parent] = true
+	}
+	parents := slices.DeleteFunc(remembered, func(i int) bool { return tuples[i].groups == nil || !hasChild[tuples[i]] })
+	return grown, s.eachSide(ctx, parents, func(w *worker, i, side int) { s.group(w, tuples[i], beam[i], side) })
+}
+
+// eachSide calls do, on all threads, for both sides of the tuples at some positions in the beam.
+// The baseline has more groups, and goes first so that the threads end together.
+func (s *search) eachSide(ctx context.Context, positions []int, do func(w *worker, i, side int)) error {
+	return s.work.Each(ctx, sides*len(positions), 1, func(thread, task, _ int) error {
+		do(s.worker(thread), positions[task%len(positions)], baseline-task/len(positions))
+		return nil
+	})
+}
+
+// group sorts one side's images by their state under t, which was made from c.
+func (s *search) group(w *worker, t *tuple, c candidate, side int) *groups {
+	g := &w.groups
+	if t.groups != nil {
+		g = &t.groups[side]
+	}
+	if c.parent.groups != nil {
+		g.refine(&c.parent.groups[side], &w.spare, s.samples[side], []int{c.pixel})
+	} else {
+		g.refine(s.roots[side], &w.spare, s.samples[side], t.pixels)
+	}
+	return g
 }
 
 // offerChildren offers parent with each other free pixel, given the score that each pixel of the image would make.

@@ -16,6 +16,8 @@ type logTable struct {
 
 	// addSmall sums the terms of counts up to [kernel.SmallCount].
 	addSmall func(sums *[64]int64, tallies []kernel.Tally, table *kernel.Lookup, flags int)
+	// splits[n][c] is the sum of the terms of c and n − c, so that a group at two levels needs one look-up.
+	splits *[kernel.LongestRun + 1]*kernel.Lookup
 }
 
 // newLogs returns ln n for the counts of a sample of that many images, with as many binary places as its scores leave
@@ -35,7 +37,7 @@ func newLogs(count int) logTable {
 			}
 		}
 	}
-	return logTable{logs, unit, kernel.AddLookups}
+	return logTable{of: logs, unit: unit, addSmall: kernel.AddLookups}
 }
 
 // newLogFactorials returns a table of ln n!.
@@ -55,6 +57,41 @@ func newEntropyTerms(count int) logTable {
 		table.of[n] *= int64(n)
 	}
 	return table
+}
+
+// withSplits returns the table with its splits, whose rows overlap where they are not used.
+func (l logTable) withSplits() logTable {
+	const rows = kernel.LongestRun + 1
+	l.splits = new([rows]*kernel.Lookup)
+	triangle := make([]int64, rows*(rows+1)/2)
+	for n := range rows {
+		l.splits[n] = (*kernel.Lookup)(triangle)
+		for c := range n + 1 {
+			triangle[c] = l.of[c] + l.of[n-c]
+		}
+		triangle = triangle[n+1:]
+	}
+	return l
+}
+
+// addSplits adds the terms of groups at two levels to the first width sums, and perhaps some more.
+// Each group has two tallies, of which the first is enough.
+func (l logTable) addSplits(sums *[64]int64, groups []kernel.Run, tallies []kernel.Tally, width int) {
+	splits := l.splits
+	for j := 0; j < width && j <= 60; j += 4 {
+		var s0, s1, s2, s3 int64
+		for i, group := range groups {
+			terms, counts := splits[uint8(group.Len)], &tallies[2*i]
+			s0 += terms[counts[j]]
+			s1 += terms[counts[j+1]]
+			s2 += terms[counts[j+2]]
+			s3 += terms[counts[j+3]]
+		}
+		sums[j] += s0
+		sums[j+1] += s1
+		sums[j+2] += s2
+		sums[j+3] += s3
+	}
 }
 
 func (l logTable) float(score int64) float64 { return float64(score) / l.unit }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // sample holds images in two layouts. Columns of bits run along the images, and serve to group them by a pixel.
@@ -19,6 +20,7 @@ type sample struct {
 	columns []uint64 // [pixel][bit of its level][image / 64]
 	counts  []uint32 // [pixel][level]: the marginals
 	blocks  []block
+	memory  []uint64 // of the blocks
 }
 
 const everyByte uint64 = 0x0101010101010101
@@ -29,9 +31,11 @@ func depthOf(levels int) int { return bits.Len(uint(levels - 1)) }
 
 // sampleBytes returns the memory that a sample of that shape takes.
 func sampleBytes(shape stages.Shape) float64 {
-	pixels := float64(wordsFor(shape.Size()) * blockSize)
-	words := wordsFor(shape.Count) * (depthOf(shape.Levels) + blockBits(shape.Levels))
-	return pixels * (8*float64(words) + 4*float64(shape.Levels))
+	images, pixels := 64*float64(wordsFor(shape.Count)), float64(shape.Size())
+	columns := images * pixels * float64(depthOf(shape.Levels)) / 8
+	blocks := images * 8 * float64(blocksWords(shape.Levels, shape.Size()))
+	marginals := 4 * (2*pixels + blockSize) * float64(shape.Levels)
+	return columns + blocks + marginals
 }
 
 func newSample(images *stages.Images) *sample {
@@ -39,6 +43,19 @@ func newSample(images *stages.Images) *sample {
 	s.columns = make([]uint64, s.Size()*s.depth*s.words)
 	s.counts = make([]uint32, s.Size()*s.Levels)
 	return s
+}
+
+// layOut replaces the blocks with empty ones for these pixels.
+func (s *sample) layOut(pixels []int) {
+	images := 64 * s.words
+	s.memory = slice.Resize(s.memory, images*blocksWords(s.Levels, len(pixels)))
+	s.blocks = s.blocks[:0]
+	rest := s.memory
+	for own := range slices.Chunk(pixels, blockSize) {
+		size := images * rowWords(s.Levels, len(own))
+		s.blocks = append(s.blocks, newBlock(s, own, rest[:size]))
+		rest = rest[size:]
+	}
 }
 
 // read returns the pixels of the 64 images of a word, or of those that there are.
@@ -68,36 +85,49 @@ func (s *sample) present(word int) uint64 { return ^uint64(0) >> max(0, 64*(word
 // fillColumns stores the images of one word.
 func (s *sample) fillColumns(word int, buffer *[]uint8) {
 	pixels, size := s.read(buffer, word), s.Size()
-	for first := 0; first < size; first += blockSize {
+	for first := 0; first < size; first += 64 {
 		for bit := range s.depth {
 			var square [64]uint64
-			for i, at := 0, first; at < len(pixels); i, at = i+1, at+size {
-				square[i] = flagsOf(pixels[at:], bit)
-			}
+			flagImages(&square, pixels[first:], size, bit)
 			transpose(&square)
-			for j := range min(blockSize, size-first) {
-				s.column(first+j, bit)[word] = square[kernel.FlagBit(j)]
+			at := (first*s.depth+bit)*s.words + word
+			for j := range min(64, size-first) {
+				s.columns[at] = square[kernel.FlagBit(j)&63]
+				at += s.depth * s.words
 			}
 		}
 	}
 }
 
-// flagsOf returns a word whose flags are one bit of each of the first 64 pixels, or of all that there are.
-func flagsOf(pixels []uint8, bit int) uint64 {
-	var padded [blockSize]uint8
-	if len(pixels) < blockSize {
-		copy(padded[:], pixels)
-		pixels = padded[:]
+// flagImages gives each image, which lie size apart, a word whose flags are one bit of each of its next 64 pixels.
+func flagImages(square *[64]uint64, pixels []uint8, size, bit int) {
+	mask := everyByte << (bit & 7)
+	var padded [64]uint8
+	for i, at := 0, 0; at < len(pixels); i, at = i+1, at+size {
+		p := &padded
+		if at+64 <= len(pixels) {
+			p = (*[64]uint8)(pixels[at:])
+		} else {
+			copy(p[:], pixels[at:])
+		}
+		eight := func(l int) uint64 { return bits.RotateLeft64(binary.LittleEndian.Uint64(p[8*l:])&mask, l) }
+		flags := eight(0) | eight(1) | eight(2) | eight(3) | eight(4) | eight(5) | eight(6) | eight(7)
+		square[i&63] = bits.RotateLeft64(flags, -bit)
 	}
-	mask, p := everyByte<<(bit&7), (*[blockSize]uint8)(pixels)
-	eight := func(l int) uint64 { return bits.RotateLeft64(binary.LittleEndian.Uint64(p[8*l:])&mask, l) }
-	return bits.RotateLeft64(eight(0)|eight(1)|eight(2)|eight(3)|eight(4)|eight(5)|eight(6)|eight(7), -bit)
 }
 
 // countLevels works out a pixel's marginal.
 func (s *sample) countLevels(pixel int) {
-	var having [256]uint64
 	marginal := s.marginal(pixel)
+	if s.depth == 1 {
+		ones := 0
+		for _, set := range s.column(pixel, 0) {
+			ones += bits.OnesCount64(set)
+		}
+		marginal[0], marginal[1] = uint32(s.Count-ones), uint32(ones)
+		return
+	}
+	var having [256]uint64
 	for word := range s.words {
 		having[0] = s.present(word)
 		for bit := range s.depth {
@@ -112,19 +142,29 @@ func (s *sample) countLevels(pixel int) {
 	}
 }
 
-// transpose mirrors a square of bits, by swapping ever smaller quarters.
+// transpose mirrors a square of bits, by swapping ever smaller quarters. Four rows at a time stay in registers for two
+// sizes of quarter.
 func transpose(square *[64]uint64) {
-	swap := func(half int, mask uint64) {
-		for i := 0; i < 64; i = (i + half + 1) &^ half {
-			a, b := &square[i&63], &square[(i+half)&63]
-			moved := (*a>>half ^ *b) & mask
-			*a, *b = *a^moved<<half, *b^moved
-		}
+	swapTwice := func(i, small int, largeMask, smallMask uint64) {
+		p, q, r, t := &square[i&63], &square[(i+small)&63], &square[(i+2*small)&63], &square[(i+3*small)&63]
+		a, c := swapBits(*p, *r, 2*small, largeMask)
+		b, d := swapBits(*q, *t, 2*small, largeMask)
+		*p, *q = swapBits(a, b, small, smallMask)
+		*r, *t = swapBits(c, d, small, smallMask)
 	}
-	swap(32, 0x00000000ffffffff)
-	swap(16, 0x0000ffff0000ffff)
-	swap(8, 0x00ff00ff00ff00ff)
-	swap(4, 0x0f0f0f0f0f0f0f0f)
-	swap(2, 0x3333333333333333)
-	swap(1, 0x5555555555555555)
+	for i := range 16 {
+		swapTwice(i, 16, 0x00000000ffffffff, 0x0000ffff0000ffff)
+	}
+	for i := range 16 {
+		swapTwice(i/4*16+i%4, 4, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f)
+	}
+	for i := range 16 {
+		swapTwice(4*i, 1, 0x3333333333333333, 0x5555555555555555)
+	}
+}
+
+// swapBits exchanges the bits of b that the mask has with those of a that are shift places higher.
+func swapBits(a, b uint64, shift int, mask uint64) (uint64, uint64) {
+	moved := (a>>shift ^ b) & mask
+	return a ^ moved<<shift, b ^ moved
 }

@@ -14,7 +14,7 @@ type scorer struct {
 	logs    logTable
 	sample  *sample
 	order   []uint32
-	tallies []kernel.Tally
+	tallies [2][]kernel.Tally // for each half of a block
 
 	// The groups, by how they are counted.
 	small  []kernel.Run // their logarithms are summed in vectors
@@ -25,33 +25,48 @@ type scorer struct {
 	implied bool
 	gaps    []kernel.Run
 
-	sums          [blockSize]int64 // of the block in hand
-	pieces        []kernel.Run
-	counts, known levelCounts // counts is zero between uses
+	from, to int // the pixels of the block in hand whose sums are wanted
+	sums     [blockSize]int64
+	pieces   []kernel.Run
+	counts   levelCounts // zero between uses
+	rest     levelCounts // the marginals, less the large groups so far
 }
 
-// batchTallies is how many tallies are made at a time. They stay in the processor's cache.
+// batchTallies is how many tallies are made at a time for half a block. They stay in the processor's cache.
 const batchTallies = 512
 
 func newScorer(logs logTable, levels int) *scorer {
-	return &scorer{
-		logs:    logs,
-		tallies: make([]kernel.Tally, batchTallies),
-		counts:  make(levelCounts, levels, 256),
-		known:   make(levelCounts, levels, 256),
+	c := &scorer{logs: logs, counts: make(levelCounts, levels), rest: make(levelCounts, levels)}
+	if levels > mostFlagLevels {
+		c.counts = make(levelCounts, levels, 256) // so that a byte is always in range
+		return c
 	}
+	for half := range c.tallies {
+		c.tallies[half] = make([]kernel.Tally, batchTallies)
+	}
+	return c
 }
 
-// score sets sums[i] for the tuple that has these groups grown by pixels[i], from i = from on.
-// The pixels are those that the sample's blocks hold.
-func (c *scorer) score(sums []int64, s *sample, g *groups, pixels []int, from int) {
+// score sets sums[i] for the tuple that has these groups grown by pixel i of the sample's blocks, from i = from on.
+func (c *scorer) score(sums []int64, s *sample, g *groups, from int) {
 	c.sample, c.order = s, g.order
 	c.sortBySize(g.runs)
 	c.implyLargest()
-	for b := from / blockSize; b < wordsFor(len(pixels)); b++ {
-		c.scoreBlock(s.blocks[b], blockOf(pixels, b))
-		copy(blockOf(sums, b), c.sums[:])
+	for i := from / blockSize; i < len(s.blocks); i++ {
+		b := &s.blocks[i]
+		c.from, c.to = max(0, from-i*blockSize), len(b.pixels)
+		clear(c.sums[:])
+		b.scoreSmall(c)
+		if c.implied || len(c.large) > 0 {
+			c.scoreLarge(b)
+		}
+		copy(sums[i*blockSize:], c.sums[:c.to])
 	}
+}
+
+// half returns the sums of one half of the block in hand, and how many pixels it has.
+func (c *scorer) half(half int) (sums *[64]int64, width int) {
+	return (*[64]int64)(c.sums[64*half:]), min(64, c.to-64*half)
 }
 
 // implyLargest leaves out the largest group, if it has more images than the gaps that must then be counted.
@@ -62,7 +77,8 @@ func (c *scorer) implyLargest() {
 	c.gaps = c.gaps[:0]
 	for i, run := range append(c.large, kernel.Run{Start: uint32(len(c.order))}) {
 		c.gaps = append(c.gaps, kernel.Run{Start: end, Len: run.Start - end})
-		end, inGaps = run.Start+run.Len, inGaps+run.Start-end
+		inGaps += run.Start - end
+		end = run.Start + run.Len
 		if run.Len > 0 && run.Len > c.large[largest].Len {
 			largest = i
 		}
@@ -83,7 +99,8 @@ func (c *scorer) sortBySize(runs []kernel.Run) {
 	for size := range larger {
 		next[size+1] += next[size]
 	}
-	c.small, c.medium, c.large = slice.Resize(c.small, next[larger]), c.medium[:0], c.large[:0]
+	c.small = slice.Resize(c.small, next[larger])
+	c.medium, c.large = c.medium[:0], c.large[:0]
 	for _, run := range runs {
 		switch {
 		case run.Len <= kernel.SmallCount:
@@ -97,31 +114,42 @@ func (c *scorer) sortBySize(runs []kernel.Run) {
 	}
 }
 
-func (c *scorer) scoreBlock(b block, pixels []int) {
-	c.sums = [blockSize]int64{}
-	b.scoreSmall(c, len(pixels))
-	sums, logs := &c.sums, c.logs.of
-	clear(c.known)
+func (c *scorer) scoreLarge(b *block) {
+	copy(c.rest, b.marginals)
+	sums, logs := c.sums[c.from:c.to], c.logs.of
 	for i := range c.large {
-		b.count(c.counts, c, c.large[i:i+1], len(pixels))
+		b.count(c.counts, c, c.large[i:i+1])
 		for k := range c.counts {
-			counts, known := &c.counts[k], &c.known[k]
-			for j := range min(len(pixels), blockSize) {
-				sums[j] += logs[counts[j]]
-				known[j] += counts[j]
-			}
+			takeTerms(sums, logs, c.counts[k][c.from:], c.rest[k][c.from:])
 		}
 		clear(c.counts)
 	}
 	if c.implied {
-		b.count(c.known, c, c.gaps, len(pixels))
-		for j, pixel := range pixels {
-			marginal := c.sample.marginal(pixel)
-			sum := logs[marginal[0]-c.known[len(marginal)-1][j]]
-			for k, count := range marginal[1:] {
-				sum += logs[count-c.known[k][j]]
-			}
-			sums[j] += sum
+		b.count(c.counts, c, c.gaps)
+		for k := range c.counts {
+			addRestTerms(sums, logs, c.counts[k][c.from:], c.rest[k][c.from:])
 		}
+		clear(c.counts)
+	}
+}
+
+// takeTerms adds the term of each count to its sum, and takes the count from the rest.
+//
+//go:noinline
+func takeTerms(sums, terms []int64, counts, rest []uint32) {
+	rest = rest[:len(sums)]
+	for j, count := range counts[:len(sums)] {
+		sums[j] += terms[count]
+		rest[j] -= count
+	}
+}
+
+// addRestTerms adds to each sum the term of what its count leaves of the rest.
+//
+//go:noinline
+func addRestTerms(sums, terms []int64, counts, rest []uint32) {
+	rest = rest[:len(sums)]
+	for j, count := range counts[:len(sums)] {
+		sums[j] += terms[rest[j]-count]
 	}
 }

@@ -58,16 +58,15 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 	each := len(s.stores) * sides * groupsBytes(shape, l.size)
 	stored := min(l.beam, max(storeBytes/each, min(firstTuples, firstStoreBytes/each)))
 	if l.rounds > 1 {
-		s.remembered, s.mostRemembered = map[string][]int64{}, rememberedBytes/(8*shape.Size())
+		s.remembered = map[string][]int64{}
+		s.mostRemembered = rememberedBytes / (8 * shape.Size())
 	}
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
 	}
 	s.stores = [2][][sides]groups{make([][sides]groups, stored), make([][sides]groups, stored)}
-	for _, sample := range s.distinctSamples() {
-		for range wordsFor(len(free)) {
-			sample.blocks = append(sample.blocks, newBlock(sample))
-		}
+	if shape.Levels == 2 {
+		s.logs = s.logs.withSplits()
 	}
 	return s, nil
 }
@@ -145,12 +144,13 @@ func (s *search) pack(ctx context.Context) error {
 		return nil
 	}
 	s.packed = slices.Clone(s.free)
+	for _, sample := range s.distinctSamples() {
+		sample.layOut(s.packed)
+	}
 	return s.work.Each(ctx, s.samples[observed].words, wordsEach, func(thread, from, to int) error {
 		for _, sample := range s.distinctSamples() {
-			for word := from; word < to; word++ {
-				for b := range wordsFor(len(s.free)) {
-					sample.blocks[b].fill(sample, word, blockOf(s.free, b), &s.worker(thread).buffer)
-				}
+			for _, b := range sample.blocks {
+				b.fill(sample, b.pixels, from, to, &s.worker(thread).buffer)
 			}
 		}
 		return nil
@@ -177,7 +177,7 @@ func (s *search) round(ctx context.Context) ([]*tuple, error) {
 		for _, c := range best {
 			kept.offer(c)
 		}
-		if len(best) == 0 || size == min(s.size, len(s.free)) {
+		if len(best) == 0 || size == s.largest() {
 			return tuplesOf(kept.best()), nil
 		}
 		var err error
@@ -187,6 +187,9 @@ func (s *search) round(ctx context.Context) ([]*tuple, error) {
 		}
 	}
 }
+
+// largest returns the most pixels that a tuple of this round can have.
+func (s *search) largest() int { return min(s.size, len(s.free)) }
 
 func tuplesOf(candidates []candidate) []*tuple {
 	tuples := make([]*tuple, len(candidates))

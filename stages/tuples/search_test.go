@@ -107,7 +107,8 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 	for name, most := range map[string]struct{ images, side, levels, size, beam int }{
 		"ties among few images": {12, 4, 3, 16, 30},
 		"large groups":          {1500, 2, 4, 4, 4},
-		"several blocks":        {20, 12, 3, 3, 2},
+		"several blocks":        {20, 14, 4, 3, 2},
+		"wide and large":        {600, 9, 3, 2, 2},
 		"many levels":           {700, 2, 256, 4, 3},
 		"a bit of everything":   {200, 3, 9, 9, 5},
 	} {

@@ -4,7 +4,7 @@
 // A tuple's alignment is Σ ln A! over the counts A of its states, less the same sum in a shuffled sample. The entropy
 // that it leaves a target is a difference of two such sums too, of A·ln A, so one search serves both (objective.go). It
 // never builds a candidate's histogram. It groups the images by their state under a tuple (groups.go), and sums each
-// group's images, held in blocks of 64 pixels (block.go), which gives the counts for every further pixel together
+// group's images, held in blocks of 128 pixels (block.go), which gives the counts for every further pixel together
 // (scorer.go).
 package tuples
 

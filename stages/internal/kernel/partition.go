@@ -2,16 +2,17 @@ package kernel
 
 //go:generate go run -C asm ./partition -out ../partition_amd64.s -stubs ../partition_stubs_amd64.go -pkg kernel
 
-// PickBits makes bit i of marks the bit that items[i] has in set. Items are not checked against the length of set.
+// PartitionBy is [Partition] that first gives each item the mark that it has in set, and leaves those in marks.
+// Items are not checked against the length of set.
 //
 //	for i, item := range items {
 //		marks[i/64] |= (set[item/64] >> (item % 64) & 1) << (i % 64) // in words that were cleared
 //	}
-func PickBits(marks, set []uint64, items []uint32) {
-	pickBits(marks[:(len(items)+63)/64], set, items)
+func PartitionBy(dst, items []uint32, marks, set []uint64) {
+	partitionBy(dst[:len(items)], items, marks[:(len(items)+63)/64], set)
 }
 
-func pickBitsPortable(marks, set []uint64, items []uint32) {
+func pickBits(marks, set []uint64, items []uint32) {
 	for word := range marks {
 		var bits uint64
 		for i, item := range items[64*word : min(64*word+64, len(items))] {
@@ -41,7 +42,9 @@ func partitionPortable(dst, items []uint32, marks []uint64) {
 	for word, bits := range marks {
 		for _, item := range items[64*word : min(64*word+64, len(items))] {
 			dst[front], dst[back] = item, item
-			front, back, bits = front+1-int(bits&1), back-int(bits&1), bits>>1
+			front += 1 - int(bits&1)
+			back -= int(bits & 1)
+			bits >>= 1
 		}
 	}
 }

@@ -15,19 +15,29 @@ var partitionOrders = func() (orders [256][8]uint8) {
 	return orders
 }()
 
-// Neither kernel has an AVX-512 form: one uses no vectors, and the other waits on its stores.
+// Neither kernel has an AVX-512 form: one waits on its loads, and the other on its stores.
 
-func pickBits(marks, set []uint64, items []uint32) {
-	if words := len(items) / 64; active != Portable && words > 0 {
-		pickBitsBMI2(marks, set, items[:64*words])
-		marks, items = marks[words:], items[64*words:]
+// vectorWords returns how many words of marks the kernels take. They store eight items at each end, and the two stores
+// must not overlap.
+func vectorWords(items int) int {
+	if active == Portable {
+		return 0
 	}
-	pickBitsPortable(marks, set, items)
+	return (items - 8) / 64
+}
+
+func partitionBy(dst, items []uint32, marks, set []uint64) {
+	if words := vectorWords(len(items)); words > 0 {
+		front := partitionByAVX2(dst, items[:64*words], marks, set, &partitionOrders[0][0])
+		items, marks = items[64*words:], marks[words:]
+		dst = dst[front:][:len(items)]
+	}
+	pickBits(marks, set, items)
+	partitionPortable(dst, items, marks)
 }
 
 func partition(dst, items []uint32, marks []uint64) {
-	// The kernel stores eight items at each end, and the two stores must not overlap.
-	if words := (len(items) - 8) / 64; active != Portable && words > 0 {
+	if words := vectorWords(len(items)); words > 0 {
 		front := partitionAVX2(dst, items[:64*words], marks, &partitionOrders[0][0])
 		items, marks = items[64*words:], marks[words:]
 		dst = dst[front:][:len(items)]

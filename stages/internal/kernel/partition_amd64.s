@@ -2,104 +2,6 @@
 
 #include "textflag.h"
 
-// func pickBitsBMI2(marks []uint64, set []uint64, items []uint32)
-// Requires: BMI2
-TEXT ·pickBitsBMI2(SB), NOSPLIT, $0-72
-	MOVQ marks_base+0(FP), AX
-	MOVQ set_base+24(FP), CX
-	MOVQ items_base+48(FP), DX
-	MOVQ items_len+56(FP), BX
-	MOVL $0x00000006, SI
-
-next:
-	XORL  DI, DI
-	MOVL  60(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  56(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  52(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  48(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  44(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  40(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  36(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  32(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  28(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  24(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  20(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  16(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  12(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  8(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  4(DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVL  (DX), R8
-	SHRXQ SI, R8, R9
-	MOVQ  (CX)(R9*8), R9
-	BTQ   R8, R9
-	ADCL  DI, DI
-	MOVW  DI, (AX)
-	ADDQ  $0x02, AX
-	ADDQ  $0x40, DX
-	SUBQ  $0x10, BX
-	JNZ   next
-	RET
-
 // func partitionAVX2(dst []uint32, items []uint32, marks []uint64, orders *uint8) int
 // Requires: AVX, AVX2, POPCNT
 TEXT ·partitionAVX2(SB), NOSPLIT, $0-88
@@ -118,13 +20,203 @@ next:
 	VMOVUPS   Y0, (AX)(R8*4)
 	VMOVUPS   Y0, -32(AX)(CX*4)
 	POPCNTL   R9, R9
-	ADDQ      $0x08, R8
 	SUBQ      R9, R8
 	SUBQ      R9, CX
-	INCQ      SI
-	ADDQ      $0x20, DX
-	SUBQ      $0x08, BX
+	MOVBLZX   1(SI), R9
+	VPMOVZXBD (DI)(R9*8), Y0
+	VPERMD    32(DX), Y0, Y0
+	VMOVUPS   Y0, 32(AX)(R8*4)
+	VMOVUPS   Y0, -32(AX)(CX*4)
+	POPCNTL   R9, R9
+	SUBQ      R9, R8
+	SUBQ      R9, CX
+	MOVBLZX   2(SI), R9
+	VPMOVZXBD (DI)(R9*8), Y0
+	VPERMD    64(DX), Y0, Y0
+	VMOVUPS   Y0, 64(AX)(R8*4)
+	VMOVUPS   Y0, -32(AX)(CX*4)
+	POPCNTL   R9, R9
+	SUBQ      R9, R8
+	SUBQ      R9, CX
+	MOVBLZX   3(SI), R9
+	VPMOVZXBD (DI)(R9*8), Y0
+	VPERMD    96(DX), Y0, Y0
+	VMOVUPS   Y0, 96(AX)(R8*4)
+	VMOVUPS   Y0, -32(AX)(CX*4)
+	POPCNTL   R9, R9
+	SUBQ      R9, R8
+	SUBQ      R9, CX
+	ADDQ      $0x20, R8
+	ADDQ      $0x04, SI
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x20, BX
 	JNZ       next
 	MOVQ      R8, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func partitionByAVX2(dst []uint32, items []uint32, marks []uint64, set []uint64, orders *uint8) int
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·partitionByAVX2(SB), NOSPLIT, $0-112
+	MOVQ         set_base+72(FP), AX
+	MOVL         $0x00000005, CX
+	MOVL         $0x0000001f, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	MOVQ         items_base+24(FP), SI
+	MOVQ         items_len+32(FP), DI
+	MOVQ         marks_base+48(FP), R8
+	MOVQ         orders+96(FP), R9
+	XORL         R10, R10
+
+next:
+	SHRXL        CX, (SI), R11
+	VPBROADCASTD (AX)(R11*4), Y1
+	SHRXL        CX, 4(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	SHRXL        CX, 8(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	SHRXL        CX, 12(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	SHRXL        CX, 16(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	SHRXL        CX, 20(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	SHRXL        CX, 24(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	SHRXL        CX, 28(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VMOVUPS      (SI), Y2
+	VPANDN       Y0, Y2, Y2
+	VPSLLVD      Y2, Y1, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R8)
+	VPMOVZXBD    (R9)(R11*8), Y1
+	VPERMD       (SI), Y1, Y1
+	VMOVUPS      Y1, (DX)(R10*4)
+	VMOVUPS      Y1, -32(DX)(BX*4)
+	POPCNTL      R11, R11
+	SUBQ         R11, R10
+	SUBQ         R11, BX
+	SHRXL        CX, 32(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y1
+	SHRXL        CX, 36(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	SHRXL        CX, 40(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	SHRXL        CX, 44(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	SHRXL        CX, 48(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	SHRXL        CX, 52(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	SHRXL        CX, 56(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	SHRXL        CX, 60(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VMOVUPS      32(SI), Y2
+	VPANDN       Y0, Y2, Y2
+	VPSLLVD      Y2, Y1, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 1(R8)
+	VPMOVZXBD    (R9)(R11*8), Y1
+	VPERMD       32(SI), Y1, Y1
+	VMOVUPS      Y1, 32(DX)(R10*4)
+	VMOVUPS      Y1, -32(DX)(BX*4)
+	POPCNTL      R11, R11
+	SUBQ         R11, R10
+	SUBQ         R11, BX
+	SHRXL        CX, 64(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y1
+	SHRXL        CX, 68(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	SHRXL        CX, 72(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	SHRXL        CX, 76(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	SHRXL        CX, 80(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	SHRXL        CX, 84(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	SHRXL        CX, 88(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	SHRXL        CX, 92(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VMOVUPS      64(SI), Y2
+	VPANDN       Y0, Y2, Y2
+	VPSLLVD      Y2, Y1, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 2(R8)
+	VPMOVZXBD    (R9)(R11*8), Y1
+	VPERMD       64(SI), Y1, Y1
+	VMOVUPS      Y1, 64(DX)(R10*4)
+	VMOVUPS      Y1, -32(DX)(BX*4)
+	POPCNTL      R11, R11
+	SUBQ         R11, R10
+	SUBQ         R11, BX
+	SHRXL        CX, 96(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y1
+	SHRXL        CX, 100(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	SHRXL        CX, 104(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	SHRXL        CX, 108(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	SHRXL        CX, 112(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	SHRXL        CX, 116(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	SHRXL        CX, 120(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	SHRXL        CX, 124(SI), R11
+	VPBROADCASTD (AX)(R11*4), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VMOVUPS      96(SI), Y2
+	VPANDN       Y0, Y2, Y2
+	VPSLLVD      Y2, Y1, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 3(R8)
+	VPMOVZXBD    (R9)(R11*8), Y1
+	VPERMD       96(SI), Y1, Y1
+	VMOVUPS      Y1, 96(DX)(R10*4)
+	VMOVUPS      Y1, -32(DX)(BX*4)
+	POPCNTL      R11, R11
+	SUBQ         R11, R10
+	SUBQ         R11, BX
+	ADDQ         $0x20, R10
+	ADDQ         $0x04, R8
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x20, DI
+	JNZ          next
+	MOVQ         R10, ret+104(FP)
 	VZEROUPPER
 	RET

@@ -24,8 +24,11 @@ var deals = func() (deals [16]deal) {
 	return deals
 }()
 
-// NEON cannot gather, so it has nothing to add to the portable loop.
-func pickBits(marks, set []uint64, items []uint32) { pickBitsPortable(marks, set, items) }
+// NEON cannot gather, so the marks are picked in Go.
+func partitionBy(dst, items []uint32, marks, set []uint64) {
+	pickBits(marks, set, items)
+	partition(dst, items, marks)
+}
 
 func partition(dst, items []uint32, marks []uint64) {
 	// The kernel stores four items at each end, and the two stores must not overlap.

@@ -2,6 +2,9 @@
 
 package kernel
 
-func pickBits(marks, set []uint64, items []uint32) { pickBitsPortable(marks, set, items) }
+func partitionBy(dst, items []uint32, marks, set []uint64) {
+	pickBits(marks, set, items)
+	partition(dst, items, marks)
+}
 
 func partition(dst, items []uint32, marks []uint64) { partitionPortable(dst, items, marks) }

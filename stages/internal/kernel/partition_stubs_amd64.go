@@ -2,12 +2,12 @@
 
 package kernel
 
-// Takes a multiple of 16 items, and not none.
-//
-//go:noescape
-func pickBitsBMI2(marks []uint64, set []uint64, items []uint32)
-
-// Takes a multiple of eight items, with room in dst for eight more, and returns how many went to the front.
+// Takes a multiple of 32 items, with room in dst for eight more, and returns how many went to the front.
 //
 //go:noescape
 func partitionAVX2(dst []uint32, items []uint32, marks []uint64, orders *uint8) int
+
+// Takes a multiple of 32 items, with room in dst for eight more, and returns how many went to the front.
+//
+//go:noescape
+func partitionByAVX2(dst []uint32, items []uint32, marks []uint64, set []uint64, orders *uint8) int

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestPickBitsAndPartition(t *testing.T) {
+func TestPartition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 3))
 	for _, set := range [][]uint64{{0, 0}, {^uint64(0), ^uint64(0)}, {random.Uint64(), random.Uint64(), random.Uint64()}} {
 		for count := range 210 {
@@ -23,9 +23,14 @@ func TestPickBitsAndPartition(t *testing.T) {
 			want := slices.Concat(front, back)
 			eachTrial(t, func(r *trial) {
 				got, marks := fenced(r, filled(count, random.Uint32)), fenced(r, filled(len(wantMarks), random.Uint64))
-				PickBits(marks, fenced(r, set), fenced(r, items))
-				if Partition(got, fenced(r, items), marks); !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
+				PartitionBy(got, fenced(r, items), marks, fenced(r, set))
+				if !slices.Equal(got, want) || !slices.Equal(marks, wantMarks) {
 					t.Fatalf("%v: %d items gave %v and %x, want %v and %x", r.path, count, got, marks, want, wantMarks)
+				}
+				got = fenced(r, filled(count, random.Uint32))
+				Partition(got, fenced(r, items), marks)
+				if !slices.Equal(got, want) {
+					t.Fatalf("%v: %d marked items gave %v, want %v", r.path, count, got, want)
 				}
 			})
 		}

@@ -1,6 +1,9 @@
 package kernel
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 //go:generate go run -C asm ./tally -out ../tally_amd64.s -stubs ../tally_stubs_amd64.go -pkg kernel
 
@@ -42,17 +45,40 @@ func CountFlags(dst []Tally, words []uint64, width int, order []uint32, runs []R
 	}
 }
 
+// WideRow returns how many words apart [CountWideFlags] takes its rows: a power of two, so that a shift finds a row.
+func WideRow(width int) int { return 2 << bits.Len(uint(width-1)) }
+
+// CountWideFlags is [CountFlags] for 128 flags at once, in about half the time. A row is width pairs of words.
+// The first words of the pairs are counted into dst[0], and the second ones into dst[1].
+func CountWideFlags(dst [2][]Tally, words []uint64, width int, order []uint32, runs []Run) {
+	if len(runs) > 0 {
+		count := len(runs) * (width + 1)
+		countWideFlags(dst[0][:count], dst[1][:count], words, width, order, runs)
+	}
+}
+
 func countFlagsPortable(dst []Tally, words []uint64, width int, order []uint32, runs []Run) {
+	countSpacedFlags(dst, words, width, 1, width, order, runs)
+}
+
+func countWideFlagsPortable(first, second []Tally, words []uint64, width int, order []uint32, runs []Run) {
+	countSpacedFlags(first, words, width, 2, WideRow(width), order, runs)
+	countSpacedFlags(second, words[1:], width, 2, WideRow(width), order, runs)
+}
+
+// countSpacedFlags takes words that lie wordStep apart, in rows that lie rowStep apart.
+func countSpacedFlags(dst []Tally, words []uint64, width, wordStep, rowStep int, order []uint32, runs []Run) {
 	const bytes, nibbles = 0x0101010101010101, 0x1111111111111111
 	for r, run := range runs {
 		tallies := dst[r*(width+1):]
 		var all [8]uint64
 		for k := range width {
 			var counts [8]uint64
+			own := words[k*wordStep:]
 			for rows := order[run.Start:][:run.Len]; len(rows) > 0; rows = rows[min(len(rows), 15):] {
 				var n0, n1, n2, n3 uint64
 				for _, row := range rows[:min(len(rows), 15)] {
-					word := words[int(row)*width+k]
+					word := own[int(row)*rowStep]
 					n0, n1, n2, n3 = n0+word&nibbles, n1+word>>1&nibbles, n2+word>>2&nibbles, n3+word>>3&nibbles
 				}
 				for l, n := range [4]uint64{n0, n1, n2, n3} {
@@ -67,6 +93,33 @@ func countFlagsPortable(dst []Tally, words []uint64, width int, order []uint32, 
 		}
 		for l := range all {
 			binary.LittleEndian.PutUint64(tallies[width][8*l:], uint64(run.Len)*bytes-all[l])
+		}
+	}
+}
+
+// AddTallies adds every step-th tally to counts. There are from 1 to 257 of those.
+//
+//	for i := 0; i < len(tallies); i += step {
+//		for j, count := range tallies[i] {
+//			counts[j] += count
+//		}
+//	}
+func AddTallies(counts *[64]uint32, tallies []Tally, step int) { addTallies(counts, tallies, step) }
+
+// addTalliesPortable sums four counts to a word.
+func addTalliesPortable(counts *[64]uint32, tallies []Tally, step int) {
+	const lowBytes = 0x00ff00ff00ff00ff
+	for j := 0; j < len(counts); j += 8 {
+		var even, odd uint64
+		for i := 0; i < len(tallies); i += step {
+			eight := binary.LittleEndian.Uint64(tallies[i][j:])
+			even += eight & lowBytes
+			odd += eight >> 8 & lowBytes
+		}
+		for k := j; k < j+8; k += 2 {
+			counts[k] += uint32(uint16(even))
+			counts[k+1] += uint32(uint16(odd))
+			even, odd = even>>16, odd>>16
 		}
 	}
 }

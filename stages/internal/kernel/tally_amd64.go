@@ -1,5 +1,7 @@
 package kernel
 
+import "math/bits"
+
 func countFlags(dst []Tally, words []uint64, width int, order []uint32, runs []Run) {
 	switch active {
 	case AVX512:
@@ -9,6 +11,23 @@ func countFlags(dst []Tally, words []uint64, width int, order []uint32, runs []R
 	default:
 		countFlagsPortable(dst, words, width, order, runs)
 	}
+}
+
+func countWideFlags(first, second []Tally, words []uint64, width int, order []uint32, runs []Run) {
+	if active == Portable || len(words) > 1<<32 { // the kernel finds a row in 32 bits
+		countWideFlagsPortable(first, second, words, width, order, runs)
+		return
+	}
+	rowShift := bits.TrailingZeros(uint(WideRow(width)))
+	countWideFlagsAVX2(&first[0][0], &second[0][0], words, width, rowShift, order, &runs[0].Start, len(runs))
+}
+
+func addTallies(counts *[64]uint32, tallies []Tally, step int) {
+	if active == Portable {
+		addTalliesPortable(counts, tallies, step)
+		return
+	}
+	addTalliesAVX2(&counts[0], &tallies[0][0], (len(tallies)+step-1)/step, step*len(Tally{}))
 }
 
 func addExponents(totals *exponentTotals, tallies []Tally, flags int) {

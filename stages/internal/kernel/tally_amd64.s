@@ -520,3 +520,452 @@ tally:
 	JNZ     chunk
 	VZEROUPPER
 	RET
+
+DATA bytes55<>+0(SB)/8, $0x5555555555555555
+DATA bytes55<>+8(SB)/8, $0x5555555555555555
+DATA bytes55<>+16(SB)/8, $0x5555555555555555
+DATA bytes55<>+24(SB)/8, $0x5555555555555555
+GLOBL bytes55<>(SB), RODATA|NOPTR, $32
+
+DATA bytes33<>+0(SB)/8, $0x3333333333333333
+DATA bytes33<>+8(SB)/8, $0x3333333333333333
+DATA bytes33<>+16(SB)/8, $0x3333333333333333
+DATA bytes33<>+24(SB)/8, $0x3333333333333333
+GLOBL bytes33<>(SB), RODATA|NOPTR, $32
+
+DATA bytes11<>+0(SB)/8, $0x1111111111111111
+DATA bytes11<>+8(SB)/8, $0x1111111111111111
+DATA bytes11<>+16(SB)/8, $0x1111111111111111
+DATA bytes11<>+24(SB)/8, $0x1111111111111111
+GLOBL bytes11<>(SB), RODATA|NOPTR, $32
+
+DATA bytes0f<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA bytes0f<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA bytes0f<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA bytes0f<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL bytes0f<>(SB), RODATA|NOPTR, $32
+
+// func countWideFlagsAVX2(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
+// Requires: AVX, AVX2, BMI2
+TEXT ·countWideFlagsAVX2(SB), NOSPLIT, $0-96
+	MOVQ first+0(FP), AX
+	MOVQ second+8(FP), CX
+	MOVQ words_base+16(FP), DX
+	MOVQ order_base+56(FP), BX
+	MOVQ runs+80(FP), SI
+	MOVQ count+88(FP), DI
+	MOVQ rowShift+48(FP), R8
+	MOVQ width+40(FP), R9
+	SHLQ $0x04, R9
+	ADDQ DX, R9
+
+run:
+	MOVQ DX, R11
+
+pair:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVL   (SI), R10
+	LEAQ   (BX)(R10*4), R12
+	MOVL   4(SI), R10
+	CMPQ   R10, $0x0e
+	JL     rest
+	CMPQ   R10, $0x1e
+	JL     fourteen
+
+thirty:
+	SHLXL          R8, (R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y4
+	SHLXL          R8, 4(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y4, Y4
+	SHLXL          R8, 8(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 12(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y5
+	VPXOR          Y6, Y4, Y4
+	SHLXL          R8, 16(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 20(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y7
+	VPXOR          Y6, Y4, Y4
+	VPOR           Y7, Y5, Y5
+	SHLXL          R8, 24(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 28(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y7
+	VPXOR          Y6, Y4, Y4
+	SHLXL          R8, 32(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 36(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y8
+	VPXOR          Y6, Y4, Y4
+	VPOR           Y8, Y7, Y7
+	VPAND          Y7, Y5, Y6
+	VPXOR          Y7, Y5, Y5
+	SHLXL          R8, 40(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 44(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y7
+	VPXOR          Y8, Y4, Y4
+	SHLXL          R8, 48(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 52(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y9
+	VPXOR          Y8, Y4, Y4
+	VPOR           Y9, Y7, Y7
+	VPAND          Y7, Y5, Y8
+	VPXOR          Y7, Y5, Y5
+	VPOR           Y8, Y6, Y6
+	SHLXL          R8, 56(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 60(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y7
+	VPXOR          Y8, Y4, Y4
+	SHLXL          R8, 64(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 68(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y9
+	VPXOR          Y8, Y4, Y4
+	VPOR           Y9, Y7, Y7
+	VPAND          Y7, Y5, Y8
+	VPXOR          Y7, Y5, Y5
+	SHLXL          R8, 72(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y9
+	SHLXL          R8, 76(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y9, Y9
+	VPAND          Y9, Y4, Y7
+	VPXOR          Y9, Y4, Y4
+	SHLXL          R8, 80(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y9
+	SHLXL          R8, 84(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y9, Y9
+	VPAND          Y9, Y4, Y10
+	VPXOR          Y9, Y4, Y4
+	VPOR           Y10, Y7, Y7
+	VPAND          Y7, Y5, Y9
+	VPXOR          Y7, Y5, Y5
+	VPOR           Y9, Y8, Y8
+	VPAND          Y8, Y6, Y7
+	VPXOR          Y8, Y6, Y6
+	SHLXL          R8, 88(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 92(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y9
+	VPXOR          Y8, Y4, Y4
+	SHLXL          R8, 96(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 100(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y10
+	VPXOR          Y8, Y4, Y4
+	VPOR           Y10, Y9, Y9
+	VPAND          Y9, Y5, Y8
+	VPXOR          Y9, Y5, Y5
+	SHLXL          R8, 104(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y10
+	SHLXL          R8, 108(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y10, Y10
+	VPAND          Y10, Y4, Y9
+	VPXOR          Y10, Y4, Y4
+	SHLXL          R8, 112(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y10
+	SHLXL          R8, 116(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y10, Y10
+	VPAND          Y10, Y4, Y11
+	VPXOR          Y10, Y4, Y4
+	VPOR           Y11, Y9, Y9
+	VPAND          Y9, Y5, Y10
+	VPXOR          Y9, Y5, Y5
+	VPOR           Y10, Y8, Y8
+	VPAND          Y8, Y6, Y9
+	VPXOR          Y8, Y6, Y6
+	VPOR           Y9, Y7, Y7
+	VPSRLW         $0x01, Y4, Y8
+	VPXOR          Y5, Y8, Y8
+	VPAND          bytes55<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y5, Y5
+	VPSLLW         $0x01, Y8, Y8
+	VPXOR          Y8, Y4, Y4
+	VPSRLW         $0x01, Y6, Y8
+	VPXOR          Y7, Y8, Y8
+	VPAND          bytes55<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y7, Y7
+	VPSLLW         $0x01, Y8, Y8
+	VPXOR          Y8, Y6, Y6
+	VPSRLW         $0x02, Y4, Y8
+	VPXOR          Y6, Y8, Y8
+	VPAND          bytes33<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y6, Y6
+	VPSLLW         $0x02, Y8, Y8
+	VPXOR          Y8, Y4, Y4
+	VPSRLW         $0x02, Y5, Y8
+	VPXOR          Y7, Y8, Y8
+	VPAND          bytes33<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y7, Y7
+	VPSLLW         $0x02, Y8, Y8
+	VPXOR          Y8, Y5, Y5
+	VPUNPCKLQDQ    Y5, Y4, Y8
+	VPUNPCKLQDQ    Y7, Y6, Y9
+	VINSERTI128    $0x01, X9, Y8, Y10
+	VPERM2I128     $0x31, Y9, Y8, Y9
+	VPAND          bytes0f<>+0(SB), Y10, Y8
+	VPADDB         Y8, Y0, Y0
+	VPSRLW         $0x04, Y10, Y10
+	VPAND          bytes0f<>+0(SB), Y10, Y8
+	VPADDB         Y8, Y1, Y1
+	VPAND          bytes0f<>+0(SB), Y9, Y8
+	VPADDB         Y8, Y0, Y0
+	VPSRLW         $0x04, Y9, Y9
+	VPAND          bytes0f<>+0(SB), Y9, Y8
+	VPADDB         Y8, Y1, Y1
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPUNPCKHQDQ    Y7, Y6, Y5
+	VINSERTI128    $0x01, X5, Y4, Y6
+	VPERM2I128     $0x31, Y5, Y4, Y5
+	VPAND          bytes0f<>+0(SB), Y6, Y4
+	VPADDB         Y4, Y2, Y2
+	VPSRLW         $0x04, Y6, Y6
+	VPAND          bytes0f<>+0(SB), Y6, Y4
+	VPADDB         Y4, Y3, Y3
+	VPAND          bytes0f<>+0(SB), Y5, Y4
+	VPADDB         Y4, Y2, Y2
+	VPSRLW         $0x04, Y5, Y5
+	VPAND          bytes0f<>+0(SB), Y5, Y4
+	VPADDB         Y4, Y3, Y3
+	ADDQ           $0x78, R12
+	SUBQ           $0x1e, R10
+	CMPQ           R10, $0x1e
+	JGE            thirty
+	CMPQ           R10, $0x0e
+	JL             rest
+
+fourteen:
+	SHLXL          R8, (R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y4
+	SHLXL          R8, 4(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y4, Y4
+	SHLXL          R8, 8(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 12(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y5
+	VPXOR          Y6, Y4, Y4
+	SHLXL          R8, 16(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 20(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y7
+	VPXOR          Y6, Y4, Y4
+	VPOR           Y7, Y5, Y5
+	SHLXL          R8, 24(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 28(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y7
+	VPXOR          Y6, Y4, Y4
+	SHLXL          R8, 32(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y6
+	SHLXL          R8, 36(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	VPAND          Y6, Y4, Y8
+	VPXOR          Y6, Y4, Y4
+	VPOR           Y8, Y7, Y7
+	VPAND          Y7, Y5, Y6
+	VPXOR          Y7, Y5, Y5
+	SHLXL          R8, 40(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 44(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y7
+	VPXOR          Y8, Y4, Y4
+	SHLXL          R8, 48(R12), R13
+	VBROADCASTI128 (R11)(R13*8), Y8
+	SHLXL          R8, 52(R12), R13
+	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	VPAND          Y8, Y4, Y9
+	VPXOR          Y8, Y4, Y4
+	VPOR           Y9, Y7, Y7
+	VPAND          Y7, Y5, Y8
+	VPXOR          Y7, Y5, Y5
+	VPOR           Y8, Y6, Y6
+	VXORPS         Y7, Y7, Y7
+	VPSRLW         $0x01, Y4, Y8
+	VPXOR          Y5, Y8, Y8
+	VPAND          bytes55<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y5, Y5
+	VPSLLW         $0x01, Y8, Y8
+	VPXOR          Y8, Y4, Y4
+	VPSRLW         $0x01, Y6, Y8
+	VPXOR          Y7, Y8, Y8
+	VPAND          bytes55<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y7, Y7
+	VPSLLW         $0x01, Y8, Y8
+	VPXOR          Y8, Y6, Y6
+	VPSRLW         $0x02, Y4, Y8
+	VPXOR          Y6, Y8, Y8
+	VPAND          bytes33<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y6, Y6
+	VPSLLW         $0x02, Y8, Y8
+	VPXOR          Y8, Y4, Y4
+	VPSRLW         $0x02, Y5, Y8
+	VPXOR          Y7, Y8, Y8
+	VPAND          bytes33<>+0(SB), Y8, Y8
+	VPXOR          Y8, Y7, Y7
+	VPSLLW         $0x02, Y8, Y8
+	VPXOR          Y8, Y5, Y5
+	VPUNPCKLQDQ    Y5, Y4, Y8
+	VPUNPCKLQDQ    Y7, Y6, Y9
+	VINSERTI128    $0x01, X9, Y8, Y10
+	VPERM2I128     $0x31, Y9, Y8, Y9
+	VPAND          bytes0f<>+0(SB), Y10, Y8
+	VPADDB         Y8, Y0, Y0
+	VPSRLW         $0x04, Y10, Y10
+	VPAND          bytes0f<>+0(SB), Y10, Y8
+	VPADDB         Y8, Y1, Y1
+	VPAND          bytes0f<>+0(SB), Y9, Y8
+	VPADDB         Y8, Y0, Y0
+	VPSRLW         $0x04, Y9, Y9
+	VPAND          bytes0f<>+0(SB), Y9, Y8
+	VPADDB         Y8, Y1, Y1
+	VPUNPCKHQDQ    Y5, Y4, Y4
+	VPUNPCKHQDQ    Y7, Y6, Y5
+	VINSERTI128    $0x01, X5, Y4, Y6
+	VPERM2I128     $0x31, Y5, Y4, Y5
+	VPAND          bytes0f<>+0(SB), Y6, Y4
+	VPADDB         Y4, Y2, Y2
+	VPSRLW         $0x04, Y6, Y6
+	VPAND          bytes0f<>+0(SB), Y6, Y4
+	VPADDB         Y4, Y3, Y3
+	VPAND          bytes0f<>+0(SB), Y5, Y4
+	VPADDB         Y4, Y2, Y2
+	VPSRLW         $0x04, Y5, Y5
+	VPAND          bytes0f<>+0(SB), Y5, Y4
+	VPADDB         Y4, Y3, Y3
+	ADDQ           $0x38, R12
+	SUBQ           $0x0e, R10
+
+rest:
+	TESTQ   R10, R10
+	JZ      store
+	VMOVUPS flagShifts<>+0(SB), Y4
+	VMOVUPS bytes11<>+0(SB), Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+
+row:
+	SHLXL        R8, (R12), R13
+	VPBROADCASTQ (R11)(R13*8), Y8
+	VPSRLVQ      Y4, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VPADDB       Y8, Y6, Y6
+	VPBROADCASTQ 8(R11)(R13*8), Y8
+	VPSRLVQ      Y4, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VPADDB       Y8, Y7, Y7
+	ADDQ         $0x04, R12
+	DECQ         R10
+	JNZ          row
+	VPAND        bytes0f<>+0(SB), Y6, Y4
+	VPADDB       Y4, Y0, Y0
+	VPSRLW       $0x04, Y6, Y6
+	VPAND        bytes0f<>+0(SB), Y6, Y4
+	VPADDB       Y4, Y1, Y1
+	VPAND        bytes0f<>+0(SB), Y7, Y4
+	VPADDB       Y4, Y2, Y2
+	VPSRLW       $0x04, Y7, Y7
+	VPAND        bytes0f<>+0(SB), Y7, Y4
+	VPADDB       Y4, Y3, Y3
+
+store:
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x10, R11
+	CMPQ         R11, R9
+	JB           pair
+	VPBROADCASTB 4(SI), Y0
+	VPBROADCASTB 4(SI), Y1
+	VPBROADCASTB 4(SI), Y2
+	VPBROADCASTB 4(SI), Y3
+	MOVQ         width+40(FP), R10
+	IMUL3Q       $-64, R10, R10
+
+subtract:
+	VPSUBB  (AX)(R10*1), Y0, Y0
+	VPSUBB  32(AX)(R10*1), Y1, Y1
+	VPSUBB  (CX)(R10*1), Y2, Y2
+	VPSUBB  32(CX)(R10*1), Y3, Y3
+	ADDQ    $0x40, R10
+	JNZ     subtract
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x08, SI
+	DECQ    DI
+	JNZ     run
+	VZEROUPPER
+	RET
+
+// func addTalliesAVX2(counts *uint32, tallies *uint8, count int, stepBytes int)
+// Requires: AVX, AVX2
+TEXT ·addTalliesAVX2(SB), NOSPLIT, $0-32
+	MOVQ    counts+0(FP), AX
+	MOVQ    tallies+8(FP), CX
+	MOVQ    count+16(FP), DX
+	MOVQ    stepBytes+24(FP), BX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+
+tally:
+	VPMOVZXBD (CX), Y8
+	VPADDD    Y8, Y0, Y0
+	VPMOVZXBD 8(CX), Y8
+	VPADDD    Y8, Y1, Y1
+	VPMOVZXBD 16(CX), Y8
+	VPADDD    Y8, Y2, Y2
+	VPMOVZXBD 24(CX), Y8
+	VPADDD    Y8, Y3, Y3
+	VPMOVZXBD 32(CX), Y8
+	VPADDD    Y8, Y4, Y4
+	VPMOVZXBD 40(CX), Y8
+	VPADDD    Y8, Y5, Y5
+	VPMOVZXBD 48(CX), Y8
+	VPADDD    Y8, Y6, Y6
+	VPMOVZXBD 56(CX), Y8
+	VPADDD    Y8, Y7, Y7
+	ADDQ      BX, CX
+	DECQ      DX
+	JNZ       tally
+	VMOVUPS   Y0, (AX)
+	VMOVUPS   Y1, 32(AX)
+	VMOVUPS   Y2, 64(AX)
+	VMOVUPS   Y3, 96(AX)
+	VMOVUPS   Y4, 128(AX)
+	VMOVUPS   Y5, 160(AX)
+	VMOVUPS   Y6, 192(AX)
+	VMOVUPS   Y7, 224(AX)
+	VZEROUPPER
+	RET

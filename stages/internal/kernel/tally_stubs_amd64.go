@@ -21,3 +21,13 @@ func countFlagsAVX512(dst *uint8, words []uint64, width int, order []uint32, run
 //
 //go:noescape
 func addExponentsAVX512(totals *uint16, tallies *uint8, count int, tables *uint8)
+
+// Takes count runs, at least one, each a start and a length. Rows are 1 << rowShift words apart.
+//
+//go:noescape
+func countWideFlagsAVX2(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
+
+// Takes count tallies, at least one.
+//
+//go:noescape
+func addTalliesAVX2(counts *uint32, tallies *uint8, count int, stepBytes int)

@@ -90,6 +90,32 @@ func countFlags() *function {
 	return f
 }
 
+// addTallies sums in 16 bits, and widens once more at the end.
+func addTallies() *function {
+	f := &function{name: "addTalliesNEON"}
+	counts, tallies := f.argument("counts"), f.argument("tallies")
+	count, step := f.argument("count"), f.argument("stepBytes")
+	tally, sums, wide := f.vectors(tallyVectors), f.vectors(2*tallyVectors), f.vectors(2)
+	f.zero(sums...)
+
+	f.label("tally")
+	f.emit("VLD1.P", tallies.plus(step), list(bytes, tally...))
+	for i, v := range tally {
+		f.emit("VUADDW", v.as("B8"), sums[2*i].as(halves), sums[2*i].as(halves))
+		f.emit("VUADDW2", v.as(bytes), sums[2*i+1].as(halves), sums[2*i+1].as(halves))
+	}
+	f.repeat("tally", count)
+
+	for _, sum := range sums {
+		f.emit("VLD1", counts.at(0), list(bytes, wide...))
+		f.emit("VUADDW", sum.as("H4"), wide[0].as(single), wide[0].as(single))
+		f.emit("VUADDW2", sum.as(halves), wide[1].as(single), wide[1].as(single))
+		f.store(counts, wide...)
+	}
+	f.emit("RET")
+	return f
+}
+
 // addExponents looks each count up in six tables. It sums in bytes, and empties them before they can overflow.
 func addExponents() *function {
 	const primes, chunk = 6, 255 / 11 // 2 divides 15! eleven times

@@ -20,7 +20,38 @@ func main() {
 		countFlags(width, shifts)
 		addExponents(width)
 	}
+	countWideFlags(shifts)
+	addTallies()
 	Generate()
+}
+
+func addTallies() {
+	TEXT("addTalliesAVX2", NOSPLIT, "func(counts *uint32, tallies *uint8, count, stepBytes int)")
+	Pragma("noescape")
+	Doc("Takes count tallies, at least one.")
+	counts, tallies := Load(Param("counts"), GP64()), Load(Param("tallies"), GP64())
+	count, step := Load(Param("count"), GP64()), Load(Param("stepBytes"), GP64())
+	var sums [tallyBytes / 8]reg.VecVirtual
+	for i := range sums {
+		sums[i] = YMM()
+		VMOVUPS(Mem{Base: counts, Disp: 32 * i}, sums[i])
+	}
+
+	Label("tally")
+	for i, sum := range sums {
+		eight := YMM()
+		VPMOVZXBD(Mem{Base: tallies, Disp: 8 * i}, eight)
+		VPADDD(eight, sum, sum)
+	}
+	ADDQ(step, tallies)
+	DECQ(count)
+	JNZ(LabelRef("tally"))
+
+	for i, sum := range sums {
+		VMOVUPS(sum, Mem{Base: counts, Disp: 32 * i})
+	}
+	VZEROUPPER()
+	RET()
 }
 
 // countFlags puts a word in every 64-bit lane, shifts lane l by l, and adds the lowest bit of each byte to a counter.
@@ -33,7 +64,11 @@ func countFlags(w lanes.Width, shiftTable Mem) {
 	dst, words, width := Load(Param("dst"), GP64()), Load(Param("words").Base(), GP64()), Load(Param("width"), GP64())
 	order, runs, count := Load(Param("order").Base(), GP64()), Load(Param("runs"), GP64()), Load(Param("count"), GP64())
 
-	shifts, lowBits := w.New(), w.Repeated(map[bool]uint32{false: 0x11111111, true: 0x01010101}[w.Wide()])
+	counted := uint32(0x11111111)
+	if w.Wide() {
+		counted = 0x01010101
+	}
+	shifts, lowBits := w.New(), w.Repeated(counted)
 	lowNibbles := w.Repeated(0x0f0f0f0f)
 	VMOVUPS(shiftTable, shifts)
 	counts, none := make([]reg.VecVirtual, tallyBytes/w.Bytes), make([]reg.VecVirtual, tallyBytes/w.Bytes)
