@@ -74,23 +74,25 @@ func (l logTable) withSplits() logTable {
 	return l
 }
 
-// addSplits adds the terms of groups at two levels to the first width sums, and perhaps some more.
-// Each group has two tallies, of which the first is enough.
+// addSplits adds the terms of groups at two levels to the first width sums. Each group has two tallies, of which the
+// first is enough.
 func (l logTable) addSplits(sums *[64]int64, groups []kernel.Run, tallies []kernel.Tally, width int) {
-	splits := l.splits
-	for j := 0; j < width && j <= 60; j += 4 {
-		var s0, s1, s2, s3 int64
-		for i, group := range groups {
-			terms, counts := splits[uint8(group.Len)], &tallies[2*i]
-			s0 += terms[counts[j]]
-			s1 += terms[counts[j+1]]
-			s2 += terms[counts[j+2]]
-			s3 += terms[counts[j+3]]
-		}
-		sums[j] += s0
-		sums[j+1] += s1
-		sums[j+2] += s2
-		sums[j+3] += s3
+	terms := func(i int) *kernel.Lookup { return l.splits[uint8(groups[i].Len)] }
+	for ; len(groups) >= 4; groups, tallies = groups[4:], tallies[8:] {
+		addFourSplits(sums, width, (*[8]kernel.Tally)(tallies), terms(0), terms(1), terms(2), terms(3))
+	}
+	for i := range groups {
+		kernel.AddLookups(sums, tallies[2*i:][:1], terms(i), width)
+	}
+}
+
+// addFourSplits takes four groups, so that a sum is stored once for four terms. It is apart so as to have every register.
+//
+//go:noinline
+func addFourSplits(sums *[64]int64, width int, tallies *[8]kernel.Tally, a, b, c, d *kernel.Lookup) {
+	_, _, _, _, _, _ = *a, *b, *c, *d, *sums, *tallies // checked for nil here, and not in the loop
+	for j := range min(width, len(sums)) {
+		sums[j] += a[tallies[0][j]] + b[tallies[2][j]] + c[tallies[4][j]] + d[tallies[6][j]]
 	}
 }
 

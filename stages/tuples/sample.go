@@ -142,24 +142,29 @@ func (s *sample) countLevels(pixel int) {
 	}
 }
 
-// transpose mirrors a square of bits, by swapping ever smaller quarters. Four rows at a time stay in registers for two
-// sizes of quarter.
-func transpose(square *[64]uint64) {
-	swapTwice := func(i, small int, largeMask, smallMask uint64) {
-		p, q, r, t := &square[i&63], &square[(i+small)&63], &square[(i+2*small)&63], &square[(i+3*small)&63]
-		a, c := swapBits(*p, *r, 2*small, largeMask)
-		b, d := swapBits(*q, *t, 2*small, largeMask)
-		*p, *q = swapBits(a, b, small, smallMask)
-		*r, *t = swapBits(c, d, small, smallMask)
-	}
+// transpose mirrors a square of bits, by swapping ever smaller quarters. Each loop does two sizes of quarter, with four
+// rows in registers. They are written out so that every shift is a constant.
+func transpose(s *[64]uint64) {
 	for i := range 16 {
-		swapTwice(i, 16, 0x00000000ffffffff, 0x0000ffff0000ffff)
+		a, c := swapBits(s[i], s[i+32], 32, 0x00000000ffffffff)
+		b, d := swapBits(s[i+16], s[i+48], 32, 0x00000000ffffffff)
+		s[i], s[i+16] = swapBits(a, b, 16, 0x0000ffff0000ffff)
+		s[i+32], s[i+48] = swapBits(c, d, 16, 0x0000ffff0000ffff)
 	}
-	for i := range 16 {
-		swapTwice(i/4*16+i%4, 4, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f)
+	for first := 0; first <= 48; first += 16 {
+		s := (*[16]uint64)(s[first:])
+		for i := range 4 {
+			a, c := swapBits(s[i], s[i+8], 8, 0x00ff00ff00ff00ff)
+			b, d := swapBits(s[i+4], s[i+12], 8, 0x00ff00ff00ff00ff)
+			s[i], s[i+4] = swapBits(a, b, 4, 0x0f0f0f0f0f0f0f0f)
+			s[i+8], s[i+12] = swapBits(c, d, 4, 0x0f0f0f0f0f0f0f0f)
+		}
 	}
-	for i := range 16 {
-		swapTwice(4*i, 1, 0x3333333333333333, 0x5555555555555555)
+	for i := 0; i <= 60; i += 4 {
+		a, c := swapBits(s[i], s[i+2], 2, 0x3333333333333333)
+		b, d := swapBits(s[i+1], s[i+3], 2, 0x3333333333333333)
+		s[i], s[i+1] = swapBits(a, b, 1, 0x5555555555555555)
+		s[i+2], s[i+3] = swapBits(c, d, 1, 0x5555555555555555)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // limits bounds a search.
@@ -57,6 +59,9 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 	s := &search{limits: l, objective: goal, work: w, free: free, workers: make([]*worker, w.Threads())}
 	each := len(s.stores) * sides * groupsBytes(shape, l.size)
 	stored := min(l.beam, max(storeBytes/each, min(firstTuples, firstStoreBytes/each)))
+	if l.size < goal.smallest+2 { // no tuple has grandchildren
+		stored = 0
+	}
 	if l.rounds > 1 {
 		s.remembered = map[string][]int64{}
 		s.mostRemembered = rememberedBytes / (8 * shape.Size())
@@ -64,11 +69,28 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
 	}
-	s.stores = [2][][sides]groups{make([][sides]groups, stored), make([][sides]groups, stored)}
+	s.stores = newStores(stored, shape.Count)
 	if shape.Levels == 2 {
 		s.logs = s.logs.withSplits()
 	}
 	return s, nil
+}
+
+// newStores returns room for the groups of so many tuples of each parity. The orders share one allocation, since a
+// large one takes far fewer page faults.
+func newStores(tuples, images int) (stores [2][][sides]groups) {
+	memory := make([]uint32, len(stores)*tuples*sides*images)
+	driver.PreferHugePages(pack.Raw(memory))
+	for parity := range stores {
+		stores[parity] = make([][sides]groups, tuples)
+		for i := range tuples {
+			for side := range sides {
+				stores[parity][i][side].order = memory[:images:images]
+				memory = memory[images:]
+			}
+		}
+	}
+	return stores
 }
 
 // bytes estimates the memory of a search that stores the groups of so many tuples.
@@ -127,7 +149,8 @@ func (s *search) expect(round int) {
 	done, _ := s.work.Progress()
 	pixels, left := len(s.free), 0
 	if round == 0 {
-		done, left = 0, pixels*(pixels-1)/2
+		done = 0
+		left = pixels * (pixels - 1) / 2
 	}
 	for ; round < s.rounds && pixels > 2; round, pixels = round+1, pixels-s.size {
 		for size := 2; size < min(s.size, pixels); size++ {

@@ -186,19 +186,10 @@ func (v variables) shuffledLike(ctx context.Context, w *stages.Work, value stage
 	if !isTable {
 		other, err := imageVariables("shuffled", value.(*stages.Images))
 		if err == nil && other.Shape != v.Shape {
-			err = stages.BadSetting(
-				"shuffled",
+			err = stages.BadSetting("shuffled",
 				"shuffled has %s of %d×%d in %d levels, but images has %d of %d×%d in %d; %s",
-				stages.Counted(other.Count, "image"),
-				other.Height,
-				other.Width,
-				other.Levels,
-				v.Count,
-				v.Height,
-				v.Width,
-				v.Levels,
-				useShuffle,
-			)
+				stages.Counted(other.Count, "image"), other.Height, other.Width, other.Levels,
+				v.Count, v.Height, v.Width, v.Levels, useShuffle)
 		}
 		return other, err
 	}
