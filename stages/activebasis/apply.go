@@ -28,7 +28,7 @@ func (t *Templates) Apply(ctx context.Context, w *stages.Work, images *stages.Im
 		return nil, err
 	}
 	_, err = eachEnergies(ctx, w, m.Settings, images, slice.UpTo(images.Count), func(worker, i int, e energies) {
-		f.fill(f.of(worker), e)
+		f.fill(worker, e)
 		for n, own := range t.list {
 			scores[i*len(t.list)+n] = float32(f.scoreOne(f.of(worker), own.Elements))
 		}

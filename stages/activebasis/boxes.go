@@ -106,7 +106,7 @@ func (l *layer) winner(y, x int) int {
 
 // rescan finds the best score in a row again.
 func (l *layer) rescan(y int) {
-	l.rowBest[y] = largestOf(l.spare, l.row(y), 0, []int{0})
+	l.rowBest[y] = copyWithLargest(l.spare, l.row(y))
 }
 
 // box is a part of an image. Its corner counts from 0.

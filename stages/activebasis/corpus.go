@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -67,36 +66,51 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 	return c, c.findPeaks(ctx, w)
 }
 
+// peakImages is how many images have their peaks found together. At each place they fill a line of the cache.
+const peakImages = 16
+
 func (c *corpus) findPeaks(ctx context.Context, w *stages.Work) error {
-	const together = 32 // images, whose peaks at one place fill whole cache lines
-	g := c.reachable
+	const bandValues = 2048 // for each image, so that those of all stay in the cache
+	g, pitch := c.reachable, c.layout.columns.len()
 	slice.Fill(c.peaks[g.size()*c.count:], c.nothing)
-	blocks, columns := (c.count+together-1)/together, g.columns.len()
-	return w.Each(ctx, g.orientations*blocks, blocks, func(_, from, to int) error {
-		rows := make([]float32, together*columns)
-		for job := from; job < to && ctx.Err() == nil; job++ {
-			k, first := job/blocks, job%blocks*together
-			count := min(together, c.count-first)
-			for y := g.rows.from; y < g.rows.to; y++ {
-				start := []int{c.layout.index(y, g.columns.from, k)}
-				for i := range count {
-					kernel.SumLargest(rows[i*columns:][:columns], c.of(first+i), start, []float32{1},
-						c.moves[k].offsets)
+	rowsAtOnce := max(1, bandValues/pitch)
+	bands := make([][]float32, w.Threads())
+	return w.Each(ctx, c.count, peakImages, func(worker, first, end int) error {
+		apart := rowsAtOnce * pitch
+		bands[worker] = slice.Resize(bands[worker], peakImages*apart)
+		band := bands[worker]
+		for k := 0; k < g.orientations && ctx.Err() == nil; k++ {
+			for top := g.rows.from; top < g.rows.to; top += rowsAtOnce {
+				rows := min(rowsAtOnce, g.rows.to-top)
+				run := (rows-1)*pitch + g.columns.len() // through the margins between the rows
+				for i := range end - first {
+					start := c.layout.index(top, g.columns.from, k)
+					largestOf(band[i*apart:][:run], c.of(first+i), start, c.moves[k].offsets)
 				}
-				transpose(c.peaks[g.index(y, g.columns.from, k)*c.count+first:], c.count, rows[:count*columns], columns)
+				for y := range rows {
+					dst := c.peaks[g.index(top+y, g.columns.from, k)*c.count+first:]
+					transpose(dst, c.count, band[y*pitch:], apart, end-first, g.columns.len())
+				}
 			}
 		}
 		return nil
 	})
 }
 
-// transpose writes each column of src to a row of dst, whose rows are pitch apart.
-func transpose(dst []float32, pitch int, src []float32, columns int) {
-	rows := len(src) / columns
-	for x := range columns {
-		row := dst[x*pitch:][:rows]
-		for i := range row {
-			row[i] = src[i*columns+x]
+// transpose writes each column of a matrix to a row of another. A pitch is how far apart the rows lie.
+func transpose(dst []float32, dstPitch int, src []float32, srcPitch, rows, columns int) {
+	row := func(i int) []float32 { return src[i*srcPitch:][:columns] }
+	i := 0
+	for ; i+4 <= rows; i += 4 {
+		a, b, c, d := row(i), row(i+1), row(i+2), row(i+3)
+		for x := range columns {
+			to := (*[4]float32)(dst[x*dstPitch+i:])
+			to[0], to[1], to[2], to[3] = a[x], b[x], c[x], d[x]
+		}
+	}
+	for ; i < rows; i++ {
+		for x, value := range row(i) {
+			dst[x*dstPitch+i] = value
 		}
 	}
 }

@@ -230,7 +230,7 @@ func (d *detector) score(l *layer) error {
 // over one long run that covers all the rows, and then the parts are.
 func (d *detector) scoreRows(w *detectorThread, l *layer, n int, rows span) {
 	const elementsAtOnce = 8
-	elements, h, unmoved := d.sought[n].elements, d.radius(), []int{0}
+	elements, h := d.sought[n].elements, d.radius()
 	run := (rows.len()-1)*d.pitch + l.columns
 	parts := (len(elements) + elementsAtOnce - 1) / elementsAtOnce
 	w.partSums = slice.Resize(w.partSums, parts*run+l.columns)
@@ -240,7 +240,7 @@ func (d *detector) scoreRows(w *detectorThread, l *layer, n int, rows span) {
 			starts = append(starts, slices.Index(d.inUse, e.K)*d.planeSize()+(rows.from+e.Y-h)*d.pitch+e.X-h)
 			weights = append(weights, float32(e.Weight))
 		}
-		kernel.SumLargest(w.partSums[part*run:][:run], d.planes, starts, weights, unmoved)
+		kernel.SumLargest(w.partSums[part*run:][:run], d.planes, starts, weights, justZero)
 	}
 
 	// Peaks count down from the ceiling, so one more row adds the highest score that there can be.

@@ -13,12 +13,6 @@ import (
 // plane returns the values of the nth orientation in use.
 func (d *detector) plane(n int) []float32 { return d.planes[n*d.planeSize():][:d.planeSize()] }
 
-// largestOf sets each of dst to the largest of the values that lie at some offsets from its place in src[start:].
-// It returns the largest of all.
-func largestOf(dst, src []float32, start int, offsets []int) float32 {
-	return kernel.SumLargest(dst, src, []int{start}, []float32{1}, offsets)
-}
-
 // measureEnergies fills the planes, tile by tile, with the highest energy that an element can turn to. It also adds up
 // all energies: for each tile, or with a window for each place.
 func (d *detector) measureEnergies(scaled stages.Shape) error {
@@ -50,33 +44,6 @@ func (d *detector) measureEnergies(scaled stages.Shape) error {
 			}
 		}
 	})
-}
-
-// runs describes runs of values that lie equally far apart.
-type runs struct {
-	starts []int
-	ones   []float32
-}
-
-func newRuns(count, apart int) runs {
-	r := runs{make([]int, count), make([]float32, count)}
-	for i := range count {
-		r.starts[i] = i * apart
-		r.ones[i] = 1
-	}
-	return r
-}
-
-// addUp sets dst to the sum of the first so many runs of src, and returns the largest sum.
-func (r runs) addUp(dst, src []float32, count int) float32 {
-	return kernel.SumLargest(dst, src, r.starts[:count], r.ones, []int{0})
-}
-
-func convert[To, From kernel.Float](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, value := range src {
-		dst[i] = To(value)
-	}
 }
 
 // findFactors works out what the energies are multiplied by, and returns a function that gives a tile's factors.

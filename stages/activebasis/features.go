@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/slice"
 )
 
@@ -37,6 +38,7 @@ type features struct {
 	count     int
 	blanks    int // how many of the images are blank
 	values    []float32
+	rowHighs  []float32 // the highest value in each row of each map
 }
 
 // newFeatures lays out the features of count images. extract computes them.
@@ -49,21 +51,19 @@ func newFeatures(m model, count int) *features {
 		nothing:   float32(-m.ceiling()),
 		count:     count,
 	}
-	rows, columns := &f.reachable.rows, &f.reachable.columns
-	*rows, *columns = span{
-		max(rows.from, 0),
-		min(rows.to, m.Height),
-	}, span{
-		max(columns.from, 0),
-		min(columns.to, m.Width),
-	}
+	f.reachable.rows = f.reachable.rows.within(m.Height)
+	f.reachable.columns = f.reachable.columns.within(m.Width)
 	f.moves = newMoves(f.layout, m.Shift, m.Turn)
 	return f
 }
 
 func (f *features) allocate(ctx context.Context, w *stages.Work) (err error) {
-	f.values, err = stages.Make[float32](ctx, w, "the features of "+stages.Counted(f.count, "image"), f.count,
-		f.layout.size())
+	what := "the features of " + stages.Counted(f.count, "image")
+	f.values, err = stages.Make[float32](ctx, w, what, f.count, f.layout.size())
+	if err != nil {
+		return err
+	}
+	f.rowHighs, err = stages.Make[float32](ctx, w, what, f.count, f.layout.oneColumn().size())
 	return err
 }
 
@@ -73,19 +73,22 @@ func (f *features) extract(ctx context.Context, w *stages.Work, images *stages.I
 		return err
 	}
 	f.blanks, err = eachEnergies(ctx, w, f.Settings, images, positions,
-		func(_, i int, e energies) { f.fill(f.of(i), e) })
+		func(_, i int, e energies) { f.fill(i, e) })
 	return err
 }
 
-// fill writes the map of an image that has these energies.
-func (f *features) fill(values []float32, e energies) {
+// fill writes map i, for an image that has these energies.
+func (f *features) fill(i int, e energies) {
+	values, highs := f.of(i), f.rowHighsOf(i)
 	f.fillMargins(values)
+	slice.Fill(highs, f.nothing)
 	interior := f.grid(0)
 	first, columns := interior.columns.from, interior.columns.len()
 	for k := range f.Orientations {
+		f.saturate(e.spare, e.values[k*len(e.factors):], e.factors)
 		for y := interior.rows.from; y < interior.rows.to; y++ {
 			row := values[f.layout.index(y, first, k):][:columns]
-			f.saturate(row, e.values[interior.index(y, first, k):], e.factors[(y-interior.rows.from)*columns:])
+			highs[f.layout.oneColumn().index(y, 0, k)] = copyWithLargest(row, e.spare[interior.index(y, first, 0):])
 		}
 	}
 }
@@ -104,30 +107,25 @@ func (f *features) fillMargins(values []float32) {
 	slice.Fill(values[done:], f.nothing)
 }
 
-// saturate turns a row of energies into features.
+// saturate turns energies into features.
 func (f *features) saturate(dst []float32, energies, factors []float64) {
-	energies, factors = energies[:len(dst)], factors[:len(dst)]
+	curve := kernel.Saturation{Noise: roundingNoise, Ceiling: f.ceiling()}
 	if f.Mode == correlation {
-		for x := range dst {
-			if r := normalized(energies[x], factors[x]); r < threshold {
-				dst[x] = float32(math.Sqrt(r) - math.Sqrt(threshold))
-			} else {
-				dst[x] = 0
-			}
-		}
+		curve.Root(dst, energies, factors)
 		return
 	}
-	faintest := math.Nextafter32(f.nothing, 0) // a faint feature must not round to nothing, which inhibits nothing
-	for x := range dst {
-		dst[x] = f.nothing
-		if r := normalized(energies[x], factors[x]); r > 0 {
-			dst[x] = max(faintest, float32(sigmoid(r)-saturation))
-		}
-	}
+	// A faint feature must not round to nothing, which inhibits nothing.
+	curve.Least = f.feature(math.Nextafter32(f.nothing, 0))
+	curve.Tanh(dst, energies, factors)
 }
 
 // of returns the map of image i.
 func (f *features) of(i int) []float32 { return f.values[i*f.layout.size():][:f.layout.size()] }
+
+func (f *features) rowHighsOf(i int) []float32 {
+	size := f.layout.oneColumn().size()
+	return f.rowHighs[i*size:][:size]
+}
 
 // feature returns the feature that a map's value stands for.
 func (f *features) feature(value float32) float64 { return float64(value) - float64(f.nothing) }

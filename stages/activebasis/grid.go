@@ -14,6 +14,9 @@ type span struct{ from, to int }
 func (s span) len() int         { return s.to - s.from }
 func (s span) holds(i int) bool { return s.from <= i && i < s.to }
 
+// within returns the part of the span that lies in an image with so many rows or columns.
+func (s span) within(side int) span { return span{max(s.from, 0), min(s.to, side)} }
+
 // grid lays out a map that has a value for each orientation, row and column, in that order, over a rectangle of an
 // image.
 type grid struct {
@@ -42,13 +45,17 @@ func (g grid) index(y, x, k int) int {
 	return (k*g.rows.len()+y-g.rows.from)*g.columns.len() + x - g.columns.from
 }
 
+// oneColumn returns the grid of a map that has one value for each of g's rows.
+func (g grid) oneColumn() grid { return grid{g.orientations, g.rows, span{0, 1}} }
+
 func (g grid) holds(y, x int) bool { return g.rows.holds(y) && g.columns.holds(x) }
 
 // moves is the ways in which an element of one orientation may fit itself to an image, in the order in which they are
 // tried.
 type moves struct {
-	steps   []place
-	offsets []int // the same steps in a map, from the element's own index
+	steps      []place
+	offsets    []int // the same steps in a map, from the element's own index
+	rowOffsets []int // and in a map of one column
 }
 
 // shortPi is the authors' π. Its error decides which way the steps of half a pixel round, at 60° and 120°.
@@ -67,6 +74,7 @@ func newMoves(g grid, shift, turn int) []moves {
 				if !slices.Contains(own.steps, step) {
 					own.steps = append(own.steps, step)
 					own.offsets = append(own.offsets, g.index(dy, dx, step.K)-g.index(0, 0, k))
+					own.rowOffsets = append(own.rowOffsets, (step.K-k)*g.rows.len()+dy)
 				}
 			}
 		}

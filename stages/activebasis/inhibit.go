@@ -69,10 +69,20 @@ func newFootprints(ctx context.Context, w *stages.Work, s Settings) ([]footprint
 
 // erase sets to nothing all that an element at y, x blocks in a map.
 func (p footprint) erase(values []float32, g grid, y, x int, nothing float32) {
+	four := [4]float32{nothing, nothing, nothing, nothing}
 	for _, r := range p {
 		from, to := max(x+r.dx.from, g.columns.from), min(x+r.dx.to, g.columns.to)
-		if from < to && g.rows.holds(y+r.dy) {
-			slice.Fill(values[g.index(y+r.dy, from, r.k):][:to-from], nothing)
+		if from >= to || !g.rows.holds(y+r.dy) {
+			continue
+		}
+		run := values[g.index(y+r.dy, from, r.k):][:to-from]
+		if len(run) < len(four) {
+			slice.Fill(run, nothing)
+			continue
+		}
+		*(*[4]float32)(run[len(run)-4:]) = four
+		for ; len(run) > 4; run = run[4:] {
+			*(*[4]float32)(run) = four
 		}
 	}
 }

@@ -27,23 +27,27 @@ type member struct {
 // It serves one thread.
 //
 // Erasing never raises a gain. So a row's last known best gain bounds its present one, and only the row that leads
-// needs another look. Gains are always summed afresh, in the members' order, so that rounding cannot break a tie.
+// needs another look. The first bounds come from the highest feature in each row of each map, so a row without strong
+// edges is never looked at. Gains are always summed afresh, in the members' order, so that rounding cannot break a tie.
 type learner struct {
 	scorer
-	work *stages.Work
+	work    *stages.Work
+	unmoved []moves
 
 	copies  []float32 // of the members' maps
+	highs   []float32 // and of their rows' highest values
 	weights []float32
 	starts  []int
 	gains   []float32 // along a row
-	rows    queue     // the best place in each row, when it was last looked at
+	rows    queue     // for each row, a candidate that is at least as good as its best
 }
 
 // newLearners returns a learner for each worker.
 func newLearners(w *stages.Work, c *corpus) []learner {
 	learners := make([]learner, w.Threads())
+	unmoved := newMoves(c.layout, 0, 0)
 	for i := range learners {
-		learners[i] = learner{scorer: scorer{corpus: c}, work: w}
+		learners[i] = learner{scorer: scorer{corpus: c}, work: w, unmoved: unmoved}
 	}
 	return learners
 }
@@ -55,7 +59,7 @@ func (l *learner) learn(ctx context.Context, members []member) ([]element, error
 
 // trace returns the template of one image, whose elements stay where they are.
 func (l *learner) trace(ctx context.Context, image int) ([]element, error) {
-	return l.sketch(ctx, []member{{match{Image: image}, 1}}, l.placesFor(0), newMoves(l.layout, 0, 0))
+	return l.sketch(ctx, []member{{match{Image: image}, 1}}, l.placesFor(0), l.unmoved)
 }
 
 // sketch learns a template whose elements lie in allowed.
@@ -63,24 +67,12 @@ func (l *learner) sketch(ctx context.Context, members []member, allowed grid, mo
 	if err := l.copyMaps(ctx, members); err != nil {
 		return nil, err
 	}
-	if cap(l.gains) < allowed.columns.len() {
-		l.gains = make([]float32, allowed.columns.len())
-	}
-	l.gains, l.rows = l.gains[:allowed.columns.len()], l.rows[:0]
-	for k := range allowed.orientations {
-		for y := allowed.rows.from; y < allowed.rows.to; y++ {
-			l.rows = append(l.rows, l.bestInRow(allowed, y, k, moves[k]))
-		}
-	}
-	l.rows.arrange()
+	l.boundRows(allowed, moves)
+	l.gains = slice.Resize(l.gains, allowed.columns.len())
 
 	var elements []element
 	for len(elements) < l.Elements && ctx.Err() == nil {
-		chosen := l.rows[0].place(allowed)
-		if now := l.bestInRow(allowed, chosen.Y, chosen.K, moves[chosen.K]); now != l.rows[0] {
-			l.rows.sink(0, now)
-			continue
-		}
+		chosen := l.bestPlace(allowed, moves)
 		if l.Mode == likelihood && len(members) > 1 {
 			chosen = l.settleTie(allowed, moves, members)
 		}
@@ -94,6 +86,41 @@ func (l *learner) sketch(ctx context.Context, members []member, allowed grid, mo
 	return elements, ctx.Err()
 }
 
+// boundRows queues every row, with the gain that it would have if its highest features all lay at its first place.
+func (l *learner) boundRows(allowed grid, moves []moves) {
+	g := l.layout.oneColumn()
+	l.gains = slice.Resize(l.gains, allowed.rows.len())
+	l.rows = l.rows[:0]
+	for k := range allowed.orientations {
+		for i := range l.starts {
+			l.starts[i] = i*g.size() + g.index(allowed.rows.from, 0, k)
+		}
+		kernel.SumLargest(l.gains, l.highs, l.starts, l.weights, moves[k].rowOffsets)
+		for i, bound := range l.gains {
+			l.rows = append(l.rows, newCandidate(allowed, place{allowed.rows.from + i, allowed.columns.from, k}, bound))
+		}
+	}
+	l.rows.arrange()
+}
+
+// bestPlace looks at the leading row until one keeps its lead.
+func (l *learner) bestPlace(allowed grid, moves []moves) place {
+	for {
+		leader := l.rows[0]
+		at := leader.place(allowed)
+		gain := l.gainsInRow(allowed, at.Y, at.K, moves[at.K])
+		at.X = allowed.columns.from
+		if gain == leader.gain() { // only then is it worth finding the column
+			at.X += slices.Index(l.gains, gain)
+		}
+		now := newCandidate(allowed, at, gain)
+		if now == leader {
+			return at
+		}
+		l.rows.sink(0, now)
+	}
+}
+
 // copyMaps copies the members' maps, each moved so that the place where it matched lies under the template.
 func (l *learner) copyMaps(ctx context.Context, members []member) error {
 	size := l.layout.size()
@@ -104,33 +131,40 @@ func (l *learner) copyMaps(ctx context.Context, members []member) error {
 		}
 		l.copies = make([]float32, need)
 	}
-	l.weights, l.starts = l.weights[:0], l.starts[:0]
+	rows := l.layout.oneColumn()
+	l.highs = slice.Resize(l.highs, len(members)*rows.size())
+	l.weights = slice.Resize(l.weights, len(members))
+	l.starts = slice.Resize(l.starts, len(members))
 	for i, m := range members {
-		l.weights, l.starts = append(l.weights, float32(m.Weight)), append(l.starts, 0)
-		dst, src, g := l.copies[i*size:][:size], l.of(m.Image), l.layout
-		if m.DY == 0 && m.DX == 0 {
-			copy(dst, src)
-			continue
-		}
-		slice.Fill(dst, l.nothing)
-		from, to := g.columns.from+max(0, -m.DX), g.columns.to-max(0, m.DX)
-		for k := range g.orientations {
-			for y := g.rows.from + max(0, -m.DY); y < g.rows.to-max(0, m.DY) && from < to; y++ {
-				copy(dst[g.index(y, from, k):][:to-from], src[g.index(y+m.DY, from+m.DX, k):])
-			}
-		}
+		l.weights[i] = float32(m.Weight)
+		l.copyMoved(l.copies[i*size:][:size], l.of(m.Image), l.layout, m.DY, m.DX)
+		l.copyMoved(l.highs[i*rows.size():][:rows.size()], l.rowHighsOf(m.Image), rows, m.DY, 0)
 	}
 	return nil
 }
 
-// bestInRow returns the first place with the greatest gain in a row.
-func (l *learner) bestInRow(allowed grid, y, k int, moves moves) candidate {
+// copyMoved sets each value of a map to the one that lies dy below and dx to the right of it in another, or to nothing.
+func (l *learner) copyMoved(dst, src []float32, g grid, dy, dx int) {
+	if dy == 0 && dx == 0 {
+		copy(dst, src)
+		return
+	}
+	slice.Fill(dst, l.nothing)
+	from, to := g.columns.from+max(0, -dx), g.columns.to-max(0, dx)
+	for k := range g.orientations {
+		for y := g.rows.from + max(0, -dy); y < g.rows.to-max(0, dy) && from < to; y++ {
+			copy(dst[g.index(y, from, k):][:to-from], src[g.index(y+dy, from+dx, k):])
+		}
+	}
+}
+
+// gainsInRow sets the gains to those along a row, and returns the greatest.
+func (l *learner) gainsInRow(allowed grid, y, k int, moves moves) float32 {
 	start, size := l.layout.index(y, allowed.columns.from, k), l.layout.size()
 	for i := range l.starts {
 		l.starts[i] = start + i*size
 	}
-	gain := kernel.SumLargest(l.gains, l.copies, l.starts, l.weights, moves.offsets)
-	return newCandidate(allowed, place{y, allowed.columns.from + slices.Index(l.gains, gain), k}, gain)
+	return kernel.SumLargest(l.gains, l.copies, l.starts, l.weights, moves.offsets)
 }
 
 // settleTie returns the best of the places that share the lead, by their gains as float64s. Features that are all but
@@ -140,7 +174,7 @@ func (l *learner) settleTie(allowed grid, moves []moves, members []member) place
 	best, most := l.rows[0], math.Inf(-1)
 	l.rows.eachLeader(0, func(row candidate) {
 		at := row.place(allowed)
-		l.bestInRow(allowed, at.Y, at.K, moves[at.K])
+		l.gainsInRow(allowed, at.Y, at.K, moves[at.K])
 		for x, rounded := range l.gains {
 			if rounded != lead {
 				continue

@@ -18,6 +18,7 @@ const (
 type energies struct {
 	values  []float64 // by orientation, then row and column of the interior
 	factors []float64 // by row and column
+	spare   []float32 // room for one orientation's features
 }
 
 // normalized returns one normalised energy.
@@ -36,7 +37,7 @@ func eachEnergies(
 ) (int, error) {
 	b := newBank(s, newGabors(s), images.Height, images.Width)
 	workers := min(w.Threads(), len(positions))
-	bytes := 8 * float64(workers) * (float64(b.size()) + 4*float64(images.Size()))
+	bytes := 8 * float64(workers) * (float64(b.size()) + 5*float64(images.Size()))
 	if err := w.Reserve(ctx, "filtering the images", bytes); err != nil {
 		return 0, err
 	}
@@ -49,7 +50,8 @@ func eachEnergies(
 	err := w.Each(ctx, len(positions), 1, func(worker, i, _ int) error {
 		own := &scratches[worker]
 		if own.values == nil {
-			own.energies = energies{make([]float64, b.size()), make([]float64, b.rows*b.columns)}
+			places := b.rows * b.columns
+			own.energies = energies{make([]float64, b.size()), make([]float64, places), make([]float32, places)}
 		}
 		total, err := b.energy(ctx, own.values, images.ReadFloats(&own.pixels, positions[i], positions[i]+1))
 		switch mean := total / float64(b.size()); {

@@ -37,7 +37,7 @@ func (s *scorer) score(ctx context.Context, elements []element) ([]match, error)
 			for i, e := range elements {
 				starts[i] = s.peaksAt(e.Y+dy, e.X+dx, e.K)
 			}
-			kernel.SumLargest(s.sums, s.peaks, starts, weights, []int{0})
+			kernel.SumLargest(s.sums, s.peaks, starts, weights, justZero)
 			first := dy == 0 && dx == 0
 			for image, short := range s.sums {
 				if score := highest + float64(short); first || score > s.matches[image].Score {

@@ -5,7 +5,7 @@ package kernel
 // Each of these does as many whole groups of values as there are, and returns how many values that was.
 
 func energiesVector(plus, minus, pRe, pIm, qRe, qIm []float32) int {
-	n := wholeGroups(len(plus))
+	n := wholeGroups(len(plus), energyLanes)
 	if n > 0 {
 		energiesAssembly(&plus[0], &minus[0], &pRe[0], &pIm[0], &qRe[0], &qIm[0], n)
 	}
@@ -13,7 +13,7 @@ func energiesVector(plus, minus, pRe, pIm, qRe, qIm []float32) int {
 }
 
 func tanhBelowVector(dst, src, factors []float32, numerator float32) int {
-	n := wholeGroups(len(dst))
+	n := wholeGroups(len(dst), energyLanes)
 	if n > 0 {
 		tanhBelowAssembly(&dst[0], &src[0], &factors[0], n, &numerator, &expSeries[0])
 	}
@@ -21,16 +21,16 @@ func tanhBelowVector(dst, src, factors []float32, numerator float32) int {
 }
 
 func rootBelowVector(dst, src, factors []float32, ceiling float32) int {
-	n := wholeGroups(len(dst))
+	n := wholeGroups(len(dst), energyLanes)
 	if n > 0 {
 		rootBelowAssembly(&dst[0], &src[0], &factors[0], n, &ceiling)
 	}
 	return n
 }
 
-func wholeGroups(n int) int {
+func wholeGroups(n, lanes int) int {
 	if active == Portable {
 		return 0
 	}
-	return n - n%energyLanes
+	return n - n%lanes
 }

@@ -25,8 +25,11 @@ func SumLargest(dst, src []float32, starts []int, weights []float32, shifts []in
 		return 0
 	}
 	firstStart, lastStart := extremes(starts)
-	firstShift, lastShift := extremes(shifts)
-	_, _, _ = src[firstStart+firstShift], src[lastStart+lastShift+len(dst)-1], weights[len(starts)-1]
+	possible := src[:len(src)-len(dst)+1] // where a run can begin
+	for _, shift := range shifts {
+		_, _ = possible[firstStart+shift], possible[lastStart+shift]
+	}
+	_, _ = shifts[0], weights[len(starts)-1]
 	return sumLargest(dst, src, starts, weights, shifts)
 }
 

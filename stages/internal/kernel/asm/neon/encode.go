@@ -26,6 +26,10 @@ var (
 
 	fdiv  = opcode{"fdiv", 0x6e20fc00}
 	fsqrt = opcode{"fsqrt", 0x6ea1f800}
+	fcmge = opcode{"fcmge", 0x6e20e400} // all ones where a ≥ b
+
+	fcvtn  = opcode{"fcvtn", 0x0e216800}  // rounds doubles into the lower half
+	fcvtn2 = opcode{"fcvtn2", 0x4e216800} // and into the upper half
 
 	fmlaLane = opcode{"fmla", 0x4f801000}
 )
