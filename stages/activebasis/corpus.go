@@ -48,6 +48,9 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 	if err != nil {
 		return nil, err
 	}
+	if err := touch(together(ctx, w), c.peaks); err != nil {
+		return nil, err
+	}
 	if err := c.extract(ctx, w, images, slice.UpTo(c.count)); err != nil {
 		return nil, err
 	}
@@ -66,30 +69,31 @@ func newCorpus(ctx context.Context, w *stages.Work, m model, images *stages.Imag
 	return c, c.findPeaks(ctx, w)
 }
 
-// peakImages is how many images have their peaks found together. At each place they fill a line of the cache.
-const peakImages = 16
-
 func (c *corpus) findPeaks(ctx context.Context, w *stages.Work) error {
-	const bandValues = 2048 // for each image, so that those of all stay in the cache
+	const (
+		imagesAtOnce = 16   // whose peaks at one place fill a line of the cache
+		bandValues   = 2048 // for each of them, so that all stay in the cache
+	)
 	g, pitch := c.reachable, c.layout.columns.len()
 	slice.Fill(c.peaks[g.size()*c.count:], c.nothing)
 	rowsAtOnce := max(1, bandValues/pitch)
 	bands := make([][]float32, w.Threads())
-	return w.Each(ctx, c.count, peakImages, func(worker, first, end int) error {
+	return w.Each(ctx, g.orientations, 1, func(worker, k, _ int) error {
 		apart := rowsAtOnce * pitch
-		bands[worker] = slice.Resize(bands[worker], peakImages*apart)
+		bands[worker] = slice.Resize(bands[worker], imagesAtOnce*apart)
 		band := bands[worker]
-		for k := 0; k < g.orientations && ctx.Err() == nil; k++ {
-			for top := g.rows.from; top < g.rows.to; top += rowsAtOnce {
-				rows := min(rowsAtOnce, g.rows.to-top)
-				run := (rows-1)*pitch + g.columns.len() // through the margins between the rows
-				for i := range end - first {
-					start := c.layout.index(top, g.columns.from, k)
+		for top := g.rows.from; top < g.rows.to; top += rowsAtOnce {
+			rows := min(rowsAtOnce, g.rows.to-top)
+			start := c.layout.index(top, g.columns.from, k)
+			run := (rows-1)*pitch + g.columns.len() // through the margins between the rows
+			for first := 0; first < c.count && ctx.Err() == nil; first += imagesAtOnce {
+				images := min(imagesAtOnce, c.count-first)
+				for i := range images {
 					largestOf(band[i*apart:][:run], c.of(first+i), start, c.moves[k].offsets)
 				}
 				for y := range rows {
 					dst := c.peaks[g.index(top+y, g.columns.from, k)*c.count+first:]
-					transpose(dst, c.count, band[y*pitch:], apart, end-first, g.columns.len())
+					transpose(dst, c.count, band[y*pitch:], apart, images, g.columns.len())
 				}
 			}
 		}

@@ -64,7 +64,10 @@ func (f *features) allocate(ctx context.Context, w *stages.Work) (err error) {
 		return err
 	}
 	f.rowHighs, err = stages.Make[float32](ctx, w, what, f.count, f.layout.oneColumn().size())
-	return err
+	if err != nil {
+		return err
+	}
+	return touch(together(ctx, w), f.values)
 }
 
 // extract computes the features of the images at the given positions.
