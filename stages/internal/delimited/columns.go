@@ -25,16 +25,17 @@ func (b body) plain(row *Row, column int) string {
 
 // column is what one pass over the body learns of a column.
 type column struct {
-	kind, belowFirst kind // of all its cells, and of all but the first
-	word             string
-	wordLine         int // of word, the cell that made it text
-	numbers, words   int
-	filled           bool // some cell is not empty
-	bare             bool // some cell other than NA is not in quotes
+	kind           kind
+	word           string // the cell that made it text
+	wordLine       int
+	numbers, words int
+	filled         bool // some cell is not empty
+	bare           bool // some cell other than NA is not in quotes
 }
 
 // survey is what one pass learns of a table.
 type survey struct {
+	body
 	columns    []column
 	rows       int
 	lastFilled int     // the number of rows up to the last that is not empty
@@ -42,7 +43,7 @@ type survey struct {
 }
 
 func (b body) survey() (survey, error) {
-	s := survey{columns: slices.Repeat([]column{{kind: anyKind, belowFirst: anyKind}}, b.shape.Most)}
+	s := survey{body: b, columns: slices.Repeat([]column{{kind: anyKind}}, b.shape.Most)}
 	rows := b.Scan()
 	for ; rows.Next(); s.rows++ {
 		row := &rows.Row
@@ -52,7 +53,6 @@ func (b body) survey() (survey, error) {
 		if row.Width() == 0 {
 			continue
 		}
-		isFirst := s.lastFilled == 0
 		s.lastFilled = s.rows + 1
 		s.numbered.add(row.Cells[0])
 		for c, cell := range row.Cells[:min(len(row.Cells), len(s.columns))] {
@@ -63,7 +63,7 @@ func (b body) survey() (survey, error) {
 			column.filled = true
 			column.bare = column.bare || !row.Quoted[c] && cell != "NA"
 			if column.words <= column.numbers+enoughWords {
-				column.add(kindOf(b.plain(row, c)), cell, row.Line, isFirst)
+				column.add(kindOf(b.plain(row, c)), cell, row.Line)
 			}
 		}
 	}
@@ -73,11 +73,8 @@ func (b body) survey() (survey, error) {
 // enoughWords is the lead over numbers from which a column needs no further looking at.
 const enoughWords = 16
 
-func (c *column) add(kind kind, cell string, line int, isFirst bool) {
+func (c *column) add(kind kind, cell string, line int) {
 	c.kind &= kind
-	if !isFirst {
-		c.belowFirst &= kind
-	}
 	if c.kind == textKind && c.wordLine == 0 {
 		c.word = cell
 		c.wordLine = line
@@ -99,52 +96,50 @@ func (s survey) gain(other survey) *column {
 	return nil
 }
 
-// chooseNotation surveys the body in the notation that is declared, or else in the only one that the file allows.
-func (b body) chooseNotation(settings Settings) (body, survey, error) {
+// surveyAs surveys the body in the notation that is declared, or else in the only one that the file allows.
+func (b body) surveyAs(settings Settings) (survey, error) {
 	if decimalNames[settings.Decimal] == ',' {
 		b.notation = decimalComma
 	} else if settings.Thousands {
 		b.notation = groupedByCommas
 	}
-	points, err := b.survey()
-	hasMarks := func(c column) bool {
-		return kindOf(decimalComma.plain(c.word)).numeric() || kindOf(groupedByCommas.plain(c.word)).numeric()
+	s, err := b.survey()
+	if err != nil || settings.Decimal != "" || settings.Thousands {
+		return s, err
 	}
-	if err != nil || settings.Decimal != "" || settings.Thousands || !slices.ContainsFunc(points.columns, hasMarks) {
-		return b, points, err
-	}
+	return s.settleCommas()
+}
 
-	b.quotesText = b.Separator != ',' && slices.ContainsFunc(points.columns, func(c column) bool { return c.bare })
-	withCommas, withGroups := b, b
-	withCommas.notation, withGroups.notation = decimalComma, groupedByCommas
-	commas, _ := withCommas.survey() // the rows have been checked
-	groups, _ := withGroups.survey()
-	asDecimals, asThousands, needsPoints := points.gain(commas), points.gain(groups), commas.gain(points) != nil
+// settleCommas takes commas for decimal marks where semicolons part the cells, which is why they do.
+// Elsewhere it asks about a column that they would make numeric, unless other columns have decimal points.
+func (s survey) settleCommas() (survey, error) {
+	commas := s.in(decimalComma)
+	decimals := s.gain(commas)
+	thousands := s.gain(s.in(groupedByCommas))
+	hasPoints := commas.gain(s) != nil
 	switch {
-	case asDecimals != nil && !needsPoints && b.Separator == ';': // semicolons are used because commas mark decimals
-		return withCommas, commas, nil
-	case asThousands != nil:
-		return b, points, asThousands.doubt("`thousands: true` or `decimal: comma`")
-	case asDecimals != nil && (!needsPoints || b.Separator == ';'):
-		return b, points, asDecimals.doubt("`decimal: comma`")
+	case decimals != nil && s.Separator == ';' && !hasPoints:
+		return commas, nil
+	case thousands != nil:
+		return s, thousands.doubt("`thousands: true` or `decimal: comma`")
+	case decimals != nil && (s.Separator == ';' || !hasPoints):
+		return s, decimals.doubt("`decimal: comma`")
 	}
-	return b, points, nil
+	return s, nil
+}
+
+// in surveys the body again in another notation, if that could make a column numeric.
+func (s survey) in(other *notation) survey {
+	if !slices.ContainsFunc(s.columns, func(c column) bool { return kindOf(other.plain(c.word)).numeric() }) {
+		return s
+	}
+	s.notation = other
+	s.quotesText = s.Separator != ',' && slices.ContainsFunc(s.columns, func(c column) bool { return c.bare })
+	again, _ := s.body.survey() // the rows have been checked
+	return again
 }
 
 func (c *column) doubt(asNumber string) error {
 	return stages.BadSetting("decimal", "%s on line %d may be a number or text; %s makes it a number, "+
 		"and `decimal: point` keeps it as text", c.word, c.wordLine, asNumber)
-}
-
-// hasSecondHeader reports whether the first row looks like units, or like the second line of a header, as pandas
-// writes after grouping. One column that begins with a word is not enough, since a list of settings has that.
-func (s survey) hasSecondHeader(names []string, first *Row) bool {
-	spoiled := 0
-	for _, column := range s.columns {
-		if column.kind == textKind && column.belowFirst.numeric() {
-			spoiled++
-		}
-	}
-	hasGap := first.Cells[0] == "" || slices.Contains(names[1:max(1, first.Width())], "")
-	return !first.HasNumber() && (spoiled > 1 || spoiled == 1 && hasGap)
 }

@@ -2,12 +2,13 @@
 // accepted only where the file allows one reading; otherwise the error names the setting that settles it.
 // Errors call the file "it".
 //
-// scanner.go cuts text into cells, layout.go finds the separator and the first row, number.go says what a number is,
-// and table.go gives columns their types.
+// scanner.go cuts text into cells, layout.go finds the separator and the header, number.go says what a number is,
+// columns.go gives columns their types, and table.go puts these together.
 package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -25,7 +26,7 @@ type File struct {
 	Settings
 	// Headless means that the file may do without a header, as a list of labels or rows of pixels may.
 	Headless bool
-	// IsName, if set, knows the names that rows begin with. A space after one of them parts two cells.
+	// IsName, if set, knows the names of the images that the rows are about. Like a number, such a name is no heading.
 	IsName func(string) bool
 	// Note, if set, is told of columns that a few words have made text.
 	Note func(format string, args ...any)
@@ -51,22 +52,14 @@ func (f File) Open() (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	separator := separatorNames[f.Separator]
 	first, rest := document.cutLine()
 	hint, hinted := strings.CutPrefix(strings.Trim(first, `"`), "sep=") // Excel's way to declare it
 	if hinted && separatorNames[hint] != 0 {
 		document = rest
-		if separator == 0 {
-			separator = separatorNames[hint]
-		}
+		document.Separator = separatorNames[hint]
 	}
-	var chosen reading
-	if separator != 0 {
-		chosen = f.readingWith(document, separator)
-	} else {
-		chosen = f.onlyReading(document)
-	}
-	return chosen.Document, chosen.doubt
+	document.Separator = cmp.Or(separatorNames[f.Separator], document.Separator)
+	return f.findTable(document)
 }
 
 // lines returns the text below the lines that are to be skipped.
@@ -76,16 +69,25 @@ func (f File) lines() (Document, error) {
 		return Document{}, err
 	}
 	if bytes.IndexByte(data[:min(len(data), 1<<16)], 0) >= 0 {
-		return Document{}, errors.New("it is not text, or it is UTF-16 without a byte order mark; save it as CSV in UTF-8")
+		const problem = "it is not text, or it is UTF-16 without a byte order mark; save it as CSV in UTF-8"
+		return Document{}, errors.New(problem)
 	}
 	document := Document{Text: unsafe.String(unsafe.SliceData(data), len(data)), Line: 1}
 	if !strings.Contains(document.Text, "\n") { // Excel's "CSV (Macintosh)"
 		document.Text = strings.ReplaceAll(document.Text, "\r", "\n")
 	}
-	for f.Skip != nil && document.Line <= *f.Skip && document.Text != "" {
-		_, document = document.cutLine()
+	if f.Skip != nil {
+		document = document.from(*f.Skip + 1)
 	}
 	return document, nil
+}
+
+// from returns the text from the line with that number on.
+func (d Document) from(line int) Document {
+	for d.Line < line && d.Text != "" {
+		_, d = d.cutLine()
+	}
+	return d
 }
 
 func (d Document) cutLine() (line string, rest Document) {
@@ -150,6 +152,26 @@ func (d Document) Split(hasHeader bool) (names []string, body Document, shape Sh
 		shape.Most++
 	}
 	return names, scanner.Rest, shape, nil
+}
+
+// SplitFilled is like Split, for files without empty cells. It leaves out the empty columns that a spreadsheet adds.
+func (d Document) SplitFilled(hasHeader bool) (names []string, body Document, shape Shape, err error) {
+	names, body, shape, err = d.Split(hasHeader)
+	shape.Most = min(max(1, shape.Least), shape.Most)
+	return names[:shape.Most], body, shape, err
+}
+
+// Rows returns all the rows, which must have that shape. It does not keep which cells were in quotes.
+func (d Document) Rows(shape Shape) ([]Row, error) {
+	rows := make([]Row, 0, strings.Count(d.Text, "\n")+1)
+	scanner := d.Scan()
+	for scanner.Next() {
+		if err := shape.Check(&scanner.Row); err != nil {
+			return nil, err
+		}
+		rows = append(rows, Row{Cells: slices.Clone(scanner.Row.Cells), Line: scanner.Row.Line})
+	}
+	return rows, scanner.Err
 }
 
 // IsIndexName reports whether a header's first cell is what pandas and R write above the numbers of the rows.

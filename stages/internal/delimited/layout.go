@@ -2,183 +2,197 @@ package delimited
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/xp/xp/stages"
 )
 
-// reading is a file as one separator makes it.
-type reading struct {
-	Document
-	head  []Row
-	doubt error // what the user must settle if this reading is the one
+// This file finds a table's layout from its first rows. Each function is one rule under "Tables" in docs/data.md.
+
+// findTable returns the text from its header on, or from its first row if it has none.
+func (f File) findTable(text Document) (table Document, err error) {
+	comment, text := cutComments(text)
+	if text.Separator == 0 {
+		if text.Separator, err = f.findSeparator(text); err != nil {
+			return text, err
+		}
+	}
+	comment.Separator = text.Separator
+	if isHeader, err := f.isHeaderComment(comment.Head(), text.Head()); isHeader || err != nil {
+		return comment, err
+	}
+	table = f.withoutTitle(text)
+	table.RowNames = f.RowNames || hasRowNames(table.Head())
+	table.Marked = table.RowNames
+	return table, nil
 }
 
-// declaredSeparator is the one that the file's extension stands for.
-func (f File) declaredSeparator() byte {
+// cutComments returns the text from the last of the comments at its top, without the #, and the text below them.
+func cutComments(text Document) (last, below Document) {
+	for {
+		line, rest := text.cutLine()
+		line = strings.TrimRight(line, " ")
+		switch {
+		case strings.HasPrefix(line, "# "):
+			last = Document{Text: text.Text[len("# "):], Line: text.Line, Marked: true}
+		case line != "" && line != "#" || text.Text == "":
+			return last, text
+		}
+		text = rest
+	}
+}
+
+// isHeaderComment reports whether a comment is the header of the rows below it, as numpy.savetxt writes one.
+func (f File) isHeaderComment(comment, rows []Row) (bool, error) {
+	switch {
+	case len(comment) == 0 || f.Header != nil && !*f.Header:
+		return false, nil
+	case len(rows) == 0 || f.Skip != nil:
+		return true, nil
+	case len(comment[0].Cells) != len(rows[0].Cells):
+		return false, nil
+	case rows[0].HasNumber() || f.Headless || f.Headings(rows) > 0:
+		return rows[0].HasNumber(), nil
+	}
+	const doubt = "line %d may be a comment or the header; set `skip` to %[1]d or to %d"
+	return false, stages.BadSetting("skip", doubt, comment[0].Line, comment[0].Line-1)
+}
+
+// findSeparator returns the one that parts both the header and the row below it.
+func (f File) findSeparator(text Document) (byte, error) {
+	var found []byte
+	for _, text.Separator = range []byte("\t;|,") {
+		head := f.withoutTitle(text).Head()
+		if !f.hasColumns(head) {
+			continue
+		}
+		// In a row of numbers, commas beside another separator mark decimals.
+		if text.Separator == f.usualSeparator() && found == nil || f.Headless && head[0].HasNumber() {
+			return text.Separator, nil
+		}
+		found = append(found, text.Separator)
+	}
+	if len(found) == 0 {
+		return f.spacesOrOneColumn(text)
+	}
+	if len(found) > 1 {
+		return 0, askSeparator(found[1], found[0])
+	}
+	return found[0], nil
+}
+
+// usualSeparator is the one that the file's extension stands for.
+func (f File) usualSeparator() byte {
 	if path.Ext(strings.TrimSuffix(strings.ToLower(f.Name), ".gz")) == ".tsv" {
 		return '\t'
 	}
 	return ','
 }
 
-// onlyReading returns the reading whose separator parts the header and the rows alike.
-func (f File) onlyReading(text Document) reading {
-	declared := f.readingWith(text, f.declaredSeparator())
-	if declared.Separator == '\t' && declared.hasColumns() {
-		return declared
-	}
-	best := reading{}
-	for _, separator := range []byte{';', '\t', '|', ','} {
-		switch r := f.readingWith(text, separator); {
-		case !r.hasColumns():
-		case best.head == nil:
-			best = r
-		case r.isRagged(), f.Headless && best.head[0].HasNumber(): // then the commas mark decimals
-		case best.isRagged() || r.head[0].Line < best.head[0].Line: // a header to one reading is no title to another
-			best = r
-		case r.head[0].Line == best.head[0].Line:
-			best.doubt = stages.BadSetting("separator", "every line can be parted in two ways; set `separator` to %s or %s",
-				nameOf(separator), nameOf(best.Separator))
-		}
-	}
-	if best.head == nil {
-		return f.spacesOrOneColumn(text, declared)
-	}
-	return best
+// hasColumns allows a header of one cell above row names.
+func (f File) hasColumns(head []Row) bool {
+	return len(head) > 0 && len(head[min(1, len(head)-1)].Cells) > 1 &&
+		(len(head[0].Cells) > 1 || f.RowNames || hasRowNames(head))
 }
 
-func (r reading) hasColumns() bool {
-	return len(r.head) > 0 && (len(r.head[0].Cells) > 1 || r.RowNames) && (len(r.head) == 1 || len(r.head[1].Cells) > 1)
+// spacesOrOneColumn decides a file with none of the other separators. Text has spaces too, so they part only numbers,
+// quoted cells and the names of images.
+func (f File) spacesOrOneColumn(text Document) (byte, error) {
+	text.Separator = Blanks
+	head := f.withoutTitle(text).Head()
+	if !f.hasColumns(head) {
+		return f.usualSeparator(), nil
+	}
+	last := head[len(head)-1]
+	switch numbers := len(last.Cells) - countCells(last, isWord); {
+	case numbers > 1 || head[0].Quoted[0] || f.isName(last.Cells[0]):
+		return Blanks, nil
+	case numbers == 1 && len(last.Cells) == len(head[0].Cells):
+		return 0, askSeparator(f.usualSeparator(), Blanks)
+	}
+	return f.usualSeparator(), nil
 }
 
-func (r reading) isRagged() bool {
-	_, body, shape, err := r.Split(true)
-	rows := body.Scan()
-	for err == nil && rows.Next() {
-		err = shape.Check(&rows.Row)
-	}
-	return err != nil || rows.Err != nil
+func askSeparator(one, other byte) error {
+	const doubt = "its lines can be parted in two ways; set `separator` to %s or %s"
+	return stages.BadSetting("separator", doubt, nameOf(one), nameOf(other))
 }
 
-// spacesOrOneColumn decides a file with none of the other separators. Text has spaces too, so they part only numbers
-// and quoted cells.
-func (f File) spacesOrOneColumn(text Document, oneColumn reading) reading {
-	spaced := f.readingWith(text, Blanks)
-	if !spaced.hasColumns() {
-		return oneColumn
-	}
-	body := spaced.head[min(1, len(spaced.head)-1):] // data, whether or not there is a header
-	numeric, words := 0, 0
-	for column := range body[0].Cells {
-		switch {
-		case !slices.ContainsFunc(Column(body, column), isWord):
-			numeric++
-		case !body[0].Quoted[column]:
-			words++
-		}
-	}
-	switch {
-	case numeric > 1 || words == 0 || f.IsName != nil && f.IsName(body[0].Cells[0]):
-		return spaced
-	case numeric == 1 && !spaced.isRagged():
-		oneColumn.doubt = stages.BadSetting("separator",
-			"it may have one column, or several with spaces between them; set `separator` to comma or space")
-	}
-	return oneColumn
-}
-
-// readingWith leaves out the comments and the title above the table, unless `skip` has said where the table begins.
-func (f File) readingWith(text Document, separator byte) reading {
-	text.Separator = separator
-	below, comment := text, Document{}
-	for below.Text != "" && (f.Skip == nil || comment.Text == "") {
-		line, rest := below.cutLine()
-		if strings.HasPrefix(line, "# ") {
-			comment = Document{Text: below.Text[len("# "):], Line: below.Line, Separator: separator, Marked: true}
-		} else if line != "" && line != "#" {
-			break
-		}
-		below = rest
-	}
-	r := reading{Document: below, head: below.Head()}
-	if headed, isHeader := f.headedBy(comment, r.head); isHeader {
-		return headed
-	}
-	if title := f.titleRows(r); title > 0 {
-		for r.Line < r.head[title].Line && r.Text != "" {
-			_, r.Document = r.cutLine()
-		}
-		r.head = r.head[title:]
-	}
-	r.RowNames = f.RowNames || r.hasRowNames()
-	r.Marked = r.RowNames
-	return r
-}
-
-// headedBy reports whether the last comment is the header of the rows below it, as numpy.savetxt writes one.
-func (f File) headedBy(comment Document, below []Row) (reading, bool) {
-	r := reading{Document: comment, head: comment.Head()}
-	switch {
-	case len(r.head) == 0 || f.Header != nil && !*f.Header:
-		return r, false
-	case len(below) == 0 || f.Skip != nil:
-		return r, true
-	case len(r.head[0].Cells) != len(below[0].Cells) || StandsAboveNumbers(below):
-		return r, false
-	case !below[0].HasNumber():
-		r.doubt = stages.BadSetting("skip", "line %d may be a comment or the header; set `skip` to %[1]d or to %d",
-			comment.Line, comment.Line-1)
-	}
-	return r, true
-}
-
-// StandsAboveNumbers reports whether the first row has no number, and a word above one. Such a row is a header.
-func StandsAboveNumbers(rows []Row) bool {
-	if rows[0].HasNumber() {
-		return false
-	}
-	for column, cell := range rows[0].Cells {
-		if isWord(cell) && slices.ContainsFunc(Column(rows, column), IsNumber) {
-			return true
-		}
-	}
-	return false
-}
-
-// titleRows counts the rows above the first of full width, if they cannot be the table's header.
-func (f File) titleRows(r reading) int {
+// withoutTitle leaves out the lines of words above the first row of full width, if a table clearly begins there.
+func (f File) withoutTitle(text Document) Document {
+	head := text.Head()
 	full := 0
-	for i := range r.head {
-		if r.head[i].Width() > r.head[full].Width() {
+	for i := range head {
+		if head[i].Width() > head[full].Width() {
 			full = i
 		}
 	}
-	if full == 0 || f.Skip != nil || f.RowNames {
-		return 0
+	if full == 0 || f.Skip != nil || f.RowNames || slices.ContainsFunc(head[:full], Row.HasNumber) {
+		return text
 	}
-	if StandsAboveNumbers(r.head[full:]) {
-		return full
+	numbers := countCells(head[full], IsNumber)
+	isHeader := numbers == 0 && (head[full].AfterGap || f.Headings(head[full:]) > 0)
+	if isHeader || f.Headless && (numbers > 2 || head[full].AfterGap) {
+		return text.from(head[full].Line)
 	}
-	first := r.head[full]
-	lone := !slices.ContainsFunc(r.head[:full], func(row Row) bool { return row.Width() > 1 || row.HasNumber() })
-	numbers := slices.DeleteFunc(slices.Clone(first.Cells), func(cell string) bool { return !IsNumber(cell) })
-	tooNarrow := first.Width() > 2 && (r.Separator == f.declaredSeparator() || 2*len(numbers) > first.Width())
-	if lone && (first.AfterGap || tooNarrow) && (f.Headless || !first.HasNumber()) {
-		return full
-	}
-	return 0
+	return text
 }
+
+// Headings counts the words in the first row that stand above a number or an image's name.
+func (f File) Headings(rows []Row) (count int) {
+	for column, cell := range rows[0].Cells {
+		if isWord(cell) && !f.isName(cell) && slices.ContainsFunc(Column(rows, column), f.IsData) {
+			count++
+		}
+	}
+	return count
+}
+
+// IsData reports whether a cell is a number or an image's name.
+func (f File) IsData(cell string) bool { return IsNumber(cell) || f.isName(cell) }
+
+func (f File) isName(cell string) bool { return f.IsName != nil && f.IsName(cell) }
 
 // hasRowNames recognises what R's write.table saves by default: a header that is one cell short, and names in quotes.
 // Without the quotes, the header may as well lack its last name.
-func (r reading) hasRowNames() bool {
-	if len(r.head) < 2 {
+func hasRowNames(head []Row) bool {
+	if len(head) < 2 || len(head[1].Cells) != len(head[0].Cells)+1 {
 		return false
 	}
-	header, first := r.head[0], r.head[1]
-	last := len(first.Cells) - 1
-	endsInSeparator := first.Cells[last] == "" && !first.Quoted[last]
-	return len(header.Cells) == last && header.Quoted[0] && first.Quoted[0] && !endsInSeparator
+	last := len(head[0].Cells)
+	endsInSeparator := head[1].Cells[last] == "" && !head[1].Quoted[last]
+	return head[0].Quoted[0] && head[1].Quoted[0] && !endsInSeparator
+}
+
+// savetxtNumber matches a first row of numbers as numpy.savetxt writes them. Nobody names a column so.
+var savetxtNumber = regexp.MustCompile(`^(?:(?:nan|-?inf)[ \t\r\n,;|]+)*-?\d\.\d{18}e[-+]\d`)
+
+// hasHeader takes the first row for the header, and refuses it if it may be data, or the first of two headers.
+func (f File) hasHeader(table Document) (bool, error) {
+	head := table.Head()
+	switch {
+	case f.Header != nil:
+		return *f.Header, nil
+	case table.Marked || len(head) == 0:
+	case savetxtNumber.MatchString(table.Text):
+		return false, nil
+	case head[0].Cells[0] != "" && head[0].HasNumber() && f.Headings(head) == 0:
+		return false, stages.BadSetting("header", "line %d has numbers, as data does; "+
+			"set `header` to true if it names the columns, and to false if there are no names", head[0].Line)
+	case len(head) > 1 && f.isSecondHeader(head):
+		return false, stages.BadSetting("header", "line %d may be a second line of the header; give each column one "+
+			"name, or set `skip` to %d to take the names from it, or `header` to true if it is data",
+			head[1].Line, head[1].Line-1)
+	}
+	return true, nil
+}
+
+// isSecondHeader reports whether the second row looks like units, or like what pandas writes after grouping.
+// One word above numbers is not enough without an empty cell, since a list of settings has that.
+func (f File) isSecondHeader(head []Row) bool {
+	headings := f.Headings(head[1:])
+	hasGap := head[1].Cells[0] == "" || slices.Contains(head[0].Cells[1:max(1, head[0].Width())], "")
+	return !head[1].HasNumber() && (headings > 1 || headings == 1 && hasGap)
 }

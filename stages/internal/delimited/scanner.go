@@ -38,7 +38,16 @@ func (r *Row) Cell(column int) string {
 }
 
 // HasNumber reports whether any cell is a number.
-func (r *Row) HasNumber() bool { return slices.ContainsFunc(r.Cells, IsNumber) }
+func (r Row) HasNumber() bool { return slices.ContainsFunc(r.Cells, IsNumber) }
+
+func countCells(row Row, counts func(string) bool) (count int) {
+	for _, cell := range row.Cells {
+		if counts(cell) {
+			count++
+		}
+	}
+	return count
+}
 
 // Column returns one cell of each row.
 func Column(rows []Row, column int) []string {

@@ -43,14 +43,14 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 	ownSize := len(shape) >= 2 && shape[0] == l.Height && shape[1] == l.Width
 	switch len(shape) {
 	case 1:
-		if size := l.Height * l.Width; l.fitsRow(float64(shape[0])) && size > 0 {
+		if l.Height > 0 && l.fitsRow(shape[0]) {
 			return of(1, l.Height, l.Width, 1, false)
 		}
 	case 2:
 		switch {
 		case l.Height == 0 && shape[0] == shape[1] && shape[0] > 1:
 			return either("be one image or a row for each")
-		case l.fitsRow(float64(shape[1])):
+		case l.fitsRow(shape[1]):
 			height, width := l.shapeOfRow(shape[1])
 			return of(shape[0], height, width, 1, false)
 		case ownSize:
@@ -93,11 +93,11 @@ func (l *loader) layoutOf(shape []int) (layout, error) {
 }
 
 // fitsRow reports whether a flat row of that many pixels is an image: of the given size, or else square.
-func (l *loader) fitsRow(pixels float64) bool {
+func (l *loader) fitsRow(pixels int) bool {
 	if l.Height > 0 {
-		return pixels == float64(l.Height)*float64(l.Width)
+		return float64(pixels) == float64(l.Height)*float64(l.Width) // which cannot overflow
 	}
-	side := math.Sqrt(pixels)
+	side := math.Sqrt(float64(pixels))
 	return pixels > 0 && side == math.Floor(side)
 }
 
@@ -111,7 +111,7 @@ func (l *loader) shapeOfRow(pixels int) (height, width int) {
 
 func (l *loader) badRow(length int, units string) error {
 	for spare := range 2 { // for a column of labels
-		if length > 4 && l.fitsRow(float64(length-spare)/3) {
+		if length > 4 && (length-spare)%3 == 0 && l.fitsRow((length-spare)/3) {
 			height, width := l.shapeOfRow((length - spare) / 3)
 			return fmt.Errorf("its rows have %d %s, like flat images of %d×%d in colour, whose channels may lie in any "+
 				"order; save them as an array of count×%[3]d×%[4]d×3, or give `height` and `width` if they are grey",

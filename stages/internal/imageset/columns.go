@@ -1,14 +1,15 @@
 package imageset
 
 import (
-	"cmp"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/delimited"
 )
+
+// This file has the rules under "Rows of pixels" in docs/data.md.
 
 // role is what a table's column holds.
 type role uint8
@@ -24,30 +25,26 @@ const (
 type columns struct {
 	roles  []role
 	pixels int
-	order  []int // where each pixel stands among the pixel columns; nil if they are in order
+	order  []int // where each pixel stands among the pixel columns; nil if their headings do not say
+	// labelsOpen means that neither a heading nor `label_column` says whether there are labels.
+	labelsOpen bool
 	// unproven means that only the number of columns says that there are labels. They are taken from the first.
 	unproven bool
 }
 
-// isHeader says whether the first row of a table of pixels names its columns.
-func (l *loader) isHeader(document delimited.Document, head []delimited.Row) (bool, error) {
-	if l.Header != nil {
-		return *l.Header, nil
-	}
+// hasPixelHeader says whether the first row of a table of pixels names its columns.
+func hasPixelHeader(file delimited.File, head []delimited.Row) (bool, error) {
+	const mostThatPixelsCount = 258
 	first := head[0].Cells[:head[0].Width()]
 	numbers := only(first, delimited.IsNumber)
-	if document.Marked || 2*len(numbers) < len(first) || len(numbers) == 0 {
+	switch {
+	case 2*len(numbers) < len(first):
 		return true, nil
-	}
-	// pandas numbers the columns that have no names, and starts again where two frames are joined.
-	numbered := func(cells []string) bool { return len(cells) > 2 && delimited.CountsUp(cells) }
-	if !numbered(numbers) && !numbered(numbers[1:]) && !numbered(numbers[:len(numbers)-1]) {
-		return false, nil
-	}
-	const mostThatPixelsCount = 258
-	word := slices.IndexFunc(first, func(cell string) bool { return !delimited.IsNumber(cell) })
-	if len(numbers) > mostThatPixelsCount || word >= 0 && len(head) > 1 && delimited.IsNumber(head[1].Cell(word)) ||
-		slices.ContainsFunc(first, isLabelHeading) {
+	case len(numbers) < 3 || !delimited.CountsUp(numbers[1:]) && !delimited.CountsUp(numbers[:len(numbers)-1]):
+		return false, nil // pandas numbers the columns that have no names; at either end may be the labels' own 0
+	case len(numbers) > mostThatPixelsCount || first[0] == "":
+		return true, nil
+	case file.Headings(head) > 0 || slices.ContainsFunc(first, isLabelHeading):
 		return true, nil
 	}
 	return false, stages.BadSetting("header",
@@ -56,6 +53,24 @@ func (l *loader) isHeader(document delimited.Document, head []delimited.Row) (bo
 
 // planColumns gives each column its role, from its heading, which is empty without a header, and the first rows.
 func (l *loader) planColumns(header []string, hasHeader bool, rows []delimited.Row) (columns, error) {
+	plan, err := l.followHeadings(header, hasHeader)
+	if err != nil {
+		return plan, err
+	}
+	if free := plan.pixelColumns(); len(free) > 1 && !l.fitsRow(len(free)) {
+		l.placeSpareColumns(&plan, free, header, rows)
+	}
+	pixels := plan.pixelColumns()
+	if !l.fitsRow(len(pixels)) {
+		return plan, l.badRow(len(pixels), "columns of pixels")
+	}
+	plan.pixels = len(pixels)
+	plan.order = orderOf(pixels, header)
+	return plan, nil
+}
+
+// followHeadings gives the roles that the header and `label_column` declare. Any other column holds pixels.
+func (l *loader) followHeadings(header []string, hasHeader bool) (columns, error) {
 	plan := columns{roles: make([]role, len(header))}
 	for c, heading := range header {
 		if hasHeader && c == 0 && heading == "" || isSideHeading(heading) {
@@ -74,124 +89,81 @@ func (l *loader) planColumns(header []string, hasHeader bool, rows []delimited.R
 		choice = nil // it is about the file of labels
 	}
 	label, err := labelColumn(choice, header)
-	if err != nil {
-		return plan, err
-	}
-	if label < 0 && (choice != nil || l.Labels.Given()) { // no column need hold labels
-		l.leaveOutRowNumbers(&plan, rows, 1)
-	}
-	if label < 0 && choice == nil {
-		label = l.spareColumn(&plan, header, rows)
-	}
-	if label >= 0 {
+	if label >= 0 && err == nil {
 		plan.roles[label] = labelRole
 	}
-	if hasHeader && (label >= 0 || choice != nil) {
-		l.leaveOutRemarks(&plan, header)
-	}
-	pixels := plan.pixelColumns()
-	if !l.fitsRow(float64(len(pixels))) {
-		return plan, l.badRow(len(pixels), "columns of pixels")
-	}
-	plan.pixels = len(pixels)
-	plan.order = orderOf(pixels, header)
-	return plan, nil
+	plan.labelsOpen = label < 0 && choice == nil
+	return plan, err
 }
 
-func (c columns) pixelColumns() (positions []int) {
-	for position, role := range c.roles {
-		if role == pixelRole {
-			positions = append(positions, position)
-		}
-	}
-	return positions
+func (c columns) pixelColumns() []int {
+	return only(positions(len(c.roles)), func(position int) bool { return c.roles[position] == pixelRole })
 }
 
-// hasSpare reports whether some columns are too many for an image, by that count.
-func (l *loader) hasSpare(columns []int, count int) bool {
-	return !l.fitsRow(float64(len(columns))) && l.fitsRow(float64(len(columns)-count))
-}
-
-// leaveOutRowNumbers ignores a first column that counts the rows, if that many columns are spare.
-func (l *loader) leaveOutRowNumbers(plan *columns, rows []delimited.Row, spare int) {
-	free := plan.pixelColumns()
-	if l.hasSpare(free, spare) && len(rows) > 1 && delimited.CountsUp(delimited.Column(rows, free[0])) {
+// placeSpareColumns looks for row numbers, labels and remarks among more free columns than an image needs.
+func (l *loader) placeSpareColumns(plan *columns, free []int, header []string, rows []delimited.Row) {
+	mayBeLabels := plan.labelsOpen && !l.Labels.Given() && l.fitsRow(len(free)-1)
+	if !mayBeLabels && header[free[0]] == "" && len(rows) > 1 && delimited.CountsUp(delimited.Column(rows, free[0])) {
 		plan.roles[free[0]] = ignoredRole
+		free = free[1:]
 	}
-}
-
-// spareColumn looks for labels where there is one column more than an image needs, and returns -1 otherwise.
-func (l *loader) spareColumn(plan *columns, header []string, rows []delimited.Row) int {
-	l.leaveOutRowNumbers(plan, rows, 2)
-	free := plan.pixelColumns()
-	if !l.hasSpare(free, 1) {
-		return -1
-	}
-	first, last := free[0], free[len(free)-1]
-	standsOut := func(c int) bool {
-		return !delimited.IsNumber(rows[0].Cell(c)) || stemOf(header[c]) != stemOf(header[free[len(free)/2]])
-	}
-	if standsOut(last) && !standsOut(first) {
-		return last
-	}
-	plan.unproven = !standsOut(first)
-	return first
-}
-
-// stemOf returns what the headings of pixels have in common, as in pixel7 or 3x4.
-func stemOf(heading string) string { return strings.Trim(heading, "0123456789_x.") }
-
-// leaveOutRemarks ignores the columns that are headed unlike the pixels, if that leaves a whole image.
-func (l *loader) leaveOutRemarks(plan *columns, header []string) {
-	free := plan.pixelColumns()
-	if len(free) == 0 || l.fitsRow(float64(len(free))) {
-		return
-	}
-	usual := stemOf(header[free[len(free)/2]])
-	remarks := slices.DeleteFunc(slices.Clone(free), func(c int) bool { return stemOf(header[c]) == usual })
-	if left := len(free) - len(remarks); left > 1 && l.fitsRow(float64(left)) {
-		for _, c := range remarks {
+	odd := oddColumns(free, header, rows[0])
+	switch rest := len(free) - len(odd); {
+	case l.fitsRow(len(free)):
+	case plan.labelsOpen && len(odd) == 1:
+		plan.roles[odd[0]] = labelRole
+	case plan.labelsOpen && l.fitsRow(len(free)-1):
+		plan.roles[free[0]] = labelRole
+		plan.unproven = true
+	case !plan.labelsOpen && rest > 1 && l.fitsRow(rest):
+		for _, c := range odd {
 			plan.roles[c] = ignoredRole
 		}
 	}
 }
 
+// oddColumns returns those that are headed unlike the middle one, and the first or last if it begins with a word.
+func oddColumns(free []int, header []string, first delimited.Row) []int {
+	stemOf := func(c int) string { return strings.Trim(header[c], "0123456789_x.") } // as in pixel7 or 3x4
+	return only(free, func(c int) bool {
+		isOuter := c == free[0] || c == free[len(free)-1]
+		return stemOf(c) != stemOf(free[len(free)/2]) || isOuter && !delimited.IsNumber(first.Cell(c))
+	})
+}
+
 // orderOf sorts pixels whose headings number them, since some tools put pixel10 before pixel2.
 func orderOf(pixels []int, header []string) []int {
-	prefix := strings.TrimRight(header[pixels[0]], "0123456789")
-	numbers, order := make([]int, len(pixels)), make([]int, len(pixels))
-	for i, c := range pixels {
-		digits, found := strings.CutPrefix(header[c], prefix)
-		number, err := strconv.Atoi(digits)
-		if !found || err != nil {
+	heading := func(i int) string { return header[pixels[i]] }
+	prefix := func(i int) string { return strings.TrimRight(heading(i), "0123456789") }
+	order := positions(len(pixels))
+	slices.SortFunc(order, func(a, b int) int { return compareNaturally(heading(a), heading(b)) })
+	for i := 1; i < len(order); i++ {
+		if prefix(i) != prefix(0) || heading(order[i]) == heading(order[i-1]) {
 			return nil
 		}
-		numbers[i] = number
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
-	for i := range order {
-		if numbers[order[i]] != numbers[order[0]]+i {
-			return nil
-		}
-	}
-	if slices.IsSorted(order) {
-		return nil
 	}
 	return order
 }
 
-// checkLabelsAreFirst refuses a table whose last column could be the labels as well as its first.
-// A column that is always 0 is a blank corner.
-func checkLabelsAreFirst(first, last []float64) error {
-	const mostClasses = 100
-	couldBeClasses := func(column []float64) bool {
-		notAClass := func(value float64) bool { return value < -1 || value > mostClasses || value != float64(int(value)) }
-		return !slices.ContainsFunc(column, notAClass) && slices.ContainsFunc(column, func(v float64) bool { return v != 0 })
-	}
-	if couldBeClasses(first) && !couldBeClasses(last) {
+// checkLabelsAreFirst refuses unproven labels that may be row numbers or pixels, or may as well be the last column.
+func checkLabelsAreFirst(first, last []string) error {
+	if areClasses(first) && !areClasses(last) && !(len(first) > 1 && delimited.CountsUp(first)) {
 		return nil
 	}
-	return stages.BadSetting("label_column",
-		"it has one column more than an image needs, and no heading says which; set `label_column` to first or last")
+	return stages.BadSetting("label_column", "it has one column more than an image needs, and no heading says "+
+		"which holds the labels; set `label_column` to first or last, or to none if the first numbers the rows")
+}
+
+// areClasses reports whether the cells are small integers. A column that is always 0 is a blank corner.
+func areClasses(cells []string) bool {
+	const mostClasses = 100
+	isBlank := true
+	for _, cell := range cells {
+		value, isNumber := delimited.Number(cell)
+		if !isNumber || value < -1 || value > mostClasses || value != math.Trunc(value) {
+			return false
+		}
+		isBlank = isBlank && value == 0
+	}
+	return !isBlank
 }

@@ -14,8 +14,7 @@ var (
 		{"class", "target", "targets", "digit", "category"},
 		{"y"},
 	}
-	fileHeadings = []string{"file", "filename", "path", "filepath"}
-	nameHeadings = append([]string{"name"}, fileHeadings...)
+	nameHeadings = []string{"name", "file", "filename", "path", "filepath"}
 	idHeadings   = []string{"id", "imageid"}
 )
 

@@ -44,7 +44,8 @@ func (l *loader) readLabels(path string, images *stages.Images) (stages.Labels, 
 	}
 	settings, _ := delimited.SettingsOf(l.LabelFormat) // they have been checked
 	file := delimited.File{Name: path, Content: content, Settings: settings, Headless: true}
-	table, err := l.readLabelTable(file, images)
+	file.IsName = namesOf(images)
+	table, err := readLabelTable(file, images.Count)
 	if _, namesSetting := errors.AsType[*stages.SettingError](err); namesSetting {
 		return stages.Labels{}, fmt.Errorf("%v, in `label_format: {…}`", err)
 	} else if err != nil {
@@ -60,47 +61,34 @@ func (l *loader) readLabels(path string, images *stages.Images) (stages.Labels, 
 
 // labelTable is a list of labels, or a table with a column of them.
 type labelTable struct {
-	header    []string // each is empty if there is none
-	hasHeader bool
-	rows      []delimited.Row
-	folder    string // what stands above the images' names, in a row that has more folders than they do
+	header []string // each is empty if there is none
+	rows   []delimited.Row
+	// hasIndex means that the first column is the one that pandas and R add.
+	hasIndex bool
+	isName   func(cell string) bool
+	folder   string // what stands above the images' names, in a row that has more folders than they do
 }
 
-func (l *loader) readLabelTable(file delimited.File, images *stages.Images) (labelTable, error) {
-	file.IsName = func(word string) bool {
-		isStem := func(name string) bool { return withoutExtension(name) == word }
-		return picture.HasExtension(word) || slices.ContainsFunc(images.Names(), isStem)
-	}
+func readLabelTable(file delimited.File, images int) (labelTable, error) {
 	document, err := file.Open()
 	if err != nil {
 		return labelTable{}, err
 	}
-	var rows []delimited.Row
-	scanner := document.Scan()
-	for scanner.Next() {
-		rows = append(rows, scanner.Row.Clone())
+	head := document.Head()
+	if len(head) == 1 && head[0].Width() == images && !slices.ContainsFunc(head[0].Cells, picture.HasExtension) {
+		return listAcross(head[0]), nil
 	}
-	if scanner.Err != nil || len(rows) == 0 {
-		return labelTable{}, cmp.Or(scanner.Err, countDiffers(0, images.Count))
-	}
-	if len(rows) == 1 && rows[0].Width() == images.Count && !slices.ContainsFunc(rows[0].Cells, picture.HasExtension) {
-		return listAcross(rows[0]), nil
-	}
-	table := labelTable{rows: rows}
+	hasHeader := document.Marked || len(head) > 0 && hasLabelsHeader(file, head)
 	if file.Header != nil {
-		table.hasHeader = *file.Header
-	} else {
-		table.hasHeader = document.Marked || l.isLabelsHeader(rows, images.Count)
+		hasHeader = *file.Header
 	}
-	header, _, shape, err := document.Split(table.hasHeader)
-	if table.hasHeader {
-		table.rows = rows[1:]
+	header, body, shape, err := document.SplitFilled(hasHeader)
+	if err != nil {
+		return labelTable{}, err
 	}
-	for i := 0; i < len(table.rows) && err == nil; i++ {
-		err = shape.Check(&table.rows[i])
-	}
-	table.header = usedColumns(header, table.rows)
-	return table, err
+	rows, err := body.Rows(shape)
+	hasIndex := hasHeader && len(header) > 1 && (delimited.IsIndexName(header[0]) || header[0] == "index")
+	return labelTable{header: header, rows: rows, hasIndex: hasIndex, isName: file.IsName}, err
 }
 
 func listAcross(row delimited.Row) labelTable {
@@ -111,38 +99,11 @@ func listAcross(row delimited.Row) labelTable {
 	return table
 }
 
-// usedColumns leaves out the empty columns that a spreadsheet adds at the end.
-func usedColumns(header []string, rows []delimited.Row) []string {
-	for len(header) > 1 && header[len(header)-1] == "" {
-		if slices.ContainsFunc(rows, func(row delimited.Row) bool { return row.Width() >= len(header) }) {
-			break
-		}
-		header = header[:len(header)-1]
-	}
-	return header
-}
-
-// isLabelsHeader reports whether the first row is unlike the others: by a known heading, by standing above numbers or
-// pictures' names, or by being the one row too many.
-func (l *loader) isLabelsHeader(rows []delimited.Row, images int) bool {
-	first := rows[0]
-	last := max(0, first.Width()-1)
-	switch {
-	case first.Cells[0] == "" && len(first.Cells) > 1:
-		return true
-	case first.HasNumber() || slices.ContainsFunc(first.Cells, picture.HasExtension):
-		return false
-	case slices.Contains(delimited.Column(rows[1:], last), first.Cells[last]):
-		return false
-	case slices.ContainsFunc(first.Cells, isLabelHeading) || delimited.StandsAboveNumbers(rows):
-		return true
-	case len(rows) > 1 && slices.ContainsFunc(rows[1].Cells, picture.HasExtension):
-		return true
-	case len(rows) == images+1:
-		l.work.Note("the labels have one line more than there are images, so %q is their heading", first.Cells[last])
-		return true
-	}
-	return false
+// hasLabelsHeader reports whether the first row has a known heading, or stands above numbers or images' names.
+func hasLabelsHeader(file delimited.File, rows []delimited.Row) bool {
+	first := rows[0].Cells
+	hasHeading := slices.ContainsFunc(first, isLabelHeading) || file.Headings(rows) > 0
+	return first[0] == "" && len(first) > 1 || hasHeading && !slices.ContainsFunc(first, file.IsData)
 }
 
 // labelsOfTable returns each image's label.
@@ -151,7 +112,7 @@ func (l *loader) labelsOfTable(table labelTable, images *stages.Images) ([]strin
 	if err != nil {
 		return nil, err
 	}
-	rows, err := l.rowsOfImages(table, column, images)
+	rows, err := table.rowsOf(images, l.NameColumn, column)
 	if err != nil {
 		return nil, err
 	}
@@ -163,17 +124,16 @@ func (l *loader) labelsOfTable(table labelTable, images *stages.Images) ([]strin
 	return delimited.Column(rows, column), nil
 }
 
+// labelColumn returns the column that is declared to hold the labels, or else the last of one or two.
 func (t labelTable) labelColumn(choice any) (int, error) {
 	column, err := labelColumn(choice, t.header)
 	if err != nil || column >= 0 {
 		return column, err
 	}
-	others, last := t.columnsOfRank(otherColumn, -1), len(t.header)-1
-	switch {
-	case choice == nil && len(others) == 1:
-		return others[0], nil
-	case choice == nil && len(t.header) <= 2 && t.rankOf(last) != fileColumn && !isOneOf(t.header[last], idHeadings):
+	last := len(t.header) - 1
+	fewColumns := last < 2 || last == 2 && t.hasIndex
+	if choice == nil && fewColumns && !t.hasFileNames(last) && !isOneOf(t.header[last], idHeadings) {
 		return last, nil
 	}
-	return 0, stages.BadSetting("label_column", "no column is headed label; say which holds the labels with `label_column`")
+	return 0, stages.BadSetting("label_column", "no column is headed label; say which holds them with `label_column`")
 }

@@ -1,10 +1,10 @@
 package imageset
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -12,136 +12,80 @@ import (
 	"github.com/xp/xp/stages/internal/picture"
 )
 
-// rank says how surely a column names the images. Only the columns of the surest rank are tried, so that a missing
-// row is never made up for by numbers that happen to match.
-type rank int
+// This file matches the rows of a file of labels to images, by the rules under "A file of labels" in docs/data.md.
 
-const (
-	fileColumn rank = iota
-	idColumn
-	otherColumn
-	indexColumn // pandas' or R's, once the rows have been sorted or filtered
-	rowNumbers
-)
+const nameColumnFix = "`name_column` says which column names the images, and `name_column: none` takes the rows in order"
 
-func (t labelTable) rankOf(column int) rank {
-	heading, cells := t.header[column], delimited.Column(t.rows, column)
-	isIndex := t.hasHeader && column == 0 && delimited.IsIndexName(heading) || isOneOf(heading, []string{"index"})
-	switch {
-	case isOneOf(heading, fileHeadings) || slices.ContainsFunc(cells, picture.HasExtension):
-		return fileColumn
-	case isOneOf(heading, idHeadings) || isOneOf(heading, nameHeadings):
-		return idColumn
-	case !isIndex:
-		return otherColumn
-	case delimited.CountsUp(cells):
-		return rowNumbers
+// namesOf returns a test for cells that name a picture: any file of that kind, or one of the images in any folder.
+func namesOf(images *stages.Images) func(cell string) bool {
+	stems := make(map[string]bool, len(images.Names()))
+	for _, name := range images.Names() {
+		stems[bareName(path.Base(name))] = true
 	}
-	return indexColumn
+	return func(cell string) bool { return picture.HasExtension(cell) || stems[bareName(path.Base(cell))] }
 }
 
-func (t labelTable) columnsOfRank(wanted rank, except int) (columns []int) {
-	for column := range t.header {
-		if column != except && t.rankOf(column) == wanted {
-			columns = append(columns, column)
+func (t labelTable) hasFileNames(column int) bool {
+	return slices.ContainsFunc(t.rows, func(row delimited.Row) bool { return picture.HasExtension(row.Cell(column)) })
+}
+
+// nameColumns returns the columns that most surely name the images. No other is ever tried, so that a missing row is
+// not made up for by numbers that happen to match.
+func (t labelTable) nameColumns(labels int) []int {
+	rowNumbers := t.hasIndex && delimited.CountsUp(delimited.Column(t.rows, 0))
+	columns := only(positions(len(t.header)), func(c int) bool { return c != labels && !(c == 0 && rowNumbers) })
+	for _, isSurer := range []func(int) bool{
+		t.hasFileNames,
+		func(c int) bool { return slices.ContainsFunc(delimited.Column(t.rows, c), t.isName) },
+		func(c int) bool { return isOneOf(t.header[c], nameHeadings) || isOneOf(t.header[c], idHeadings) },
+	} {
+		if surer := only(columns, isSurer); len(surer) > 0 {
+			columns = surer
 		}
 	}
 	return columns
 }
 
-// nameColumns returns the columns that may name the images.
-func (t labelTable) nameColumns(choice any, labels int) ([]int, error) {
-	if choice != nil {
-		column, err := chosenColumn("name_column", choice, t.header)
-		if column < 0 {
-			return nil, err
-		}
-		return []int{column}, err
-	}
-	for rank := range rowNumbers {
-		if columns := t.columnsOfRank(rank, labels); columns != nil {
-			return columns, nil
-		}
-	}
-	return nil, nil
-}
-
-const nameColumnFix = "`name_column` says which column names the images, and `name_column: none` takes the rows in order"
-
-// rowsOfImages returns each image's row.
-func (l *loader) rowsOfImages(table labelTable, labels int, images *stages.Images) ([]delimited.Row, error) {
-	columns, err := table.nameColumns(l.NameColumn, labels)
-	switch {
-	case err != nil:
+// rowsOf returns each image's row. choice is the setting `name_column`.
+func (t labelTable) rowsOf(images *stages.Images, choice any, labels int) ([]delimited.Row, error) {
+	var columns []int
+	if choice == nil {
+		columns = t.nameColumns(labels)
+	} else if column, err := chosenColumn("name_column", choice, t.header); err != nil {
 		return nil, err
-	case columns != nil && images.Names() != nil:
-		return table.matchAny(columns, labels, images.Names())
-	case len(table.rows) != images.Count:
+	} else if column >= 0 {
+		columns = []int{column}
+	}
+	switch {
+	case len(columns) == 0 || images.Names() == nil:
+		return t.rowsInOrder(images.Count, columns)
+	case len(columns) > 1:
+		return nil, stages.BadSetting("name_column", "several of its columns may be names; "+nameColumnFix)
+	}
+	if rows, err := t.match(newNameIndex(t.rows, columns[0], path.Clean), labels, images.Names()); err == nil {
+		return rows, nil
+	}
+	return t.match(newNameIndex(t.rows, columns[0], bareName), labels, images.Names())
+}
+
+// rowsInOrder is for where there is nothing to match. Ids that have been shuffled may stand for the images' places.
+func (t labelTable) rowsInOrder(images int, idColumns []int) ([]delimited.Row, error) {
+	if len(t.rows) != images {
 		const fix = "`header` and `skip`, in `label_format: {…}`, say which lines are no labels"
-		return nil, fmt.Errorf("%w; %s", countDiffers(len(table.rows), images.Count), fix)
-	case columns == nil || l.NameColumn == nil && table.rankOf(columns[0]) == otherColumn:
-		return table.rows, nil
+		return nil, fmt.Errorf("%w; %s", countDiffers(len(t.rows), images), fix)
 	}
-	// Images without names have only their places, which ids may or may not stand for.
-	rows, err := table.matchAny(columns, labels, places(images.Count, 0))
-	if err != nil {
-		rows, err = table.matchAny(columns, labels, places(images.Count, 1))
-	}
-	if l.NameColumn != nil {
-		return rows, err
-	}
-	if err == nil && !sameLabels(rows, table.rows, labels) {
-		return nil, stages.BadSetting("name_column",
-			"its ids count the images in another order than its rows; "+nameColumnFix)
-	}
-	return table.rows, nil
-}
-
-func places(count, first int) []string {
-	names := make([]string, count)
-	for i := range names {
-		names[i] = strconv.Itoa(first + i)
-	}
-	return names
-}
-
-func sameLabels(a, b []delimited.Row, labels int) bool {
-	return slices.Equal(delimited.Column(a, labels), delimited.Column(b, labels))
-}
-
-// matchAny returns each name's row, by those columns that have all the names.
-func (t labelTable) matchAny(columns []int, labels int, names []string) ([]delimited.Row, error) {
-	var matched []delimited.Row
-	var nearest mismatch
-	for _, column := range columns {
-		for _, form := range []func(string) string{path.Clean, withoutExtension, withoutPadding} {
-			rows, failure := t.match(newNameIndex(t.rows, column, form), labels, names)
-			if failure.problem != "" {
-				if nearest.problem == "" || failure.image > nearest.image {
-					nearest = failure
-				}
-				continue
-			}
-			if matched != nil && !sameLabels(rows, matched, labels) {
-				return nil, stages.BadSetting("name_column", "two of its columns name all the images; "+nameColumnFix)
-			}
-			matched = rows
-			break
+	for _, column := range idColumns {
+		ids := delimited.Column(t.rows, column)
+		if !delimited.CountsUp(ids) && delimited.CountsUp(slices.SortedFunc(slices.Values(ids), compareNaturally)) {
+			return nil, stages.BadSetting("name_column", "column %d counts the images in another order than its rows; "+
+				"sort the rows by it, or set `name_column: none` to take them as they stand", column+1)
 		}
 	}
-	if matched == nil {
-		return nil, fmt.Errorf("%s; %s", nearest.problem, nameColumnFix)
-	}
-	return matched, nil
+	return t.rows, nil
 }
 
-// mismatch is the first image that has no row of its own.
-type mismatch struct {
-	image   int
-	problem string
-}
-
-func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimited.Row, mismatch) {
+// match returns each name's row. A name may have several rows that agree, but a row cannot serve two names.
+func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimited.Row, error) {
 	matched := make([]delimited.Row, len(names))
 	owners := make([]string, len(t.rows))
 	for i, name := range names {
@@ -151,31 +95,31 @@ func (t labelTable) match(index nameIndex, labels int, names []string) ([]delimi
 			found = index.find(path.Join(t.folder, name))
 		}
 		if found == nil {
-			return nil, mismatch{i, t.describeMissing(index, name)}
+			return nil, t.missingRow(index, name)
 		}
 		matched[i] = t.rows[found[0]]
 		for _, r := range found {
 			row := t.rows[r]
 			if row.Cell(labels) != matched[i].Cell(labels) {
-				problem := fmt.Sprintf("lines %d and %d give %s different labels", matched[i].Line, row.Line, name)
-				return nil, mismatch{i, problem}
+				return nil, fmt.Errorf("lines %d and %d give %s different labels", matched[i].Line, row.Line, name)
 			}
 			if owners[r] != "" && owners[r] != name {
-				return nil, mismatch{i, fmt.Sprintf("line %d may mean %s or %s", row.Line, owners[r], name)}
+				return nil, fmt.Errorf("line %d may mean %s or %s; give their folders too", row.Line, owners[r], name)
 			}
 			owners[r] = name
 		}
 	}
-	return matched, mismatch{}
+	return matched, nil
 }
 
-func (t labelTable) describeMissing(index nameIndex, name string) string {
+func (t labelTable) missingRow(index nameIndex, name string) error {
 	elsewhere := index.find(name)
 	if elsewhere == nil {
-		return "it has no row for " + name
+		return fmt.Errorf("it has no row for %s; %s", name, nameColumnFix)
 	}
-	return fmt.Sprintf("it has no row for %s, and line %d is about another folder; "+
-		"if that is the same one, give its name as `name_prefix`", path.Join(t.folder, name), t.rows[elsewhere[0]].Line)
+	const problem = "it has no row for %s, and line %d is about another folder; " +
+		"if that is the same one, give its name as `name_prefix`"
+	return fmt.Errorf(problem, path.Join(t.folder, name), t.rows[elsewhere[0]].Line)
 }
 
 // nameIndex finds the rows whose cell is a name, with more or fewer of its folders.
@@ -208,18 +152,14 @@ func (x nameIndex) find(name string) []int {
 	return x.whole[name]
 }
 
-func withoutExtension(name string) string {
+// bareName leaves out a picture's extension, and the leading zeros of a number, which pandas and Excel drop.
+func bareName(name string) string {
 	if picture.HasExtension(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
-	return path.Clean(name)
-}
-
-// withoutPadding makes 007.png the same as 7, which is what is left of it after pandas or Excel has had the table.
-func withoutPadding(name string) string {
-	folder, stem := path.Split(withoutExtension(name))
+	folder, stem := path.Split(path.Clean(name))
 	if leadingDigits(stem) == len(stem) {
-		stem = "0" + strings.TrimLeft(stem, "0")
+		stem = cmp.Or(strings.TrimLeft(stem, "0"), "0")
 	}
 	return folder + stem
 }

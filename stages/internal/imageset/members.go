@@ -41,8 +41,17 @@ func splitOf(name string) string {
 	return ""
 }
 
-func only(names []string, keep func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keep(name) })
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// positions returns 0, 1, …, count - 1.
+func positions(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
 
 // inSplit returns the names that belong to the chosen split, or all where none belongs to any.

@@ -3,8 +3,8 @@ package imageset
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -23,7 +23,7 @@ func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, plan, shape, err := l.planRows(document)
+	body, plan, shape, err := l.planRows(file, document)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
 		parser := rowParser{columns: plan, spans: plan.spans(), shape: shape, settings: l.Settings, reserve: l.reserve}
 		err := parser.parse(pieces[i])
 		parsers[i] = parser
-		if err == nil && plan.order != nil {
+		if err == nil && !slices.IsSorted(plan.order) {
 			reorder(parser.bytes, plan.order)
 			reorder(parser.floats, plan.order)
 		}
@@ -47,15 +47,17 @@ func (l *loader) fromRows(file delimited.File) (*stages.Images, error) {
 
 // planRows returns the rows below any header, and how to read them.
 func (l *loader) planRows(
-	document delimited.Document,
+	file delimited.File, document delimited.Document,
 ) (body delimited.Document, plan columns, shape delimited.Shape, err error) {
-	head, hasHeader := document.Head(), false
-	if len(head) > 0 {
-		if hasHeader, err = l.isHeader(document, head); err != nil {
+	hasHeader := document.Marked
+	if l.Header != nil {
+		hasHeader = *l.Header
+	} else if head := document.Head(); !hasHeader && len(head) > 0 {
+		if hasHeader, err = hasPixelHeader(file, head); err != nil {
 			return body, plan, shape, err
 		}
 	}
-	header, body, shape, err := document.Split(hasHeader)
+	header, body, shape, err := document.SplitFilled(hasHeader)
 	if err != nil {
 		return body, plan, shape, err
 	}
@@ -63,8 +65,7 @@ func (l *loader) planRows(
 	if !rows.Next() {
 		return body, plan, shape, cmp.Or(rows.Err, errors.New("it has a header, and no images below it"))
 	}
-	shape.Most = shape.Least // a column without a heading or a first value holds nothing
-	plan, err = l.planColumns(header[:shape.Most], hasHeader, body.Head())
+	plan, err = l.planColumns(header, hasHeader, body.Head())
 	return body, plan, shape, err
 }
 
@@ -96,12 +97,15 @@ func reorder[P stages.Pixel](pixels []P, order []int) {
 // join makes images of what the parsers read.
 func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error) {
 	var labelRuns, nameRuns [][]string
-	count, array := 0, &ndarray.Array{Kind: ndarray.Unsigned, Size: 1}
+	count := 0
+	array := &ndarray.Array{Kind: ndarray.Unsigned, Size: 1}
 	for _, parser := range parsers {
 		count += (len(parser.bytes) + len(parser.floats)) / plan.pixels
-		labelRuns, nameRuns = append(labelRuns, parser.labels), append(nameRuns, parser.names)
+		labelRuns = append(labelRuns, parser.labels)
+		nameRuns = append(nameRuns, parser.names)
 		if parser.floats != nil {
-			array.Kind, array.Size = ndarray.Float, 8
+			array.Kind = ndarray.Float
+			array.Size = 8
 		}
 	}
 	labels, names := slices.Concat(labelRuns...), slices.Concat(nameRuns...)
@@ -119,14 +123,8 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 		rest = rest[copy(rest, parser.bytes):]
 	}
 	if plan.unproven {
-		if len(labels) > 1 && delimited.CountsUp(labels) {
-			return nil, stages.BadSetting("label_column", "its first column counts up, "+
-				"so it may number the rows or label them; set `label_column` to none or first")
-		}
-		if first, last, proven := outerColumns(labels, array); !proven {
-			if err := checkLabelsAreFirst(first, last); err != nil {
-				return nil, err
-			}
+		if err := checkLabelsAreFirst(labels, lastPixels(array)); err != nil {
+			return nil, err
 		}
 	}
 	shape := stages.Shape{Count: count, Height: height, Width: width, Levels: 256}
@@ -138,17 +136,14 @@ func (l *loader) join(parsers []rowParser, plan columns) (*stages.Images, error)
 	return images.WithLabels(coded, names), err
 }
 
-// outerColumns returns the first column, which was taken for labels, and the last. A word in the first proves it right.
-func outerColumns(labels []string, array *ndarray.Array) (first, last []float64, proven bool) {
-	first, last = make([]float64, len(labels)), make([]float64, len(labels))
-	size := array.Len() / len(labels)
-	for i, label := range labels {
-		number, isNumber := delimited.Number(label)
-		if !isNumber || math.IsNaN(number) {
-			return nil, nil, true
-		}
-		first[i] = number
-		array.Floats(last[i:i+1], (i+1)*size-1)
+// lastPixels returns the table's last column.
+func lastPixels(array *ndarray.Array) []string {
+	cells := make([]string, array.Shape[0])
+	size := array.Len() / len(cells)
+	var pixel [1]float64
+	for i := range cells {
+		array.Floats(pixel[:], (i+1)*size-1)
+		cells[i] = strconv.FormatFloat(pixel[0], 'g', -1, 64)
 	}
-	return first, last, false
+	return cells
 }

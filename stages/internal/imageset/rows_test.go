@@ -45,8 +45,9 @@ func TestTables(t *testing.T) {
 		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
 		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, and line 1 has 5"},
 		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
-		"NaN label":       {table(sampleRows + "nan,2,3,4,5"), Source{}, "label of image 2 (counted from 0) is nan"},
-		"stray label":     {table(sampleRows + "?,2,3,4,5"), Source{}, "not all are numbers: ?"},
+		"NaN label":       {table(sampleRows + "nan,2,3,4,5"), Source{LabelColumn: "first"}, "label of image 2 (counted from 0) is nan"},
+		"stray label":     {table(sampleRows + "?,2,3,4,5"), Source{LabelColumn: "first"}, "not all are numbers: ?"},
+		"gap in line 1":   {table(",0,51,102,255\n" + sampleRows), Source{}, "line 1 has nothing in column 1"},
 		"gap":             {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
 		"NaN":             {table(sampleRows + "1,2,NaN,4,5"), Source{}, "line 3, column 3: a pixel cannot be NaN"},
 		"too bright":      {table(sampleRows + "1,2,256,4,5"), Source{}, "range: [0, 256]"},
@@ -153,7 +154,7 @@ func TestJumbledTablesNeverPanic(t *testing.T) {
 func TestRowNumbersWithoutAHeaderAreNoLabels(t *testing.T) {
 	numbered := table("0,0,51,102,255\n1,204,0,153,51\n")
 	check(t, map[string]example{
-		"asks":    {numbered, Source{}, "`label_column` to none or first"},
+		"asks":    {numbered, Source{}, "or to none if the first numbers the rows"},
 		"numbers": {numbered, Source{LabelColumn: "none"}, unlabelled},
 		"labels":  {numbered, Source{LabelColumn: "first"}, "153 51] [0 1]"},
 	})
