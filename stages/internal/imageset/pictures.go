@@ -168,17 +168,20 @@ func decodeAs[P stages.Pixel](l *loader, pages []page, total float64) ([]P, erro
 	}
 	transparent := make([]bool, len(pages))
 	buffers := make([]bufio.Reader, l.work.Threads())
+	shallow := make([]resizer[uint8], l.work.Threads())
+	deep := make([]resizer[float64], l.work.Threads())
 	err = l.eachCounted(len(pages), valuesPerBlock/pages[0].size(), func(worker, i int) error {
 		page := pages[i]
 		dst := pixels[page.offset:]
+		buffer := &buffers[worker]
 		return within(page.name, withFile(page.path, func(file *os.File) (err error) {
 			switch {
 			case !l.resizes(page):
-				transparent[i], err = picture.Read(dst[:page.size()], page.Page, file, &buffers[worker], l.pictureTones())
+				transparent[i], err = picture.Read(dst[:page.size()], page.Page, file, buffer, l.pictureTones())
 			case page.Deep():
-				transparent[i], err = readResized[float64](l, any(dst).([]float64), page, file, &buffers[worker])
+				transparent[i], err = deep[worker].read(l, any(dst).([]float64), page, file, buffer)
 			default:
-				transparent[i], err = readResized[uint8](l, any(dst).([]float64), page, file, &buffers[worker])
+				transparent[i], err = shallow[worker].read(l, any(dst).([]float64), page, file, buffer)
 			}
 			return err
 		}))
@@ -192,10 +195,20 @@ func decodeAs[P stages.Pixel](l *loader, pages []page, total float64) ([]P, erro
 	return pixels, nil
 }
 
-func readResized[P stages.Pixel](l *loader, dst []float64, p page, file *os.File, buffer *bufio.Reader) (bool, error) {
-	greys := make([]P, p.size())
-	transparent, err := picture.Read(greys, p.Page, file, buffer, l.pictureTones())
-	resample.NewScaler[P](p.Height, p.Width, l.Height, l.Width, l.Fit).Scale(dst, greys)
+// resizer keeps what one thread needs to resize pictures, for as long as they have one size.
+type resizer[P stages.Pixel] struct {
+	height, width int
+	greys         []P
+	scaler        *resample.Scaler[P]
+}
+
+func (r *resizer[P]) read(l *loader, dst []float64, p page, file *os.File, buffer *bufio.Reader) (bool, error) {
+	if p.Height != r.height || p.Width != r.width {
+		scaler := resample.NewScaler[P](p.Height, p.Width, l.Height, l.Width, l.Fit)
+		*r = resizer[P]{p.Height, p.Width, make([]P, p.size()), scaler}
+	}
+	transparent, err := picture.Read(r.greys, p.Page, file, buffer, l.pictureTones())
+	r.scaler.Scale(dst, r.greys)
 	return transparent, err
 }
 

@@ -55,10 +55,44 @@ func (p Page) fullScale() float64 { return float64(p.white) * p.widening() }
 
 // flatten writes a picture whose corner is at the origin as greys, and reports whether any of it is transparent.
 func flatten[P stages.Pixel](dst []P, picture image.Image, page Page, tones Tones) (transparent bool) {
+	bytes, toBytes := any(dst).([]uint8)
+	isPlain := tones.Channel == Grey && tones.Black == tones.White && page.white == math.MaxUint8
+	if toBytes && isPlain && page.format != "webp" && flattenPlain(bytes, picture) {
+		return false
+	}
+	return flattenAny(dst, picture, page, tones)
+}
+
+// flattenPlain is the fast way for the commonest pictures, whose bytes need no scaling. It reports false for others.
+func flattenPlain(dst []uint8, picture image.Image) bool {
+	width, height := picture.Bounds().Dx(), picture.Bounds().Dy()
+	if plane, stride := planeOfGreys(picture, Grey); plane != nil {
+		for y := range height {
+			copy(dst[y*width:][:width], plane[y*stride:])
+		}
+		return true
+	}
+	colours, isRGB := picture.(*image.RGBA)
+	if !isRGB || !colours.Opaque() {
+		return false
+	}
+	for y := range height {
+		row := colours.Pix[y*colours.Stride:]
+		for x := range width {
+			rgb := row[4*x:][:3]
+			thousandths := 299*uint32(rgb[0]) + 587*uint32(rgb[1]) + 114*uint32(rgb[2])
+			dst[y*width+x] = uint8((thousandths + 500) / 1000)
+		}
+	}
+	return true
+}
+
+func flattenAny[P stages.Pixel](dst []P, picture image.Image, page Page, tones Tones) (transparent bool) {
 	width, height := picture.Bounds().Dx(), picture.Bounds().Dy()
 	black, white := 0.0, page.fullScale()
 	if tones.Black != tones.White {
-		black, white = tones.Black*page.widening(), tones.White*page.widening()
+		black = tones.Black * page.widening()
+		white = tones.White * page.widening()
 	}
 	_, toFloats := any(dst).([]float64)
 	exact := toFloats && page.Deep()
@@ -124,7 +158,7 @@ func widenLuma(luma uint8, format string) float64 {
 // coloursOf returns a function that gives each pixel's colour, multiplied by its alpha.
 func coloursOf(picture image.Image, format string) func(x, y int) color.RGBA64 {
 	switch picture := picture.(type) {
-	case *image.RGBA: // the commonest, so it is spared a call through an interface
+	case *image.RGBA: // common, so it is spared a call through an interface
 		return picture.RGBA64At
 	case *image.NYCbCrA: // only WebP gives these
 		return func(x, y int) color.RGBA64 {
