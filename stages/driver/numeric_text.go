@@ -23,17 +23,25 @@ func SpelledNumber(value any) (number float64, spells bool) {
 	return number, err == nil
 }
 
-// CheckTextOrder refuses to order values among which are texts that have one order as text and another as numbers.
+// CheckTextOrder refuses to order values among which are texts that have one order as text and another as numbers,
+// or numbers that a few other cells, such as "failed" or "(0.5)", have made text.
 func CheckTextOrder(values ...any) error {
 	type spelled struct {
 		text   string
 		number float64
 	}
 	var found []spelled
+	var words []string
 	for _, value := range values {
 		if number, spells := SpelledNumber(value); spells {
 			found = append(found, spelled{value.(string), number})
+		} else if word, isText := value.(string); isText && word != "" {
+			words = append(words, word)
 		}
+	}
+	if len(words) > 0 && len(words) <= len(found) {
+		return fmt.Errorf(`%.40q is not a number, and has no place among numbers such as %s; `+
+			`mend it, or leave it out and use float(…); "_" + … orders them all as text`, words[0], found[0].text)
 	}
 	slices.SortFunc(found, func(a, b spelled) int { return strings.Compare(a.text, b.text) })
 	for i := 1; i < len(found); i++ {
