@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -9,13 +10,14 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// This file finds a table's layout from its first rows. Each function is one rule under "Tables" in docs/data.md.
+// This file finds a table's layout from its first rows. It follows the rules under "Tables" in docs/data.md.
 
 // findTable returns the text from its header on, or from its first row if it has none.
 func (f File) findTable(text Document) (table Document, err error) {
 	comment, text := cutComments(text)
 	if text.Separator == 0 {
-		if text.Separator, err = f.findSeparator(text); err != nil {
+		text.Separator, err = f.findSeparator(text)
+		if err != nil {
 			return text, err
 		}
 	}
@@ -61,18 +63,24 @@ func (f File) isHeaderComment(comment, rows []Row) (bool, error) {
 }
 
 // findSeparator returns the one that parts both the header and the row below it.
+// What is a header to one separator is no title to another.
 func (f File) findSeparator(text Document) (byte, error) {
 	var found []byte
+	top := math.MaxInt // the header's line
 	for _, text.Separator = range []byte("\t;|,") {
 		head := f.withoutTitle(text).Head()
-		if !f.hasColumns(head) {
-			continue
-		}
-		// In a row of numbers, commas beside another separator mark decimals.
-		if text.Separator == f.usualSeparator() && found == nil || f.Headless && head[0].HasNumber() {
+		switch {
+		case !f.hasColumns(head) || head[0].Line > top:
+		case text.Separator == '\t' && f.usualSeparator() == '\t':
+			return '\t', nil
+		case f.Headless && head[0].HasNumber(): // any commas beside another separator mark decimals
 			return text.Separator, nil
+		case head[0].Line < top:
+			found = []byte{text.Separator}
+			top = head[0].Line
+		default:
+			found = append(found, text.Separator)
 		}
-		found = append(found, text.Separator)
 	}
 	if len(found) == 0 {
 		return f.spacesOrOneColumn(text)

@@ -90,6 +90,7 @@ func TestLayoutsWithOneReading(t *testing.T) {
 		"x\n1\n\"\"\n2\n":                         "x / 1 / _ / 2",
 		"# x y\n1   2e3\n 3 -inf\n":               "x|y / 1 2000f / 3 -Inff",
 		"# \nx,1\n5,2\n":                          "x|1 / 5 2",
+		"n,say\n1,\"a\n\nb;c\nd;e\"\n":            `n|say / 1 "a\n\nb;c\nd;e"`,
 		"# loss\n0.5\n":                           "loss / 0.5f",
 		"#id,x\n#1,5\n":                           `#id|x / "#1" 5`,
 		"x,y\n1,a\tb\n2,\"c\td\ne\"\n":            `x|y / 1 "a\tb" / 2 "c\td\ne"`,
