@@ -22,7 +22,8 @@ type datasetIn struct {
 
 func (in datasetIn) Check() error {
 	const fix = "not both; remove one, or set it to null"
-	isNamed, hasLabels := in.Name != "", in.Labels.Given() || in.LabelsFrom != nil
+	isNamed := in.Name != ""
+	hasLabels := in.Labels.Given() || in.LabelsFrom != nil
 	switch {
 	case !isNamed && !in.Path.Given() && in.From == nil:
 		return errors.New("dataset needs a `name`, such as mnist, the `path` of your own images, " +
@@ -42,7 +43,8 @@ func (in datasetIn) Check() error {
 	case !hasLabels && len(in.LabelFormat) > 0:
 		return stages.BadSetting("label_format", "label_format is about a file of `labels`; remove it")
 	case isNamed && in.Split == "val":
-		return stages.BadSetting("split", "%s has only train and test; hold out some training images with select", in.Name)
+		return stages.BadSetting("split",
+			"%s has only train and test; hold out some training images with select", in.Name)
 	case isNamed && hasLabels:
 		return stages.BadSetting("labels", "%s has its own labels; remove this setting", in.Name)
 	case isNamed:

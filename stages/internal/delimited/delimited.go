@@ -38,7 +38,7 @@ type Document struct {
 	Line      int // the number of Text's first line in the file
 	Separator byte
 
-	// Marked means that the first row is a header for certain: it was a comment, as NumPy writes one, or RowNames holds.
+	// Marked means that the first row is a header for certain: it was a comment, or RowNames holds.
 	Marked bool
 	// RowNames means that the header has no cell for the first column, as R writes it.
 	RowNames bool

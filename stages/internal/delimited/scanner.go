@@ -137,7 +137,8 @@ func skipPadding(text string, at int, separator byte) int {
 	return at
 }
 
-// readBare returns a cell that does not begin with a quote, and where it ends. A quote within it, as in 5" disk, is text.
+// readBare returns a cell that does not begin with a quote, and where it ends.
+// A quote within it, as in 5" disk, is text.
 func readBare(text string, start int, separator byte) (cell string, end int) {
 	end = start
 	for end < len(text) && !endsCell(text[end], separator) {

@@ -45,7 +45,8 @@ func nameOf(separator byte) string {
 func (s Settings) Check() error {
 	switch {
 	case s.Separator != "" && separatorNames[s.Separator] == 0:
-		return stages.BadSetting("separator", "separator takes comma, semicolon, tab, pipe or space, not %q", s.Separator)
+		return stages.BadSetting("separator",
+			"separator takes comma, semicolon, tab, pipe or space, not %q", s.Separator)
 	case s.Decimal != "" && decimalNames[s.Decimal] == 0:
 		return stages.BadSetting("decimal", "decimal takes point or comma, not %q", s.Decimal)
 	}

@@ -25,7 +25,12 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 	if err != nil {
 		return nil, err
 	}
-	imagesName, labelsName, err := l.chooseArrays(slices.Sorted(maps.Keys(members)))
+	names := slices.Sorted(maps.Keys(members))
+	imagesName, err := l.arrayOfImages(names)
+	if err != nil {
+		return nil, err
+	}
+	labelsName, err := l.arrayOfLabels(names, imagesName)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +46,8 @@ func (l *loader) readArchive(s *stream) (*stages.Images, error) {
 		return images, l.refuseUnnamedLabels(members, imagesName, images.Count)
 	}
 	var labels stages.Labels
-	if array, err = l.readMember(members[labelsName]); err == nil {
+	array, err = l.readMember(members[labelsName])
+	if err == nil {
 		labels, err = l.labelsOfArray(array, images.Count)
 	}
 	if err != nil {
@@ -89,7 +95,8 @@ func (l *loader) membersOf(s *stream) (map[string]*zip.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		content, size = bytes.NewReader(data), int64(len(data))
+		content = bytes.NewReader(data)
+		size = int64(len(data))
 	}
 	archive, err := zip.NewReader(content, size)
 	if err != nil {
@@ -117,39 +124,45 @@ func (l *loader) readMember(member *zip.File) (*ndarray.Array, error) {
 	return npy.Read(l.watched(content, l.work.Advance), l.reserve)
 }
 
-// chooseArrays returns the names of the images and, if there are any, of their labels.
-func (l *loader) chooseArrays(names []string) (images, labels string, err error) {
-	missing := func(setting, name string) error {
-		return stages.BadSetting(setting, "it has no array %q; %s", name, stages.Suggest(name, names))
+// arrayOfImages returns the array that `array` names, or else the one whose name says that it holds the images.
+func (l *loader) arrayOfImages(names []string) (string, error) {
+	if l.Array != "" {
+		return l.Array, checkArrayName("array", l.Array, names)
 	}
-	var candidates []string
-	images = l.Array
-	if images == "" {
-		const fix = "name the images with `array`, and any labels with `label_array`"
-		candidates, err = l.inSplit(names, splitOf)
-		if err != nil {
-			return "", "", fmt.Errorf("%w, or %s: it holds %s", err, fix, list(names))
-		}
-		candidates, _ = sortOut(candidates)
-		if len(candidates) != 1 {
-			return "", "", fmt.Errorf("it holds the arrays %s; %s", list(names), fix)
-		}
-		images = candidates[0]
-	} else if !slices.Contains(names, images) {
-		return "", "", missing("array", images)
+	const fix = "name the images with `array`, and any labels with `label_array`"
+	inSplit, err := l.inSplit(names, splitOf)
+	if err != nil {
+		return "", fmt.Errorf("%w, or %s: it holds %s", err, fix, list(names))
 	}
-	switch {
-	case l.LabelArray == "none" || l.Labels.Given():
-		return images, "", nil
-	case l.LabelArray != "" && !slices.Contains(names, l.LabelArray):
-		return "", "", missing("label_array", l.LabelArray)
-	case l.LabelArray != "":
-		return images, l.LabelArray, nil
+	candidates, _ := sortOut(inSplit)
+	if len(candidates) != 1 {
+		return "", fmt.Errorf("it holds the arrays %s; %s", list(names), fix)
 	}
-	_, candidates = sortOut(only(names, func(name string) bool { return splitOf(name) == splitOf(images) }))
+	return candidates[0], nil
+}
+
+// arrayOfLabels is like arrayOfImages, for the labels of those images. It returns "" if there are none.
+func (l *loader) arrayOfLabels(names []string, images string) (string, error) {
+	if l.LabelArray == "none" || l.Labels.Given() {
+		return "", nil
+	}
+	if l.LabelArray != "" {
+		return l.LabelArray, checkArrayName("label_array", l.LabelArray, names)
+	}
+	_, candidates := sortOut(only(names, func(name string) bool { return splitOf(name) == splitOf(images) }))
 	candidates = only(candidates, func(name string) bool { return name != images })
-	if len(candidates) > 1 {
-		return "", "", fmt.Errorf("the labels may be any of %s; name them with `label_array`", list(candidates))
+	switch len(candidates) {
+	case 0:
+		return "", nil
+	case 1:
+		return candidates[0], nil
 	}
-	return images, strings.Join(candidates, ""), nil
+	return "", fmt.Errorf("the labels may be any of %s; name them with `label_array`", list(candidates))
+}
+
+func checkArrayName(setting, name string, names []string) error {
+	if slices.Contains(names, name) {
+		return nil
+	}
+	return stages.BadSetting(setting, "it has no array %q; %s", name, stages.Suggest(name, names))
 }

@@ -113,8 +113,9 @@ func (l *loader) badRow(length int, units string) error {
 	for spare := range 2 { // for a column of labels
 		if length > 4 && (length-spare)%3 == 0 && l.fitsRow((length-spare)/3) {
 			height, width := l.shapeOfRow((length - spare) / 3)
-			return fmt.Errorf("its rows have %d %s, like flat images of %d×%d in colour, whose channels may lie in any "+
-				"order; save them as an array of count×%[3]d×%[4]d×3, or give `height` and `width` if they are grey",
+			return fmt.Errorf("its rows have %d %s, like flat images of %d×%d in colour, "+
+				"whose channels may lie in any order; save them as an array of count×%[3]d×%[4]d×3, "+
+				"or give `height` and `width` if they are grey",
 				length, units, height, width)
 		}
 	}

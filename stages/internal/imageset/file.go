@@ -46,8 +46,10 @@ func (l *loader) open(path string) (*stream, error) {
 	s.start, err = s.Peek(8)
 	if s.startsWith("\x1f\x8b") {
 		var unpacked io.Reader
-		if unpacked, err = gzip.NewReader(s.Reader); err == nil {
-			s.Reader, s.packed = bufio.NewReader(unpacked), s.Reader
+		unpacked, err = gzip.NewReader(s.Reader)
+		if err == nil {
+			s.packed = s.Reader
+			s.Reader = bufio.NewReader(unpacked)
 			s.start, err = s.Peek(8)
 		}
 	}

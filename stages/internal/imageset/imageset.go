@@ -64,7 +64,8 @@ func (s Source) Check() error {
 	)
 }
 
-// Allow refuses any setting that applies to only some kinds of data, unless it is listed: to ignore it would hide a mistake.
+// Allow refuses any setting that applies to only some kinds of data, unless it is listed.
+// To ignore it would hide a mistake.
 func (s Source) Allow(what string, settings ...string) error {
 	for _, setting := range []stages.Entry[bool]{
 		{Label: "split", Value: s.Split != "" && s.Split != "train"},
@@ -114,7 +115,8 @@ func (s Source) Load(ctx context.Context, w *stages.Work) (*stages.Images, error
 		return images, nil
 	}
 	if s.Labels.Folder {
-		return nil, stages.BadSetting("labels", "labels must be one file, and %s is a folder or a glob", s.Labels.Written)
+		return nil, stages.BadSetting("labels",
+			"labels must be one file, and %s is a folder or a glob", s.Labels.Written)
 	}
 	images, err = l.withLabelsFrom(s.Labels.Location, images)
 	return images, l.blame("labels", s.Labels.Written, err)

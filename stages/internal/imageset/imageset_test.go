@@ -74,8 +74,12 @@ func check(t *testing.T, examples map[string]example) {
 			for i := range labels {
 				labels[i] = images.Label(i)
 			}
-			kind := map[bool]string{true: "floats "}[images.IsFloat()]
-			got = fmt.Sprintf("%d×%d %s%v %v %s", images.Height, images.Width, kind, images.ReadFloats(nil, 0, images.Count), labels, notes)
+			kind := ""
+			if images.IsFloat() {
+				kind = "floats "
+			}
+			pixels := images.ReadFloats(nil, 0, images.Count)
+			got = fmt.Sprintf("%d×%d %s%v %v %s", images.Height, images.Width, kind, pixels, labels, notes)
 		}
 		if !strings.Contains(got, example.want) {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, example.want)

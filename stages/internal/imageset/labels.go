@@ -15,7 +15,8 @@ import (
 
 // labelsOf returns integers if every text is a whole number, and otherwise words, coded in natural order.
 func labelsOf(texts []string) stages.Labels {
-	codes, whole := map[string]int32{}, true
+	codes := map[string]int32{}
+	whole := true
 	for _, text := range texts {
 		if _, seen := codes[text]; !seen {
 			number, ok := delimited.PrintedNumber(text)

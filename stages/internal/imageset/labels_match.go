@@ -14,7 +14,8 @@ import (
 
 // This file matches the rows of a file of labels to images, by the rules under "A file of labels" in docs/data.md.
 
-const nameColumnFix = "`name_column` says which column names the images, and `name_column: none` takes the rows in order"
+const nameColumnFix = "`name_column` says which column names the images, " +
+	"and `name_column: none` takes the rows in order"
 
 // namesOf returns a test for cells that name a picture: any file of that kind, or one of the images in any folder.
 func namesOf(images *stages.Images) func(cell string) bool {

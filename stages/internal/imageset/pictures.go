@@ -39,7 +39,9 @@ func fileOfPage(name string) string {
 
 // readPictures reads all the headers first, so that a set too large for memory is refused at once.
 // labels has one for each file, or none.
-func (l *loader) readPictures(files []string, locate func(string) string, labels stages.Labels) (*stages.Images, error) {
+func (l *loader) readPictures(
+	files []string, locate func(string) string, labels stages.Labels,
+) (*stages.Images, error) {
 	l.picturesIn = l.Path.Name
 	if !l.Path.Folder {
 		l.picturesIn = path.Dir(l.Path.Name)
@@ -55,7 +57,8 @@ func (l *loader) readPictures(files []string, locate func(string) string, labels
 	if err != nil {
 		return nil, err
 	}
-	names, owners := make([]string, len(pages)), make([]int, len(pages))
+	names := make([]string, len(pages))
+	owners := make([]int, len(pages))
 	for i, page := range pages {
 		names[i] = page.name
 		owners[i] = page.file
@@ -123,7 +126,8 @@ func (l *loader) decodePages(pages []page) (*stages.Images, error) {
 		return nil, err
 	}
 	if brightest := slices.Max(floats); l.Range == nil && pages[0].Deep() && brightest < dark {
-		l.work.Note("the brightest pixel is %.3g%% of white; `range: [0, 4095]` suits a camera of 12 bits", brightest/2.55)
+		percent := brightest / 2.55
+		l.work.Note("the brightest pixel is %.3g%% of white; `range: [0, 4095]` suits a camera of 12 bits", percent)
 	}
 	if resized || slices.ContainsFunc(floats, func(grey float64) bool { return grey != float64(uint8(grey)) }) {
 		return imagesOfPages(l, pages, floats), nil

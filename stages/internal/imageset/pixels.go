@@ -78,16 +78,18 @@ func (l *loader) toPixels(array *ndarray.Array, layout layout) (*stages.Images, 
 	if err != nil {
 		return nil, err
 	}
-	return stages.NewImages(layout.Shape, floats), l.eachGrey(array, layout, tones, func(start int, greys []float64) error {
+	err = l.eachGrey(array, layout, tones, func(start int, greys []float64) error {
 		copy(floats[start:], greys)
 		return nil
 	})
+	return stages.NewImages(layout.Shape, floats), err
 }
 
 func brightestUpToDark(pixels []uint8) float64 {
 	var brightest uint8
 	for _, pixel := range pixels {
-		if brightest = max(brightest, pixel); brightest >= dark {
+		brightest = max(brightest, pixel)
+		if brightest >= dark {
 			break
 		}
 	}
@@ -113,7 +115,7 @@ func (l *loader) tonesOf(array *ndarray.Array, layout layout) (tones, error) {
 			l.work.Note("the values run from %.6g to %.6g, and those beyond `range` are clipped", low, high)
 		}
 		return tones{black: l.Range[0], factor: 255 / (l.Range[1] - l.Range[0])}, nil
-	case low < -overshoot:
+	case low < -overshoot: // no rule covers negative values
 	case array.Kind == ndarray.Bool, array.Kind == ndarray.Float && high <= 1+overshoot:
 		return tones{factor: 255}, nil
 	case high <= 255+nearlyWhole:
@@ -134,15 +136,17 @@ func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float6
 	lows, highs := make([]float64, l.work.Threads()), make([]float64, l.work.Threads())
 	buffers := make([][valuesPerBlock]float64, l.work.Threads())
 	err = l.work.Each(l.ctx, array.Len(), valuesPerBlock, func(worker, from, to int) error {
-		values, low, high := buffers[worker][:to-from], lows[worker], highs[worker]
+		values := buffers[worker][:to-from]
+		low, high := lows[worker], highs[worker]
 		array.Floats(values, from)
 		for i, value := range values {
 			if value >= low && value <= high {
 				continue
 			}
 			if !stats.Finite(value) {
-				return fmt.Errorf("image %d (counted from 0) has a pixel that is %v; replace it, as numpy.nan_to_num does",
-					(from+i)/layout.Size()/layout.channels, value)
+				const fix = "replace it, as numpy.nan_to_num does"
+				image := (from + i) / layout.Size() / layout.channels
+				return fmt.Errorf("image %d (counted from 0) has a pixel that is %v; %s", image, value, fix)
 			}
 			low, high = min(low, value), max(high, value)
 		}
@@ -158,7 +162,8 @@ func (l *loader) extremes(array *ndarray.Array, layout layout) (low, high float6
 // eachGrey hands out the pixels in batches, scaled and with their channels merged, and the place of each batch's first.
 func (l *loader) eachGrey(array *ndarray.Array, layout layout, tones tones, use func(int, []float64) error) error {
 	size := layout.Size() * layout.channels
-	batch, buffers := max(1, valuesPerBlock/size), make([][]float64, l.work.Threads())
+	batch := max(1, valuesPerBlock/size)
+	buffers := make([][]float64, l.work.Threads())
 	if err := l.reserve(8 * float64(size) * float64(min(layout.Count, l.work.Threads()))); err != nil {
 		return err
 	}

@@ -77,7 +77,8 @@ func (p *rowParser) addPlain(line string, separator byte) bool {
 		p.floats = slices.Grow(p.floats, p.pixels)
 	}
 	var label, name string
-	byteCount, floatCount, at := len(p.bytes), len(p.floats), 0
+	byteCount, floatCount := len(p.bytes), len(p.floats)
+	at := 0
 	for _, span := range p.spans {
 		if at > len(line) {
 			return false
@@ -138,7 +139,10 @@ func scanBytes(dst []uint8, line string, at int, separator byte) (next int, ok b
 func scanFloats(dst []float64, text string, at int, separator byte) (next int, ok bool) {
 	for i := range dst {
 		// Up to 15 digits and their power of ten are exact as floats, so the quotient is rounded as ParseFloat would.
-		digits, count, scale, fraction, start := 0, 0, 1.0, false, at
+		start := at
+		var digits, count int
+		scale := 1.0
+		fraction := false
 		for ; at < len(text) && text[at] != separator; at++ {
 			if letter := text[at]; letter-'0' <= 9 {
 				digits = 10*digits + int(letter-'0')
@@ -183,7 +187,8 @@ func (p *rowParser) addAnything(row *delimited.Row, separator byte) error {
 			p.labels = append(p.labels, cell)
 		case p.settings.MayBeThousands(cell, separator):
 			const fix = "set `decimal: comma`, or save the numbers without marks between thousands"
-			return stages.BadSetting("decimal", "the comma in %s on line %d may mark thousands; %s", cell, row.Line, fix)
+			return stages.BadSetting("decimal",
+				"the comma in %s on line %d may mark thousands; %s", cell, row.Line, fix)
 		default:
 			if err := p.addPixel(cell); err != nil {
 				return fmt.Errorf("line %d, column %d: %w", row.Line, c+1, err)
@@ -207,7 +212,8 @@ func (p *rowParser) addPixel(cell string) error {
 	}
 	value, ok := delimited.Number(cell)
 	if !ok {
-		return fmt.Errorf("%.40q is not a number; `header` and `label_column` say which row and column are not pixels", cell)
+		const fix = "`header` and `label_column` say which row and column are not pixels"
+		return fmt.Errorf("%.40q is not a number; %s", cell, fix)
 	}
 	if !stats.Finite(value) {
 		return fmt.Errorf("a pixel cannot be %s", cell)

@@ -53,7 +53,8 @@ func (l *loader) planRows(
 	if l.Header != nil {
 		hasHeader = *l.Header
 	} else if head := document.Head(); !hasHeader && len(head) > 0 {
-		if hasHeader, err = hasPixelHeader(file, head); err != nil {
+		hasHeader, err = hasPixelHeader(file, head)
+		if err != nil {
 			return body, plan, shape, err
 		}
 	}

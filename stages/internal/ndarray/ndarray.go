@@ -56,7 +56,8 @@ func (a *Array) ReadData(r io.Reader, layout Layout, reserve Reserve) error {
 	}
 	a.Data = make([]byte, a.Len()*a.Size)
 	if n, err := io.ReadFull(r, a.Data); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("it is cut short: its header promises %s values, and there are %d", FormatShape(a.Shape), n/a.Size)
+		const problem = "it is cut short: its header promises %s values, and there are %d"
+		return fmt.Errorf(problem, FormatShape(a.Shape), n/a.Size)
 	} else if err != nil {
 		return err
 	}
@@ -93,11 +94,14 @@ func (a *Array) reverseAxes() {
 	rows, rowBytes := a.Shape[0], len(a.Data)/a.Shape[0]
 	ordered := make([]byte, len(a.Data))
 	steps := make([]int, len(a.Shape)) // in the file, from one index to the next on each axis
-	for axis, step := 0, a.Size; axis < len(steps); axis++ {
-		steps[axis], step = step, step*a.Shape[axis]
+	step := a.Size
+	for axis, length := range a.Shape {
+		steps[axis] = step
+		step *= length
 	}
 	for top := 0; top < rows; top += band {
-		index, from := make([]int, len(a.Shape)), top*a.Size
+		index := make([]int, len(a.Shape))
+		from := top * a.Size
 		for to := top * rowBytes; to < (top+1)*rowBytes; to += a.Size {
 			for row := range min(band, rows-top) {
 				if a.Size == 1 {
@@ -108,10 +112,12 @@ func (a *Array) reverseAxes() {
 			}
 			for axis := len(index) - 1; axis > 0; axis-- {
 				from += steps[axis]
-				if index[axis]++; index[axis] < a.Shape[axis] {
+				index[axis]++
+				if index[axis] < a.Shape[axis] {
 					break
 				}
-				index[axis], from = 0, from-steps[axis]*a.Shape[axis]
+				index[axis] = 0
+				from -= steps[axis] * a.Shape[axis]
 			}
 		}
 	}
@@ -145,7 +151,8 @@ func (a *Array) Text(i int) string {
 
 // Floats fills dst with the numbers from element from onwards.
 func (a *Array) Floats(dst []float64, from int) {
-	data, order := a.Data[from*a.Size:][:len(dst)*a.Size], binary.LittleEndian
+	data := a.Data[from*a.Size:][:len(dst)*a.Size]
+	order := binary.LittleEndian
 	switch {
 	case a.Kind == Float && a.Size == 8:
 		for i := range dst {
@@ -184,7 +191,9 @@ func (a *Array) Floats(dst []float64, from int) {
 
 // fromHalf decodes a 16-bit float.
 func fromHalf(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	sign := 1 - 2*float64(bits>>15)
+	exponent := int(bits >> 10 & 31)
+	fraction := float64(bits & 1023)
 	switch {
 	case exponent == 0:
 		return sign * fraction / (1 << 24)

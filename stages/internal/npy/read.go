@@ -138,7 +138,8 @@ func parseElement(letter, digits string) (*ndarray.Array, error) {
 	case ndarray.Bytes:
 		known = size > 0
 	case ndarray.Unicode:
-		known, array.Size = size > 0, 4*array.Size
+		known = size > 0
+		array.Size *= 4 // the header counts letters
 	}
 	if !known {
 		return nil, fmt.Errorf("it holds values of NumPy's type %s%s; %s", letter, digits, fix)

@@ -18,7 +18,8 @@ const (
 	Float64 Element = "<f8"
 )
 
-// WriteHeader begins a version 1.0 file of the given shape in C order. The caller streams the body, which npyio cannot do.
+// WriteHeader begins a version 1.0 file of the given shape in C order.
+// The caller streams the body, which npyio cannot do.
 func WriteHeader(w io.Writer, element Element, shape ...int) error {
 	const magic, alignment = Magic + "\x01\x00", 64
 	var sizes strings.Builder
@@ -26,7 +27,11 @@ func WriteHeader(w io.Writer, element Element, shape ...int) error {
 		fmt.Fprintf(&sizes, "%d, ", size)
 	}
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", element, sizes.String())
-	header += strings.Repeat(" ", -(len(magic)+2+len(header)+1)&(alignment-1)) + "\n"
-	_, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...))
+	const lengthSize = 2
+	unpadded := len(magic) + lengthSize + len(header) + len("\n")
+	padding := (alignment - unpadded%alignment) % alignment
+	header += strings.Repeat(" ", padding) + "\n"
+	start := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))
+	_, err := w.Write(append(start, header...))
 	return err
 }

@@ -142,7 +142,8 @@ func decodeNetpbm(r *bufio.Reader) (image.Image, error) {
 		widen = 1
 	}
 	decoded := image.NewRGBA64(frame)
-	samples, raw := make([]int, h.width*h.channels), make([]byte, h.rowBytes())
+	samples := make([]int, h.width*h.channels)
+	raw := make([]byte, h.rowBytes())
 	for y := range h.height {
 		if err := h.readRow(samples, raw, r); err != nil {
 			return nil, err

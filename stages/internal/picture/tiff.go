@@ -72,7 +72,10 @@ func (t tiffFile) directory(offset int64) (found tags, next int64, err error) {
 	}
 	found = tags{}
 	for entry := range slices.Chunk(entries, entrySize) {
-		tag, kind, length, value := t.order.Uint16(entry), t.order.Uint16(entry[2:]), t.order.Uint32(entry[4:]), entry[8:]
+		tag := t.order.Uint16(entry)
+		kind := t.order.Uint16(entry[2:])
+		length := t.order.Uint32(entry[4:])
+		value := entry[8:]
 		if kind == short && length > 2 { // the list lies elsewhere
 			value = bytesAt(t.file, int64(t.order.Uint32(value)), 2)
 		}
@@ -170,7 +173,8 @@ func refusedTIFF(kind string) error {
 	return fmt.Errorf("it is %s, which xp does not read; save it as PNG, or its numbers as NPY", kind)
 }
 
-// startingAtPage returns the file with a header that points at another directory, since the decoder reads only the first.
+// startingAtPage returns the file with a header that points at another directory.
+// The decoder reads only the first.
 func startingAtPage(file io.ReaderAt, offset int64) *io.SectionReader {
 	header := bytesAt(file, 0, 8)
 	if header != nil {

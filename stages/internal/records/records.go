@@ -139,7 +139,9 @@ func unquote(quoted string) string {
 // lose the order of the keys and the spelling of the numbers.
 func parts(container string) []string {
 	var found []string
-	depth, start, inString := 0, 1, false
+	depth := 0
+	start := 1 // of the current part
+	inString := false
 	for at := 0; at < len(container); at++ {
 		letter := container[at]
 		switch {
