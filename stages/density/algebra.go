@@ -31,13 +31,8 @@ func dense(m square) *mat.Dense { return mat.NewDense(m.Rows, m.Columns, m.Data)
 // times returns a·b, whatever becomes of the stage: it is for products that are too brief to interrupt.
 func times(a, b matrix.Matrix[float64]) matrix.Matrix[float64] {
 	c := matrix.New[float64](a.Rows, b.Columns)
-	_ = matrix.NewMultiplier[float64](nil).Multiply(
-		context.Background(),
-		matrix.Set,
-		c,
-		a,
-		b,
-	) // only a context can fail it
+	// Only a context can fail it.
+	_ = matrix.NewMultiplier[float64](nil).Multiply(context.Background(), matrix.Set, c, a, b)
 	return c
 }
 

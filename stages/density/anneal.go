@@ -40,7 +40,9 @@ func (f *laplaceFit) anneal(ctx context.Context, random *rand.Rand, rounds int, 
 			f.recordStep(m.magnitude)
 			continue
 		}
-		f.w, rate, a = before, rate/2, newAnnealer(f, random)
+		f.w = before
+		rate /= 2
+		a = newAnnealer(f, random)
 		f.record(f.history[f.steps()].LogLikelihood, f.encoder())
 	}
 	return nil
@@ -52,20 +54,23 @@ type annealer struct {
 	random          *rand.Rand
 	first, count    int // the patches of the next batch
 	velocity, spare square
+	means           means // of the latest batch
 }
 
 func newAnnealer(f *laplaceFit, random *rand.Rand) *annealer {
 	size := f.w.Rows
 	count := min(int(batchPerSide*math.Sqrt(float64(size))), f.x.Rows)
-	return &annealer{laplaceFit: f, random: random, count: count, velocity: zeros(size), spare: zeros(size)}
+	return &annealer{
+		laplaceFit: f, random: random, count: count,
+		velocity: zeros(size), spare: zeros(size), means: means{statistic: zeros(size)},
+	}
 }
 
 func (a *annealer) step(ctx context.Context, rate float64) error {
 	if a.first+a.count > a.x.Rows {
 		a.first = a.random.IntN(min(a.count, a.x.Rows-a.count+1))
 	}
-	m, err := a.pass(ctx, a.w, annealSmoothing, slopes, a.first, a.count)
-	if err != nil {
+	if err := a.pass(ctx, &a.means, a.w, annealSmoothing, slopes, a.first, a.count); err != nil {
 		return err
 	}
 	a.first += a.count
@@ -73,24 +78,32 @@ func (a *annealer) step(ctx context.Context, rate float64) error {
 	// A rare pixel is missing from most batches, which would let its filter grow without end, and huge in the others,
 	// which would throw it far off. So changes are limited, and so are the rows of W: at a maximum, the length of one
 	// is rms z / mean |z|, which lies between 1 and the root of the number of patches.
-	change, velocity := m.ascent(), a.velocity.Data
+	change := a.means.ascent()
 	limitRows(change, 0, 1)
-	for i, ascent := range change.Data {
-		share := float64((1 - momentum) * ascent)
-		velocity[i] = float64(momentum*velocity[i]) + share
-		change.Data[i] = rate * (float64(momentum*velocity[i]) + share)
-	}
-	err = a.move(ctx, a.spare, a.w, change)
+	accelerate(change.Data, a.velocity.Data, rate)
+	err := a.move(ctx, a.spare, a.w, change)
 	a.w, a.spare = a.spare, a.w
 	limitRows(a.w, 1, math.Sqrt(float64(a.x.Rows)/a.share))
 	return err
+}
+
+// accelerate adds an ascent to the velocity, and replaces it with the change to make.
+func accelerate(ascent, velocity []float64, rate float64) {
+	velocity = velocity[:len(ascent)]
+	for i, slope := range ascent {
+		share := float64((1 - momentum) * slope)
+		speed := float64(momentum*velocity[i]) + share
+		velocity[i] = speed
+		ascent[i] = rate * (float64(momentum*speed) + share)
+	}
 }
 
 // limitRows scales each row whose length is out of bounds.
 func limitRows(m square, shortest, longest float64) {
 	for i := range m.Rows {
 		row := m.Row(i)
-		if length := math.Sqrt(dot(row, row)); length > longest || length < shortest && length > 0 {
+		length := math.Sqrt(dot(row, row))
+		if length > longest || length < shortest && length > 0 {
 			scale(row, max(shortest, min(length, longest))/length)
 		}
 	}

@@ -138,7 +138,8 @@ func (in densityIn) fit(ctx context.Context, w *stages.Work, train patches) (*tr
 	if err != nil {
 		return nil, err
 	}
-	until, measure := limits{in.Steps, in.Tolerance * float64(train.Size())}, normalObjective(m.second)
+	until := limits{in.Steps, in.Tolerance * float64(train.Size())}
+	measure := normalObjective(m.second)
 	if prior(in.Prior) == laplace {
 		random := in.random(fitStream)
 		s, err := newSample(ctx, w, train, m, whiten, random)

@@ -22,8 +22,11 @@ func (in densityIn) describe(
 	if err != nil {
 		return out, err
 	}
-	out.LogLikelihood, out.Sparsity = p.logLikelihood(encoder, sizes), sizes.sparsity()
-	out.History, out.Steps, out.Converged = course.history, course.steps(), course.converged
+	out.LogLikelihood = p.logLikelihood(encoder, sizes)
+	out.Sparsity = sizes.sparsity()
+	out.History = course.history
+	out.Steps = course.steps()
+	out.Converged = course.converged
 	out.History[out.Steps].LogLikelihood = out.LogLikelihood
 	if test != nil {
 		sizes, err = (patches{test, train.mean}).codeSizes(ctx, w, encoder)

@@ -48,7 +48,9 @@ func (f *laplaceFit) polish(ctx context.Context, smoothing float64, until limits
 			return err
 		case next.value > here.value:
 			model.learn(change, here.ascent, next.ascent)
-			here, f.w, values = next, next.w, append(values, next.value)
+			here = next
+			f.w = here.w
+			values = append(values, here.value)
 			f.recordStep(here.magnitude)
 			done, total := f.work.Progress()
 			f.work.Advance(int(total-done) / usualSteps)

@@ -2,6 +2,7 @@ package density
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/xp/xp/stages"
@@ -49,16 +50,23 @@ func newSample(
 	for i, value := range s.basis.Data {
 		s.basis.Data[i] = float64(float32(value))
 	}
-	bytes := 4*float64(count)*float64(size+2) + 4*mostParts*float64(size*s.stride)
-	if err := w.Reserve(ctx, "the patches", bytes); err != nil {
+	if err := w.Reserve(ctx, "the patches", 8*float64(count)+4*mostParts*float64(size*s.stride)); err != nil {
 		return nil, err
 	}
-	s.x, s.weights = matrix.New[float32](count, size), make([]float32, size*s.stride)
-	s.parts, s.chunks = make([]part, mostParts), make([]chunk, w.Threads())
+	x, err := stages.Make[float32](ctx, w, "the patches", count, size)
+	if err != nil {
+		return nil, err
+	}
+	s.x = matrix.Of(x, count, size)
+	s.weights = make([]float32, size*s.stride)
+	s.parts = make([]part, mostParts)
+	s.chunks = make([]chunk, w.Threads())
 
-	places, next := make([][]int, mostParts), random.Perm(count)
+	shuffled := random.Perm(count)
+	places := make([][]int, mostParts) // for the patches of each part
 	for i, filled := range m.filled {
-		places[i], next = next[:filled], next[filled:]
+		places[i] = shuffled[:filled]
+		shuffled = shuffled[filled:]
 	}
 	return s, p.each(ctx, w, func(b *batch) error {
 		white, err := b.encode(ctx, s.basis)
@@ -95,21 +103,17 @@ type means struct {
 
 // all passes over every patch.
 func (s *sample) all(ctx context.Context, w square, smoothing float64, gather statistic) (means, error) {
-	return s.pass(ctx, w, smoothing, gather, 0, s.x.Rows)
+	result := means{statistic: zeros(w.Rows)}
+	err := s.pass(ctx, &result, w, smoothing, gather, 0, s.x.Rows)
+	return result, err
 }
 
 // pass estimates the means over all patches from count of them. smoothing is a power of two, so that dividing by it is
 // exact.
 func (s *sample) pass(
-	ctx context.Context, w square, smoothing float64, gather statistic, first, count int,
-) (means, error) {
-	size, width := w.Rows, kernel.PanelWidth[float32]()
-	for i := range size {
-		column := s.weights[i/width*width*size+i%width:]
-		for k, value := range w.Row(i) {
-			column[k*width] = float32(value / smoothing)
-		}
-	}
+	ctx context.Context, result *means, w square, smoothing float64, gather statistic, first, count int,
+) error {
+	s.setWeights(w, 1/smoothing)
 	const worthAThread = 2 << 20 // multiplications
 	partRows := chunkRows * ceilDivide(max(ceilDivide(count, mostParts), worthAThread/len(s.weights)), chunkRows)
 	err := s.work.Each(ctx, count, partRows, func(worker, from, to int) error {
@@ -125,61 +129,80 @@ func (s *sample) pass(
 		return nil
 	})
 	if err != nil {
-		return means{}, err
+		return err
 	}
+	s.join(result, s.parts[:ceilDivide(count, partRows)], smoothing*s.share/float64(count))
+	return nil
+}
 
-	result, weight := means{statistic: zeros(size)}, smoothing*s.share/float64(count)
-	for _, sums := range s.parts[:ceilDivide(count, partRows)] {
-		result.magnitude += sums.size
-		result.smoothed += sums.size + float64(sums.gap/2)
-		for i := range size {
+// setWeights packs Wᵀ, times a factor.
+func (s *sample) setWeights(w square, factor float64) {
+	size, width := w.Rows, kernel.PanelWidth[float32]()
+	for i := range size {
+		column := s.weights[i/width*width*size+i%width:]
+		for k, value := range w.Row(i) {
+			column[k*width] = float32(value * factor)
+		}
+	}
+}
+
+// join sets result to the sum of the parts, times a weight.
+func (s *sample) join(result *means, parts []part, weight float64) {
+	var magnitude, smoothed float64
+	clear(result.statistic.Data)
+	for _, sums := range parts {
+		magnitude += sums.size
+		smoothed += sums.size + float64(sums.gap/2)
+		for i := range result.statistic.Rows {
 			row := result.statistic.Row(i)
-			for j, product := range sums.products[i*s.stride:][:size] {
+			for j, product := range sums.products[i*s.stride:][:len(row)] {
 				row[j] += float64(product)
 			}
 		}
 	}
-	result.magnitude, result.smoothed = float64(result.magnitude*weight), float64(result.smoothed*weight)
+	result.magnitude = float64(magnitude * weight)
+	result.smoothed = float64(smoothed * weight)
 	scale(result.statistic.Data, weight)
-	return result, nil
 }
 
 // addChunk adds some patches to the sums. Its codes are in units of the smoothing.
 func (s *sample) addChunk(sums *part, room *chunk, gather statistic, first, count int) {
 	type factor = kernel.Factor[float32]
 	size, width := s.x.Columns, kernel.PanelWidth[float32]()
+	panels := s.stride / width
 	codes, slopes := room.codes[:count*s.stride], room.slopes[:count*s.stride]
-	kernel.Product(
-		kernel.Set,
-		codes,
-		s.stride,
-		factor{
-			Data: s.x.Data[first*size:],
-			Next: size,
-			Step: 1,
-		},
-		factor{Data: s.weights, Next: width * size, Step: width},
-		count,
-		s.stride/width,
-		size,
-	)
+	patches := factor{Data: s.x.Data[first*size:], Next: size, Step: 1}
+	weights := factor{Data: s.weights, Next: width * size, Step: width}
+	kernel.Product(kernel.Set, codes, s.stride, patches, weights, count, panels, size)
+
 	magnitude, gap := kernel.Clamp(slopes, codes)
-	sums.size, sums.gap = sums.size+magnitude, sums.gap+gap-float64(count*(s.stride-size))
+	padding := count * (s.stride - size) // each of these codes is 0, with a gap of 1
+	sums.size += magnitude
+	sums.gap = sums.gap + gap - float64(padding)
 	switch gather {
 	case nothing:
 		return
 	case curvatures:
-		for i, code := range codes {
-			squared, curvature := code*code, float32(0)
-			if squared < 1 {
-				curvature = 1
-			}
-			codes[i], slopes[i] = squared, curvature
-		}
+		toCurvatures(slopes, codes)
 	}
-	kernel.Product(kernel.Add, sums.products, s.stride,
-		factor{Data: slopes, Next: 1, Step: s.stride}, factor{Data: codes, Next: width, Step: s.stride},
-		size, s.stride/width, count)
+	left := factor{Data: slopes, Next: 1, Step: s.stride}
+	right := factor{Data: codes, Next: width, Step: s.stride}
+	kernel.Product(kernel.Add, sums.products, s.stride, left, right, size, panels, count)
+}
+
+// toCurvatures squares the codes, and sets each curvature to 1 in the rounded corner and to 0 elsewhere.
+func toCurvatures(curvatures, codes []float32) {
+	one := math.Float32bits(1)
+	curvatures = curvatures[:len(codes)]
+	for i, code := range codes {
+		codes[i] = code * code
+		// On the bits this needs no branch, which could not be predicted.
+		var curvature uint32
+		if math.Float32bits(code*code) < one {
+			curvature = one
+		}
+		curvatures[i] = math.Float32frombits(curvature)
+	}
 }
 
 // ascent returns the relative gradient, I − mean ρ′(z)·zᵀ: a small change of W by E·W raises L by its dot product with

@@ -31,7 +31,8 @@ func (t *trace) record(logLikelihood float64, encoder square) {
 		t.kept = t.kept[:n-1]
 	}
 	step := len(t.history)
-	t.history, t.kept = append(t.history, historyRow{step, logLikelihood}), append(t.kept, snapshot{step, encoder})
+	t.history = append(t.history, historyRow{step, logLikelihood})
+	t.kept = append(t.kept, snapshot{step, encoder})
 }
 
 func (t *trace) steps() int { return len(t.history) - 1 }

@@ -86,7 +86,7 @@ func (m *Multiplier[T]) multiply(ctx context.Context, mode kernel.Mode, c, a, b 
 // multiplyShallow packs a once, for all workers, and shares out the blocks of c.
 func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c, a, b Matrix[T], upper bool) error {
 	depth, width := a.Columns, kernel.PanelWidth[T]()
-	packed := c.Columns > width // for a single panel, each entry of a is read once, so it is best read where it is
+	packed := c.Columns > 4*width // for a few panels, packing a would take longer than reading it where it is
 	if packed {
 		m.left = slice.Resize(m.left, (a.Rows+kernel.ProductRows)*depth)
 		err := m.work.Each(ctx, a.Rows, blockRows/2, func(_, from, to int) error {
