@@ -14,8 +14,6 @@ package cache
 
 import (
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,7 +84,8 @@ func (c *Cache) Refresh() {
 
 func (c *Cache) path(kind string, key digest.Hash) string {
 	name := key.String()
-	return filepath.Join(c.Dir, kind, name[:2], name)
+	const slash = string(filepath.Separator)
+	return c.Dir + slash + kind + slash + name[:2] + slash + name // filepath.Join would clean it, for each step
 }
 
 // layout is in every checksum, so a file that another release wrote in another layout is never decoded.
@@ -114,35 +113,33 @@ func (c *Cache) write(kind string, key digest.Hash, body []byte) error {
 
 // use returns what write kept under key, or nil if that is missing or damaged. It is safe from gc until Close.
 func (c *Cache) use(kind string, key digest.Hash) []byte {
-	body, info := c.read(kind, key)
+	body, used := c.read(kind, key)
 	if body == nil {
 		return nil
 	}
 	c.Protect(key)
 	// The file's time says when it was last used, to the hour, which is all that gc needs.
-	if now := time.Now(); now.Sub(info.ModTime()) > time.Hour {
+	if now := time.Now(); now.Sub(used) > time.Hour {
 		_ = os.Chtimes(c.path(kind, key), now, now) // a cache that cannot be written still serves
 	}
 	return body
 }
 
-func (c *Cache) read(kind string, key digest.Hash) ([]byte, fs.FileInfo) {
-	file, err := digest.OpenFile(c.path(kind, key), os.O_RDONLY, 0)
+// read also returns when the file was last used.
+func (c *Cache) read(kind string, key digest.Hash) (body []byte, used time.Time) {
+	file, err := digest.OpenSmall(c.path(kind, key))
 	if err != nil {
-		return nil, nil
+		return nil, used
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	size, used, err := file.Stat()
 	if err != nil {
-		return nil, nil
+		return nil, used
 	}
-	data := make([]byte, info.Size())
+	data, err := file.Read(make([]byte, size))
 	end := len(data) - len(key)
-	if _, err := io.ReadFull(file, data); err != nil || end < 0 {
-		return nil, nil
+	if err != nil || end < 0 || digest.Hash(data[end:]) != checksum(key, data[:end]) {
+		return nil, used
 	}
-	if digest.Hash(data[end:]) != checksum(key, data[:end]) {
-		return nil, nil
-	}
-	return data[:end], info
+	return data[:end], used
 }

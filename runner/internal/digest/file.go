@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -25,18 +24,4 @@ func SumFile(path string) (Hash, error) {
 		return Hash{}, err
 	}
 	return SumReader(file, info.Size())
-}
-
-// ReadSmall reads the start of a file into buffer, and reports whether that is all of it.
-func ReadSmall(path string, buffer []byte) (data []byte, whole bool, err error) {
-	file, err := OpenFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return nil, false, err
-	}
-	defer file.Close()
-	size, err := io.ReadFull(file, buffer)
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return buffer[:size], true, nil
-	}
-	return buffer[:size], false, err
 }

@@ -17,9 +17,12 @@ func (e *Engine) noteDrift() {
 		return
 	}
 	for point := range e.manifest.AllPoints() {
-		for _, step := range point.Steps {
+		point = point.Copy()
+		for i, step := range point.Steps {
 			if run := step.Run; run != nil && run.Reads != nil && !run.Unstable && changes[run.Reads.Set] != "" {
-				run.Notes = append(slices.Clip(run.Notes), driftNote(changes[run.Reads.Set]))
+				noted := *run
+				noted.Notes = append(slices.Clip(run.Notes), driftNote(changes[run.Reads.Set]))
+				point.Steps[i].Run = &noted
 			}
 		}
 		e.manifest.Put(point)

@@ -150,9 +150,9 @@ func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
 // RunPoint runs the stages of one point alone, without its metrics.
 func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point, err error) {
 	defer e.openGraph(ctx)()
-	top := e.topExperiment()
 	err = e.Repairing(func() error {
 		e.outcomes.takeRevoked()
+		top := e.topExperiment()
 		top.records = results.NewManifest(headerOf(e.plan)) // for the earlier trials of a search
 		point, err := top.pointAt(index)
 		if errors.Is(err, errUnfinished) {

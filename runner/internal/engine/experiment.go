@@ -35,6 +35,8 @@ type experiment struct {
 	measured   []plan.Reference // the outputs that each point's metrics read
 	unmeasured bool             // its metrics are not wanted
 
+	fixed sync.Map // the *fixedResult of each *plan.Step that has one
+
 	anyWaits atomic.Bool // some of it is still to run
 	mu       sync.Mutex
 	waits    waits
@@ -114,6 +116,7 @@ func (p *pointPool) start(index int, point func() *plan.Point) *graph.Action {
 
 // runPoints runs and records points, in the order given. A point that meets damage is left without a record.
 func (x *experiment) runPoints(ctx context.Context, queue []int) error {
+	x.fixed.Clear() // one of them may have been revoked
 	pool := x.newPool()
 	searched := map[int]bool{}
 	for number, search := range x.plan.Searches {

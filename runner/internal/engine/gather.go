@@ -161,7 +161,7 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 func (g *gatherer) sweepTable() *output {
 	runs := g.numbering()
 	var facts digest.Key // a table is encoded without runs that repeat only in an outer sweep
-	table := g.records.SweepTable(func(lineage digest.Hash) int {
+	table, lineage := g.records.SweepTable(func(lineage digest.Hash) int {
 		run := runs.of(lineage)
 		facts.Add(strconv.Itoa(run))
 		return run
@@ -171,7 +171,7 @@ func (g *gatherer) sweepTable() *output {
 		facts.AddHash("table", whole.hash)
 		whole.hash = facts.Sum()
 	}
-	whole.lineage = lineageOfPoints(g.records)
+	whole.lineage = lineage
 	whole.numbered = true
 	return whole
 }
@@ -257,7 +257,7 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string, runs runNu
 	if record == nil {
 		return nil
 	}
-	source := g.values.outputOf(step.Run, record, nil)
+	source := g.values.outputOf(step.Run, record)
 	source.lineage = step.Lineage
 	return source
 }

@@ -49,7 +49,7 @@ func (s *step) gaveNothing() bool {
 
 func (s *step) innerExperiment() *experiment {
 	outer, inner := s.set.experiment, s.planned.Inner
-	records := results.NewSmallManifest(headerOf(inner))
+	records := results.NewManifest(headerOf(inner))
 	x := s.engine().newExperiment(inner, records, outer.wanted.within(inner, s.stage()))
 	x.outer = s
 	x.lineage = s.lineageOfSettings()

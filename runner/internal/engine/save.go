@@ -80,6 +80,7 @@ func (s *saver) savePoints(ctx context.Context, from, to int) error {
 		if point == nil {
 			continue
 		}
+		point = point.Copy()
 		for i := range point.Steps {
 			step := &point.Steps[i]
 			folder := path.Join(s.manifest.Folder(point), results.StepFolder(step.Stage))
@@ -104,7 +105,7 @@ func (s *saver) saveStep(ctx context.Context, folder string, step *results.Step)
 		if record == nil {
 			continue
 		}
-		source := s.values.outputOf(step.Run, record, nil)
+		source := s.values.outputOf(step.Run, record)
 		err := s.values.blamingDamage(func() error { return s.saveOutput(folder+"/"+name, step, source) })
 		if err != nil && !endsRun(ctx, err) && !errors.Is(err, results.ErrUnwritable) {
 			// The stage's value is of no use after all, so its points have to be recorded anew.
@@ -235,6 +236,6 @@ func (e *Engine) ValueAs(step *results.Step, name string, as *stages.Type) (stag
 	if record == nil {
 		return nil, plan.ErrEmpty
 	}
-	source := e.values.outputOf(step.Run, record, nil)
+	source := e.values.outputOf(step.Run, record)
 	return e.values.load(context.Background(), stages.NewWork(1), source, cmp.Or(as, source.declared.Type), "")
 }

@@ -21,7 +21,7 @@ type step struct {
 	set     *stepSet
 	planned *plan.Step
 	needs   []*step
-	action  *graph.Action
+	action  *graph.Action // nil if it has copied a fixedResult
 
 	inputs   []*output // one for each of planned.Inputs
 	identity *keyRecorder
@@ -37,7 +37,8 @@ type step struct {
 
 	// users counts the step itself, and those that still need its values in memory.
 	users  atomic.Int32
-	shared atomic.Pointer[sharedKey] // until it lets go
+	shared *sharedKey
+	holds  atomic.Bool // it is among the users of shared
 }
 
 func (s *step) engine() *Engine { return s.set.experiment.engine }
@@ -48,20 +49,29 @@ func (s *step) stage() string { return s.planned.Stage.Name }
 func (s *step) name() string { return s.set.experiment.plan.NameOf(s.stage()) }
 
 func (s *step) start() {
+	if s.copyResult() {
+		s.finish()
+		return
+	}
 	action := &graph.Action{
-		Path: s.set.pathOf(s.stage()),
-		Do:   func(ctx context.Context, _ *sched.Grant) error { return s.settle(ctx) },
-		Finally: func(error) {
-			s.release()
-			for _, needed := range s.needs {
-				needed.release()
-			}
-		},
+		Path:    s.set.pathOf(s.stage()),
+		Do:      func(ctx context.Context, _ *sched.Grant) error { return s.settle(ctx) },
+		Finally: func(error) { s.finish() },
 	}
 	for _, needed := range s.needs {
-		action.Needs = append(action.Needs, needed.action)
+		if needed.action != nil {
+			action.Needs = append(action.Needs, needed.action)
+		}
 	}
 	s.action = s.engine().graph.Add(action)
+}
+
+// finish gives up the step's claim on its own values, and on those that it needed.
+func (s *step) finish() {
+	s.release()
+	for _, needed := range s.needs {
+		needed.release()
+	}
 }
 
 func (s *step) release() {
@@ -72,9 +82,15 @@ func (s *step) release() {
 
 // letGo frees the step's values, unless another point has the same key. They can still be loaded from the store.
 func (s *step) letGo() {
-	if shared := s.shared.Swap(nil); shared != nil {
-		s.engine().outcomes.leave(shared)
+	if s.holds.Swap(false) {
+		s.engine().outcomes.leave(s.shared)
 	}
+}
+
+// join makes the step one of those that use its key's outcome and values.
+func (s *step) join() {
+	s.shared = s.engine().outcomes.join(s.key)
+	s.holds.Store(true)
 }
 
 // settle finds out what the step comes to. Its error is one that ends the run, or damage.
@@ -109,9 +125,8 @@ func (s *step) settle(ctx context.Context) error {
 		s.markDeferred(job)
 		return nil
 	}
-	shared := s.engine().outcomes.join(job.Key)
-	s.shared.Store(shared)
-	outcome, err := s.engine().outcomes.obtain(ctx, shared, job, s.engine().options.Executor)
+	s.join()
+	outcome, err := s.engine().outcomes.obtain(ctx, s.shared, job, s.engine().options.Executor)
 	if errors.Is(err, ErrDeferred) {
 		s.markDeferred(job)
 		return nil
@@ -119,7 +134,11 @@ func (s *step) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.take(ctx, outcome, &shared.memory)
+	if err := s.take(ctx, outcome); err != nil {
+		return err
+	}
+	s.offerResult()
+	return nil
 }
 
 // makeJob finds the step's inputs, and makes its key.
@@ -184,7 +203,7 @@ func (s *step) markDeferred(job *Job) {
 }
 
 // take fills in the step from its outcome.
-func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
+func (s *step) take(ctx context.Context, outcome *Outcome) error {
 	e, run := s.engine(), s.run
 	run.Seconds = outcome.Seconds
 	run.Cached = outcome.Cached
@@ -193,9 +212,7 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 	run.Unstable = outcome.Unstable
 	run.Resumed = outcome.Resumed
 	run.Accepted = outcome.Accepted
-	if logged := e.options.Listener.Logged; logged != nil && run.Log.Given() {
-		logged(s.name(), s.set.shown, run.Log)
-	}
+	s.tellOfLog()
 	if failed := outcome.Failure; failed != nil {
 		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
 		return nil
@@ -219,11 +236,17 @@ func (s *step) take(ctx context.Context, outcome *Outcome, held *memory) error {
 			return nil
 		}
 		run.Outputs = append(run.Outputs, record)
-		made := e.values.outputOf(run, &record, held)
+		made := e.values.outputOf(run, &record)
 		made.lineage = s.lineage
 		s.outputs = append(s.outputs, made)
 	}
 	return nil
+}
+
+func (s *step) tellOfLog() {
+	if logged := s.engine().options.Listener.Logged; logged != nil && s.run.Log.Given() {
+		logged(s.name(), s.set.shown, s.run.Log)
+	}
 }
 
 // fail records the step's failure. details has what the error lacks.
@@ -251,7 +274,9 @@ func (s *step) output(name string) (*output, error) {
 	}
 	for _, each := range s.outputs {
 		if each.name == name {
-			return each, nil
+			held := *each // other points may have the same output, with a memory of their own
+			held.memory = &s.shared.memory
+			return &held, nil
 		}
 	}
 	return nil, plan.ErrEmpty

@@ -94,7 +94,9 @@ func (s *stepSet) add(planned []*plan.Step, measured []plan.Reference) {
 func (s *stepSet) wait() error {
 	var problems firstError
 	for _, each := range s.steps {
-		problems.add(each.action.Wait())
+		if each.action != nil {
+			problems.add(each.action.Wait())
+		}
 	}
 	return problems.get()
 }

@@ -68,7 +68,7 @@ func (v *values) describe(run *results.Run, declared *stages.Output, ref store.R
 	if !declared.Type.Single() {
 		return record, nil
 	}
-	value, err := v.loadStored(v.outputOf(run, &record, nil))
+	value, err := v.loadStored(v.outputOf(run, &record))
 	if err == nil {
 		record.Value.Value, err = viewOf(value)
 	}
@@ -81,7 +81,7 @@ func typedHash(content digest.Hash, t *stages.Type) digest.Hash {
 }
 
 // outputOf returns the output that a record describes.
-func (v *values) outputOf(run *results.Run, record *results.Output, held *memory) *output {
+func (v *values) outputOf(run *results.Run, record *results.Output) *output {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return &output{
@@ -91,7 +91,6 @@ func (v *values) outputOf(run *results.Run, record *results.Output, held *memory
 		ref:      record.Stored,
 		key:      run.Key,
 		recipe:   run.Recipe,
-		memory:   held,
 	}
 }
 

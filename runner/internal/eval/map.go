@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -70,10 +71,14 @@ func entriesOf(value any) (keys, values []any, isMap bool) {
 	return keys, values, true
 }
 
-// AsMap returns any map as a [Map].
+// AsMap returns any map as a [Map], which must not be changed.
 func AsMap(value any) (m Map, isMap bool) {
 	if m, ok := value.(Map); ok {
 		return m, true
+	}
+	if values, ok := value.(map[string]any); ok {
+		byCell := func(a, b string) int { return stages.CompareCells(a, b) }
+		return Map{keys: slices.SortedFunc(maps.Keys(values), byCell), values: values}, true
 	}
 	keys, values, isMap := entriesOf(value)
 	for i, key := range keys {

@@ -62,6 +62,7 @@ func (g *graph) step(stage *spec.Stage) *Step {
 		g.trail = g.trail[:len(g.trail)-1]
 		isFinal := len(step.mistakes) == 0 && step.LeftOut != Later
 		if g.plan.checking && !step.perPoint && !stage.InSummary && isFinal {
+			step.fixed = true
 			g.plan.fixedSteps[stage] = step
 		}
 	}

@@ -43,6 +43,7 @@ type Step struct {
 	reads        sweptSet // the swept parameters that its settings and its `if` read
 	varies       bool     // it reads a swept parameter, or a step that it needs varies
 	perPoint     bool     // it varies, or its caption, save or resources do
+	fixed        bool
 }
 
 // Reason says why a step does not run.
@@ -105,6 +106,10 @@ func (s *Step) Mistake() error {
 	}
 	return s.mistakes[0]
 }
+
+// IsFixed reports whether all points of a sweep have this very Step: neither it nor any step that it needs reads a
+// swept parameter.
+func (s *Step) IsFixed() bool { return s.fixed }
 
 // Output returns the output of that name.
 func (s *Step) Output(name string) (stages.Output, bool) {

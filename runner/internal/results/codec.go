@@ -8,7 +8,7 @@ import (
 
 // This file encodes records for the process's own use. Unlike JSON, that is quick and loses nothing.
 
-func codePoint(c *wire.Coder, p *Point) {
+func (runs *sharedRuns) codePoint(c *wire.Coder, p *Point) {
 	wire.Int(c, &p.Index)
 	wire.Text(c, &p.Label)
 	wire.Text(c, &p.Status)
@@ -16,7 +16,7 @@ func codePoint(c *wire.Coder, p *Point) {
 	codeMeasures(c, p)
 	wire.List(c, &p.Failures, codeFailure)
 	wire.List(c, &p.Unmet, codeFailure)
-	wire.List(c, &p.Steps, codeStep)
+	wire.List(c, &p.Steps, runs.codeStep)
 	wire.List(c, &p.Lineages, (*wire.Coder).Hash)
 }
 
@@ -49,17 +49,17 @@ func codeFailure(c *wire.Coder, f *Failure) {
 	wire.Text(c, &f.Folder)
 }
 
-func codeStep(c *wire.Coder, s *Step) {
+func (runs *sharedRuns) codeStep(c *wire.Coder, s *Step) {
 	wire.Text(c, &s.Stage)
 	c.Hash(&s.Key)
 	wire.Text(c, &s.LeftOut)
 	wire.Text(c, &s.Caption)
 	wire.List(c, &s.Files, codeFile)
-	wire.Optional(c, &s.Run, codeRun)
+	runs.code(c, &s.Run)
 	wire.List(c, &s.Saved, wire.Text)
 	wire.Int(c, &s.State)
 	c.Hash(&s.Lineage)
-	wire.Optional(c, &s.Inner, codeInner)
+	wire.Optional(c, &s.Inner, runs.codeInner)
 }
 
 func codeFile(c *wire.Coder, f *File) {

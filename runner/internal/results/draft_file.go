@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/stages"
@@ -29,6 +30,9 @@ type Content struct {
 func (d *Draft) Add(file *File, content Content) error {
 	if !filepath.IsLocal(filepath.FromSlash(file.Path)) {
 		return fmt.Errorf("%q cannot name a file in a results folder", file.Path)
+	}
+	if !utf8.ValidString(file.Path) {
+		file.RawPath = []byte(file.Path)
 	}
 	d.fileCount.Add(1)
 	path := d.Folder.Path(file.Path)

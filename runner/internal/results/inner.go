@@ -32,12 +32,12 @@ type Inner struct {
 	Lineages []digest.Hash `json:"-"` // of the Findings
 }
 
-func codeInner(c *wire.Coder, in *Inner) {
+func (runs *sharedRuns) codeInner(c *wire.Coder, in *Inner) {
 	wire.Text(c, &in.Status)
 	wire.List(c, &in.Swept, wire.Text)
 	wire.List(c, &in.Replicates, wire.Text)
 	wire.Optional(c, &in.Goal, codeGoal)
-	wire.List(c, &in.Points, codePoint)
+	wire.List(c, &in.Points, runs.codePoint)
 	codePairs(c, &in.Findings, codePlain)
 	c.Bool(&in.Single)
 	wire.List(c, &in.InSummary, wire.Text)
@@ -159,7 +159,7 @@ func (p *Point) InnerResults(stage string) *Manifest {
 			stepsAt[label] = append(stepsAt[label], step)
 		}
 	}
-	m := NewSmallManifest(Header{Swept: inner.Swept, Replicates: inner.Replicates, Goal: inner.Goal})
+	m := NewManifest(Header{Swept: inner.Swept, Replicates: inner.Replicates, Goal: inner.Goal})
 	m.Put(summary)
 	for index, point := range inner.Points {
 		point.Index = index

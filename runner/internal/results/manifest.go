@@ -32,8 +32,11 @@ const (
 // ReadsFile returns the name, within a version, of the set of reads with that hash.
 func ReadsFile(set digest.Hash) string { return readsFolder + "/" + set.String()[:32] + ".txt" }
 
-// Manifest is all that is known of one run of a spec. Its points are held as encoded records, which move to a
-// temporary file when they are many. So a sweep of any size takes little memory, and points are read one at a time.
+// Manifest is all that is known of one run of a spec. When its points are many, they are encoded and moved to a
+// temporary file. So a sweep of any size takes little memory, and points are read one at a time.
+//
+// A point that has been Put must not change, and neither must its runs, which other points may share.
+// To change one, Put a Copy.
 type Manifest struct {
 	Header
 	Summary *Point // its metrics are the findings; nil if the spec has no summary
@@ -45,14 +48,6 @@ type Manifest struct {
 func NewManifest(header Header) *Manifest {
 	header.PointCount = 0
 	return &Manifest{Header: header}
-}
-
-// NewSmallManifest returns a manifest that holds its points as they are, which is quicker for the few of an inner spec.
-// They must not be changed once they have been Put, since it hands out no copies.
-func NewSmallManifest(header Header) *Manifest {
-	m := NewManifest(header)
-	m.records.decoded = map[int]*Point{}
-	return m
 }
 
 // Put records a point under its Index, in place of any that was there. Several goroutines may call it.
@@ -67,7 +62,7 @@ func (m *Manifest) Put(point *Point) {
 // Forget removes a point's record.
 func (m *Manifest) Forget(index int) { m.records.forget(index) }
 
-// Point returns a copy of one point, or nil if it has not been Put.
+// Point returns one point, or nil if it has not been Put.
 func (m *Manifest) Point(index int) *Point {
 	if index == InSummary {
 		return m.Summary
@@ -76,9 +71,9 @@ func (m *Manifest) Point(index int) *Point {
 }
 
 // Has reports whether a point has been Put.
-func (m *Manifest) Has(index int) bool { return m.records.placeOf(index).size > 0 }
+func (m *Manifest) Has(index int) bool { return m.records.has(index) }
 
-// Points yields a copy of each point that has been Put, in the sweep's order.
+// Points yields each point that has been Put, in the sweep's order.
 func (m *Manifest) Points() iter.Seq[*Point] {
 	return func(yield func(*Point) bool) {
 		for i := range m.records.count() {

@@ -3,13 +3,15 @@ package results
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
@@ -40,7 +42,7 @@ func (p Pairs[T]) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = appendJSON(text, pair.Label)
+		text = appendText(text, pair.Label)
 		text = append(text, ':')
 		text = appendJSON(text, pair.Value)
 	}
@@ -48,27 +50,20 @@ func (p Pairs[T]) MarshalJSON() ([]byte, error) {
 }
 
 func (p *Pairs[T]) UnmarshalJSON(text []byte) error {
-	decoder := newDecoder(bytes.NewReader(text))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
-		return errors.New("expected an object")
-	}
-	for decoder.More() {
-		label, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		var value T
-		if plain, ok := any(&value).(*any); ok {
+	return p.UnmarshalJSONFrom(newDecoder(bytes.NewReader(text)))
+}
+
+func (p *Pairs[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	return eachMember(decoder, func(label string) (err error) {
+		var none T
+		p.Add(label, none)
+		value := &(*p)[len(*p)-1].Value
+		if plain, isPlain := any(value).(*any); isPlain {
 			*plain, err = decodePlain(decoder)
-		} else {
-			err = decoder.Decode(&value)
-		}
-		if err != nil {
 			return err
 		}
-		p.Add(label.(string), value)
-	}
-	return nil
+		return jsonv2.UnmarshalDecode(decoder, value)
+	})
 }
 
 // Cell is plain data in JSON. A whole float keeps its point. NaN and the infinities, which JSON lacks, become text.
@@ -76,13 +71,25 @@ type Cell struct{ Value any }
 
 func (c Cell) MarshalJSON() ([]byte, error) { return appendJSON(nil, c.Value), nil }
 
-func (c *Cell) UnmarshalJSON(text []byte) (err error) {
-	c.Value, err = decodePlain(newDecoder(bytes.NewReader(text)))
+func (c *Cell) UnmarshalJSON(text []byte) error {
+	return c.UnmarshalJSONFrom(newDecoder(bytes.NewReader(text)))
+}
+
+func (c *Cell) UnmarshalJSONFrom(decoder *jsontext.Decoder) (err error) {
+	c.Value, err = decodePlain(decoder)
 	return err
 }
 
 func appendJSON(text []byte, value any) []byte {
 	switch v := value.(type) {
+	case nil:
+		return append(text, "null"...)
+	case bool:
+		return strconv.AppendBool(text, v)
+	case string:
+		return appendText(text, v)
+	case digest.Hash:
+		return appendText(text, v.String())
 	case int:
 		return strconv.AppendInt(text, int64(v), 10)
 	case float64:
@@ -102,8 +109,13 @@ func appendJSON(text []byte, value any) []byte {
 		return append(text, object...)
 	}
 	buffer := bytes.NewBuffer(text)
-	_ = newEncoder(buffer).Encode(value) // text, a truth value, a hash or nil
+	_ = newEncoder(buffer).Encode(value) // whatever else Pairs may hold
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+}
+
+func appendText(text []byte, value string) []byte {
+	text, _ = jsontext.AppendQuote(text, value) // bytes that are not UTF-8 become U+FFFD
+	return text
 }
 
 func appendFloat(text []byte, x float64) []byte {
@@ -117,37 +129,66 @@ func appendFloat(text []byte, x float64) []byte {
 	return append(text, spelling...)
 }
 
-func decodePlain(decoder *json.Decoder) (any, error) {
-	token, err := decoder.Token()
+func decodePlain(decoder *jsontext.Decoder) (any, error) {
+	switch decoder.PeekKind() {
+	case '{':
+		var entries Pairs[any]
+		err := entries.UnmarshalJSONFrom(decoder)
+		return mapOf(entries), err
+	case '[':
+		items := []any{}
+		err := eachItem(decoder, '[', func() error {
+			item, err := decodePlain(decoder)
+			items = append(items, item)
+			return err
+		})
+		return items, err
+	}
+	token, err := decoder.ReadToken()
 	if err != nil {
 		return nil, err
 	}
-	if number, ok := token.(json.Number); ok {
-		if whole, err := strconv.Atoi(string(number)); err == nil {
+	switch token.Kind() {
+	case '"':
+		return token.String(), nil
+	case 't', 'f':
+		return token.Bool(), nil
+	case '0':
+		if whole, err := strconv.Atoi(token.String()); err == nil { // a float would lose a long seed's last digits
 			return whole, nil
 		}
-		return number.Float64()
+		return token.Float()
 	}
-	open, nested := token.(json.Delim)
-	if !nested {
-		return token, nil
+	return nil, nil
+}
+
+// eachItem calls read until the list or object that begins with open has ended.
+func eachItem(decoder *jsontext.Decoder, open jsontext.Kind, read func() error) error {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
 	}
-	items := []any{}
-	for decoder.More() {
-		item, err := decodePlain(decoder)
-		if err != nil {
-			return nil, err
+	if token.Kind() != open {
+		return errNotAManifest
+	}
+	for decoder.PeekKind() != ']' && decoder.PeekKind() != '}' {
+		if err := read(); err != nil {
+			return err
 		}
-		items = append(items, item)
 	}
-	if _, err := decoder.Token(); err != nil || open == '[' {
-		return items, err
-	}
-	var entries Pairs[any]
-	for pair := range slices.Chunk(items, 2) {
-		entries.Add(pair[0].(string), pair[1])
-	}
-	return mapOf(entries), nil
+	_, err = decoder.ReadToken()
+	return err
+}
+
+// eachMember calls readValue with the name of each member of an object.
+func eachMember(decoder *jsontext.Decoder, readValue func(name string) error) error {
+	return eachItem(decoder, '{', func() error {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		return readValue(name.String())
+	})
 }
 
 func newEncoder(w io.Writer) *json.Encoder {
@@ -156,10 +197,9 @@ func newEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
-func newDecoder(r io.Reader) *json.Decoder {
-	decoder := json.NewDecoder(r)
-	decoder.UseNumber() // a float would lose a long seed's last digits
-	return decoder
+// newDecoder does not look for names that are repeated, which takes time.
+func newDecoder(r io.Reader) *jsontext.Decoder {
+	return jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // entriesOf returns the entries of plain data that is a map, in order.

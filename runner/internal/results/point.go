@@ -1,6 +1,7 @@
 package results
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -30,6 +31,13 @@ type Point struct {
 	Lineages []digest.Hash `json:"-"`
 }
 
+// Copy returns a point whose own fields and steps may be changed.
+func (p *Point) Copy() *Point {
+	copied := *p
+	copied.Steps = slices.Clone(p.Steps)
+	return &copied
+}
+
 // LineageOf returns that of one of the point's metrics. Only the run that made the record knows it.
 func (p *Point) LineageOf(metric string) digest.Hash {
 	for i, lineage := range p.Lineages {
@@ -42,9 +50,9 @@ func (p *Point) LineageOf(metric string) digest.Hash {
 
 // Lineage is the same for points that are one run in all their steps and metrics.
 func (p *Point) Lineage() digest.Hash {
-	var facts digest.Key
-	for _, step := range p.Steps {
-		facts = append(facts, step.Lineage[:]...)
+	facts := make(digest.Key, 0, (len(p.Steps)+len(p.Lineages))*len(digest.Hash{}))
+	for i := range p.Steps {
+		facts = append(facts, p.Steps[i].Lineage[:]...)
 	}
 	for _, lineage := range p.Lineages {
 		facts = append(facts, lineage[:]...)

@@ -8,6 +8,9 @@ import (
 	"io"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/xp/xp/runner/internal/digest"
 )
 
@@ -24,7 +27,7 @@ type visitor struct {
 
 // scanner reads a manifest's file in one pass, an item at a time.
 type scanner struct {
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	visitor visitor
 	fields  map[string]json.RawMessage // of the header
 }
@@ -33,7 +36,10 @@ type scanner struct {
 func scan(r io.Reader, visitor visitor) (*Header, error) {
 	decoder := newDecoder(bufio.NewReaderSize(r, 32<<10))
 	s := &scanner{decoder: decoder, visitor: visitor, fields: map[string]json.RawMessage{}}
-	err := s.readFields()
+	err := eachMember(decoder, s.readField)
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	var format int
 	_ = json.Unmarshal(s.fields["format"], &format) // without one it is 0
 	if format > Format {
@@ -53,77 +59,39 @@ func scan(r io.Reader, visitor visitor) (*Header, error) {
 	return header, json.Unmarshal(text, header)
 }
 
-func (s *scanner) readFields() error {
-	if err := s.expect('{'); err != nil {
-		return err
+// errEnough ends the reading of a manifest once the visitor wants no more of it.
+var errEnough = errors.New("nothing more is wanted")
+
+func (s *scanner) readField(name string) error {
+	switch {
+	case name == "files" && s.visitor.file != nil:
+		return eachMember(s.decoder, s.readFile)
+	case name == "points" && s.visitor.point != nil:
+		return eachItem(s.decoder, '[', func() error { return s.readPoint(s.visitor.point) })
+	case name == "summary" && s.visitor.summary != nil:
+		return s.readPoint(s.visitor.summary)
+	case name == "runs" && s.visitor.run != nil:
+		return eachItem(s.decoder, '[', s.readRun)
+	case (name == "files" || name == "points") && s.fields["stages"] != nil:
+		return errEnough // the header is complete
 	}
-	for s.decoder.More() {
-		name, err := s.decoder.Token()
-		if err != nil {
-			return err
-		}
-		switch {
-		case name == "files" && s.visitor.file != nil:
-			err = s.each('{', s.readFile)
-		case name == "points" && s.visitor.point != nil:
-			err = s.each('[', func() error { return s.readPoint(s.visitor.point) })
-		case name == "summary" && s.visitor.summary != nil:
-			err = s.readPoint(s.visitor.summary)
-		case name == "runs" && s.visitor.run != nil:
-			err = s.each('[', s.readRun)
-		case (name == "files" || name == "points") && s.fields["stages"] != nil:
-			return nil // the header is complete, and nothing more is wanted
-		default:
-			var value json.RawMessage
-			err = s.decoder.Decode(&value)
-			s.fields[name.(string)] = value
-		}
-		if err != nil {
-			return err
-		}
-	}
-	_, err := s.decoder.Token()
+	value, err := s.decoder.ReadValue()
+	s.fields[name] = json.RawMessage(value.Clone())
 	return err
 }
 
-func (s *scanner) expect(open json.Delim) error {
-	token, err := s.decoder.Token()
-	if err == nil && token != open {
-		return errNotAManifest
-	}
-	return err
-}
-
-// each calls read for each item of a list or object.
-func (s *scanner) each(open json.Delim, read func() error) error {
-	if err := s.expect(open); err != nil {
-		return err
-	}
-	for s.decoder.More() {
-		if err := read(); err != nil {
-			return err
-		}
-	}
-	_, err := s.decoder.Token()
-	return err
-}
-
-func (s *scanner) readFile() error {
-	name, err := s.decoder.Token()
-	if err != nil {
-		return err
-	}
+func (s *scanner) readFile(name string) error {
 	var hash digest.Hash
-	if err := s.decoder.Decode(&hash); err != nil {
+	if err := jsonv2.UnmarshalDecode(s.decoder, &hash); err != nil {
 		return err
 	}
-	s.visitor.file(pathOfListed(name.(string)), hash)
+	s.visitor.file(pathOfListed(name), hash)
 	return nil
 }
 
 func (s *scanner) readPoint(visit func(*Point)) error {
 	written := pointJSON{Point: new(Point)}
-	if err := s.decoder.Decode(&written); err != nil {
+	if err := jsonv2.UnmarshalDecode(s.decoder, &written); err != nil {
 		return err
 	}
 	point := written.Point
@@ -145,7 +113,7 @@ func (s *scanner) readPoint(visit func(*Point)) error {
 
 func (s *scanner) readRun() error {
 	run := new(Run)
-	if err := s.decoder.Decode(run); err != nil {
+	if err := jsonv2.UnmarshalDecode(s.decoder, run); err != nil {
 		return err
 	}
 	s.visitor.run(run)
@@ -156,8 +124,7 @@ func (s *scanner) readRun() error {
 // as records until those have been read too.
 func readManifest(r io.Reader) (*Manifest, error) {
 	bare := new(Manifest)
-	var runs spool
-	runPlaces := map[digest.Short]span{}
+	runs := listedRuns{places: map[digest.Short]span{}, recent: map[digest.Short]*Run{}}
 	hashes := map[digest.Short]digest.Hash{} // by the hash of the file's path
 	header, err := scan(r, visitor{
 		file: func(path string, hash digest.Hash) { hashes[digest.Sum([]byte(path)).Short()] = hash },
@@ -169,7 +136,7 @@ func readManifest(r io.Reader) (*Manifest, error) {
 			point.Index = InSummary
 			bare.Put(point)
 		},
-		run: func(run *Run) { runPlaces[run.Key.Short()] = spoolValue(&runs, run, codeRun) },
+		run: runs.add,
 	})
 	if err != nil {
 		return nil, err
@@ -184,9 +151,7 @@ func readManifest(r io.Reader) (*Manifest, error) {
 		}
 		for i := range point.Steps {
 			step := &point.Steps[i]
-			if place, listed := runPlaces[step.Key.Short()]; listed && !step.Key.IsZero() {
-				step.Run = unspoolValue(&runs, place, codeRun)
-			}
+			step.Run = runs.withKey(step.Key)
 			for f := range step.Files {
 				step.Files[f].Hash = hashes[digest.Sum([]byte(step.Files[f].Path)).Short()]
 			}
@@ -194,6 +159,31 @@ func readManifest(r io.Reader) (*Manifest, error) {
 		m.Put(point)
 	}
 	return m, nil
+}
+
+// listedRuns holds a manifest's runs until its points take them.
+type listedRuns struct {
+	spool  spool
+	places map[digest.Short]span
+	recent map[digest.Short]*Run // so that points which have one key share one Run
+}
+
+func (l *listedRuns) add(run *Run) { l.places[run.Key.Short()] = spoolValue(&l.spool, run, codeRun) }
+
+// withKey returns nil if no run has the key.
+func (l *listedRuns) withKey(key digest.Hash) *Run {
+	short := key.Short()
+	place, listed := l.places[short]
+	if !listed || key.IsZero() {
+		return nil
+	}
+	if l.recent[short] == nil {
+		if len(l.recent) == maxSharedRuns {
+			clear(l.recent)
+		}
+		l.recent[short] = unspoolValue(&l.spool, place, codeRun)
+	}
+	return l.recent[short]
 }
 
 // matchesChecksum reports whether a manifest's file of that size is as it was written.

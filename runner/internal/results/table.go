@@ -14,15 +14,19 @@ func (m *Manifest) Table() *stages.Table { return tableOf(m.Points()) }
 
 // SweepTable is the Table that a summary reads. It leaves out the points that failed without any metric,
 // and it knows which points are one run, in each metric and as wholes. runOf gives the number of a lineage's run.
-func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) *stages.Table {
+// It also returns a lineage that covers all steps and metrics of all points.
+func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) (*stages.Table, digest.Hash) {
+	var lineages digest.Hasher
 	var wholeRows []int
 	ofMetrics := map[string][]int{}
 	table := tableOf(func(yield func(*Point) bool) {
 		for point := range m.Points() {
+			whole := point.Lineage()
+			lineages.Write(whole[:])
 			if point.Status == Failed && !hasMetric(point) {
 				continue
 			}
-			wholeRows = append(wholeRows, runOf(point.Lineage()))
+			wholeRows = append(wholeRows, runOf(whole))
 			for i, lineage := range point.Lineages {
 				name := point.Metrics[i].Label
 				ofMetrics[name] = append(ofMetrics[name], runOf(lineage))
@@ -38,7 +42,7 @@ func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) *stages.Table
 			table.WithColumnRuns(name, runs)
 		}
 	}
-	return table
+	return table, lineages.Sum()
 }
 
 func hasMetric(point *Point) bool {

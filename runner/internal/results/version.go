@@ -149,11 +149,13 @@ func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum d
 
 // hasHash reads a file that fits the buffer in one go, which costs no more than asking for its size would.
 func hasHash(path string, want digest.Hash, buffer []byte, hashLarge func(string) (digest.Hash, error)) bool {
-	data, whole, err := digest.ReadSmall(path, buffer)
+	file, err := digest.OpenSmall(path)
 	if err != nil {
 		return false
 	}
-	if whole {
+	data, err := file.Read(buffer)
+	file.Close()
+	if err == nil && len(data) < len(buffer) {
 		return digest.Sum(data) == want
 	}
 	hash, err := hashLarge(path)

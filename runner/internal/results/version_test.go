@@ -76,7 +76,6 @@ func TestAManifestReadsBack(t *testing.T) {
 	got, err := version.Manifest()
 	must(t, err)
 	point := got.Point(0)
-	point.Steps[0].Files[0].RawPath = nil
 	if !reflect.DeepEqual(point, want.Point(0)) {
 		t.Errorf("got  %+v\nwant %+v", point, want.Point(0))
 	}
@@ -120,27 +119,37 @@ func TestARecordKeepsEveryField(t *testing.T) {
 	want := new(Point)
 	fill(reflect.ValueOf(want).Elem(), 0)
 	m := NewManifest(Header{})
-	m.Put(want)
-	if got := m.Point(want.Index); !reflect.DeepEqual(got, want) {
-		t.Errorf("codec.go loses a field:\ngot  %+v %+v\nwant %+v %+v", got, got.Steps[0].Run, want, want.Steps[0].Run)
+	m.records.large = true
+	// A run is encoded in its first point, and shared by the later ones.
+	for range 3 {
+		m.Put(want)
+		if got := m.Point(want.Index); got == want || !reflect.DeepEqual(got, want) {
+			t.Errorf("codec.go loses a field:\ngot  %+v %+v\nwant %+v %+v",
+				got, got.Steps[0].Run, want, want.Steps[0].Run)
+		}
 	}
 }
 
 func TestManyRecordsMoveToDisk(t *testing.T) {
-	const count = 3000
+	const count = 10_000
 	m := NewManifest(Header{})
-	label := func(i int) string { return strings.Repeat(strconv.Itoa(i), 2000) }
+	label := func(i int) string { return strings.Repeat(strconv.Itoa(i), 200) }
+	var run *Run
 	for i := count - 1; i >= 0; i-- {
-		m.Put(&Point{Index: i, Label: label(i)})
+		// Pairs of points share a run, and there are more such runs than are kept.
+		if i%2 == 1 {
+			run = &Run{Use: strconv.Itoa(i / 2)}
+		}
+		m.Put(&Point{Index: i, Label: label(i), Steps: []Step{{Run: run}}})
 	}
 	next := 0
 	for point := range m.Points() {
-		if point.Index != next || point.Label != label(next) {
+		if point.Index != next || point.Label != label(next) || point.Steps[0].Run.Use != strconv.Itoa(next/2) {
 			t.Fatalf("point %d came back as %d", next, point.Index)
 		}
 		next++
 	}
-	if held := len(m.records.spool.tail); next != count || held > 2*spoolMemory {
+	if held := len(m.records.spool.tail); next != count || held > 2*spoolMemory || m.records.points != nil {
 		t.Errorf("%d points came back, and %d bytes are in memory", next, held)
 	}
 }

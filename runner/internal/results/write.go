@@ -31,13 +31,6 @@ func asJSON(point *Point) pointJSON {
 	for _, failure := range point.Failures {
 		written.Errors = append(written.Errors, failure.String())
 	}
-	for _, step := range point.Steps {
-		for i, file := range step.Files {
-			if !utf8.ValidString(file.Path) {
-				step.Files[i].RawPath = []byte(file.Path)
-			}
-		}
-	}
 	return written
 }
 

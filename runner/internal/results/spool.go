@@ -1,0 +1,95 @@
+package results
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/xp/xp/runner/internal/wire"
+)
+
+// spool is a growing sequence of bytes, of which only the end is in memory. The zero spool is empty.
+type spool struct {
+	mu      sync.Mutex
+	file    *os.File // nil until it is needed
+	written int64    // bytes in file
+	tail    []byte
+	noDisk  bool // there is no room for the file, so all stays in memory
+}
+
+// span is a part of a spool.
+type span struct {
+	offset int64
+	size   int
+}
+
+// spoolMemory is how many bytes a spool holds before it moves them to its file.
+const spoolMemory = 1 << 20
+
+func (s *spool) append(data []byte) span {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.tail) > spoolMemory && !s.noDisk {
+		s.noDisk = s.moveToFile() != nil
+	}
+	place := span{s.written + int64(len(s.tail)), len(data)}
+	s.tail = append(s.tail, data...)
+	return place
+}
+
+func (s *spool) moveToFile() error {
+	if s.file == nil {
+		file, err := os.CreateTemp("", "xp-records-")
+		if err != nil {
+			return err
+		}
+		s.file = file
+		if os.Remove(file.Name()) != nil { // Windows removes no open file
+			runtime.AddCleanup(file, func(name string) { os.Remove(name) }, file.Name())
+		}
+	}
+	if _, err := s.file.WriteAt(s.tail, s.written); err != nil {
+		return err
+	}
+	s.written += int64(len(s.tail))
+	s.tail = s.tail[:0]
+	return nil
+}
+
+func (s *spool) read(place span) []byte {
+	data := make([]byte, place.size)
+	s.mu.Lock()
+	file := s.file
+	start := place.offset - s.written // within the tail
+	if start >= 0 {
+		copy(data, s.tail[start:])
+	}
+	s.mu.Unlock()
+	if start >= 0 {
+		return data
+	}
+	if _, err := file.ReadAt(data, place.offset); err != nil {
+		panic(fmt.Sprintf("the run's temporary file cannot be read back: %v", err))
+	}
+	return data
+}
+
+var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// spoolValue appends a value's encoding to a spool.
+func spoolValue[T any](s *spool, value *T, code func(*wire.Coder, *T)) span {
+	buffer := encodeBuffers.Get().(*[]byte)
+	defer encodeBuffers.Put(buffer)
+	c := wire.Encoder((*buffer)[:0])
+	code(c, value)
+	*buffer = c.Data()
+	return s.append(*buffer)
+}
+
+// unspoolValue reverses spoolValue.
+func unspoolValue[T any](s *spool, place span, code func(*wire.Coder, *T)) *T {
+	value := new(T)
+	code(wire.Decoder(s.read(place)), value)
+	return value
+}
