@@ -40,6 +40,7 @@ type app struct {
 
 // Main runs the command line with the given kinds of stage, and exits.
 func Main(kinds ...*stages.Kind) {
+	machine.CollectGarbageLessOften()
 	os.Exit(Run(signalContext(), os.Args[1:], os.Stdout, os.Stderr, kinds))
 }
 

@@ -16,7 +16,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
@@ -93,7 +92,11 @@ const layout = "xp cache 2"
 
 // checksum covers the key too, so that a file under another's name is refused.
 func checksum(key digest.Hash, body []byte) digest.Hash {
-	return digest.Sum(slices.Concat([]byte(layout), key[:], body))
+	return digest.SumFacts(func(facts *digest.Key) {
+		*facts = append(*facts, layout...)
+		*facts = append(*facts, key[:]...)
+		*facts = append(*facts, body...)
+	})
 }
 
 // write keeps body under key, followed by its checksum.

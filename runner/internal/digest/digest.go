@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"sync"
 
 	"lukechampine.com/blake3"
 )
@@ -67,7 +68,7 @@ func (h *Hasher) Sum() Hash {
 // SumReader hashes a stream of about that size.
 func SumReader(r io.Reader, size int64) (Hash, error) {
 	var h Hasher
-	buffer := make([]byte, min(max(size+1, 512), 1<<20))
+	buffer := make([]byte, min(max(size+1, 512), max(size/16, 64<<10), 1<<20))
 	_, err := io.CopyBuffer(&h, struct{ io.Reader }{r}, buffer) // the wrapper keeps r from bringing a smaller buffer
 	return h.Sum(), err
 }
@@ -91,3 +92,14 @@ func (k *Key) AddHash(label string, hash Hash) { k.Add(label, string(hash[:])) }
 
 // Sum returns the hash of the facts.
 func (k Key) Sum() Hash { return Sum(k) }
+
+var keyBuffers = sync.Pool{New: func() any { return new(Key) }}
+
+// SumFacts returns the hash of the facts that add collects. It allocates nothing, so it suits what each step needs.
+func SumFacts(add func(facts *Key)) Hash {
+	facts := keyBuffers.Get().(*Key)
+	defer keyBuffers.Put(facts)
+	*facts = (*facts)[:0]
+	add(facts)
+	return facts.Sum()
+}

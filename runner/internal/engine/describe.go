@@ -69,8 +69,7 @@ func appendPointFacts(facts digest.Key, point *results.Point) digest.Key {
 	for _, expectation := range point.Expectations {
 		facts.Add(string(expectation.Verdict))
 	}
-	byStage := func(a, b results.Step) int { return strings.Compare(a.Stage, b.Stage) }
-	for _, step := range slices.SortedFunc(slices.Values(point.Steps), byStage) {
+	for _, step := range stepsByName(point) {
 		facts.Add("step", step.Stage)
 		if inner := step.Inner; inner != nil {
 			for i := range inner.Points {
@@ -96,4 +95,13 @@ func appendPointFacts(facts digest.Key, point *results.Point) digest.Key {
 		}
 	}
 	return facts
+}
+
+func stepsByName(point *results.Point) []*results.Step {
+	steps := make([]*results.Step, len(point.Steps))
+	for i := range steps {
+		steps[i] = &point.Steps[i]
+	}
+	slices.SortFunc(steps, func(a, b *results.Step) int { return strings.Compare(a.Stage, b.Stage) })
+	return steps
 }

@@ -15,26 +15,26 @@ import (
 
 // findLineage returns the step's lineage, once it has its key and its inputs.
 func (s *step) findLineage() digest.Hash {
-	var facts digest.Key
-	facts.AddHash("key", s.key)
-	for _, source := range s.inputs {
-		facts.AddHash("input", source.lineage)
-	}
-	facts.AddHash("settings", s.lineageOfSettings())
-	return facts.Sum()
+	return digest.SumFacts(func(facts *digest.Key) {
+		facts.AddHash("key", s.key)
+		for _, source := range s.inputs {
+			facts.AddHash("input", source.lineage)
+		}
+		facts.AddHash("settings", s.lineageOfSettings())
+	})
 }
 
 // lineageOfSettings covers the steps whose outputs the step's settings read, and those of the stages around it.
 func (s *step) lineageOfSettings() digest.Hash {
-	var facts digest.Key
-	facts.AddHash("outer", s.set.experiment.lineage)
-	for _, needed := range s.needs {
-		isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
-		if !slices.ContainsFunc(s.planned.Inputs, isInput) {
-			facts.AddHash("needs", needed.wholeLineage())
+	return digest.SumFacts(func(facts *digest.Key) {
+		facts.AddHash("outer", s.set.experiment.lineage)
+		for _, needed := range s.needs {
+			isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
+			if !slices.ContainsFunc(s.planned.Inputs, isInput) {
+				facts.AddHash("needs", needed.wholeLineage())
+			}
 		}
-	}
-	return facts.Sum()
+	})
 }
 
 // wholeLineage sees through a step whose place an outer one takes.
@@ -51,14 +51,15 @@ func (s *step) wholeLineage() digest.Hash {
 func (s *stepSet) recordLineages(bases []plan.Basis) {
 	s.point.Lineages = nil
 	for i, basis := range bases {
-		var facts digest.Key
-		facts.Add(eval.Canonical(s.point.Metrics[i].Value))
-		facts.Add(basis.Params...)
-		facts.AddHash("outer", s.experiment.lineage)
-		for _, source := range s.sourcesOf(basis.Outputs) {
-			facts.AddHash("output", source.lineage)
-		}
-		s.point.Lineages = append(s.point.Lineages, facts.Sum())
+		lineage := digest.SumFacts(func(facts *digest.Key) {
+			facts.Add(eval.Canonical(s.point.Metrics[i].Value))
+			facts.Add(basis.Params...)
+			facts.AddHash("outer", s.experiment.lineage)
+			for _, source := range s.sourcesOf(basis.Outputs) {
+				facts.AddHash("output", source.lineage)
+			}
+		})
+		s.point.Lineages = append(s.point.Lineages, lineage)
 	}
 }
 

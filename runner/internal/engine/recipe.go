@@ -80,35 +80,36 @@ func inputHash(source *output, input *plan.Input) digest.Hash {
 }
 
 func recipeOf(run *results.Run) digest.Hash {
-	facts := make(digest.Key, 0, 512)
-	facts.Add("use", run.Use)
-	for _, fact := range run.Identity {
-		facts.Add("identity", fact.Label, fact.Value)
-	}
-	for _, setting := range run.Settings {
-		facts.Add("setting", setting.Label, eval.Canonical(setting.Value))
-	}
-	for _, param := range run.Params {
-		facts.Add("param", param.Label, eval.Canonical(param.Value))
-	}
-	for _, input := range run.Inputs {
-		facts.Add("input", input.Label, string(input.Value[:]))
-	}
-	return facts.Sum()
+	return digest.SumFacts(func(facts *digest.Key) {
+		facts.Add("use", run.Use)
+		for _, fact := range run.Identity {
+			facts.Add("identity", fact.Label, fact.Value)
+		}
+		for _, setting := range run.Settings {
+			facts.Add("setting", setting.Label, eval.Canonical(setting.Value))
+		}
+		for _, param := range run.Params {
+			facts.Add("param", param.Label, eval.Canonical(param.Value))
+		}
+		for _, input := range run.Inputs {
+			facts.Add("input", input.Label, string(input.Value[:]))
+		}
+	})
 }
 
 // keyOf adds to a recipe the files that the spec asks of a program. They are no part of the recipe itself, so that
 // naming one wrongly, or reading it in another way, does not run the program again.
 func keyOf(recipe digest.Hash, outputs []stages.Output) digest.Hash {
-	var facts digest.Key
-	for _, declared := range outputs {
-		if declared.Path != "" {
-			facts.Add(declared.Name, declared.Path, declared.Type.Name, strconv.FormatBool(declared.Optional))
-		}
-	}
-	if facts == nil {
+	isFile := func(declared stages.Output) bool { return declared.Path != "" }
+	if !slices.ContainsFunc(outputs, isFile) {
 		return recipe
 	}
-	facts.AddHash("recipe", recipe)
-	return facts.Sum()
+	return digest.SumFacts(func(facts *digest.Key) {
+		for _, declared := range outputs {
+			if isFile(declared) {
+				facts.Add(declared.Name, declared.Path, declared.Type.Name, strconv.FormatBool(declared.Optional))
+			}
+		}
+		facts.AddHash("recipe", recipe)
+	})
 }

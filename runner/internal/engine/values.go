@@ -77,7 +77,10 @@ func (v *values) describe(run *results.Run, declared *stages.Output, ref store.R
 
 // typedHash returns a value's hash, which covers its type too: the number 1 and the text 1 are the same bytes.
 func typedHash(content digest.Hash, t *stages.Type) digest.Hash {
-	return digest.Sum(append(content[:], t.Name...))
+	return digest.SumFacts(func(facts *digest.Key) {
+		*facts = append(*facts, content[:]...)
+		*facts = append(*facts, t.Name...)
+	})
 }
 
 // outputOf returns the output that a record describes.

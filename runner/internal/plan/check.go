@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -32,7 +34,9 @@ type checker struct {
 	searches     map[searchID]*Search
 	innerColumns map[*spec.Stage]map[string][]string // of the tables of inner specs
 	innerPoints  int
-	stepsKept    int // in plan.checked
+	stepsKept    int      // in plan.checked
+	sweptRead    sweptSet // by the stages, at any point
+	largePoints  bool     // a batch of them would take too much memory
 }
 
 type pathID struct {
@@ -108,7 +112,7 @@ func (c *checker) checkPoints() {
 	count := p.combinations()
 	p.checked = make([]atomic.Pointer[Point], min(count, keptSteps/max(1, len(c.spec.Stages))))
 	distinct := distinctPoints{plan: p, seed: maphash.MakeSeed(), combinations: map[uint32]int32{}}
-	var read sweptSet
+	var batch []*Point
 	for combination := 0; combination < count && !c.givesUp(); combination++ {
 		point := p.combination(combination)
 		point.checked = p.trusted
@@ -116,22 +120,65 @@ func (c *checker) checkPoints() {
 		if !c.excludes(point) && distinct.add(point, combination) {
 			point.Index = len(p.kept)
 			p.kept = append(p.kept, int32(combination))
-			read |= c.checkPoint(point)
-			c.keep(point)
+			batch = append(batch, point)
 		}
-		// A mistake that the first point does not have needs its point.
-		for _, mistake := range c.mistakes.Errors[before:] {
-			if combination > 0 {
-				mistake.Message += fmt.Sprintf(" (at %s)", point.Label())
-			}
+		c.blame(point, combination, before)
+		// Batches start small, so that a spec which is too slow at every point is soon refused.
+		if len(batch) >= min(len(p.kept)/4, largestBatch) || c.largePoints {
+			c.checkBatch(batch)
+			batch = batch[:0]
 		}
 	}
+	c.checkBatch(batch)
 	switch {
 	case !c.isSound():
 	case len(p.kept) == 0:
 		c.mistakes.Put(allExcluded(c.spec.Sweep.Exclusions()))
 	default:
-		c.checkSweptAreRead(read)
+		c.checkSweptAreRead(c.sweptRead)
+	}
+}
+
+// largestBatch is how many points are resolved side by side.
+const largestBatch = 64
+
+func (c *checker) checkBatch(batch []*Point) {
+	if len(batch) > 4 {
+		c.resolveSideBySide(batch)
+	}
+	for _, point := range batch {
+		if c.givesUp() {
+			return
+		}
+		before := len(c.mistakes.Errors)
+		c.sweptRead |= c.checkPoint(point)
+		c.keep(point)
+		c.largePoints = c.largePoints || point.items > maxPointItems/largestBatch
+		c.blame(point, int(c.plan.kept[point.Index]), before)
+	}
+}
+
+// resolveSideBySide resolves points on all processors. The plan learns nothing meanwhile, so they only read it.
+func (c *checker) resolveSideBySide(batch []*Point) {
+	c.plan.checking = false
+	defer func() { c.plan.checking = true }()
+	w := stages.NewWork(runtime.GOMAXPROCS(0))
+	panicked := w.Each(context.Background(), len(batch), 1, func(_, i, _ int) error {
+		batch[i].Steps()
+		return nil
+	})
+	if panicked != nil {
+		panic(panicked)
+	}
+}
+
+// blame names the point in the mistakes from that position on. Those of the first point need no name.
+func (c *checker) blame(point *Point, combination, from int) {
+	if combination == 0 {
+		return
+	}
+	for _, mistake := range c.mistakes.Errors[from:] {
+		mistake.Message += fmt.Sprintf(" (at %s)", point.Label())
 	}
 }
 

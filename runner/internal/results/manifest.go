@@ -75,13 +75,7 @@ func (m *Manifest) Has(index int) bool { return m.records.has(index) }
 
 // Points yields each point that has been Put, in the sweep's order.
 func (m *Manifest) Points() iter.Seq[*Point] {
-	return func(yield func(*Point) bool) {
-		for i := range m.records.count() {
-			if point := m.Point(i); point != nil && !yield(point) {
-				return
-			}
-		}
-	}
+	return m.records.all
 }
 
 // AllPoints yields the points, and then the summary.

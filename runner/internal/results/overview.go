@@ -169,12 +169,12 @@ func (a *Accepted) String() string {
 }
 
 // runIdentity is the same for points that are one run: all their stages have the same keys.
-func runIdentity(point *Point) digest.Key {
-	var facts digest.Key
-	for _, step := range point.Steps {
-		facts = append(facts, step.Key[:]...)
-	}
-	return facts
+func runIdentity(point *Point) digest.Hash {
+	return digest.SumFacts(func(facts *digest.Key) {
+		for i := range point.Steps {
+			*facts = append(*facts, point.Steps[i].Key[:]...)
+		}
+	})
 }
 
 // twinFinder counts the points that repeat an earlier one.
@@ -189,7 +189,7 @@ func (t *twinFinder) add(point *Point) {
 	if point.Status == Failed || point.Index == InSummary {
 		return
 	}
-	identity := runIdentity(point).Sum().Short()
+	identity := runIdentity(point).Short()
 	original, repeats := t.first[identity]
 	if !repeats {
 		t.first[identity] = int32(point.Index)

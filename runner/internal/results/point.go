@@ -50,14 +50,14 @@ func (p *Point) LineageOf(metric string) digest.Hash {
 
 // Lineage is the same for points that are one run in all their steps and metrics.
 func (p *Point) Lineage() digest.Hash {
-	facts := make(digest.Key, 0, (len(p.Steps)+len(p.Lineages))*len(digest.Hash{}))
-	for i := range p.Steps {
-		facts = append(facts, p.Steps[i].Lineage[:]...)
-	}
-	for _, lineage := range p.Lineages {
-		facts = append(facts, lineage[:]...)
-	}
-	return facts.Sum()
+	return digest.SumFacts(func(facts *digest.Key) {
+		for i := range p.Steps {
+			*facts = append(*facts, p.Steps[i].Lineage[:]...)
+		}
+		for _, lineage := range p.Lineages {
+			*facts = append(*facts, lineage[:]...)
+		}
+	})
 }
 
 // Step returns the step of that stage, or nil.

@@ -109,12 +109,6 @@ func (r *records) forget(index int) {
 	}
 }
 
-func (r *records) count() int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return max(len(r.points), len(r.places))
-}
-
 // find returns a point if it is in memory, or else its place in the spool, which is empty if it has not arrived.
 func (r *records) find(index int) (*Point, span) {
 	r.mu.Lock()
@@ -139,4 +133,41 @@ func (r *records) get(index int) *Point {
 		return point
 	}
 	return unspoolValue(&r.spool, place, r.runs.codePoint)
+}
+
+// all yields the points in order. Those in the spool are decoded ahead, on other processors.
+func (r *records) all(yield func(*Point) bool) {
+	r.mu.Lock()
+	count := max(len(r.points), len(r.places))
+	large := r.large
+	r.mu.Unlock()
+
+	const batchSize, batchesAhead = 64, 4
+	var ahead []func() []*Point
+	for next := 0; next < count || len(ahead) > 0; ahead = ahead[1:] {
+		for ; next < count && len(ahead) < batchesAhead; next += batchSize {
+			from, to := next, min(next+batchSize, count)
+			batch := sync.OnceValue(func() []*Point { return r.between(from, to) })
+			if large {
+				go batch()
+			}
+			ahead = append(ahead, batch)
+		}
+		for _, point := range ahead[0]() {
+			if !yield(point) {
+				return
+			}
+		}
+	}
+}
+
+// between returns the points that have arrived, from one index up to another.
+func (r *records) between(from, to int) []*Point {
+	points := make([]*Point, 0, to-from)
+	for index := from; index < to; index++ {
+		if point := r.get(index); point != nil {
+			points = append(points, point)
+		}
+	}
+	return points
 }

@@ -1,0 +1,37 @@
+package machine
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// leastGrowth is how far the heap may always grow before garbage is collected again.
+	leastGrowth = 20 << 20
+	// smallestHeap is the size that Go assumes for a heap that is smaller.
+	smallestHeap = 4 << 20
+)
+
+// CollectGarbageLessOften is for a program's main. Go collects whenever the heap has doubled, and a sweep keeps so
+// little that this would take a fifth of its time. Large heaps are not affected, and neither is a GOGC that is set.
+func CollectGarbageLessOften() {
+	if os.Getenv("GOGC") == "" {
+		allowGrowth(smallestHeap)
+	}
+}
+
+// allowGrowth sets the collector's pace for a heap of that size, and again after the next collection.
+func allowGrowth(heap uint64) {
+	percent := 100 * leastGrowth / max(heap, smallestHeap)
+	debug.SetGCPercent(max(int(percent), 100))
+	garbage := new(*int) // a value without pointers could share its memory with one that lives on
+	runtime.AddCleanup(garbage, func(struct{}) { allowGrowth(liveHeap()) }, struct{}{})
+}
+
+func liveHeap() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
