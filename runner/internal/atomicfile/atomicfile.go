@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/xp/xp/runner/internal/digest"
 )
 
 // Options says how to write. The zero Options suit a file that can be made again if the power fails.
@@ -40,7 +42,7 @@ func Write(path string, options Options, write func(io.Writer) error) error {
 	temporary := filepath.Join(folder, ".xp-"+rand.Text())
 	var file *os.File
 	err := InFolder(path, func() (err error) {
-		file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err = digest.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
 	if err != nil {

@@ -51,7 +51,7 @@ type lease struct {
 	folder  string // empty until then
 	lock    *flock.Flock
 	hashes  *os.File
-	pending []byte // hashes that were used before there was a folder
+	pending []byte // hashes that are not in that file yet
 	stop    chan struct{}
 }
 
@@ -60,11 +60,23 @@ func (c *Cache) Protect(hash digest.Hash) {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.folder == "" {
-		l.pending = append(l.pending, hash[:]...)
-		return
+	l.pending = append(l.pending, hash[:]...)
+	l.writePending()
+}
+
+// protectSoon is Protect from the next call of that or of Scratch. One comes before any work, and every second.
+func (c *Cache) protectSoon(hash digest.Hash) {
+	l := &c.lease
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pending = append(l.pending, hash[:]...)
+}
+
+func (l *lease) writePending() {
+	if l.folder != "" && len(l.pending) > 0 {
+		_, _ = l.hashes.Write(l.pending) // at worst gc takes them, and they are computed again
+		l.pending = l.pending[:0]
 	}
-	_, _ = l.hashes.Write(hash[:]) // at worst gc takes it, and it is computed again
 }
 
 // Scratch returns a folder on the cache's file system that is this process's own until Close, or until it is Lost.
@@ -73,6 +85,7 @@ func (c *Cache) Scratch() (string, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.folder != "" && !Lost(l.folder) {
+		l.writePending()
 		return l.folder, nil
 	}
 	_ = l.end() // a lease that is lost has nothing left to remove
