@@ -26,7 +26,8 @@ var runnerLayers = [][]string{
 	{"cache"},
 	{"store", "graph"},
 	{"machine", "eval", "diag", "sched", "wire", "reads", "logs", "search"},
-	{"atomicfile", "digest", "lazy"},
+	{"atomicfile"},
+	{"digest", "lazy"},
 }
 
 func layerOf(pkg string) int {

@@ -114,8 +114,8 @@ func (d *differ) paramChanges(before, after results.Pairs[any]) []diff.Change {
 func (d *differ) sameEncoding() bool { return d.before.Encoding == d.after.Encoding }
 
 func (d *differ) comparePoints() {
-	for point := range d.before.Points() {
-		if d.after.matcher.Twin(point) == nil {
+	for point := range d.before.BriefPoints() {
+		if !d.after.matcher.HasTwin(point) {
 			d.PointsRemoved = append(d.PointsRemoved, d.before.matcher.label(point))
 		}
 	}

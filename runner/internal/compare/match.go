@@ -28,7 +28,7 @@ func NewMatcher(m *results.Manifest, points int, swept []string) *Matcher {
 		swept:    slices.Compact(sweptInEither),
 		indices:  make(map[digest.Short]int32, m.PointCount),
 	}
-	for point := range m.Points() {
+	for point := range m.BriefPoints() {
 		matcher.indices[matcher.identity(point)] = int32(point.Index)
 	}
 	return matcher
@@ -59,6 +59,12 @@ func (m *Matcher) Twin(other *results.Point) *results.Point {
 		return m.manifest.Point(int(index))
 	}
 	return nil
+}
+
+// HasTwin reports whether a point stands for other, which is no summary.
+func (m *Matcher) HasTwin(other *results.Point) bool {
+	_, found := m.indices[m.identity(other)]
+	return found || m.single
 }
 
 // label names a point. One that is no part of a sweep is named by what the other version sweeps.

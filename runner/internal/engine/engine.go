@@ -88,6 +88,8 @@ type Engine struct {
 	// changesLoans holds the stages that have changed a lent file. They get copies from then on, or each repair
 	// of that file would be undone.
 	changesLoans sync.Map
+	// lastTook holds the time.Duration that each stage took when it was last computed.
+	lastTook sync.Map
 	// ranCommand is whether a command has run on this machine.
 	ranCommand atomic.Bool
 	// leftCheckpoints returns what the checkpoints were for that earlier runs have left.

@@ -163,6 +163,7 @@ func (x *experiment) recordPoint(ctx context.Context, point *plan.Point) error {
 	if err != nil {
 		return err
 	}
+	record.Lineage = lineageOfPoint(record)
 	x.records.Put(record)
 	if x.outer != nil {
 		return nil

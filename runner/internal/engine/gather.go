@@ -161,7 +161,7 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 func (g *gatherer) sweepTable() *output {
 	runs := g.numbering()
 	var facts digest.Key // a table is encoded without runs that repeat only in an outer sweep
-	table, lineage := g.records.SweepTable(func(lineage digest.Hash) int {
+	table := g.records.SweepTable(func(lineage digest.Hash) int {
 		run := runs.of(lineage)
 		facts.Add(strconv.Itoa(run))
 		return run
@@ -171,7 +171,7 @@ func (g *gatherer) sweepTable() *output {
 		facts.AddHash("table", whole.hash)
 		whole.hash = facts.Sum()
 	}
-	whole.lineage = lineage
+	whole.lineage = lineageOfPoints(g.records)
 	whole.numbered = true
 	return whole
 }

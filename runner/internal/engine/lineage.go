@@ -63,12 +63,23 @@ func (s *stepSet) recordLineages(bases []plan.Basis) {
 	}
 }
 
+// lineageOfPoint covers all steps and metrics of one point.
+func lineageOfPoint(point *results.Point) digest.Hash {
+	return digest.SumFacts(func(facts *digest.Key) {
+		for i := range point.Steps {
+			*facts = append(*facts, point.Steps[i].Lineage[:]...)
+		}
+		for _, lineage := range point.Lineages {
+			*facts = append(*facts, lineage[:]...)
+		}
+	})
+}
+
 // lineageOfPoints covers all steps and metrics of a sweep's points.
 func lineageOfPoints(records *results.Manifest) digest.Hash {
 	var hash digest.Hasher
-	for point := range records.Points() {
-		lineage := point.Lineage()
-		hash.Write(lineage[:])
+	for point := range records.BriefPoints() {
+		hash.Write(point.Lineage[:])
 	}
 	return hash.Sum()
 }

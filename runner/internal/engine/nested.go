@@ -85,8 +85,7 @@ func (s *step) takeInner(x *experiment) {
 	for point := range x.records.AllPoints() {
 		tally.Add(point)
 		keys.Write(appendIdentity(nil, point))
-		lineage := point.Lineage()
-		lineages.Write(lineage[:])
+		lineages.Write(point.Lineage[:])
 		s.copyInner(point, results.InnerPrefix(s.stage(), x.labelInPaths(point)))
 		if point.Index == results.InSummary {
 			inner.Findings = point.Metrics
@@ -95,6 +94,7 @@ func (s *step) takeInner(x *experiment) {
 		}
 		brief := results.Point{Label: point.Label, Status: point.Status, Params: point.Params, Metrics: point.Metrics}
 		brief.Lineages = point.Lineages
+		brief.Lineage = point.Lineage
 		if point.FailedInPart() { // which the ranking has to know
 			brief.Failures = point.Failures
 		}

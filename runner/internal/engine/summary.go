@@ -26,6 +26,7 @@ func (x *experiment) runSummary(ctx context.Context) error {
 			return err
 		}
 	}
+	record.Lineage = lineageOfPoint(record)
 	x.records.Put(record)
 	return nil
 }

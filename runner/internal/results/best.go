@@ -68,7 +68,7 @@ type Improvement struct {
 // Settings returns the settings of a sweep that has a Goal, in its order.
 func (m *Manifest) Settings() (settings []Setting) {
 	position := map[digest.Short]int{}
-	for point := range m.Points() {
+	for point := range m.BriefPoints() {
 		var params Pairs[any]
 		var facts digest.Key
 		for _, param := range point.Params[:len(m.Swept)] {

@@ -9,6 +9,11 @@ import (
 // This file encodes records for the process's own use. Unlike JSON, that is quick and loses nothing.
 
 func (runs *sharedRuns) codePoint(c *wire.Coder, p *Point) {
+	codeWithoutSteps(c, p)
+	wire.List(c, &p.Steps, runs.codeStep)
+}
+
+func codeWithoutSteps(c *wire.Coder, p *Point) {
 	wire.Int(c, &p.Index)
 	wire.Text(c, &p.Label)
 	wire.Text(c, &p.Status)
@@ -16,8 +21,8 @@ func (runs *sharedRuns) codePoint(c *wire.Coder, p *Point) {
 	codeMeasures(c, p)
 	wire.List(c, &p.Failures, codeFailure)
 	wire.List(c, &p.Unmet, codeFailure)
-	wire.List(c, &p.Steps, runs.codeStep)
 	wire.List(c, &p.Lineages, (*wire.Coder).Hash)
+	c.Hash(&p.Lineage)
 }
 
 func codeMeasures(c *wire.Coder, p *Point) {

@@ -74,9 +74,10 @@ func (m *Manifest) Point(index int) *Point {
 func (m *Manifest) Has(index int) bool { return m.records.has(index) }
 
 // Points yields each point that has been Put, in the sweep's order.
-func (m *Manifest) Points() iter.Seq[*Point] {
-	return m.records.all
-}
+func (m *Manifest) Points() iter.Seq[*Point] { return m.records.all(m.records.runs.codePoint) }
+
+// BriefPoints is Points for code that does not look at their Steps, which it may leave out. That is much quicker.
+func (m *Manifest) BriefPoints() iter.Seq[*Point] { return m.records.all(codeWithoutSteps) }
 
 // AllPoints yields the points, and then the summary.
 func (m *Manifest) AllPoints() iter.Seq[*Point] {

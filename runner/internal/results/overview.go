@@ -31,7 +31,7 @@ func (m *Manifest) Runs() iter.Seq[*Run] {
 // SharedParams returns the parameters that have one value at all points.
 func (m *Manifest) SharedParams() (shared Pairs[any]) {
 	first := true
-	for point := range m.Points() {
+	for point := range m.BriefPoints() {
 		if first {
 			shared, first = point.Params, false
 		}

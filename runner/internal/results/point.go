@@ -29,6 +29,8 @@ type Point struct {
 	Unmet []Failure `json:"-"` // the expectations that are false, with their places in the spec
 	// Lineages has a hash for each metric, which is the same at points where that metric comes from one run.
 	Lineages []digest.Hash `json:"-"`
+	// Lineage is the same for points that are one run in all their steps and metrics.
+	Lineage digest.Hash `json:"-"`
 }
 
 // Copy returns a point whose own fields and steps may be changed.
@@ -46,18 +48,6 @@ func (p *Point) LineageOf(metric string) digest.Hash {
 		}
 	}
 	return digest.Hash{}
-}
-
-// Lineage is the same for points that are one run in all their steps and metrics.
-func (p *Point) Lineage() digest.Hash {
-	return digest.SumFacts(func(facts *digest.Key) {
-		for i := range p.Steps {
-			*facts = append(*facts, p.Steps[i].Lineage[:]...)
-		}
-		for _, lineage := range p.Lineages {
-			*facts = append(*facts, lineage[:]...)
-		}
-	})
 }
 
 // Step returns the step of that stage, or nil.

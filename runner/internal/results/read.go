@@ -181,7 +181,7 @@ func (l *listedRuns) withKey(key digest.Hash) *Run {
 		if len(l.recent) == maxSharedRuns {
 			clear(l.recent)
 		}
-		l.recent[short] = unspoolValue(&l.spool, place, codeRun)
+		l.recent[short] = decode(l.spool.read(place), codeRun)
 	}
 	return l.recent[short]
 }

@@ -1,9 +1,12 @@
 package results
 
 import (
+	"iter"
+	"slices"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/wire"
 )
 
 // records holds a manifest's points by their indices. They may arrive in any order.
@@ -132,42 +135,52 @@ func (r *records) get(index int) *Point {
 	if place.size == 0 {
 		return point
 	}
-	return unspoolValue(&r.spool, place, r.runs.codePoint)
+	return decode(r.spool.read(place), r.runs.codePoint)
 }
 
-// all yields the points in order. Those in the spool are decoded ahead, on other processors.
-func (r *records) all(yield func(*Point) bool) {
-	r.mu.Lock()
-	count := max(len(r.points), len(r.places))
-	large := r.large
-	r.mu.Unlock()
-
+// all yields the points in order. Those in the spool are decoded with code, ahead, on other processors.
+func (r *records) all(code func(*wire.Coder, *Point)) iter.Seq[*Point] {
 	const batchSize, batchesAhead = 64, 4
-	var ahead []func() []*Point
-	for next := 0; next < count || len(ahead) > 0; ahead = ahead[1:] {
-		for ; next < count && len(ahead) < batchesAhead; next += batchSize {
-			from, to := next, min(next+batchSize, count)
-			batch := sync.OnceValue(func() []*Point { return r.between(from, to) })
-			if large {
-				go batch()
+	return func(yield func(*Point) bool) {
+		var ahead []func() []*Point
+		for next := 0; next < r.count() || len(ahead) > 0; ahead = ahead[1:] {
+			for ; next < r.count() && len(ahead) < batchesAhead; next += batchSize {
+				ahead = append(ahead, r.startReading(next, next+batchSize, code))
 			}
-			ahead = append(ahead, batch)
-		}
-		for _, point := range ahead[0]() {
-			if !yield(point) {
-				return
+			for _, point := range ahead[0]() {
+				if point != nil && !yield(point) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// between returns the points that have arrived, from one index up to another.
-func (r *records) between(from, to int) []*Point {
-	points := make([]*Point, 0, to-from)
-	for index := from; index < to; index++ {
-		if point := r.get(index); point != nil {
-			points = append(points, point)
-		}
+func (r *records) count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return max(len(r.points), len(r.places))
+}
+
+// startReading returns a function that gives the points from one index up to another, with nil for those that have
+// not arrived.
+func (r *records) startReading(from, to int, code func(*wire.Coder, *Point)) func() []*Point {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.large {
+		points := slices.Clone(r.points[from:min(to, len(r.points))])
+		return func() []*Point { return points }
 	}
-	return points
+	places := slices.Clone(r.places[from:min(to, len(r.places))])
+	decoded := sync.OnceValue(func() (points []*Point) {
+		for _, data := range r.spool.readMany(places) {
+			points = append(points, decode(data, code))
+		}
+		return points
+	})
+	go func() {
+		defer func() { _ = recover() }() // decoded panics again when the caller asks
+		decoded()
+	}()
+	return decoded
 }

@@ -2,8 +2,10 @@ package results
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/wire"
@@ -61,18 +63,41 @@ func (s *spool) read(place span) []byte {
 	data := make([]byte, place.size)
 	s.mu.Lock()
 	file := s.file
-	start := place.offset - s.written // within the tail
-	if start >= 0 {
-		copy(data, s.tail[start:])
+	inFile := int(min(max(s.written-place.offset, 0), int64(place.size)))
+	if inFile < place.size {
+		copy(data[inFile:], s.tail[place.offset+int64(inFile)-s.written:])
 	}
 	s.mu.Unlock()
-	if start >= 0 {
+	if inFile == 0 {
 		return data
 	}
-	if _, err := file.ReadAt(data, place.offset); err != nil {
+	if _, err := file.ReadAt(data[:inFile], place.offset); err != nil {
 		panic(fmt.Sprintf("the run's temporary file cannot be read back: %v", err))
 	}
 	return data
+}
+
+// readMany reads the places that are not empty. Those that lie close together take one read.
+func (s *spool) readMany(places []span) (pieces [][]byte) {
+	places = slices.DeleteFunc(places, func(place span) bool { return place.size == 0 })
+	start, end := int64(math.MaxInt64), int64(0)
+	var wanted int64
+	for _, place := range places {
+		start = min(start, place.offset)
+		end = max(end, place.offset+int64(place.size))
+		wanted += int64(place.size)
+	}
+	if wanted == 0 || end-start > 2*wanted {
+		for _, place := range places {
+			pieces = append(pieces, s.read(place))
+		}
+		return pieces
+	}
+	all := s.read(span{start, int(end - start)})
+	for _, place := range places {
+		pieces = append(pieces, all[place.offset-start:][:place.size])
+	}
+	return pieces
 }
 
 var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -87,9 +112,9 @@ func spoolValue[T any](s *spool, value *T, code func(*wire.Coder, *T)) span {
 	return s.append(*buffer)
 }
 
-// unspoolValue reverses spoolValue.
-func unspoolValue[T any](s *spool, place span, code func(*wire.Coder, *T)) *T {
+// decode reverses spoolValue.
+func decode[T any](data []byte, code func(*wire.Coder, *T)) *T {
 	value := new(T)
-	code(wire.Decoder(s.read(place)), value)
+	code(wire.Decoder(data), value)
 	return value
 }

@@ -10,23 +10,19 @@ import (
 )
 
 // Table returns a row for each point: its number, parameters, metrics and status.
-func (m *Manifest) Table() *stages.Table { return tableOf(m.Points()) }
+func (m *Manifest) Table() *stages.Table { return tableOf(m.BriefPoints()) }
 
 // SweepTable is the Table that a summary reads. It leaves out the points that failed without any metric,
 // and it knows which points are one run, in each metric and as wholes. runOf gives the number of a lineage's run.
-// It also returns a lineage that covers all steps and metrics of all points.
-func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) (*stages.Table, digest.Hash) {
-	var lineages digest.Hasher
+func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) *stages.Table {
 	var wholeRows []int
 	ofMetrics := map[string][]int{}
 	table := tableOf(func(yield func(*Point) bool) {
-		for point := range m.Points() {
-			whole := point.Lineage()
-			lineages.Write(whole[:])
+		for point := range m.BriefPoints() {
 			if point.Status == Failed && !hasMetric(point) {
 				continue
 			}
-			wholeRows = append(wholeRows, runOf(whole))
+			wholeRows = append(wholeRows, runOf(point.Lineage))
 			for i, lineage := range point.Lineages {
 				name := point.Metrics[i].Label
 				ofMetrics[name] = append(ofMetrics[name], runOf(lineage))
@@ -42,7 +38,7 @@ func (m *Manifest) SweepTable(runOf func(lineage digest.Hash) int) (*stages.Tabl
 			table.WithColumnRuns(name, runs)
 		}
 	}
-	return table, lineages.Sum()
+	return table
 }
 
 func hasMetric(point *Point) bool {

@@ -36,6 +36,11 @@ func Int[T ~int | ~int64](c *Coder, n *T) {
 		c.data = binary.AppendVarint(c.data, int64(*n))
 		return
 	}
+	if first := c.data[0]; first < 0x80 && first&1 == 0 { // from 0 to 63, as most are
+		*n = T(first >> 1)
+		c.data = c.data[1:]
+		return
+	}
 	value, size := binary.Varint(c.data)
 	*n = T(value)
 	c.data = c.data[size:]
