@@ -13,12 +13,11 @@ import (
 
 // Scaler resizes images of one size to another, on one thread.
 type Scaler[P stages.Pixel] struct {
-	fromHeight, fromWidth int
-	width                 int
-	top, left             int // the margins that padding leaves
-	rows, columns         []blend
-	pairs                 []pair      // the columns again, unless they shrink
-	ring                  [][]float64 // the latest rows of the source, scaled across
+	fromWidth, width int
+	top, left        int // the margins that padding leaves
+	rows, columns    []blend
+	pairs            []pair      // the columns again, unless they shrink
+	ring             [][]float64 // the latest rows of the source, scaled across
 }
 
 // blend is what one output position reads: an input, moved towards each of the following ones by its weight.
@@ -46,7 +45,7 @@ func NewScaler[P stages.Pixel](fromHeight, fromWidth, height, width int, fit str
 		scaledHeight = max(1, int(math.Round(factor*float64(fromHeight))))
 		scaledWidth = max(1, int(math.Round(factor*float64(fromWidth))))
 	}
-	s := &Scaler[P]{fromHeight: fromHeight, fromWidth: fromWidth, width: width}
+	s := &Scaler[P]{fromWidth: fromWidth, width: width}
 	s.rows, s.top = blends(fromHeight, scaledHeight, height)
 	s.columns, s.left = blends(fromWidth, scaledWidth, width)
 	if scaledWidth >= fromWidth {
@@ -55,7 +54,7 @@ func NewScaler[P stages.Pixel](fromHeight, fromWidth, height, width int, fit str
 		}
 	}
 	for _, row := range s.rows {
-		for len(s.ring) < len(row.weights)+rowsAtOnce {
+		for len(s.ring) <= len(row.weights) {
 			s.ring = append(s.ring, make([]float64, len(s.columns)))
 		}
 	}
@@ -118,15 +117,8 @@ func (s *Scaler[P]) Scale(dst []float64, src []P) { s.ScaleRows(dst, src, 0, len
 func (s *Scaler[P]) ScaleRows(dst []float64, src []P, from, to int) {
 	next := 0 // the first row of the source that is not in the ring yet
 	for y, row := range s.rows[from:to] {
-		next = max(next, row.first)
-		for next <= row.first+len(row.weights) {
-			if s.pairs != nil {
-				s.stretchRow(src, next)
-				next++
-			} else {
-				s.shrinkRows(src, next)
-				next += rowsAtOnce
-			}
+		for next = max(next, row.first); next <= row.first+len(row.weights); next++ {
+			s.scaleRow(s.ring[next%len(s.ring)], src[next*s.fromWidth:])
 		}
 		line := dst[(s.top+y)*s.width+s.left:][:len(s.columns)]
 		first := s.ring[row.first%len(s.ring)][:len(line)]
@@ -144,46 +136,23 @@ func (s *Scaler[P]) ScaleRows(dst []float64, src []P, from, to int) {
 	}
 }
 
-// stretchRow puts row y of the source into the ring.
-func (s *Scaler[P]) stretchRow(src []P, y int) {
-	dst, row := s.ring[y%len(s.ring)], src[y*s.fromWidth:]
-	for x, column := range s.pairs {
-		first := float64(row[column.first])
-		dst[x] = first + pull(first, float64(row[column.second]), column.weight)
-	}
-}
-
-const rowsAtOnce = 4
-
-// shrinkRows puts four rows into the ring, from row y on; past the end, the last row stands in.
-// Each addition to a sum must wait for the one before, so four sums side by side take little longer than one.
-func (s *Scaler[P]) shrinkRows(src []P, y int) {
-	var rows [rowsAtOnce][]P
-	var dst [rowsAtOnce][]float64
-	for i := range rowsAtOnce {
-		rows[i] = src[min(y+i, s.fromHeight-1)*s.fromWidth:]
-		dst[i] = s.ring[(y+i)%len(s.ring)]
+func (s *Scaler[P]) scaleRow(dst []float64, src []P) {
+	if s.pairs != nil {
+		for x, column := range s.pairs {
+			first := float64(src[column.first])
+			dst[x] = first + pull(first, float64(src[column.second]), column.weight)
+		}
+		return
 	}
 	for x, column := range s.columns {
-		from, to := column.first, column.first+1+len(column.weights)
-		a, b, c, d := rows[0][from:to], rows[1][from:to], rows[2][from:to], rows[3][from:to]
-		dst[0][x], dst[1][x], dst[2][x], dst[3][x] = blendFour(a, b, c, d, column.weights)
+		first := float64(src[column.first])
+		others := src[column.first+1:][:len(column.weights)]
+		sum := first
+		for i, weight := range column.weights {
+			sum += pull(first, float64(others[i]), weight)
+		}
+		dst[x] = sum
 	}
-}
-
-// blendFour blends each of four runs of inputs by the same weights.
-func blendFour[P stages.Pixel](a, b, c, d []P, weights []float64) (sumA, sumB, sumC, sumD float64) {
-	firstA, firstB, firstC, firstD := float64(a[0]), float64(b[0]), float64(c[0]), float64(d[0])
-	sumA, sumB, sumC, sumD = firstA, firstB, firstC, firstD
-	count := len(weights)
-	a, b, c, d = a[1:][:count], b[1:][:count], c[1:][:count], d[1:][:count]
-	for i, weight := range weights {
-		sumA += pull(firstA, float64(a[i]), weight)
-		sumB += pull(firstB, float64(b[i]), weight)
-		sumC += pull(firstC, float64(c[i]), weight)
-		sumD += pull(firstD, float64(d[i]), weight)
-	}
-	return sumA, sumB, sumC, sumD
 }
 
 // pull is how far b draws a towards itself. The conversion forbids a fused multiply-add, so all processors round alike.

@@ -72,3 +72,16 @@ func TestResultsStayWithinTheInputs(t *testing.T) {
 		}
 	})
 }
+
+func BenchmarkShrink(b *testing.B) {
+	for _, size := range [][4]int{{480, 640, 64, 64}, {28, 28, 14, 14}} {
+		b.Run(strconv.Itoa(size[1]), func(b *testing.B) {
+			src := make([]uint8, size[0]*size[1])
+			dst := make([]float64, size[2]*size[3])
+			scaler := NewScaler[uint8](size[0], size[1], size[2], size[3], "stretch")
+			for b.Loop() {
+				scaler.Scale(dst, src)
+			}
+		})
+	}
+}
