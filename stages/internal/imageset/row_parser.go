@@ -111,7 +111,7 @@ func (p *rowParser) addPlain(line string, separator byte) bool {
 	p.bytes = p.bytes[:byteCount]
 	p.floats = p.floats[:floatCount]
 	if label != "" {
-		p.labels = append(p.labels, label)
+		p.labels = append(p.labels, strings.Clone(label)) // copies lie close together, so they are read faster
 	}
 	if name != "" {
 		p.names = append(p.names, strings.Clone(name))
