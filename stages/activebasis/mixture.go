@@ -122,7 +122,8 @@ func (m *mixture) assign(soft bool) {
 		total := sum(weights)
 		for i := range weights {
 			c, weight := &m.clusters[i], weights[i]/total
-			if shares[i] += weight; weight > leastWeight {
+			shares[i] += weight
+			if weight > leastWeight {
 				c.members = append(c.members, member{c.matches[image], weight})
 			}
 		}

@@ -115,6 +115,35 @@ func TestLazySketchAgreesWithPlainOne(t *testing.T) {
 	})
 }
 
+// Many members take another way through the rows, which threads may share. Each choice must still be the same.
+func TestManyMembersGiveWhatOneRowAtATimeDoes(t *testing.T) {
+	images := digits(t, manyMembers+3)
+	members := each(slice.UpTo(images.Count), func(i int) member { return member{match{Image: i}, 1} })
+	l := learnerOf(t, correlation, usual, images)
+	l.begin(members, l.Shift, l.moves)
+	stagetest.Must(t, l.copyMaps(t.Context()))
+	var want []place
+	for range usual.Elements {
+		best := candidate(math.MaxUint64)
+		for k := range usual.Orientations {
+			for y := l.allowed.rows.from; y < l.allowed.rows.to; y++ {
+				l.measureRow(&l.row, place{Y: y, K: k})
+				for x, gain := range l.row.gains {
+					best = min(best, newCandidate(l.allowed, place{y, l.allowed.columns.from + x, k}, gain))
+				}
+			}
+		}
+		want = append(want, best.place(l.allowed))
+		l.inhibit(best.place(l.allowed))
+	}
+	for _, threads := range []int{1, 2, 7} {
+		l := learnerOf(t, correlation, usual, images)
+		elements, err := l.learnOnce(t.Context(), members, together(t.Context(), stages.NewWork(threads)), threads)
+		stagetest.Must(t, err)
+		same(t, fmt.Sprint(threads, " threads"), each(elements, func(e element) place { return e.place }), want)
+	}
+}
+
 func TestScoresAgreeWithPlainOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, images := smallCase(t)

@@ -48,9 +48,9 @@ func learnTemplate(ctx context.Context, w *stages.Work, in templateIn) (out temp
 		templates.origin = fromLabels
 	}
 	learners := newLearners(w, c)
-	err = w.Each(ctx, len(groups), 1, func(worker, i, _ int) error {
-		l, members := &learners[worker], groups[i]
-		elements, err := l.learn(ctx, members)
+	learnGroup := func(l *learner, i int, each loop, threads int) error {
+		members := groups[i]
+		elements, err := l.learnOnce(ctx, members, each, threads)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,14 @@ func learnTemplate(ctx context.Context, w *stages.Work, in templateIn) (out temp
 		keepScores(templates.scoresOf(i), matches)
 		templates.list[i] = template{noSeed, elements, members}
 		return nil
-	})
+	}
+	if len(groups) == 1 {
+		err = learnGroup(&learners[0], 0, together(ctx, w), w.Threads())
+	} else {
+		err = w.Each(ctx, len(groups), 1, func(worker, i, _ int) error {
+			return learnGroup(&learners[worker], i, alone(ctx), 1)
+		})
+	}
 	return templateOut{templates, len(groups)}, err
 }
 

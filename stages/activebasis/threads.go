@@ -21,8 +21,10 @@ func together(ctx context.Context, w *stages.Work) loop {
 }
 
 func alone(ctx context.Context) loop {
-	return func(n, _ int, body func(worker, from, to int)) error {
-		body(0, 0, n)
+	return func(n, block int, body func(worker, from, to int)) error {
+		for from := 0; from < n && ctx.Err() == nil; from += block {
+			body(0, from, min(from+block, n))
+		}
 		return ctx.Err()
 	}
 }

@@ -32,10 +32,12 @@ func (p prior) logDensity(code []float64) (sum float64) {
 	return sum
 }
 
+var logTwoPi = math.Log(2 * math.Pi)
+
 // logOf returns ln p(z), given |z| and z². It is linear in both, so their means give its mean.
 func (p prior) logOf(magnitude, square float64) float64 {
 	if p == normal {
-		return -(square + math.Log(2*math.Pi)) / 2
+		return -(square + logTwoPi) / 2
 	}
 	return -(magnitude + math.Ln2)
 }
