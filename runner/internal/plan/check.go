@@ -28,6 +28,7 @@ type checker struct {
 	pathsSeen  map[pathID]bool
 	paramsRead map[string]bool          // by the stages' own expressions, some of which are computed
 	writes     map[*spec.Stage]bool     // stages that have a folder in a version
+	learned    map[*spec.Stage]*Step    // the last step of each stage
 	positions  map[string][]int         // of each name among the metrics and among the findings
 	columns    map[*spec.Stage][]string // of the summary's tables, where they are known
 
@@ -52,6 +53,7 @@ func newChecker(p *Plan, mistakes *diag.List) *checker {
 		pathsSeen:  map[pathID]bool{},
 		paramsRead: map[string]bool{},
 		writes:     map[*spec.Stage]bool{},
+		learned:    map[*spec.Stage]*Step{},
 		positions:  map[string][]int{},
 		columns:    map[*spec.Stage][]string{},
 	}
@@ -199,7 +201,7 @@ func (c *checker) keep(point *Point) {
 		return
 	}
 	for _, step := range point.Steps() {
-		if step.Inner != nil && step.perPoint {
+		if step.Inner != nil && !step.fixed {
 			c.stepsKept += step.Inner.pointsInAll * len(step.Inner.stageNamed)
 		}
 	}
@@ -262,8 +264,9 @@ func (c *checker) checkPoint(point *Point) (read sweptSet) {
 		if step.varies {
 			c.plan.varies[step.Stage] = true
 		}
-		// All points share a fixed step, so it has nothing new to tell.
-		if c.plan.fixedSteps[step.Stage] == nil || c.plan.outputs[step.Stage] == nil {
+		// A step that an earlier point has too has nothing new to tell.
+		if c.learned[step.Stage] != step {
+			c.learned[step.Stage] = step
 			c.learn(step)
 		}
 	}

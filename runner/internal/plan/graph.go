@@ -51,21 +51,13 @@ func (g *graph) step(stage *spec.Stage) *Step {
 	if step := g.resolved[stage]; step != nil {
 		return step
 	}
-	step := g.plan.fixedSteps[stage]
-	if step != nil {
-		for _, name := range step.After {
-			g.step(g.plan.stageNamed[name])
-		}
-	} else {
-		g.trail = append(g.trail, stage)
+	g.trail = append(g.trail, stage)
+	step := g.sharedStep(stage)
+	if step == nil {
 		step = resolve(g, stage)
-		g.trail = g.trail[:len(g.trail)-1]
-		isFinal := len(step.mistakes) == 0 && step.LeftOut != Later
-		if g.plan.checking && !step.perPoint && !stage.InSummary && isFinal {
-			step.fixed = true
-			g.plan.fixedSteps[stage] = step
-		}
+		g.share(step)
 	}
+	g.trail = g.trail[:len(g.trail)-1]
 	g.resolved[stage] = step
 	g.order = append(g.order, step)
 	return step

@@ -54,8 +54,8 @@ type Plan struct {
 
 	// What follows is learned while checking, and only read afterwards.
 	checking    bool
-	fixedParams map[string]*param                        // those that are the same at every point
-	fixedSteps  map[*spec.Stage]*Step                    // likewise
+	fixedParams map[string]*param // those that are the same at every point
+	sharedSteps map[*spec.Stage]*sharedStep
 	varies      map[*spec.Stage]bool                     // stages whose outputs depend on the point
 	outputs     map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
 	wanted      map[string]bool                          // stages that are read from outside their own graph
@@ -98,7 +98,7 @@ func newPlan(s *spec.Spec, shared *family) *Plan {
 		stageNamed:  map[string]*spec.Stage{},
 		paramNamed:  map[string]*spec.Node{},
 		fixedParams: map[string]*param{},
-		fixedSteps:  map[*spec.Stage]*Step{},
+		sharedSteps: map[*spec.Stage]*sharedStep{},
 		varies:      map[*spec.Stage]bool{},
 		outputs:     map[*spec.Stage]map[string]stages.Output{},
 		joined:      map[Reference]bool{},

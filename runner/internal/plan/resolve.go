@@ -43,7 +43,7 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 		r.common()
 	}
 	step.varies = step.varies || step.reads != 0
-	step.perPoint = step.varies || r.reading.swept != 0
+	step.readsSwept = r.reading.swept != 0
 	return step
 }
 

@@ -42,7 +42,7 @@ type Step struct {
 	saveExplicit bool     // its `save` asks for outputs, so it runs even if nothing uses it
 	reads        sweptSet // the swept parameters that its settings and its `if` read
 	varies       bool     // it reads a swept parameter, or a step that it needs varies
-	perPoint     bool     // it varies, or its caption, save or resources do
+	readsSwept   bool     // its settings do, or its `if`, caption, save or resources
 	fixed        bool
 }
 
