@@ -88,7 +88,20 @@ type pointPool struct {
 }
 
 func (x *experiment) newPool() *pointPool {
-	return &pointPool{experiment: x, open: make(chan struct{}, max(32, 8*x.engine.options.Jobs))}
+	return &pointPool{experiment: x, open: make(chan struct{}, x.openPoints())}
+}
+
+// openPoints returns how many points may be open at once. The inner experiments of a sweep divide its number.
+func (x *experiment) openPoints() int {
+	jobs := x.engine.options.Jobs
+	if x.outer == nil {
+		return max(32, 8*jobs)
+	}
+	outer := x.outer.set
+	if outer.point.Index == results.InSummary {
+		return outer.experiment.openPoints()
+	}
+	return max(2*jobs, outer.experiment.openPoints()/outer.experiment.plan.Count())
 }
 
 // start runs and records a point, once there is room for it.
