@@ -26,7 +26,7 @@ func (e execution) scope(variables map[string]string, temp tempFolder) driver.Sc
 		scope.Secrets = append(scope.Secrets, secret.value)
 	}
 	for _, path := range e.in.Reads {
-		scope.Own = append(scope.Own, path.Location)
+		scope.Declared = append(scope.Declared, path.Location)
 	}
 
 	script := e.in.outline()

@@ -8,13 +8,15 @@ type Observer interface {
 	// It returns whether they are wanted. If the system then refuses, it is called again.
 	Watch(possible bool) bool
 	// Saw is called before each access takes place. The program waits until it returns.
-	Saw(access Access)
+	// If it says to hide the path, the access fails as if nothing were there.
+	Saw(access Access) (hide bool)
 }
 
 // Scope is what is known of a program before it starts.
 type Scope struct {
 	Env        []string // the program's whole environment, as NAME=value
-	Own        []string // absolute paths that are no reads: its workspace, its TMPDIR, and what its recipe holds
+	Own        []string // absolute paths that are no reads: its workspace and its TMPDIR
+	Declared   []string // the absolute paths of `reads`, which its recipe holds
 	Checkpoint string   // the absolute path of $XP_CHECKPOINT, or ""
 	Ignore     []string // the stage's `ignore`: paths and globs, absolute, below ~/ or below the spec's folder
 	Unwatch    bool     // the stage says `observe: false`

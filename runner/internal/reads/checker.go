@@ -44,6 +44,7 @@ type Checker struct {
 	interpreters  memo[[]string] // by a script's version: the words of its #! line
 	libraries     memo[[]string] // by an interpreter and its variables: where it finds code
 	distributions memo[[]string] // by a folder of metadata: the modules that it describes
+	cleaned       memo[bool]     // by an inferred path and its state: that its outdated bytecode has been removed
 	narrowed      memo[*Set]     // by a set and a stage's `ignore`
 
 	mutex    sync.Mutex

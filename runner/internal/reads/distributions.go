@@ -41,3 +41,9 @@ func modulesOf(folder string) []string {
 	}
 	return modules
 }
+
+// distributionName returns the name that a folder of metadata has in all its versions and spellings.
+func distributionName(folder string) string {
+	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(folder), filepath.Ext(folder)), "-")
+	return strings.ReplaceAll(strings.ToLower(name), ".", "_")
+}

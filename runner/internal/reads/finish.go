@@ -31,6 +31,7 @@ func (r *Recorder) Finish() (Outcome, error) {
 	for _, probe := range r.probes {
 		r.note(probe)
 	}
+	r.python.stop()
 
 	after := r.checker.newSurvey()
 	reads := r.questions(r.changedItself)

@@ -48,9 +48,21 @@ func (r *Recorder) infer() {
 		r.given[key] = ""
 	}
 	r.before.answer(readsOf(r.given), nil)
+	if in.runsPython() {
+		r.removeOutdatedBytecode()
+	}
 	if r.checkpoint != "" {
 		r.rewriteJournal() // nothing will tell when the checkpoint is written
 	}
+}
+
+func (in inference) runsPython() bool {
+	for program := range in.programs {
+		if languageOf(program) == pythonLanguage {
+			return true
+		}
+	}
+	return false
 }
 
 // ask adds a question about a path, and the links that lead there. It returns where they lead, or "" for no read.

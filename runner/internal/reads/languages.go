@@ -40,19 +40,20 @@ for path in paths:
 const rQuery = `paths <- c(.libPaths(), Sys.getenv("R_LIBS_USER"), "~/.Rprofile", "~/.Renviron"); ` +
 	`writeLines(paste0("` + answerMark + `", path.expand(paths)))`
 
-var languages = []*language{
-	{
-		programs:  regexp.MustCompile(`^(python|pypy)[0-9.]*t?$`),
-		query:     []string{"-c", pythonQuery},
-		variables: []string{"PYTHON", "PYENV", "HOME="},
-	},
-	{
-		programs:  regexp.MustCompile(`^(R|Rscript)$`),
-		sibling:   "Rscript",
-		query:     []string{"--default-packages=NULL", "-e", rQuery},
-		variables: []string{"R_", "HOME="},
-	},
+var pythonLanguage = &language{
+	programs:  regexp.MustCompile(`^(python|pypy)[0-9.]*t?$`),
+	query:     []string{"-c", pythonQuery},
+	variables: []string{"PYTHON", "PYENV", "HOME="},
 }
+
+var rLanguage = &language{
+	programs:  regexp.MustCompile(`^(R|Rscript)$`),
+	sibling:   "Rscript",
+	query:     []string{"--default-packages=NULL", "-e", rQuery},
+	variables: []string{"R_", "HOME="},
+}
+
+var languages = []*language{pythonLanguage, rLanguage}
 
 func languageOf(program string) *language {
 	for _, language := range languages {

@@ -12,50 +12,25 @@ import (
 // any install and any new file in a project would run everything again. So they count only by the entries that could
 // have answered an import: those named like a module that was found, or that the user's own code asks for.
 //
-// A program's own listing of the same folder must count in full. The two differ in the calls around them:
-//   - Python stats a folder three times before it first searches it (for zipimport, the path hook and the finder).
-//     A program may do that too, so a module must have been found there, or the folder be known to be on sys.path;
-//   - a scan for metadata lists one folder of sys.path after another;
-//   - an import lists a folder again if that has changed, on its way along sys.path.
-//
-// Any other listing is taken to be the program's own, which at worst runs it again.
+// A program's own listing of the same folder must count in full. So every listing counts, until the calls around it
+// show that it was a step of a walk along sys.path (python_thread.go, python_walk.go).
 type python struct {
-	threads  map[int]*pythonThread
+	listing  func(folder string) []string
+	threads  map[int]*pythonThread // nil until a Python has started
+	latest   *pythonThread         // the last to search a new folder, which new threads are taken to come from
 	searched map[string]*searchedFolder
-	declared map[string]bool // the folders that PYTHONPATH and .pth files name
+	declared map[string]bool // the site folders, those that PYTHONPATH and .pth files name, and those of scripts
 	imports  map[string]bool // as in imports.named
-	scanned  map[string]bool // the sources whose imports are known
+	sources  map[string]bool // those whose imports are known
 }
 
 type searchedFolder struct {
 	onPath bool // top-level modules are looked for there, rather than those of one package
 }
 
-// pythonThread is the last calls of one thread.
-type pythonThread struct {
-	last           visit
-	previous       visit
-	beforeOutdated *visit           // the one before the last listing, if that may be a step of a scan or an import
-	named          string           // the last path, as the thread wrote it
-	searched       map[string]int64 // when each folder had last been modified as it listed it
-}
-
-// visit is a thread's calls in a row about one path.
-type visit struct {
-	path     string
-	private  bool // it is the command's own
-	stats    int
-	modified int64 // the folder's time, just before the last of them
-	listed   bool
-	scanned  bool // it may be a step of a scan along sys.path
-	outdated bool // the folder had changed since the thread last listed it
-	counted  *use // the folder, while the listing counts as the program's own
-}
-
 const (
-	firstSearchStats = 3
-	pathFileSuffix   = ".pth"
-	longestSource    = 1 << 20
+	pathFileSuffix = ".pth"
+	longestSource  = 1 << 20
 )
 
 var (
@@ -85,32 +60,28 @@ func isInstalled(path string) bool {
 		standardFolder().MatchString(path)
 }
 
-// sourceOf returns the source that an access to cached bytecode stands for, or "".
-// With valid bytecode, Python only stats the source, just before.
-func (p *python) sourceOf(access driver.Access) string {
-	if access.Op != driver.OpRead || !strings.HasSuffix(access.Path, ".pyc") {
-		return ""
-	}
-	folder, file := filepath.Split(access.Path)
-	if strings.Count(file, ".") < 2 { // it has no tag, and so no source
-		return ""
-	}
-	source := moduleName(file) + ".py"
-	if thread := p.threads[access.Thread.ID()]; thread != nil && filepath.Base(thread.named) == source {
-		return thread.named
-	}
-	if parent, cached := strings.CutSuffix(folder, "__pycache__/"); cached {
-		return parent + source
-	}
-	return ""
+// isStandardLibrary reports whether a path is the standard library's folder, or the archive that may stand for it.
+func isStandardLibrary(path string) bool {
+	folder, name := filepath.Split(path)
+	inLib := strings.HasSuffix(folder, "/lib/") || strings.HasSuffix(folder, "/lib64/")
+	return inLib && standardFolder().MatchString("/lib/"+name)
 }
 
-// follow takes note of an access, and counts it among the folder's listings if it is one and is no search.
-func (p *python) follow(access driver.Access, used *use) {
+func isStandardArchive(path string) bool {
+	return strings.HasSuffix(path, ".zip") && isStandardLibrary(path)
+}
+
+func isPythonCode(path string) bool {
+	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyc")
+}
+
+// follow takes note of an access, and counts it among the folder's listings if it is one.
+// bytecode says that it stands for an access to the bytecode of that source.
+func (p *python) follow(access driver.Access, used *use, bytecode bool) {
 	if p.threads == nil && isPythonCode(used.path) {
 		p.threads = map[int]*pythonThread{}
 	}
-	if access.Op == driver.OpList && p.threads == nil { // no Python has started
+	if access.Op == driver.OpList && p.threads == nil {
 		used.listings++
 	}
 	if p.threads == nil || access.Thread == nil {
@@ -118,23 +89,21 @@ func (p *python) follow(access driver.Access, used *use) {
 	}
 	if access.Op == driver.OpRead {
 		p.scanSource(used.path)
-		p.scanPathFile(used.path)
 	}
-	thread := remembered(p.threads, access.Thread.ID(), func(int) *pythonThread { return &pythonThread{} })
+	id := access.Thread.ID()
+	thread := p.threads[id]
 	switch {
-	case metadataFolder(used.path) != "":
-		thread.last.scanned = true
-	case access.Op == driver.OpStat && access.NoFollow, isStandardArchive(used.path): // a scan meets these on its way
 	case access.Op == driver.OpExec:
-		*thread = pythonThread{}
-	case access.Op != driver.OpList:
-		p.moveOn(thread, access, used)
-	case thread.last.path != used.path:
-		used.listings++
-	case !thread.last.listed: // one listing takes several calls
-		p.judgeListing(thread, used)
-		thread.last.listed = true
+		thread.stop()
+		p.threads[id] = p.newThread()
+		return
+	case thread == nil && p.latest != nil:
+		thread = p.latest.fork()
+	case thread == nil:
+		thread = p.newThread()
 	}
+	p.threads[id] = thread
+	thread.see(access, used, bytecode)
 }
 
 // pass takes note of an access that is no read. Python stats a folder before it makes __pycache__ there,
@@ -143,102 +112,18 @@ func (p *python) pass(access driver.Access) {
 	if access.Op != driver.OpMkdir {
 		return
 	}
-	if thread := p.threads[access.Thread.ID()]; thread != nil {
-		thread.last = visit{}
+	if thread := p.threads[access.Thread.ID()]; thread != nil && thread.current.folder == nil {
+		thread.current = visit{}
 	}
 }
 
-func isStandardArchive(path string) bool {
-	return strings.HasSuffix(path, ".zip") && standardFolder().MatchString(path)
-}
-
-func isPythonCode(path string) bool {
-	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyc")
-}
-
-// moveOn takes note of a call that is no listing.
-func (p *python) moveOn(thread *pythonThread, access driver.Access, used *use) {
-	if thread.last.listed && thread.last.outdated && thread.last.counted != nil && p.continuesImport(thread, used) {
-		thread.last.acquit()
+// stop judges the last calls of the threads, which have ended.
+func (p *python) stop() {
+	for _, thread := range p.threads {
+		thread.stop()
 	}
-	if thread.last.listed || thread.last.path != used.path {
-		thread.previous = thread.last
-		thread.last = visit{path: used.path, private: used.private}
-	}
-	thread.named = access.Path
-	if access.Op == driver.OpStat {
-		thread.last.stats++
-		if thread.last.stats >= firstSearchStats || p.isOnPath(used.path) {
-			thread.last.modified = stampOf(used.path, true).modified
-		}
-	}
-}
-
-// continuesImport reports whether the call after a listing is about the next folder, or about a module in that one.
-func (p *python) continuesImport(thread *pythonThread, next *use) bool {
-	listed := thread.last.path
-	folder := filepath.Dir(next.path)
-	switch moduleName(filepath.Base(next.path)) {
-	case "":
-		return next.path != listed && !next.private && p.isOnPath(next.path)
-	case "__init__":
-		return filepath.Dir(folder) == listed
-	}
-	return folder == listed
-}
-
-// judgeListing counts a listing as the program's own, unless the calls before it show it to be a search.
-// Those after it may still do so.
-func (p *python) judgeListing(thread *pythonThread, folder *use) {
-	last := &thread.last
-	previous := &thread.previous
-	held := thread.beforeOutdated
-	thread.beforeOutdated = nil
-	then, seen := thread.searched[folder.path]
-	if last.stats >= firstSearchStats && !seen || isSiteFolder(folder.path) && p.searched[folder.path] == nil {
-		setIn(&thread.searched, folder.path, last.modified)
-		p.discover(folder.path)
-		return
-	}
-	if !isSiteFolder(folder.path) {
-		folder.listings++
-		last.counted = folder
-	}
-	if !p.isOnPath(folder.path) || last.stats > 1 && !isSiteFolder(folder.path) {
-		return
-	}
-
-	last.outdated = seen && last.stats == 1 && then != stampOf(folder.path, true).modified
-	last.scanned = !last.outdated || previous.scanned
-	if !last.scanned { // a scan leaves the import's own listing as old as it was
-		setIn(&thread.searched, folder.path, last.modified)
-	}
-	if previous.path == folder.path || !p.isOnPath(previous.path) {
-		return
-	}
-	scanning := previous.scanned && (previous.listed || last.stats == 1)
-	if scanning && !last.private {
-		// An import that follows the program's own listing may list one changed folder too, but a scan goes on.
-		if held != nil {
-			held.acquit()
-		}
-		if last.outdated {
-			thread.beforeOutdated = new(*previous)
-		} else {
-			previous.acquit()
-		}
-	}
-	if !previous.private && (scanning || last.outdated) {
-		last.acquit()
-	}
-}
-
-// acquit takes back the visit's listing, which has turned out to be a search.
-func (v *visit) acquit() {
-	if v.counted != nil {
-		v.counted.listings--
-		v.counted = nil
-	}
+	p.threads = nil
+	p.latest = nil
 }
 
 func (p *python) discover(folder string) {
@@ -254,7 +139,7 @@ func (p *python) isOnPath(path string) bool {
 	return p.searched[path] != nil && p.searched[path].onPath
 }
 
-// declare notes a folder that PYTHONPATH or a .pth file puts on sys.path.
+// declare notes a folder that is known to be on sys.path.
 func (p *python) declare(folder string) {
 	if filepath.IsAbs(folder) {
 		setIn(&p.declared, realPath(folder), true)
@@ -278,10 +163,7 @@ func (p *python) addSearches(asked map[question]string, r *Recorder) {
 		}
 		found := p.foundIn(folder, r)
 		key := question{kindModules, folder}
-		switch {
-		case len(found) == 0 && !p.declared[folder] && !isInstalled(folder+"/"):
-			key.kind = kindFolder // a program can stat a folder three times too
-		case !search.onPath:
+		if !search.onPath {
 			key.kind = kindPackage
 		}
 		asked[key] = listingState(append(entriesOf(asked[key]), found...))

@@ -44,9 +44,11 @@ type Recorder struct {
 
 // Record returns a Recorder that goes on from the journal, if that file exists. With "" it keeps none.
 func (c *Checker) Record(journalPath string) *Recorder {
+	before := c.newSurvey()
 	return &Recorder{
 		checker: c,
-		before:  c.newSurvey(),
+		before:  before,
+		python:  python{listing: before.listing},
 		uses:    map[string]*use{},
 		given:   map[question]string{},
 		probes:  map[string]driver.Access{},
@@ -62,10 +64,10 @@ func (r *Recorder) Begin(scope driver.Scope) {
 	r.resolver = newResolver()
 	r.targets = map[target]*use{}
 	r.tools = tools{}
-	r.python.threads = nil
+	r.python.stop()
 	r.inferred = false
 	r.countsGit = r.starts(gitProgram)
-	for _, path := range scope.Own {
+	for _, path := range slices.Concat(scope.Own, scope.Declared) {
 		r.addOwn(path)
 	}
 	r.checkpoint = r.addOwn(scope.Checkpoint)
@@ -140,13 +142,13 @@ func (r *Recorder) Watch(possible bool) bool {
 	return watching
 }
 
-// Saw is called before each access takes place.
-func (r *Recorder) Saw(access driver.Access) {
+// Saw is called before each access takes place. It hides the bytecode that Python must not run (bytecode.go).
+func (r *Recorder) Saw(access driver.Access) (hide bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if access.Op == driver.OpUnseen {
 		r.infer()
-		return
+		return false
 	}
 	if access.Op == driver.OpExec {
 		r.tools.starting(access)
@@ -156,13 +158,14 @@ func (r *Recorder) Saw(access driver.Access) {
 	}
 	switch role := r.tools.roleOf(access); {
 	case role == roleGit && !r.countsGit && !writes(access.Op):
-		return
+		return false
 	case role == roleBuilder && access.Op == driver.OpStat:
 		access.Op = driver.OpRead
 	}
-	if !r.searchesPath(access) {
-		r.note(access)
+	if r.searchesPath(access) {
+		return false
 	}
+	return r.note(access)
 }
 
 func writes(op driver.Op) bool {

@@ -13,8 +13,8 @@ var importStatement = lazy.Regexp(
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
 // Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
 func (p *python) scanSource(path string) {
-	if strings.HasSuffix(path, ".py") && !p.scanned[path] && !isInstalled(path) {
-		setIn(&p.scanned, path, true)
+	if strings.HasSuffix(path, ".py") && !p.sources[path] && !isInstalled(path) {
+		setIn(&p.sources, path, true)
 		p.noteImports(headOf(path, longestSource), filepath.Base(filepath.Dir(path)))
 	}
 }
@@ -44,12 +44,15 @@ func (p *python) noteImports(code, inPackage string) {
 	}
 }
 
-// scanPathFile notes the folders that a .pth file adds to sys.path.
-func (p *python) scanPathFile(path string) {
+// foldersInPathFile returns the folders that a path adds to sys.path, if it is a .pth file.
+func foldersInPathFile(path string) (folders []string) {
 	if !strings.HasSuffix(path, pathFileSuffix) || !isSiteFolder(filepath.Dir(path)) {
-		return
+		return nil
 	}
 	for line := range strings.Lines(headOf(path, longestSource)) {
-		p.declare(strings.TrimSpace(line))
+		if folder := strings.TrimSpace(line); filepath.IsAbs(folder) {
+			folders = append(folders, realPath(folder))
+		}
 	}
+	return folders
 }

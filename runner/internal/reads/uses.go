@@ -26,17 +26,24 @@ type target struct {
 	noFollow bool
 }
 
-// note records an access that counts as far as its maker goes.
-func (r *Recorder) note(access driver.Access) {
-	if source := r.python.sourceOf(access); source != "" {
+// note records an access that counts as far as its maker goes. It reports whether the file is to seem missing.
+func (r *Recorder) note(access driver.Access) (hide bool) {
+	source, importing := r.python.sourceOf(access)
+	if source != "" {
+		hide = importing && mayBeOutdated(access.Path, source)
 		access.Path = source
 	}
+	r.noteUse(access, source != "")
+	return hide
+}
+
+func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 	used := r.useOf(access)
 	if used == nil {
 		r.python.pass(access)
 		return
 	}
-	r.python.follow(access, used)
+	r.python.follow(access, used, bytecode)
 	if writes(access.Op) && within(used.path, r.checkpoint) {
 		r.startJournal()
 	}

@@ -26,10 +26,10 @@ type notification struct {
 }
 
 type response struct {
-	id    uint64
-	_     int64
-	_     int32
-	flags uint32
+	id      uint64
+	_       int64
+	failure int32 // a negated error number
+	flags   uint32
 }
 
 // listener tells an observer of the calls that one supervisor's programs make, and lets them go on.
@@ -86,9 +86,13 @@ func (l *listener) listen() {
 			}
 			continue
 		}
-		l.report()
-		goOn := response{id: l.current.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&goOn))
+		answer := response{id: l.current.id}
+		if l.report() {
+			answer.failure = -int32(unix.ENOENT)
+		} else {
+			answer.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
+		}
+		l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
 		turns.yieldIfDue()
 	}
 }
@@ -113,22 +117,21 @@ func (l *listener) control(request uintptr, argument unsafe.Pointer) (succeeded 
 	}
 }
 
-// report tells the observer of the current call.
-func (l *listener) report() {
+// report tells the observer of the current call, and returns whether its path is to seem missing.
+func (l *listener) report() (hide bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.observer == nil {
-		return
+		return false
 	}
 	native := l.current.architecture == nativeArchitecture
 	if native && l.current.number == unix.SYS_RT_SIGACTION {
 		l.restartAfterChildren()
-		return
+		return false
 	}
 	call, known := watchedCalls[l.current.number]
 	if !known || !native {
-		l.observer.Saw(driver.Access{Op: driver.OpUnseen, Thread: l})
-		return
+		return l.observer.Saw(driver.Access{Op: driver.OpUnseen, Thread: l})
 	}
 	flags := l.flagsOf(call)
 	access := driver.Access{Op: call.op, NoFollow: call.noFollow, Thread: l}
@@ -138,10 +141,11 @@ func (l *listener) report() {
 	} else if flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
 		access.NoFollow = true
 	}
-	l.reportAt(call.at, access)
+	hide = l.reportAt(call.at, access)
 	if call.makes != nowhere {
 		l.reportAt(call.makes, driver.Access{Op: driver.OpReplace, NoFollow: true, Thread: l})
 	}
+	return hide
 }
 
 func (l *listener) flagsOf(call call) uint64 {
@@ -155,14 +159,13 @@ func (l *listener) flagsOf(call call) uint64 {
 	return flags
 }
 
-func (l *listener) reportAt(at place, access driver.Access) {
+func (l *listener) reportAt(at place, access driver.Access) (hide bool) {
 	path, err := l.pathAt(at, access.Op)
 	if err == unix.EPERM || err == unix.EACCES || err == unix.ENOSYS { // the program may not be looked into
-		l.observer.Saw(driver.Access{Op: driver.OpUnseen, Thread: l})
-		return
+		return l.observer.Saw(driver.Access{Op: driver.OpUnseen, Thread: l})
 	}
 	if err != nil || !strings.HasPrefix(path, "/") { // the call will fail, or is about a pipe or a socket
-		return
+		return false
 	}
 	if access.Op == driver.OpExec && l.disarmed {
 		if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeSetuid != 0 {
@@ -170,7 +173,7 @@ func (l *listener) reportAt(at place, access driver.Access) {
 		}
 	}
 	access.Path = path
-	l.observer.Saw(access)
+	return l.observer.Saw(access)
 }
 
 // pathAt returns the absolute path that the current call has at a place.

@@ -78,10 +78,11 @@ func (a *accesses) Watch(possible bool) bool {
 	return possible
 }
 
-func (a *accesses) Saw(access driver.Access) {
+func (a *accesses) Saw(access driver.Access) (hide bool) {
 	if name, inside := strings.CutPrefix(access.Path, a.folder+"/"); inside {
 		a.seen = append(a.seen, fmt.Sprint(access.Op, " ", name))
 	}
+	return false
 }
 
 func watch(t testing.TB, folder, text string) *accesses {

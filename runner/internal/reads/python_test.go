@@ -1,0 +1,51 @@
+package reads
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/xp/xp/stages/driver"
+)
+
+// An import or a scan stats or opens the standard library, or loads a module. Whatever else a program does, and
+// whatever Python did before, a listing that is followed by none of those is the program's own.
+func TestAListingAloneCountsWhateverCameBefore(t *testing.T) {
+	w := newWorld(t)
+	folders := []string{"a", "b", "c", "a/package", "lib/python3.12", "lib/python3.12/site-packages"}
+	others := []string{"lib/python312.zip", "lib", "a/package/__init__.so", "lib/python3.12/site-packages/p.pth"}
+	for _, folder := range folders {
+		w.write(folder+"/module.py", "")
+		others = append(others, folder+"/module.py", folder+"/__pycache__/module.cpython-312.pyc")
+		others = append(others, folder+"/one-1.dist-info/METADATA")
+	}
+	w.write("a/package/__init__.py", "")
+	w.write("lib/python3.12/site-packages/p.pth", w.path("c"))
+	w.write("note", "")
+
+	rapid.Check(t, func(t *rapid.T) {
+		c := w.begin(driver.Scope{}).do(driver.OpStat, "a/module.py")
+		for range rapid.IntRange(0, 60).Draw(t, "visits") {
+			isFolder := rapid.IntRange(0, 3).Draw(t, "sort") > 0
+			paths, last := others, driver.OpRead
+			if isFolder {
+				paths, last = folders, driver.OpList
+			}
+			path := rapid.SampledFrom(paths).Draw(t, "path")
+			for range rapid.IntRange(0, 3).Draw(t, "stats") {
+				c.do(driver.OpStat, path)
+			}
+			if rapid.Bool().Draw(t, "opened") {
+				c.do(last, path)
+			}
+		}
+		c.do(driver.OpRead, "note")
+		for range rapid.IntRange(0, 3).Draw(t, "checks") {
+			c.do(driver.OpStat, "b")
+		}
+		c.do(driver.OpProbe, "b").do(driver.OpList, "b")
+		if _, counts := statesOf(c.set())[question{kindFolder, w.path("b")}]; !counts {
+			t.Fatal("the listing does not count")
+		}
+	})
+}
