@@ -2,14 +2,13 @@ package reads
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/xp/xp/runner/internal/machine"
 )
 
 // largeCount is the number of files from which a tree is known by sizes and times of modification.
@@ -46,7 +45,7 @@ func (s *survey) walkTrees(reads []read, paths []string, f frame) {
 func (c *Checker) walkAll(keys []treeKey, ignore patterns, into map[treeKey]string) {
 	states := make([]string, len(keys))
 	var walkers errgroup.Group
-	walkers.SetLimit(machine.Threads())
+	walkers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, key := range keys {
 		walkers.Go(func() error {
 			if key.kind == kindInstall {
