@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
 )
@@ -21,10 +23,11 @@ func newBestView(found *survey, m *results.Manifest) *bestView {
 	if best == nil {
 		return nil
 	}
+	isAbsent := func(param stages.Entry[any]) bool { return isAbsentKey(param.Label, param.Value) }
 	return &bestView{
 		Best:     best,
 		Shown:    showAlone(best.Mean.Value),
-		Params:   facts(best.Params),
+		Params:   facts(slices.DeleteFunc(slices.Clone(best.Params), isAbsent)),
 		Link:     linkTo(m.Point(best.Point), m.Swept),
 		FoundAt:  best.Progress[len(best.Progress)-1].Setting,
 		Progress: asJSON(progressChart(m, found.metrics.byName[best.Metric])),

@@ -23,12 +23,15 @@ func linkTo(point *results.Point, swept []string) *pointLink {
 	}
 	var pairs []string
 	for _, name := range swept {
-		if value, found := point.Params.Get(name); found {
+		if value, found := point.Params.Get(name); found && !isAbsentKey(name, value) {
 			pairs = append(pairs, name+"="+showBrief(value))
 		}
 	}
 	return &pointLink{Index: point.Index, Address: addressOf("point", point.Label), Text: strings.Join(pairs, ", ")}
 }
+
+// isAbsentKey reports whether a swept name is a key of a map, and has no value, as another family's settings have none.
+func isAbsentKey(name string, value any) bool { return value == nil && strings.Contains(name, ".") }
 
 var readable = strings.NewReplacer("%3D", "=", "%2C", ",")
 

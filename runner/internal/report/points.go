@@ -101,14 +101,21 @@ func newList(found *survey, e *embedder) *list {
 }
 
 // listColumns are those of metrics.csv. The parameters that never change are hidden, and the status if all is well.
+// A map whose keys have columns of their own is wide and says little, so it comes after the metrics.
 func listColumns(found *survey) []listColumn {
 	index := func(point *results.Point) cellForms { return cellForms{strconv.Itoa(point.Index)} }
 	list := []listColumn{{Name: "point", Numeric: true, cellAt: index}}
-	var constants []listColumn
+	var wholeMaps, constants []listColumn
+	paramsAt := func(point *results.Point) results.Pairs[any] { return point.Params }
 	for _, c := range found.params.all {
+		isKeyOfIt := func(swept string) bool { return strings.HasPrefix(swept, c.name+".") }
+		if slices.ContainsFunc(found.header.Swept, isKeyOfIt) {
+			wholeMaps = append(wholeMaps, valueColumn(c, paramsAt))
+			continue
+		}
 		everywhere := c.cells == found.header.PointCount
 		if c.varies || !everywhere || slices.Contains(found.header.Swept, c.name) {
-			list = append(list, valueColumn(c, func(point *results.Point) results.Pairs[any] { return point.Params }))
+			list = append(list, valueColumn(c, paramsAt))
 			continue
 		}
 		constant := formsOf(c.format().show(c.levels[0]))
@@ -117,7 +124,7 @@ func listColumns(found *survey) []listColumn {
 	for _, c := range found.metrics.all {
 		list = append(list, valueColumn(c, func(point *results.Point) results.Pairs[any] { return point.Metrics }))
 	}
-	list = first(list, maxColumns).Items
+	list = first(append(list, wholeMaps...), maxColumns).Items
 
 	list = append(list, listColumn{
 		Name:   "status",

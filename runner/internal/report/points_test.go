@@ -170,6 +170,20 @@ summary:
 	}
 }
 
+func TestAFamilyIsShownWithItsOwnKeys(t *testing.T) {
+	b := open(t, reportOf(t, `
+params: {hp: {}}
+stages: {a: {use: noise, seed: 1, text: "${hp}${model}"}}
+metrics: {loss: 'model == "svm" ? 1 : 2'}
+sweep:
+  union: [{grid: {model: svm, hp.C: 1}}, {grid: {model: tree, hp.depth: 2}}]
+  minimize: loss
+`))
+	b.shows("#goal dt", "loss|model|hp.C")
+	b.shows("#goal .aside a", "model=svm, hp.C=1")
+	b.shows("#list th button", "point|model|hp.C|hp.depth|loss|hp")
+}
+
 func TestFilters(t *testing.T) {
 	b := open(t, reportOf(t, `
 params: {epochs: 20}
