@@ -19,8 +19,8 @@ func Examples() map[string]fs.FS {
 	for _, pattern := range []string{"*/*.yaml", "examples/*/*.yaml"} {
 		matches, _ := fs.Glob(files, pattern)
 		for _, match := range matches {
-			examples[path.Base(path.Dir(match))], _ = fs.Sub(files,
-				path.Dir(match)) // both fail only for a malformed name
+			folder := path.Dir(match)
+			examples[path.Base(folder)], _ = fs.Sub(files, folder) // it and Glob fail only for a malformed name
 		}
 	}
 	delete(examples, "write-ups") // they write this project's manual, and run only in its checkout

@@ -18,10 +18,18 @@ var (
 	progress    = regexp.MustCompile(`(?m)^\[\w+\] .*\n`)
 )
 
-// TestTutorial does what the tutorial says. A block marked file=NAME or append=NAME goes into that file, and each
-// command of a console block must print what stands below it.
-func TestTutorial(t *testing.T) {
-	const path = "../../docs/tutorial.md"
+func TestTutorial(t *testing.T) { followTutorial(t, "../../docs/tutorial.md") }
+
+func TestTutorialOfScripts(t *testing.T) {
+	if exec.Command("python3", "-c", "import sklearn").Run() != nil {
+		t.Skip("this tutorial needs python3 with scikit-learn")
+	}
+	followTutorial(t, "../../docs/tutorial-scripts.md")
+}
+
+// followTutorial does what a page says. A block marked file=NAME or append=NAME goes into that file, and each command
+// of a console block must print what stands below it.
+func followTutorial(t *testing.T, path string) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the tutorial's commands need a shell")
 	}
@@ -29,13 +37,15 @@ func TestTutorial(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	folder, files := t.TempDir(), map[string]string{}
+	folder := t.TempDir()
+	files := map[string]string{}
 	t.Setenv("XP_CACHE", t.TempDir())
 	updated := fencedBlock.ReplaceAllStringFunc(string(page), func(block string) string {
 		parts := fencedBlock.FindStringSubmatch(block)
 		language, name, text := parts[1], parts[3], parts[4]
 		if language != "console" {
-			if files[name] += text; name == "" || os.WriteFile(filepath.Join(folder, name), []byte(files[name]), 0o666) != nil {
+			files[name] += text
+			if name == "" || os.WriteFile(filepath.Join(folder, name), []byte(files[name]), 0o666) != nil {
 				t.Fatalf("this block goes into no file:\n%s", block)
 			}
 			return block
@@ -45,7 +55,8 @@ func TestTutorial(t *testing.T) {
 			return block
 		}
 		if !*updateTutorial {
-			t.Errorf("the tutorial shows\n%s\nbut the terminal\n%s\nIf that is right, run this test with -update-tutorial.", text, got)
+			t.Errorf("the tutorial shows\n%s\nbut the terminal\n%s\n"+
+				"If that is right, run this test with -update-tutorial.", text, got)
 		}
 		return "```console\n" + got + "```"
 	})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gopkg.in/yaml.v3"
 
 	"github.com/xp/xp/runner/internal/reference"
 	"github.com/xp/xp/specs"
@@ -56,12 +57,24 @@ func specsOfExample(name string) []string {
 	return files
 }
 
+// describeExample returns the title of an example's one spec, or else the names of its specs.
+func describeExample(name string) string {
+	files := specsOfExample(name)
+	if len(files) != 1 {
+		return strings.Join(files, ", ")
+	}
+	var spec struct{ Title string }
+	text, _ := fs.ReadFile(specs.Examples()[name], files[0]) // it is embedded, and a test checks it
+	_ = yaml.Unmarshal(text, &spec)
+	return files[0] + ": " + spec.Title
+}
+
 func (a *app) listExamples() error {
 	examples := map[string][]string{}
 	var rows [][]string
 	for _, name := range exampleNames() {
 		examples[name] = specsOfExample(name)
-		rows = append(rows, []string{name, strings.Join(examples[name], ", ")})
+		rows = append(rows, []string{name, describeExample(name)})
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"examples": examples})

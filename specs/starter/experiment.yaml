@@ -8,6 +8,7 @@ params:
   size: 1000
 
 # `xp stages` lists the kinds of stage, and `xp stages select` describes one.
+# A script of your own is a stage with `use: command`: `xp init training` writes an example.
 stages:
   digits:
     use: dataset
