@@ -129,7 +129,8 @@ func allLogs(ctx context.Context, reference string, options Options) (*Logs, err
 		ended = finishedLogs(runs, c)
 		since = runs[0].Started
 	} else if versionErr == nil {
-		if ended, since, err = savedLogs(version); err != nil {
+		ended, since, err = savedLogs(version)
+		if err != nil {
 			return nil, err
 		}
 	}

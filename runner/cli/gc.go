@@ -18,7 +18,8 @@ func (a *app) gcCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "gc",
 		Short: "Trim the cache by age or size",
-		Long: "Gc removes what the cache used longest ago, and the folders that failed or interrupted commands left.\n" +
+		Long: "Gc removes what the cache used longest ago, " +
+			"and the folders that failed or interrupted commands left.\n" +
 			"It spares what running or submitted work needs, and checkpoints younger than --max-age. " +
 			"It never touches results.",
 		Example: "  xp gc\n  xp gc --max-size 10GB\n  xp gc --max-age 7d --dry-run",

@@ -61,8 +61,8 @@ func (a *app) printFailure(failure runner.Failure) {
 	}
 }
 
-// effort counts a run's stages and seconds.
-func effort(o *runner.Outcome) string {
+// describeWork counts a run's stages and seconds.
+func describeWork(o *runner.Outcome) string {
 	counts := fmt.Sprintf("%d ran, %d cached", o.Ran, o.Cached)
 	if o.Failed > 0 {
 		counts += fmt.Sprintf(", %d failed", o.Failed)
@@ -73,7 +73,7 @@ func effort(o *runner.Outcome) string {
 // printOutcome ends with the metrics and the folder.
 func (a *app) printOutcome(o *runner.Outcome) {
 	fmt.Fprintln(a.stdout, oneLine(cmp.Or(o.Title, o.Name)))
-	work := effort(o)
+	work := describeWork(o)
 	if len(o.Swept) > 0 {
 		work = stages.Counted(o.PointCount, "point") + "; " + work
 	}
@@ -88,7 +88,8 @@ func (a *app) printOutcome(o *runner.Outcome) {
 	a.printMetrics(&o.Results, o.Tables)
 	if o.FailedPoints > 0 && o.PointCount > 1 {
 		report := filepath.Join(o.Folder, results.ReportFile)
-		fmt.Fprintf(a.stdout, "%d of %d points failed; their errors and logs are in %s\n", o.FailedPoints, o.PointCount, report)
+		fmt.Fprintf(a.stdout, "%d of %d points failed; their errors and logs are in %s\n",
+			o.FailedPoints, o.PointCount, report)
 	}
 	fmt.Fprintln(a.stdout, o.Folder)
 }

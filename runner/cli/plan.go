@@ -86,7 +86,8 @@ func (a *app) printForecast(forecast *runner.Forecast) {
 	}
 	a.printTable(rows)
 	if forecast.Unproposed > 0 {
-		fmt.Fprintf(a.stdout, "A search proposes %s as results come.\n", stages.Counted(forecast.Unproposed, "more point"))
+		unproposed := stages.Counted(forecast.Unproposed, "more point")
+		fmt.Fprintf(a.stdout, "A search proposes %s as results come.\n", unproposed)
 	}
 	switch {
 	case !hasWork && forecast.UpToDate:

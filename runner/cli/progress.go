@@ -63,8 +63,8 @@ func (a *app) setDisplay(next display) {
 	a.display = next
 }
 
-// say writes a line to standard error while a run goes on. Any goroutine may call it.
-func (a *app) say(line string) {
+// printAboveProgress writes a line to standard error while a run goes on. Any goroutine may call it.
+func (a *app) printAboveProgress(line string) {
 	a.stderrInUse.Lock()
 	defer a.stderrInUse.Unlock()
 	if a.display != nil {

@@ -103,13 +103,15 @@ func (a *app) publication(ctx context.Context, paths []string, flags publishFlag
 	if err != nil {
 		return nil, err
 	}
-	finish, undone := runner.Publish, "published"
+	finish := runner.Publish
+	verb := "published"
 	if flags.check {
-		finish, undone = runner.ComparePublished, "compared"
+		finish = runner.ComparePublished
+		verb = "compared"
 	}
 	publication, err := finish(ctx, experiments, runner.PublishOptions{Force: flags.force, Ran: a.printPublishedRun})
 	if errors.Is(err, runner.ErrRunFailed) {
-		err = fmt.Errorf("%w, so nothing was %s", err, undone)
+		err = fmt.Errorf("%w, so nothing was %s", err, verb)
 	}
 	return publication, err
 }
@@ -129,7 +131,7 @@ func publishVersion(paths []string, flags publishFlags) (*runner.Publication, er
 func (a *app) printPublishedRun(o *runner.Outcome) {
 	a.printProblems(o)
 	if !a.json {
-		fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Name, effort(o), o.Folder)
+		fmt.Fprintf(a.stdout, "%s: %s; %s\n", o.Name, describeWork(o), o.Folder)
 	}
 }
 

@@ -53,7 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) streamLine(stage, point, line string) {
-	a.say(strings.TrimSpace(stage+" "+point) + " | " + line)
+	a.printAboveProgress(strings.TrimSpace(stage+" "+point) + " | " + line)
 }
 
 // runReport is what run --json prints.

@@ -55,7 +55,7 @@ func (a *app) load(paths []string, options runner.Options) ([]*runner.Experiment
 	a.computed = true
 	options.Stages = a.kinds
 	options.Watch = a.showProgress
-	options.Note = func(text string) { a.say("note: " + oneLine(text)) }
+	options.Note = func(text string) { a.printAboveProgress("note: " + oneLine(text)) }
 	var experiments []*runner.Experiment
 	done := make(chan error, 1)
 	go func() {

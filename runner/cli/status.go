@@ -34,7 +34,8 @@ func (a *app) statusCommand() *cobra.Command {
 func (a *app) status(ctx context.Context, arguments []string, options runner.Options) (err error) {
 	var specFile string
 	if len(arguments) > 0 {
-		if specFile, err = runner.SpecFile(options.Results, arguments[0]); err != nil {
+		specFile, err = runner.SpecFile(options.Results, arguments[0])
+		if err != nil {
 			return err
 		}
 	}

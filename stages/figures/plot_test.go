@@ -25,7 +25,15 @@ func table(names string, rows ...[]any) *stages.Table {
 
 // plotOf returns the settings of a small plot of y against x.
 func plotOf(kind string, from *stages.Table) plotIn {
-	return plotIn{Tables: stages.Labelled[*stages.Table]{{Value: from}}, Kind: kind, X: "x", Y: []string{"y"}, Band: "sd", Width: new(3.0), Height: new(2.0)}
+	return plotIn{
+		Tables: stages.Labelled[*stages.Table]{{Value: from}},
+		Kind:   kind,
+		X:      "x",
+		Y:      []string{"y"},
+		Band:   "sd",
+		Width:  new(3.0),
+		Height: new(2.0),
+	}
 }
 
 func runPlot(t *testing.T, in plotIn, threads int) (stages.Picture, []string, error) {
@@ -84,19 +92,38 @@ func TestRowsThatShareAnXAreAMeanWithABand(t *testing.T) {
 }
 
 func TestSeriesAreNamedAndOrdered(t *testing.T) {
-	runs := table("x y z prior size", []any{1, 1, 1, "normal", 10}, []any{1, 1, nil, "laplace", 8}, []any{1, 1, nil, "normal", nil}, []any{1, 1, nil, "normal", 8})
+	runs := table(
+		"x y z prior size",
+		[]any{1, 1, 1, "normal", 10},
+		[]any{1, 1, nil, "laplace", 8},
+		[]any{1, 1, nil, "normal", nil},
+		[]any{1, 1, nil, "normal", 8},
+	)
 	in := plotOf("line", runs)
-	in.Tables = stages.Labelled[*stages.Table]{{Label: "old", Value: runs}, {Label: "new", Value: table("z size y x prior", []any{nil, 0.1 + 0.2, 1, 1, "t"})}}
+	in.Tables = stages.Labelled[*stages.Table]{
+		{Label: "old", Value: runs},
+		{Label: "new", Value: table("z size y x prior", []any{nil, 0.1 + 0.2, 1, 1, "t"})},
+	}
 	in.Y, in.Series = []string{"y", "z"}, []string{"prior", "size"}
 	got := chartOf(t, in).Labels
-	want := []string{"old, normal, size = 8, y", "old, normal, size = 10, y", "old, normal, size = 10, z", "old, normal, size = (empty), y", "old, laplace, size = 8, y", "new, t, size = 0.3, y"}
+	want := []string{
+		"old, normal, size = 8, y",
+		"old, normal, size = 10, y",
+		"old, normal, size = 10, z",
+		"old, normal, size = (empty), y",
+		"old, laplace, size = 8, y",
+		"new, t, size = 0.3, y",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestCategoriesKeepTextInOrderAndSortNumbers(t *testing.T) {
-	for want, xs := range map[string][]any{"b a 3 (empty)": {"b", "a", nil, "b", 3}, "2 2.5 10 NaN": {10, 2.5, math.NaN(), 2, 2.0}} {
+	for want, xs := range map[string][]any{
+		"b a 3 (empty)": {"b", "a", nil, "b", 3},
+		"2 2.5 10 NaN":  {10, 2.5, math.NaN(), 2, 2.0},
+	} {
 		var rows [][]any
 		for _, x := range xs {
 			rows = append(rows, []any{x, 1})
@@ -109,7 +136,10 @@ func TestCategoriesKeepTextInOrderAndSortNumbers(t *testing.T) {
 
 func TestHeatmapAveragesOrCounts(t *testing.T) {
 	in := plotOf("heatmap", table("x y v", []any{5, "a", 1}, []any{5, "a", 2}, []any{3, "b", 7}, []any{nil, "b", 9}))
-	for value, want := range map[string][]chart.Cell{"v": {{X: 1, Value: 1.5}, {Y: 1, Value: 7}, {X: 2, Y: 1, Value: 9}}, "": {{X: 1, Value: 2}, {Y: 1, Value: 1}, {X: 2, Y: 1, Value: 1}}} {
+	for value, want := range map[string][]chart.Cell{
+		"v": {{X: 1, Value: 1.5}, {Y: 1, Value: 7}, {X: 2, Y: 1, Value: 9}},
+		"":  {{X: 1, Value: 2}, {Y: 1, Value: 1}, {X: 2, Y: 1, Value: 1}},
+	} {
 		in.Value = value
 		if got := chartOf(t, in).Panels[0].Cells; !slices.Equal(got, want) {
 			t.Errorf("value %q: got %v, want %v", value, got, want)
@@ -121,7 +151,8 @@ func TestPlotSaysWhatItLeavesOut(t *testing.T) {
 	in := plotOf("line", table("x y", []any{1, 0}, []any{2, -1}, []any{3, math.NaN()}, []any{4, nil}))
 	in.LogY = true
 	_, notes, err := runPlot(t, in, 1)
-	if err != nil || len(notes) != 3 || !strings.Contains(notes[0], "infinite: 1;") || !strings.HasSuffix(notes[1], "above 0: 2") {
+	if err != nil || len(notes) != 3 || !strings.Contains(notes[0], "infinite: 1;") ||
+		!strings.HasSuffix(notes[1], "above 0: 2") {
 		t.Errorf("got %q, %v", notes, err)
 	}
 }
@@ -136,7 +167,11 @@ func wavy(count, series int) *stages.Table {
 
 func TestEveryFormRepeatsAndStaysSmall(t *testing.T) {
 	for _, kind := range []string{"line", "scatter", "bar", "box", "heatmap"} {
-		for _, size := range []struct{ rows, series, bytes int }{{24, 3, 40_000}, {40_000, 1, 300_000}, {40_000, 10_000, 300_000}} {
+		for _, size := range []struct{ rows, series, bytes int }{
+			{24, 3, 40_000},
+			{40_000, 1, 300_000},
+			{40_000, 10_000, 300_000},
+		} {
 			in := plotOf(kind, wavy(size.rows, size.series))
 			if in.Title = "Größe σ Ж"; kind != "heatmap" {
 				in.Series = []string{"k"}
@@ -170,20 +205,26 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	read := exec.Command("pdftotext", "-", "-")
 	read.Stdin = bytes.NewReader(picture.PDF)
-	if text, err := read.CombinedOutput(); err != nil || !bytes.Contains(text, []byte(title)) || bytes.Contains(text, []byte("Error")) {
+	if text, err := read.CombinedOutput(); err != nil || !bytes.Contains(text, []byte(title)) ||
+		bytes.Contains(text, []byte("Error")) {
 		t.Errorf("the PDF has %q, %v", text, err)
 	}
 }
 
 func TestAnyNumbersCanBePlotted(t *testing.T) {
-	finite := []float64{0, 1, -1, 3, 0.1, 1 + 1e-15, 1e-320, 1e-300, 1e15, 1e15 + 1, 1e300, math.MaxFloat64, -math.MaxFloat64}
+	finite := []float64{
+		0, 1, -1, 3, 0.1, 1 + 1e-15, 1e-320, 1e-300, 1e15, 1e15 + 1, 1e300, math.MaxFloat64, -math.MaxFloat64,
+	}
 	cells := []any{nil, math.NaN(), math.Inf(-1), 2, math.MaxInt}
 	for _, value := range finite {
 		cells = append(cells, value)
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(cells), 3, 3), 0, 6).Draw(r, "rows")
-		in := plotOf(rapid.SampledFrom([]string{"line", "scatter", "bar", "box", "heatmap"}).Draw(r, "kind"), table("x y k", rows...))
+		in := plotOf(
+			rapid.SampledFrom([]string{"line", "scatter", "bar", "box", "heatmap"}).Draw(r, "kind"),
+			table("x y k", rows...),
+		)
 		in.Band = rapid.SampledFrom([]string{"sd", "ci95", "range"}).Draw(r, "band")
 		end := rapid.Ptr(rapid.SampledFrom(finite), true)
 		if in.Kind == "heatmap" {
@@ -209,7 +250,8 @@ func TestAnyNumbersCanBePlotted(t *testing.T) {
 		if _, err := png.DecodeConfig(bytes.NewReader(picture.PNG)); err != nil {
 			r.Fatal(err)
 		}
-		if _, err := svgText(picture.SVG); err != nil || bytes.Contains(picture.SVG, []byte("NaN,")) || bytes.Contains(picture.SVG, []byte(",NaN")) {
+		if _, err := svgText(picture.SVG); err != nil || bytes.Contains(picture.SVG, []byte("NaN,")) ||
+			bytes.Contains(picture.SVG, []byte(",NaN")) {
 			r.Fatalf("%v in\n%s", err, picture.SVG)
 		}
 	})
@@ -239,11 +281,20 @@ func TestPlotRefuses(t *testing.T) {
 }
 
 func TestANaNTakesItsPlaceUnlessItIsSkipped(t *testing.T) {
-	runs := table("x y", []any{1, 4}, []any{1, 6}, []any{2, 1}, []any{2, math.NaN()}, []any{3, 1}, []any{3, math.Inf(1)})
+	runs := table(
+		"x y",
+		[]any{1, 4},
+		[]any{1, 6},
+		[]any{2, 1},
+		[]any{2, math.NaN()},
+		[]any{3, 1},
+		[]any{3, math.Inf(1)},
+	)
 	for _, kind := range []string{"line", "bar", "box"} {
 		in := plotOf(kind, runs)
 		c := chartOf(t, in)
-		if crosses := c.Panels[0].Series[0].Crosses; len(crosses) != 2 || !strings.HasSuffix(c.Remark, "n = 2; × NaN or infinite") {
+		if crosses := c.Panels[0].Series[0].Crosses; len(crosses) != 2 ||
+			!strings.HasSuffix(c.Remark, "n = 2; × NaN or infinite") {
 			t.Errorf("%s has the crosses %v and the remark %q", kind, crosses, c.Remark)
 		}
 		in.SkipNaN = true
@@ -285,7 +336,8 @@ func TestPointsOfOneRunCountOnceAtAPlace(t *testing.T) {
 	in := plotOf("line", runs)
 	in.Band = "range"
 	c := chartOf(t, in)
-	if got := fmt.Sprint(c.Panels[0].Series[0].Points, c.Remark); got != "[{1 4 2 6} {2 2 2 2}]mean and range, n = 1 to 2" {
+	got := fmt.Sprint(c.Panels[0].Series[0].Points, c.Remark)
+	if got != "[{1 4 2 6} {2 2 2 2}]mean and range, n = 1 to 2" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -303,7 +355,10 @@ func TestABoxHasQuartilesWhiskersAndOutliers(t *testing.T) {
 }
 
 func TestASeriesKeepsItsColourInEveryPanel(t *testing.T) {
-	in := plotOf("line", table("x y k size", []any{1, 1, "a", 10}, []any{1, 2, "b", 10}, []any{1, 3, "b", nil}, []any{1, 4, "b", 2}))
+	in := plotOf(
+		"line",
+		table("x y k size", []any{1, 1, "a", 10}, []any{1, 2, "b", 10}, []any{1, 3, "b", nil}, []any{1, 4, "b", 2}),
+	)
 	in.Series = []string{"k"}
 	in.Facet = []string{"size"}
 	c := chartOf(t, in)
@@ -313,7 +368,8 @@ func TestASeriesKeepsItsColourInEveryPanel(t *testing.T) {
 			got = append(got, fmt.Sprintf("%s: %s %g", panel.Title, c.Labels[series.Index], series.Points[0].Y))
 		}
 	}
-	if want := []string{"size = 2: b 4", "size = 10: a 1", "size = 10: b 2", "size = (empty): b 3"}; !slices.Equal(got, want) {
+	want := []string{"size = 2: b 4", "size = 10: a 1", "size = 10: b 2", "size = (empty): b 3"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

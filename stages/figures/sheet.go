@@ -75,7 +75,7 @@ func sheet(ctx context.Context, w *stages.Work, in sheetIn) (figureOut, error) {
 		if err != nil {
 			return figureOut{}, err
 		}
-		more, err := in.shelve(ctx, w, row.Label, source)
+		more, err := in.fillShelves(ctx, w, row.Label, source)
 		if err != nil {
 			return figureOut{}, err
 		}

@@ -25,8 +25,8 @@ type tileRow struct {
 
 const mostGroups = 512 // the patterns of 3×3 pixels
 
-// shelve returns a source's items on one shelf, or on one for each group, in the groups' order.
-func (in sheetIn) shelve(ctx context.Context, w *stages.Work, label string, from source) ([]shelf, error) {
+// fillShelves returns a source's items on one shelf, or on one for each group, in the groups' order.
+func (in sheetIn) fillShelves(ctx context.Context, w *stages.Work, label string, from source) ([]shelf, error) {
 	take := valueOr(in.Take, from.defaultTake())
 	if len(in.GroupBy) == 0 {
 		take = min(take, from.count())

@@ -9,7 +9,8 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// scores returns a row for each model and seed. The seeds of every other model run backwards, so order cannot pair them.
+// scores returns a row for each model and seed. The seeds of every other model run backwards, so order cannot pair
+// them.
 func scores(models ...[]any) *stages.Table {
 	var rows [][]any
 	for m, values := range models {
@@ -103,9 +104,12 @@ func TestCompareOfAwkwardGroups(t *testing.T) {
 		in   compareIn
 		want string
 	}{
-		"one value":         {againstA(scores([]any{1, 2}, []any{5})), "2 <nil> <nil>; 1 3.5 <nil>;"},
-		"no value":          {againstA(scores([]any{1, 2}, []any{nil})), "2 <nil> <nil>; 0 <nil> <nil>;"},
-		"no spread":         {againstA(scores([]any{1, 1}, []any{2, 2}, []any{1, 1})), "2 <nil> <nil>; 2 1 0; 2 0 NaN;"},
+		"one value": {againstA(scores([]any{1, 2}, []any{5})), "2 <nil> <nil>; 1 3.5 <nil>;"},
+		"no value":  {againstA(scores([]any{1, 2}, []any{nil})), "2 <nil> <nil>; 0 <nil> <nil>;"},
+		"no spread": {
+			againstA(scores([]any{1, 1}, []any{2, 2}, []any{1, 1})),
+			"2 <nil> <nil>; 2 1 0; 2 0 NaN;",
+		},
 		"NaN":               {againstA(scores([]any{1, 2}, []any{5, nan})), "2 <nil> <nil>; 2 NaN NaN;"},
 		"an unpaired NaN":   {againstA(scores([]any{1, 2}, []any{2, 4, nan}), "seed"), "2 <nil> <nil>; 2 NaN NaN;"},
 		"a skipped NaN":     {skipping, "3 <nil> <nil>; 2 1.5 0.204832765;"},
@@ -141,12 +145,24 @@ func TestEachDatasetHasItsOwnBaseline(t *testing.T) {
 
 func TestCompareRefuses(t *testing.T) {
 	for want, change := range map[string]func(*compareIn){
-		"no row has model = c; the table has model = a; model = b": func(in *compareIn) { in.Baseline = "c" },
-		"several rows have model = b, fold = 1":                    func(in *compareIn) { in.PairedBy = []string{"fold"} },
-		"such as {fold: VALUE}":                                    func(in *compareIn) { in.By = []string{"model", "fold"} },
-		"not one of the by columns":                                func(in *compareIn) { in.Baseline = map[string]any{"fold": 1} },
-		"cannot both make the groups":                              func(in *compareIn) { in.PairedBy = []string{"model"} },
-		"needs a column of numbers":                                func(in *compareIn) { in.Value = "model" },
+		"no row has model = c; the table has model = a; model = b": func(in *compareIn) {
+			in.Baseline = "c"
+		},
+		"several rows have model = b, fold = 1": func(in *compareIn) {
+			in.PairedBy = []string{"fold"}
+		},
+		"such as {fold: VALUE}": func(in *compareIn) {
+			in.By = []string{"model", "fold"}
+		},
+		"not one of the by columns": func(in *compareIn) {
+			in.Baseline = map[string]any{"fold": 1}
+		},
+		"cannot both make the groups": func(in *compareIn) {
+			in.PairedBy = []string{"model"}
+		},
+		"needs a column of numbers": func(in *compareIn) {
+			in.Value = "model"
+		},
 	} {
 		in := againstA(table("model fold acc", []any{"a", 1, 1}, []any{"b", 1, 2}, []any{"b", 1, 3}))
 		change(&in)

@@ -41,8 +41,19 @@ func runRows(t *testing.T, from *stages.Table, arguments settings) (*stages.Tabl
 }
 
 func runs() *stages.Table {
-	return table("name size best",
-		[]any{"a", 8, 2.5}, []any{"b", 10, nil}, []any{"c", 8, 7.0}, []any{"d", 10, math.NaN()}, []any{"e", 10, -1.0}, []any{"f", 8, 7.0})
+	return table(
+		"name size best",
+		[]any{
+			"a",
+			8,
+			2.5,
+		},
+		[]any{"b", 10, nil},
+		[]any{"c", 8, 7.0},
+		[]any{"d", 10, math.NaN()},
+		[]any{"e", 10, -1.0},
+		[]any{"f", 8, 7.0},
+	)
 }
 
 func TestRows(t *testing.T) {
@@ -82,7 +93,8 @@ func TestRows(t *testing.T) {
 func TestRowsPicksColumnsAndLeavesItsInputAlone(t *testing.T) {
 	from := runs()
 	out, err := runRows(t, from, settings{"sort_by": keys("-best"), "take": 1, "columns": []any{"size", "name"}})
-	if got := fmt.Sprint(out.Columns, out.AllRows(), err); got != "[{size integer false} {name text false}] [[8 c]] <nil>" {
+	got := fmt.Sprint(out.Columns, out.AllRows(), err)
+	if got != "[{size integer false} {name text false}] [[8 c]] <nil>" {
 		t.Errorf("got %s", got)
 	}
 	if fmt.Sprint(from.AllRows()) != fmt.Sprint(runs().AllRows()) {
@@ -93,7 +105,8 @@ func TestRowsPicksColumnsAndLeavesItsInputAlone(t *testing.T) {
 func TestOnlyAnEmptyCellThatIsReadExcusesAFailure(t *testing.T) {
 	from := table("name a", []any{"x", nil})
 	_, err := runRows(t, from, settings{"where": program("name > 1")})
-	if bad, ok := errors.AsType[*stages.SettingError](err); !ok || bad.Setting != "where" || !strings.Contains(bad.Message, "row 1") {
+	if bad, ok := errors.AsType[*stages.SettingError](err); !ok || bad.Setting != "where" ||
+		!strings.Contains(bad.Message, "row 1") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -140,7 +153,8 @@ func TestLargeIntegersSortExactly(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := show(out, "id"), "9007199254740996; 9007199254740995; 9007199254740993; 9.00719925e+15;"; got != want {
+	got, want := show(out, "id"), "9007199254740996; 9007199254740995; 9007199254740993; 9.00719925e+15;"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -17,20 +17,36 @@ func table(names string, rows ...[]any) *stages.Table {
 }
 
 func TestSummarize(t *testing.T) {
-	runs := table("size best status",
-		[]any{12, 2, "ok"}, []any{8, 5, "ok"}, []any{12, 4, "ok"}, []any{10, nil, "failed"}, []any{12, nil, "failed"}, []any{12, 9, "ok"})
+	runs := table(
+		"size best status",
+		[]any{
+			12,
+			2,
+			"ok",
+		},
+		[]any{8, 5, "ok"},
+		[]any{12, 4, "ok"},
+		[]any{10, nil, "failed"},
+		[]any{12, nil, "failed"},
+		[]any{12, 9, "ok"},
+	)
 	out, err := summarize(t.Context(), stages.NewWork(2), summarizeIn{Table: runs, By: []string{"size"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := out.Table.Names(), strings.Fields("size n best_mean best_sd best_min best_max best_ci95"); !slices.Equal(got, want) {
-		t.Errorf("the columns are %v, want %v", got, want)
+	names := strings.Fields("size n best_mean best_sd best_min best_max best_ci95")
+	if got := out.Table.Names(); !slices.Equal(got, names) {
+		t.Errorf("the columns are %v, not %v", got, names)
 	}
 	ci95 := out.Table.AllRows()[0][6].(float64)
 	if math.Abs(ci95-8.9566859) > 1e-7 {
 		t.Errorf("ci95 is %v", ci95)
 	}
-	want := [][]any{{12, 3, 5.0, math.Sqrt(13), 2, 9, ci95}, {8, 1, 5.0, nil, 5, 5, nil}, {10, 0, nil, nil, nil, nil, nil}}
+	want := [][]any{
+		{12, 3, 5.0, math.Sqrt(13), 2, 9, ci95},
+		{8, 1, 5.0, nil, 5, 5, nil},
+		{10, 0, nil, nil, nil, nil, nil},
+	}
 	if !reflect.DeepEqual(out.Table.AllRows(), want) {
 		t.Errorf("got %v, want %v", out.Table.AllRows(), want)
 	}
@@ -39,15 +55,28 @@ func TestSummarize(t *testing.T) {
 func TestSummarizeSaysWhatItLeavesOutOrRenames(t *testing.T) {
 	runs := table("n loss seed", []any{5, 1.5, 1}, []any{5, math.NaN(), 2}, []any{5, math.NaN(), 3})
 	w := stages.NewWork(1)
-	out, err := summarize(t.Context(), w, summarizeIn{Table: runs, By: []string{"n"}, Columns: []string{"loss"}, SkipNaN: true})
+	out, err := summarize(
+		t.Context(),
+		w,
+		summarizeIn{Table: runs, By: []string{"n"}, Columns: []string{"loss"}, SkipNaN: true},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := stages.Row{"n": 5, "n_": 1, "loss_mean": 1.5, "loss_sd": nil, "loss_min": 1.5, "loss_max": 1.5, "loss_ci95": nil}
+	want := stages.Row{
+		"n":         5,
+		"n_":        1,
+		"loss_mean": 1.5,
+		"loss_sd":   nil,
+		"loss_min":  1.5,
+		"loss_max":  1.5,
+		"loss_ci95": nil,
+	}
 	if got := out.Table.Row(0); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if notes := w.Notes(); len(notes) != 2 || !strings.Contains(notes[1], "n_") || !strings.Contains(notes[0], "loss: 2") {
+	if notes := w.Notes(); len(notes) != 2 || !strings.Contains(notes[1], "n_") ||
+		!strings.Contains(notes[0], "loss: 2") {
 		t.Errorf("the notes are %q", notes)
 	}
 }
@@ -87,7 +116,10 @@ func TestSummarizeOfAwkwardNumbers(t *testing.T) {
 		"2 +Inf NaN 0.1 +Inf;": {0.1, math.Inf(1)},
 		"3 1.1529215e+18 1 1152921504606846977 1152921504606846979;": {huge + 2, huge + 3, huge + 1},
 	} {
-		got := show(summaryOf(t, summarizeIn{Table: scores(values), Columns: []string{"acc"}}), "n acc_mean acc_sd acc_min acc_max")
+		got := show(
+			summaryOf(t, summarizeIn{Table: scores(values), Columns: []string{"acc"}}),
+			"n acc_mean acc_sd acc_min acc_max",
+		)
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -106,7 +138,8 @@ func TestPointsOfOneRunCountOnceAlsoInASummaryOfASummary(t *testing.T) {
 		[]any{"linear", 1, 4}, []any{"linear", 1, 6}, []any{"linear", 2, 4}, []any{"linear", 2, 6},
 		[]any{"svm", 1, 7}, []any{"svm", 2, 7},
 	).WithRuns([]int{0, 1, 0, 1, 4, 5})
-	if got := show(summaryOf(t, summarizeIn{Table: runs, By: []string{"model"}}), "n acc_sd"); got != "2 1.41421356; 2 0;" {
+	got := show(summaryOf(t, summarizeIn{Table: runs, By: []string{"model"}}), "n acc_sd")
+	if got != "2 1.41421356; 2 0;" {
 		t.Errorf("by model: %s", got)
 	}
 	first := summaryOf(t, summarizeIn{Table: runs, By: []string{"model", "gamma"}})

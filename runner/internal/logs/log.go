@@ -112,7 +112,7 @@ func (l *Log) reportRedrawn() {
 	}
 
 	l.mu.Lock()
-	l.screen.settle()
+	l.screen.endIdleBar()
 	finished := l.screen.takeFinished()
 	redrawn := l.screen.takeRedrawn()
 	l.mu.Unlock()

@@ -85,7 +85,8 @@ func TestALongLogIsWhole(t *testing.T) {
 	if err := Follow(t.Context(), path, &followed, func() bool { return true }); err != nil {
 		t.Fatal(err)
 	}
-	for name, got := range map[string]string{"file": content(t, path), "lines": heard.String(), "copy": followed.String()} {
+	copies := map[string]string{"file": content(t, path), "lines": heard.String(), "copy": followed.String()}
+	for name, got := range copies {
 		if got != want.String() {
 			t.Errorf("the %s differs, with %d bytes for %d", name, len(got), want.Len())
 		}

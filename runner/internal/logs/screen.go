@@ -31,7 +31,7 @@ type screen struct {
 
 	redrawn bool // a line was redrawn since takeRedrawn
 	height  int  // how many lines up a bar of several lines goes
-	movedUp bool // the cursor went up since settle
+	movedUp bool // the cursor went up since endIdleBar
 }
 
 func (s *screen) print(printed []byte) {
@@ -91,7 +91,7 @@ func (s *screen) continueCode(b byte) {
 	case '[':
 		complete = length > 2 && b >= '@'
 		if complete {
-			s.obey(b, string(s.code[2:length-1]))
+			s.applyEscape(b, string(s.code[2:length-1]))
 		}
 	case ']': // a window's title or a link
 		complete = b == bell || b == '\\' && s.code[length-2] == escape
@@ -103,8 +103,8 @@ func (s *screen) continueCode(b byte) {
 	}
 }
 
-// obey carries out the codes that move the cursor or erase. Others, such as colours, are dropped.
-func (s *screen) obey(command byte, argument string) {
+// applyEscape carries out the codes that move the cursor or erase. Others, such as colours, are dropped.
+func (s *screen) applyEscape(command byte, argument string) {
 	number, _ := strconv.Atoi(argument) // a missing number is 0
 	switch command {
 	case 'A':
@@ -222,8 +222,8 @@ func (s *screen) takeRedrawn() []byte {
 // animated reports whether takeFinished is holding lines back for a bar.
 func (s *screen) animated() bool { return s.redrawn || s.height > 0 }
 
-// settle takes a bar of several lines to have ended if the cursor has not gone up since the last call.
-func (s *screen) settle() {
+// endIdleBar takes a bar of several lines to have ended if the cursor has not gone up since the last call.
+func (s *screen) endIdleBar() {
 	if !s.movedUp {
 		s.height = 0
 	}

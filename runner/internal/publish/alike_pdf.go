@@ -47,7 +47,7 @@ func alikePDFText(a, b string) bool {
 }
 
 func alikeStreams(dictionary string, a, b []byte) bool {
-	plainA, plainB := inflated(a), inflated(b)
+	plainA, plainB := decompressed(a), decompressed(b)
 	if bytes.Equal(plainA, plainB) {
 		return true
 	}
@@ -70,8 +70,8 @@ func streamData(stream string) []byte {
 	return []byte(data)
 }
 
-// inflated returns data as it is if it is not compressed.
-func inflated(data []byte) []byte {
+// decompressed returns data as it is if it is not compressed.
+func decompressed(data []byte) []byte {
 	reader, err := zlib.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return data

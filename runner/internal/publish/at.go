@@ -108,9 +108,11 @@ func (r *resolver) needOnePoint(what string) error {
 	if r.matching == 1 {
 		return nil
 	}
-	syntax, between := "at: {%s}", ": "
+	syntax := "at: {%s}"
+	between := ": "
 	if r.form == markerForm {
-		syntax, between = "| at %s", "="
+		syntax = "| at %s"
+		between = "="
 	}
 	var pairs []string
 	for _, param := range r.example {

@@ -154,7 +154,7 @@ func (s savedValues) describeColumns(headings []string, records [][]string) []st
 				return !fits
 			})
 		}
-		name := unprotected(heading)
+		name := withoutFormulaGuard(heading)
 		columns = append(columns, stages.Column{Name: name, Kind: kinds[0], Parameter: slices.Contains(s.swept, name)})
 	}
 	return columns
@@ -175,11 +175,11 @@ func parseCell(text string, kind stages.CellKind) (value any, fits bool) {
 	if kind == stages.BoolCells && (text == "true" || text == "false") {
 		return text == "true", true
 	}
-	return unprotected(text), kind == stages.TextCells
+	return withoutFormulaGuard(text), kind == stages.TextCells
 }
 
-// unprotected takes away the apostrophe that keeps a spreadsheet from running text as a formula.
-func unprotected(text string) string {
+// withoutFormulaGuard takes away the apostrophe that keeps a spreadsheet from running text as a formula.
+func withoutFormulaGuard(text string) string {
 	rest, hasApostrophe := strings.CutPrefix(text, "'")
 	if hasApostrophe && strings.IndexAny(strings.TrimLeft(rest, " "), "=+-@\t\r") == 0 {
 		return rest

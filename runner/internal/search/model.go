@@ -36,7 +36,7 @@ func newModel(space Space, trials []Trial) (m *model, ok bool) {
 		return nil, false
 	}
 	m = &model{space: space}
-	m.loss, _, ok = learn(space, thin(space, samples, mostLosses))
+	m.loss, _, ok = fitProcess(space, thin(space, samples, mostLosses))
 	if !ok {
 		return nil, false
 	}
@@ -47,7 +47,7 @@ func newModel(space Space, trials []Trial) (m *model, ok bool) {
 	// Giving failures a bad loss instead would spoil the model beside them, which is often where the best setting is.
 	if slices.ContainsFunc(trials, Trial.failed) {
 		outcomes := thin(space, failureSamples(space, trials), mostOutcomes)
-		if failure, h, ok := learn(space, outcomes); ok {
+		if failure, h, ok := fitProcess(space, outcomes); ok {
 			m.failure = failure
 			m.failsAbove = (h.height(0) + h.height(1)) / 2
 		}
@@ -55,7 +55,7 @@ func newModel(space Space, trials []Trial) (m *model, ok bool) {
 	return m, true
 }
 
-func learn(space Space, samples []sample) (p *process, h hyperparameters, ok bool) {
+func fitProcess(space Space, samples []sample) (p *process, h hyperparameters, ok bool) {
 	h = fit(space, samples)
 	p, ok = newProcess(h.metric(space), h.observations(samples))
 	return p, h, ok

@@ -45,13 +45,13 @@ func Propose(space Space, seed int, trials []Trial) (values []float64, ok bool) 
 	random := stream(seed, len(trials))
 	var candidates []position
 	if len(trials) < openingSize(space) {
-		candidates = []position{opening(space, seed)[len(trials)]}
+		candidates = []position{initialPositions(space, seed)[len(trials)]}
 	} else if m, ok := newModel(space, trials); ok {
 		m.takeTurn(len(trials), random)
 		candidates = m.ranked(random)
 	}
 	for _, at := range candidates {
-		if values := space.values(at); !tried(trials, values) {
+		if values := space.values(at); !wasTried(trials, values) {
 			return values, true
 		}
 	}
@@ -69,9 +69,9 @@ func stream(seed, step int) *rand.Rand {
 // openingSize returns the number of trials that are made without a model.
 func openingSize(space Space) int { return min(4+len(space), 12) }
 
-// opening returns the first positions, a Latin hypercube: each dimension is cut into as many equal parts as there are
-// positions, and each part has one.
-func opening(space Space, seed int) []position {
+// initialPositions returns the first positions, a Latin hypercube: each dimension is cut into as many equal parts as
+// there are positions, and each part has one.
+func initialPositions(space Space, seed int) []position {
 	random := stream(seed, -1)
 	positions := make([]position, openingSize(space))
 	for range space {
@@ -91,7 +91,7 @@ func randomPosition(space Space, random *rand.Rand) position {
 	return at
 }
 
-func tried(trials []Trial, values []float64) bool {
+func wasTried(trials []Trial, values []float64) bool {
 	return slices.ContainsFunc(trials, func(t Trial) bool { return slices.Equal(t.Values, values) })
 }
 
@@ -102,7 +102,7 @@ func anyUntried(space Space, trials []Trial, random *rand.Rand) (values []float6
 	const spareSteps = 100
 	values = space.values(randomPosition(space, random))
 	for range len(trials) + spareSteps {
-		if !tried(trials, values) {
+		if !wasTried(trials, values) {
 			return values, true
 		}
 		carry := true

@@ -178,7 +178,7 @@ func TestProposalsAreNewAndInTheSpaceWhateverTheResults(t *testing.T) {
 		var trials []Trial
 		for range 14 {
 			values, ok := Propose(space, seed, trials)
-			if !ok || tried(trials, values) {
+			if !ok || wasTried(trials, values) {
 				t.Fatalf("got %v, %v after %v", values, ok, trials)
 			}
 			for i, d := range Space(space) {

@@ -10,9 +10,9 @@ import (
 // cancel ends the jobs, even though ctx has ended. It reports whether their folder is of no more use.
 // If Slurm does not take the order, it tells the user so.
 func (s *Submission) cancel(ctx context.Context) bool {
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), longRetryLimit)
 	defer stop()
-	err := persist(ctx, shortPatience, func() error { return s.client.scancel(ctx) })
+	err := retryFor(ctx, shortRetryLimit, func() error { return s.client.scancel(ctx) })
 	if err != nil {
 		const text = "the jobs were not cancelled, since %v; they go on, " +
 			"and a later run collects them unless you end them with `scancel --name=%s`"

@@ -115,8 +115,8 @@ func (c client) scancel(ctx context.Context) error {
 
 // How long a command may keep failing, as they all do while Slurm's controller is busy or restarts.
 const (
-	patience      = 5 * time.Minute
-	shortPatience = 5 * time.Second // when the user is waiting to leave
+	longRetryLimit  = 5 * time.Minute
+	shortRetryLimit = 5 * time.Second // when the user is waiting to leave
 )
 
 // The bounds of the time between two questions to the controller. squeue's manual asks programs to spare it.
@@ -130,8 +130,8 @@ func pauseAfter(waited time.Duration) time.Duration {
 	return min(max(waited/5, shortestPause), longestPause)
 }
 
-// persist calls try until it succeeds. It gives up at the first failure of a try that began after the limit.
-func persist(ctx context.Context, limit time.Duration, try func() error) error {
+// retryFor calls try until it succeeds. It gives up at the first failure of a try that began after the limit.
+func retryFor(ctx context.Context, limit time.Duration, try func() error) error {
 	start := time.Now()
 	for {
 		isLast := time.Since(start) > limit

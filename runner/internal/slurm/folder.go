@@ -148,7 +148,7 @@ func (f Folder) reports(array, task int) (byItem map[string]report, began bool) 
 			continue
 		}
 		byItem[r.Item] = r
-		if r.Doubted {
+		if r.Retracted {
 			delete(byItem, r.Item)
 		}
 	}
@@ -165,7 +165,8 @@ func (f Folder) answer(q engine.Question, settle bool) (answer string, err error
 	if q.Probe && !settle {
 		return "", engine.ErrDeferred
 	}
-	if answer, err = q.Find(); err != nil || !settle {
+	answer, err = q.Find()
+	if err != nil || !settle {
 		return answer, err
 	}
 	if err := writeJSON(path, answer, atomicfile.Options{KeepExisting: true}); err != nil {

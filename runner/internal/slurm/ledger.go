@@ -15,8 +15,8 @@ import (
 type report struct {
 	Item  string
 	Steps []stepReport
-	// Doubted takes back the report of a failure.
-	Doubted bool `json:",omitempty"`
+	// Retracted takes back the report of a failure.
+	Retracted bool `json:",omitempty"`
 	// Postponed means that the task had no time left for the item, or for those after it.
 	Postponed bool `json:",omitempty"`
 }
@@ -45,12 +45,17 @@ type ledger struct {
 
 // history is what has happened to the tasks that had one step.
 type history struct {
-	failure *engine.Outcome // from before it had a key
-	lost    int             // times that the task ended while the step's item was in hand
-	futile  int             // times that the task finished it, although it is still wanted
-	retries int
+	failure     *engine.Outcome // from before it had a key
+	interrupted int             // times that a task ended while it was working on the step's item
+	finished    int             // times that a task finished it, which matters only if its result is still missing
+	lastTask    endedTask
+}
 
-	log, task, state string // of the last task that had it
+// endedTask describes a task for the message about a step that it did not deliver.
+type endedTask struct {
+	name, state string
+	log         string // the file's path
+	retries     int    // how many more tries its steps may have
 }
 
 // readLedger reads the arrays that have ended. states, which may be nil, says how their tasks did.
@@ -67,8 +72,8 @@ func (f Folder) readLedger(arrays []array, states queue) *ledger {
 				continue
 			}
 			name := taskName(a.Job, task)
-			last := history{retries: a.Retries, log: f.logPath(number, task), task: name, state: states[name].state}
-			l.addTask(items, reports, began, last)
+			ended := endedTask{name: name, state: states[name].state, log: f.logPath(number, task), retries: a.Retries}
+			l.addTask(ended, items, reports, began)
 			for _, r := range reports {
 				l.addSteps(r.Steps)
 			}
@@ -80,8 +85,8 @@ func (f Folder) readLedger(arrays []array, states queue) *ledger {
 	return l
 }
 
-// addTask holds a task's end against the item that it was working on, or against all of them if it never began on one.
-func (l *ledger) addTask(items []*item, reports map[string]report, began bool, last history) {
+// addTask counts a task's end against the item that it was working on, or against all if it never began on one.
+func (l *ledger) addTask(task endedTask, items []*item, reports map[string]report, began bool) {
 	blamed := false
 	for _, i := range items {
 		r, finished := reports[i.id()]
@@ -94,11 +99,11 @@ func (l *ledger) addTask(items []*item, reports map[string]report, began bool, l
 		blamed = blamed || !finished
 		for _, stage := range i.Stages {
 			h := l.historyOf(engine.Place{Point: i.Point, Stage: stage})
-			h.retries, h.log, h.task, h.state = last.retries, last.log, last.task, last.state
+			h.lastTask = task
 			if !finished {
-				h.lost++
+				h.interrupted++
 			} else if stage == i.Ready {
-				h.futile++
+				h.finished++
 			}
 		}
 	}
@@ -138,28 +143,29 @@ func (l *ledger) uncached(job *engine.Job) *engine.Outcome {
 	return &own
 }
 
-// hopeless returns the failure of a step that is not to be sent again, or nil.
-func (l *ledger) hopeless(place engine.Place, s *store.Store) *engine.Outcome {
+// finalFailure returns the failure of a step that is not to be sent again, or nil.
+func (l *ledger) finalFailure(place engine.Place, s *store.Store) *engine.Outcome {
 	h := l.history[place]
 	switch {
 	case h == nil:
 		return nil
 	case h.failure != nil:
 		return h.failure
-	case h.lost > h.retries:
+	case h.interrupted > h.lastTask.retries:
 		const message = "its Slurm task ended before it did, %d times; the last was %s (%s)"
-		return h.failWithLog(fmt.Sprintf(message, h.lost, h.task, cmp.Or(h.state, "no longer listed")), s)
-	case h.futile > h.retries+1:
+		state := cmp.Or(h.lastTask.state, "no longer listed")
+		return h.lastTask.failWithLog(fmt.Sprintf(message, h.interrupted, h.lastTask.name, state), s)
+	case h.finished > h.lastTask.retries+1:
 		const message = "its Slurm task ran %d times, but its result is not in the cache as this machine sees it; " +
 			"the last was %s"
-		return h.failWithLog(fmt.Sprintf(message, h.futile, h.task), s)
+		return h.lastTask.failWithLog(fmt.Sprintf(message, h.finished, h.lastTask.name), s)
 	}
 	return nil
 }
 
-func (h *history) failWithLog(message string, s *store.Store) *engine.Outcome {
+func (t endedTask) failWithLog(message string, s *store.Store) *engine.Outcome {
 	outcome := &engine.Outcome{Failure: &engine.Failed{Message: message}}
-	text, err := os.ReadFile(h.log)
+	text, err := os.ReadFile(t.log)
 	if err != nil {
 		outcome.Failure.Message += ", which never began"
 		return outcome

@@ -36,15 +36,17 @@ type login struct {
 
 func (l *login) Execute(_ context.Context, job *engine.Job) (*engine.Outcome, error) {
 	reported := l.ledger.byKey[job.Key]
-	if !job.Forced || reported != nil && reported.Forced || l.isGivenUp(job.Key) {
+	wasForced := reported != nil && reported.Forced
+	if !job.Forced || wasForced || l.isGivenUp(job.Key) {
 		if outcome := l.find(job, reported); outcome != nil {
 			return outcome, nil
 		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if outcome := l.ledger.hopeless(job.Place, l.store); outcome != nil && len(job.Needs) == 0 && !l.wantsCheck {
-		l.ledger.givenUp[job.Key] = outcome
+	failure := l.ledger.finalFailure(job.Place, l.store)
+	if failure != nil && len(job.Needs) == 0 && !l.wantsCheck {
+		l.ledger.givenUp[job.Key] = failure
 		l.gaveUp = true
 	}
 	l.deferred = append(l.deferred, deferredStep{job.Place, job.Key, job.Needs, job.Resources, job.Grace()})
@@ -68,14 +70,14 @@ func (l *login) find(job *engine.Job, reported *stepReport) *engine.Outcome {
 	confirmed := outcome != nil && reported != nil && reported.Reads == outcome.Reads.Hash
 	if outcome != nil && outcome.SharedReads.Given() && !confirmed {
 		outcome = nil
-		l.doubt(nil)
+		l.requestCheck(nil)
 	}
 	if set, found := l.checked[job.Key]; outcome == nil && found {
 		outcome = job.TrustNode(set, func(change reads.Change) bool { return l.differedBefore[change.Path] })
 	}
 	if outcome == nil {
 		for _, outdated := range job.Outdated {
-			l.doubt(outdated.Changes)
+			l.requestCheck(outdated.Changes)
 		}
 		return nil
 	}
@@ -83,8 +85,8 @@ func (l *login) find(job *engine.Job, reported *stepReport) *engine.Outcome {
 	return outcome
 }
 
-// doubt asks for a check on a node, unless the last one has covered these changes.
-func (l *login) doubt(changes []reads.Change) {
+// requestCheck asks for a check on a node, unless the last one has covered these changes.
+func (l *login) requestCheck(changes []reads.Change) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.wantsCheck = l.wantsCheck || l.checked == nil
@@ -97,7 +99,7 @@ func (l *login) doubt(changes []reads.Change) {
 func (l *login) Answer(q engine.Question) (string, error) {
 	answer, err := l.folder.answer(q, false)
 	if errors.Is(err, engine.ErrDeferred) && l.ledger.isEmpty() {
-		l.doubt(nil) // asking a node first saves submitting what is cached
+		l.requestCheck(nil) // asking a node first saves submitting what is cached
 	}
 	return answer, err
 }

@@ -27,13 +27,13 @@ func (o *Options) pack(items []*item) []*batch {
 	batches = batches[:min(len(batches), o.tasks)]
 
 	// The batches take a task each in turn, so that a few slow items are not starved by many quick ones.
-	for left, dealt := o.tasks, true; dealt; {
-		dealt = false
+	canUseMore := func(b *batch) bool { return b.tasks < len(b.items) }
+	left := o.tasks
+	for left > 0 && slices.ContainsFunc(batches, canUseMore) {
 		for _, b := range batches {
-			if left > 0 && b.tasks < len(b.items) {
+			if left > 0 && canUseMore(b) {
 				b.tasks++
 				left--
-				dealt = true
 			}
 		}
 	}

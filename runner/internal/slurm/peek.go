@@ -49,26 +49,26 @@ func Peek(ctx context.Context, folder Folder, p *plan.Plan, c *cache.Cache, opti
 	if _, err := e.Run(ctx); err != nil {
 		return Status{}, err
 	}
-	progress, _ := folder.survey(p.Count(), arrays, tasks)
+	progress, _ := folder.sumProgress(p.Count(), arrays, tasks)
 	return Status{Progress: *progress, Idle: !attended && tasks.active().Tasks == 0}, nil
 }
 
-// answers holds the last answer to each client, since a caller that follows a log peeks again and again.
-var answers sync.Map
+// lastQueues holds the last answer to each client, since a caller that follows a log peeks again and again.
+var lastQueues sync.Map
 
-type answer struct {
+type datedQueue struct {
 	tasks queue
 	when  time.Time
 }
 
 // recentQueue is squeue that does not ask the controller twice in a short time.
 func recentQueue(ctx context.Context, c client) (queue, error) {
-	if last, found := answers.Load(c); found && time.Since(last.(answer).when) < 2*shortestPause {
-		return last.(answer).tasks, nil
+	if last, found := lastQueues.Load(c); found && time.Since(last.(datedQueue).when) < 2*shortestPause {
+		return last.(datedQueue).tasks, nil
 	}
 	tasks, err := c.squeue(ctx)
 	if err == nil {
-		answers.Store(c, answer{tasks, time.Now()})
+		lastQueues.Store(c, datedQueue{tasks, time.Now()})
 	}
 	return tasks, err
 }

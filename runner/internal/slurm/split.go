@@ -50,15 +50,15 @@ type deferredStep struct {
 	grace     time.Duration
 }
 
-// site is a point, or an inner point of one. Different sites can run on different nodes.
-type site struct {
+// pointID names a point, or an inner point of one. Different ones can run on different nodes.
+type pointID struct {
 	point int
 	inner string
 }
 
-func (s *deferredStep) site() site {
+func (s *deferredStep) pointID() pointID {
 	inner, _ := path.Split(s.Stage)
-	return site{s.Point, strings.TrimSuffix(inner, "/")}
+	return pointID{s.Point, strings.TrimSuffix(inner, "/")}
 }
 
 // position orders the points, and puts the summary last.
@@ -72,20 +72,20 @@ func (s *deferredStep) position() int {
 // work is the deferred steps that have one key.
 type work struct {
 	deferredStep     // the first of them
-	sites        int // that have it
-	lastSite     site
+	points       int // that have it
+	lastPoint    pointID
 	item         *item
 }
 
 // splitter divides deferred steps into items.
 type splitter struct {
-	works   map[digest.Hash]*work
-	items   map[itemID]*item
-	summary int // the summary's first phase
+	works        map[digest.Hash]*work
+	items        map[itemID]*item
+	summaryPhase int // the summary's first phase
 }
 
 type itemID struct {
-	site
+	pointID
 	phase int
 }
 
@@ -98,13 +98,13 @@ func split(steps []deferredStep) []*item {
 	for _, step := range steps {
 		w := s.works[step.key]
 		if w == nil {
-			w = &work{deferredStep: step, sites: 1, lastSite: step.site()}
+			w = &work{deferredStep: step, points: 1, lastPoint: step.pointID()}
 			s.works[step.key] = w
 			order = append(order, w)
 		}
-		if w.lastSite != step.site() {
-			w.sites++
-			w.lastSite = step.site()
+		if w.lastPoint != step.pointID() {
+			w.points++
+			w.lastPoint = step.pointID()
 		}
 	}
 	for _, w := range order {
@@ -117,14 +117,14 @@ func split(steps []deferredStep) []*item {
 
 func (s *splitter) place(w *work) {
 	phase := s.phaseOf(w)
-	id := itemID{w.site(), phase}
+	id := itemID{w.pointID(), phase}
 	if s.items[id] == nil {
 		s.items[id] = &item{Point: w.Point, Inner: id.inner, Phase: phase}
 	}
 	w.item = s.items[id]
 	w.item.add(w.deferredStep)
 	if w.Point != results.InSummary {
-		s.summary = max(s.summary, phase+1)
+		s.summaryPhase = max(s.summaryPhase, phase+1)
 	}
 	if phase == 0 && len(w.needs) == 0 {
 		w.item.Ready = w.Stage
@@ -133,12 +133,12 @@ func (s *splitter) place(w *work) {
 
 func (s *splitter) phaseOf(w *work) (phase int) {
 	if w.Point == results.InSummary {
-		phase = s.summary
+		phase = s.summaryPhase
 	}
 	for _, key := range w.needs {
 		needed := s.works[key]
 		after := needed.item.Phase
-		if needed.site() != w.site() || needed.sites > w.sites {
+		if needed.pointID() != w.pointID() || needed.points > w.points {
 			after++
 		}
 		phase = max(phase, after)

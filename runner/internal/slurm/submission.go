@@ -61,7 +61,8 @@ func Prepare(ctx context.Context, request Request, c *cache.Cache) (*Submission,
 	s := &Submission{Request: request, cache: c, login: &login{store: c.Store}}
 	s.Engine.Executor = s.login
 	var err error
-	if s.engine, err = engine.New(s.Plan, c, s.Engine); err != nil {
+	s.engine, err = engine.New(s.Plan, c, s.Engine)
+	if err != nil {
 		return nil, err
 	}
 	binary, err := machine.BinaryID()
@@ -130,7 +131,8 @@ func (s *Submission) Run(ctx context.Context) (*results.Manifest, error) {
 		return nil, err
 	}
 	var err error
-	if s.release, err = s.claim(ctx); err != nil {
+	s.release, err = s.claim(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.takeOver(); err != nil {
@@ -148,16 +150,16 @@ func (s *Submission) Close(ctx context.Context, err error) error {
 	defer s.release()
 	_, refused := errors.AsType[*refusal](err)
 	interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrTerminated)
-	switch {
-	case !s.Exists():
-	case interrupted || refused:
-		if !s.cancel(ctx) {
-			return err
+	jobsGoOn := false
+	if s.Exists() {
+		jobsGoOn = err != nil
+		if interrupted || refused {
+			jobsGoOn = !s.cancel(ctx)
 		}
-	case err != nil:
-		return err
 	}
-	os.RemoveAll(string(s.folder)) // gc takes what is left
+	if !jobsGoOn {
+		os.RemoveAll(string(s.folder)) // gc takes what is left
+	}
 	return err
 }
 
@@ -175,19 +177,20 @@ func (s *Submission) claim(ctx context.Context) (release func(), err error) {
 		}
 		lock := machine.NewLock(s.folder.path("supervisor"))
 		// Without locks, two supervisors only submit some work twice.
-		if held, err := lock.TryLock(); err == nil && !held {
+		if locked, err := lock.TryLock(); err == nil && !locked {
 			s.note("another xp is waiting for the jobs of %s, so this one waits for it", s.Plan.Spec.Name)
 			_, _ = lock.TryLockContext(ctx, 200*time.Millisecond)
 		}
 		release = func() { lock.Close() }
-		if _, collected := os.Stat(lock.Path()); collected == nil || !lock.Locked() {
-			if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder), loginRole)); err != nil {
-				release()
-				return nil, err
-			}
-			return release, nil
+		if _, err := os.Stat(lock.Path()); err != nil && lock.Locked() {
+			release() // the other process has collected the work, and removed the folder
+			continue
 		}
-		release()
+		if err := cmp.Or(ctx.Err(), s.cache.Join(string(s.folder), loginRole)); err != nil {
+			release()
+			return nil, err
+		}
+		return release, nil
 	}
 }
 
@@ -206,7 +209,7 @@ func (s *Submission) supervise(ctx context.Context) (*results.Manifest, error) {
 		s.cache.EndLeases(string(s.folder), taskRole)
 		s.cache.Refresh()
 		s.readReports(states, sentCheck)
-		m, err := s.look(ctx)
+		m, err := s.runAgainstCache(ctx)
 		if err != nil || len(s.login.deferred) == 0 {
 			return m, err
 		}
@@ -241,8 +244,8 @@ func (s *Submission) readReports(states queue, afterCheck bool) {
 	}
 }
 
-// look runs the plan against the cache as it now is.
-func (s *Submission) look(ctx context.Context) (*results.Manifest, error) {
+// runAgainstCache runs the plan against the cache as it now is.
+func (s *Submission) runAgainstCache(ctx context.Context) (*results.Manifest, error) {
 	for {
 		s.engine.Restart()
 		m, err := s.runEngine(ctx)

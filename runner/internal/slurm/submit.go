@@ -71,7 +71,7 @@ func (s *Submission) submitCheck(ctx context.Context, items []*item) error {
 
 func (s *Submission) readLimits(ctx context.Context) (limits siteLimits, err error) {
 	partition := cmp.Or(s.Options.partition, os.Getenv("SBATCH_PARTITION"))
-	err = persist(ctx, s.patience(), func() error {
+	err = retryFor(ctx, s.retryLimit(), func() error {
 		limits, err = s.client.readLimits(ctx, partition)
 		return err
 	})
@@ -96,7 +96,7 @@ func (s *Submission) submitArray(ctx context.Context, a array, arguments []strin
 	if err := writeJSON(path, a, atomicfile.Options{}); err != nil {
 		return "", err
 	}
-	a.Job, err = s.sbatchOnce(ctx, slices.Concat(arguments, s.taskArguments(number, len(a.Tasks))))
+	a.Job, err = s.sbatchWithRetries(ctx, slices.Concat(arguments, s.taskArguments(number, len(a.Tasks))))
 	if err != nil {
 		return "", err
 	}
@@ -128,9 +128,9 @@ func (s *Submission) taskArguments(number, tasks int) []string {
 // Its exit status is the same for a refusal and for a time-out.
 const sbatchTries = 3
 
-// sbatchOnce submits a job, and outlives time-outs of the controller. After one of those the job may or may not exist,
-// so it looks for the job before it tries again.
-func (s *Submission) sbatchOnce(ctx context.Context, arguments []string) (job string, err error) {
+// sbatchWithRetries submits a job, and outlives time-outs of the controller. After one of those the job may or
+// may not exist, so it looks for the job before it tries again.
+func (s *Submission) sbatchWithRetries(ctx context.Context, arguments []string) (job string, err error) {
 	for range sbatchTries {
 		job, err = s.client.sbatch(ctx, arguments)
 		if err == nil {
@@ -139,7 +139,7 @@ func (s *Submission) sbatchOnce(ctx context.Context, arguments []string) (job st
 		if err := machine.Sleep(ctx, shortestPause); err != nil {
 			return "", err
 		}
-		tasks, unanswered := s.askQueue(ctx, patience)
+		tasks, unanswered := s.askQueue(ctx, longRetryLimit)
 		if unanswered != nil {
 			return "", unanswered
 		}

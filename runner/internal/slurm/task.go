@@ -104,7 +104,8 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 	}
 	defer reports.Close()
 	fmt.Fprintln(reports) // a try that Slurm has requeued may have left half a line
-	defer t.publishProgress(ctx)()
+	stopProgress := t.publishProgress(ctx)
+	defer stopProgress()
 	if t.array.Check {
 		return t.check(ctx, json.NewEncoder(reports))
 	}
@@ -119,13 +120,13 @@ func (t *task) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, e
 	if t.owns(job.Place) {
 		outcome, err := engine.Local{}.Execute(ctx, job)
 		if err == nil {
-			t.note(job, outcome)
+			t.addStepReport(job, outcome)
 		}
 		return outcome, err
 	}
 	if outcome := job.Lookup(); outcome != nil {
 		if t.array.Check && outcome.Reads.Given() {
-			t.note(job, outcome)
+			t.addStepReport(job, outcome)
 		}
 		return outcome, nil
 	}
@@ -141,7 +142,7 @@ func (t *task) Answer(q engine.Question) (string, error) {
 	return t.folder.answer(q, t.array.Check || slices.ContainsFunc(t.current.Stages, asks))
 }
 
-func (t *task) note(job *engine.Job, outcome *engine.Outcome) {
+func (t *task) addStepReport(job *engine.Job, outcome *engine.Outcome) {
 	step := stepReport{Place: job.Place, Key: job.Key, Computed: !outcome.Cached, Reads: outcome.Reads.Hash}
 	step.Forced = job.Forced && step.Computed
 	if outcome.Failure != nil || outcome.Unstable {
@@ -159,9 +160,9 @@ func (t *task) check(ctx context.Context, reports *json.Encoder) error {
 	return reports.Encode(report{Item: checkItem, Steps: t.steps})
 }
 
-// doubtPeriod is how long a task must outlive a failure for it to stand. Slurm signals a cancelled task's processes
-// in no order, so a command may die of that before xp hears of it.
-const doubtPeriod = time.Second
+// retractionPeriod is how long a task must outlive a failure for it to stand. Slurm signals a cancelled task's
+// processes in no order, so a command may die of that before xp hears of it.
+const retractionPeriod = time.Second
 
 func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 	header, err := t.folder.Frozen().Header()
@@ -170,18 +171,20 @@ func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 	}
 	changed := t.engine.ChangedPaths(header.Paths)
 	failedAt := map[string]time.Time{}
-	defer takeBackRecentFailures(ctx, reports, failedAt)
+	defer retractRecentFailures(ctx, reports, failedAt)
 	earlier, _ := t.folder.reports(t.number, t.index) // of a try that Slurm has requeued
 	isFirst := true
-	for _, t.current = range t.array.Tasks[t.index] {
-		if r, reported := earlier[t.current.id()]; reported && !r.Postponed {
+	for _, next := range t.array.Tasks[t.index] {
+		id := next.id()
+		if r, reported := earlier[id]; reported && !r.Postponed {
 			t.done.Add(1)
 			continue
 		}
-		if !isFirst && !t.hasTimeFor(t.current) {
-			return reports.Encode(report{Item: t.current.id(), Postponed: true})
+		if !isFirst && !t.hasTimeFor(next) {
+			return reports.Encode(report{Item: id, Postponed: true})
 		}
 		isFirst = false
+		t.current = next
 		t.steps = nil
 		if len(changed) > 0 {
 			t.failAll(changed[0] + " since the work was submitted; run again")
@@ -190,9 +193,9 @@ func (t *task) runItems(ctx context.Context, reports *json.Encoder) error {
 		}
 		t.done.Add(1)
 		if slices.ContainsFunc(t.steps, stepReport.failed) {
-			failedAt[t.current.id()] = time.Now()
+			failedAt[id] = time.Now()
 		}
-		if err := reports.Encode(report{Item: t.current.id(), Steps: t.steps}); err != nil {
+		if err := reports.Encode(report{Item: id, Steps: t.steps}); err != nil {
 			return err
 		}
 	}
@@ -204,15 +207,15 @@ func (t *task) hasTimeFor(i *item) bool {
 	return t.array.Worktime <= 0 || time.Since(t.started)+i.Time < t.array.Worktime
 }
 
-// takeBackRecentFailures waits until each failure stands, and takes back those that the task's end may have caused.
-func takeBackRecentFailures(ctx context.Context, reports *json.Encoder, failedAt map[string]time.Time) {
+// retractRecentFailures waits until each failure stands, and takes back those that the task's end may have caused.
+func retractRecentFailures(ctx context.Context, reports *json.Encoder, failedAt map[string]time.Time) {
 	for id, when := range failedAt {
 		select {
-		case <-time.After(time.Until(when.Add(doubtPeriod))):
+		case <-time.After(time.Until(when.Add(retractionPeriod))):
 		case <-ctx.Done():
 		}
-		if ctx.Err() != nil && time.Since(when) < doubtPeriod {
-			_ = reports.Encode(report{Item: id, Doubted: true}) // or else it is reported as a failure
+		if ctx.Err() != nil && time.Since(when) < retractionPeriod {
+			_ = reports.Encode(report{Item: id, Retracted: true}) // or else it is reported as a failure
 		}
 	}
 }
@@ -241,10 +244,11 @@ func (t *task) runItem(ctx context.Context) error {
 		record = m.Summary
 	} else {
 		fmt.Fprintln(t.log, "xp:", t.current.Stages, t.plan.LabelAhead(t.current.Point))
-		var err error
-		if record, err = t.engine.RunPoint(ctx, t.current.Point); err != nil {
+		point, err := t.engine.RunPoint(ctx, t.current.Point)
+		if err != nil {
 			return err
 		}
+		record = point
 	}
 	for _, failure := range record.Failures {
 		if slices.Contains(t.current.Stages, failure.What) && record.Step(failure.What).Run == nil {
@@ -257,7 +261,12 @@ func (t *task) runItem(ctx context.Context) error {
 // publishProgress writes the task's progress every second until stop is called.
 func (t *task) publishProgress(ctx context.Context) (stop func()) {
 	publish := func(ended bool) {
-		progress := taskProgress{int(t.done.Load()), t.engine.Progress().Running, time.Now(), ended}
+		progress := taskProgress{
+			ItemsDone: int(t.done.Load()),
+			Running:   t.engine.Progress().Running,
+			Written:   time.Now(),
+			Ended:     ended,
+		}
 		_ = writeJSON(t.folder.progressPath(t.number, t.index), progress, atomicfile.Options{}) // it is only for show
 	}
 	ticker := time.NewTicker(time.Second)

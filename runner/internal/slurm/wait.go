@@ -12,16 +12,16 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// patience returns how long to keep asking a controller that does not answer.
-func (s *Submission) patience() time.Duration {
+// retryLimit returns how long to keep asking a controller that does not answer.
+func (s *Submission) retryLimit() time.Duration {
 	if s.Detach {
-		return shortPatience
+		return shortRetryLimit
 	}
-	return patience
+	return longRetryLimit
 }
 
 func (s *Submission) askQueue(ctx context.Context, limit time.Duration) (tasks queue, err error) {
-	err = persist(ctx, limit, func() error {
+	err = retryFor(ctx, limit, func() error {
 		tasks, err = s.client.squeue(ctx)
 		return err
 	})
@@ -44,7 +44,7 @@ func (s *Submission) wait(ctx context.Context) (queue, error) {
 	since := time.Now()
 	wasAtWork := true
 	for {
-		tasks, err := s.askQueue(ctx, s.patience())
+		tasks, err := s.askQueue(ctx, s.retryLimit())
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +64,7 @@ func (s *Submission) wait(ctx context.Context) (queue, error) {
 			s.inherited = false
 		}
 		for due := time.Now().Add(pauseAfter(time.Since(since))); time.Now().Before(due); {
-			progress, atWork := s.folder.survey(s.Plan.Count(), s.arrays, tasks)
+			progress, atWork := s.folder.sumProgress(s.Plan.Count(), s.arrays, tasks)
 			s.progress.Store(progress)
 			if wasAtWork && !atWork {
 				since = time.Now()
@@ -78,8 +78,8 @@ func (s *Submission) wait(ctx context.Context) (queue, error) {
 	}
 }
 
-// survey adds up what the active tasks say of themselves. atWork is whether any has more to do.
-func (f Folder) survey(points int, arrays []array, tasks queue) (progress *engine.Progress, atWork bool) {
+// sumProgress adds up what the active tasks say of themselves. atWork is whether any has more to do.
+func (f Folder) sumProgress(points int, arrays []array, tasks queue) (progress *engine.Progress, atWork bool) {
 	progress = &engine.Progress{Points: points}
 	unfinished := map[int]bool{} // points
 	written := f.names()         // one listing spares a look-up for each task that waits

@@ -142,7 +142,9 @@ func TestMarksLandOnTheirData(t *testing.T) {
 		{
 			Chart{Kind: Box, X: words},
 			[]Series{{Boxes: []Quartiles{{X: 1, Low: 0, Lower: 2, Median: 3, Upper: 6, High: 9}}}},
-			[]probe{{1.05, 3, inkColour}, {1.05, 5, draw.Mix(draw.White, blue, 0.3)}, {1, 7, blue}, {1.05, 7.1, draw.White}},
+			[]probe{
+				{1.05, 3, inkColour}, {1.05, 5, draw.Mix(draw.White, blue, 0.3)}, {1, 7, blue}, {1.05, 7.1, draw.White},
+			},
 		},
 		{
 			Chart{Kind: Line},
@@ -171,7 +173,15 @@ func TestMarksLandOnTheirData(t *testing.T) {
 				at := page.panels[len(page.panels)-1].place(p.x, p.y)
 				got := color.RGBAModel.Convert(picture.At(int(at.X/pixel), int((page.size.Y-at.Y)/pixel))).(color.RGBA)
 				if math.Abs(float64(got.R)-float64(p.want.R)) > 2 || math.Abs(float64(got.B)-float64(p.want.B)) > 2 {
-					t.Errorf("%s, as pixels %t: at %v, %v there is %v, want %v", c.chart.Kind, page.picture != nil, p.x, p.y, got, p.want)
+					t.Errorf(
+						"%s, as pixels %t: at %v, %v there is %v, want %v",
+						c.chart.Kind,
+						page.picture != nil,
+						p.x,
+						p.y,
+						got,
+						p.want,
+					)
 				}
 			}
 		}
@@ -186,7 +196,8 @@ func TestThinningKeepsSpikes(t *testing.T) {
 	line[31_415].Y, line[31_416].Y = 9, -9
 	page := layOut(t, Chart{Kind: Line}, Series{Points: line})
 	kept := fmt.Sprint(page.panels[0].lines[0][0].middle)
-	if len(page.panels[0].lines[0][0].middle) > 2000 || !strings.Contains(kept, fmt.Sprint(page.panels[0].place(31_415, 9), page.panels[0].place(31_416, -9))) {
+	if len(page.panels[0].lines[0][0].middle) > 2000 ||
+		!strings.Contains(kept, fmt.Sprint(page.panels[0].place(31_415, 9), page.panels[0].place(31_416, -9))) {
 		t.Errorf("the %d points that are kept lack the spikes, or are too many", len(page.panels[0].lines[0][0].middle))
 	}
 }
@@ -197,12 +208,17 @@ func TestTheLegendHasRoomOfItsOwn(t *testing.T) {
 		for i := range series {
 			series[i] = Series{Points: points(0, 0, 1, 1)}
 		}
-		page := layOut(t, Chart{Kind: Line, Labels: slices.Repeat([]string{strings.Repeat("long ", 50)}, count)}, series...)
+		page := layOut(
+			t,
+			Chart{Kind: Line, Labels: slices.Repeat([]string{strings.Repeat("long ", 50)}, count)},
+			series...)
 		l := page.legend
-		if page.area.Max.X+l.width > page.size.X || page.area.Size().X < page.size.X/3 || vg.Length(len(l.entries))*legendLine > page.area.Max.Y {
+		if page.area.Max.X+l.width > page.size.X || page.area.Size().X < page.size.X/3 ||
+			vg.Length(len(l.entries))*legendLine > page.area.Max.Y {
 			t.Errorf("%d series: %d entries, %v wide, beside %v", count, len(l.entries), l.width, page.area)
 		}
-		if last := l.entries[len(l.entries)-1].label; count == 500 && last != fmt.Sprintf("and %d more", count-len(l.entries)+1) {
+		if last := l.entries[len(l.entries)-1].label; count == 500 &&
+			last != fmt.Sprintf("and %d more", count-len(l.entries)+1) {
 			t.Errorf("the last entry is %q", last)
 		}
 	}
