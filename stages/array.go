@@ -2,6 +2,7 @@ package stages
 
 import (
 	"io"
+	"slices"
 
 	"github.com/xp/xp/stages/internal/npy"
 	"github.com/xp/xp/stages/internal/pack"
@@ -34,11 +35,12 @@ func (a *Array) Row(buffer *[]float64, i int) []float64 {
 	if len(a.Singles) == 0 {
 		return a.Doubles[i*a.Columns : (i+1)*a.Columns]
 	}
-	*buffer = (*buffer)[:0]
-	for _, value := range a.Singles[i*a.Columns : (i+1)*a.Columns] {
-		*buffer = append(*buffer, float64(value))
+	row := slices.Grow((*buffer)[:0], a.Columns)[:a.Columns]
+	for c, value := range a.Singles[i*a.Columns:][:len(row)] {
+		row[c] = float64(value)
 	}
-	return *buffer
+	*buffer = row
+	return row
 }
 
 // At returns one entry. Rows and columns count from 0.

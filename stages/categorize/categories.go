@@ -1,6 +1,10 @@
 package categorize
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/xp/xp/stages/internal/kernel"
+)
 
 // categories is the state of average-categorize, after some patches.
 type categories struct {
@@ -11,11 +15,11 @@ type categories struct {
 	skipped   int
 
 	search search
-	pools  []float64 // scratch
+	latest sketch // of the sum that changed last
 }
 
 func newCategories(p pooling, threshold float64) *categories {
-	c := &categories{threshold: threshold, pools: make([]float64, p.pools())}
+	c := &categories{threshold: threshold}
 	c.index = &index{pooling: p, vector: func(_ *[]float64, k int) []float64 { return c.sums[k] }}
 	c.search.index = c.index
 	return c
@@ -25,8 +29,27 @@ func newCategories(p pooling, threshold float64) *categories {
 // still matters: if it comes first and ties with the best, it is chosen, and the patch begins a category.
 func (c *categories) wanted() wanted { return wanted{few: 1, margin: tie, floor: c.threshold - 2*tie} }
 
-// take gives a patch to its category.
-func (c *categories) take(patch *query) { c.place(patch, c.search.shortlist(patch, c.wanted())) }
+// takeTwo gives one or two patches to their categories, in turn. The bounds of two cost little more than those of one,
+// and the first patch changes only one of the second's.
+func (c *categories) takeTwo(patches []query) {
+	c.index.bound(patches)
+	count := len(c.sums)
+	k := c.take(&patches[0])
+	if len(patches) == 1 {
+		return
+	}
+	if k == count {
+		c.index.bound(patches[1:])
+	} else if k >= 0 {
+		patches[1].rebound(k, &c.latest)
+	}
+	c.take(&patches[1])
+}
+
+// take places a patch whose bounds are set.
+func (c *categories) take(patch *query) int {
+	return c.place(patch, c.search.shortlist(patch, c.wanted()))
+}
 
 // place adds a patch to the best category on its shortlist, or to a new one, and returns which. For a blank patch that
 // is −1.
@@ -41,9 +64,10 @@ func (c *categories) place(patch *query, shortlist []match) int {
 	} else {
 		c.sums, c.members = append(c.sums, make([]float64, len(patch.vector))), append(c.members, 0)
 	}
-	floats.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
+	kernel.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
 	c.members[chosen.k]++
-	c.index.set(chosen.k, c.sums[chosen.k], c.pools)
+	c.latest.draw(c.index.pooling, c.sums[chosen.k])
+	c.index.set(chosen.k, &c.latest)
 	return chosen.k
 }
 

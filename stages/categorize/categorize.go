@@ -3,6 +3,7 @@ package categorize
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/features"
@@ -66,34 +67,40 @@ func learn(
 	ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int,
 ) (*categories, error) {
 	p := poolingOf(patches)
-	if err := p.check(); err != nil {
+	if err := w.Reserve(ctx, "the patches to compare", 2*panelWidth*float64(p.pools())); err != nil {
 		return nil, err
 	}
 	c := newCategories(p, threshold)
 	ahead := newLookahead(c, w.Threads())
-	batch := max(1, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
+	batch := max(2, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
 	queries, buffers := make([]query, batch), make([][]float64, batch)
+	readers := slices.Repeat([]patchReader{newPatchReader(patches)}, w.Threads())
+	// prepare makes some queries stand for the patches from first on.
+	prepare := func(worker, from, to, first int) {
+		for i := from; i < to; i++ {
+			queries[i].prepare(p, readers[worker].read(&buffers[i], first+i-from))
+		}
+	}
 	w.Expect(patches.Count)
 	for first := 0; first < patches.Count; first += batch {
-		before, count := len(c.sums), min(batch, patches.Count-first)
-		var err error
-		if len(c.index.shares) >= aheadFrom {
-			err = ahead.takeAll(ctx, w, queries[:count], func(from, to int) {
-				for i := from; i < to; i++ {
-					queries[i].prepare(p, patches.ReadFloats(&buffers[i], first+i, first+i+1))
-				}
+		before := len(c.sums)
+		count := min(batch, patches.Count-first)
+		if before*p.pools() >= aheadFrom {
+			err := ahead.takeAll(ctx, w, queries[:count], func(worker, from, to int) {
+				prepare(worker, from, to, first+from)
 			})
+			if err != nil {
+				return nil, err
+			}
 		} else {
-			for i := first; i < first+count; i++ {
-				queries[0].prepare(p, patches.ReadFloats(&buffers[0], i, i+1))
-				c.take(&queries[0])
+			for done := 0; done < count; done += 2 {
+				two := min(2, count-done)
+				prepare(0, 0, two, first+done)
+				c.takeTwo(queries[:two])
 			}
 		}
-		if err != nil {
-			return nil, err
-		}
 		// A category is held as a sum, as a prototype and in the index.
-		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(20*p.size()+200)); err != nil {
+		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(22*p.size()+200)); err != nil {
 			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
 		}
 		if err := ctx.Err(); err != nil {

@@ -67,15 +67,11 @@ func (in Counting) Apply(
 	down, across := in.portions(s.down), in.portions(s.across)
 	err = s.each(ctx, w, func(m *matcher) func(i int) error {
 		counts := make([]float64, array.Columns)
+		positions := make([]int32, array.Columns)
 		return func(i int) error {
 			err := in.tally(ctx, m, down, across, counts)
-			row := array.Singles[i*array.Columns:]
-			for c, count := range counts {
-				if count > 0 {
-					row[c] = float32(math.Log1p(count))
-					counts[c] = 0
-				}
-			}
+			logarithms(array.Singles[i*array.Columns:], counts, findPositive(positions, counts))
+			clear(counts)
 			return err
 		}
 	})
@@ -113,19 +109,18 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 	if in.Soft {
 		few = in.Few
 	}
+	prototypes := m.prototypes.count()
 	for left := range m.across {
 		err := m.column(ctx, left, few, func(top int, best []match) {
+			if len(best) == 0 {
+				return
+			}
+			if !in.Soft {
+				best[0].similarity = 1
+			}
 			for _, row := range down[top] {
 				for _, column := range across[left] {
-					part := counts[(row.part*in.Grid+column.part)*m.prototypes.count():]
-					weight := row.weight * column.weight
-					for _, b := range best {
-						if in.Soft {
-							part[b.k] += weight * b.similarity
-						} else {
-							part[b.k] += weight
-						}
-					}
+					addMatches(counts[(row.part*in.Grid+column.part)*prototypes:], row.weight*column.weight, best)
 				}
 			}
 		})
@@ -134,4 +129,10 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 		}
 	}
 	return nil
+}
+
+func addMatches(counts []float64, weight float64, matches []match) {
+	for _, m := range matches {
+		counts[m.k] += weight * m.similarity
+	}
 }

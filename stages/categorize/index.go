@@ -2,6 +2,7 @@ package categorize
 
 import (
 	"context"
+	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
@@ -16,30 +17,125 @@ const panelWidth = kernel.OverlapWidth
 // vectors returns vector k of a set, read-only: in its own memory, or in *buffer, which grows as needed.
 type vectors func(buffer *[]float64, k int) []float64
 
-// index keeps a rough copy of each of a set of vectors: its pools, as 16-bit shares of its total.
+// sketch is a vector with a rough copy of it, in 16-bit shares of its total.
+type sketch struct {
+	vector []float64
+	total  float64
+	pooled shares
+	fine   shares // of its entries, where pools are squares; see [sketch.refine]
+
+	refined bool
+	pools   []float64 // scratch
+}
+
+// shares is the parts of a vector, each as a share of [whole].
+type shares struct {
+	values   []uint16 // followed by zeros, up to a length that suits the kernels
+	positive int      // the number of parts that were above 0 before rounding
+}
+
+// draw makes s a sketch of vector, which it keeps. It must be given the same pooling each time.
+func (s *sketch) draw(p pooling, vector []float64) {
+	if s.pooled.values == nil {
+		s.pools = make([]float64, p.pools())
+		s.pooled.values = make([]uint16, roundUp(p.pools(), kernel.ReachGroup))
+		s.fine.values = make([]uint16, p.fineSize())
+	}
+	pools, total := p.pool(s.pools, vector)
+	s.vector = vector
+	s.total = total
+	s.pooled.positive = kernel.Shares(s.pooled.values, s.scale(), pools)
+	s.refined = !p.squares
+}
+
+// refine works out the fine shares, which most queries never need.
+func (s *sketch) refine() {
+	if !s.refined {
+		s.fine.positive = kernel.Shares(s.fine.values, s.scale(), s.vector)
+		s.refined = true
+	}
+}
+
+// scale returns the factor that turns an entry into its share.
+func (s *sketch) scale() float64 {
+	if s.blank() {
+		return 0
+	}
+	return whole / s.total
+}
+
+// blank reports whether the vector is all zero, and so has no direction.
+func (s *sketch) blank() bool { return s.total < faintest }
+
+// least returns a sum of minima with these shares that every vector with this similarity must reach. Pooling lowers
+// nothing, rounding down takes at most 1 from each term, and 1 more covers the rounding of floats many times over.
+func (s *shares) least(similarity float64) int {
+	return max(0, int(similarity*whole)-s.positive-1)
+}
+
+// query is a vector that is ready to be looked up in any index of its pooling.
+type query struct {
+	sketch
+	rows []int32 // the pools that count: all, or those whose shares are not 0
+
+	// bounds has, for each vector of an index, the sum of minima of its pooled shares and the query's; and then zeros.
+	bounds []uint16
+
+	all, some []int32 // what rows may be
+}
+
+// prepare makes q stand for vector, which it keeps.
+func (q *query) prepare(p pooling, vector []float64) {
+	if q.all == nil {
+		q.all = make([]int32, p.pools())
+		for i := range q.all {
+			q.all[i] = int32(i)
+		}
+		q.some = make([]int32, roundUp(p.pools(), kernel.ReachGroup))
+	}
+	q.draw(p, vector)
+	q.rows = q.all
+	if q.blank() {
+		q.rows = nil
+	} else if q.pooled.positive < len(q.all)-len(q.all)/8 { // enough are empty to pay for finding them
+		q.rows = kernel.Reaching(q.some, q.pooled.values, 1)
+	}
+}
+
+// rebound brings the query's bound for vector k up to date with its new sketch.
+func (q *query) rebound(k int, changed *sketch) {
+	kernel.OverlapsOf(q.bounds[k:], q.pooled.values, changed.pooled.values, []int32{0})
+}
+
+// index keeps a sketch of each of a set of vectors.
 type index struct {
 	pooling
 	vector vectors
+	packed []float64 // if set, all the vectors, one after another; none may be blank
 	totals []float64
-	shares []uint16 // in panels, for kernel.Overlaps
+	pooled []uint16 // in panels, for kernel.Overlaps
+	fine   []uint16 // one vector after another, for kernel.OverlapsOf
 }
 
 // newIndex indexes count vectors.
 func newIndex(ctx context.Context, w *stages.Work, p pooling, count int, vector vectors) (*index, error) {
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	const what = "the vectors to compare"
 	x := &index{pooling: p, vector: vector, totals: make([]float64, count)}
 	var err error
-	x.shares, err = stages.Make[uint16](ctx, w, "the vectors to compare", x.panels(), panelWidth, p.pools())
+	x.pooled, err = stages.Make[uint16](ctx, w, what, roundUp(count, panelWidth), p.pools())
 	if err != nil {
 		return nil, err
 	}
-	return x, w.Each(ctx, count, 4*panelWidth, func(_, from, to int) error {
+	x.fine, err = stages.Make[uint16](ctx, w, what, count, p.fineSize())
+	if err != nil {
+		return nil, err
+	}
+	return x, w.Each(ctx, count, panelWidth, func(_, from, to int) error {
 		var buffer []float64
-		pools := make([]float64, p.pools())
+		var s sketch
 		for k := from; k < to; k++ {
-			x.set(k, vector(&buffer, k), pools)
+			s.draw(p, vector(&buffer, k))
+			x.set(k, &s)
 		}
 		return nil
 	})
@@ -48,60 +144,81 @@ func newIndex(ctx context.Context, w *stages.Work, p pooling, count int, vector 
 // count returns the number of vectors.
 func (x *index) count() int { return len(x.totals) }
 
-// panels returns the number of panels that they take up.
-func (x *index) panels() int { return (x.count() + panelWidth - 1) / panelWidth }
-
-// panelSize returns the number of shares in a panel.
-func (x *index) panelSize() int { return x.pools() * panelWidth }
-
-// set records that vector k has changed, or is a new last one. scratch has room for its pools.
-func (x *index) set(k int, vector, scratch []float64) {
+// set records that vector k has changed, or is a new last one.
+func (x *index) set(k int, s *sketch) {
+	s.refine()
+	pools := x.pools()
 	if k == x.count() {
 		x.totals = append(x.totals, 0)
+		x.fine = extended(x.fine, x.fineSize())
 		if k%panelWidth == 0 {
-			x.shares = append(x.shares, make([]uint16, x.panelSize())...)
+			x.pooled = extended(x.pooled, panelWidth*pools)
 		}
 	}
-	pools, total := x.pool(scratch, vector)
-	x.totals[k] = total
-	scale, column := whole/max(total, faintest), x.shares[k/panelWidth*x.panelSize()+k%panelWidth:]
-	for i, pool := range pools {
-		column[i*panelWidth] = uint16(pool * scale)
+	x.totals[k] = s.total
+	copy(x.fine[k*len(s.fine.values):], s.fine.values)
+	column := x.pooled[k/panelWidth*panelWidth*pools+k%panelWidth:]
+	for i, share := range s.pooled.values[:pools] {
+		column[i*panelWidth] = share
 	}
 }
 
 // reset forgets every vector.
-func (x *index) reset() { x.totals, x.shares = x.totals[:0], x.shares[:0] }
-
-// query is a vector that is ready to be looked up in any index of its pooling.
-type query struct {
-	vector []float64
-	total  float64
-	terms  []kernel.Term // the shares of its pools that are not empty
-	pools  []float64     // where they are not the vector itself
+func (x *index) reset() {
+	x.totals = x.totals[:0]
+	x.pooled = x.pooled[:0]
+	x.fine = x.fine[:0]
 }
 
-// prepare makes q stand for vector, which it keeps.
-func (q *query) prepare(p pooling, vector []float64) {
-	if q.pools == nil {
-		q.pools, q.terms = make([]float64, p.pools()), make([]kernel.Term, p.pools())
+// bound sets the queries' bounds.
+func (x *index) bound(queries []query) {
+	used := roundUp(x.count(), kernel.OverlapStep)
+	for i := range queries {
+		bounds := resized(&queries[i].bounds, roundUp(used, kernel.ReachGroup))
+		clear(bounds[used:])
 	}
-	pools, total := p.pool(q.pools, vector)
-	scale, terms, n := whole/max(total, faintest), q.terms[:len(pools)], 0
-	for i, pool := range pools {
-		terms[n] = kernel.NewTerm(i, uint16(pool*scale))
-		if pool > 0 {
-			n++
+	if len(queries) <= 2 {
+		x.boundPart(queries, 0, used, x.pooled)
+		return
+	}
+
+	// Many queries share each part of the index while it is in the processor's cache.
+	const cachedShares = 128 << 10
+	pools := x.pools()
+	step := max(2, cachedShares/pools/kernel.OverlapStep) * kernel.OverlapStep
+	for first := 0; first < used; first += panelWidth {
+		end := min(first+panelWidth, used)
+		for from := first; from < end; from += step {
+			x.boundPart(queries, from, min(from+step, end), x.pooled[first*pools+from-first:])
 		}
 	}
-	q.vector, q.total, q.terms = vector, total, terms[:n]
 }
 
-// blank reports whether the vector is all zero, and so has no direction.
-func (q *query) blank() bool { return q.total < faintest }
-
-// least returns a sum of minima of shares that every vector with this similarity to q must reach. Pooling lowers
-// nothing, rounding down takes at most 1 from each term, and 1 more covers the rounding of floats many times over.
-func (q *query) least(similarity float64) int {
-	return max(0, int(similarity*whole)-len(q.terms)-1)
+// boundPart sets the queries' bounds for some vectors, given the panels from the first of those on.
+func (x *index) boundPart(queries []query, from, to int, panels []uint16) {
+	for len(queries) > 0 && from < to {
+		a := &queries[0]
+		pools := len(a.all)
+		if len(queries) > 1 && len(a.rows) == pools && len(queries[1].rows) == pools {
+			b := &queries[1]
+			sharesA, sharesB := a.pooled.values[:pools], b.pooled.values[:pools]
+			kernel.OverlapsOfTwo(a.bounds[from:to], b.bounds[from:to], sharesA, sharesB, a.all, panels)
+			queries = queries[2:]
+			continue
+		}
+		if !a.blank() {
+			kernel.Overlaps(a.bounds[from:to], a.pooled.values[:pools], a.rows, panels)
+		}
+		queries = queries[1:]
+	}
 }
+
+// extended returns shares with more zeros after them. Its room doubles, since fresh memory is slow to touch.
+func extended(shares []uint16, more int) []uint16 {
+	if len(shares)+more > cap(shares) {
+		shares = slices.Grow(shares, max(more, len(shares)))
+	}
+	return append(shares, make([]uint16, more)...)
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // leeway is how far below its best a patch's early shortlist reaches. It covers the usual drift of a category within
@@ -18,14 +19,16 @@ type lookahead struct {
 	searches []search
 	early    [][]match // a shortlist for each patch of the batch
 
-	changed []int       // the categories that the batch has changed or begun
-	places  map[int]int // where each stands in changed
-	recent  search      // of changed
-	merged  []match     // scratch
+	changed []int   // the categories that the batch has changed or begun
+	places  []int   // where each category stands in changed, or unchanged
+	recent  search  // of changed
+	merged  []match // scratch
 }
 
+const unchanged = -1
+
 func newLookahead(c *categories, threads int) *lookahead {
-	l := &lookahead{categories: c, searches: c.index.searches(threads), places: map[int]int{}}
+	l := &lookahead{categories: c, searches: c.index.searches(threads)}
 	l.recent.index = &index{
 		pooling: c.index.pooling,
 		vector:  func(_ *[]float64, i int) []float64 { return c.sums[l.changed[i]] },
@@ -34,54 +37,57 @@ func newLookahead(c *categories, threads int) *lookahead {
 }
 
 // takeAll has the effect of [categories.take] on each patch in turn. prepare makes some of them ready.
-func (l *lookahead) takeAll(ctx context.Context, w *stages.Work, patches []query, prepare func(from, to int)) error {
+func (l *lookahead) takeAll(ctx context.Context, w *stages.Work, patches []query, prepare func(worker, from, to int)) error {
 	early, want := resized(&l.early, len(patches)), l.wanted()
 	want.margin = leeway
 	err := w.Each(ctx, len(patches), together, func(worker, from, to int) error {
-		prepare(from, to)
-		l.searches[worker].shortlists(patches[from:to], want, func(i int, found []match) {
-			early[from+i] = append(early[from+i][:0], found...)
-		})
+		prepare(worker, from, to)
+		l.index.bound(patches[from:to])
+		for i := from; i < to; i++ {
+			early[i] = append(early[i][:0], l.searches[worker].shortlist(&patches[i], want)...)
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	l.changed = l.changed[:0]
-	clear(l.places)
+	slice.Fill(resized(&l.places, len(l.sums)+len(patches)), unchanged)
 	l.recent.reset()
 	for i := range patches {
-		if k := l.place(&patches[i], l.update(&patches[i], early[i], want.cutoff(early[i]))); k >= 0 {
+		if k := l.place(&patches[i], l.update(patches[i:i+1], early[i], want.cutoff(early[i]))); k >= 0 {
 			l.noteChange(k)
 		}
 	}
 	return nil
 }
 
-// update brings an early shortlist, which held every category down to cutoff, up to date.
-func (l *lookahead) update(patch *query, early []match, cutoff float64) []match {
+// update brings one patch's early shortlist, which held every category down to cutoff, up to date.
+func (l *lookahead) update(one []query, early []match, cutoff float64) []match {
+	patch := &one[0]
 	l.merged = l.merged[:0]
 	for _, m := range early {
-		if _, changed := l.places[m.k]; !changed {
+		if l.places[m.k] == unchanged {
 			l.merged = append(l.merged, m)
 		}
 	}
 	want := l.wanted()
 	floor := max(cutoff, want.cutoff(l.merged))
+	l.recent.bound(one)
 	for _, m := range l.recent.shortlist(patch, wanted{few: 1, margin: tie, floor: floor}) {
 		l.merged = insert(l.merged, match{l.changed[m.k], m.similarity})
 	}
 	if want.cutoff(l.merged) < cutoff { // the best have drifted away, and one that was left out may now matter
+		l.index.bound(one)
 		return l.search.shortlist(patch, want)
 	}
 	return l.merged
 }
 
 func (l *lookahead) noteChange(k int) {
-	place, known := l.places[k]
-	if !known {
-		place = len(l.changed)
-		l.places[k], l.changed = place, append(l.changed, k)
+	if l.places[k] == unchanged {
+		l.places[k] = len(l.changed)
+		l.changed = append(l.changed, k)
 	}
-	l.recent.set(place, l.sums[k], l.pools)
+	l.recent.set(l.places[k], &l.latest)
 }

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Phi is the stage `phi`.
@@ -93,17 +95,14 @@ func paint(ctx context.Context, m *matcher, ink, canvas, strip []float64) error 
 		clear(strip)
 		err := m.column(ctx, left, 1, func(top int, best []match) {
 			for _, b := range best {
-				floats.AddScaled(strip[top*width:][:size], -b.similarity, ink[b.k*size:][:size])
+				kernel.AddScaled(strip[top*width:][:size], -b.similarity, ink[b.k*size:][:size])
 			}
 		})
 		if err != nil {
 			return err
 		}
 		for row := 0; row*width < len(strip); row++ {
-			target := canvas[row*m.images.Width+left:][:width]
-			for c, value := range strip[row*width:][:width] {
-				target[c] += value
-			}
+			kernel.AddScaled(canvas[row*m.images.Width+left:], 1, strip[row*width:][:width])
 		}
 	}
 	return nil
@@ -112,11 +111,13 @@ func paint(ctx context.Context, m *matcher, ink, canvas, strip []float64) error 
 // stretch rounds a canvas to pixels from black to white. One that is flat, but for rounding, is all white.
 func stretch(dst []uint8, canvas []float64) {
 	low, high := floats.Min(canvas), floats.Max(canvas)
+	dst = dst[:len(canvas)]
+	if high-low <= white*tie {
+		slice.Fill(dst, white)
+		return
+	}
 	for i, value := range canvas {
-		dst[i] = white
-		if high-low > white*tie {
-			dst[i] = uint8(math.RoundToEven(white * (value - low) / (high - low)))
-		}
+		dst[i] = uint8(math.RoundToEven(white * (value - low) / (high - low)))
 	}
 }
 

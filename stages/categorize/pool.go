@@ -1,8 +1,6 @@
 package categorize
 
 import (
-	"fmt"
-
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
 )
@@ -55,12 +53,12 @@ func (p pooling) pools() int {
 	return p.size()
 }
 
-// check refuses vectors that no index can hold.
-func (p pooling) check() error {
-	if p.pools() > kernel.MaxOverlapRows {
-		return fmt.Errorf("vectors of %d numbers are too long to compare; make them smaller", p.size())
+// fineSize returns the room for a vector's fine shares. Only a pooled one has any.
+func (p pooling) fineSize() int {
+	if p.squares {
+		return roundUp(p.size(), kernel.OverlapLanes)
 	}
-	return nil
+	return 0
 }
 
 // pool returns the pooled vector, which may be in buffer, and its total.
@@ -68,28 +66,18 @@ func (p pooling) pool(buffer, vector []float64) (pools []float64, total float64)
 	if !p.squares {
 		return vector, sum(vector)
 	}
-	n := 0
-	put := func(pool float64) {
-		buffer[n] = pool
-		n, total = n+1, total+pool
-	}
-	for ; len(vector) >= 2*p.width; vector = vector[2*p.width:] {
-		upper := vector[:p.width]
-		lower := vector[p.width:][:len(upper)]
-		for c := 1; c < len(upper); c += 2 {
-			put((upper[c-1] + lower[c-1]) + (upper[c] + lower[c]))
+	paired := p.height / 2
+	total = kernel.PoolSquares(buffer, vector[:2*paired*p.width], p.width)
+	pools, vector = buffer[paired*((p.width+1)/2):], vector[2*paired*p.width:]
+	for c := 0; c < len(vector); c += 2 { // an odd last row
+		pool := vector[c]
+		if c+1 < len(vector) {
+			pool += vector[c+1]
 		}
-		if c := p.width - 1; c%2 == 0 {
-			put(upper[c] + lower[c])
-		}
+		pools[c/2] = pool
+		total += pool
 	}
-	for ; len(vector) > 1; vector = vector[2:] {
-		put(vector[0] + vector[1])
-	}
-	if len(vector) == 1 {
-		put(vector[0])
-	}
-	return buffer[:n], total
+	return buffer, total
 }
 
 // sum adds up non-negative numbers.

@@ -1,7 +1,6 @@
 package categorize
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
@@ -34,6 +33,29 @@ func (w wanted) cutoff(found []match) float64 {
 	return max(w.floor, found[w.few-1].similarity-w.margin)
 }
 
+// below returns the least similarity that is still wanted, given that a few vectors reach a sum of minima of shares.
+// The shares must not be pooled, so that the sum can only fall short of the similarity.
+func (w wanted) below(sum int) float64 {
+	return max(w.floor, float64(sum)*(1.0/whole)-w.margin)
+}
+
+// keep returns the matches that are wanted, in falling order and in their own memory.
+func (w wanted) keep(matches []match) []match {
+	found := matches[:0]
+	cutoff := w.floor
+	for _, m := range matches {
+		if m.similarity < cutoff {
+			continue
+		}
+		found = insert(found, m)
+		cutoff = w.cutoff(found)
+		for found[len(found)-1].similarity < cutoff {
+			found = found[:len(found)-1]
+		}
+	}
+	return found
+}
+
 // insert adds a match to a list in falling order.
 func insert(found []match, m match) []match {
 	found = append(found, m)
@@ -63,15 +85,18 @@ func rank(found []match, few int) []match {
 	return found[:few]
 }
 
-// search is one thread's scratch space for looking queries up in an index.
-// The shortlists that it gives are in falling order, and last until its next use.
+// together is a good number of queries for [index.bound].
+const together = 32
+
+// search is one thread's scratch space for looking queries up in an index. Its methods take a query whose bounds are
+// set, and use those up. What they return lasts until the next call.
 type search struct {
 	*index
-	bounds      []uint16
-	first, rest []uint64 // a bit for each bound
-	found       []match
-	buffer      []float64
-	_           [64]byte // keeps the searches of two threads out of one cache line
+	candidates           []int32
+	fineBounds, top      []uint16
+	similarities, buffer []float64
+	found                []match
+	_                    [64]byte // keeps the searches of two threads out of one cache line
 }
 
 // searches returns a search for each of that many threads.
@@ -79,99 +104,151 @@ func (x *index) searches(threads int) []search {
 	return slices.Repeat([]search{{index: x}}, threads)
 }
 
-// shortlist returns the wanted matches of a query. A blank one has none.
+// shortlist returns the wanted matches of a query, in falling order. A blank one has none.
 func (s *search) shortlist(q *query, want wanted) []match {
-	bounds := resized(&s.bounds, s.panels()*panelWidth)
-	return s.decide(q, want, bounds, kernel.Overlaps(bounds, q.terms, s.shares, s.pools()))
+	s.gather(q, want)
+	return want.keep(s.found)
 }
 
-// together is a good number of queries for [search.shortlists].
-const together = 32
-
-// shortlists is shortlist for several queries, which share each part of a large index while it is in the processor's
-// cache.
-func (s *search) shortlists(queries []query, want wanted, use func(i int, found []match)) {
-	const cachedShares = 8 << 10
-	columns, step := s.panels()*panelWidth, max(1, cachedShares/s.panelSize())*panelWidth
-	bounds, largest := resized(&s.bounds, len(queries)*columns), make([]uint16, len(queries))
-	for from := 0; from < columns; from += step {
-		for i := range queries {
-			part := bounds[i*columns:][from:min(from+step, columns)]
-			largest[i] = max(largest[i], kernel.Overlaps(part, queries[i].terms, s.shares[from*s.pools():], s.pools()))
-		}
+// nearest returns the few best matches of a query, as [rank] chooses them, but in any order.
+func (s *search) nearest(q *query, few int) []match {
+	want := best(few)
+	s.gather(q, want)
+	if len(s.found) <= few {
+		return s.found
 	}
-	for i := range queries {
-		use(i, s.decide(&queries[i], want, bounds[i*columns:][:columns], largest[i]))
-	}
+	return rank(want.keep(s.found), few)
 }
 
-// decide works out the similarities that have the highest bounds, which shows how high a bound must be to matter,
-// and then those of the rest that reach it.
-func (s *search) decide(q *query, want wanted, bounds []uint16, largest uint16) []match {
+// gather sets s.found to the wanted matches of a query and perhaps others, in any order.
+func (s *search) gather(q *query, want wanted) {
+	const slight = whole / 256
 	s.found = s.found[:0]
-	if q.blank() || int(largest) < q.least(want.floor) {
-		return nil
+	if q.blank() || s.count() == 0 {
+		return
 	}
-	first, rest := resized(&s.first, len(bounds)/panelWidth), resized(&s.rest, len(bounds)/panelWidth)
-	level := markHighest(first, bounds, int(largest), want.few)
-	if least := s.compare(q, want, bounds, first); least < level {
-		kernel.AtLeast(rest, bounds, uint16(least))
-		for panel, mask := range first {
-			rest[panel] &^= mask
-		}
-		s.compare(q, want, bounds, rest)
+	if !s.squares && q.pooled.positive <= slight { // the bounds are the similarities, but for a slight rounding
+		least := q.pooled.least(want.below(s.highLevel(q, want.few)))
+		s.compare(q, s.reaching(q, least))
+		return
 	}
-	return s.found
-}
 
-// markHighest marks about the few highest bounds, by bisection, and returns the level that they reach.
-func markHighest(masks []uint64, bounds []uint16, largest, few int) (level int) {
-	if few == 1 {
-		kernel.AtLeast(masks, bounds, uint16(largest))
-		return largest
+	// The vectors with the highest bounds show how high a bound must be to matter.
+	var least int
+	if want.few == 1 {
+		least = s.compareHighest(q, want)
+	} else {
+		least = s.compareFewHighest(q, want)
 	}
-	const stride, precision = whole / 16, whole / 256
-	for low, high := 0, largest; ; {
-		level = max(high-stride, (low+high)/2)
-		kernel.AtLeast(masks, bounds, uint16(level))
-		spare := -few
-		for _, mask := range masks {
-			spare += bits.OnesCount64(mask)
-		}
-		if spare < 0 {
-			high = level
-		} else {
-			low = level
-		}
-		if spare >= 0 && (spare <= few/2 || high-low < precision) || level == 0 {
-			return level
-		}
+	if least == 0 { // all are found again
+		s.found = s.found[:0]
+	}
+	if rest := s.reaching(q, least); len(rest) > 0 {
+		s.compare(q, s.narrow(q, want, rest))
 	}
 }
 
-// compare adds the marked vectors that are wanted to s.found. It returns the least bound that could still matter.
-func (s *search) compare(q *query, want wanted, bounds []uint16, masks []uint64) (least int) {
+// compareHighest adds the vector that has the highest bound to s.found, if it may be wanted, and sets that bound to 0.
+// It returns the least bound that still matters.
+func (s *search) compareHighest(q *query, want wanted) (least int) {
+	k := kernel.Highest(q.bounds)
+	least = q.pooled.least(want.floor)
+	if int(q.bounds[k]) < max(1, least) {
+		return least
+	}
+	q.bounds[k] = 0
+	similarity := overlap(q.vector, q.total, s.vector(&s.buffer, k), s.totals[k])
+	s.found = append(s.found, match{k, similarity})
+	return max(least, q.pooled.least(similarity-want.margin))
+}
+
+// compareFewHighest is compareHighest for about a few vectors.
+func (s *search) compareFewHighest(q *query, want wanted) (least int) {
+	highest := s.reaching(q, max(s.highLevel(q, want.few), q.pooled.least(want.floor)))
+	for _, k := range highest {
+		q.bounds[k] = 0
+	}
+	s.compare(q, s.narrow(q, want, highest))
+	s.found = want.keep(s.found)
+	return q.pooled.least(want.cutoff(s.found))
+}
+
+// highLevel returns a level that a few bounds reach, and not many more.
+func (s *search) highLevel(q *query, few int) int {
+	const mostByLanes = kernel.OverlapLanes / 2
+	level := int(kernel.Reached(q.bounds, min(few, mostByLanes)))
+	if few <= mostByLanes {
+		return level
+	}
+	for stride := whole / 256; level > 0 && len(s.reaching(q, level)) < few; stride += stride / 2 {
+		level = max(0, level-stride)
+	}
+	return level
+}
+
+// reaching returns the vectors whose bounds reach a level.
+func (s *search) reaching(q *query, level int) []int32 {
+	found := kernel.Reaching(resized(&s.candidates, len(q.bounds)), q.bounds, uint16(level))
+	if level == 0 {
+		return found[:s.count()] // the other bounds stand for no vector
+	}
+	return found
+}
+
+// compare adds the candidates to s.found, unless they are blank.
+func (s *search) compare(q *query, candidates []int32) {
 	found := s.found
-	cutoff := want.cutoff(found)
-	least = q.least(cutoff)
-	for panel, mask := range masks {
-		for ; mask != 0; mask &= mask - 1 {
-			k := panel*panelWidth + bits.TrailingZeros64(mask)
-			if int(bounds[k]) < least || k >= s.count() || s.totals[k] < faintest {
-				continue
-			}
-			if similarity := overlap(q.vector, q.total, s.vector(&s.buffer, k), s.totals[k]); similarity >= cutoff {
-				found = insert(found, match{k, similarity})
-				cutoff = want.cutoff(found)
-				least = q.least(cutoff)
-				for found[len(found)-1].similarity < cutoff {
-					found = found[:len(found)-1]
-				}
+	if s.packed != nil {
+		similarities := resized(&s.similarities, s.count())
+		kernel.Similarities(similarities, q.vector, q.total, s.packed, s.totals, candidates)
+		for i, k := range candidates {
+			found = append(found, match{int(k), similarities[i]})
+		}
+	} else {
+		for _, k := range candidates {
+			if total := s.totals[k]; total >= faintest {
+				found = append(found, match{int(k), overlap(q.vector, q.total, s.vector(&s.buffer, int(k)), total)})
 			}
 		}
 	}
 	s.found = found
-	return least
+}
+
+// narrow keeps the candidates that may still be wanted, going by their fine shares, if they are enough to pay for that.
+func (s *search) narrow(q *query, want wanted, candidates []int32) []int32 {
+	if !s.squares || len(candidates)-2 <= want.few {
+		return candidates
+	}
+	q.refine()
+	bounds := resized(&s.fineBounds, len(q.bounds))[:len(candidates)]
+	kernel.OverlapsOf(bounds, q.fine.values, s.fine, candidates)
+	least := q.fine.least(max(want.below(s.lastOfLargest(bounds, want.few)), want.cutoff(s.found)))
+	kept := 0
+	for i, k := range candidates {
+		candidates[kept] = k
+		if int(bounds[i]) >= least {
+			kept++
+		}
+	}
+	return candidates[:kept]
+}
+
+// lastOfLargest returns the least of the few largest values.
+func (s *search) lastOfLargest(values []uint16, few int) int {
+	if few == 1 {
+		return int(slices.Max(values))
+	}
+	top := resized(&s.top, few) // in falling order
+	clear(top)
+	for _, value := range values {
+		if value <= top[few-1] {
+			continue
+		}
+		for i, other := range top {
+			top[i], value = max(value, other), min(value, other)
+		}
+	}
+	return int(top[few-1])
 }
 
 // overlap returns the similarity of two vectors, given their totals.

@@ -22,13 +22,11 @@ func TestSearchChoosesAsComparingAllDoes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		const asked = 6
 		height, width := rapid.IntRange(1, 11).Draw(r, "height"), rapid.IntRange(1, 11).Draw(r, "width")
-		count, few := rapid.SampledFrom([]int{0, 1, 7, 64, 65, 400}).Draw(
-			r,
-			"count",
-		), rapid.IntRange(1, 9).Draw(
-			r,
-			"few",
-		)
+		count := rapid.SampledFrom([]int{0, 1, 7, 64, 65, panelWidth, 500}).Draw(r, "count")
+		few := rapid.SampledFrom([]int{1, 1, 2, 4, 8, 9, 30}).Draw(r, "few")
+		if rapid.IntRange(0, 9).Draw(r, "long") == 0 { // rounding matters, and a panel outgrows the cache
+			height, width = 2*height+12, 2*width+12
+		}
 		p := pooling{height, width, rapid.Bool().Draw(r, "squares")}
 		rows := rowsOf(drawImages(r, count+asked, height, width))
 		kernel.OnEachPath(func(path kernel.Path) {
@@ -45,9 +43,13 @@ func TestSearchChoosesAsComparingAllDoes(t *testing.T) {
 			s, queries := search{index: x}, make([]query, asked)
 			for i := range queries {
 				queries[i].prepare(p, rows[count+i])
+				x.bound(queries[i : i+1])
 				check(i, s.shortlist(&queries[i], best(few)))
 			}
-			s.shortlists(queries, best(few), check)
+			x.bound(queries)
+			for i := range queries {
+				check(i, best(few).keep(s.nearest(&queries[i], few)))
+			}
 		})
 	})
 }

@@ -25,9 +25,11 @@ func (p problem) vote(ctx context.Context, w *stages.Work, neighbors int) ([]int
 		for i := range to - from {
 			s.queries[i].prepare(x.pooling, p.test.vector(&s.buffers[i], from+i))
 		}
-		searches[worker].shortlists(s.queries[:to-from], best(neighbors), func(i int, found []match) {
-			predicted[from+i] = p.winner(rank(found, neighbors), resized(&s.votes, p.classes))
-		})
+		x.bound(s.queries[:to-from])
+		for i := range to - from {
+			nearest := rank(searches[worker].shortlist(&s.queries[i], best(neighbors)), neighbors)
+			predicted[from+i] = p.winner(nearest, resized(&s.votes, p.classes))
+		}
 		return nil
 	})
 }

@@ -69,6 +69,7 @@ func newScan(ctx context.Context, w *stages.Work, images, prototypes *stages.Ima
 		return s, stages.BadSetting("prototypes",
 			"prototype %d is all zero, so nothing can be similar to it; leave it out with select", k)
 	}
+	s.prototypes.packed = pixels
 	return s, nil
 }
 
@@ -103,40 +104,55 @@ type matcher struct {
 	image []float64
 
 	search        search
-	query         query
+	queries       [2]query
+	shaped        [2][]float64 // copies of the queries' windows, if those have a shape
 	strip, buffer []float64
-	shaped        [2][]float64 // copies of windows that have a shape: the query's, and the next
-}
-
-// shape returns a window without the pixels outside the prototypes' shape. The query's own copy is left as it is.
-func (m *matcher) shape(window []float64) []float64 {
-	spare := &m.shaped[0]
-	if len(*spare) > 0 && &(*spare)[0] == &m.query.vector[0] {
-		spare = &m.shaped[1]
-	}
-	*spare = append((*spare)[:0], window...)
-	stages.ClearOutside(*spare, m.mask)
-	return *spare
 }
 
 // column calls use with the few best prototypes of each window that begins at left, from the top down.
-// A window that is all zero has none.
+// The prototypes are in any order, and a window that is all zero has none.
 func (m *matcher) column(ctx context.Context, left, few int, use func(top int, best []match)) error {
-	width, size := m.prototypes.width, m.prototypes.size()
+	width := m.prototypes.width
 	for row := 0; row*width < len(m.strip); row++ {
 		copy(m.strip[row*width:][:width], m.image[row*m.images.Width+left:])
 	}
-	var matches []match
-	for top := range m.down {
-		window := m.strip[top*width:][:size]
-		if m.mask != nil {
-			window = m.shape(window)
+	for top := 0; top < m.down; {
+		var ends [len(m.queries)]int // of the run of equal windows that each query stands for
+		count := 0
+		for next := top; count < len(ends) && next < m.down; count++ {
+			m.prepare(count, next)
+			next = m.endOfRun(next)
+			ends[count] = next
 		}
-		if top == 0 || !bytes.Equal(pack.Raw(window), pack.Raw(m.query.vector)) { // backgrounds repeat
-			m.query.prepare(m.prototypes.pooling, window)
-			matches = rank(m.search.shortlist(&m.query, best(few)), few)
+		m.prototypes.bound(m.queries[:count])
+		for i, end := range ends[:count] {
+			best := m.search.nearest(&m.queries[i], few)
+			for ; top < end; top++ {
+				use(top, best)
+			}
 		}
-		use(top, matches)
 	}
 	return ctx.Err()
+}
+
+// prepare makes query i stand for a window of the strip, without the pixels outside the prototypes' shape.
+func (m *matcher) prepare(i, top int) {
+	window := m.strip[top*m.prototypes.width:][:m.prototypes.size()]
+	if m.mask != nil {
+		m.shaped[i] = append(m.shaped[i][:0], window...)
+		window = m.shaped[i]
+		stages.ClearOutside(window, m.mask)
+	}
+	m.queries[i].prepare(m.prototypes.pooling, window)
+}
+
+// endOfRun returns the top of the next window that differs from the one at top. Backgrounds give long runs.
+func (m *matcher) endOfRun(top int) int {
+	width, size := m.prototypes.width, m.prototypes.size()
+	window := pack.Raw(m.strip[top*width:][:size])
+	end := top + 1
+	for end < m.down && bytes.Equal(window, pack.Raw(m.strip[end*width:][:size])) {
+		end++
+	}
+	return end
 }

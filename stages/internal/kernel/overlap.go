@@ -2,21 +2,6 @@ package kernel
 
 //go:generate go run -C asm ./overlap -out ../overlap_amd64.s -stubs ../overlap_stubs_amd64.go -pkg kernel
 
-// OverlapWidth is the number of vectors that stand side by side, as the columns of a panel, for [Overlaps].
-const OverlapWidth = 64
-
-// Term is one entry of a sparse vector. Its low half is its row's offset in a panel, in bytes.
-// Its high half is its value twice over, since 32 bits are the cheapest to broadcast.
-type Term = uint64
-
-// MaxOverlapRows is the most rows that a [Term] can address.
-const MaxOverlapRows = 1 << 32 / (2 * OverlapWidth)
-
-// NewTerm returns the entry with that value in that row.
-func NewTerm(row int, value uint16) Term {
-	return Term(row)*2*OverlapWidth | Term(value)*(1<<32+1<<48)
-}
-
 // Overlap returns the sum of minima, added in an order that depends on the path. No entry may be NaN.
 //
 //	for i := range x {
@@ -24,28 +9,32 @@ func NewTerm(row int, value uint16) Term {
 //	}
 func Overlap(scale float64, x, y []float64) float64 { return overlap(scale, x, y[:len(x)]) }
 
-// Overlaps sets sums to the sums of minima of a sparse vector and each column of some panels, and returns the largest.
-// Each panel is rows×[OverlapWidth], row by row. Every term's row must be below rows, and sums wrap round.
+// Similarities compares x with some of the vectors that follow each other in y, each as a share of its total.
+// Every chosen vector must lie within y and totals.
 //
-//	for k := range sums { // a whole number of panels
-//		sums[k] = 0
-//		for _, term := range terms {
-//			sums[k] += min(term.value, panels[(k/OverlapWidth*rows+term.row)*OverlapWidth+k%OverlapWidth])
-//		}
+//	for n, k := range chosen {
+//		dst[n] = Overlap(totals[k]/xTotal, x, y[k*len(x):]) / totals[k]
 //	}
-func Overlaps(sums []uint16, terms []Term, panels []uint16, rows int) (largest uint16) {
-	count := len(sums) / OverlapWidth * OverlapWidth
-	return overlaps(sums[:count], terms, panels[:count*rows], rows)
+func Similarities(dst, x []float64, xTotal float64, y, totals []float64, chosen []int32) {
+	similarities(dst[:len(chosen)], x, xTotal, y, totals, chosen)
 }
 
-// AtLeast marks the values that reach floor, 64 to a mask.
-//
-//	for k := range 64 * len(masks) {
-//		bit k%64 of masks[k/64] = values[k] >= floor
-//	}
-func AtLeast(masks []uint64, values []uint16, floor uint16) {
-	atLeast(masks, values[:64*len(masks)], floor)
+// PoolSquares adds up the 2×2 squares of an image, and returns the total of those pools, added in order. The image has
+// an even number of rows. If width is odd, the last pool of each two rows is 2×1.
+func PoolSquares(dst, image []float64, width int) (total float64) {
+	if len(image) == 0 {
+		return 0
+	}
+	_ = dst[len(image)/(2*width)*((width+1)/2)-1]
+	return poolSquares(dst, image, width)
 }
+
+// AddScaled adds a multiple of x to dst.
+//
+//	for i := range x {
+//		dst[i] += scale * x[i]
+//	}
+func AddScaled(dst []float64, scale float64, x []float64) { addScaled(dst[:len(x)], scale, x) }
 
 func overlapPortable(scale float64, x, y []float64) (sum float64) {
 	for i := range x {
@@ -54,28 +43,31 @@ func overlapPortable(scale float64, x, y []float64) (sum float64) {
 	return sum
 }
 
-func overlapsPortable(sums []uint16, terms []Term, panels []uint16, rows int) (largest uint16) {
-	for k := 0; k < len(sums); k += 4 {
-		columns := panels[k/OverlapWidth*rows*OverlapWidth+k%OverlapWidth:]
-		var a, b, c, d uint32 // four columns at a time, in registers
-		for _, term := range terms {
-			row, value := (*[4]uint16)(columns[uint32(term)/2:]), uint32(term>>48)
-			a += min(value, uint32(row[0]))
-			b += min(value, uint32(row[1]))
-			c += min(value, uint32(row[2]))
-			d += min(value, uint32(row[3]))
-		}
-		sums[k], sums[k+1], sums[k+2], sums[k+3] = uint16(a), uint16(b), uint16(c), uint16(d)
-		largest = max(largest, uint16(a), uint16(b), uint16(c), uint16(d))
+// similaritiesPortable leaves each sum to the active path.
+func similaritiesPortable(dst, x []float64, xTotal float64, y, totals []float64, chosen []int32) {
+	for n, k := range chosen {
+		dst[n] = Overlap(totals[k]/xTotal, x, y[int(k)*len(x):]) / totals[k]
 	}
-	return largest
 }
 
-func atLeastPortable(masks []uint64, values []uint16, floor uint16) {
-	clear(masks)
-	for k, value := range values {
-		if value >= floor {
-			masks[k/64] |= 1 << (k % 64)
+func poolSquaresPortable(dst, image []float64, width int) (total float64) {
+	for ; len(image) > 0; image = image[2*width:] {
+		upper, lower := image[:width], image[width:][:width]
+		for c := 0; c < width; c += 2 {
+			pool := upper[c] + lower[c]
+			if c+1 < width {
+				pool += upper[c+1] + lower[c+1]
+			}
+			dst[c/2] = pool
+			total += pool
 		}
+		dst = dst[(width+1)/2:]
+	}
+	return total
+}
+
+func addScaledPortable(dst []float64, scale float64, x []float64) {
+	for i, value := range x {
+		dst[i] += scale * value
 	}
 }

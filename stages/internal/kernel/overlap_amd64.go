@@ -10,23 +10,90 @@ func overlap(scale float64, x, y []float64) float64 {
 	return overlapPortable(scale, x, y)
 }
 
-func overlaps(sums []uint16, terms []Term, panels []uint16, rows int) uint16 {
+func similarities(dst, x []float64, xTotal float64, y, totals []float64, chosen []int32) {
 	switch active {
 	case AVX512:
-		return overlapsAVX512(sums, terms, panels, rows)
+		similaritiesAVX512(dst, x, xTotal, y, totals, chosen)
 	case AVX2:
-		return overlapsAVX2(sums, terms, panels, rows)
+		similaritiesAVX2(dst, x, xTotal, y, totals, chosen)
+	default:
+		similaritiesPortable(dst, x, xTotal, y, totals, chosen)
 	}
-	return overlapsPortable(sums, terms, panels, rows)
 }
 
-func atLeast(masks []uint64, values []uint16, floor uint16) {
+func shares(dst []uint16, scale float64, x []float64) int {
+	if active == Portable {
+		return sharesPortable(dst, scale, x)
+	}
+	return sharesAVX2(dst, scale, x)
+}
+
+func overlaps(sums, x []uint16, rows []int32, panels []uint16) {
 	switch active {
 	case AVX512:
-		atLeastAVX512(masks, values, floor)
+		overlapsAVX512(sums, x, rows, panels)
 	case AVX2:
-		atLeastAVX2(masks, values, floor)
+		overlapsAVX2(sums, x, rows, panels)
 	default:
-		atLeastPortable(masks, values, floor)
+		overlapsPortable(sums, x, rows, panels)
+	}
+}
+
+func overlapsOf(sums, x, y []uint16, chosen []int32) {
+	if active == Portable {
+		overlapsOfPortable(sums, x, y, chosen)
+		return
+	}
+	overlapsOfAVX2(sums, x, y, chosen)
+}
+
+func reaching(dst []int32, values []uint16, floor uint16) int {
+	switch active {
+	case AVX512:
+		return reachingAVX512(dst, values, floor)
+	case AVX2:
+		return reachingAVX2(dst, values, floor)
+	}
+	return reachingPortable(dst, values, floor)
+}
+
+func reached(values []uint16, few int) uint16 {
+	if active == Portable {
+		return reachedPortable(values, few)
+	}
+	return reachedAVX2(values, few)
+}
+
+func poolSquares(dst, image []float64, width int) float64 {
+	if active == Portable {
+		return poolSquaresPortable(dst, image, width)
+	}
+	return poolSquaresAVX2(dst, image, width)
+}
+
+func addScaled(dst []float64, scale float64, x []float64) {
+	if active == Portable {
+		addScaledPortable(dst, scale, x)
+		return
+	}
+	addScaledAVX2(dst, scale, x)
+}
+
+func highest(values []uint16) int {
+	if active == Portable {
+		return highestPortable(values)
+	}
+	return highestAVX2(values)
+}
+
+func overlapsOfTwo(sumsA, sumsB, a, b []uint16, rows []int32, panels []uint16) {
+	if active != AVX2 {
+		overlaps(sumsA, a, rows, panels)
+		overlaps(sumsB, b, rows, panels)
+		return
+	}
+	for first := 0; first < len(sumsA); first += OverlapWidth {
+		last := min(first+OverlapWidth, len(sumsA))
+		overlapsOfTwoAVX2(sumsA[first:last], sumsB[first:last], a, b, panels[first*len(a):])
 	}
 }

@@ -75,109 +75,812 @@ tail_done:
 	MOVSD X1, ret+56(FP)
 	RET
 
-// func overlapsAVX2(sums []uint16, terms []uint64, panels []uint16, rows int) uint16
+// func similaritiesAVX2(dst []float64, x []float64, xTotal float64, y []float64, totals []float64, chosen []int32)
 // Requires: AVX, AVX2
-TEXT ·overlapsAVX2(SB), NOSPLIT, $0-82
+TEXT ·similaritiesAVX2(SB), NOSPLIT, $0-128
+	MOVQ dst_base+0(FP), AX
+	MOVQ totals_base+80(FP), CX
+	MOVQ chosen_base+104(FP), DX
+	MOVQ chosen_len+112(FP), BX
+	CMPQ BX, $0x00000001
+	JL   chosen_done
+
+chosen:
+	MOVQ         x_len+32(FP), DI
+	MOVL         (DX), SI
+	VMOVSD       (CX)(SI*8), X0
+	VDIVSD       xTotal+48(FP), X0, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         y_base+56(FP), R8
+	IMULQ        DI, SI
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         x_base+24(FP), SI
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	CMPQ         DI, $0x00000010
+	JL           fours_done
+
+fours:
+	VMULPD (SI), Y1, Y6
+	VMINPD (R8), Y6, Y6
+	VADDPD Y6, Y2, Y2
+	VMULPD 32(SI), Y1, Y6
+	VMINPD 32(R8), Y6, Y6
+	VADDPD Y6, Y3, Y3
+	VMULPD 64(SI), Y1, Y6
+	VMINPD 64(R8), Y6, Y6
+	VADDPD Y6, Y4, Y4
+	VMULPD 96(SI), Y1, Y6
+	VMINPD 96(R8), Y6, Y6
+	VADDPD Y6, Y5, Y5
+	ADDQ   $0x00000080, SI
+	ADDQ   $0x00000080, R8
+	SUBQ   $0x00000010, DI
+	CMPQ   DI, $0x00000010
+	JGE    fours
+
+fours_done:
+	CMPQ DI, $0x00000004
+	JL   ones_done
+
+ones:
+	VMULPD (SI), Y1, Y6
+	VMINPD (R8), Y6, Y6
+	VADDPD Y6, Y2, Y2
+	ADDQ   $0x00000020, SI
+	ADDQ   $0x00000020, R8
+	SUBQ   $0x00000004, DI
+	CMPQ   DI, $0x00000004
+	JGE    ones
+
+ones_done:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VADDPD       X3, X2, X2
+	VUNPCKHPD    X2, X2, X3
+	VADDSD       X3, X2, X2
+	CMPQ         DI, $0x00000001
+	JL           tail_done
+
+tail:
+	VMULSD (SI), X1, X3
+	VMINSD (R8), X3, X3
+	VADDSD X3, X2, X2
+	ADDQ   $0x00000008, SI
+	ADDQ   $0x00000008, R8
+	SUBQ   $0x00000001, DI
+	CMPQ   DI, $0x00000001
+	JGE    tail
+
+tail_done:
+	VDIVSD X0, X2, X2
+	VMOVSD X2, (AX)
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000004, DX
+	SUBQ   $0x00000001, BX
+	CMPQ   BX, $0x00000001
+	JGE    chosen
+
+chosen_done:
+	VZEROUPPER
+	RET
+
+// func overlapsAVX2(sums []uint16, x []uint16, rows []int32, panels []uint16)
+// Requires: AVX, AVX2
+TEXT ·overlapsAVX2(SB), NOSPLIT, $0-96
 	MOVQ   sums_base+0(FP), AX
-	MOVQ   panels_base+48(FP), CX
-	MOVQ   sums_len+8(FP), DX
-	MOVQ   rows+72(FP), BX
-	IMUL3Q $0x00000080, BX, BX
-	VXORPS Y0, Y0, Y0
-	CMPQ   DX, $0x00000040
+	MOVQ   x_base+24(FP), CX
+	MOVQ   panels_base+72(FP), DX
+	MOVQ   sums_len+8(FP), BX
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	LEAQ   (SI)(DI*4), SI
+	NEGQ   DI
+	MOVQ   x_len+32(FP), R8
+	IMUL3Q $0x000001c0, R8, R8
+	CMPQ   BX, $0x000000e0
 	JL     panels_done
 
 panels:
+	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	MOVQ   terms_base+24(FP), SI
-	MOVQ   terms_len+32(FP), DI
-	CMPQ   DI, $0x00000001
-	JL     terms_done
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	MOVQ   DI, R9
 
-terms:
-	MOVL         (SI), R8
-	ADDQ         CX, R8
-	VPBROADCASTD 4(SI), Y5
-	VPMINUW      (R8), Y5, Y6
-	VPADDW       Y6, Y1, Y1
-	VPMINUW      32(R8), Y5, Y6
-	VPADDW       Y6, Y2, Y2
-	VPMINUW      64(R8), Y5, Y6
-	VPADDW       Y6, Y3, Y3
-	VPMINUW      96(R8), Y5, Y5
-	VPADDW       Y5, Y4, Y4
-	ADDQ         $0x00000008, SI
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
-	JGE          terms
-
-terms_done:
-	VMOVUPS Y1, (AX)
-	VPMAXUW Y1, Y0, Y0
-	VMOVUPS Y2, 32(AX)
-	VPMAXUW Y2, Y0, Y0
-	VMOVUPS Y3, 64(AX)
-	VPMAXUW Y3, Y0, Y0
-	VMOVUPS Y4, 96(AX)
-	VPMAXUW Y4, Y0, Y0
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, CX
-	SUBQ    $0x00000040, DX
-	CMPQ    DX, $0x00000040
-	JGE     panels
+row:
+	MOVL         (SI)(R9*4), R10
+	VPBROADCASTW (CX)(R10*2), Y14
+	IMUL3Q       $0x000001c0, R10, R10
+	ADDQ         DX, R10
+	VPMINUW      (R10), Y14, Y15
+	VPADDW       Y15, Y0, Y0
+	VPMINUW      32(R10), Y14, Y15
+	VPADDW       Y15, Y1, Y1
+	VPMINUW      64(R10), Y14, Y15
+	VPADDW       Y15, Y2, Y2
+	VPMINUW      96(R10), Y14, Y15
+	VPADDW       Y15, Y3, Y3
+	VPMINUW      128(R10), Y14, Y15
+	VPADDW       Y15, Y4, Y4
+	VPMINUW      160(R10), Y14, Y15
+	VPADDW       Y15, Y5, Y5
+	VPMINUW      192(R10), Y14, Y15
+	VPADDW       Y15, Y6, Y6
+	VPMINUW      224(R10), Y14, Y15
+	VPADDW       Y15, Y7, Y7
+	VPMINUW      256(R10), Y14, Y15
+	VPADDW       Y15, Y8, Y8
+	VPMINUW      288(R10), Y14, Y15
+	VPADDW       Y15, Y9, Y9
+	VPMINUW      320(R10), Y14, Y15
+	VPADDW       Y15, Y10, Y10
+	VPMINUW      352(R10), Y14, Y15
+	VPADDW       Y15, Y11, Y11
+	VPMINUW      384(R10), Y14, Y15
+	VPADDW       Y15, Y12, Y12
+	VPMINUW      416(R10), Y14, Y14
+	VPADDW       Y14, Y13, Y13
+	INCQ         R9
+	JNZ          row
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	VMOVUPS      Y10, 320(AX)
+	VMOVUPS      Y11, 352(AX)
+	VMOVUPS      Y12, 384(AX)
+	VMOVUPS      Y13, 416(AX)
+	ADDQ         $0x000001c0, AX
+	ADDQ         R8, DX
+	SUBQ         $0x000000e0, BX
+	CMPQ         BX, $0x000000e0
+	JGE          panels
 
 panels_done:
-	VEXTRACTI128 $0x01, Y0, X1
-	VPMAXUW      X1, X0, X0
-	VPCMPEQW     X0, X0, X1
-	VPXOR        X1, X0, X1
-	VPHMINPOSUW  X1, X1
-	VMOVD        X1, AX
-	NOTL         AX
+	CMPQ   BX, $0x000000d0
+	JL     below13
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	MOVQ   DI, BX
+
+row13:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y13
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y13, Y14
+	VPADDW       Y14, Y0, Y0
+	VPMINUW      32(DI), Y13, Y14
+	VPADDW       Y14, Y1, Y1
+	VPMINUW      64(DI), Y13, Y14
+	VPADDW       Y14, Y2, Y2
+	VPMINUW      96(DI), Y13, Y14
+	VPADDW       Y14, Y3, Y3
+	VPMINUW      128(DI), Y13, Y14
+	VPADDW       Y14, Y4, Y4
+	VPMINUW      160(DI), Y13, Y14
+	VPADDW       Y14, Y5, Y5
+	VPMINUW      192(DI), Y13, Y14
+	VPADDW       Y14, Y6, Y6
+	VPMINUW      224(DI), Y13, Y14
+	VPADDW       Y14, Y7, Y7
+	VPMINUW      256(DI), Y13, Y14
+	VPADDW       Y14, Y8, Y8
+	VPMINUW      288(DI), Y13, Y14
+	VPADDW       Y14, Y9, Y9
+	VPMINUW      320(DI), Y13, Y14
+	VPADDW       Y14, Y10, Y10
+	VPMINUW      352(DI), Y13, Y14
+	VPADDW       Y14, Y11, Y11
+	VPMINUW      384(DI), Y13, Y13
+	VPADDW       Y13, Y12, Y12
+	INCQ         BX
+	JNZ          row13
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	VMOVUPS      Y10, 320(AX)
+	VMOVUPS      Y11, 352(AX)
+	VMOVUPS      Y12, 384(AX)
 	VZEROUPPER
-	MOVW         AX, ret+80(FP)
 	RET
 
-// func atLeastAVX2(masks []uint64, values []uint16, floor uint16)
-// Requires: AVX, AVX2
-TEXT ·atLeastAVX2(SB), NOSPLIT, $0-50
-	MOVQ         masks_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         masks_len+8(FP), DX
-	MOVWLZX      floor+48(FP), BX
-	VMOVD        BX, X0
-	VPBROADCASTW X0, Y0
-	CMPQ         DX, $0x00000001
-	JL           masks_done
+below13:
+	CMPQ   BX, $0x000000c0
+	JL     below12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   DI, BX
 
-masks:
+row12:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y12
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y12, Y13
+	VPADDW       Y13, Y0, Y0
+	VPMINUW      32(DI), Y12, Y13
+	VPADDW       Y13, Y1, Y1
+	VPMINUW      64(DI), Y12, Y13
+	VPADDW       Y13, Y2, Y2
+	VPMINUW      96(DI), Y12, Y13
+	VPADDW       Y13, Y3, Y3
+	VPMINUW      128(DI), Y12, Y13
+	VPADDW       Y13, Y4, Y4
+	VPMINUW      160(DI), Y12, Y13
+	VPADDW       Y13, Y5, Y5
+	VPMINUW      192(DI), Y12, Y13
+	VPADDW       Y13, Y6, Y6
+	VPMINUW      224(DI), Y12, Y13
+	VPADDW       Y13, Y7, Y7
+	VPMINUW      256(DI), Y12, Y13
+	VPADDW       Y13, Y8, Y8
+	VPMINUW      288(DI), Y12, Y13
+	VPADDW       Y13, Y9, Y9
+	VPMINUW      320(DI), Y12, Y13
+	VPADDW       Y13, Y10, Y10
+	VPMINUW      352(DI), Y12, Y12
+	VPADDW       Y12, Y11, Y11
+	INCQ         BX
+	JNZ          row12
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	VMOVUPS      Y10, 320(AX)
+	VMOVUPS      Y11, 352(AX)
+	VZEROUPPER
+	RET
+
+below12:
+	CMPQ   BX, $0x000000b0
+	JL     below11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   DI, BX
+
+row11:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y11
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y11, Y12
+	VPADDW       Y12, Y0, Y0
+	VPMINUW      32(DI), Y11, Y12
+	VPADDW       Y12, Y1, Y1
+	VPMINUW      64(DI), Y11, Y12
+	VPADDW       Y12, Y2, Y2
+	VPMINUW      96(DI), Y11, Y12
+	VPADDW       Y12, Y3, Y3
+	VPMINUW      128(DI), Y11, Y12
+	VPADDW       Y12, Y4, Y4
+	VPMINUW      160(DI), Y11, Y12
+	VPADDW       Y12, Y5, Y5
+	VPMINUW      192(DI), Y11, Y12
+	VPADDW       Y12, Y6, Y6
+	VPMINUW      224(DI), Y11, Y12
+	VPADDW       Y12, Y7, Y7
+	VPMINUW      256(DI), Y11, Y12
+	VPADDW       Y12, Y8, Y8
+	VPMINUW      288(DI), Y11, Y12
+	VPADDW       Y12, Y9, Y9
+	VPMINUW      320(DI), Y11, Y11
+	VPADDW       Y11, Y10, Y10
+	INCQ         BX
+	JNZ          row11
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	VMOVUPS      Y10, 320(AX)
+	VZEROUPPER
+	RET
+
+below11:
+	CMPQ   BX, $0x000000a0
+	JL     below10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   DI, BX
+
+row10:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y10
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y10, Y11
+	VPADDW       Y11, Y0, Y0
+	VPMINUW      32(DI), Y10, Y11
+	VPADDW       Y11, Y1, Y1
+	VPMINUW      64(DI), Y10, Y11
+	VPADDW       Y11, Y2, Y2
+	VPMINUW      96(DI), Y10, Y11
+	VPADDW       Y11, Y3, Y3
+	VPMINUW      128(DI), Y10, Y11
+	VPADDW       Y11, Y4, Y4
+	VPMINUW      160(DI), Y10, Y11
+	VPADDW       Y11, Y5, Y5
+	VPMINUW      192(DI), Y10, Y11
+	VPADDW       Y11, Y6, Y6
+	VPMINUW      224(DI), Y10, Y11
+	VPADDW       Y11, Y7, Y7
+	VPMINUW      256(DI), Y10, Y11
+	VPADDW       Y11, Y8, Y8
+	VPMINUW      288(DI), Y10, Y10
+	VPADDW       Y10, Y9, Y9
+	INCQ         BX
+	JNZ          row10
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	VZEROUPPER
+	RET
+
+below10:
+	CMPQ   BX, $0x00000090
+	JL     below9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   DI, BX
+
+row9:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y9
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y9, Y10
+	VPADDW       Y10, Y0, Y0
+	VPMINUW      32(DI), Y9, Y10
+	VPADDW       Y10, Y1, Y1
+	VPMINUW      64(DI), Y9, Y10
+	VPADDW       Y10, Y2, Y2
+	VPMINUW      96(DI), Y9, Y10
+	VPADDW       Y10, Y3, Y3
+	VPMINUW      128(DI), Y9, Y10
+	VPADDW       Y10, Y4, Y4
+	VPMINUW      160(DI), Y9, Y10
+	VPADDW       Y10, Y5, Y5
+	VPMINUW      192(DI), Y9, Y10
+	VPADDW       Y10, Y6, Y6
+	VPMINUW      224(DI), Y9, Y10
+	VPADDW       Y10, Y7, Y7
+	VPMINUW      256(DI), Y9, Y9
+	VPADDW       Y9, Y8, Y8
+	INCQ         BX
+	JNZ          row9
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VZEROUPPER
+	RET
+
+below9:
+	CMPQ   BX, $0x00000080
+	JL     below8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   DI, BX
+
+row8:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y8
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y8, Y9
+	VPADDW       Y9, Y0, Y0
+	VPMINUW      32(DI), Y8, Y9
+	VPADDW       Y9, Y1, Y1
+	VPMINUW      64(DI), Y8, Y9
+	VPADDW       Y9, Y2, Y2
+	VPMINUW      96(DI), Y8, Y9
+	VPADDW       Y9, Y3, Y3
+	VPMINUW      128(DI), Y8, Y9
+	VPADDW       Y9, Y4, Y4
+	VPMINUW      160(DI), Y8, Y9
+	VPADDW       Y9, Y5, Y5
+	VPMINUW      192(DI), Y8, Y9
+	VPADDW       Y9, Y6, Y6
+	VPMINUW      224(DI), Y8, Y8
+	VPADDW       Y8, Y7, Y7
+	INCQ         BX
+	JNZ          row8
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+below8:
+	CMPQ   BX, $0x00000070
+	JL     below7
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   DI, BX
+
+row7:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y7
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y7, Y8
+	VPADDW       Y8, Y0, Y0
+	VPMINUW      32(DI), Y7, Y8
+	VPADDW       Y8, Y1, Y1
+	VPMINUW      64(DI), Y7, Y8
+	VPADDW       Y8, Y2, Y2
+	VPMINUW      96(DI), Y7, Y8
+	VPADDW       Y8, Y3, Y3
+	VPMINUW      128(DI), Y7, Y8
+	VPADDW       Y8, Y4, Y4
+	VPMINUW      160(DI), Y7, Y8
+	VPADDW       Y8, Y5, Y5
+	VPMINUW      192(DI), Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	INCQ         BX
+	JNZ          row7
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VZEROUPPER
+	RET
+
+below7:
+	CMPQ   BX, $0x00000060
+	JL     below6
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   DI, BX
+
+row6:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y6
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y6, Y7
+	VPADDW       Y7, Y0, Y0
+	VPMINUW      32(DI), Y6, Y7
+	VPADDW       Y7, Y1, Y1
+	VPMINUW      64(DI), Y6, Y7
+	VPADDW       Y7, Y2, Y2
+	VPMINUW      96(DI), Y6, Y7
+	VPADDW       Y7, Y3, Y3
+	VPMINUW      128(DI), Y6, Y7
+	VPADDW       Y7, Y4, Y4
+	VPMINUW      160(DI), Y6, Y6
+	VPADDW       Y6, Y5, Y5
+	INCQ         BX
+	JNZ          row6
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VZEROUPPER
+	RET
+
+below6:
+	CMPQ   BX, $0x00000050
+	JL     below5
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   DI, BX
+
+row5:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y5
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y5, Y6
+	VPADDW       Y6, Y0, Y0
+	VPMINUW      32(DI), Y5, Y6
+	VPADDW       Y6, Y1, Y1
+	VPMINUW      64(DI), Y5, Y6
+	VPADDW       Y6, Y2, Y2
+	VPMINUW      96(DI), Y5, Y6
+	VPADDW       Y6, Y3, Y3
+	VPMINUW      128(DI), Y5, Y5
+	VPADDW       Y5, Y4, Y4
+	INCQ         BX
+	JNZ          row5
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VZEROUPPER
+	RET
+
+below5:
+	CMPQ   BX, $0x00000040
+	JL     below4
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DI, BX
+
+row4:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y4
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y4, Y5
+	VPADDW       Y5, Y0, Y0
+	VPMINUW      32(DI), Y4, Y5
+	VPADDW       Y5, Y1, Y1
+	VPMINUW      64(DI), Y4, Y5
+	VPADDW       Y5, Y2, Y2
+	VPMINUW      96(DI), Y4, Y4
+	VPADDW       Y4, Y3, Y3
+	INCQ         BX
+	JNZ          row4
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VZEROUPPER
+	RET
+
+below4:
+	CMPQ   BX, $0x00000030
+	JL     below3
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   DI, BX
+
+row3:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y3
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y3, Y4
+	VPADDW       Y4, Y0, Y0
+	VPMINUW      32(DI), Y3, Y4
+	VPADDW       Y4, Y1, Y1
+	VPMINUW      64(DI), Y3, Y3
+	VPADDW       Y3, Y2, Y2
+	INCQ         BX
+	JNZ          row3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VZEROUPPER
+	RET
+
+below3:
+	CMPQ   BX, $0x00000020
+	JL     below2
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   DI, BX
+
+row2:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y2
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y2, Y3
+	VPADDW       Y3, Y0, Y0
+	VPMINUW      32(DI), Y2, Y2
+	VPADDW       Y2, Y1, Y1
+	INCQ         BX
+	JNZ          row2
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+below2:
+	CMPQ   BX, $0x00000010
+	JL     below1
+	VXORPS Y0, Y0, Y0
+	MOVQ   DI, BX
+
+row1:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Y1
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Y1, Y1
+	VPADDW       Y1, Y0, Y0
+	INCQ         BX
+	JNZ          row1
+	VMOVUPS      Y0, (AX)
+	VZEROUPPER
+	RET
+
+below1:
+	VZEROUPPER
+	RET
+
+// func reachingAVX2(dst []int32, values []uint16, floor uint16) int
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·reachingAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVQ         values_len+32(FP), DX
+	VPBROADCASTW floor+48(FP), Y0
+	XORQ         BX, BX
+	XORQ         SI, SI
+	CMPQ         DX, $0x00000040
+	JL           groups_done
+
+groups:
 	VPMINUW   (CX), Y0, Y1
 	VPCMPEQW  Y0, Y1, Y1
 	VPMINUW   32(CX), Y0, Y2
 	VPCMPEQW  Y0, Y2, Y2
 	VPACKSSWB Y2, Y1, Y1
 	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, BX
-	MOVL      BX, (AX)
+	VPMOVMSKB Y1, DI
 	VPMINUW   64(CX), Y0, Y1
 	VPCMPEQW  Y0, Y1, Y1
 	VPMINUW   96(CX), Y0, Y2
 	VPCMPEQW  Y0, Y2, Y2
 	VPACKSSWB Y2, Y1, Y1
 	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, BX
-	MOVL      BX, 4(AX)
-	ADDQ      $0x00000008, AX
-	ADDQ      $0x00000080, CX
-	SUBQ      $0x00000001, DX
-	CMPQ      DX, $0x00000001
-	JGE       masks
+	VPMOVMSKB Y1, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, DI
+	LEAQ      (AX)(SI*4), R9
+	POPCNTQ   DI, R8
+	ADDQ      R8, SI
 
-masks_done:
+positions:
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, (R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 4(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 8(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 12(R9)
+	BLSRQ  DI, DI
+	LEAQ   16(R9), R9
+	JNZ    positions
+	ADDQ   $0x00000040, BX
+	ADDQ   $0x00000080, CX
+	SUBQ   $0x00000040, DX
+	CMPQ   DX, $0x00000040
+	JGE    groups
+
+groups_done:
 	VZEROUPPER
+	MOVQ SI, ret+56(FP)
 	RET
 
 // func overlapAVX512(scale float64, x []float64, y []float64) float64
@@ -255,89 +958,981 @@ tail_done:
 	MOVSD X1, ret+56(FP)
 	RET
 
-// func overlapsAVX512(sums []uint16, terms []uint64, panels []uint16, rows int) uint16
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
-TEXT ·overlapsAVX512(SB), NOSPLIT, $0-82
+// func similaritiesAVX512(dst []float64, x []float64, xTotal float64, y []float64, totals []float64, chosen []int32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·similaritiesAVX512(SB), NOSPLIT, $0-128
+	MOVQ dst_base+0(FP), AX
+	MOVQ totals_base+80(FP), CX
+	MOVQ chosen_base+104(FP), DX
+	MOVQ chosen_len+112(FP), BX
+	CMPQ BX, $0x00000001
+	JL   chosen_done
+
+chosen:
+	MOVQ         x_len+32(FP), DI
+	MOVL         (DX), SI
+	VMOVSD       (CX)(SI*8), X0
+	VDIVSD       xTotal+48(FP), X0, X1
+	VBROADCASTSD X1, Z1
+	MOVQ         y_base+56(FP), R8
+	IMULQ        DI, SI
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         x_base+24(FP), SI
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	CMPQ         DI, $0x00000020
+	JL           fours_done
+
+fours:
+	VMULPD (SI), Z1, Z6
+	VMINPD (R8), Z6, Z6
+	VADDPD Z6, Z2, Z2
+	VMULPD 64(SI), Z1, Z6
+	VMINPD 64(R8), Z6, Z6
+	VADDPD Z6, Z3, Z3
+	VMULPD 128(SI), Z1, Z6
+	VMINPD 128(R8), Z6, Z6
+	VADDPD Z6, Z4, Z4
+	VMULPD 192(SI), Z1, Z6
+	VMINPD 192(R8), Z6, Z6
+	VADDPD Z6, Z5, Z5
+	ADDQ   $0x00000100, SI
+	ADDQ   $0x00000100, R8
+	SUBQ   $0x00000020, DI
+	CMPQ   DI, $0x00000020
+	JGE    fours
+
+fours_done:
+	CMPQ DI, $0x00000008
+	JL   ones_done
+
+ones:
+	VMULPD (SI), Z1, Z6
+	VMINPD (R8), Z6, Z6
+	VADDPD Z6, Z2, Z2
+	ADDQ   $0x00000040, SI
+	ADDQ   $0x00000040, R8
+	SUBQ   $0x00000008, DI
+	CMPQ   DI, $0x00000008
+	JGE    ones
+
+ones_done:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z5, Z4, Z4
+	VADDPD        Z4, Z2, Z2
+	VEXTRACTI64X4 $0x01, Z2, Y3
+	VADDPD        Y3, Y2, Y2
+	VEXTRACTI128  $0x01, Y2, X3
+	VADDPD        X3, X2, X2
+	VUNPCKHPD     X2, X2, X3
+	VADDSD        X3, X2, X2
+	CMPQ          DI, $0x00000001
+	JL            tail_done
+
+tail:
+	VMULSD (SI), X1, X3
+	VMINSD (R8), X3, X3
+	VADDSD X3, X2, X2
+	ADDQ   $0x00000008, SI
+	ADDQ   $0x00000008, R8
+	SUBQ   $0x00000001, DI
+	CMPQ   DI, $0x00000001
+	JGE    tail
+
+tail_done:
+	VDIVSD X0, X2, X2
+	VMOVSD X2, (AX)
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000004, DX
+	SUBQ   $0x00000001, BX
+	CMPQ   BX, $0x00000001
+	JGE    chosen
+
+chosen_done:
+	VZEROUPPER
+	RET
+
+// func overlapsAVX512(sums []uint16, x []uint16, rows []int32, panels []uint16)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·overlapsAVX512(SB), NOSPLIT, $0-96
 	MOVQ   sums_base+0(FP), AX
-	MOVQ   panels_base+48(FP), CX
-	MOVQ   sums_len+8(FP), DX
-	MOVQ   rows+72(FP), BX
-	IMUL3Q $0x00000080, BX, BX
-	VXORPS Z0, Z0, Z0
-	CMPQ   DX, $0x00000040
+	MOVQ   x_base+24(FP), CX
+	MOVQ   panels_base+72(FP), DX
+	MOVQ   sums_len+8(FP), BX
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   rows_len+56(FP), DI
+	LEAQ   (SI)(DI*4), SI
+	NEGQ   DI
+	MOVQ   x_len+32(FP), R8
+	IMUL3Q $0x000001c0, R8, R8
+	CMPQ   BX, $0x000000e0
 	JL     panels_done
 
 panels:
+	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ   terms_base+24(FP), SI
-	MOVQ   terms_len+32(FP), DI
-	CMPQ   DI, $0x00000001
-	JL     terms_done
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   DI, R9
 
-terms:
-	MOVL         (SI), R8
-	ADDQ         CX, R8
-	VPBROADCASTD 4(SI), Z3
-	VPMINUW      (R8), Z3, Z4
-	VPADDW       Z4, Z1, Z1
-	VPMINUW      64(R8), Z3, Z3
-	VPADDW       Z3, Z2, Z2
-	ADDQ         $0x00000008, SI
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
-	JGE          terms
-
-terms_done:
-	VMOVUPS Z1, (AX)
-	VPMAXUW Z1, Z0, Z0
-	VMOVUPS Z2, 64(AX)
-	VPMAXUW Z2, Z0, Z0
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, CX
-	SUBQ    $0x00000040, DX
-	CMPQ    DX, $0x00000040
-	JGE     panels
+row:
+	MOVL         (SI)(R9*4), R10
+	VPBROADCASTW (CX)(R10*2), Z7
+	IMUL3Q       $0x000001c0, R10, R10
+	ADDQ         DX, R10
+	VPMINUW      (R10), Z7, Z8
+	VPADDW       Z8, Z0, Z0
+	VPMINUW      64(R10), Z7, Z8
+	VPADDW       Z8, Z1, Z1
+	VPMINUW      128(R10), Z7, Z8
+	VPADDW       Z8, Z2, Z2
+	VPMINUW      192(R10), Z7, Z8
+	VPADDW       Z8, Z3, Z3
+	VPMINUW      256(R10), Z7, Z8
+	VPADDW       Z8, Z4, Z4
+	VPMINUW      320(R10), Z7, Z8
+	VPADDW       Z8, Z5, Z5
+	VPMINUW      384(R10), Z7, Z7
+	VPADDW       Z7, Z6, Z6
+	INCQ         R9
+	JNZ          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	ADDQ         $0x000001c0, AX
+	ADDQ         R8, DX
+	SUBQ         $0x000000e0, BX
+	CMPQ         BX, $0x000000e0
+	JGE          panels
 
 panels_done:
-	VEXTRACTI64X4 $0x01, Z0, Y1
-	VPMAXUW       Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VPMAXUW       X1, X0, X0
-	VPCMPEQW      X0, X0, X1
-	VPXOR         X1, X0, X1
-	VPHMINPOSUW   X1, X1
-	VMOVD         X1, AX
-	NOTL          AX
+	CMPQ   BX, $0x000000c0
+	JL     below6
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   DI, BX
+
+row6:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z6
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z6, Z7
+	VPADDW       Z7, Z0, Z0
+	VPMINUW      64(DI), Z6, Z7
+	VPADDW       Z7, Z1, Z1
+	VPMINUW      128(DI), Z6, Z7
+	VPADDW       Z7, Z2, Z2
+	VPMINUW      192(DI), Z6, Z7
+	VPADDW       Z7, Z3, Z3
+	VPMINUW      256(DI), Z6, Z7
+	VPADDW       Z7, Z4, Z4
+	VPMINUW      320(DI), Z6, Z6
+	VPADDW       Z6, Z5, Z5
+	INCQ         BX
+	JNZ          row6
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
 	VZEROUPPER
-	MOVW          AX, ret+80(FP)
 	RET
 
-// func atLeastAVX512(masks []uint64, values []uint16, floor uint16)
-// Requires: AVX, AVX512BW
-TEXT ·atLeastAVX512(SB), NOSPLIT, $0-50
-	MOVQ         masks_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         masks_len+8(FP), DX
-	MOVWLZX      floor+48(FP), BX
-	VMOVD        BX, X0
-	VPBROADCASTW X0, Z0
-	CMPQ         DX, $0x00000001
-	JL           masks_done
+below6:
+	CMPQ   BX, $0x000000a0
+	JL     below5
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   DI, BX
 
-masks:
-	VPCMPUW $0x02, (CX), Z0, K1
-	KMOVD   K1, BX
-	MOVL    BX, (AX)
-	VPCMPUW $0x02, 64(CX), Z0, K1
-	KMOVD   K1, BX
-	MOVL    BX, 4(AX)
-	ADDQ    $0x00000008, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000001, DX
-	CMPQ    DX, $0x00000001
-	JGE     masks
-
-masks_done:
+row5:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z5
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z5, Z6
+	VPADDW       Z6, Z0, Z0
+	VPMINUW      64(DI), Z5, Z6
+	VPADDW       Z6, Z1, Z1
+	VPMINUW      128(DI), Z5, Z6
+	VPADDW       Z6, Z2, Z2
+	VPMINUW      192(DI), Z5, Z6
+	VPADDW       Z6, Z3, Z3
+	VPMINUW      256(DI), Z5, Z5
+	VPADDW       Z5, Z4, Z4
+	INCQ         BX
+	JNZ          row5
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
 	VZEROUPPER
+	RET
+
+below5:
+	CMPQ   BX, $0x00000080
+	JL     below4
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   DI, BX
+
+row4:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z4
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z4, Z5
+	VPADDW       Z5, Z0, Z0
+	VPMINUW      64(DI), Z4, Z5
+	VPADDW       Z5, Z1, Z1
+	VPMINUW      128(DI), Z4, Z5
+	VPADDW       Z5, Z2, Z2
+	VPMINUW      192(DI), Z4, Z4
+	VPADDW       Z4, Z3, Z3
+	INCQ         BX
+	JNZ          row4
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VZEROUPPER
+	RET
+
+below4:
+	CMPQ   BX, $0x00000060
+	JL     below3
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   DI, BX
+
+row3:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z3
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z3, Z4
+	VPADDW       Z4, Z0, Z0
+	VPMINUW      64(DI), Z3, Z4
+	VPADDW       Z4, Z1, Z1
+	VPMINUW      128(DI), Z3, Z3
+	VPADDW       Z3, Z2, Z2
+	INCQ         BX
+	JNZ          row3
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VZEROUPPER
+	RET
+
+below3:
+	CMPQ   BX, $0x00000040
+	JL     below2
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   DI, BX
+
+row2:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z2
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z2, Z3
+	VPADDW       Z3, Z0, Z0
+	VPMINUW      64(DI), Z2, Z2
+	VPADDW       Z2, Z1, Z1
+	INCQ         BX
+	JNZ          row2
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VZEROUPPER
+	RET
+
+below2:
+	CMPQ   BX, $0x00000020
+	JL     below1
+	VXORPS Z0, Z0, Z0
+	MOVQ   DI, BX
+
+row1:
+	MOVL         (SI)(BX*4), DI
+	VPBROADCASTW (CX)(DI*2), Z1
+	IMUL3Q       $0x000001c0, DI, DI
+	ADDQ         DX, DI
+	VPMINUW      (DI), Z1, Z1
+	VPADDW       Z1, Z0, Z0
+	INCQ         BX
+	JNZ          row1
+	VMOVUPS      Z0, (AX)
+	VZEROUPPER
+	RET
+
+below1:
+	VZEROUPPER
+	RET
+
+// func reachingAVX512(dst []int32, values []uint16, floor uint16) int
+// Requires: AVX, AVX512BW, BMI, POPCNT
+TEXT ·reachingAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVQ         values_len+32(FP), DX
+	VPBROADCASTW floor+48(FP), Z0
+	XORQ         BX, BX
+	XORQ         SI, SI
+	CMPQ         DX, $0x00000040
+	JL           groups_done
+
+groups:
+	VPCMPUW $0x02, (CX), Z0, K1
+	KMOVD   K1, DI
+	VPCMPUW $0x02, 64(CX), Z0, K1
+	KMOVD   K1, R8
+	SHLQ    $0x20, R8
+	ORQ     R8, DI
+	LEAQ    (AX)(SI*4), R9
+	POPCNTQ DI, R8
+	ADDQ    R8, SI
+
+positions:
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, (R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 4(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 8(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 12(R9)
+	BLSRQ  DI, DI
+	LEAQ   16(R9), R9
+	JNZ    positions
+	ADDQ   $0x00000040, BX
+	ADDQ   $0x00000080, CX
+	SUBQ   $0x00000040, DX
+	CMPQ   DX, $0x00000040
+	JGE    groups
+
+groups_done:
+	VZEROUPPER
+	MOVQ SI, ret+56(FP)
+	RET
+
+// func sharesAVX2(dst []uint16, scale float64, x []float64) int
+// Requires: AVX, AVX2
+TEXT ·sharesAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         x_len+40(FP), DX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD scale+24(FP), Y0
+	CMPQ         DX, $0x00000008
+	JL           eights_done
+
+eights:
+	VMOVUPD     (CX), Y3
+	VCMPPD      $0x01, Y3, Y1, Y4
+	VPSUBQ      Y4, Y2, Y2
+	VMULPD      Y3, Y0, Y3
+	VCVTTPD2DQY Y3, X5
+	VMOVUPD     32(CX), Y3
+	VCMPPD      $0x01, Y3, Y1, Y4
+	VPSUBQ      Y4, Y2, Y2
+	VMULPD      Y3, Y0, Y3
+	VCVTTPD2DQY Y3, X3
+	VPACKUSDW   X3, X5, X5
+	VMOVDQU     X5, (AX)
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000010, AX
+	SUBQ        $0x00000008, DX
+	CMPQ        DX, $0x00000008
+	JGE         eights
+
+eights_done:
+	CMPQ DX, $0x00000004
+	JL   four_done
+
+four:
+	VMOVUPD     (CX), Y3
+	VCMPPD      $0x01, Y3, Y1, Y4
+	VPSUBQ      Y4, Y2, Y2
+	VMULPD      Y3, Y0, Y3
+	VCVTTPD2DQY Y3, X3
+	VPACKUSDW   X3, X3, X3
+	VMOVQ       X3, (AX)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000008, AX
+	SUBQ        $0x00000004, DX
+	CMPQ        DX, $0x00000004
+	JGE         four
+
+four_done:
+	CMPQ DX, $0x00000001
+	JL   tail_done
+
+tail:
+	VMOVSD      (CX), X5
+	VCMPPD      $0x01, Y5, Y1, Y3
+	VPSUBQ      Y3, Y2, Y2
+	VMULPD      Y5, Y0, Y5
+	VCVTTPD2DQY Y5, X3
+	VPEXTRW     $0x00, X3, (AX)
+	ADDQ        $0x00000008, CX
+	ADDQ        $0x00000002, AX
+	SUBQ        $0x00000001, DX
+	CMPQ        DX, $0x00000001
+	JGE         tail
+
+tail_done:
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDQ       X0, X2, X2
+	VPUNPCKHQDQ  X2, X2, X0
+	VPADDQ       X2, X0, X0
+	VMOVQ        X0, AX
+	VZEROUPPER
+	MOVQ         AX, ret+56(FP)
+	RET
+
+// func poolSquaresAVX2(dst []float64, x []float64, width int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·poolSquaresAVX2(SB), NOSPLIT, $0-64
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   x_len+32(FP), DX
+	MOVQ   width+48(FP), BX
+	VXORPD X0, X0, X0
+
+rows:
+	MOVQ BX, SI
+	CMPQ SI, $0x00000008
+	JL   eights_done
+
+eights:
+	VMOVUPD (CX), Y1
+	VADDPD  (CX)(BX*8), Y1, Y1
+	VMOVUPD 32(CX), Y2
+	VADDPD  32(CX)(BX*8), Y2, Y2
+	VHADDPD Y2, Y1, Y1
+	VPERMPD $0xd8, Y1, Y1
+	VMOVUPD Y1, (AX)
+	VADDSD  (AX), X0, X0
+	VADDSD  8(AX), X0, X0
+	VADDSD  16(AX), X0, X0
+	VADDSD  24(AX), X0, X0
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     eights
+
+eights_done:
+	CMPQ SI, $0x00000002
+	JL   twos_done
+
+twos:
+	VMOVUPD   (CX), X1
+	VADDPD    (CX)(BX*8), X1, X1
+	VUNPCKHPD X1, X1, X2
+	VADDSD    X2, X1, X1
+	VMOVSD    X1, (AX)
+	VADDSD    (AX), X0, X0
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000002, SI
+	CMPQ      SI, $0x00000002
+	JGE       twos
+
+twos_done:
+	CMPQ SI, $0x00000001
+	JL   odd_done
+
+odd:
+	VMOVSD (CX), X1
+	VADDSD (CX)(BX*8), X1, X1
+	VMOVSD X1, (AX)
+	VADDSD (AX), X0, X0
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000008, CX
+	SUBQ   $0x00000001, SI
+	CMPQ   SI, $0x00000001
+	JGE    odd
+
+odd_done:
+	LEAQ  (CX)(BX*8), CX
+	SUBQ  BX, DX
+	SUBQ  BX, DX
+	JG    rows
+	VZEROUPPER
+	MOVSD X0, ret+56(FP)
+	RET
+
+// func addScaledAVX2(dst []float64, scale float64, x []float64)
+// Requires: AVX
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         x_len+40(FP), DX
+	VBROADCASTSD scale+24(FP), Y0
+	CMPQ         DX, $0x00000010
+	JL           vectors4_done
+
+vectors4:
+	VMULPD  (CX), Y0, Y1
+	VADDPD  (AX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	VMULPD  32(CX), Y0, Y1
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(CX), Y0, Y1
+	VADDPD  64(AX), Y1, Y1
+	VMOVUPD Y1, 64(AX)
+	VMULPD  96(CX), Y0, Y1
+	VADDPD  96(AX), Y1, Y1
+	VMOVUPD Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     vectors4
+
+vectors4_done:
+	CMPQ DX, $0x00000004
+	JL   vectors1_done
+
+vectors1:
+	VMULPD  (CX), Y0, Y1
+	VADDPD  (AX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     vectors1
+
+vectors1_done:
+	CMPQ DX, $0x00000001
+	JL   tail_done
+
+tail:
+	VMULSD (CX), X0, X1
+	VADDSD (AX), X1, X1
+	VMOVSD X1, (AX)
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000008, CX
+	SUBQ   $0x00000001, DX
+	CMPQ   DX, $0x00000001
+	JGE    tail
+
+tail_done:
+	VZEROUPPER
+	RET
+
+// func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+// Requires: AVX, AVX2
+TEXT ·overlapsOfTwoAVX2(SB), NOSPLIT, $0-120
+	MOVQ sumsA_base+0(FP), AX
+	MOVQ sumsB_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ panel_base+96(FP), SI
+	MOVQ sumsA_len+8(FP), DI
+	MOVQ a_len+56(FP), R8
+	CMPQ DI, $0x00000060
+	JL   tile6_done
+
+tile6:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile6_row:
+	VPBROADCASTW (DX)(R9*2), Y12
+	VPBROADCASTW (BX)(R9*2), Y13
+	VMOVDQU      (R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y0, Y0
+	VPADDW       Y15, Y1, Y1
+	VMOVDQU      32(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y2, Y2
+	VPADDW       Y15, Y3, Y3
+	VMOVDQU      64(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y4, Y4
+	VPADDW       Y15, Y5, Y5
+	VMOVDQU      96(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y6, Y6
+	VPADDW       Y15, Y7, Y7
+	VMOVDQU      128(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y8, Y8
+	VPADDW       Y15, Y9, Y9
+	VMOVDQU      160(R10), Y14
+	VPMINUW      Y14, Y12, Y12
+	VPMINUW      Y14, Y13, Y14
+	VPADDW       Y12, Y10, Y10
+	VPADDW       Y14, Y11, Y11
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile6_row
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y2, 32(AX)
+	VMOVDQU      Y3, 32(CX)
+	VMOVDQU      Y4, 64(AX)
+	VMOVDQU      Y5, 64(CX)
+	VMOVDQU      Y6, 96(AX)
+	VMOVDQU      Y7, 96(CX)
+	VMOVDQU      Y8, 128(AX)
+	VMOVDQU      Y9, 128(CX)
+	VMOVDQU      Y10, 160(AX)
+	VMOVDQU      Y11, 160(CX)
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x000000c0, SI
+	SUBQ         $0x00000060, DI
+	CMPQ         DI, $0x00000060
+	JGE          tile6
+
+tile6_done:
+	CMPQ DI, $0x00000040
+	JL   tile4_done
+
+tile4:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile4_row:
+	VPBROADCASTW (DX)(R9*2), Y8
+	VPBROADCASTW (BX)(R9*2), Y9
+	VMOVDQU      (R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y0, Y0
+	VPADDW       Y11, Y1, Y1
+	VMOVDQU      32(R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y2, Y2
+	VPADDW       Y11, Y3, Y3
+	VMOVDQU      64(R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y4, Y4
+	VPADDW       Y11, Y5, Y5
+	VMOVDQU      96(R10), Y10
+	VPMINUW      Y10, Y8, Y8
+	VPMINUW      Y10, Y9, Y10
+	VPADDW       Y8, Y6, Y6
+	VPADDW       Y10, Y7, Y7
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile4_row
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y2, 32(AX)
+	VMOVDQU      Y3, 32(CX)
+	VMOVDQU      Y4, 64(AX)
+	VMOVDQU      Y5, 64(CX)
+	VMOVDQU      Y6, 96(AX)
+	VMOVDQU      Y7, 96(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000040, DI
+	CMPQ         DI, $0x00000040
+	JGE          tile4
+
+tile4_done:
+	CMPQ DI, $0x00000020
+	JL   tile2_done
+
+tile2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile2_row:
+	VPBROADCASTW (DX)(R9*2), Y4
+	VPBROADCASTW (BX)(R9*2), Y5
+	VMOVDQU      (R10), Y7
+	VPMINUW      Y7, Y4, Y6
+	VPMINUW      Y7, Y5, Y7
+	VPADDW       Y6, Y0, Y0
+	VPADDW       Y7, Y1, Y1
+	VMOVDQU      32(R10), Y6
+	VPMINUW      Y6, Y4, Y4
+	VPMINUW      Y6, Y5, Y6
+	VPADDW       Y4, Y2, Y2
+	VPADDW       Y6, Y3, Y3
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile2_row
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y2, 32(AX)
+	VMOVDQU      Y3, 32(CX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000020, DI
+	CMPQ         DI, $0x00000020
+	JGE          tile2
+
+tile2_done:
+	VZEROUPPER
+	RET
+
+// func overlapsOfAVX2(sums []uint16, x []uint16, y []uint16, chosen []int32)
+// Requires: AVX, AVX2
+TEXT ·overlapsOfAVX2(SB), NOSPLIT, $0-96
+	MOVQ sums_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ chosen_base+72(FP), BX
+	MOVQ x_len+32(FP), SI
+	MOVQ chosen_len+80(FP), DI
+	ADDQ SI, SI
+	CMPQ DI, $0x00000004
+	JL   fours_done
+
+fours:
+	MOVL   (BX), R8
+	IMULQ  SI, R8
+	ADDQ   DX, R8
+	VXORPS Y0, Y0, Y0
+	MOVL   4(BX), R9
+	IMULQ  SI, R9
+	ADDQ   DX, R9
+	VXORPS Y1, Y1, Y1
+	MOVL   8(BX), R10
+	IMULQ  SI, R10
+	ADDQ   DX, R10
+	VXORPS Y2, Y2, Y2
+	MOVL   12(BX), R11
+	IMULQ  SI, R11
+	ADDQ   DX, R11
+	VXORPS Y3, Y3, Y3
+	XORQ   R12, R12
+
+lanes4:
+	VMOVDQU      (CX)(R12*1), Y4
+	VPMINUW      (R8)(R12*1), Y4, Y5
+	VPADDW       Y5, Y0, Y0
+	VPMINUW      (R9)(R12*1), Y4, Y5
+	VPADDW       Y5, Y1, Y1
+	VPMINUW      (R10)(R12*1), Y4, Y5
+	VPADDW       Y5, Y2, Y2
+	VPMINUW      (R11)(R12*1), Y4, Y4
+	VPADDW       Y4, Y3, Y3
+	ADDQ         $0x00000020, R12
+	CMPQ         R12, SI
+	JL           lanes4
+	VPHADDW      Y1, Y0, Y0
+	VPHADDW      Y3, Y2, Y1
+	VPHADDW      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDW       X1, X0, X0
+	VPHADDW      X0, X0, X0
+	ADDQ         $0x00000010, BX
+	VMOVQ        X0, (AX)
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          fours
+
+fours_done:
+	CMPQ DI, $0x00000001
+	JL   ones_done
+
+ones:
+	MOVL   (BX), R8
+	IMULQ  SI, R8
+	ADDQ   DX, R8
+	VXORPS Y0, Y0, Y0
+	XORQ   R9, R9
+
+lanes1:
+	VMOVDQU      (CX)(R9*1), Y1
+	VPMINUW      (R8)(R9*1), Y1, Y1
+	VPADDW       Y1, Y0, Y0
+	ADDQ         $0x00000020, R9
+	CMPQ         R9, SI
+	JL           lanes1
+	VPHADDW      Y0, Y0, Y1
+	VPHADDW      Y0, Y0, Y0
+	VPHADDW      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPADDW       X0, X1, X1
+	VPHADDW      X1, X1, X1
+	ADDQ         $0x00000004, BX
+	VPEXTRW      $0x00, X1, (AX)
+	ADDQ         $0x00000002, AX
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          ones
+
+ones_done:
+	VZEROUPPER
+	RET
+
+// func reachedAVX2(values []uint16, few int) uint16
+// Requires: AVX, AVX2, POPCNT
+TEXT ·reachedAVX2(SB), NOSPLIT, $0-34
+	MOVQ   values_base+0(FP), AX
+	MOVQ   values_len+8(FP), CX
+	VXORPS Y0, Y0, Y0
+	CMPQ   CX, $0x00000040
+	JL     groups_done
+
+groups:
+	VMOVDQU (AX), Y1
+	VPMAXUW 32(AX), Y1, Y1
+	VPMAXUW 64(AX), Y1, Y1
+	VPMAXUW 96(AX), Y1, Y1
+	VPMAXUW Y1, Y0, Y0
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000040, CX
+	CMPQ    CX, $0x00000040
+	JGE     groups
+
+groups_done:
+	VPCMPEQW     Y0, Y0, Y1
+	VPXOR        Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	MOVQ         few+24(FP), AX
+
+strike:
+	VPMINUW      X0, X1, X2
+	VPHMINPOSUW  X2, X2
+	VPBROADCASTW X2, X2
+	VPCMPEQW     X2, X0, X3
+	VPCMPEQW     X2, X1, X4
+	VPOR         X3, X0, X0
+	VPOR         X4, X1, X1
+	VPACKSSWB    X4, X3, X3
+	VPMOVMSKB    X3, CX
+	POPCNTQ      CX, CX
+	SUBQ         CX, AX
+	JG           strike
+	VMOVD        X2, AX
+	NOTL         AX
+	VZEROUPPER
+	MOVW         AX, ret+32(FP)
+	RET
+
+// func highestAVX2(values []uint16) int
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·highestAVX2(SB), NOSPLIT, $0-32
+	MOVQ   values_base+0(FP), AX
+	MOVQ   values_len+8(FP), CX
+	VXORPS Y0, Y0, Y0
+	CMPQ   CX, $0x00000040
+	JL     groups_done
+
+groups:
+	VMOVDQU (AX), Y1
+	VPMAXUW 32(AX), Y1, Y1
+	VPMAXUW 64(AX), Y1, Y1
+	VPMAXUW 96(AX), Y1, Y1
+	VPMAXUW Y1, Y0, Y0
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000040, CX
+	CMPQ    CX, $0x00000040
+	JGE     groups
+
+groups_done:
+	VPCMPEQW     Y0, Y0, Y1
+	VPXOR        Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPMINUW      X0, X1, X2
+	VPHMINPOSUW  X2, X2
+	VMOVD        X2, AX
+	NOTL         AX
+	VPBROADCASTW X2, X2
+	VPCMPEQW     X2, X0, X0
+	VPCMPEQW     X2, X1, X1
+	VPACKSSWB    X1, X0, X0
+	VPMOVMSKB    X0, CX
+	TZCNTQ       CX, CX
+	MOVQ         values_base+0(FP), DX
+	MOVQ         values_len+8(FP), BX
+	MOVQ         CX, SI
+
+lane:
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPQ    CX, BX
+	JL      lane
+	VZEROUPPER
+	MOVQ    SI, ret+24(FP)
 	RET

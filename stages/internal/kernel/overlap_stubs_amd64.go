@@ -6,16 +6,43 @@ package kernel
 func overlapAVX2(scale float64, x []float64, y []float64) float64
 
 //go:noescape
-func overlapsAVX2(sums []uint16, terms []uint64, panels []uint16, rows int) uint16
+func similaritiesAVX2(dst []float64, x []float64, xTotal float64, y []float64, totals []float64, chosen []int32)
 
 //go:noescape
-func atLeastAVX2(masks []uint64, values []uint16, floor uint16)
+func overlapsAVX2(sums []uint16, x []uint16, rows []int32, panels []uint16)
+
+//go:noescape
+func reachingAVX2(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
 func overlapAVX512(scale float64, x []float64, y []float64) float64
 
 //go:noescape
-func overlapsAVX512(sums []uint16, terms []uint64, panels []uint16, rows int) uint16
+func similaritiesAVX512(dst []float64, x []float64, xTotal float64, y []float64, totals []float64, chosen []int32)
 
 //go:noescape
-func atLeastAVX512(masks []uint64, values []uint16, floor uint16)
+func overlapsAVX512(sums []uint16, x []uint16, rows []int32, panels []uint16)
+
+//go:noescape
+func reachingAVX512(dst []int32, values []uint16, floor uint16) int
+
+//go:noescape
+func sharesAVX2(dst []uint16, scale float64, x []float64) int
+
+//go:noescape
+func poolSquaresAVX2(dst []float64, x []float64, width int) float64
+
+//go:noescape
+func addScaledAVX2(dst []float64, scale float64, x []float64)
+
+//go:noescape
+func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+
+//go:noescape
+func overlapsOfAVX2(sums []uint16, x []uint16, y []uint16, chosen []int32)
+
+//go:noescape
+func reachedAVX2(values []uint16, few int) uint16
+
+//go:noescape
+func highestAVX2(values []uint16) int

@@ -23,49 +23,62 @@ func TestOverlap(t *testing.T) {
 	}
 }
 
-func TestOverlaps(t *testing.T) {
+func TestSimilaritiesAreOverlaps(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	anyValue := func() uint16 { return uint16(random.Uint32()) }
-	for n := range 40 {
-		columns, rows := n%4*OverlapWidth, 1+random.IntN(30)
-		panels := filled(columns*rows, anyValue)
-		var terms []Term
-		want := make([]uint16, columns)
-		for _, row := range random.Perm(rows)[:random.IntN(rows+1)] {
-			value := anyValue()
-			terms = append(terms, NewTerm(row, value))
-			for k := range columns {
-				want[k] += min(value, panels[(k/OverlapWidth*rows+row)*OverlapWidth+k%OverlapWidth])
-			}
-		}
-		wantLargest := slices.Max(append([]uint16{0}, want...))
+	for size := 1; size < 75; size++ {
+		x, y := filled(size, random.Float64), filled(5*size, random.Float64)
+		totals, chosen := filled(5, random.Float64), []int32{4, 0, 2}[:size%4]
 		eachTrial(t, func(r *trial) {
-			got := fenced(r, filled(columns, anyValue))
-			if largest := Overlaps(got, fenced(r, terms), fenced(r, panels), rows); largest != wantLargest || !slices.Equal(got, want) {
-				t.Errorf("%v, %d×%d: got %v with largest %d, want %v with %d", r.path, rows, columns, got, largest, want, wantLargest)
+			got := fenced(r, make([]float64, len(chosen)))
+			Similarities(got, fenced(r, x), 0.7, fenced(r, y), fenced(r, totals), fenced(r, chosen))
+			for n, k := range chosen {
+				if want := Overlap(totals[k]/0.7, x, y[int(k)*size:]) / totals[k]; got[n] != want {
+					t.Errorf("%v, %d entries, vector %d: got %v, want %v", r.path, size, k, got[n], want)
+				}
 			}
 		})
 	}
 }
 
-func TestAtLeast(t *testing.T) {
+func TestPoolSquares(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	edges := []uint16{0, 1, 0x7FFF, 0x8000, 0x8001, 0xFFFE, 0xFFFF}
-	for n := range 4 {
-		for _, floor := range edges {
-			values := make([]uint16, 64*n)
-			want := make([]uint64, n)
-			for k := range values {
-				if values[k] = edges[random.IntN(len(edges))]; values[k] >= floor {
-					want[k/64] |= 1 << (k % 64)
+	for width := 1; width < 30; width++ {
+		rowPairs := width % 4
+		image := noise[float64](random, 2*rowPairs*width)
+		var want []float64
+		wantTotal := 0.0
+		for rows := range slices.Chunk(image, 2*width) {
+			for c := range width {
+				if c%2 == 0 {
+					want = append(want, 0)
+				}
+				want[len(want)-1] += rows[c] + rows[width+c]
+			}
+		}
+		for _, pool := range want {
+			wantTotal += pool
+		}
+		eachTrial(t, func(r *trial) {
+			got := fenced(r, make([]float64, len(want)))
+			if total := PoolSquares(got, fenced(r, image), width); total != wantTotal || !slices.Equal(got, want) {
+				t.Errorf("%v, width %d: got %v and %v, want %v and %v", r.path, width, got, total, want, wantTotal)
+			}
+		})
+	}
+}
+
+func TestAddScaled(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for n := range 45 {
+		before, x := noise[float64](random, n), noise[float64](random, n)
+		eachTrial(t, func(r *trial) {
+			got := fenced(r, before)
+			AddScaled(got, -0.25, fenced(r, x)) // the products are exact, so it does not matter whether they are fused
+			for i := range n {
+				if want := before[i] - x[i]/4; got[i] != want {
+					t.Errorf("%v, entry %d of %d: got %v, want %v", r.path, i, n, got[i], want)
 				}
 			}
-			eachTrial(t, func(r *trial) {
-				got := fenced(r, filled(n, random.Uint64))
-				if AtLeast(got, fenced(r, values), floor); !slices.Equal(got, want) {
-					t.Errorf("%v, floor %d: got %x, want %x", r.path, floor, got, want)
-				}
-			})
-		}
+		})
 	}
 }

@@ -25,7 +25,7 @@ type Path int
 
 const (
 	Portable Path = iota
-	AVX2          // with FMA, BMI2 and POPCNT
+	AVX2          // with FMA, BMI1, BMI2 and POPCNT
 	AVX512        // F, BW, DQ and VL; a kernel that needs more checks for it, and otherwise uses AVX2
 	NEON
 )

@@ -31,6 +31,11 @@ var (
 	fcvtn  = opcode{"fcvtn", 0x0e216800}  // rounds doubles into the lower half
 	fcvtn2 = opcode{"fcvtn2", 0x4e216800} // and into the upper half
 
+	faddp      = opcode{"faddp", 0x6e20d400}  // adds neighbouring lanes
+	fcmgt      = opcode{"fcmgt", 0x6ea0e400}  // all ones where a > b
+	fcvtzu     = opcode{"fcvtzu", 0x6ea1b800} // rounds down to unsigned integers
+	addvHalves = opcode{"addv", 0x4e71b800}   // the sum of the lanes, into the lowest
+
 	fmlaLane = opcode{"fmla", 0x4f801000}
 )
 

@@ -13,11 +13,14 @@ func main() {
 		log.Fatal("usage: neon FOLDER")
 	}
 	for name, functions := range map[string][]*function{
-		"clamp":     {clamp()},
-		"energy":    {energies(), tanhBelow(), rootBelow()},
-		"fourier":   {transform(), filterRows("Even", fadd), filterRows("Odd", fsub)},
-		"largest":   {sumLargest()},
-		"overlap":   {overlap(), overlaps(), atLeast()},
+		"clamp":   {clamp()},
+		"energy":  {energies(), tanhBelow(), rootBelow()},
+		"fourier": {transform(), filterRows("Even", fadd), filterRows("Odd", fsub)},
+		"largest": {sumLargest()},
+		"overlap": {
+			overlap(), poolSquares(), addScaled(), shares(), overlaps(32), overlaps(64), overlaps(96), overlaps(128),
+			overlapsOf(), reaching(), reached(),
+		},
 		"pairs":     {filterPairs("Even", fadd), filterPairs("Odd", fsub)},
 		"partition": {partition()},
 		"product":   {product(single), product(double)},

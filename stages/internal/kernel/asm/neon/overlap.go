@@ -1,12 +1,9 @@
 package main
 
-import "slices"
-
-// rowVectors hold kernel.OverlapWidth numbers of 16 bits.
-const rowVectors = 8
+// groupVectors hold kernel.overlapGroup doubles.
+const groupVectors = 4
 
 func overlap() *function {
-	const groupVectors = 4
 	f := &function{name: "overlapNEON"}
 	scaleBits, x, y, groups := f.argument("scale"), f.argument("x"), f.argument("y"), f.argument("groups")
 	sums, xs, ys := f.vectors(groupVectors), f.vectors(groupVectors), f.vectors(groupVectors)
@@ -35,69 +32,58 @@ func overlap() *function {
 	return f
 }
 
-func overlaps() *function {
-	f := &function{name: "overlapsNEON"}
-	dst, terms, termCount := f.argument("sums"), f.argument("terms"), f.argument("termCount")
-	panel, panelBytes, panelCount := f.argument("panels"), f.argument("panelBytes"), f.argument("panelCount")
-	sums, entries := f.vectors(rowVectors), f.vectors(rowVectors)
-	value, largest := f.vector(), f.vector()
-	term, left, row := f.scalar(), f.scalar(), f.scalar()
-	f.zero(largest)
-
-	f.label("panel")
-	f.zero(sums...)
-	f.emit("MOVD", terms, term)
-	f.emit("MOVD", termCount, left)
-
-	f.label("term")
-	f.emit("MOVWU.P", term.at(4), row)
-	f.emit("VLD1R.P", term.at(4), list(single, value))
-	f.emit("ADD", panel, row)
-	f.load(row, entries...)
-	for v, entry := range entries {
-		f.lanes("VUMIN", halves, entry, entry, value)
-		f.lanes("VADD", halves, sums[v], sums[v], entry)
+func poolSquares() *function {
+	f := &function{name: "poolSquaresNEON"}
+	dst, upper, width, rowPairs := f.argument("dst"), f.argument("image"), f.argument("width"), f.argument("rowPairs")
+	lower, squares := f.scalar(), f.scalar()
+	pool, below, total := f.vector(), f.vector(), f.vector()
+	keep := func() {
+		f.emit("FMOVD.P", pool, dst.at(8))
+		f.emit("FADDD", pool, total)
 	}
-	f.repeat("term", left)
+	f.zero(total)
 
-	f.store(dst, sums...)
-	for _, sum := range sums {
-		f.lanes("VUMAX", halves, largest, largest, sum)
-	}
-	f.emit("ADD", panelBytes, panel)
-	f.repeat("panel", panelCount)
+	f.label("rows")
+	f.emit("ADD", width.shifted(3), upper, lower)
+	f.emit("LSR", 1, width, squares)
 
-	f.encoded(umaxv, halves, largest, largest)
-	f.emit("VMOV", largest.lane(halves, 0), left)
-	f.emit("MOVH", left, f.result(2))
+	f.label("square")
+	f.load(upper, pool)
+	f.load(lower, below)
+	f.encoded(fadd, double, pool, pool, below)
+	f.encoded(faddp, double, pool, pool, pool)
+	keep()
+	f.repeat("square", squares)
+
+	f.emit("TBZ", 0, width, "even")
+	f.emit("FMOVD", upper.at(0), pool)
+	f.emit("FMOVD.P", lower.at(8), below)
+	f.emit("FADDD", below, pool)
+	keep()
+
+	f.label("even")
+	f.emit("MOVD", lower, upper)
+	f.repeat("rows", rowPairs)
+	f.emit("FMOVD", total, f.result(8))
 	f.emit("RET")
 	return f
 }
 
-// atLeast narrows each comparison to a byte, keeps one bit of it by its place, and adds up each eight bytes.
-func atLeast() *function {
-	f := &function{name: "atLeastNEON"}
-	masks, src, count, floorBits := f.argument("masks"), f.argument("values"), f.argument("count"), f.argument("floor")
-	values, floor := f.vectors(rowVectors), f.vector()
-	placeBits := f.constant(0x8040201008040201, 0x8040201008040201)
-	f.emit("VDUP", floorBits, floor.as(halves))
+// addScaled rounds once, as Go's compiler does on arm64.
+func addScaled() *function {
+	f := &function{name: "addScaledNEON"}
+	dst, scaleBits, x, groups := f.argument("dst"), f.argument("scale"), f.argument("x"), f.argument("groups")
+	sums, xs, scale := f.vectors(groupVectors), f.vectors(groupVectors), f.vector()
+	f.emit("VDUP", scaleBits, scale.as(double))
 
-	f.label("mask")
-	f.load(src, values...)
-	for _, v := range values {
-		f.encoded(cmhs, halves, v, v, floor)
+	f.label("group")
+	f.load(x, xs...)
+	f.emit("VLD1", dst.at(0), list(bytes, sums...))
+	for v, sum := range sums {
+		f.lanes("VFMLA", double, sum, xs[v], scale)
 	}
-	for two := range slices.Chunk(values, 2) {
-		f.lanes("VUZP1", bytes, two[0], two[0], two[1])
-		f.lanes("VAND", bytes, two[0], two[0], placeBits)
-	}
-	mask := values[0]
-	f.lanes("VADDP", bytes, mask, mask, values[2])
-	f.lanes("VADDP", bytes, values[4], values[4], values[6])
-	f.lanes("VADDP", bytes, mask, mask, values[4])
-	f.lanes("VADDP", bytes, mask, mask, mask)
-	f.emit("FMOVD.P", mask, masks.at(8))
-	f.repeat("mask", count)
+	f.store(dst, sums...)
+	f.repeat("group", groups)
 	f.emit("RET")
 	return f
 }

@@ -1,7 +1,9 @@
-// Command overlap generates the kernels of overlap.go.
+// Command overlap generates the kernels of overlap.go and overlap_shares.go.
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -9,17 +11,21 @@ import (
 	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
 )
 
-const (
-	rowBytes  = 128 // kernel.OverlapWidth numbers of 16 bits
-	termBytes = 8
-)
-
 func main() {
 	for _, width := range lanes.Widths {
 		overlap(width)
+		similarities(width)
 		overlaps(width)
-		atLeast(width)
+		reaching(width)
 	}
+	avx2 := lanes.Widths[0]
+	shares(avx2)
+	poolSquares(avx2)
+	addScaled(avx2)
+	overlapsOfTwo(avx2)
+	overlapsOf(avx2)
+	reached(avx2)
+	highest(avx2)
 	Generate()
 }
 
@@ -28,6 +34,14 @@ func base(slice string) Mem {
 }
 
 func length(slice string) reg.Register { return Load(Param(slice).Len(), GP64()) }
+
+func address(parameter string) Mem {
+	resolved, err := Param(parameter).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return resolved.Addr
+}
 
 // while repeats body, and takes step from left each time, as long as that much is left.
 func while(label string, left reg.Register, step int, body func()) {
@@ -53,6 +67,38 @@ func overlap(width lanes.Width) {
 	x, y, left := base("x"), base("y"), length("x")
 	scale := width.New()
 	VBROADCASTSD(address("scale"), scale)
+	sum := sumOfMinima(width, scale, x, y, left)
+	VZEROUPPER()
+	Store(sum, ReturnIndex(0))
+	RET()
+}
+
+func similarities(width lanes.Width) {
+	TEXT("similarities"+width.Suffix, NOSPLIT,
+		"func(dst, x []float64, xTotal float64, y, totals []float64, chosen []int32)")
+	Pragma("noescape")
+	out, totals, chosen, left := base("dst"), base("totals"), base("chosen"), length("chosen")
+	while("chosen", left, 1, func() {
+		k, size, total, scale := GP64(), length("x"), XMM(), width.New()
+		MOVL(chosen, k.As32())
+		VMOVSD(totals.Idx(k, 8), total)
+		VDIVSD(address("xTotal"), total, scale.AsX())
+		VBROADCASTSD(scale.AsX(), scale)
+		y := base("y")
+		IMULQ(size, k)
+		LEAQ(y.Idx(k, 8), y.Base)
+		sum := sumOfMinima(width, scale, base("x"), y, size)
+		VDIVSD(total, sum, sum)
+		VMOVSD(sum, out)
+		advance(8, out)
+		advance(4, chosen)
+	})
+	VZEROUPPER()
+	RET()
+}
+
+// sumOfMinima returns the register that holds Σ min(scale·x, y). It uses up x, y and their length.
+func sumOfMinima(width lanes.Width, scale reg.VecVirtual, x, y Mem, left reg.Register) reg.Register {
 	sums := []reg.VecVirtual{width.Zero(), width.Zero(), width.Zero(), width.Zero()}
 	add := func(sums []reg.VecVirtual) func() {
 		return func() {
@@ -80,99 +126,86 @@ func overlap(width lanes.Width) {
 		VADDSD(v, sum, sum)
 		advance(8, x, y)
 	})
+	return sum
+}
+
+func poolSquares(width lanes.Width) {
+	TEXT("poolSquares"+width.Suffix, NOSPLIT, "func(dst, x []float64, width int) float64")
+	Pragma("noescape")
+	dst, upper, left := base("dst"), base("x"), length("x")
+	columns := Load(Param("width"), GP64())
+	lower := upper.Idx(columns, 8)
+	total := XMM()
+	VXORPD(total, total, total)
+	// keep stores some pools that are in a register, and moves on past their pixels.
+	keep := func(store func(...Op), pools reg.Register, count, pixels int) {
+		store(pools, dst)
+		for i := range count {
+			VADDSD(dst.Offset(8*i), total, total)
+		}
+		advance(8*count, dst)
+		advance(8*pixels, upper)
+	}
+	columnSums := func(v reg.VecVirtual, offset int) reg.VecVirtual {
+		VMOVUPD(upper.Offset(offset), v)
+		VADDPD(lower.Offset(offset), v, v)
+		return v
+	}
+
+	Label("rows")
+	across := GP64()
+	MOVQ(columns, across)
+	while("eights", across, 8, func() {
+		pools, right := columnSums(width.New(), 0), columnSums(width.New(), width.Bytes)
+		VHADDPD(right, pools, pools)
+		VPERMPD(U8(0b11_01_10_00), pools, pools) // adding interleaves the 128-bit halves
+		keep(VMOVUPD, pools, 4, 8)
+	})
+	while("twos", across, 2, func() {
+		pool, right := columnSums(XMM(), 0), XMM()
+		VUNPCKHPD(pool, pool, right)
+		VADDSD(right, pool, pool)
+		keep(VMOVSD, pool, 1, 2)
+	})
+	while("odd", across, 1, func() {
+		pool := XMM()
+		VMOVSD(upper, pool)
+		VADDSD(lower, pool, pool)
+		keep(VMOVSD, pool, 1, 1)
+	})
+	LEAQ(lower, upper.Base)
+	SUBQ(columns, left)
+	SUBQ(columns, left)
+	JG(LabelRef("rows"))
 	VZEROUPPER()
-	Store(sum, ReturnIndex(0))
+	Store(total, ReturnIndex(0))
 	RET()
 }
 
-func address(parameter string) Mem {
-	resolved, err := Param(parameter).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return resolved.Addr
-}
-
-func overlaps(width lanes.Width) {
-	TEXT("overlaps"+width.Suffix, NOSPLIT, "func(sums []uint16, terms []uint64, panels []uint16, rows int) uint16")
+func addScaled(width lanes.Width) {
+	TEXT("addScaled"+width.Suffix, NOSPLIT, "func(dst []float64, scale float64, x []float64)")
 	Pragma("noescape")
-	out, panel, columns := base("sums"), base("panels"), length("sums")
-	panelBytes := Load(Param("rows"), GP64())
-	IMUL3Q(U32(rowBytes), panelBytes, panelBytes)
-	largest := width.Zero()
-	while("panels", columns, rowBytes/2, func() {
-		sums := make([]reg.VecVirtual, rowBytes/width.Bytes)
-		for i := range sums {
-			sums[i] = width.Zero()
-		}
-		term, terms := base("terms"), length("terms")
-		while("terms", terms, 1, func() {
-			row, value := GP64(), width.New()
-			MOVL(term, row.As32())
-			ADDQ(panel.Base, row)
-			VPBROADCASTD(term.Offset(4), value)
-			for i, sum := range sums {
+	dst, x, left := base("dst"), base("x"), length("x")
+	scale := width.New()
+	VBROADCASTSD(address("scale"), scale)
+	for _, vectors := range []int{4, 1} {
+		while(fmt.Sprint("vectors", vectors), left, vectors*width.Bytes/8, func() {
+			for i := range vectors {
 				v := width.New()
-				VPMINUW(Mem{Base: row, Disp: i * width.Bytes}, value, v)
-				VPADDW(v, sum, sum)
+				VMULPD(x.Offset(i*width.Bytes), scale, v)
+				VADDPD(dst.Offset(i*width.Bytes), v, v)
+				VMOVUPD(v, dst.Offset(i*width.Bytes))
 			}
-			advance(termBytes, term)
+			advance(vectors*width.Bytes, dst, x)
 		})
-		for i, sum := range sums {
-			VMOVUPS(sum, out.Offset(i*width.Bytes))
-			VPMAXUW(sum, largest, largest)
-		}
-		advance(rowBytes, out)
-		ADDQ(panelBytes, panel.Base)
-	})
-	width.Fold(largest, VPMAXUW)
-	// There is a horizontal minimum but no maximum, so take it of the complements.
-	ones, result := XMM(), GP32()
-	VPCMPEQW(largest.AsX(), largest.AsX(), ones)
-	VPXOR(ones, largest.AsX(), ones)
-	VPHMINPOSUW(ones, ones)
-	VMOVD(ones, result)
-	NOTL(result)
-	VZEROUPPER()
-	Store(result.As16(), ReturnIndex(0))
-	RET()
-}
-
-func atLeast(width lanes.Width) {
-	TEXT("atLeast"+width.Suffix, NOSPLIT, "func(masks []uint64, values []uint16, floor uint16)")
-	Pragma("noescape")
-	masks, values, left := base("masks"), base("values"), length("masks")
-	floor := width.New()
-	VMOVD(Load(Param("floor"), GP32()), floor.AsX())
-	VPBROADCASTW(floor.AsX(), floor)
-	while("masks", left, 1, func() {
-		for half := range 2 {
-			MOVL(reaching(width, values.Offset(64*half), floor), masks.Offset(4*half))
-		}
-		advance(8, masks)
-		advance(128, values)
+	}
+	while("tail", left, 1, func() {
+		v := XMM()
+		VMULSD(x, scale.AsX(), v)
+		VADDSD(dst, v, v)
+		VMOVSD(v, dst)
+		advance(8, dst, x)
 	})
 	VZEROUPPER()
 	RET()
-}
-
-// reaching returns a bit for each of 32 values, set where it is at least floor.
-func reaching(width lanes.Width, values Mem, floor reg.VecVirtual) reg.Register {
-	bits := GP32()
-	if width.Wide() {
-		const lessOrEqual = 2
-		mask := K()
-		VPCMPUW(U8(lessOrEqual), values, floor, mask) // floor ≤ values
-		KMOVD(mask, bits)
-		return bits
-	}
-	low, high := YMM(), YMM()
-	for i, v := range []reg.VecVirtual{low, high} {
-		VPMINUW(values.Offset(32*i), floor, v)
-		VPCMPEQW(floor, v, v)
-	}
-	VPACKSSWB(high, low, low)
-	VPERMQ(U8(0b11_01_10_00), low, low) // packing interleaves the 128-bit halves
-	VPMOVMSKB(low, bits)
-	return bits
 }

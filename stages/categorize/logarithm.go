@@ -1,0 +1,58 @@
+package categorize
+
+import (
+	"math"
+	"sync"
+)
+
+// knotBits is the number of a float's leading binary places that choose its knot.
+const knotBits = 8
+
+// knot is a number from 1 to 2, near which logarithms are found by a short series.
+type knot struct{ inverse, logarithm float64 }
+
+var knots = sync.OnceValue(func() *[1 << knotBits]knot {
+	var all [1 << knotBits]knot
+	for i := range all {
+		value := 1 + float64(i)/(1<<knotBits)
+		all[i] = knot{1 / value, math.Log(value)}
+	}
+	return &all
+})
+
+// logarithms sets dst[i] to float32(math.Log1p(counts[i])) at the given positions, where the counts are finite and
+// positive. A quick estimate nearly always settles the rounding to 32 bits, and the library decides the other cases.
+func logarithms(dst []float32, counts []float64, positive []int32) {
+	const (
+		places, bias = 52, 1023 // of a float64
+		doubt        = 1e-12    // the series stops short by at most 2⁻⁴⁰/5
+	)
+	knots := knots()
+	dst = dst[:len(counts)]
+	for _, i := range positive {
+		count := counts[i]
+		// 1 + count = 2^exponent · knot · (1 + r)
+		bits := math.Float64bits(1 + count)
+		exponent := float64(int(bits>>places) - bias)
+		mantissa := math.Float64frombits(bits&(1<<places-1) | bias<<places)
+		knot := knots[bits>>(places-knotBits)%(1<<knotBits)]
+		r := mantissa*knot.inverse - 1
+		estimate := (exponent*math.Ln2 + knot.logarithm + r) + r*r*((-1.0/2+r*(1.0/3))-r*r*(1.0/4))
+		dst[i] = float32(estimate - doubt)
+		if dst[i] != float32(estimate+doubt) {
+			dst[i] = float32(math.Log1p(count))
+		}
+	}
+}
+
+// findPositive returns the positions of the counts that are above 0, in a buffer that has room for all.
+func findPositive(buffer []int32, counts []float64) []int32 {
+	found := 0
+	for i, count := range counts {
+		buffer[found] = int32(i)
+		if math.Float64bits(count) != 0 { // as integers, this takes no branch
+			found++
+		}
+	}
+	return buffer[:found]
+}
