@@ -70,8 +70,9 @@ func TestDetectionsAgreeWithPlainOnes(t *testing.T) {
 			localIn{Images: examples, Mode: drawMode(t), Settings: s, Neighbors: 1})
 		image := resize(t, examples.One(0), examples.Height+rapid.IntRange(0, 6).Draw(t, "taller"), examples.Width+3)
 		in := detectIn{
-			Templates: learned.Templates, Images: image, Scales: []float64{0.9, 1, 1.3}, Flip: rapid.Bool().Draw(t, "flip"),
-			Top: 4, Overlap: rapid.SampledFrom([]float64{0, 0.51, 0.77}).Draw(t, "overlap"), Show: 1,
+			Templates: learned.Templates, Images: image, Scales: []float64{0.9, 1, 1.3},
+			Flip: rapid.Bool().Draw(t, "flip"),
+			Top:  4, Overlap: rapid.SampledFrom([]float64{0, 0.51, 0.77}).Draw(t, "overlap"), Show: 1,
 		}
 		out := stagetest.Run(t, detect, in)
 		left := plainBoxes(t, in, image)
@@ -121,7 +122,8 @@ func TestDetectFindsAMirroredObjectAtItsScale(t *testing.T) {
 	object := stagetest.Prepare(t, symmetry.Permute, resize(t, three, 120, 120),
 		map[string]any{"order": "flip left-right"})
 	scene, err := stagetest.Call(t, data.Scenes, map[string]any{
-		"images": object, "clutter": resized(t, testimages.MNIST(t, "train"), 0, 5, 40, 40), "height": 310, "width": 330, "pieces": 4, "seed": 1,
+		"images": object, "clutter": resized(t, testimages.MNIST(t, "train"), 0, 5, 40, 40), "height": 310,
+		"width": 330, "pieces": 4, "seed": 1,
 	})
 	stagetest.Must(t, err)
 	in := detectIn{

@@ -65,7 +65,8 @@ func TestPeaksFromTilesAreThoseOfLearning(t *testing.T) {
 func TestDetectGivesTheSameOnEveryPath(t *testing.T) {
 	examples := digits(t, 3)
 	for _, mode := range []string{likelihood, correlation} {
-		templates := stagetest.Run(t, learnTemplate, templateIn{Images: examples, Mode: mode, Settings: usual}).Templates
+		learning := templateIn{Images: examples, Mode: mode, Settings: usual}
+		templates := stagetest.Run(t, learnTemplate, learning).Templates
 		picture := resize(t, examples.One(1), 90, 75)
 		in := detectIn{Templates: templates, Images: picture, Scales: []float64{1, 0.9}, Flip: true, Top: 2, Show: 1}
 		want := stagetest.Run(t, detect, in)

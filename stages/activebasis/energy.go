@@ -89,8 +89,7 @@ func (b *bank) energy(ctx context.Context, dst, pixels []float64) (total float64
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		total = rowEnergy(b, scratch, pixels, y,
-			func(k int) []float64 { return dst[(k*b.rows+y)*b.columns:][:b.columns] }, total)
+		total = b.rowEnergy(scratch, dst, pixels, y, total)
 	}
 	return total, nil
 }
@@ -110,11 +109,9 @@ func (b *bank) newScratch() *rowScratch {
 	return s
 }
 
-// rowEnergy writes the energies of row y of the interior to dst(k), for each orientation k, and returns total plus
-// their sum.
-func rowEnergy[T kernel.Float](
-	b *bank, s *rowScratch, pixels []float64, y int, dst func(k int) []T, total float64,
-) float64 {
+// rowEnergy writes the energies of row y of the interior to dst, and returns total plus their sum.
+func (b *bank) rowEnergy(s *rowScratch, dst, pixels []float64, y int, total float64) float64 {
+	row := func(k int) []float64 { return dst[(k*b.rows+y)*b.columns:][:b.columns] }
 	h, run := b.radius, b.run()
 	used := b.width - 1
 	for i := range h + 1 {
@@ -136,8 +133,8 @@ func rowEnergy[T kernel.Float](
 			k := g*kernel.PairFilters + f
 			// Orientations 0 and A/2 are their own mirror images.
 			mirror := (b.orientations - k) % b.orientations
-			ownSum, mirroredSum := joinParts(dst(k), dst(mirror), r[0][f*run:], r[1][f*run:], r[2][f*run:],
-				r[3][f*run:])
+			at := f * run
+			ownSum, mirroredSum := joinParts(row(k), row(mirror), r[0][at:], r[1][at:], r[2][at:], r[3][at:])
 			total += ownSum
 			if mirror != k {
 				total += mirroredSum
@@ -148,17 +145,15 @@ func rowEnergy[T kernel.Float](
 }
 
 // joinParts writes a row of energies for an orientation and for its mirror image, and returns the sum of each.
-func joinParts[T kernel.Float](
-	own, mirrored []T, cosEven, cosOdd, sinEven, sinOdd []float64,
-) (ownSum, mirroredSum float64) {
+func joinParts(own, mirrored, cosEven, cosOdd, sinEven, sinOdd []float64) (ownSum, mirroredSum float64) {
 	n := len(own)
 	mirrored, cosEven, cosOdd, sinEven, sinOdd = mirrored[:n], cosEven[:n], cosOdd[:n], sinEven[:n], sinOdd[:n]
 	for x := range own {
 		c, s := cosEven[x]+cosOdd[x], sinEven[x]+sinOdd[x]
 		mc, ms := cosEven[x]-cosOdd[x], sinEven[x]-sinOdd[x]
 		energy, mirroredEnergy := c*c+s*s, mc*mc+ms*ms
-		mirrored[x] = T(mirroredEnergy)
-		own[x] = T(energy)
+		mirrored[x] = mirroredEnergy
+		own[x] = energy
 		ownSum += energy
 		mirroredSum += mirroredEnergy
 	}

@@ -61,8 +61,7 @@ func eachEnergies(
 			clear(own.factors)
 			own.blanks++
 		case s.windowFits(images.Height, images.Width):
-			sumOrientations(own.factors, s.Orientations,
-				func(k int) []float64 { return own.values[k*len(own.factors):] })
+			sumOrientations(own.factors, own.values)
 			localFactors(own.factors, s.Orientations, b.rows, b.columns, s.Window)
 		default:
 			slice.Fill(own.factors, 1/mean)
@@ -84,11 +83,11 @@ func isBlank(meanEnergy float64, levels int) bool {
 }
 
 // sumOrientations sets each total to the sum of the energies at its place.
-func sumOrientations[T float32 | float64](totals []float64, orientations int, energies func(k int) []T) {
+func sumOrientations(totals, energies []float64) {
 	clear(totals)
-	for k := range orientations {
-		for i, energy := range energies(k)[:len(totals)] {
-			totals[i] += float64(energy)
+	for plane := range slices.Chunk(energies, len(totals)) {
+		for i, energy := range plane {
+			totals[i] += energy
 		}
 	}
 }

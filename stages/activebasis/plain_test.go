@@ -17,27 +17,23 @@ import (
 // smallCase draws settings, and images of sparse noise that are just large enough for them, or a little more.
 func smallCase(t *rapid.T) (Settings, *stages.Images) {
 	s := Settings{
-		Scale: rapid.SampledFrom([]float64{0.2, 0.3, 0.45}).Draw(
-			t,
-			"scale",
-		), Orientations: rapid.IntRange(1, 10).Draw(t, "orientations"),
-		Elements: rapid.IntRange(1, 12).Draw(
-			t,
-			"elements",
-		), Shift: rapid.IntRange(0, 3).Draw(t, "shift"), Turn: rapid.IntRange(0, 2).Draw(t, "turn"),
-		Window: rapid.IntRange(0, 4).Draw(t, "window"), TemplateShift: rapid.IntRange(0, 4).Draw(t, "template shift"),
+		Scale:         rapid.SampledFrom([]float64{0.2, 0.3, 0.45}).Draw(t, "scale"),
+		Orientations:  rapid.IntRange(1, 10).Draw(t, "orientations"),
+		Elements:      rapid.IntRange(1, 12).Draw(t, "elements"),
+		Shift:         rapid.IntRange(0, 3).Draw(t, "shift"),
+		Turn:          rapid.IntRange(0, 2).Draw(t, "turn"),
+		Window:        rapid.IntRange(0, 4).Draw(t, "window"),
+		TemplateShift: rapid.IntRange(0, 4).Draw(t, "template shift"),
 	}
 	least := 2*(s.radius()+s.Shift) + 3
 	shape := stages.Shape{
-		Count: rapid.IntRange(1, 5).Draw(t, "count"), Levels: rapid.SampledFrom([]int{2, 256}).Draw(t, "levels"),
-		Height: rapid.IntRange(least, least+8).Draw(
-			t,
-			"height",
-		), Width: rapid.IntRange(least, least+20).Draw(t, "width"),
+		Count:  rapid.IntRange(1, 5).Draw(t, "count"),
+		Levels: rapid.SampledFrom([]int{2, 256}).Draw(t, "levels"),
+		Height: rapid.IntRange(least, least+8).Draw(t, "height"),
+		Width:  rapid.IntRange(least, least+20).Draw(t, "width"),
 	}
-	random, sparseness := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.SampledFrom(
-		[]int{1, 10, 200},
-	).Draw(t, "sparseness")
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	sparseness := rapid.SampledFrom([]int{1, 10, 200}).Draw(t, "sparseness")
 	pixels := make([]uint8, shape.Count*shape.Size())
 	for i := range pixels {
 		if random.IntN(sparseness) == 0 {
@@ -162,13 +158,8 @@ func TestScoresAgreeWithPlainOnes(t *testing.T) {
 			best := math.Inf(-1)
 			for _, dy := range outwards(s.TemplateShift) {
 				for _, dx := range outwards(s.TemplateShift) {
-					best = max(
-						best,
-						sum(
-							each(elements,
-								func(e element) float64 { return e.Weight*peak(image, e.Y+dy, e.X+dx, e.K) - e.LogZ }),
-						),
-					)
+					term := func(e element) float64 { return e.Weight*peak(image, e.Y+dy, e.X+dx, e.K) - e.LogZ }
+					best = max(best, sum(each(elements, term)))
 				}
 			}
 			return best

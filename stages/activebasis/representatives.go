@@ -51,8 +51,11 @@ func representatives(ctx context.Context, w *stages.Work, in representativesIn) 
 	var gains []float64
 	if in.Method == "trim" {
 		chosen = trim(in.Templates, limit)
-	} else if chosen, gains, err = selectInSequence(ctx, w, in.Templates, in.Threshold, limit); err != nil {
-		return out, err
+	} else {
+		chosen, gains, err = selectInSequence(ctx, w, in.Templates, in.Threshold, limit)
+		if err != nil {
+			return out, err
+		}
 	}
 	if len(chosen) == 0 && len(in.Templates.scores) > 0 {
 		w.Note("no template was chosen: the threshold is %v, and the highest score is %.4g", in.Threshold,

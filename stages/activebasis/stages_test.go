@@ -48,7 +48,9 @@ func allStages(t stagetest.T, threads int, in localIn, method string) (encoded [
 		drawing.Scale = new(1)
 		drawn, err := sketches(t.Context(), stages.NewWork(threads), drawing)
 		stagetest.Must(t, err)
-		for _, value := range []stages.Value{local.Templates, clustered.Templates, clustered.Members, drawn.ByScore, drawn.Neighbors} {
+		for _, value := range []stages.Value{
+			local.Templates, clustered.Templates, clustered.Members, drawn.ByScore, drawn.Neighbors,
+		} {
 			encoded = append(encoded, written(t, value.Encode))
 		}
 	}
@@ -174,20 +176,28 @@ func TestRefusals(t *testing.T) {
 	_, otherImages := sketches(t.Context(), stages.NewWork(2), usualSketches(templates, blank(5, 60, 60)))
 	manyWindows := stages.NewView(stages.Windows{Base: blank(1, 1000, 1000), Stride: 1, Down: 900, Across: 900}, 60, 60)
 	for want, err := range map[string]error{
-		"there are no images":                            local(func(in *localIn) { in.Images = blank(0, 60, 60) }),
-		"images of 1×1 are too small":                    local(func(in *localIn) { in.Images = blank(5, 1, 1) }),
-		"scale 0.7 with shift 2 needs at least 23×23":    local(func(in *localIn) { in.Images = blank(5, 60, 22) }),
-		"1 image cannot give 5 neighbours":               local(func(in *localIn) { in.Images = blank(1, 60, 60) }),
-		"cannot give each 5 neighbours besides itself":   local(func(in *localIn) { in.SelfWeight = 0.3 }),
-		"the scores of 810000 templates would need":      local(func(in *localIn) { in.Images = manyWindows }),
-		"the background has no image that is not blank":  local(func(in *localIn) { in.Mode, in.Background = likelihood, blank(2, 18, 18) }),
-		"background images of 17×40 are too small":       local(func(in *localIn) { in.Mode, in.Background = likelihood, blank(2, 17, 40) }),
-		"needs `templates` to start from":                cluster(func(in *clusterIn) { in.Templates = nil }),
-		"`clusters`, not both":                           cluster(func(in *clusterIn) { in.Clusters = new(2) }),
-		"starts counts random starts":                    cluster(func(in *clusterIn) { in.Starts = 2 }),
-		"templates bring their own background":           cluster(func(in *clusterIn) { in.Background = images }),
-		"5 images cannot fill 6 clusters":                cluster(func(in *clusterIn) { in.Templates, in.Clusters = nil, new(6) }),
-		"there are no templates to start from":           cluster(func(in *clusterIn) { in.Templates = templates.pick(nil) }),
+		"there are no images":                          local(func(in *localIn) { in.Images = blank(0, 60, 60) }),
+		"images of 1×1 are too small":                  local(func(in *localIn) { in.Images = blank(5, 1, 1) }),
+		"scale 0.7 with shift 2 needs at least 23×23":  local(func(in *localIn) { in.Images = blank(5, 60, 22) }),
+		"1 image cannot give 5 neighbours":             local(func(in *localIn) { in.Images = blank(1, 60, 60) }),
+		"cannot give each 5 neighbours besides itself": local(func(in *localIn) { in.SelfWeight = 0.3 }),
+		"the scores of 810000 templates would need":    local(func(in *localIn) { in.Images = manyWindows }),
+		"the background has no image that is not blank": local(func(in *localIn) {
+			in.Mode, in.Background = likelihood, blank(2, 18, 18)
+		}),
+		"background images of 17×40 are too small": local(func(in *localIn) {
+			in.Mode, in.Background = likelihood, blank(2, 17, 40)
+		}),
+		"needs `templates` to start from":      cluster(func(in *clusterIn) { in.Templates = nil }),
+		"`clusters`, not both":                 cluster(func(in *clusterIn) { in.Clusters = new(2) }),
+		"starts counts random starts":          cluster(func(in *clusterIn) { in.Starts = 2 }),
+		"templates bring their own background": cluster(func(in *clusterIn) { in.Background = images }),
+		"5 images cannot fill 6 clusters": cluster(func(in *clusterIn) {
+			in.Templates, in.Clusters = nil, new(6)
+		}),
+		"there are no templates to start from": cluster(func(in *clusterIn) {
+			in.Templates = templates.pick(nil)
+		}),
 		"there are no images to learn from":              cluster(func(in *clusterIn) { in.Images = blank(0, 60, 60) }),
 		"the templates are for 60×60":                    cluster(func(in *clusterIn) { in.Images = blank(5, 60, 61) }),
 		"learned with mode: correlation; leave mode out": cluster(func(in *clusterIn) { in.Mode = new(likelihood) }),

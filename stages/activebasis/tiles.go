@@ -10,8 +10,8 @@ import (
 // tileWidth is the number of columns that a [tileFilter] takes at a time.
 const tileWidth = kernel.RowRun
 
-// tileBank holds the Gabor filters in the form that suits large images. It works in 32 bits, which is enough for scores.
-// Learning chooses among near ties, and so uses [bank].
+// tileBank holds the Gabor filters in the form that suits large images. It works in 32 bits, which is enough for
+// scores. Learning chooses among near ties, and so uses [bank].
 //
 // A cosine and a sine filter are the real and imaginary parts of one complex filter. After a Fourier transform down the
 // columns of a tile, what is left of that filter for each frequency is a single row of taps. The real parts of these

@@ -27,7 +27,11 @@ func TestOutputsFollowTheirDefinitions(t *testing.T) {
 		}
 	}
 	for p, codeVariance := range map[prior]float64{normal: 1, laplace: 2} {
-		for center, mean := range map[bool][]float64{false: make([]float64, size), true: mean} {
+		for _, center := range []bool{false, true} {
+			mean := mean
+			if !center {
+				mean = make([]float64, size)
+			}
 			in := settings(train, p)
 			in.Test, in.Center, in.Samples = test, center, 20000
 			out := stagetest.Run(t, density, in)
@@ -103,23 +107,41 @@ func TestRefusals(t *testing.T) {
 	notNumbers := spoiled(func(_ int, x []float64) { x[1] = math.NaN() })
 	for want, change := range map[string]func(*densityIn){
 		"no maximum with fewer than 4, and images has 0": func(in *densityIn) { in.Images = painted(0, 4, speckle) },
-		"no maximum with fewer than 5":                   func(in *densityIn) { in.Images, in.Center = painted(4, 4, speckle), true },
-		"only 0 of the 100 patches":                      func(in *densityIn) { in.Images = spoiled(func(_ int, x []float64) { clear(x) }) },
-		"only 3 of the 5 patches":                        func(in *densityIn) { in.Images = painted(5, 4, speckle) },
-		"pixel <1,3> is 0 in every patch":                func(in *densityIn) { in.Images = spoiled(func(_ int, x []float64) { x[2] = 0 }) },
-		"2 pixels, from <1,2> on, are 0":                 func(in *densityIn) { in.Images = spoiled(func(_ int, x []float64) { clear(x[1:3]) }) },
-		"pixel <1,1> is the same in every patch":         func(in *densityIn) { in.Images, in.Center = spoiled(func(_ int, x []float64) { x[0] = 77 }), true },
-		"pixels <1,2> and <1,4> are equal":               func(in *densityIn) { in.Images = spoiled(func(_ int, x []float64) { x[3] = x[1] }) },
-		"pixel <1,2> is a weighted sum":                  func(in *densityIn) { in.Images = spoiled(func(_ int, x []float64) { x[1] = (x[0] + x[2]) / 2 }) },
-		"huge or not numbers":                            func(in *densityIn) { in.Images = notNumbers },
-		"not numbers; scale":                             func(in *densityIn) { in.Test = notNumbers },
-		"from 1 to 4096 pixels":                          func(in *densityIn) { in.Images = painted(1, 4097, speckle) },
-		"test has patches of 1×5":                        func(in *densityIn) { in.Test = painted(9, 5, speckle) },
-		"test has no patches":                            func(in *densityIn) { in.Test = painted(0, 4, speckle) },
-		"the samples would need":                         func(in *densityIn) { in.Samples = math.MaxInt },
-		"use a rate below 1e+03":                         func(in *densityIn) { in.Method, in.Rate = "gradient", new(1000.0) },
-		"use a rate below 1e+300":                        func(in *densityIn) { in.Method, in.Rate = "gradient", new(1e300) },
-		"only plain gradient ascent has a rate":          func(in *densityIn) { in.Rate = new(0.1) },
+		"no maximum with fewer than 5": func(in *densityIn) {
+			in.Images, in.Center = painted(4, 4, speckle), true
+		},
+		"only 0 of the 100 patches": func(in *densityIn) {
+			in.Images = spoiled(func(_ int, x []float64) { clear(x) })
+		},
+		"only 3 of the 5 patches": func(in *densityIn) { in.Images = painted(5, 4, speckle) },
+		"pixel <1,3> is 0 in every patch": func(in *densityIn) {
+			in.Images = spoiled(func(_ int, x []float64) { x[2] = 0 })
+		},
+		"2 pixels, from <1,2> on, are 0": func(in *densityIn) {
+			in.Images = spoiled(func(_ int, x []float64) { clear(x[1:3]) })
+		},
+		"pixel <1,1> is the same in every patch": func(in *densityIn) {
+			in.Images, in.Center = spoiled(func(_ int, x []float64) { x[0] = 77 }), true
+		},
+		"pixels <1,2> and <1,4> are equal": func(in *densityIn) {
+			in.Images = spoiled(func(_ int, x []float64) { x[3] = x[1] })
+		},
+		"pixel <1,2> is a weighted sum": func(in *densityIn) {
+			in.Images = spoiled(func(_ int, x []float64) { x[1] = (x[0] + x[2]) / 2 })
+		},
+		"huge or not numbers":     func(in *densityIn) { in.Images = notNumbers },
+		"not numbers; scale":      func(in *densityIn) { in.Test = notNumbers },
+		"from 1 to 4096 pixels":   func(in *densityIn) { in.Images = painted(1, 4097, speckle) },
+		"test has patches of 1×5": func(in *densityIn) { in.Test = painted(9, 5, speckle) },
+		"test has no patches":     func(in *densityIn) { in.Test = painted(0, 4, speckle) },
+		"the samples would need":  func(in *densityIn) { in.Samples = math.MaxInt },
+		"use a rate below 1e+03": func(in *densityIn) {
+			in.Method, in.Rate = "gradient", new(1000.0)
+		},
+		"use a rate below 1e+300": func(in *densityIn) {
+			in.Method, in.Rate = "gradient", new(1e300)
+		},
+		"only plain gradient ascent has a rate": func(in *densityIn) { in.Rate = new(0.1) },
 	} {
 		for _, p := range []prior{normal, laplace} {
 			in := settings(spoiled(func(int, []float64) {}), p)

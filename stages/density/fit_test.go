@@ -107,7 +107,8 @@ func TestGradientAscentReachesTheFastResult(t *testing.T) {
 		}
 		wantNear(t, "L at step 0", out.History[0].LogLikelihood, plainLikelihood(images, p, identity(3), nil), 1e-6)
 		kept, steps := out.Snapshots.Doubles, out.Snapshots.Labels.Codes
-		if len(steps) != 4*3 || !slices.IsSorted(steps) || steps[0] != 0 || int(steps[11]) != out.Steps || len(out.History) != out.Steps+1 ||
+		if len(steps) != 4*3 || !slices.IsSorted(steps) || steps[0] != 0 || int(steps[11]) != out.Steps ||
+			len(out.History) != out.Steps+1 ||
 			!slices.Equal(kept[:9], identity(3).Data) ||
 			!slices.Equal(kept[27:], out.Encoder.Doubles) {
 			t.Errorf("%s: the snapshots of steps %v do not lead from I to M at step %d", p, steps, out.Steps)

@@ -205,9 +205,8 @@ func toCurvatures(curvatures, codes []float32) {
 	}
 }
 
-// ascent returns the relative gradient, I − mean ρ′(z)·zᵀ: a small change of W by E·W raises L by its dot product with
-// E.
-// It takes over the statistic of a pass that gathered slopes.
+// ascent returns the relative gradient, I − mean ρ′(z)·zᵀ: a small change of W by E·W raises L by its dot product
+// with E. It takes over the statistic of a pass that gathered slopes.
 func (m means) ascent() square {
 	scale(m.statistic.Data, -1)
 	for i := range m.statistic.Rows {

@@ -7,8 +7,9 @@ import "math"
 // clampLanes is the number of running sums, whatever the width of the registers.
 const clampLanes = 32
 
-// Clamp holds finite values to −1…1. That is the slope of |x| with its corner rounded, a function whose sum is size + gap/2.
-// The sums are in float32 until the end, so give it thousands of values at a time, not millions. Every path gives the same bits.
+// Clamp holds finite values to −1…1. That is the slope of |x| with its corner rounded, a function whose sum is size +
+// gap/2. The sums are in float32 until the end, so give it thousands of values at a time, not millions. Every path
+// gives the same bits.
 //
 //	for i, x := range src {
 //		dst[i] = max(-1, min(x, 1))

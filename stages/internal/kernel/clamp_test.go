@@ -25,10 +25,12 @@ func TestClamp(t *testing.T) {
 				first = &[2]float64{size, gap}
 			}
 			if !slices.Equal(got, want) || math.Abs(size-wantSize) > 1e-4 || math.Abs(gap-wantGap) > 1e-4 {
-				t.Errorf("%v, %d values: got %v, %v and %v, want %v, %v and %v", r.path, n, got, size, gap, want, wantSize, wantGap)
+				t.Errorf("%v, %d values: got %v, %v and %v, want %v, %v and %v",
+					r.path, n, got, size, gap, want, wantSize, wantGap)
 			}
 			if *first != [2]float64{size, gap} {
-				t.Errorf("%v, %d values: the sums are %v and %v, but %v on the first path", r.path, n, size, gap, *first)
+				t.Errorf("%v, %d values: the sums are %v and %v, but %v on the first path",
+					r.path, n, size, gap, *first)
 			}
 		})
 	}

@@ -34,7 +34,8 @@ func TestSumLargest(t *testing.T) {
 			got := fenced(r, before)
 			highest := SumLargest(got, fenced(r, src), fenced(r, starts), fenced(r, weights), fenced(r, shifts))
 			if !slices.Equal(got, want) || highest != slices.Max(want) {
-				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v, at most %v\nwant %v", r.path, n, starts, shifts, got, highest, want)
+				t.Fatalf("%v, a run of %d, starts %v, shifts %v:\n got %v, at most %v\nwant %v",
+					r.path, n, starts, shifts, got, highest, want)
 			}
 		})
 	}

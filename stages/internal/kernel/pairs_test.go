@@ -13,7 +13,8 @@ func TestFilterPairs(t *testing.T) {
 		n, odd := k/2, k%2 == 1
 		src, before := noise[float64](random, n+reach), noise[float64](random, PairFilters*n)
 		pairs := filled(random.IntN(7), func() Pair {
-			return Pair{random.IntN(reach + 1), random.IntN(reach + 1), [PairFilters]float64(noise[float64](random, PairFilters))}
+			left, right := random.IntN(reach+1), random.IntN(reach+1)
+			return Pair{left, right, [PairFilters]float64(noise[float64](random, PairFilters))}
 		})
 		want := make([]float64, len(before))
 		for at := range PairFilters * n {

@@ -31,8 +31,8 @@ type Factor[T Float] struct {
 	Step int // from one term of a sum to the next
 }
 
-// Product multiplies a, rows × depth, by b, depth × panels·width, where width is [PanelWidth]. Every path gives the same bits.
-// It suits operands that are in the processor's caches; package matrix cuts larger ones to size.
+// Product multiplies a, rows × depth, by b, depth × panels·width, where width is [PanelWidth]. Every path gives the
+// same bits. It suits operands that are in the processor's caches; package matrix cuts larger ones to size.
 //
 //	for i := range rows {
 //		for j := range panels * width {

@@ -40,7 +40,8 @@ func testProduct[T Float](t *testing.T) {
 			a.Data, b.Data = fenced(r, a.Data), fenced(r, b.Data)
 			Product(mode, got, cRow, a, b, rows, panels, depth)
 			if !slices.Equal(got, want) {
-				t.Fatalf("%v, mode %d, %d rows, %d panels, depth %d:\n got %v\nwant %v", r.path, mode, rows, panels, depth, got, want)
+				t.Fatalf("%v, mode %d, %d rows, %d panels, depth %d:\n got %v\nwant %v",
+					r.path, mode, rows, panels, depth, got, want)
 			}
 		})
 	}

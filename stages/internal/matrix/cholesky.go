@@ -8,15 +8,16 @@ import (
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
-// SingularError says that a matrix is not positive definite: as far as its floats can tell, one row depends on those before it.
+// SingularError says that a matrix is not positive definite: as far as its floats can tell, one row depends on those
+// before it.
 type SingularError struct{ Row int }
 
 func (e SingularError) Error() string {
 	return fmt.Sprintf("the matrix is not positive definite at row %d", e.Row)
 }
 
-// Cholesky replaces a symmetric matrix, of which it reads the upper triangle, with the upper triangular u for which uᵀ·u equals it.
-// If there is none it returns a [SingularError].
+// Cholesky replaces a symmetric matrix, of which it reads the upper triangle, with the upper triangular u for which
+// uᵀ·u equals it. If there is none it returns a [SingularError].
 func (m *Multiplier[T]) Cholesky(ctx context.Context, a Matrix[T]) error {
 	if err := m.factor(ctx, a, 0); err != nil {
 		return err
@@ -35,7 +36,8 @@ func (m *Multiplier[T]) Solve(ctx context.Context, u, b Matrix[T]) error {
 	return m.substitute(ctx, u, b, true)
 }
 
-// factor works by halves, so that nearly all of the arithmetic is in large products. a begins at row first of the whole.
+// factor works by halves, so that nearly all of the arithmetic is in large products. a begins at row first of the
+// whole.
 func (m *Multiplier[T]) factor(ctx context.Context, a Matrix[T], first int) error {
 	n := a.Rows
 	if n == 0 {

@@ -1,5 +1,6 @@
 // Package matrix multiplies and factors large matrices of float32 or float64, near the processor's peak.
-// The order of every sum depends on the shapes alone, so results are the same bits for any number of threads and on any kernel path.
+// The order of every sum depends on the shapes alone, so results are the same bits for any number of threads and on any
+// kernel path.
 //
 // Ridge regression, for example, is
 //

@@ -33,7 +33,8 @@ func wantProduct[T kernel.Float](t *testing.T, got, start Matrix[T], sign float6
 				want += sign * float64(a.At(i, k)) * float64(b.At(k, j))
 			}
 			if !(math.Abs(float64(got.At(i, j))-want) <= tolerance) {
-				t.Fatalf("%d×%d×%d: entry (%d, %d) is %v, want %v", a.Rows, a.Columns, b.Columns, i, j, got.At(i, j), want)
+				t.Fatalf("%d×%d×%d: entry (%d, %d) is %v, want %v",
+					a.Rows, a.Columns, b.Columns, i, j, got.At(i, j), want)
 			}
 		}
 	}
@@ -46,7 +47,9 @@ func TestProducts(t *testing.T) {
 
 func testProducts[T kernel.Float](t *testing.T, tolerance float64) {
 	m := NewMultiplier[T](stages.NewWork(3))
-	for _, shape := range [][3]int{{0, 3, 2}, {3, 0, 20}, {2, 3, 0}, {1, 1, 1}, {25, 600, 25}, {800, 5, 210}, {packedRows + 7, 2, 3}} {
+	for _, shape := range [][3]int{
+		{0, 3, 2}, {3, 0, 20}, {2, 3, 0}, {1, 1, 1}, {25, 600, 25}, {800, 5, 210}, {packedRows + 7, 2, 3},
+	} {
 		rows, depth, columns := shape[0], shape[1], shape[2]
 		a, b, zero := noise[T](rows, depth), noise[T](depth, columns), New[T](rows, columns)
 		c := noise[T](rows, columns)
@@ -100,7 +103,8 @@ func TestCholeskyNamesTheDependentRow(t *testing.T) {
 func TestStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := NewMultiplier[float32](nil).Gram(ctx, Set, New[float32](2, 2), noise[float32](2, 2)); !errors.Is(err, context.Canceled) {
+	err := NewMultiplier[float32](nil).Gram(ctx, Set, New[float32](2, 2), noise[float32](2, 2))
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -121,7 +125,9 @@ func benchmark[T kernel.Float](b *testing.B) {
 				b.ReportMetric(operations*float64(b.N)/float64(b.Elapsed()), "GFLOP/s")
 			})
 		}
-		run("multiply", 2*n*n*1000, func() error { return m.Multiply(b.Context(), Set, c, x.Part(0, 0, n, 1000), x.Part(0, 0, 1000, n)) })
+		run("multiply", 2*n*n*1000, func() error {
+			return m.Multiply(b.Context(), Set, c, x.Part(0, 0, n, 1000), x.Part(0, 0, 1000, n))
+		})
 		run("gram", rows*n*n, func() error { return m.Gram(b.Context(), Set, gram, x) })
 		run("cholesky", n*n*n/3, func() error {
 			copy(c.Data, gram.Data)

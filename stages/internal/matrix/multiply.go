@@ -31,7 +31,8 @@ type Multiplier[T kernel.Float] struct {
 	right [][]T // by worker
 }
 
-// NewMultiplier returns a Multiplier that uses w's threads. With nil it stays on the caller's, as the body of a [stages.Work.Each] must.
+// NewMultiplier returns a Multiplier that uses w's threads. With nil it stays on the caller's, as the body of a
+// [stages.Work.Each] must.
 func NewMultiplier[T kernel.Float](w *stages.Work) *Multiplier[T] {
 	if w == nil {
 		w = stages.NewWork(1)
@@ -116,7 +117,8 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 			if upper {
 				skip = max(0, i-j) / width * width
 			}
-			left := kernel.Factor[T]{Data: a.Part(i, 0, kernel.ProductRows, depth).Data, Next: a.RowStep, Step: a.ColumnStep}
+			rows := a.Part(i, 0, kernel.ProductRows, depth)
+			left := kernel.Factor[T]{Data: rows.Data, Next: a.RowStep, Step: a.ColumnStep}
 			if packed {
 				left = kernel.Factor[T]{Data: m.left[i*depth:], Next: 1, Step: kernel.ProductRows}
 			}

@@ -18,7 +18,8 @@ func main() {
 		TEXT("clamp"+width.Suffix, NOSPLIT, "func(dst, src *float32, groups int, sums *[2][32]float32)")
 		Pragma("noescape")
 		dst, src, groups := Load(Param("dst"), GP64()), Load(Param("src"), GP64()), Load(Param("groups"), GP64())
-		high, low, magnitude := width.Repeated(math.Float32bits(1)), width.Repeated(math.Float32bits(-1)), width.Repeated(math.MaxInt32)
+		high, low := width.Repeated(math.Float32bits(1)), width.Repeated(math.Float32bits(-1))
+		magnitude := width.Repeated(math.MaxInt32)
 		var sizes, gaps []reg.VecVirtual
 		for range groupBytes / width.Bytes {
 			sizes, gaps = append(sizes, width.Zero()), append(gaps, width.Zero())

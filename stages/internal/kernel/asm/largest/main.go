@@ -17,7 +17,8 @@ const widest = 6
 
 func main() {
 	for _, width := range lanes.Widths {
-		TEXT("sumLargest"+width.Suffix, NOSPLIT, "func(dst, src []float32, starts []int, weights []float32, shifts []int) float32")
+		TEXT("sumLargest"+width.Suffix, NOSPLIT,
+			"func(dst, src []float32, starts []int, weights []float32, shifts []int) float32")
 		Doc("dst is at least one vector, and starts and shifts are not empty.")
 		Pragma("noescape")
 		place := GP64()
@@ -53,7 +54,8 @@ func returnLargest(width lanes.Width, v reg.VecVirtual) {
 	RET()
 }
 
-// block writes the code for that many vectors from place on. Where they would pass the end, the last one overlaps the one before.
+// block writes the code for that many vectors from place on. Where they would pass the end, the last one overlaps the
+// one before.
 func block(width lanes.Width, vectors int, place, left reg.Register, highest reg.VecVirtual) {
 	name, size := fmt.Sprint("block", vectors), width.Bytes/4
 	Label(name)

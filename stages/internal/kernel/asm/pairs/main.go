@@ -20,7 +20,8 @@ const (
 
 func main() {
 	for _, width := range lanes.Widths {
-		TEXT("filterPairs"+width.Suffix, NOSPLIT, "func(dst *float64, n int, src *float64, pairs *int, count int, odd bool)")
+		TEXT("filterPairs"+width.Suffix, NOSPLIT,
+			"func(dst *float64, n int, src *float64, pairs *int, count int, odd bool)")
 		Doc("n is at least three vectors, and count at least 1.")
 		Pragma("noescape")
 		CMPB(Load(Param("odd"), GP8()), Imm(0))
@@ -58,7 +59,9 @@ func run(width lanes.Width, name string, join func(...Op)) {
 	RET()
 }
 
-func sumPairs(width lanes.Width, name string, join func(...Op), place reg.Register) (sums [filters][vectors]reg.VecVirtual) {
+func sumPairs(
+	width lanes.Width, name string, join func(...Op), place reg.Register,
+) (sums [filters][vectors]reg.VecVirtual) {
 	for f := range filters {
 		for v := range vectors {
 			sums[f][v] = width.Zero()
