@@ -1,6 +1,7 @@
 package activebasis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -71,14 +72,14 @@ func (d *detector) searchImage(image *stages.Images, withMap bool) (found findin
 		return found, err
 	}
 	grey := middleGrey(original)
-	for i, scale := range d.in.Scales {
-		if d.layers[i].rows == 0 {
+	for _, l := range d.largestFirst() {
+		if l.rows == 0 {
 			continue
 		}
-		if err := d.findPeaks(original, grey, image.Shape, scaledShape(image.Shape, scale)); err != nil {
+		if err := d.findPeaks(original, grey, image.Shape, scaledShape(image.Shape, l.scale)); err != nil {
 			return found, err
 		}
-		if err := d.score(&d.layers[i]); err != nil {
+		if err := d.score(l); err != nil {
 			return found, err
 		}
 	}
@@ -87,6 +88,16 @@ func (d *detector) searchImage(image *stages.Images, withMap bool) (found findin
 	}
 	found.finds = pickBoxes(d.layers, d.in.Top, d.in.Overlap)
 	return found, err
+}
+
+// largestFirst returns the layers in the order in which the threads' memory need grow only once.
+func (d *detector) largestFirst() []*layer {
+	layers := make([]*layer, len(d.layers))
+	for i := range layers {
+		layers[i] = &d.layers[i]
+	}
+	slices.SortFunc(layers, func(a, b *layer) int { return cmp.Compare(b.scale, a.scale) })
+	return layers
 }
 
 // middleGrey returns the mean of a sample of the pixels.
