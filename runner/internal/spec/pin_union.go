@@ -19,63 +19,87 @@ type unionMember struct {
 	ranged bool  // it also draws values from a range
 }
 
+func (m unionMember) lacksIt() bool { return !m.sweeps && len(m.values) == 0 }
+
 // setInUnion gives new values, of which entry has the list, to a parameter in which a union's members differ.
 // It reports false if there is no such union, and the parameter is to be set for the whole sweep.
 func setInUnion(root *Node, entry Entry) (done bool, err error) {
-	union := root.Get("sweep").Get("union")
+	sweep := root.Get("sweep")
+	someLackIt := false
+	picks := false
+	for _, part := range sweepParts(sweep) {
+		members := sweepingUnion(root, part, entry.Key)
+		someLackIt = someLackIt || slices.ContainsFunc(members, unionMember.lacksIt)
+		picks = picks || namesFamilies(members)
+	}
+	switch {
+	case someLackIt:
+		setWhereSwept(root, sweep, entry)
+		return true, nil
+	case picks:
+		return true, pickMembers(root, sweepingUnion(root, sweep, entry.Key), entry)
+	}
+	return false, nil
+}
+
+// setWhereSwept sets a key in the members that sweep it, at any depth.
+func setWhereSwept(root, sweep *Node, entry Entry) {
+	members := sweepingUnion(root, sweep, entry.Key)
+	if members == nil {
+		setInGrid(sweep, entry)
+	}
+	for _, member := range members {
+		if member.sweeps {
+			setWhereSwept(root, member.Node, entry)
+		}
+	}
+}
+
+// sweepingUnion returns the members of a sweep's union, or nil if none of them sweeps the parameter.
+func sweepingUnion(root, sweep *Node, name string) []unionMember {
 	var members []unionMember
-	for _, node := range union.AsList() {
-		members = append(members, newUnionMember(root, node, entry.Key))
+	for _, node := range sweep.Get("union").AsList() {
+		members = append(members, newUnionMember(root, node, name))
 	}
 	if !slices.ContainsFunc(members, func(m unionMember) bool { return m.sweeps }) {
-		return false, nil
+		return nil
 	}
-	lacksIt := func(m unionMember) bool { return !m.sweeps && len(m.values) == 0 }
-	if slices.ContainsFunc(members, lacksIt) {
-		for _, member := range members {
-			if member.sweeps {
-				setInGrid(member.Node, entry)
-			}
-		}
-		return true, nil
-	}
-	if !namesFamilies(members) {
-		return false, nil
-	}
-	return true, pickMembers(root, members, entry)
+	return members
 }
 
 func newUnionMember(root, node *Node, name string) unionMember {
 	member := unionMember{Node: node}
-	add := func(list *Node) {
-		member.values = append(member.values, asValues(defaultValue(root, list))...)
-	}
-	for _, part := range sweepParts(node) {
-		for _, section := range part.Pairs() {
-			switch section.Key {
-			case "grid", "zip":
-				if list := section.Get(name); list.Given() {
-					add(list)
-				}
-			case "points":
-				for _, point := range section.AsList() {
-					if value := point.Get(name); value != nil {
-						member.values = append(member.values, defaultValue(root, value))
-					}
-				}
-			case "random", "search":
-				ranges := &Node{Kind: Map, Entries: RangedParams(section)}
-				if options := ranges.Get(name).Get("choice"); options.Given() {
-					add(options)
-				} else if ranges.Get(name) != nil {
-					member.ranged = true
-				}
-			}
+	lists := []*Node{node.Get("grid").Get(name), node.Get("zip").Get(name)}
+	for _, section := range node.Pairs() {
+		if section.Key == "random" || section.Key == "search" {
+			params := &Node{Kind: Map, Entries: RangedParams(section)}
+			options := params.Get(name).Get("choice")
+			lists = append(lists, options)
+			member.ranged = member.ranged || params.Get(name) != nil && options == nil
 		}
 	}
+	for _, list := range lists {
+		if list.Given() {
+			member.values = append(member.values, asValues(defaultValue(root, list))...)
+		}
+	}
+	for _, inner := range sweepingUnion(root, node, name) {
+		member.values = append(member.values, inner.values...)
+		member.ranged = member.ranged || inner.ranged
+	}
+	points := node.Get("points").AsList()
+	statingPoints := 0
+	for _, point := range points {
+		if value := point.Get(name); value != nil {
+			member.values = append(member.values, defaultValue(root, value))
+			statingPoints++
+		}
+	}
+
 	member.sweeps = len(member.values) > 0 || member.ranged
-	if declared := declarationOf(root, name); !member.sweeps && declared != nil {
-		member.values = []any{defaultValue(root, declared)}
+	usesDefault := !member.sweeps || 0 < statingPoints && statingPoints < len(points)
+	if declared := declarationOf(root, name); usesDefault && declared != nil {
+		member.values = append(member.values, defaultValue(root, declared))
 	}
 	return member
 }
