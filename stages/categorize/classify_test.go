@@ -68,7 +68,7 @@ func plainRoots(a *stages.Array) *mat.Dense {
 
 func TestRidgeEqualsThePlainMethod(t *testing.T) {
 	const penalty = 0.3
-	for _, shape := range [][2]int{{gramBatch + 5, 40}, {60, 150}, {3, 3}} {
+	for _, shape := range [][2]int{{gramBatch + 5, 40}, {70*rowBlock + 3, 5}, {60, 150}, {3, 3}} {
 		train, test := noise(3, shape[0], shape[1]), noise(4, 300, shape[1])
 		x, y := plainRoots(train), mat.NewDense(train.Rows, 3, nil)
 		for i, code := range train.Labels.Codes {
@@ -97,8 +97,7 @@ func TestRefitsReachTheLeastHingeLoss(t *testing.T) {
 		array, w := noise(5, shape[0], shape[1]), stages.NewWork(2)
 		train, _ := samplesOf("train", array)
 		p := problem{train: train, classes: 3, known: classesOf(train).of(train)}
-		x, _ := roots(t.Context(), w, train)
-		r, err := newRegression(t.Context(), w, x, penalty)
+		r, err := newRegression(t.Context(), w, train, penalty)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -177,4 +176,31 @@ func TestClassifyRefuses(t *testing.T) {
 		"test has images of 2×2 and train has rows of 4 numbers")
 	refuses(t, classify, classifyIn{Train: good, Test: good, Images: twins}, "4 images for 5 test samples")
 	refuses(t, classify, classifyIn{Train: twins, Test: twins, Method: "ridge", Penalty: 1e-300}, "raise it")
+}
+
+// Features in 32 bits are read in place, and all others are copied.
+func TestRidgeGivesTheSameBitsForAnyStorageAndThreads(t *testing.T) {
+	doubles := noise(6, 70*rowBlock+3, 21)
+	singles := &stages.Array{Rows: doubles.Rows, Columns: doubles.Columns, Labels: doubles.Labels}
+	for i, value := range doubles.Doubles {
+		singles.Singles = append(singles.Singles, float32(value))
+		doubles.Doubles[i] = float64(float32(value))
+	}
+	weights := func(array *stages.Array, threads int) []float32 {
+		w := stages.NewWork(threads)
+		train, _ := samplesOf("train", array)
+		p := problem{train: train, classes: 3, known: classesOf(train).of(train)}
+		r, err := newRegression(t.Context(), w, train, 0.3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fitted, err := p.fit(t.Context(), w, r, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fitted.Data
+	}
+	if copied, inPlace := weights(doubles, 1), weights(singles, 3); !slices.Equal(copied, inPlace) {
+		t.Errorf("got %v from a copy, and %v in place", copied, inPlace)
+	}
 }

@@ -15,6 +15,7 @@ type samples struct {
 	vector vectors
 	labels stages.Labels
 
+	singles    []float32     // the vectors, one after another, if they are held in 32 bits
 	negative   bool          // some entry is below 0
 	categories *stages.Array // the array, if its entries name categories
 }
@@ -38,6 +39,7 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, value)
 		}
 		s.negative = negative
+		s.singles = v.Singles
 		if v.Categorical {
 			s.categories = v
 		}
@@ -108,6 +110,7 @@ func categoriesIn(array *stages.Array) map[category]int {
 func (s samples) oneHot(known map[category]int) samples {
 	array := s.categories
 	s.width = len(known)
+	s.singles = nil
 	s.vector = func(buffer *[]float64, i int) []float64 {
 		vector := resized(buffer, len(known))
 		clear(vector)

@@ -54,6 +54,7 @@ func (s samples) split() samples {
 	whole := s.vector
 	size := s.size()
 	s.height *= 2
+	s.singles = nil
 	s.vector = func(buffer *[]float64, i int) []float64 {
 		vector := whole(buffer, i)
 		*buffer = slice.Resize(*buffer, 2*size)

@@ -28,6 +28,8 @@ var (
 	fsqrt = opcode{"fsqrt", 0x6ea1f800}
 	fcmge = opcode{"fcmge", 0x6e20e400} // all ones where a ≥ b
 
+	fcvtl  = opcode{"fcvtl", 0x0e217800}  // widens the lower half to doubles
+	fcvtl2 = opcode{"fcvtl2", 0x4e217800} // and the upper half
 	fcvtn  = opcode{"fcvtn", 0x0e216800}  // rounds doubles into the lower half
 	fcvtn2 = opcode{"fcvtn2", 0x4e216800} // and into the upper half
 
