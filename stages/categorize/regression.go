@@ -64,7 +64,7 @@ func (r *regression) sumProducts(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := r.singles.Gram(ctx, matrix.Set, part, batch); err != nil {
+		if err := r.singles.UpperGram(ctx, matrix.Set, part, batch); err != nil {
 			return err
 		}
 		err = r.work.Each(ctx, side, 64, func(_, first, end int) error {
@@ -123,17 +123,18 @@ func (r *regression) fit(ctx context.Context, earlier singles, targets retarget)
 func (r *regression) sumTargets(ctx context.Context, earlier singles, targets retarget) (singles, error) {
 	x, classes := r.x, earlier.Columns
 	size := classes * x.stride
+	wholePanels := padded(earlier)
 	sums := make([]float32, size)
 	blocks := max(r.work.Threads(), min(64, 4<<20/size)) // at a time
 	r.parts = slice.Resize(r.parts, blocks*size)
 	for first := 0; first < x.count; first += blocks * rowBlock {
 		count := min(blocks*rowBlock, x.count-first)
 		err := r.work.Each(ctx, count, rowBlock, func(worker, from, to int) error {
-			rows, y, err := r.scorers[worker].score(ctx, x, first+from, first+to, earlier)
+			rows, y, err := r.scorers[worker].score(ctx, x, first+from, first+to, wholePanels)
 			if err != nil {
 				return err
 			}
-			targets(first+from, y)
+			targets(first+from, y.Part(0, 0, y.Rows, classes))
 			width := kernel.PanelWidth[float32]()
 			left := kernel.Factor[float32]{Data: y.Data, Next: 1, Step: y.RowStep}
 			right := kernel.Factor[float32]{Data: rows.Data, Next: width, Step: x.stride}
@@ -151,6 +152,15 @@ func (r *regression) sumTargets(ctx context.Context, earlier singles, targets re
 		}
 	}
 	return matrix.Of(sums, classes, x.stride).Part(0, 0, classes, x.size).T(), nil
+}
+
+// padded returns weights with columns of zeros, up to whole panels, which are the quickest to multiply by.
+func padded(weights singles) singles {
+	whole := matrix.New[float32](weights.Rows, roundUp(weights.Columns, kernel.PanelWidth[float32]()))
+	for i := range weights.Rows {
+		copy(whole.Row(i), weights.Row(i))
+	}
+	return whole
 }
 
 // scorer is one thread's scratch space for multiplying rows by weights.

@@ -28,8 +28,12 @@ const (
 type Multiplier[T kernel.Float] struct {
 	work  *stages.Work
 	left  []T
-	right [][]T // by worker
+	right [][]T     // by worker
+	edges []edge[T] // by worker
 }
+
+// edge has room for the last columns of a strip, where they are less than a panel.
+type edge[T kernel.Float] [kernel.ProductRows * 16]T
 
 // NewMultiplier returns a Multiplier that uses w's threads. With nil it stays on the caller's, as the body of a
 // [stages.Work.Each] must.
@@ -37,7 +41,7 @@ func NewMultiplier[T kernel.Float](w *stages.Work) *Multiplier[T] {
 	if w == nil {
 		w = stages.NewWork(1)
 	}
-	return &Multiplier[T]{work: w, right: make([][]T, w.Threads())}
+	return &Multiplier[T]{work: w, right: make([][]T, w.Threads()), edges: make([]edge[T], w.Threads())}
 }
 
 // Multiply sets c to a·b, or adds or subtracts that.
@@ -47,7 +51,7 @@ func (m *Multiplier[T]) Multiply(ctx context.Context, mode kernel.Mode, c, a, b 
 
 // Gram sets c to aᵀ·a, or adds or subtracts that from a symmetric c, in half the time of Multiply.
 func (m *Multiplier[T]) Gram(ctx context.Context, mode kernel.Mode, c, a Matrix[T]) error {
-	if err := m.multiply(ctx, mode, c, a.T(), a, true); err != nil {
+	if err := m.UpperGram(ctx, mode, c, a); err != nil {
 		return err
 	}
 	const band = 32
@@ -59,6 +63,12 @@ func (m *Multiplier[T]) Gram(ctx context.Context, mode kernel.Mode, c, a Matrix[
 		}
 		return nil
 	})
+}
+
+// UpperGram is Gram for the diagonal of c and what lies above it, which is all that Cholesky reads. It may leave
+// anything below.
+func (m *Multiplier[T]) UpperGram(ctx context.Context, mode kernel.Mode, c, a Matrix[T]) error {
+	return m.multiply(ctx, mode, c, a.T(), a, true)
 }
 
 // multiply may leave anything below c's diagonal if upper is set.
@@ -111,6 +121,7 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 		}
 		part := b.Part(0, j, depth, columns)
 		m.right[worker] = slice.Resize(m.right[worker], (part.Columns+width)*depth)
+		edge := &m.edges[worker]
 		part.Pack(m.right[worker], width)
 		for i := top; i < bottom; i += kernel.ProductRows {
 			skip := 0
@@ -122,14 +133,15 @@ func (m *Multiplier[T]) multiplyShallow(ctx context.Context, mode kernel.Mode, c
 			if packed {
 				left = kernel.Factor[T]{Data: m.left[i*depth:], Next: 1, Step: kernel.ProductRows}
 			}
-			strip(mode, c.Part(i, j+skip, kernel.ProductRows, columns-skip), left, m.right[worker][skip*depth:], depth)
+			out := c.Part(i, j+skip, kernel.ProductRows, columns-skip)
+			strip(mode, out, left, m.right[worker][skip*depth:], depth, edge)
 		}
 		return nil
 	})
 }
 
 // strip computes up to ProductRows rows of c, given b packed.
-func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], a kernel.Factor[T], right []T, depth int) {
+func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], a kernel.Factor[T], right []T, depth int, edge *edge[T]) {
 	width := kernel.PanelWidth[T]()
 	b := kernel.Factor[T]{Data: right, Next: width * depth, Step: width}
 	kernel.Product(mode, c.Data, c.RowStep, a, b, c.Rows, c.Columns/width, depth)
@@ -137,7 +149,7 @@ func strip[T kernel.Float](mode kernel.Mode, c Matrix[T], a kernel.Factor[T], ri
 	if whole == c.Columns {
 		return
 	}
-	var edge [kernel.ProductRows * 16]T
+	clear(edge[:]) // what an earlier strip left could grow without end
 	for i := range c.Rows {
 		copy(edge[i*width:], c.Row(i)[whole:])
 	}
