@@ -70,7 +70,7 @@ func (in Counting) Apply(
 		positions := make([]int32, array.Columns)
 		return func(i int) error {
 			err := in.tally(ctx, m, down, across, counts)
-			logarithms(array.Singles[i*array.Columns:], counts, findPositive(positions, counts))
+			logarithms(array.Singles[i*array.Columns:], counts, positions)
 			clear(counts)
 			return err
 		}
@@ -111,6 +111,7 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 	}
 	prototypes := m.prototypes.count()
 	for left := range m.across {
+		columns := across[left]
 		err := m.column(ctx, left, few, func(top int, best []match) {
 			if len(best) == 0 {
 				return
@@ -119,8 +120,12 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 				best[0].similarity = 1
 			}
 			for _, row := range down[top] {
-				for _, column := range across[left] {
-					addMatches(counts[(row.part*in.Grid+column.part)*prototypes:], row.weight*column.weight, best)
+				part := counts[(row.part*in.Grid+columns[0].part)*prototypes:]
+				weight := row.weight * columns[0].weight
+				if len(columns) == 1 {
+					addMatches(part, weight, best)
+				} else {
+					addMatchesTwice(part, part[prototypes:], weight, row.weight*columns[1].weight, best)
 				}
 			}
 		})
@@ -134,5 +139,13 @@ func (in Counting) tally(ctx context.Context, m *matcher, down, across [][]porti
 func addMatches(counts []float64, weight float64, matches []match) {
 	for _, m := range matches {
 		counts[m.k] += weight * m.similarity
+	}
+}
+
+// addMatchesTwice is addMatches for two neighbouring parts.
+func addMatchesTwice(left, right []float64, leftWeight, rightWeight float64, matches []match) {
+	for _, m := range matches {
+		left[m.k] += leftWeight * m.similarity
+		right[m.k] += rightWeight * m.similarity
 	}
 }

@@ -73,6 +73,13 @@ func (s *shares) least(similarity float64) int {
 	return max(0, int(similarity*whole)-s.positive-1)
 }
 
+// leastWanted is least for the vectors that are still wanted, given a sum of minima that a few of them reach. The
+// shares must not be pooled, so that a sum can only fall short of the similarity.
+func (s *shares) leastWanted(want wanted, reached int) int {
+	margin := int(want.margin*whole) + 1
+	return max(s.least(want.floor), reached-margin-s.positive-1)
+}
+
 // query is a vector that is ready to be looked up in any index of its pooling.
 type query struct {
 	sketch
@@ -98,7 +105,7 @@ func (q *query) prepare(p pooling, vector []float64) {
 	if q.blank() {
 		q.rows = nil
 	} else if q.pooled.positive < len(q.all)-len(q.all)/8 { // enough are empty to pay for finding them
-		q.rows = kernel.Reaching(q.some, q.pooled.values, 1)
+		q.rows = findPositive(q.some, q.pooled.values[:len(q.all)])
 	}
 }
 
@@ -211,6 +218,18 @@ func (x *index) boundPart(queries []query, from, to int, panels []uint16) {
 		}
 		queries = queries[1:]
 	}
+}
+
+// findPositive returns the positions of the values that are not 0, in a buffer that has room for all.
+func findPositive[T uint16 | uint64](buffer []int32, values []T) []int32 {
+	found := 0
+	for i, value := range values {
+		buffer[found] = int32(i)
+		if value != 0 { // with integers, this takes no branch
+			found++
+		}
+	}
+	return buffer[:found]
 }
 
 // extended returns shares with more zeros after them. Its room doubles, since fresh memory is slow to touch.

@@ -3,6 +3,8 @@ package categorize
 import (
 	"math"
 	"sync"
+
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // knotBits is the number of a float's leading binary places that choose its knot.
@@ -20,16 +22,18 @@ var knots = sync.OnceValue(func() *[1 << knotBits]knot {
 	return &all
 })
 
-// logarithms sets dst[i] to float32(math.Log1p(counts[i])) at the given positions, where the counts are finite and
-// positive. A quick estimate nearly always settles the rounding to 32 bits, and the library decides the other cases.
-func logarithms(dst []float32, counts []float64, positive []int32) {
+// logarithms sets dst[i] to float32(math.Log1p(counts[i])). dst must be zeros, and the counts finite and not negative.
+// A quick estimate nearly always settles the rounding to 32 bits, and the library decides the other cases.
+// scratch is as long as counts.
+func logarithms(dst []float32, counts []float64, scratch []int32) {
 	const (
 		places, bias = 52, 1023 // of a float64
 		doubt        = 1e-12    // the series stops short by at most 2⁻⁴⁰/5
 	)
 	knots := knots()
 	dst = dst[:len(counts)]
-	for _, i := range positive {
+	countBits := pack.FromRaw[uint64](pack.Raw(counts))
+	for _, i := range findPositive(scratch, countBits) {
 		count := counts[i]
 		// 1 + count = 2^exponent · knot · (1 + r)
 		bits := math.Float64bits(1 + count)
@@ -43,16 +47,4 @@ func logarithms(dst []float32, counts []float64, positive []int32) {
 			dst[i] = float32(math.Log1p(count))
 		}
 	}
-}
-
-// findPositive returns the positions of the counts that are above 0, in a buffer that has room for all.
-func findPositive(buffer []int32, counts []float64) []int32 {
-	found := 0
-	for i, count := range counts {
-		buffer[found] = int32(i)
-		if math.Float64bits(count) != 0 { // as integers, this takes no branch
-			found++
-		}
-	}
-	return buffer[:found]
 }

@@ -15,7 +15,7 @@ func TestLogarithmsEqualTheLibrarys(t *testing.T) {
 		counts = append(counts, float64(i%1000), math.Exp(60*random.Float64()-40), math.Expm1(midway))
 	}
 	got := make([]float32, len(counts))
-	logarithms(got, counts, findPositive(make([]int32, len(counts)), counts))
+	logarithms(got, counts, make([]int32, len(counts)))
 	for i, count := range counts {
 		if want := float32(math.Log1p(count)); got[i] != want {
 			t.Fatalf("ln(1 + %v): got %v, want %v", count, got[i], want)

@@ -33,12 +33,6 @@ func (w wanted) cutoff(found []match) float64 {
 	return max(w.floor, found[w.few-1].similarity-w.margin)
 }
 
-// below returns the least similarity that is still wanted, given that a few vectors reach a sum of minima of shares.
-// The shares must not be pooled, so that the sum can only fall short of the similarity.
-func (w wanted) below(sum int) float64 {
-	return max(w.floor, float64(sum)*(1.0/whole)-w.margin)
-}
-
 // keep returns the matches that are wanted, in falling order and in their own memory.
 func (w wanted) keep(matches []match) []match {
 	found := matches[:0]
@@ -128,7 +122,7 @@ func (s *search) gather(q *query, want wanted) {
 		return
 	}
 	if !s.squares && q.pooled.positive <= slight { // the bounds are the similarities, but for a slight rounding
-		least := q.pooled.least(want.below(s.highLevel(q, want.few)))
+		least := q.pooled.leastWanted(want, s.highLevel(q, want.few))
 		s.compare(q, s.reaching(q, least))
 		return
 	}
@@ -222,7 +216,7 @@ func (s *search) narrow(q *query, want wanted, candidates []int32) []int32 {
 	q.refine()
 	bounds := resized(&s.fineBounds, len(q.bounds))[:len(candidates)]
 	kernel.OverlapsOf(bounds, q.fine.values, s.fine, candidates)
-	least := q.fine.least(max(want.below(s.lastOfLargest(bounds, want.few)), want.cutoff(s.found)))
+	least := max(q.fine.leastWanted(want, s.lastOfLargest(bounds, want.few)), q.fine.least(want.cutoff(s.found)))
 	kept := 0
 	for i, k := range candidates {
 		candidates[kept] = k
