@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
@@ -91,9 +92,15 @@ func (s *Store) temporaryName() (string, error) {
 	return filepath.Join(scratch, rand.Text()), err
 }
 
-// admit makes a finished file the blob for ref, in place of any that is there and may be damaged.
+// admit makes a finished file the blob for ref, unless there is a sound one already.
 func (s *Store) admit(temporary string, ref Ref) error {
 	s.lease.Protect(ref.Hash)
+	// Reading the blob is quicker than replacing it, for which ext4 would first write the new file out.
+	if existing, err := s.openChecked(ref); err == nil {
+		existing.Close()
+		os.Remove(temporary) // or else it goes with the lease
+		return nil
+	}
 	path := s.Path(ref.Hash)
 	err := errors.Join(os.Chtimes(temporary, driver.FileTime, driver.FileTime), machine.MakeReadOnly(temporary))
 	if err == nil {
@@ -122,8 +129,17 @@ type blobWriter struct {
 	buffer *bufio.Writer
 }
 
+// hashedAside is the size from which a piece is hashed on another thread while it is written.
+const hashedAside = 512 << 10
+
 func (w *blobWriter) Write(data []byte) (int, error) {
-	w.hash.Write(data)
+	if len(data) < hashedAside {
+		w.hash.Write(data)
+	} else {
+		var hashing sync.WaitGroup
+		hashing.Go(func() { w.hash.Write(data) })
+		defer hashing.Wait()
+	}
 	w.ref.Size += int64(len(data))
 	if w.ref.IsInline() {
 		w.ref.Inline = append(w.ref.Inline, data...)
