@@ -60,8 +60,12 @@ func atBothScales(b *testing.B, name string, measure func(b *testing.B, i int) t
 }
 
 // BenchmarkEveryStage times `xp run --force` for each stage of testdata/breadth/stages.yaml.
-func BenchmarkEveryStage(b *testing.B) {
-	const spec = "testdata/breadth/stages.yaml"
+func BenchmarkEveryStage(b *testing.B) { timeEachStage(b, "testdata/breadth/stages.yaml") }
+
+// BenchmarkLayers does the same for `apply` and the stages that take its features.
+func BenchmarkLayers(b *testing.B) { timeEachStage(b, "testdata/breadth/layers.yaml") }
+
+func timeEachStage(b *testing.B, spec string) {
 	xp := buildXP(b)
 	var places []workplace
 	run := func(i int, more ...string) []string {

@@ -40,12 +40,6 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	if err != nil {
 		return categorizeOut{}, err
 	}
-	if hasNegative(patches) {
-		patches, err = splitImages(ctx, w, patches)
-		if err != nil {
-			return categorizeOut{}, err
-		}
-	}
 	c, err := learn(ctx, w, patches, in.Threshold, worthThreads)
 	if err != nil {
 		return categorizeOut{}, err
@@ -53,8 +47,12 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	if len(c.sums) == 0 {
 		w.Note("there are no categories, since there is no patch that is not all zero")
 	}
-	shape := stages.Shape{Count: len(c.sums), Height: patches.Height, Width: patches.Width, Levels: white + 1}
-	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(patches.Mask())
+	shape := stages.Shape{Count: len(c.sums), Height: c.index.height, Width: c.index.width, Levels: white + 1}
+	mask := patches.Mask()
+	if shape.Height > patches.Height { // the signs are apart
+		mask = slices.Concat(mask, mask)
+	}
+	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(mask)
 	out := categorizeOut{Prototypes: prototypes, Skipped: c.skipped}
 	for k, members := range c.members {
 		out.Categories = append(out.Categories, categoryRow{k, members})
@@ -66,7 +64,8 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 func learn(
 	ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int,
 ) (*categories, error) {
-	p := poolingOf(patches)
+	reader := newPatchReader(patches)
+	p := choosePooling(reader.shape(), reader.readAfresh)
 	if err := w.Reserve(ctx, "the patches to compare", 2*panelWidth*float64(p.pools())); err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func learn(
 	ahead := newLookahead(c, w.Threads())
 	batch := max(2, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
 	queries, buffers := make([]query, batch), make([][]float64, batch)
-	readers := slices.Repeat([]patchReader{newPatchReader(patches)}, w.Threads())
+	readers := slices.Repeat([]patchReader{reader}, w.Threads())
 	// prepare makes some queries stand for the patches from first on.
 	prepare := func(worker, from, to, first int) {
 		for i := from; i < to; i++ {

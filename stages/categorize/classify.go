@@ -38,11 +38,11 @@ type problem struct {
 }
 
 func classify(ctx context.Context, w *stages.Work, in classifyIn) (classifyOut, error) {
-	train, err := samplesOf("train", in.Train)
+	train, err := samplesOf(ctx, w, "train", in.Train)
 	if err != nil {
 		return classifyOut{}, err
 	}
-	test, err := samplesOf("test", in.Test)
+	test, err := samplesOf(ctx, w, "test", in.Test)
 	if err != nil {
 		return classifyOut{}, err
 	}

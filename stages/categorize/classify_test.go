@@ -95,7 +95,7 @@ func TestRefitsReachTheLeastHingeLoss(t *testing.T) {
 	const penalty = 0.3
 	for _, shape := range [][2]int{{90, 40}, {40, 90}} {
 		array, w := noise(5, shape[0], shape[1]), stages.NewWork(2)
-		train, _ := samplesOf("train", array)
+		train, _ := samplesOf(t.Context(), w, "train", array)
 		p := problem{train: train, classes: 3, known: classesOf(train).of(train)}
 		r, err := newRegression(t.Context(), w, train, penalty)
 		if err != nil {
@@ -188,7 +188,7 @@ func TestRidgeGivesTheSameBitsForAnyStorageAndThreads(t *testing.T) {
 	}
 	weights := func(array *stages.Array, threads int) []float32 {
 		w := stages.NewWork(threads)
-		train, _ := samplesOf("train", array)
+		train, _ := samplesOf(t.Context(), w, "train", array)
 		p := problem{train: train, classes: 3, known: classesOf(train).of(train)}
 		r, err := newRegression(t.Context(), w, train, 0.3)
 		if err != nil {

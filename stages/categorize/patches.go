@@ -9,6 +9,7 @@ import (
 // a window's pixels, row by row, are those of the one to its left from the second on, with each row's last replaced.
 type patchReader struct {
 	patches *stages.Images
+	split   bool            // some pixel is negative, so each patch is given as its positive and its negative parts
 	view    *stages.Windows // nil unless the windows can slide
 
 	next, rowEnd int       // the window that one slide would give, and the first that begins another row of them
@@ -19,17 +20,35 @@ type patchReader struct {
 }
 
 func newPatchReader(patches *stages.Images) patchReader {
-	r := patchReader{patches: patches}
+	r := patchReader{patches: patches, split: hasNegative(patches)}
 	if view := patches.Windows(); view != nil && view.Stride == 1 && patches.Mask() == nil && !patches.IsFloat() {
 		r.view = view
 	}
 	return r
 }
 
+// shape returns that of the patches as they are read.
+func (r *patchReader) shape() stages.Shape {
+	shape := r.patches.Shape
+	if r.split {
+		shape.Height *= 2
+	}
+	return shape
+}
+
+// readAfresh is read without sliding.
+func (r *patchReader) readAfresh(buffer *[]float64, i int) []float64 {
+	patch := r.patches.ReadFloats(buffer, i, i+1)
+	if r.split {
+		return splitInto(buffer, patch)
+	}
+	return patch
+}
+
 // read returns patch i, read-only: in its own memory, or in *buffer, which grows as needed.
 func (r *patchReader) read(buffer *[]float64, i int) []float64 {
 	if r.view == nil {
-		return r.patches.ReadFloats(buffer, i, i+1)
+		return r.readAfresh(buffer, i)
 	}
 	if i == r.next && i < r.rowEnd {
 		r.slide()

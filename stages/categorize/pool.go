@@ -15,24 +15,30 @@ type pooling struct {
 	squares       bool // a pool is 2×2 pixels, or fewer at an edge; otherwise it is one entry
 }
 
-// poolingOf chooses the quicker pooling for images; results do not depend on it. Squares make bounds four times as
-// cheap, but the smallest images are cheap anyway, and on noise the bounds would rule out too little. So it tries some
-// pairs.
+// poolingOf chooses the quicker pooling for images; results do not depend on it.
 func poolingOf(images *stages.Images) pooling {
+	return choosePooling(images.Shape, func(buffer *[]float64, i int) []float64 {
+		return images.ReadFloats(buffer, i, i+1)
+	})
+}
+
+// choosePooling tries squares on some pairs of images. Squares make bounds four times as cheap, but the smallest images
+// are cheap anyway, and on noise the bounds would rule out too little.
+func choosePooling(images stages.Shape, image vectors) pooling {
 	const small, pairs = 40, 32
 	const worthKeeping = 0.65 // squares keep about half of the distance between two images of noise
 	p := pooling{images.Height, images.Width, images.Size() > small}
 	if !p.squares || images.Count < 2*pairs {
 		return p
 	}
-	var a, b query
+	var a, b sketch
 	var buffers [2][]float64
 	var distance, kept float64
 	for i := range pairs {
 		first := i * (images.Count / pairs)
 		second := first + images.Count/pairs/2
-		a.prepare(p, images.ReadFloats(&buffers[0], first, first+1))
-		b.prepare(p, images.ReadFloats(&buffers[1], second, second+1))
+		a.draw(p, image(&buffers[0], first))
+		b.draw(p, image(&buffers[1], second))
 		if !a.blank() && !b.blank() {
 			distance += 1 - overlap(a.vector, a.total, b.vector, b.total)
 			kept += 1 - overlap(a.pools, a.total, b.pools, b.total)

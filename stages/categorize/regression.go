@@ -69,10 +69,7 @@ func (r *regression) sumProducts(ctx context.Context) error {
 		}
 		err = r.work.Each(ctx, side, 64, func(_, first, end int) error {
 			for i := first; i < end; i++ {
-				sums := r.factor.Row(i)[i:]
-				for j, product := range part.Row(i)[i:] {
-					sums[j] += float64(product)
-				}
+				addTo(r.factor.Row(i)[i:], part.Row(i)[i:])
 			}
 			return nil
 		})
@@ -145,10 +142,14 @@ func (r *regression) sumTargets(ctx context.Context, earlier singles, targets re
 		if err != nil {
 			return singles{}, err
 		}
-		for from := 0; from < count; from += rowBlock {
-			for i, value := range r.parts[from/rowBlock*size:][:len(sums)] {
-				sums[i] += value
+		err = r.work.Each(ctx, size, 4096, func(_, from, to int) error {
+			for block := 0; block*rowBlock < count; block++ {
+				addTo(sums[from:to], r.parts[block*size+from:])
 			}
+			return nil
+		})
+		if err != nil {
+			return singles{}, err
 		}
 	}
 	return matrix.Of(sums, classes, x.stride).Part(0, 0, classes, x.size).T(), nil
@@ -202,4 +203,10 @@ func converted[To, From float32 | float64](m matrix.Matrix[From]) matrix.Matrix[
 		}
 	}
 	return copied
+}
+
+func addTo[T float32 | float64](sums []T, parts []float32) {
+	for i, part := range parts[:len(sums)] {
+		sums[i] += T(part)
+	}
 }

@@ -1,9 +1,11 @@
 package categorize
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/xp/xp/stages"
 )
@@ -21,7 +23,7 @@ type samples struct {
 }
 
 // samplesOf reads the input of that name.
-func samplesOf(name string, value stages.Value) (samples, error) {
+func samplesOf(ctx context.Context, w *stages.Work, name string, value stages.Value) (samples, error) {
 	var s samples
 	switch v := value.(type) {
 	case *stages.Images:
@@ -29,16 +31,11 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 		s.vector = func(buffer *[]float64, i int) []float64 { return v.ReadFloats(buffer, i, i+1) }
 	case *stages.Array:
 		s = samples{pooling: pooling{height: 1, width: v.Columns}, count: v.Rows, vector: v.Row, labels: v.Labels}
-		unusable, negative := inspect(v.Doubles)
-		if len(v.Singles) > 0 {
-			unusable, negative = inspect(v.Singles)
+		var err error
+		s.negative, err = inspect(ctx, w, name, v)
+		if err != nil {
+			return s, err
 		}
-		if unusable >= 0 {
-			row := unusable / v.Columns
-			value := v.At(row, unusable%v.Columns)
-			return s, stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, value)
-		}
-		s.negative = negative
 		s.singles = v.Singles
 		if v.Categorical {
 			s.categories = v
@@ -54,16 +51,42 @@ func samplesOf(name string, value stages.Value) (samples, error) {
 	return s, nil
 }
 
-// inspect returns the position of the first value that is no number or too large, or −1, and whether any is negative.
-func inspect[T float32 | float64](values []T) (unusable int, negative bool) {
-	for i, value := range values {
-		if value >= 0 && value <= math.MaxFloat32 {
-			continue
+// inspect looks through an array on w's threads. It refuses a value that is no number or too large.
+func inspect(ctx context.Context, w *stages.Work, name string, array *stages.Array) (negative bool, err error) {
+	const valuesInBlock = 64 << 10
+	var anyNegative atomic.Bool
+	rows := 1 + valuesInBlock/max(1, array.Columns)
+	err = w.Each(ctx, array.Rows, rows, func(_, from, to int) error {
+		var unusable int
+		var negative bool
+		if len(array.Singles) > 0 {
+			unusable, negative = inspectValues(array.Singles[from*array.Columns : to*array.Columns])
+		} else {
+			unusable, negative = inspectValues(array.Doubles[from*array.Columns : to*array.Columns])
 		}
-		if !(value < 0 && value >= -math.MaxFloat32) {
+		if negative {
+			anyNegative.Store(true)
+		}
+		if unusable < 0 {
+			return nil
+		}
+		row := from + unusable/array.Columns
+		value := array.At(row, unusable%array.Columns)
+		return stages.BadSetting(name, "row %d of %s holds %g; features must be finite", row, name, value)
+	})
+	return anyNegative.Load(), err
+}
+
+// inspectValues returns the position of the first value that is no number or too large, or −1, and whether any is
+// negative. Once one is, it stops branching on signs, which cannot be foreseen.
+func inspectValues[T float32 | float64](values []T) (unusable int, negative bool) {
+	for i, value := range values {
+		if !(value >= -math.MaxFloat32 && value <= math.MaxFloat32) {
 			return i, negative
 		}
-		negative = true
+		if !negative && value < 0 {
+			negative = true
+		}
 	}
 	return -1, negative
 }

@@ -49,17 +49,18 @@ func splitImages(ctx context.Context, w *stages.Work, images *stages.Images) (*s
 	return split.WithMask(slices.Concat(images.Mask(), images.Mask())), err
 }
 
+// splitInto returns the two parts of a vector in *buffer, which grows as needed, and may begin with the vector itself.
+func splitInto(buffer *[]float64, vector []float64) []float64 {
+	*buffer = slice.Resize(*buffer, 2*len(vector))
+	splitVector(*buffer, vector)
+	return *buffer
+}
+
 // split returns the samples with their signs apart.
 func (s samples) split() samples {
 	whole := s.vector
-	size := s.size()
 	s.height *= 2
 	s.singles = nil
-	s.vector = func(buffer *[]float64, i int) []float64 {
-		vector := whole(buffer, i)
-		*buffer = slice.Resize(*buffer, 2*size)
-		splitVector(*buffer, vector)
-		return *buffer
-	}
+	s.vector = func(buffer *[]float64, i int) []float64 { return splitInto(buffer, whole(buffer, i)) }
 	return s
 }

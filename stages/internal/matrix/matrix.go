@@ -77,7 +77,13 @@ func (m Matrix[T]) Pack(dst []T, width int) {
 		for j := 0; j < m.Columns; j += width {
 			count := min(width, m.Columns-j)
 			for i := top; i < min(top+band, m.Rows); i++ {
-				copy(dst[j*m.Rows+i*width:], m.Data[i*m.RowStep+j:][:count])
+				to, from := dst[j*m.Rows+i*width:], m.Data[i*m.RowStep+j:]
+				if count == kernel.ProductRows { // too short to pay for a call
+					row := *(*[kernel.ProductRows]T)(from)
+					*(*[kernel.ProductRows]T)(to) = row
+				} else {
+					copy(to, from[:count])
+				}
 			}
 		}
 	}
