@@ -157,15 +157,10 @@ func (a *acceptor) objections(job *engine.Job, twin *results.Point) []string {
 // dataOf returns what a run was given, as against its code: parameters, inputs, declared reads, and the settings that
 // are maps of variables.
 func dataOf(job *engine.Job, run *results.Run) *results.Run {
-	data := &results.Run{Use: run.Use, Params: run.Params}
+	data := &results.Run{Use: run.Use, Params: run.Params, Inputs: run.DataInputs()}
 	for _, setting := range run.Settings {
 		if field := job.Kind().Field(setting.Label); field != nil && field.Syntax.Form == driver.MapForm {
 			data.Settings.Add(setting.Label, setting.Value)
-		}
-	}
-	for _, input := range run.Inputs {
-		if !job.IsOwnFile(input.Label) {
-			data.Inputs.Add(input.Label, input.Value)
 		}
 	}
 	return data

@@ -37,9 +37,15 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 		if state.err != nil {
 			return false, state.err
 		}
-		s.run.Inputs.Add(path.Label, state.hash)
+		add := func(label string, hash digest.Hash) {
+			s.run.Inputs.Add(label, hash)
+			if path.Keep {
+				s.run.Code = append(s.run.Code, label)
+			}
+		}
+		add(path.Label, state.hash)
 		if !state.layout.IsZero() {
-			s.run.Inputs.Add(results.LayoutOf(path.Label), state.layout)
+			add(results.LayoutOf(path.Label), state.layout)
 		}
 	}
 	s.run.Recipe = recipeOf(s.run)

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
-	"unicode"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -118,22 +116,10 @@ func (j *Job) purpose() cache.Purpose {
 	for _, param := range s.run.Params {
 		data.Add(param.Label, eval.Canonical(param.Value))
 	}
-	for _, input := range s.run.Inputs {
-		if !j.IsOwnFile(input.Label) {
-			data.AddHash(input.Label, input.Value)
-		}
+	for _, input := range s.run.DataInputs() {
+		data.AddHash(input.Label, input.Value)
 	}
 	return cache.Purpose{Spec: s.engine().options.Source, Stage: j.Name(), Point: j.Label(), Data: data.Sum()}
-}
-
-// IsOwnFile reports whether a label among a run's Inputs is that of a command's `files`: its code, as against its data.
-func (j *Job) IsOwnFile(label string) bool {
-	for _, field := range j.step.planned.Stage.Kind.Fields {
-		if rest, found := strings.CutPrefix(label, field.Name); found && field.Syntax.Leaf().Keep {
-			return rest == "" || !unicode.IsLetter(rune(rest[0]))
-		}
-	}
-	return false
 }
 
 // printer returns what passes a command's lines on to the listener, or nil.

@@ -103,7 +103,7 @@ func (r *Recorder) removeOutdatedBytecode() {
 			clean(tree.path, state)
 		}
 	}
-	for _, path := range r.scope.Declared {
+	for _, path := range r.try.scope.Declared {
 		clean(realPath(path), "")
 	}
 }

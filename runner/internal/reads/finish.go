@@ -25,8 +25,8 @@ func (r *Recorder) Finish() (Outcome, error) {
 		earlier, _ := readJournal(r.journal.path) // nil if there is none
 		return Outcome{Set: earlier}, nil
 	}
-	if r.settler != nil {
-		r.settler.Stop()
+	if r.journal.settler != nil {
+		r.journal.settler.Stop()
 	}
 	for _, probe := range r.probes {
 		r.note(probe)
@@ -60,11 +60,11 @@ func (r *Recorder) Finish() (Outcome, error) {
 	if r.method == inferred || len(outcome.Unstable) > 0 || r.wroteOutside() {
 		r.checker.forget()
 	}
-	r.final = outcome.Set
+	r.journal.final = outcome.Set
 	if r.journal.file == nil {
 		return outcome, r.journal.err
 	}
-	return outcome, r.journal.save(r.final)
+	return outcome, r.journal.save(r.journal.final)
 }
 
 // questions returns the reads so far, with absolute subjects. Their states are empty, but for the seeds of searches.
@@ -101,7 +101,7 @@ func (r *Recorder) questions(isOutput func(*use) bool) []read {
 // and may well be another on another machine.
 func (r *Recorder) dropImplied(asked map[question]string, outputs map[string]bool) {
 	passed := map[string]bool{}
-	for _, path := range slices.Concat(r.own, r.checker.landmarks, slices.Collect(maps.Keys(outputs))) {
+	for _, path := range slices.Concat(r.excluded.own, r.checker.landmarks, slices.Collect(maps.Keys(outputs))) {
 		markAbove(path, passed)
 	}
 	for q := range asked {

@@ -22,17 +22,17 @@ type inference struct {
 
 // infer adds the reads of a try that cannot be observed, or not wholly.
 func (r *Recorder) infer() {
-	if r.inferred {
+	if r.try.inferred {
 		return
 	}
-	r.inferred = true
+	r.try.inferred = true
 	r.method = inferred
 	in := inference{Recorder: r, asked: map[question]string{}, programs: map[string]bool{}}
-	for _, program := range r.scope.Programs {
+	for _, program := range r.try.scope.Programs {
 		in.addProgram(program)
 	}
 	runsWords := r.starts(scriptRunners...) || r.starts(handOvers...)
-	for _, word := range r.scope.Words {
+	for _, word := range r.try.scope.Words {
 		for _, piece := range piecesOf(word) {
 			in.addPath(piece)
 			if runsWords && identifierLike().MatchString(piece) && r.before.command(piece) != "" {
@@ -51,7 +51,7 @@ func (r *Recorder) infer() {
 	if in.runsPython() {
 		r.removeOutdatedBytecode()
 	}
-	if r.checkpoint != "" {
+	if r.try.checkpoint != "" {
 		r.rewriteJournal() // nothing will tell when the checkpoint is written
 	}
 }
@@ -67,8 +67,8 @@ func (in inference) runsPython() bool {
 
 // ask adds a question about a path, and the links that lead there. It returns where they lead, or "" for no read.
 func (in inference) ask(asked kind, path string) string {
-	found := in.resolver.resolve(path, true)
-	if found.stamp.form == formSpecial || in.excludes(found.path) || in.excludes(filepath.Clean(path)) {
+	found := in.try.resolver.resolve(path, true)
+	if found.stamp.form == formSpecial || in.excluded.has(found.path) || in.excluded.has(filepath.Clean(path)) {
 		return ""
 	}
 	for _, link := range found.links {
@@ -80,7 +80,7 @@ func (in inference) ask(asked kind, path string) string {
 
 // addProgram adds a program, what its #! line names, and the libraries of Python and R if it may use them.
 func (in inference) addProgram(program string) {
-	if in.programs[program] || holdsSecret(program, in.scope.Secrets) {
+	if in.programs[program] || holdsSecret(program, in.try.scope.Secrets) {
 		return
 	}
 	in.programs[program] = true
@@ -118,7 +118,7 @@ func (in inference) addProgram(program string) {
 }
 
 func (in inference) addLibraries(language *language, interpreter string) {
-	for _, path := range in.checker.librariesOf(language, interpreter, in.scope.Env) {
+	for _, path := range in.checker.librariesOf(language, interpreter, in.try.scope.Env) {
 		in.addLibrary(path)
 	}
 }
@@ -129,7 +129,7 @@ func (in inference) addLibrary(path string) {
 		return
 	}
 	if folder := in.ask(kindInstall, path); folder != "" {
-		for _, installed := range in.checker.installedIn(folder, in.ignore, namespaceDepth) {
+		for _, installed := range in.checker.installedIn(folder, in.excluded.ignore, namespaceDepth) {
 			in.asked[question{kindLibrary, installed}] = ""
 		}
 	}
@@ -177,8 +177,8 @@ func (in inference) addGlob(glob string) {
 
 // leaveOutWritten drops the paths that `run` visibly writes, also from the folders that hold them.
 func (in inference) leaveOutWritten() {
-	written := slices.Clone(in.scope.Written)
-	for _, word := range in.scope.Words {
+	written := slices.Clone(in.try.scope.Written)
+	for _, word := range in.try.scope.Words {
 		for _, redirection := range redirections().FindAllStringSubmatch(word, -1) {
 			written = append(written, redirection[1])
 		}

@@ -21,6 +21,11 @@ type journal struct {
 	file  *os.File // nil until it is needed
 	stale bool     // it has lines after its set
 	err   error
+
+	unsettled []version // files that have been read and not yet hashed
+	updatable []*use    // files that are open for reading and writing, and so far unchanged
+	settler   *time.Timer
+	final     *Set // once the recording has finished
 }
 
 // wroteWord starts a line which says that a path has turned out to be the command's output.
@@ -82,7 +87,7 @@ func (r *Recorder) resume() {
 			if read.kind == kindIgnore || read.kind == kindUnobserved { // this try has terms of its own
 				continue
 			}
-			if read.kind == kindOutput || !read.kind.hasPath() || !r.excludes(read.subject) {
+			if read.kind == kindOutput || !read.kind.hasPath() || !r.excluded.has(read.subject) {
 				r.given[read.question()] = read.state
 			}
 		}
@@ -101,7 +106,7 @@ func (r *Recorder) startJournal() {
 
 // noticeUpdates finds the files that the command has changed without a further call that names them.
 func (r *Recorder) noticeUpdates() {
-	r.updatable = slices.DeleteFunc(r.updatable, func(used *use) bool {
+	r.journal.updatable = slices.DeleteFunc(r.journal.updatable, func(used *use) bool {
 		if r.changedItself(used) {
 			r.journalWrite(used)
 		}
@@ -194,10 +199,10 @@ func (r *Recorder) journalWrite(used *use) {
 func (r *Recorder) SaveJournal() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.final == nil || r.journal.path == "" {
+	if r.journal.final == nil || r.journal.path == "" {
 		return nil
 	}
-	return r.journal.save(r.final)
+	return r.journal.save(r.journal.final)
 }
 
 // save writes the final set, and closes the journal.
@@ -211,23 +216,23 @@ func (j *journal) save(final *Set) error {
 }
 
 func (r *Recorder) settleSoon() {
-	if r.settler == nil && r.final == nil {
-		r.settler = time.AfterFunc(settleDelay, r.settle)
+	if r.journal.settler == nil && r.journal.final == nil {
+		r.journal.settler = time.AfterFunc(settleDelay, r.settle)
 	}
 }
 
 // settle hashes what the command has read while it runs on, and brings the journal up to date.
 func (r *Recorder) settle() {
 	r.mutex.Lock()
-	files := r.unsettled
-	r.unsettled = nil
+	files := r.journal.unsettled
+	r.journal.unsettled = nil
 	r.mutex.Unlock()
 	r.checker.contents.states(files)
 
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.final != nil || !r.journal.stale && len(r.unsettled)+len(r.updatable) == 0 {
-		r.settler = nil
+	if r.journal.final != nil || !r.journal.stale && len(r.journal.unsettled)+len(r.journal.updatable) == 0 {
+		r.journal.settler = nil
 		return
 	}
 	start := time.Now()
@@ -236,5 +241,5 @@ func (r *Recorder) settle() {
 		r.rewriteJournal()
 	}
 	// The command has waited meanwhile, and is to lose no more than a hundredth of its time so.
-	r.settler = time.AfterFunc(max(settleDelay, 100*time.Since(start)), r.settle)
+	r.journal.settler = time.AfterFunc(max(settleDelay, 100*time.Since(start)), r.settle)
 }

@@ -19,7 +19,7 @@ func (r *Recorder) searchesPath(access driver.Access) bool {
 	if position < 0 || strings.Trim(name, ".") == "" || access.NoFollow {
 		return false
 	}
-	if name == gitProgram && !r.countsGit {
+	if name == gitProgram && !r.excluded.countsGit {
 		return true
 	}
 	missing := stampOf(access.Path, true).form == formMissing

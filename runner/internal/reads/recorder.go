@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -17,42 +16,42 @@ import (
 type Recorder struct {
 	checker *Checker
 
-	mutex      sync.Mutex
+	mutex    sync.Mutex
+	method   string // "" until a program has begun
+	try      try
+	excluded exclusions
+	journal  journal
+
+	// What all tries have read so far.
+	before *survey
+	uses   map[string]*use
+	given  map[question]string      // reads that no use stands for; the values are seeds of their states
+	probes map[string]driver.Access // by name, the misses that may have begun a search of PATH
+	python python
+}
+
+// try is what a Recorder knows of the current try alone.
+type try struct {
 	scope      driver.Scope
-	own        []string // Scope.Own, with links followed
-	checkpoint string
-	ignore     patterns
-	countsGit  bool
-	method     string // "" until a program has begun
-	inferred   bool   // what can be inferred of this try has been
-
-	before   *survey
-	uses     map[string]*use
-	given    map[question]string // reads that no use stands for; the values are seeds of their states
-	resolver *resolver
-	targets  map[target]*use // where the paths that exist have led; nil for those that are no reads
-	probes   map[string]driver.Access
-	tools    tools
-	python   python
-
-	journal   journal
-	unsettled []version // files that have been read and not yet hashed
-	updatable []*use    // files that are open for reading and writing, and so far unchanged
-	settler   *time.Timer
-	final     *Set // once it has finished
+	checkpoint string // with links followed
+	inferred   bool   // what can be inferred of it has been
+	resolver   *resolver
+	targets    map[target]*use // where the paths that exist have led; nil for those that are no reads
+	tools      tools
 }
 
 // Record returns a Recorder that goes on from the journal, if that file exists. With "" it keeps none.
 func (c *Checker) Record(journalPath string) *Recorder {
 	before := c.newSurvey()
 	return &Recorder{
-		checker: c,
-		before:  before,
-		python:  python{listing: before.listing},
-		uses:    map[string]*use{},
-		given:   map[question]string{},
-		probes:  map[string]driver.Access{},
-		journal: journal{path: journalPath},
+		checker:  c,
+		excluded: exclusions{checker: c},
+		before:   before,
+		python:   python{listing: before.listing},
+		uses:     map[string]*use{},
+		given:    map[question]string{},
+		probes:   map[string]driver.Access{},
+		journal:  journal{path: journalPath},
 	}
 }
 
@@ -60,17 +59,14 @@ func (c *Checker) Record(journalPath string) *Recorder {
 func (r *Recorder) Begin(scope driver.Scope) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.scope = scope
-	r.resolver = newResolver()
-	r.targets = map[target]*use{}
-	r.tools = tools{}
+	r.try = try{scope: scope, resolver: newResolver(), targets: map[target]*use{}}
 	r.python.stop()
-	r.inferred = false
-	r.countsGit = r.starts(gitProgram)
+	r.excluded.secrets = scope.Secrets
+	r.excluded.countsGit = r.starts(gitProgram)
 	for _, path := range slices.Concat(scope.Own, scope.Declared) {
 		r.addOwn(path)
 	}
-	r.checkpoint = r.addOwn(scope.Checkpoint)
+	r.try.checkpoint = r.addOwn(scope.Checkpoint)
 	for _, text := range scope.Ignore {
 		r.leaveOut(kindIgnore, r.checker.absolute(text))
 	}
@@ -95,10 +91,10 @@ func (r *Recorder) addOwn(path string) string {
 	if !filepath.IsAbs(path) {
 		return ""
 	}
-	found := r.resolver.resolve(path, true)
-	r.own = append(r.own, found.path)
+	found := r.try.resolver.resolve(path, true)
+	r.excluded.own = append(r.excluded.own, found.path)
 	if len(found.links) > 0 {
-		r.own = append(r.own, r.resolver.resolve(path, false).path)
+		r.excluded.own = append(r.excluded.own, r.try.resolver.resolve(path, false).path)
 	}
 	return found.path
 }
@@ -115,13 +111,13 @@ func (c *Checker) absolute(text string) string {
 }
 
 func (r *Recorder) leaveOut(why kind, text string) {
-	r.ignore = append(r.ignore, patternsOf(text)...)
+	r.excluded.ignore = append(r.excluded.ignore, patternsOf(text)...)
 	r.given[question{why, text}] = ""
 }
 
 // starts reports whether `run` visibly starts one of the programs.
 func (r *Recorder) starts(names ...string) bool {
-	return slices.ContainsFunc(r.scope.Programs, func(program string) bool {
+	return slices.ContainsFunc(r.try.scope.Programs, func(program string) bool {
 		return slices.Contains(names, programName(program))
 	})
 }
@@ -132,8 +128,8 @@ func programName(path string) string { return strings.TrimSuffix(filepath.Base(p
 func (r *Recorder) Watch(possible bool) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	watching := possible && r.checker.observing && !r.scope.Unwatch
-	if !watching && !r.scope.Unwatch {
+	watching := possible && r.checker.observing && !r.try.scope.Unwatch
+	if !watching && !r.try.scope.Unwatch {
 		r.given[unobserved] = ""
 	}
 	if !watching || r.starts(handOvers...) {
@@ -151,13 +147,13 @@ func (r *Recorder) Saw(access driver.Access) (hide bool) {
 		return false
 	}
 	if access.Op == driver.OpExec {
-		r.tools.starting(access)
+		r.try.tools.starting(access)
 		if slices.Contains(handOvers, filepath.Base(access.Path)) && isFile(access.Path) {
 			r.infer()
 		}
 	}
-	switch role := r.tools.roleOf(access); {
-	case role == roleGit && !r.countsGit && !writes(access.Op):
+	switch role := r.try.tools.roleOf(access); {
+	case role == roleGit && !r.excluded.countsGit && !writes(access.Op):
 		return false
 	case role == roleBuilder && access.Op == driver.OpStat:
 		access.Op = driver.OpRead

@@ -205,7 +205,7 @@ func TestTheJournalCoversAllTriesAtAnyMoment(t *testing.T) {
 		t.Error("there is a journal before there can be a checkpoint")
 	}
 	killed.do(driver.OpReplace, "checkpoint/state").do(driver.OpRead, "late", "log").do(driver.OpAppend, "log")
-	killed.settler.Stop()
+	killed.journal.settler.Stop()
 	w.write("log", "11")
 	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}))
 	w.write("early", "22")
@@ -230,7 +230,7 @@ func TestTheJournalHasADatabaseUntilTheCommandChangesIt(t *testing.T) {
 	w.write("metrics", "1")
 	c := w.begin(driver.Scope{}).do(driver.OpUpdate, "source", "metrics").do(driver.OpReplace, "checkpoint/a")
 	w.write("metrics", "22")
-	c.do(driver.OpReplace, "checkpoint/a").settler.Stop()
+	c.do(driver.OpReplace, "checkpoint/a").journal.settler.Stop()
 	w.write("source", "22")
 	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}), "source changed")
 }

@@ -3,7 +3,7 @@
 // A read is a question about a path, such as "what does this file hold?", with its answer, the state. A Recorder turns
 // a command's accesses into questions (recorder.go), or infers them where it cannot observe (infer.go). A survey
 // answers questions (survey.go). A Set holds while a new survey gives the same answers (checker.go).
-// What is not a read is decided in rules.go, and what is particular to Python's imports in python.go.
+// What is not a read is decided in rules.go, and what is particular to Python's imports in python.go and bytecode.go.
 package reads
 
 import (

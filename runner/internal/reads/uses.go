@@ -3,7 +3,6 @@ package reads
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -44,7 +43,7 @@ func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 		return
 	}
 	r.python.follow(access, used, bytecode)
-	if writes(access.Op) && within(used.path, r.checkpoint) {
+	if writes(access.Op) && within(used.path, r.try.checkpoint) {
 		r.startJournal()
 	}
 	if access.Op == driver.OpExec {
@@ -75,39 +74,39 @@ func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 // useOf returns the use that an access belongs to, or nil if it is of no interest.
 func (r *Recorder) useOf(access driver.Access) *use {
 	key := target{access.Path, access.NoFollow}
-	if used, known := r.targets[key]; known && access.Op != driver.OpReplace {
+	if used, known := r.try.targets[key]; known && access.Op != driver.OpReplace {
 		return used
 	}
 	// Every program begins by reading some of these. Wherever they lead, they are no reads.
 	named := filepath.Clean(access.Path)
 	if named == access.Path && !writes(access.Op) && r.checker.settings.match(named) {
-		r.targets[key] = nil
+		r.try.targets[key] = nil
 		return nil
 	}
-	found := r.resolver.resolve(access.Path, !access.NoFollow)
+	found := r.try.resolver.resolve(access.Path, !access.NoFollow)
 	used := r.useAt(found, named)
 	switch form := found.stamp.form; {
 	case access.Op != driver.OpReplace && form != formMissing:
-		r.targets[key] = used
+		r.try.targets[key] = used
 	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
-		clear(r.resolver.steps)
-		clear(r.targets)
+		clear(r.try.resolver.steps)
+		clear(r.try.targets)
 	default:
-		delete(r.targets, target{access.Path, false})
-		delete(r.targets, target{access.Path, true})
+		delete(r.try.targets, target{access.Path, false})
+		delete(r.try.targets, target{access.Path, true})
 	}
 	return used
 }
 
 func (r *Recorder) useAt(found destination, named string) *use {
-	if withinAny(found.path, r.own) {
+	if withinAny(found.path, r.excluded.own) {
 		return &use{path: found.path, private: true}
 	}
 	used := r.uses[found.path]
-	if used == nil && (found.stamp.form == formSpecial || r.excludes(found.path)) {
+	if used == nil && (found.stamp.form == formSpecial || r.excluded.has(found.path)) {
 		return nil
 	}
-	if named != found.path && r.ignore.match(named) || len(found.links) > 0 && r.checker.rules.match(named) {
+	if named != found.path && r.excluded.ignore.match(named) || len(found.links) > 0 && r.checker.rules.match(named) {
 		return nil
 	}
 	for _, link := range found.links {
@@ -123,29 +122,9 @@ func (r *Recorder) useAt(found destination, named string) *use {
 	return used
 }
 
-// excludes reports whether a rule says that a path is no read.
-func (r *Recorder) excludes(path string) bool {
-	return isLive(path) || withinAny(path, r.own) || withinAny(path, r.checker.skip) ||
-		r.checker.rules.match(path) || r.ignore.match(path) ||
-		!r.countsGit && inGitFolder(path) || r.wouldRecordSecret(path)
-}
-
-// wouldRecordSecret passes over a secret that is part of the path's root, as a user's name is of their home.
-// Nothing in the project would count otherwise.
-func (r *Recorder) wouldRecordSecret(path string) bool {
-	if !holdsSecret(path, r.scope.Secrets) {
-		return false
-	}
-	_, root := r.checker.roots.portable(path)
-	others := slices.DeleteFunc(slices.Clone(r.scope.Secrets), func(secret string) bool {
-		return strings.Contains(r.checker.roots[root], secret)
-	})
-	return holdsSecret(path, others)
-}
-
 func (r *Recorder) noteLink(followed link) {
 	key := question{kindLink, followed.path}
-	if _, known := r.given[key]; known || r.excludes(followed.path) {
+	if _, known := r.given[key]; known || r.excluded.has(followed.path) {
 		return
 	}
 	// A link on the way to a root says where this machine keeps it.
@@ -171,7 +150,7 @@ func (r *Recorder) ask(used *use, asked kind) {
 	}
 	used.kind = asked
 	if asked == kindFile || asked == kindProgram {
-		r.unsettled = append(r.unsettled, version{used.path, was})
+		r.journal.unsettled = append(r.journal.unsettled, version{used.path, was})
 	}
 	switch {
 	case used.written:
@@ -196,7 +175,7 @@ func (r *Recorder) write(used *use, op driver.Op) {
 	}
 	used.replaced = used.replaced || op == driver.OpReplace
 	if op == driver.OpUpdate && !used.written {
-		r.updatable = append(r.updatable, used)
+		r.journal.updatable = append(r.journal.updatable, used)
 	}
 	used.written = true
 	if op != driver.OpUpdate {
@@ -206,14 +185,14 @@ func (r *Recorder) write(used *use, op driver.Op) {
 
 // noteInterpreter records what a script's #! line names, which the kernel opens without a call.
 func (r *Recorder) noteInterpreter(script *use, access driver.Access) {
-	if script.kind == kindProgram || r.tools.depth >= maxInterpreters {
+	if script.kind == kindProgram || r.try.tools.depth >= maxInterpreters {
 		return
 	}
 	words := r.checker.shebangOf(script.path, script.private)
 	if len(words) > 0 && filepath.IsAbs(words[0]) {
-		r.tools.depth++
+		r.try.tools.depth++
 		r.note(driver.Access{Op: driver.OpExec, Path: words[0], Thread: access.Thread})
-		r.tools.depth--
+		r.try.tools.depth--
 	}
 }
 

@@ -96,6 +96,7 @@ func codeRun(c *wire.Coder, r *Run) {
 	codePairs(c, &r.Settings, codePlain)
 	codePairs(c, &r.Params, codePlain)
 	codePairs(c, &r.Inputs, (*wire.Coder).Hash)
+	wire.List(c, &r.Code, wire.Text)
 	wire.Optional(c, &r.Reads, codeReads)
 	wire.List(c, &r.Outputs, codeOutput)
 	wire.List(c, &r.Missing, wire.Text)

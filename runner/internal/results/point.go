@@ -208,6 +208,7 @@ type Run struct {
 	Settings Pairs[any]         `json:"settings,omitempty"`
 	Params   Pairs[any]         `json:"params,omitempty"` // those that its expressions or its script read
 	Inputs   Pairs[digest.Hash] `json:"inputs,omitempty"` // and paths, by setting
+	Code     []string           `json:"code,omitempty"`   // the labels of those Inputs that are a command's `files`
 	Reads    *Reads             `json:"reads,omitempty"`  // of a command
 
 	Outputs []Output `json:"outputs,omitempty"`
@@ -226,6 +227,16 @@ type Run struct {
 	Log store.Ref `json:"-"`
 	// Outdated says, of a deferred step, which reads have changed since its recipe last ran.
 	Outdated []string `json:"-"`
+}
+
+// DataInputs returns the Inputs that the run was given to work on, as against its own code.
+func (r *Run) DataInputs() (data Pairs[digest.Hash]) {
+	for _, input := range r.Inputs {
+		if !slices.Contains(r.Code, input.Label) {
+			data = append(data, input)
+		}
+	}
+	return data
 }
 
 // BinaryFact labels the identity of a run that is keyed by xp's own code.
