@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
@@ -35,41 +36,42 @@ type AcceptedStage struct {
 	Differences []string `json:"differences"` // from the version; for a refusal, those that forbid it
 }
 
+// unfinishedRun stands in place of a version, for the results that only the cache has.
+const unfinishedRun = "an unfinished run"
+
 // Accept takes a version's results of commands as valid for the spec as it now stands, although their code or what
 // they read has changed. With stage names, it takes only theirs. It runs no command, and records its work in the
-// results folder. from is one of the experiment's versions.
+// results folder.
+//
+// from is one of the experiment's versions. The zero Version stands for the latest, if there is one. What that cannot
+// give then comes from the cache, as an interrupted run left it, provided that nothing but its reads has changed.
 func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
 	}
-	version := results.Version(from.Folder)
-	if !machine.SameFile(string(version.Series()), string(x.series)) {
-		return nil, &SpecError{Err: fmt.Errorf("%s is not a version of %s", from.Name, x.Name())}
+	a := &acceptor{
+		series:    x.series,
+		version:   results.Version(from.Folder),
+		fromCache: from == Version{},
+		stages:    stageNames,
+		report:    Acceptance{Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
+		counted:   map[digest.Hash]bool{},
 	}
-	if version.Series().Scratch() == version {
-		err := errors.New("the scratch version is written over, so nothing can be accepted from it")
-		return nil, &SpecError{Err: err}
+	if a.fromCache {
+		a.version = x.series.Latest()
 	}
-	m, err := version.Manifest()
-	if err != nil {
-		return nil, err
-	}
-	if !version.ManifestIntact() {
-		return nil, fmt.Errorf("the manifest of %s was changed, so nothing can be accepted from it", from.Name)
+	if a.version != "" {
+		m, err := x.manifestToAccept(a.version)
+		if err != nil {
+			return nil, err
+		}
+		a.matcher = compare.NewMatcher(m, x.plan.Count(), x.plan.Swept)
 	}
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	a := &acceptor{
-		series:  x.series,
-		version: version,
-		matcher: compare.NewMatcher(m, x.plan.Count(), x.plan.Swept),
-		stages:  stageNames,
-		report:  Acceptance{From: from.Name, Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
-		counted: map[digest.Hash]bool{},
-	}
 	e, err := x.engine(c, x.engineOptions(a))
 	if err != nil {
 		return nil, err
@@ -78,18 +80,37 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 	if _, err := e.Run(ctx); err != nil {
 		return nil, err
 	}
+	a.report.From = a.sources()
 	return &a.report, nil
+}
+
+func (x *Experiment) manifestToAccept(version results.Version) (*results.Manifest, error) {
+	if !machine.SameFile(string(version.Series()), string(x.series)) {
+		return nil, &SpecError{Err: fmt.Errorf("%s is not a version of %s", version.Name(), x.Name())}
+	}
+	if version.Series().Scratch() == version {
+		err := errors.New("the scratch version is written over, so nothing can be accepted from it")
+		return nil, &SpecError{Err: err}
+	}
+	m, err := version.Manifest()
+	if err == nil && !version.ManifestIntact() {
+		return nil, fmt.Errorf("the manifest of %s was changed, so nothing can be accepted from it", version.Name())
+	}
+	return m, err
 }
 
 // acceptor is an executor that takes commands' results from a version. It computes built-in stages, since commands may
 // read their outputs.
 type acceptor struct {
 	engine.Local
-	series  results.Series
-	version results.Version
-	matcher *compare.Matcher
-	stages  []string
-	paths   []results.Path
+	series    results.Series
+	version   results.Version // "" if there is none
+	fromCache bool            // what the version cannot give may come from the cache
+	matcher   *compare.Matcher
+	stages    []string
+	paths     []results.Path
+
+	usedCache atomic.Bool
 
 	mu      sync.Mutex
 	report  Acceptance
@@ -106,29 +127,78 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	if len(a.stages) > 0 && !results.Selects(a.stages, job.Name()) {
 		return nil, engine.ErrDeferred
 	}
-	twin := a.matcher.Twin(job.Point())
-	if objections := a.objections(job, twin); objections != nil {
-		return a.refuse(job, objections...)
+	found, objections := a.fromVersion(job)
+	if found == nil && a.fromCache {
+		var err error
+		if found, err = a.fromUnfinishedRun(job); err != nil {
+			return nil, err
+		}
 	}
-	saved := results.Saved{Version: a.version, Step: twin.Step(job.Stage)}
-	outcome, readsNow, changedReads, err := job.Acceptable(saved)
-	if err != nil {
-		return a.refuse(job, err.Error())
+	if found == nil {
+		a.add(&a.report.Refused, job, objections)
+		return nil, engine.ErrDeferred
 	}
-	differences := a.differences(job, saved.Step.Run, changedReads)
-	outcome.Accepted = &results.Accepted{From: a.version.Name(), Differences: differences}
-	record := &results.Acceptance{
-		Created:  time.Now().UTC().Truncate(time.Second),
-		Recipe:   job.Run().Recipe,
-		Version:  filepath.Base(string(a.version)),
-		Original: saved.Step.Run.Recipe,
-		Accepted: *outcome.Accepted,
-	}
-	if err := a.series.Accept(record, readsNow); err != nil {
+	record := &found.record
+	record.Created = time.Now().UTC().Truncate(time.Second)
+	record.Recipe = job.Run().Recipe
+	if err := a.series.Accept(record, found.ReadsNow); err != nil {
 		return nil, fmt.Errorf("the acceptance cannot be recorded: %w", err)
 	}
 	a.add(&a.report.Accepted, job, record.Differences)
-	return outcome, nil
+	found.Outcome.Accepted = &record.Accepted
+	return found.Outcome, nil
+}
+
+// candidate is a result that can be accepted, and where it is.
+type candidate struct {
+	*engine.Offer
+	record results.Acceptance
+}
+
+// fromVersion returns the version's result for a job, or else why it has none that could be accepted.
+func (a *acceptor) fromVersion(job *engine.Job) (found *candidate, objections []string) {
+	if a.version == "" {
+		return nil, []string{"there is no version yet, and this code has not run to its end with these parameters"}
+	}
+	twin := a.matcher.Twin(job.Point())
+	if objections := a.objections(job, twin); objections != nil {
+		return nil, objections
+	}
+	step := twin.Step(job.Stage)
+	offer, err := job.OfferSaved(results.Saved{Version: a.version, Step: step})
+	if err != nil {
+		return nil, []string{err.Error()}
+	}
+	return &candidate{offer, results.Acceptance{
+		Version:  filepath.Base(string(a.version)),
+		Original: step.Run.Recipe,
+		Accepted: results.Accepted{From: a.version.Name(), Differences: a.differences(job, step.Run, offer.Changes)},
+	}}, nil
+}
+
+// fromUnfinishedRun returns nil if the cache has no result of the job's recipe.
+func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
+	offer, err := job.OfferCached()
+	if offer == nil {
+		return nil, err
+	}
+	a.usedCache.Store(true)
+	return &candidate{offer, results.Acceptance{
+		Original:   job.Run().Recipe,
+		CachedWith: offer.ReadsThen,
+		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
+	}}, nil
+}
+
+// sources names where the results were looked for.
+func (a *acceptor) sources() string {
+	switch {
+	case a.version == "":
+		return unfinishedRun
+	case a.usedCache.Load():
+		return a.version.Name() + " and " + unfinishedRun
+	}
+	return a.version.Name()
 }
 
 // objections says why a version's step cannot stand for a job: it is missing, or was made from other parameters
@@ -183,6 +253,10 @@ func (a *acceptor) differences(job *engine.Job, was *results.Run, changedReads [
 	if was.Recipe != job.Run().Recipe {
 		all = append(all, compare.Reasons(was, job.Run(), a.paths)...)
 	}
+	return append(all, describeChanges(changedReads)...)
+}
+
+func describeChanges(changedReads []reads.Change) (all []string) {
 	// An upgrade changes thousands of files. The sets of reads have them all.
 	const listed = 20
 	for _, change := range changedReads[:min(len(changedReads), listed)] {
@@ -192,11 +266,6 @@ func (a *acceptor) differences(job *engine.Job, was *results.Run, changedReads [
 		all = append(all, stages.Counted(len(changedReads)-listed, "more file")+" changed")
 	}
 	return all
-}
-
-func (a *acceptor) refuse(job *engine.Job, reasons ...string) (*engine.Outcome, error) {
-	a.add(&a.report.Refused, job, reasons)
-	return nil, engine.ErrDeferred
 }
 
 func (a *acceptor) add(list *[]*AcceptedStage, job *engine.Job, differences []string) {

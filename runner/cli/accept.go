@@ -38,9 +38,12 @@ func (a *app) accept(ctx context.Context, path string, stageNames []string, from
 	if err != nil {
 		return err
 	}
-	version, err := runner.FindVersion(options.Results, versionOf(x.Name(), from))
-	if err != nil {
-		return err
+	var version runner.Version
+	if from != "" {
+		version, err = runner.FindVersion(options.Results, versionOf(x.Name(), from))
+		if err != nil {
+			return err
+		}
 	}
 	acceptance, err := x.Accept(ctx, version, stageNames)
 	if err != nil {
@@ -57,12 +60,9 @@ func (a *app) accept(ctx context.Context, path string, stageNames []string, from
 	return err
 }
 
-// versionOf completes what the user gave for one of a spec's versions: nothing, v2, a tag, or a whole reference.
+// versionOf completes what the user gave for one of a spec's versions: v2, a tag, or a whole reference.
 func versionOf(name, given string) string {
-	switch {
-	case given == "":
-		return name
-	case given[0] != '@' && strings.ContainsAny(given, `@/\`):
+	if given[0] != '@' && strings.ContainsAny(given, `@/\`) {
 		return given
 	}
 	return name + "@" + strings.TrimPrefix(given, "@")

@@ -45,6 +45,13 @@ func (r *Result) Output(name string) *Output {
 	return nil
 }
 
+// WithReads returns the result as resting on another set of reads.
+func (r Result) WithReads(reads store.Ref) Result {
+	r.Reads = reads
+	r.SharedReads = store.Ref{}
+	return r
+}
+
 // Refs returns the blobs that the result refers to directly.
 func (r *Result) Refs() []store.Ref {
 	refs := []store.Ref{r.Log, r.Reads, r.SharedReads}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
@@ -38,20 +37,6 @@ func (j *Job) lookupInResults() *Outcome {
 	for _, acceptance := range f.library.Acceptances(recipe) {
 		if outcome := j.supplyAccepted(acceptance); outcome != nil {
 			return outcome
-		}
-	}
-	return nil
-}
-
-func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
-	f := j.finder()
-	result := cache.Result{Reads: f.importReads(acceptance.ReadsPath(), acceptance.Reads)}
-	if !result.Reads.Given() || !j.readsHold(&result) {
-		return nil
-	}
-	for saved := range f.library.Find(acceptance.Original) {
-		if saved.Version == acceptance.Source() && j.importOutputs(saved, &result) == nil {
-			return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
 		}
 	}
 	return nil
@@ -144,21 +129,4 @@ func (f *finder) importBlob(version results.Version, file *results.File, anew bo
 		return store.Ref{}, fmt.Errorf("%s was changed", version.Path(file.Path))
 	}
 	return ref, err
-}
-
-// Acceptable returns how a version's step would serve for the job: the outcome, the set of its reads as they are here
-// and now, and how those differ from what it read then.
-func (j *Job) Acceptable(saved results.Saved) (outcome *Outcome, readsNow []byte, changes []reads.Change, err error) {
-	f, described := j.finder(), saved.Step.Run.Reads
-	ref := f.importReads(saved.Version.Path(results.ReadsFile(described.Set)), described.Set)
-	if !ref.Given() || f.readSet(ref) == nil {
-		return nil, nil, nil, fmt.Errorf("%s has lost %s", saved.Version.Name(), results.ReadsFile(described.Set))
-	}
-	then := f.readSet(ref)
-	readsNow = f.checker.Now(then, j.launcher()).Encode()
-	outcome = &Outcome{Cached: true}
-	if outcome.Reads, err = f.cache.Store.PutBytes(readsNow); err != nil {
-		return nil, nil, nil, err
-	}
-	return outcome, readsNow, j.changesOf(then), j.importOutputs(saved, &outcome.Result)
 }

@@ -14,7 +14,7 @@ import (
 // acceptedFolder, in a series, has a file for each Acceptance, and the sets of reads that they name.
 const acceptedFolder = "accepted"
 
-// Acceptance is a user's word that a version's result serves for another recipe, or for other reads.
+// Acceptance is a user's word that a result serves for another recipe, or for other reads.
 // It belongs to the results folder, and never to the cache, which others may share.
 type Acceptance struct {
 	Created time.Time `json:"created"`
@@ -24,6 +24,8 @@ type Acceptance struct {
 	// Version is the name of the folder that holds the result, in the same series. Original is its recipe there.
 	Version  string      `json:"version"`
 	Original digest.Hash `json:"original"`
+	// CachedWith, in place of Version, is the set of reads that the result has in the cache. No version holds it.
+	CachedWith digest.Hash `json:"cached_with,omitzero"`
 	Accepted
 
 	series Series

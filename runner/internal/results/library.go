@@ -97,8 +97,9 @@ func (l *Library) list() {
 		l.listRecipes(&lazyVersion{version: version})
 	}
 	l.acceptances = map[digest.Hash][]*Acceptance{}
-	for _, name := range Names(l.folder) {
-		for _, acceptance := range Series(filepath.Join(l.folder, name)).acceptances() {
+	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
+	for _, folder := range folders {
+		for _, acceptance := range Series(filepath.Join(l.folder, folder.Name())).acceptances() {
 			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
 		}
 	}
