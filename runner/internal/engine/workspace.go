@@ -95,7 +95,8 @@ func (j *Job) chooseStart(w *cache.Workspace) error {
 			return err
 		}
 		if note := e.options.Listener.Note; note != nil && !resumed {
-			note(fmt.Sprintf("%s has no checkpoint for these parameters and inputs, so it starts from the beginning", j.step.set.pathOf(j.step.stage())))
+			const text = "%s has no checkpoint for these parameters and inputs, so it starts from the beginning"
+			note(fmt.Sprintf(text, j.step.set.pathOf(j.step.stage())))
 		}
 	}
 	return w.Prepare()
