@@ -39,13 +39,16 @@ func brightness(images *stages.Images) (border, overall float64) {
 		if !varies(pixels) {
 			continue
 		}
-		overall, all = overall+sum(pixels), all+len(pixels)
+		overall += sum(pixels)
+		all += len(pixels)
 		for row := range images.Height {
 			line := pixels[row*images.Width:][:images.Width]
 			if row == 0 || row == images.Height-1 {
-				border, onBorder = border+sum(line), onBorder+len(line)
+				border += sum(line)
+				onBorder += len(line)
 			} else {
-				border, onBorder = border+line[0]+line[len(line)-1], onBorder+2
+				border += line[0] + line[len(line)-1]
+				onBorder += 2
 			}
 		}
 	}

@@ -23,13 +23,8 @@ func BenchmarkCategorize(b *testing.B) {
 // benchmarkInputs returns 1,000 digits, and the prototypes of 100 others.
 func benchmarkInputs(b *testing.B, size int) (images, prototypes *stages.Images) {
 	digits := testimages.MNIST(b, "train")
-	return inverted(
-			digits,
-			100,
-			1000,
-			0,
-		), stagetest.Run(b, categorize,
-			categorizeIn{windowsOf(inverted(digits, 0, 100, 0), size, size, true), 0.7}).Prototypes
+	windows := windowsOf(inverted(digits, 0, 100, 0), size, size, true)
+	return inverted(digits, 100, 1000, 0), stagetest.Run(b, categorize, categorizeIn{windows, 0.7}).Prototypes
 }
 
 func BenchmarkPhi(b *testing.B) {

@@ -62,7 +62,8 @@ func (c *categories) place(patch *query, shortlist []match) int {
 	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
 		chosen = first[0]
 	} else {
-		c.sums, c.members = append(c.sums, make([]float64, len(patch.vector))), append(c.members, 0)
+		c.sums = append(c.sums, make([]float64, len(patch.vector)))
+		c.members = append(c.members, 0)
 	}
 	kernel.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
 	c.members[chosen.k]++

@@ -99,7 +99,7 @@ func learn(
 			}
 		}
 		// A category is held as a sum, as a prototype and in the index.
-		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(22*p.size()+200)); err != nil {
+		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(22*p.size()+300)); err != nil {
 			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
 		}
 		if err := ctx.Err(); err != nil {

@@ -79,8 +79,8 @@ func TestSmallCaseByHand(t *testing.T) {
 
 func TestNothingToCategorize(t *testing.T) {
 	for _, patches := range []*stages.Images{imagesOf(2, 2), imagesOf(1, 1, 0, 0)} {
-		if out := notes(t, categorize, categorizeIn{patches, 0.5}, "there are no categories"); out.Prototypes.Count != 0 ||
-			out.Skipped != patches.Count {
+		out := notes(t, categorize, categorizeIn{patches, 0.5}, "there are no categories")
+		if out.Prototypes.Count != 0 || out.Skipped != patches.Count {
 			t.Errorf("got %d prototypes and %d skipped from %d blank patches", out.Prototypes.Count, out.Skipped,
 				patches.Count)
 		}

@@ -82,7 +82,8 @@ func score(
 	counts := map[outcome]int{}
 	for i := range labels.Codes {
 		o := outcome{labels.Cell(i), predicted(i)}
-		if counts[o]++; o.label == o.predicted {
+		counts[o]++
+		if o.label == o.predicted {
 			continue
 		}
 		mistakes = append(mistakes, []any{i, o.label, o.predicted})

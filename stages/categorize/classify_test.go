@@ -82,7 +82,8 @@ func TestRidgeEqualsThePlainMethod(t *testing.T) {
 			t.Fatal(err)
 		}
 		scores.Mul(plainRoots(test), &weights)
-		for i, got := range predictions(test, stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "ridge", Penalty: penalty})) {
+		out := stagetest.Run(t, classify, classifyIn{Train: train, Test: test, Method: "ridge", Penalty: penalty})
+		for i, got := range predictions(test, out) {
 			if row := scores.RawRowView(i); row[got] < floats.Max(row)-1e-5 {
 				t.Fatalf("%v, sample %d: got %d for the scores %v", shape, i, got, row)
 			}
@@ -163,11 +164,8 @@ func TestClassifyOnePixel(t *testing.T) {
 }
 
 func TestClassifyRefuses(t *testing.T) {
-	good, endless, twins := noise(1, 5, 4), noise(
-		1,
-		5,
-		4,
-	), withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
+	good, endless := noise(1, 5, 4), noise(1, 5, 4)
+	twins := withWords(imagesOf(1, 4, slices.Repeat([]uint8{1}, 16)...), nil, 0, 1, 0, 1)
 	endless.Doubles[9] = math.Inf(-1)
 	refuses(t, classify, classifyIn{Train: good, Test: endless}, "row 2 of test holds -Inf")
 	refuses(t, classify, classifyIn{Train: imagesOf(1, 4), Test: good}, "train is empty")

@@ -16,8 +16,8 @@ const leeway = 0.01
 // search of the few categories that the batch has changed so far.
 type lookahead struct {
 	*categories
-	searches []search
-	early    [][]match // a shortlist for each patch of the batch
+	lookers []looker  // by worker
+	early   [][]match // a shortlist for each patch of the batch
 
 	changed []int   // the categories that the batch has changed or begun
 	places  []int   // where each category stands in changed, or unchanged
@@ -28,7 +28,10 @@ type lookahead struct {
 const unchanged = -1
 
 func newLookahead(c *categories, threads int) *lookahead {
-	l := &lookahead{categories: c, searches: c.index.searches(threads)}
+	l := &lookahead{categories: c, lookers: make([]looker, threads)}
+	for i := range l.lookers {
+		l.lookers[i].search.index = c.index
+	}
 	l.recent.index = &index{
 		pooling: c.index.pooling,
 		vector:  func(_ *[]float64, i int) []float64 { return c.sums[l.changed[i]] },
@@ -37,15 +40,15 @@ func newLookahead(c *categories, threads int) *lookahead {
 }
 
 // takeAll has the effect of [categories.take] on each patch in turn. prepare makes some of them ready.
-func (l *lookahead) takeAll(ctx context.Context, w *stages.Work, patches []query, prepare func(worker, from, to int)) error {
-	early, want := resized(&l.early, len(patches)), l.wanted()
+func (l *lookahead) takeAll(
+	ctx context.Context, w *stages.Work, patches []query, prepare func(worker, from, to int),
+) error {
+	early := resized(&l.early, len(patches))
+	want := l.wanted()
 	want.margin = leeway
 	err := w.Each(ctx, len(patches), together, func(worker, from, to int) error {
 		prepare(worker, from, to)
-		l.index.bound(patches[from:to])
-		for i := from; i < to; i++ {
-			early[i] = append(early[i][:0], l.searches[worker].shortlist(&patches[i], want)...)
-		}
+		l.lookers[worker].look(patches[from:to], want, early[from:to])
 		return nil
 	})
 	if err != nil {
@@ -55,11 +58,33 @@ func (l *lookahead) takeAll(ctx context.Context, w *stages.Work, patches []query
 	slice.Fill(resized(&l.places, len(l.sums)+len(patches)), unchanged)
 	l.recent.reset()
 	for i := range patches {
-		if k := l.place(&patches[i], l.update(patches[i:i+1], early[i], want.cutoff(early[i]))); k >= 0 {
+		shortlist := l.update(patches[i:i+1], early[i], want.cutoff(early[i]))
+		if k := l.place(&patches[i], shortlist); k >= 0 {
 			l.noteChange(k)
 		}
 	}
 	return nil
+}
+
+// looker is one thread's part in a lookahead.
+type looker struct {
+	bounds [together][]uint16 // lent to the patches, so that the same few stay in the processor's cache
+	search search
+}
+
+// look sets the patches' shortlists.
+func (l *looker) look(patches []query, want wanted, shortlists [][]match) {
+	swapBounds := func() {
+		for i := range patches {
+			patches[i].bounds, l.bounds[i] = l.bounds[i], patches[i].bounds
+		}
+	}
+	swapBounds()
+	l.search.bound(patches)
+	for i := range patches {
+		shortlists[i] = append(shortlists[i][:0], l.search.shortlist(&patches[i], want)...)
+	}
+	swapBounds()
 }
 
 // update brings one patch's early shortlist, which held every category down to cutoff, up to date.

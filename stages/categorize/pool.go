@@ -72,15 +72,16 @@ func (p pooling) pool(buffer, vector []float64) (pools []float64, total float64)
 	if !p.squares {
 		return vector, sum(vector)
 	}
-	paired := p.height / 2
-	total = kernel.PoolSquares(buffer, vector[:2*paired*p.width], p.width)
-	pools, vector = buffer[paired*((p.width+1)/2):], vector[2*paired*p.width:]
-	for c := 0; c < len(vector); c += 2 { // an odd last row
-		pool := vector[c]
-		if c+1 < len(vector) {
-			pool += vector[c+1]
+	rowPairs := p.height / 2
+	paired, lastRow := vector[:2*rowPairs*p.width], vector[2*rowPairs*p.width:]
+	total = kernel.PoolSquares(buffer, paired, p.width)
+	lastPools := buffer[rowPairs*((p.width+1)/2):]
+	for c := 0; c < len(lastRow); c += 2 { // if the height is odd
+		pool := lastRow[c]
+		if c+1 < len(lastRow) {
+			pool += lastRow[c+1]
 		}
-		pools[c/2] = pool
+		lastPools[c/2] = pool
 		total += pool
 	}
 	return buffer, total

@@ -51,7 +51,8 @@ func TestPhiEqualsThePlainMethod(t *testing.T) {
 			eachWindow(image, images.Shape, prototypes, skipLast, 1, func(top, left int, m match) {
 				for row := range prototypes.Height {
 					for column := range prototypes.Width {
-						canvas[(top+row)*images.Width+left+column] -= m.similarity * (255 - prototypes.At(m.k, row, column))
+						ink := 255 - prototypes.At(m.k, row, column)
+						canvas[(top+row)*images.Width+left+column] -= m.similarity * ink
 					}
 				}
 			})
@@ -81,19 +82,16 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 		features := stagetest.Run(r, encode, in).Features
 		for n, image := range rowsOf(images) {
 			want := make([]float64, in.Grid*in.Grid*prototypes.Count)
-			eachWindow(
-				image,
-				images.Shape,
-				prototypes,
-				false,
-				map[bool]int{false: 1, true: 3}[in.Soft],
-				func(top, left int, m match) {
-					if !in.Soft {
-						m.similarity = 1
-					}
-					want[(top*in.Grid/down*in.Grid+left*in.Grid/across)*prototypes.Count+m.k] += m.similarity
-				},
-			)
+			few := 1
+			if in.Soft {
+				few = in.Few
+			}
+			eachWindow(image, images.Shape, prototypes, false, few, func(top, left int, m match) {
+				if !in.Soft {
+					m.similarity = 1
+				}
+				want[(top*in.Grid/down*in.Grid+left*in.Grid/across)*prototypes.Count+m.k] += m.similarity
+			})
 			for c := range want {
 				want[c] = math.Log(1 + want[c])
 			}
@@ -150,17 +148,19 @@ func TestPhiGivesWhiteForNothing(t *testing.T) {
 }
 
 func TestPhiMindsTheBackground(t *testing.T) {
-	for name, load := range map[string]func(testing.TB, string) *stages.Images{"digits": testimages.MNIST, "clothes": testimages.Fashion} {
+	datasets := map[string]func(testing.TB, string) *stages.Images{
+		"digits":  testimages.MNIST,
+		"clothes": testimages.Fashion,
+	}
+	for name, load := range datasets {
 		t.Run(name, func(t *testing.T) {
 			light := load(t, "train")
 			dark := inverted(light, 0, 20, 0)
 			refuses(t, phi, phiIn{light, dark, false, true}, "`invert`")
 			for _, size := range []int{3, 5, 10} { // small windows give many dark prototypes, rightly
-				w, prototypes := stages.NewWork(2), stagetest.Run(
-					t,
-					categorize,
-					categorizeIn{windowsOf(dark, size, size, false), 0.8},
-				).Prototypes
+				w := stages.NewWork(2)
+				windows := windowsOf(dark, size, size, false)
+				prototypes := stagetest.Run(t, categorize, categorizeIn{windows, 0.8}).Prototypes
 				if _, err := phi(t.Context(), w, phiIn{dark, prototypes, false, true}); err != nil ||
 					len(w.Notes()) > 0 {
 					t.Errorf("%d×%[1]d: got the error %v and the notes %q", size, err, w.Notes())

@@ -43,7 +43,8 @@ func (p problem) winner(nearest []match, votes []float64) (winner int) {
 	most := -1.0
 	for _, m := range nearest {
 		if class := p.known[m.k]; votes[class] > most+tie {
-			winner, most = class, votes[class]
+			winner = class
+			most = votes[class]
 		}
 	}
 	return winner

@@ -123,7 +123,8 @@ func overlaps(width lanes.Width) {
 	RET()
 }
 
-// overlapsOfTwo takes six vectors of a panel at a time, or the four or two that are left. Each is loaded once for both x.
+// overlapsOfTwo takes six vectors of a panel at a time, or the four or two that are left.
+// Each is loaded once, for both a and b.
 func overlapsOfTwo(width lanes.Width) {
 	TEXT("overlapsOfTwo"+width.Suffix, NOSPLIT, "func(sumsA, sumsB, a, b, panel []uint16)")
 	Pragma("noescape")
