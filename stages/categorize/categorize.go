@@ -49,10 +49,11 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	}
 	shape := stages.Shape{Count: len(c.sums), Height: c.index.height, Width: c.index.width, Levels: white + 1}
 	mask := patches.Mask()
-	if shape.Height > patches.Height { // the signs are apart
+	signsApart := shape.Height > patches.Height
+	if signsApart {
 		mask = slices.Concat(mask, mask)
 	}
-	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(mask)
+	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(mask).WithSigned(signsApart)
 	out := categorizeOut{Prototypes: prototypes, Skipped: c.skipped}
 	for k, members := range c.members {
 		out.Categories = append(out.Categories, categoryRow{k, members})

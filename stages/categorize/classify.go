@@ -50,6 +50,10 @@ func classify(ctx context.Context, w *stages.Work, in classifyIn) (classifyOut, 
 	if err != nil {
 		return classifyOut{}, err
 	}
+	if (train.labels.Words == nil) != (test.labels.Words == nil) {
+		train.labels = asWords(train.labels)
+		test.labels = asWords(test.labels)
+	}
 	if in.Images != nil && in.Images.Count != test.count {
 		return classifyOut{}, stages.BadSetting("images", "images has %s for %s; give those that test was made from",
 			stages.Counted(in.Images.Count, "image"), stages.Counted(test.count, "test sample"))

@@ -151,6 +151,18 @@ func TestScoreGoesByWhatLabelsMean(t *testing.T) {
 	}
 }
 
+func TestALabelIsTheSameAsANumberAndAsAWord(t *testing.T) {
+	words := withWords(imagesOf(1, 2, 9, 1, 1, 9, 5, 5), []string{"10", "7", "x"}, 0, 1, 2)
+	numbers := withWords(imagesOf(1, 2, 1, 9, 9, 1), nil, 7, 10)
+	if out := stagetest.Run(t, classify, classifyIn{words, numbers, "similar", 1, 0.1, 0, nil}); out.Accuracy != 1 {
+		t.Errorf("trained on words: got an accuracy of %v", out.Accuracy)
+	}
+	out := notes(t, classify, classifyIn{numbers, words, "similar", 1, 0.1, 0, nil}, "train lacks 1 of the labels")
+	if out.Accuracy != 2.0/3 {
+		t.Errorf("trained on numbers: got an accuracy of %v", out.Accuracy)
+	}
+}
+
 func TestClassifyOnePixel(t *testing.T) {
 	for _, method := range []string{"similar", "ridge"} {
 		for _, pixel := range []uint8{0, 200} {

@@ -43,12 +43,9 @@ func encode(ctx context.Context, w *stages.Work, in encodeIn) (encodeOut, error)
 func (in Counting) Apply(
 	ctx context.Context, w *stages.Work, prototypes, images *stages.Images,
 ) (*stages.Array, error) {
-	if images.IsSigned() && prototypes.Height == 2*images.Height && prototypes.Width == images.Width {
-		split, err := splitImages(ctx, w, images)
-		if err != nil {
-			return nil, err
-		}
-		images = split
+	prototypes, images, err := splitAlike(ctx, w, prototypes, images)
+	if err != nil {
+		return nil, err
 	}
 	s, err := newScan(ctx, w, images, prototypes, false)
 	if err != nil {

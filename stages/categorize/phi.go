@@ -28,7 +28,7 @@ type phiOut struct {
 }
 
 func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
-	if in.Images.IsSigned() {
+	if in.Images.IsSigned() || in.Prototypes.IsSigned() {
 		return phiOut{}, stages.BadSetting("images",
 			"phi needs dark strokes on white, and normalised images have no white; leave normalize out")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/xp/xp/stages"
@@ -153,6 +154,24 @@ func (s samples) describe() string {
 		return fmt.Sprintf("rows of %d numbers", s.width)
 	}
 	return fmt.Sprintf("images of %d×%d", s.height, s.width)
+}
+
+// asWords spells labels that are integers. One folder called x makes words of a set's labels, and its 0 is still
+// the 0 of a set without that folder.
+func asWords(labels stages.Labels) stages.Labels {
+	if labels.Words != nil {
+		return labels
+	}
+	numbers := slices.Compact(slices.Sorted(slices.Values(labels.Codes)))
+	var spelled stages.Labels
+	for _, number := range numbers {
+		spelled.Words = append(spelled.Words, strconv.Itoa(int(number)))
+	}
+	for _, number := range labels.Codes {
+		code, _ := slices.BinarySearch(numbers, number)
+		spelled.Codes = append(spelled.Codes, int32(code))
+	}
+	return spelled
 }
 
 // classes is the labels that occur in some samples, in order. A class is a position in it.

@@ -130,6 +130,31 @@ func TestScansKeepLabels(t *testing.T) {
 	}
 }
 
+func TestSignedFeaturesMatchWhetherOrNotAnyWasNegative(t *testing.T) {
+	rows := func(values ...float64) *stages.Array {
+		return &stages.Array{Rows: len(values) / 3, Columns: 3, Doubles: values}
+	}
+	prototypes := stagetest.Run(t, categorize, categorizeIn{rows(5, 1, 0, 0, 2, 7), 0.9}).Prototypes
+	soft := Counting{Grid: 1, Soft: true, Few: 2}
+	alone := stagetest.Run(t, encode, encodeIn{rows(4, 2, 1), prototypes, soft}).Features
+	batch := stagetest.Run(t, encode, encodeIn{rows(4, 2, 1, -3, 1, 6), prototypes, soft}).Features
+	if !slices.Equal(alone.Singles, batch.Singles[:2]) || alone.Singles[0] <= alone.Singles[1] {
+		t.Errorf("alone it gives %v, and beside a negative row %v", alone.Singles, batch.Singles[:2])
+	}
+	// The second row has shares of 0.1 and 0.6 in common with the second prototype.
+	if got, want := float64(batch.Singles[3]), math.Log1p(0.7); math.Abs(got-want) > 1e-6 {
+		t.Errorf("the negative row gives %v, not %v", got, want)
+	}
+}
+
+func TestPrototypesWithTheirSignsApartMatchNoPictures(t *testing.T) {
+	signed := &stages.Array{Rows: 1, Columns: 2, Doubles: []float64{1, -1}}
+	prototypes := stagetest.Run(t, categorize, categorizeIn{signed, 0.9}).Prototypes
+	picture := imagesOf(2, 2, 255, 0, 255, 255)
+	refuses(t, encode, encodeIn{picture, prototypes, Counting{Grid: 1}}, "learned from 1×2 images with negative")
+	refuses(t, phi, phiIn{Images: picture, Prototypes: prototypes}, "leave normalize out")
+}
+
 func TestPhiGivesWhiteForNothing(t *testing.T) {
 	stroke := imagesOf(1, 2, 255, 0)
 	for name, in := range map[string]phiIn{

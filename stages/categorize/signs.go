@@ -22,6 +22,31 @@ func hasNegative(images *stages.Images) bool {
 	return slices.ContainsFunc(images.ReadFloats(nil, 0, images.Count), func(pixel float64) bool { return pixel < 0 })
 }
 
+// splitAlike returns prototypes and images of which both have their signs apart, or neither.
+// Prototypes that are signed have them apart already.
+func splitAlike(
+	ctx context.Context, w *stages.Work, prototypes, images *stages.Images,
+) (_, _ *stages.Images, err error) {
+	hasHeight := func(height int) bool { return prototypes.Height == height && prototypes.Width == images.Width }
+	switch {
+	case hasNegative(prototypes): // which newScan refuses
+		return prototypes, images, nil
+	case prototypes.IsSigned() && !(images.IsSigned() && hasHeight(2*images.Height)):
+		return nil, nil, stages.BadSetting("images", "the prototypes were learned from %d×%d images with negative "+
+			"pixels, and match only such images; cut and normalize these in the same way",
+			prototypes.Height/2, prototypes.Width)
+	case prototypes.IsSigned():
+	case hasHeight(images.Height) && hasNegative(images): // it happened that nothing negative was learned
+		if prototypes, err = splitImages(ctx, w, prototypes); err != nil {
+			return nil, nil, err
+		}
+	default:
+		return prototypes, images, nil
+	}
+	images, err = splitImages(ctx, w, images)
+	return prototypes, images, err
+}
+
 // splitVector writes the two parts of src to dst, which is twice as long, and may begin with src itself.
 func splitVector(dst, src []float64) {
 	for i, value := range src {
