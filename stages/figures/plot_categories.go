@@ -64,6 +64,32 @@ func (c *categories) sort() {
 	}
 }
 
+// follow puts the words that another axis has too in that one's order, so that a diagonal pairs like with like.
+// Both are sorted already.
+func (c *categories) follow(other *categories) {
+	placeThere := map[string]int{}
+	for number, cell := range other.cells {
+		if word, isWord := cell.(string); isWord {
+			placeThere[word] = other.places[number]
+		}
+	}
+	var shared, places []int
+	for number, cell := range c.cells {
+		word, isWord := cell.(string)
+		if _, isThere := placeThere[word]; isWord && isThere {
+			shared = append(shared, number)
+			places = append(places, c.places[number])
+		}
+	}
+	slices.Sort(places)
+	slices.SortFunc(shared, func(a, b int) int {
+		return cmp.Compare(placeThere[c.cells[a].(string)], placeThere[c.cells[b].(string)])
+	})
+	for i, number := range shared {
+		c.places[number] = places[i]
+	}
+}
+
 // labels returns the cells' labels, in the order that sort gave.
 func (c *categories) labels() []string {
 	labels := make([]string, len(c.cells))

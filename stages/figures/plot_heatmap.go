@@ -63,6 +63,7 @@ func (p *plotter) fillCells(ctx context.Context) error {
 	}
 	across.sort()
 	down.sort()
+	across.follow(&down)
 	c.X.Categories = across.labels()
 	c.Y.Categories = down.labels()
 

@@ -147,6 +147,18 @@ func TestHeatmapAveragesOrCounts(t *testing.T) {
 	}
 }
 
+func TestAHeatmapHasOneOrderForTheWordsOfBothAxes(t *testing.T) {
+	rows := table("x y", []any{"b", "a"}, []any{"other", "a"}, []any{"a", "b"}, []any{"c", "c"})
+	c := chartOf(t, plotOf("heatmap", rows))
+	if !slices.Equal(c.X.Categories, []string{"a", "other", "b", "c"}) ||
+		!slices.Equal(c.Y.Categories, []string{"a", "b", "c"}) {
+		t.Errorf("got %v across and %v down", c.X.Categories, c.Y.Categories)
+	}
+	if first := c.Panels[0].Cells[0]; first.X != 2 || first.Y != 0 {
+		t.Errorf("the first row is at %v", first)
+	}
+}
+
 func TestPlotSaysWhatItLeavesOut(t *testing.T) {
 	in := plotOf("line", table("x y", []any{1, 0}, []any{2, -1}, []any{3, math.NaN()}, []any{4, nil}))
 	in.LogY = true
