@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
@@ -133,7 +134,7 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 		for _, ref := range first.Refs {
 			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
 				seen[ref.Name] = true
-				consider(p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen))
+				consider(p.paramWrittenIn(ref, path, seen))
 			}
 		}
 		if length > lengthBefore {
@@ -145,4 +146,22 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 		}
 	})
 	return dir, length
+}
+
+// paramWrittenIn is writtenIn for a parameter. A value that an earlier sweep's table hands on was written wherever
+// that sweep had it from.
+func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) (dir string, length int) {
+	param := p.param(ref.Name)
+	name := ref.Name
+	if key := p.params[ref.Name+"."+ref.Member]; key != nil { // a key that is swept on its own
+		param = key
+		name += "." + ref.Member
+	}
+	if earlier := param.round.pointWith(name, param.value); earlier != nil {
+		return earlier.paramWrittenIn(ref, path, map[string]bool{ref.Name: true})
+	}
+	if name != ref.Name {
+		return p.writtenIn(param.node, path, seen)
+	}
+	return p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen)
 }

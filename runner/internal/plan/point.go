@@ -68,7 +68,7 @@ type param struct {
 	evaluating bool
 	absent     bool     // a swept key that the map does not have at this point
 	columns    []string // of an imported table, if they are known
-	round      round    // that its rows come from
+	round      round    // that an imported table, or a value taken from one, comes from
 }
 
 // param evaluates a parameter on first use. It returns nil if there is none of that name.

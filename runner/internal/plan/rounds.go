@@ -62,6 +62,21 @@ func (r *resolver) innerPlanOf(input *Input, step *Step) *Plan {
 	return inner
 }
 
+// pointWith returns the first of the round's points at which a parameter, or a key of one, has that value; or nil.
+func (r round) pointWith(name string, value any) *Point {
+	if _, isImport := spec.ImportIndex(name); isImport || r.plan == nil {
+		return nil
+	}
+	wanted := eval.Canonical(value)
+	for _, combination := range r.plan.kept {
+		point := r.plan.combination(int(combination))
+		if param := point.param(name); param != nil && param.err == nil && eval.Canonical(param.value) == wanted {
+			return point
+		}
+	}
+	return nil
+}
+
 // chose reports whether the round has given a value to a parameter, or to a key of one.
 // formula is how the next round derives it.
 func (r round) chose(name string, formula *spec.Node) bool {

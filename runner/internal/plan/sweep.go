@@ -34,7 +34,8 @@ type column struct {
 	place    diag.Place
 	node     *spec.Node // where its values are written
 	at       func(step int) (value any, given bool)
-	position int // in Plan.Swept
+	position int   // in Plan.Swept
+	round    round // that its values come from, if they are a table's
 }
 
 // unknown stands for a value that is made from an output, before that is there.
@@ -100,7 +101,7 @@ func (p *Point) take(axes []axis, number int, proposal []float64, values []param
 				continue
 			}
 			taken := &values[column.position]
-			*taken = param{value: value, node: column.written(step), swept: 1 << column.position}
+			*taken = param{value: value, node: column.written(step), swept: 1 << column.position, round: column.round}
 			if _, isUnknown := value.(unknown); isUnknown {
 				taken.value = nil
 				taken.err = ErrLater

@@ -46,7 +46,9 @@ func (e *expander) tablePoints(section spec.Entry, table []any) {
 			return cell, cell != nil || written != nil
 		}
 		section.Key = name
-		listed.columns = append(listed.columns, newColumn(section, at))
+		column := newColumn(section, at)
+		column.round = from
+		listed.columns = append(listed.columns, column)
 	}
 	e.add(listed)
 }
