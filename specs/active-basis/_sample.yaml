@@ -18,6 +18,7 @@ stages:
     use: select
     images: digits
     take: 200
+    seed: '${own ? 1 : nil}' # a folder is in the order of its labels
   enlarged: # the filters are 17×17, too large for 28×28
     use: resize
     images: sample

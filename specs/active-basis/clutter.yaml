@@ -31,6 +31,7 @@ stages:
     images: digits
     where: (object == nil || label == object) && index % 2 == 0
     take: 50
+    seed: '${own ? 1 : nil}' # a folder is in the order of its labels
   enlarged: &enlarge # the filters are 17×17, too large for 28×28
     use: resize
     images: examples
@@ -58,6 +59,7 @@ stages:
     images: unseen
     where: (object == nil || label == object) && index % 2 == 1
     take: ${scenes}
+    seed: '${own ? 1 : nil}'
   large_objects:
     <<: *enlarge
     images: objects
@@ -66,6 +68,7 @@ stages:
     images: unseen
     where: (object == nil || label != object) && index % 2 == 1
     take: 500
+    seed: '${own ? 1 : nil}'
   large_others:
     <<: *enlarge
     images: others

@@ -14,6 +14,7 @@ stages:
     use: select
     images: digits
     take: ${images}
+    seed: '${own ? 1 : nil}' # a folder is in the order of its labels
   ordered:                       # as their files were listed: 1, 10, 100, 11, …
     use: select
     images: first

@@ -17,7 +17,7 @@ stages:
   transformed:
     use: sheet
     if: seed == 1
-    title: Prototypes from ${images} images
+    title: 'Prototypes from ${own ? "up to " : ""}${images} images'
     rows: {prototypes: phi.learned.prototypes, transformed: phi.redrawn.images}
     take: 25
     caption: The first prototypes, and the first images as they redraw them.
@@ -44,7 +44,7 @@ summary:
     x: images
     y: accuracy
     log_x: true
-    x_title: images that the prototypes come from
+    x_title: 'images that the prototypes come from${own ? ", at most" : ""}'
     caption: Held-out accuracy after the phi-transform; the mean and standard deviation of three samples.
 
 findings:

@@ -26,6 +26,7 @@ stages:
     use: select
     images: test_data.digits.images
     take: 100
+    seed: '${own ? 2 : nil}' # a folder is in the order of its labels
   inverted:
     use: invert
     images: unseen

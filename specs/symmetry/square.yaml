@@ -2,9 +2,9 @@ extends: _base.yaml
 name: square-symmetries
 title: The symmetries of the square, learned from digits
 description: >
-  All 362,880 permutations of a 3×3 window are ranked by how little they change the frequencies of its patterns, over 6.76 million
-  windows. The best eight are the square's flips and turns, and a clear gap follows them. Translation is measured the same way:
-  it holds near the middle of the image, and fails towards the blank margins.
+  All 362,880 permutations of a 3×3 window are ranked by how little they change the frequencies of its patterns, over all windows.
+  In MNIST's 6.76 million, the best eight are the square's flips and turns, and a clear gap follows them. Translation is measured
+  the same way: there it holds near the middle of the image, and fails towards the blank margins.
 
 params:
   images: 10000
@@ -17,6 +17,7 @@ stages:
     use: select
     images: digits
     take: ${images}
+    seed: '${own ? 1 : nil}' # a folder is in the order of its labels
   binary:
     use: bucket
     images: sample
@@ -43,7 +44,7 @@ stages:
     x: rank
     y: divergence
     y_title: divergence (bits)
-    caption: The divergence nearly triples after the eighth permutation.
+    caption: The divergence by rank. A gap after the eighth sets the symmetries of the square apart.
   translation:
     use: shifts
     images: binary

@@ -17,6 +17,7 @@ stages:
     images: digits
     skip: '${own ? 0 : 1}'
     take: 99
+    seed: '${own ? 1 : nil}' # a folder is in the order of its labels
   binary:
     use: bucket
     images: sample
