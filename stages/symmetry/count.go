@@ -78,28 +78,25 @@ func sampleOf(images *stages.Images) sample {
 
 // countPatterns tallies bucketed patches. The patterns' numbers depend on the threads, so no output may.
 func countPatterns(ctx context.Context, w *stages.Work, images *stages.Images, seed int) (*tally, error) {
-	const pixelsInBlock = 1 << 19
 	l := newLayout(outlineOf(images), images.Levels)
 	s := sampleOf(images)
 	half := halves(s.units, seed)
+	if suitsSmallCounter(l, s.places, images.Count) {
+		return s.countSmall(ctx, w, l, half)
+	}
 	tallies := make([]*tally, w.Threads())
-	err := w.Each(
-		ctx,
-		s.units,
-		pixelsInBlock/(s.places.down*s.places.across*l.size()),
-		func(worker, from, to int) error {
-			if tallies[worker] == nil {
-				tallies[worker] = newTally(l, images.Count)
-			}
-			t, keys := tallies[worker], make([]uint64, s.places.across*l.words)
-			before := t.patterns()
-			for unit := from; unit < to; unit++ {
-				l.scan(keys, s.pixels[s.start(unit):], s.places, func() { t.add(keys, half[unit]) })
-			}
-			// How many patterns there are shows only as they are counted. Merging takes as much again.
-			return w.Reserve(ctx, "counting the patterns", 2*float64(t.patterns()-before)*l.bytesPerPattern())
-		},
-	)
+	err := w.Each(ctx, s.units, s.unitsInBlock(l), func(worker, from, to int) error {
+		if tallies[worker] == nil {
+			tallies[worker] = newTally(l, images.Count)
+		}
+		t, keys := tallies[worker], make([]uint64, s.places.across*l.words)
+		before := t.patterns()
+		for unit := from; unit < to; unit++ {
+			l.scan(keys, s.pixels[s.start(unit):], s.places, func() { t.add(keys, half[unit]) })
+		}
+		// How many patterns there are shows only as they are counted. Merging takes as much again.
+		return w.Reserve(ctx, "counting the patterns", 2*float64(t.patterns()-before)*l.bytesPerPattern())
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -115,4 +112,34 @@ func countPatterns(ctx context.Context, w *stages.Work, images *stages.Images, s
 		all = newTally(l, 0)
 	}
 	return all, nil
+}
+
+func (s sample) unitsInBlock(l layout) int {
+	const pixelsInBlock = 1 << 19
+	return pixelsInBlock / (s.places.down * s.places.across * l.size())
+}
+
+// countSmall is countPatterns for windows that suit a [smallCounter].
+func (s sample) countSmall(ctx context.Context, w *stages.Work, l layout, half []uint8) (*tally, error) {
+	bytesPerKey := float64(8*w.Threads()) + l.bytesPerPattern()
+	if err := w.Reserve(ctx, "counting the patterns", float64(int(1)<<l.bits())*bytesPerKey); err != nil {
+		return nil, err
+	}
+	counters := make([]*smallCounter, w.Threads())
+	err := w.Each(ctx, s.units, s.unitsInBlock(l), func(worker, from, to int) error {
+		if counters[worker] == nil {
+			counters[worker] = newSmallCounter(l, s.places)
+		}
+		for unit := from; unit < to; unit++ {
+			counters[worker].add(s.pixels[s.start(unit):], half[unit])
+		}
+		return nil
+	})
+	all := newTally(l, s.units*s.places.down*s.places.across)
+	for _, counter := range counters {
+		if counter != nil {
+			counter.addTo(all)
+		}
+	}
+	return all, err
 }

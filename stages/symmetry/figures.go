@@ -36,11 +36,8 @@ func drawPermutations(l layout, best []scored, noise float64) (*stages.Figure, e
 	topLeft, topRight := color.RGBA{213, 45, 30, 255}, color.RGBA{255, 225, 60, 255}
 	bottomLeft, bottomRight := color.RGBA{20, 30, 110, 255}, color.RGBA{110, 215, 240, 255}
 	colourOf := func(pixel int) color.RGBA {
-		down, across := float64(pixel/l.width)/float64(
-			max(1, l.height-1),
-		), float64(pixel%l.width)/float64(
-			max(1, l.width-1),
-		)
+		down := float64(pixel/l.width) / float64(max(1, l.height-1))
+		across := float64(pixel%l.width) / float64(max(1, l.width-1))
 		return draw.Mix(draw.Mix(topLeft, topRight, across), draw.Mix(bottomLeft, bottomRight, across), down)
 	}
 	after := func(o order) draw.Tile {

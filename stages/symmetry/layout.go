@@ -55,7 +55,8 @@ func (l *layout) pack(key []uint64, pixels []uint8, rowLength int) {
 			}
 			if room == 0 {
 				key[word] = packed
-				packed, word, room = 0, word+1, l.perWord
+				word++
+				packed, room = 0, l.perWord
 			}
 			packed = packed<<depth | uint64(pixel)
 			room--
@@ -103,23 +104,41 @@ func (l *layout) slideDown(keys []uint64, pixels []uint8) {
 	}
 }
 
-// bitMoves returns, for each bit of a key, where a permutation puts it.
-func (l layout) bitMoves(o order) []int32 {
-	moves := make([]int32, 64*l.words)
-	for to, from := range o {
-		for bit := range l.depth {
-			moves[l.place(from)+bit] = int32(l.place(to) + bit)
-		}
-	}
-	return moves
+// mover permutes the pixels of keys.
+type mover struct {
+	bits []int32 // for each bit of a key, where it goes
+	// For a key of one word: what each value of each of its bytes becomes.
+	bytes [][256]uint64
 }
 
-// moveBits writes the key of a permuted pattern.
-func moveBits(moved, key []uint64, moves []int32) {
-	if len(key) == 1 { // the same, in a register
-		var one uint64
-		for packed := key[0]; packed != 0; packed &= packed - 1 {
-			one |= 1 << (moves[bits.TrailingZeros64(packed)] & 63)
+// newMover returns a mover for about that many keys.
+func (l layout) newMover(o order, keys int) mover {
+	m := mover{bits: make([]int32, 64*l.words)}
+	for to, from := range o {
+		for bit := range l.depth {
+			m.bits[l.place(from)+bit] = int32(l.place(to) + bit)
+		}
+	}
+	if l.words > 1 || keys < 256 {
+		return m
+	}
+	m.bytes = make([][256]uint64, (l.bits()+7)/8)
+	for b := range m.bytes {
+		for value := uint(1); value < 256; value++ {
+			lowest := 8*b + bits.TrailingZeros(value)
+			m.bytes[b][value] = m.bytes[b][value&(value-1)] | 1<<m.bits[lowest]
+		}
+	}
+	return m
+}
+
+// move writes the key of a permuted pattern.
+func (m *mover) move(moved, key []uint64) {
+	if m.bytes != nil {
+		one, rest := uint64(0), key[0]
+		for b := range m.bytes {
+			one |= m.bytes[b][uint8(rest)]
+			rest >>= 8
 		}
 		moved[0] = one
 		return
@@ -127,7 +146,7 @@ func moveBits(moved, key []uint64, moves []int32) {
 	clear(moved)
 	for word, packed := range key {
 		for ; packed != 0; packed &= packed - 1 {
-			to := moves[64*word+bits.TrailingZeros64(packed)]
+			to := m.bits[64*word+bits.TrailingZeros64(packed)]
 			moved[to>>6] |= 1 << (to & 63)
 		}
 	}

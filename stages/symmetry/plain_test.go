@@ -88,16 +88,9 @@ func drawPatches(t *rapid.T, height, width int) *stages.Images {
 	if rapid.Bool().Draw(t, "whole") {
 		return drawImages(t, count, height, width)
 	}
-	stride, down, across := rapid.IntRange(1, 2).Draw(
-		t,
-		"stride",
-	), rapid.IntRange(1, 3).Draw(
-		t,
-		"down",
-	), rapid.IntRange(1, 3).Draw(
-		t,
-		"across",
-	)
+	stride := rapid.IntRange(1, 2).Draw(t, "stride")
+	down := rapid.IntRange(1, 3).Draw(t, "down")
+	across := rapid.IntRange(1, 3).Draw(t, "across")
 	base := drawImages(t, count, height+(down-1)*stride, width+across*stride)
 	return stages.NewView(stages.Windows{Base: base, Stride: stride, Down: down, Across: across}, height, width)
 }
@@ -183,20 +176,10 @@ func TestShiftsMatchThePlainOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := drawPatches(t, rapid.IntRange(1, 6).Draw(t, "rows"), rapid.IntRange(1, 6).Draw(t, "columns"))
 		in := shiftsIn{Images: images, Radius: rapid.IntRange(0, 3).Draw(t, "radius")}
-		in.Height, in.Width = rapid.IntRange(1, images.Height).Draw(
-			t,
-			"height",
-		), rapid.IntRange(1, images.Width).Draw(
-			t,
-			"width",
-		)
-		top, left := rapid.IntRange(0, images.Height-in.Height).Draw(
-			t,
-			"top",
-		), rapid.IntRange(0, images.Width-in.Width).Draw(
-			t,
-			"left",
-		)
+		in.Height = rapid.IntRange(1, images.Height).Draw(t, "height")
+		in.Width = rapid.IntRange(1, images.Width).Draw(t, "width")
+		top := rapid.IntRange(0, images.Height-in.Height).Draw(t, "top")
+		left := rapid.IntRange(0, images.Width-in.Width).Draw(t, "left")
 		in.Top, in.Left = new(top+1), new(left+1)
 		countsAt := func(top, left int) map[string]int {
 			var pixels []uint8

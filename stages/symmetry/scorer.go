@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/xp/xp/stages"
 )
@@ -15,54 +16,82 @@ type scorer struct {
 	*tally
 	commonest []int32 // the patterns, the commonest first
 	// A class is one value that counts have, numbered upwards from 0, which is for patterns that never occur.
-	class []int32
+	class  []int32
+	shares []float64 // of one pattern of each class
 	// terms[a][b] is the term of a pair with the classes a and b where a > b, and otherwise 0.
+	// Few are ever needed, so each is 0 until it is: see [scorer.term].
 	terms [][]divergence
+	whole []bool // the rows of terms that are all worked out
 	// alone is what the patterns would add if each were the image of one that never occurs.
 	alone divergence
 }
 
 func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
-	withCount := map[int][]int32{0: nil}
+	withCount := map[int]int{0: 0} // how many patterns have each count
 	for pattern := range t.patterns() {
-		withCount[t.count(pattern)] = append(withCount[t.count(pattern)], int32(pattern))
+		withCount[t.count(pattern)]++
 	}
 	counts := slices.Sorted(maps.Keys(withCount))
-	s := &scorer{tally: t, class: make([]int32, t.patterns()), terms: make([][]divergence, len(counts))}
-	for class, count := range slices.Backward(counts) {
-		s.commonest = append(s.commonest, withCount[count]...)
-		for _, pattern := range withCount[count] {
-			s.class[pattern] = int32(class)
-		}
-	}
 	terms, err := stages.Make[divergence](ctx, w, "comparing the patterns' counts", len(counts), len(counts))
 	if err != nil {
 		return nil, err
 	}
-	first, second := t.totals()
-	patches := float64(first + second)
-	for _, count := range counts {
-		s.alone += divergence(len(withCount[count])) * term(float64(count)/patches, 0)
+	s := &scorer{
+		tally:     t,
+		commonest: make([]int32, t.patterns()),
+		class:     make([]int32, t.patterns()),
+		shares:    make([]float64, len(counts)),
+		terms:     slices.Collect(slices.Chunk(terms, len(counts))),
+		whole:     make([]bool, len(counts)),
 	}
-	return s, w.Each(ctx, len(counts), 16, func(_, from, to int) error {
-		for a := from; a < to; a++ {
-			s.terms[a] = terms[a*len(counts):][:len(counts)]
-			for b := range a {
-				s.terms[a][b] = term(float64(counts[a])/patches, float64(counts[b])/patches)
-			}
+	first, second := t.totals()
+	next, commoner := make([]int, len(counts)), 0 // where each class's next pattern goes in commonest
+	for class, count := range slices.Backward(counts) {
+		s.shares[class] = float64(count) / float64(first+second)
+		s.terms[class][0] = term(s.shares[class], 0)
+		s.alone += divergence(withCount[count]) * s.terms[class][0]
+		next[class] = commoner
+		commoner += withCount[count]
+	}
+	for pattern := range t.patterns() {
+		class, _ := slices.BinarySearch(counts, t.count(pattern))
+		s.class[pattern] = int32(class)
+		s.commonest[next[class]] = int32(pattern)
+		next[class]++
+	}
+	return s, nil
+}
+
+// term returns that of a pair with the classes a ≥ b. Threads that work it out together store the same number.
+func (s *scorer) term(a, b int32) divergence {
+	stored := (*uint64)(&s.terms[a][b])
+	known := divergence(atomic.LoadUint64(stored))
+	if known == 0 && a != b {
+		known = term(s.shares[a], s.shares[b])
+		atomic.StoreUint64(stored, uint64(known))
+	}
+	return known
+}
+
+// termsOf returns a whole row of terms. Nothing may be scored meanwhile.
+func (s *scorer) termsOf(class int32) []divergence {
+	if !s.whole[class] {
+		for rarer := range class {
+			s.terms[class][rarer] = term(s.shares[class], s.shares[rarer])
 		}
-		return nil
-	})
+		s.whole[class] = true
+	}
+	return s.terms[class]
 }
 
 // score returns a permutation's divergence, or some number above limit as soon as it is known to be above that.
 func (s *scorer) score(o order, limit divergence) divergence {
-	moves, moved := s.bitMoves(o), make([]uint64, batch*s.words)
+	mover, moved := s.newMover(o, s.patterns()), make([]uint64, batch*s.words)
 	var partners [batch]int32
 	sum, unreached := divergence(0), s.alone
 	for patterns := range slices.Chunk(s.commonest, batch) {
 		for i, pattern := range patterns {
-			moveBits(moved[i*s.words:][:s.words], s.key(int(pattern)), moves)
+			mover.move(moved[i*s.words:][:s.words], s.key(int(pattern)))
 		}
 		s.findAll(partners[:len(patterns)], moved)
 		for i, pattern := range patterns {
@@ -70,7 +99,7 @@ func (s *scorer) score(o order, limit divergence) divergence {
 			if partners[i] >= 0 {
 				partner = s.class[partners[i]]
 			}
-			sum += s.terms[max(own, partner)][min(own, partner)]
+			sum += s.term(max(own, partner), min(own, partner))
 			unreached -= s.terms[partner][0]
 		}
 		if sum > limit {

@@ -9,23 +9,8 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-const (
-	// mostEnumerated is the number of pixels up to which every permutation is tried.
-	mostEnumerated = 9
-	// triples is the number of ways to write three of those pixels in a row.
-	triples = mostEnumerated * mostEnumerated * mostEnumerated
-	// batch is the most patterns that are looked up in one pass.
-	batch = 64
-)
-
-// thirds is a permutation of up to nine pixels, as three triples. The pixels that a smaller patch lacks stay in place.
-type thirds [3]uint16
-
-// contender stands for a permutation and its inverse, which always have the same divergence.
-type contender struct {
-	forward, backward thirds
-	atLeast           divergence
-}
+// batch is the most patterns that are looked up in one pass.
+const batch = 64
 
 // screen raises the lower bounds of many contenders cheaply, a batch of patterns at a time.
 //
@@ -82,7 +67,7 @@ func (sc *screen) load(patterns []int32) {
 	var pixels [mostEnumerated]uint8
 	sc.charges = sc.charges[:0]
 	for j, pattern := range patterns {
-		sc.charges = append(sc.charges, sc.terms[sc.class[pattern]])
+		sc.charges = append(sc.charges, sc.termsOf(sc.class[pattern]))
 		sc.unpack(pixels[:sc.size()], sc.key(int(pattern)))
 		for i, pixel := range pixels {
 			planes[i][j] = uint32(pixel)
@@ -103,7 +88,23 @@ func (sc *screen) load(patterns []int32) {
 	}
 }
 
+// raise adds the batch's patterns to the contenders' bounds, and returns those that stay within the limit.
+func (sc *screen) raise(contenders []contender, limit divergence) []contender {
+	kept := 0
+	for _, c := range contenders {
+		c.atLeast += sc.charge(c.forward) + sc.charge(c.backward)
+		contenders[kept] = c
+		if c.atLeast <= limit {
+			kept++
+		}
+	}
+	return contenders[:kept]
+}
+
 // charge returns at most what the batch's patterns are charged for their images under a permutation.
+// It is apart so as to have every register.
+//
+//go:noinline
 func (sc *screen) charge(p thirds) (sum divergence) {
 	a, b, c := &sc.partial[0][p[0]], &sc.partial[1][p[1]], &sc.partial[2][p[2]]
 	classOf, mask := sc.classOf, uint32(len(sc.classOf)-1)
@@ -111,59 +112,4 @@ func (sc *screen) charge(p thirds) (sum divergence) {
 		sum += charges[classOf[(a[j]+b[j]+c[j])&mask]]
 	}
 	return sum
-}
-
-func splitTriple(triple uint16) [3]int {
-	const n = mostEnumerated
-	return [3]int{int(triple) / (n * n), int(triple) / n % n, int(triple) % n}
-}
-
-func thirdsOf(o *[mostEnumerated]uint16) thirds {
-	const n = mostEnumerated
-	return thirds{(o[0]*n+o[1])*n + o[2], (o[3]*n+o[4])*n + o[5], (o[6]*n+o[7])*n + o[8]}
-}
-
-func (p thirds) order(size int) order {
-	o := make(order, 0, mostEnumerated)
-	for _, triple := range p {
-		from := splitTriple(triple)
-		o = append(o, from[:]...)
-	}
-	return o[:size]
-}
-
-// allContenders returns a contender for each permutation of that many pixels that does not come after its inverse.
-func allContenders(size int) []contender {
-	contenders := make([]contender, 0, factorial(size)/2+factorial(size)/64+16)
-	var forward, backward [mostEnumerated]uint16
-	for i := range forward {
-		forward[i], backward[i] = uint16(i), uint16(i)
-	}
-	var choose func(position uint16, free uint)
-	choose = func(position uint16, free uint) {
-		for rest := free; rest != 0; rest &= rest - 1 {
-			pixel := uint16(bits.TrailingZeros(rest))
-			forward[position], backward[pixel] = pixel, position
-			if left := free &^ (1 << pixel); left != 0 {
-				choose(position+1, left)
-				continue
-			}
-			c := contender{forward: thirdsOf(&forward), backward: thirdsOf(&backward)}
-			if c.forward.number() <= c.backward.number() {
-				contenders = append(contenders, c)
-			}
-		}
-	}
-	choose(0, 1<<size-1)
-	return contenders
-}
-
-// number orders permutations as a dictionary does.
-func (p thirds) number() int { return (int(p[0])*triples+int(p[1]))*triples + int(p[2]) }
-
-func factorial(n int) int {
-	if n <= 1 {
-		return 1
-	}
-	return n * factorial(n-1)
 }

@@ -90,14 +90,10 @@ func shifts(ctx context.Context, w *stages.Work, in shiftsIn) (out shiftsOut, er
 	largest := make([]divergence, rows.places)
 	err = w.Each(ctx, rows.places, 1, func(_, r, _ int) error {
 		for c, there := range p.countRow(ctx, rows.first+r, columns.first, columns.places) {
-			down, right, d := rows.first+r-rows.home, columns.first+c-columns.home, between(home, there,
-				in.Images.Count)
-			out.Shifts[r*columns.places+c] = shiftRow{
-				down,
-				right,
-				math.Sqrt(float64(down*down + right*right)),
-				d.bits(),
-			}
+			down, right := rows.first+r-rows.home, columns.first+c-columns.home
+			distance := math.Sqrt(float64(down*down + right*right))
+			d := between(home, there, in.Images.Count)
+			out.Shifts[r*columns.places+c] = shiftRow{down, right, distance, d.bits()}
 			largest[r] = max(largest[r], d)
 		}
 		return nil
@@ -124,9 +120,8 @@ type placeCounter struct {
 
 func (p placeCounter) bytesPerPlace() float64 {
 	possible := math.Pow(2, float64(p.bits()))
-	return min(possible, float64(p.images.Count))*p.bytesPerPattern() + 4*float64(
-		len(newTally(p.layout, p.images.Count).slots),
-	)
+	slots := len(newTally(p.layout, p.images.Count).slots)
+	return min(possible, float64(p.images.Count))*p.bytesPerPattern() + 4*float64(slots)
 }
 
 // countRow returns a tally for each of a row of neighbouring places. They are incomplete if ctx ends.

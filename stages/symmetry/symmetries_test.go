@@ -141,6 +141,41 @@ func TestScreeningIsExactOnRealPatchesOfManyLevels(t *testing.T) {
 	}
 }
 
+func TestScreeningByFewerLevelsIsExact(t *testing.T) {
+	for _, levels := range []int{5, 8, 40} {
+		s := scorerOf(t, windows(bucketed(t, "fashion-mnist", 25, levels), 2, 3, 1))
+		scorers, err := coarserFirst(t.Context(), stages.NewWork(2), s)
+		if err != nil || len(scorers) < 2 {
+			t.Fatalf("%d levels give %d scorers, and %v", levels, len(scorers), err)
+		}
+		for _, o := range motionsAndRandom(s.outline, 5, 1) {
+			if bound, whole := scorers[0].score(o, unlimited), s.score(o, unlimited); bound > whole {
+				t.Errorf("%v has %d at %d levels, and more, %d, at fewer", o, whole, levels, bound)
+			}
+		}
+		for _, keep := range []int{1, 6, 40} {
+			wantSameRanking(t, s, everyOrder(6), keep)
+		}
+	}
+}
+
+func TestSmallWindowsAreCountedAsOthersAre(t *testing.T) {
+	for _, c := range []struct{ height, width, levels int }{{3, 3, 2}, {1, 8, 2}, {5, 1, 3}, {2, 4, 4}, {1, 1, 200}} {
+		images := windows(bucketed(t, "fashion-mnist", 21, c.levels), c.height, c.width, 1)
+		s, want := scorerOf(t, images), plainCounts(images)
+		if !suitsSmallCounter(s.layout, sampleOf(images).places, images.Count) || s.patterns() != len(want) {
+			t.Fatalf("%v: not small, or %d patterns for %d", c, s.patterns(), len(want))
+		}
+		pixels := make([]uint8, images.Size())
+		for pattern := range s.patterns() {
+			s.unpack(pixels, s.key(pattern))
+			if s.count(pattern) != want[string(pixels)] {
+				t.Fatalf("%v: %v occurs %d times, want %d", c, pixels, s.count(pattern), want[string(pixels)])
+			}
+		}
+	}
+}
+
 func TestTheSquaresSymmetriesLeadAtMoreLevelsAndInLargerPatches(t *testing.T) {
 	for _, c := range []struct{ side, levels, tried int }{{3, 3, 362880}, {5, 2, 48}} {
 		out, notes := rank(t,

@@ -17,11 +17,16 @@ type tally struct {
 
 // newTally returns a tally for about that many patches.
 func newTally(l layout, patches int) *tally {
-	const mostDirectBits = 20
-	if l.bits() <= mostDirectBits && 1<<l.bits() <= 16*patches {
+	if l.indexesTable(patches) {
 		return &tally{layout: l, slots: make([]int32, 1<<l.bits()), direct: true}
 	}
 	return &tally{layout: l, slots: make([]int32, 64)}
+}
+
+// indexesTable reports whether a table with a place for every key is small enough, for so many patches.
+func (l layout) indexesTable(patches int) bool {
+	const mostBits = 20
+	return l.bits() <= mostBits && 1<<l.bits() <= 16*patches
 }
 
 func (t *tally) patterns() int { return len(t.counts) }
@@ -33,7 +38,8 @@ func (t *tally) count(pattern int) int { return t.counts[pattern][0] + t.counts[
 // totals returns the number of patches in each half.
 func (t *tally) totals() (first, second int) {
 	for _, counts := range t.counts {
-		first, second = first+counts[0], second+counts[1]
+		first += counts[0]
+		second += counts[1]
 	}
 	return first, second
 }
@@ -85,7 +91,8 @@ func (t *tally) enter(key []uint64) int {
 	if *slot != 0 {
 		return int(*slot - 1)
 	}
-	t.keys, t.counts = append(t.keys, key...), append(t.counts, [2]int{})
+	t.keys = append(t.keys, key...)
+	t.counts = append(t.counts, [2]int{})
 	*slot = int32(t.patterns())
 	if !t.direct && 4*t.patterns() > len(t.slots) {
 		t.slots = make([]int32, 2*len(t.slots))
@@ -114,10 +121,15 @@ func (t *tally) add(keys []uint64, half uint8) {
 	}
 }
 
+// addCounts counts so many patches of one pattern in each half.
+func (t *tally) addCounts(key []uint64, counts [2]int) {
+	pattern := t.enter(key)
+	t.counts[pattern][0] += counts[0]
+	t.counts[pattern][1] += counts[1]
+}
+
 func (t *tally) merge(other *tally) {
-	for i, counts := range other.counts {
-		pattern := t.enter(other.key(i))
-		t.counts[pattern][0] += counts[0]
-		t.counts[pattern][1] += counts[1]
+	for pattern, counts := range other.counts {
+		t.addCounts(other.key(pattern), counts)
 	}
 }
