@@ -22,6 +22,9 @@ func (e Expr[Env, Result]) Given() bool { return e.program != nil }
 // Text returns the expression as it was written.
 func (e Expr[Env, Result]) Text() string { return e.program.Text() }
 
+// Reads reports whether the expression may use a name. Its result depends on nothing but the names that it reads.
+func (e Expr[Env, Result]) Reads(name string) bool { return e.program.Reads(name) }
+
 // Evaluator returns a function that evaluates the expression, for use by one goroutine.
 func (e Expr[Env, Result]) Evaluator() func(Env) (Result, error) {
 	evaluate := e.program.Evaluator()
@@ -40,6 +43,7 @@ func Func[Env, Result any](f func(Env) Result) Expr[Env, Result] {
 type funcProgram func(any) (any, error)
 
 func (funcProgram) Text() string                        { return "a Go function" }
+func (funcProgram) Reads(string) bool                   { return true }
 func (f funcProgram) Evaluator() func(any) (any, error) { return f }
 
 type expression interface {

@@ -164,6 +164,10 @@ func fits(images *stages.Images, height, width int) error {
 
 // copyWindow fills dst with rows of that width, which lie stride apart in src.
 func copyWindow[P stages.Pixel](dst, src []P, width, stride int) {
+	if width == stride {
+		copy(dst, src)
+		return
+	}
 	for to, from := 0, 0; to < len(dst); to, from = to+width, from+stride {
 		copy(dst[to:to+width], src[from:from+width])
 	}

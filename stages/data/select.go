@@ -80,6 +80,9 @@ func (s selection) at(i int) int {
 }
 
 func (s selection) positions(ctx context.Context, w *stages.Work) ([]int, error) {
+	if s.list != nil && s.step == 1 && s.count > 0 {
+		return s.list[s.first:][:s.count], nil
+	}
 	positions, err := stages.Make[int](ctx, w, "the selection", s.count)
 	for i := range positions {
 		positions[i] = s.at(i)
@@ -161,22 +164,50 @@ func pickImages[P stages.Pixel](
 	if err != nil {
 		return nil, err
 	}
-	err = w.Each(ctx, shape.Count, batchOf(shape.Size()), func(_, from, to int) error {
-		var buffer []P
-		for i := from; i < to; i++ {
-			copy(pixels[i*shape.Size():], stages.Read(images, &buffer, positions[i], positions[i]+1))
+	base := newCursor(images).Base
+	labels := base.Labels()
+	var codes []int32
+	if len(labels.Codes) > 0 {
+		codes, err = stages.Make[int32](ctx, w, "the images' labels", shape.Count)
+		if err != nil {
+			return nil, err
 		}
+	}
+	var places stages.Places
+	if images.IsCut() {
+		places, err = newPlaces(ctx, w, shape.Count)
+		if err != nil {
+			return nil, err
+		}
+	}
+	var names []string
+	if len(base.Names()) > 0 {
+		names = make([]string, shape.Count)
+	}
+	err = w.Each(ctx, shape.Count, batchOf(shape.Size()), func(_, from, to int) error {
+		at, size := newCursor(images), shape.Size()
+		source := basePixels[P](at)
+		for i := from; i < to; i++ {
+			at.moveTo(positions[i])
+			copyWindow(pixels[i*size:][:size], source[at.offset:], shape.Width, base.Width)
+			if codes != nil {
+				codes[i] = labels.Codes[at.image]
+			}
+			if names != nil {
+				names[i] = base.Name(at.image)
+			}
+			if places != nil {
+				places.Set(i, at.place())
+			}
+		}
+		stages.ClearOutside(pixels[from*size:to*size], images.Mask())
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	picked := stages.NewImages(shape, pixels).WithLabels(images.PickLabels(positions))
-	picked = picked.WithMask(images.Mask()).WithSigned(images.IsSigned())
-	if !images.IsCut() {
-		return picked, nil
-	}
-	return withPlaces(ctx, w, picked, func(i int) stages.Place { return images.Place(positions[i]) })
+	picked := stages.NewImages(shape, pixels).WithLabels(stages.Labels{Codes: codes, Words: labels.Words}, names)
+	return picked.WithMask(images.Mask()).WithSigned(images.IsSigned()).WithPlaces(places), nil
 }
 
 // pickMixed is pickImages for images that each have their own size.
@@ -199,11 +230,10 @@ func pickMixed[P stages.Pixel](
 	}
 	first := sizes[0]
 	picked := stages.NewMixedImages(images.Levels, sizes, pixels)
-	if !slices.ContainsFunc(
-		sizes, func(e stages.Extent) bool { return e.Height != first.Height || e.Width != first.Width },
-	) {
-		picked = stages.NewImages(
-			stages.Shape{Count: len(sizes), Height: first.Height, Width: first.Width, Levels: images.Levels}, pixels)
+	differs := func(e stages.Extent) bool { return e.Height != first.Height || e.Width != first.Width }
+	if !slices.ContainsFunc(sizes, differs) {
+		shape := stages.Shape{Count: len(sizes), Height: first.Height, Width: first.Width, Levels: images.Levels}
+		picked = stages.NewImages(shape, pixels)
 	}
 	return picked.WithLabels(images.PickLabels(positions)).WithSigned(images.IsSigned()), nil
 }

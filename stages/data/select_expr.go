@@ -2,7 +2,7 @@ package data
 
 import (
 	"context"
-	"slices"
+	"math/bits"
 
 	"github.com/xp/xp/stages"
 )
@@ -16,54 +16,78 @@ func filter(
 	enough float64,
 ) (selection, error) {
 	const longestWave = 1 << 20
+	if err := reserveMemos(ctx, w, images.Count); err != nil {
+		return selection{}, err
+	}
 	w.Expect(images.Count)
-	matches := []int{}
-	for start := 0; start < images.Count && float64(len(matches)) < enough; {
+	memos := make([]*memo[bool], w.Threads())
+	var kept []uint64 // a bit for each image so far
+	matches := 0
+	for start := 0; start < images.Count && float64(matches) < enough; {
 		wave := min(start+4*evaluationsPerBlock, longestWave, images.Count-start)
-		found := make([][]int, wave/evaluationsPerBlock+1)
-		err := w.Each(ctx, wave, evaluationsPerBlock, func(_, from, to int) error {
-			holds := perImage(images, "where", where)
-			var block []int
-			for position := start + from; position < start+to; position++ {
-				if keep, err := holds(position); err != nil {
-					return err
-				} else if keep {
-					block = append(block, position)
-				}
+		if err := w.Reserve(ctx, "the selection", float64(wave)/4); err != nil {
+			return selection{}, err
+		}
+		kept = append(kept, make([]uint64, (wave+63)/64)...)
+		err := w.Each(ctx, wave, evaluationsPerBlock, func(worker, from, to int) error {
+			if memos[worker] == nil {
+				memos[worker] = newMemo(images, readsOf(where), evaluator("where", where))
 			}
-			found[from/evaluationsPerBlock] = block
 			w.Advance(to - from)
-			return nil
+			return markMatches(kept, memos[worker], start+from, start+to)
 		})
 		if err != nil {
 			return selection{}, err
 		}
-		more := slices.Concat(found...)
-		if err := w.Reserve(ctx, "the selection", 8*float64(len(more))); err != nil {
-			return selection{}, err
+		for _, word := range kept[start/64:] {
+			matches += bits.OnesCount64(word)
 		}
-		matches, start = append(matches, more...), start+wave
+		start += wave
 	}
-	return selectionOf(matches), nil
+	list, err := stages.Make[int](ctx, w, "the selection", matches)
+	if err != nil {
+		return selection{}, err
+	}
+	list = list[:0]
+	for i, word := range kept {
+		for ; word != 0; word &= word - 1 {
+			list = append(list, 64*i+bits.TrailingZeros64(word))
+		}
+	}
+	return selectionOf(list), nil
 }
 
-// perImage returns a function that evaluates a setting's expression for the image at a position, for use by one
-// goroutine.
-func perImage[Result any](
-	images *stages.Images, setting string, expression stages.Expr[stages.ImageRow, Result],
-) func(position int) (Result, error) {
+func markMatches(kept []uint64, where *memo[bool], from, to int) error {
+	for position := from; position < to; position++ {
+		holds, _, err := where.answerAt(position)
+		if err != nil {
+			return err
+		}
+		var bit uint64
+		if holds {
+			bit = 1
+		}
+		kept[position>>6] |= bit << (position & 63)
+	}
+	return nil
+}
+
+// reserveMemos claims the memory of a memo for each thread, unless there are too few images to fill them.
+func reserveMemos(ctx context.Context, w *stages.Work, images int) error {
+	const usualBytesPerImage = 1024
+	bytes := min(float64(w.Threads())*memoBytes, float64(images)*usualBytesPerImage)
+	return w.Reserve(ctx, "the selection", bytes)
+}
+
+// evaluator returns a function that evaluates a setting's expression, for use by one goroutine.
+func evaluator[Result any](
+	setting string, expression stages.Expr[stages.ImageRow, Result],
+) func(stages.ImageRow) (Result, error) {
 	evaluate := expression.Evaluator()
-	var image stages.ImageRow
-	image.Pixel = func(row, column int) (any, error) { return images.Pixel(image.Index, row, column) }
-	return func(position int) (Result, error) {
-		image.Index = position
-		image.Label = images.Label(position)
-		image.Name = images.Name(position)
-		place := images.Place(position)
-		image.Image, image.Top, image.Left = place.Image, place.Top+1, place.Left+1
+	return func(image stages.ImageRow) (Result, error) {
 		value, err := evaluate(image)
 		if err != nil {
-			err = stages.BadSetting(setting, "%s fails for image %d: %v", setting, position, err)
+			err = stages.BadSetting(setting, "%s fails for image %d: %v", setting, image.Index, err)
 		}
 		return value, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/xp/xp/stages"
@@ -50,15 +50,6 @@ func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (out shuffleOut,
 	return out, err
 }
 
-// newReciprocals returns what [permute] needs for so many items.
-func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, error) {
-	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
-	for i := range reciprocals {
-		reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
-	}
-	return reciprocals, err
-}
-
 // shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
 func shufflePixels[P stages.Pixel](
 	ctx context.Context, w *stages.Work, images *stages.Images, seed int,
@@ -72,17 +63,7 @@ func shufflePixels[P stages.Pixel](
 	if err != nil {
 		return nil, err
 	}
-	reciprocals, err := newReciprocals(ctx, w, count)
-	if err != nil {
-		return nil, err
-	}
-
-	batch, buffers := max(tile, batchOf(size)), make([][]P, w.Threads())
-	err = w.Each(ctx, count, batch, func(worker, from, to int) error {
-		transpose(byPixel[from:], count, stages.Read(images, &buffers[worker], from, to), size, to-from, size)
-		return nil
-	})
-	if err != nil {
+	if err := layByPixel(ctx, w, byPixel, images); err != nil {
 		return nil, err
 	}
 	// One stream serves the labels, whether or not there are any, and then each pixel.
@@ -90,35 +71,75 @@ func shufflePixels[P stages.Pixel](
 	err = w.Each(ctx, size, batchOf(count/4), func(_, from, to int) error {
 		stream := stream.After((1 + from) * drawsEach)
 		for pixel := from; pixel < to; pixel++ {
-			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
+			permute(byPixel[pixel*count:(pixel+1)*count], &stream)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	err = w.Each(ctx, count, batch, func(_, from, to int) error {
+	err = w.Each(ctx, count, max(tile, batchOf(size)), func(_, from, to int) error {
 		transpose(pixels[from*size:], size, byPixel[from:], count, size, to-from)
 		return nil
 	})
 	labels := images.Labels()
 	labels.Codes = slices.Clone(labels.Codes)
-	permute(labels.Codes, &stream, reciprocals)
+	permute(labels.Codes, &stream)
 	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
 	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
 }
 
-// permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,
-// which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
-func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
+// layByPixel writes the images' first pixels side by side, then their second ones, and so on.
+func layByPixel[P stages.Pixel](ctx context.Context, w *stages.Work, byPixel []P, images *stages.Images) error {
+	count, size, view := images.Count, images.Size(), images.Windows()
+	if view == nil || view.Stride > 1 {
+		buffers := make([][]P, w.Threads())
+		return w.Each(ctx, count, max(tile, batchOf(size)), func(worker, from, to int) error {
+			transpose(byPixel[from:], count, stages.Read(images, &buffers[worker], from, to), size, to-from, size)
+			return nil
+		})
+	}
+	// One pixel of all the windows of an image is itself a window of that image.
+	base, each := view.Base, view.Down*view.Across
+	inside := images.Mask().Pixels(size)
+	return w.Each(ctx, base.Count, batchOf(base.Size()), func(_, from, to int) error {
+		source := stages.Read[P](base, nil, from, to)
+		for _, pixel := range inside {
+			corner := pixel/images.Width*base.Width + pixel%images.Width
+			for i := range to - from {
+				dst := byPixel[pixel*count+(from+i)*each:][:each]
+				copyWindow(dst, source[i*base.Size()+corner:], view.Across, base.Width)
+			}
+		}
+		return nil
+	})
+}
+
+// permute swaps item i with item draw mod (i + 1), from the last i down to 1.
+//
+// Among millions of items each swap waits for memory. So the partners of a batch are found first and then touched, in a
+// loop so short that the processor fetches many at once.
+func permute[T stages.Pixel | int32 | int](items []T, stream *random.Additive) {
 	var buffer [1024]uint32
 	for i := len(items) - 1; i > 0; {
-		draws := buffer[:min(i, len(buffer))]
-		stream.Fill(draws)
-		for _, draw := range draws {
-			j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
+		partners := buffer[:min(i, len(buffer))]
+		stream.Fill(partners)
+		if i < math.MaxInt32+len(buffer) { // otherwise every draw is its own remainder
+			for k := range partners {
+				partners[k] %= uint32(i + 1 - k)
+			}
+		}
+		runtime.KeepAlive(sumAt(items, partners))
+		for _, j := range partners {
 			items[i], items[j] = items[j], items[i]
 			i--
 		}
 	}
+}
+
+func sumAt[T stages.Pixel | int32 | int](items []T, positions []uint32) (sum T) {
+	for _, j := range positions {
+		sum += items[j]
+	}
+	return sum
 }

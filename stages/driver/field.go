@@ -72,6 +72,8 @@ type Pending struct{}
 type Program interface {
 	// Text returns the expression as it was written.
 	Text() string
+	// Reads reports whether the expression may use a name.
+	Reads(name string) bool
 	// Evaluator returns a function that runs it, for use by one goroutine.
 	Evaluator() func(env any) (any, error)
 }

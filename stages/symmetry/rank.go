@@ -73,7 +73,7 @@ func (c *contest) limit() divergence {
 func (c *contest) boundLimit() divergence { return c.limit() + 1000*resolution }
 
 func (c *contest) worthScreening() bool {
-	const fewEnough = 16 // contenders that cost less to score in full than a batch's tables do to build
+	const fewEnough = 48 // contenders that cost less to score in full than a batch's tables do to build
 	return c.left-fewEnough > c.best.Keep
 }
 

@@ -74,17 +74,27 @@ func (sc *screen) load(patterns []int32) {
 		}
 	}
 	for third := range sc.partial {
-		weights := [3]uint32(sc.weights[3*third:])
-		for triple := range triples {
-			from := splitTriple(uint16(triple))
-			if from[0] == from[1] || from[0] == from[2] || from[1] == from[2] {
-				continue
-			}
-			a, b, c, codes := &planes[from[0]], &planes[from[1]], &planes[from[2]], &sc.partial[third][triple]
-			for j := range min(len(patterns), batch) {
-				codes[j] = a[j]*weights[0] + b[j]*weights[1] + c[j]*weights[2]
+		var weighted [3][mostEnumerated][batch]uint32 // by the place in the third, and the pixel that goes there
+		for place := range weighted {
+			for pixel := range planes {
+				for j, level := range planes[pixel][:len(patterns)] {
+					weighted[place][pixel][j] = level * sc.weights[3*third+place]
+				}
 			}
 		}
+		for triple := range triples {
+			from := splitTriple(uint16(triple))
+			if from[0] != from[1] && from[0] != from[2] && from[1] != from[2] {
+				codes := sc.partial[third][triple][:len(patterns)]
+				addThree(codes, &weighted[0][from[0]], &weighted[1][from[1]], &weighted[2][from[2]])
+			}
+		}
+	}
+}
+
+func addThree(sums []uint32, a, b, c *[batch]uint32) {
+	for j := range min(len(sums), batch) {
+		sums[j] = a[j] + b[j] + c[j]
 	}
 }
 

@@ -146,30 +146,24 @@ func (s *sample) countLevels(pixel int) {
 // rows in registers. They are written out so that every shift is a constant.
 func transpose(s *[64]uint64) {
 	for i := range 16 {
-		a, c := swapBits(s[i], s[i+32], 32, 0x00000000ffffffff)
-		b, d := swapBits(s[i+16], s[i+48], 32, 0x00000000ffffffff)
-		s[i], s[i+16] = swapBits(a, b, 16, 0x0000ffff0000ffff)
-		s[i+32], s[i+48] = swapBits(c, d, 16, 0x0000ffff0000ffff)
+		a, c := kernel.SwapBits(s[i], s[i+32], 32, 0x00000000ffffffff)
+		b, d := kernel.SwapBits(s[i+16], s[i+48], 32, 0x00000000ffffffff)
+		s[i], s[i+16] = kernel.SwapBits(a, b, 16, 0x0000ffff0000ffff)
+		s[i+32], s[i+48] = kernel.SwapBits(c, d, 16, 0x0000ffff0000ffff)
 	}
 	for first := 0; first <= 48; first += 16 {
 		s := (*[16]uint64)(s[first:])
 		for i := range 4 {
-			a, c := swapBits(s[i], s[i+8], 8, 0x00ff00ff00ff00ff)
-			b, d := swapBits(s[i+4], s[i+12], 8, 0x00ff00ff00ff00ff)
-			s[i], s[i+4] = swapBits(a, b, 4, 0x0f0f0f0f0f0f0f0f)
-			s[i+8], s[i+12] = swapBits(c, d, 4, 0x0f0f0f0f0f0f0f0f)
+			a, c := kernel.SwapBits(s[i], s[i+8], 8, 0x00ff00ff00ff00ff)
+			b, d := kernel.SwapBits(s[i+4], s[i+12], 8, 0x00ff00ff00ff00ff)
+			s[i], s[i+4] = kernel.SwapBits(a, b, 4, 0x0f0f0f0f0f0f0f0f)
+			s[i+8], s[i+12] = kernel.SwapBits(c, d, 4, 0x0f0f0f0f0f0f0f0f)
 		}
 	}
 	for i := 0; i <= 60; i += 4 {
-		a, c := swapBits(s[i], s[i+2], 2, 0x3333333333333333)
-		b, d := swapBits(s[i+1], s[i+3], 2, 0x3333333333333333)
-		s[i], s[i+1] = swapBits(a, b, 1, 0x5555555555555555)
-		s[i+2], s[i+3] = swapBits(c, d, 1, 0x5555555555555555)
+		a, c := kernel.SwapBits(s[i], s[i+2], 2, 0x3333333333333333)
+		b, d := kernel.SwapBits(s[i+1], s[i+3], 2, 0x3333333333333333)
+		s[i], s[i+1] = kernel.SwapBits(a, b, 1, 0x5555555555555555)
+		s[i+2], s[i+3] = kernel.SwapBits(c, d, 1, 0x5555555555555555)
 	}
-}
-
-// swapBits exchanges the bits of b that the mask has with those of a that are shift places higher.
-func swapBits(a, b uint64, shift int, mask uint64) (uint64, uint64) {
-	moved := (a>>shift ^ b) & mask
-	return a ^ moved<<shift, b ^ moved
 }

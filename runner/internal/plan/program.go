@@ -113,6 +113,10 @@ func envFields(env reflect.Type, defined func(name string) bool) map[string]int 
 
 func (p *program) Text() string { return p.expression.Text }
 
+func (p *program) Reads(name string) bool {
+	return p.expression.Reads(func(ref eval.Ref) bool { return ref.Name == name })
+}
+
 func (p *program) Evaluator() func(env any) (any, error) {
 	var current any
 	evaluate := p.expression.Evaluator(func(name, member string) (any, error) {
