@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sort"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/features"
@@ -146,7 +145,13 @@ func bucketByEdges(
 
 // levelOf returns the number of edges that a value has reached.
 func levelOf(value float64, edges []float64) uint8 {
-	return uint8(sort.Search(len(edges), func(i int) bool { return edges[i] > value }))
+	// This is a binary search without branches, which could not be foreseen.
+	reached := 0
+	for left := len(edges); left > 0; left /= 2 {
+		half := (left + 1) / 2
+		reached += half * (1 - oneIf(edges[reached+half-1] > value))
+	}
+	return uint8(reached)
 }
 
 func bucketByMedian(ctx context.Context, w *stages.Work, images *stages.Images) (*stages.Images, error) {
@@ -155,20 +160,17 @@ func bucketByMedian(ctx context.Context, w *stages.Work, images *stages.Images) 
 	size := shape.Size()
 	inside := images.Mask().Pixels(size)
 	return transform(ctx, w, images, shape, func() func(dst []uint8, src []float64) {
-		sorted := make([]float64, len(inside))
+		values := make([]float64, len(inside))
 		return func(dst []uint8, src []float64) {
 			for start := 0; start < len(src); start += size {
 				image := src[start:][:size]
 				for i, pixel := range inside {
-					sorted[i] = image[pixel]
+					values[i] = image[pixel]
 				}
-				slices.Sort(sorted)
 				// No pixel lies between the two middle ones, so the lower of them does as well as their mean.
-				median := sorted[(len(sorted)-1)/2]
+				median := valueAtRank(values, (len(values)-1)/2)
 				for pixel, value := range image {
-					if value > median {
-						dst[start+pixel] = 1
-					}
+					dst[start+pixel] = uint8(oneIf(value > median))
 				}
 			}
 		}

@@ -57,15 +57,6 @@ func (c *byteCounts) distribution() (d distribution) {
 	return d
 }
 
-// distributionOf sorts values.
-func distributionOf(values []float64) (d distribution) {
-	slices.Sort(values)
-	for _, value := range values {
-		d.add(value, 1)
-	}
-	return d
-}
-
 // eachImage shows visit every image in turn, with its index.
 func eachImage[P stages.Pixel](images *stages.Images, visit func(i int, image []P)) {
 	var buffer []P
@@ -87,7 +78,7 @@ func groupEdges(
 	if images.IsFloat() {
 		gather = floatDistributions
 	}
-	distributionOfGroup, err := gather(ctx, w, images, groups)
+	distributionOfGroup, err := gather(ctx, w, images, groups, levels)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +91,7 @@ func groupEdges(
 }
 
 func byteDistributions(
-	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int,
+	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int, _ int,
 ) (func(g int) distribution, error) {
 	counts, err := stages.Make[byteCounts](ctx, w, "the quantiles", len(groups))
 	if err != nil {
@@ -118,7 +109,7 @@ func byteDistributions(
 }
 
 func floatDistributions(
-	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int,
+	ctx context.Context, w *stages.Work, images *stages.Images, groups [][]int, levels int,
 ) (func(g int) distribution, error) {
 	each := len(groups[0])
 	values, err := stages.Make[float64](ctx, w, "the quantiles", len(groups), images.Count, each)
@@ -133,7 +124,8 @@ func floatDistributions(
 			}
 		}
 	})
-	return func(g int) distribution { return distributionOf(values[g*images.Count*each:][:images.Count*each]) }, nil
+	inGroup := images.Count * each
+	return func(g int) distribution { return distributionOf(values[g*inGroup:][:inGroup], levels) }, nil
 }
 
 func bucketByQuantiles(

@@ -63,11 +63,7 @@ func markMatches(kept []uint64, where *memo[bool], from, to int) error {
 		if err != nil {
 			return err
 		}
-		var bit uint64
-		if holds {
-			bit = 1
-		}
-		kept[position>>6] |= bit << (position & 63)
+		kept[position>>6] |= uint64(oneIf(holds)) << (position & 63)
 	}
 	return nil
 }

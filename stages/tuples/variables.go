@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -45,6 +43,10 @@ func tableVariables(
 	if err != nil {
 		return variables{}, err
 	}
+	byColumn, err := stages.Make[uint8](ctx, w, "the table's levels", shape.Width, shape.Count)
+	if err != nil {
+		return variables{}, err
+	}
 	columns := make([]column, len(names))
 	err = w.Each(ctx, len(names), 1, func(_, c, _ int) error {
 		levels, err := readLevels(table, names[c])
@@ -59,47 +61,27 @@ func tableVariables(
 		}
 		columns[c] = column{names[c], levels.Words}
 		for row, level := range levels.Codes {
-			pixels[row*shape.Width+c] = uint8(level)
+			byColumn[c*shape.Count+row] = uint8(level)
 		}
 		return nil
 	})
 	if err != nil {
 		return variables{}, err
 	}
+	// Threads take whole rows here. Filling a column each, they would write to the same lines of the processor's cache.
+	const rowsInBlock = 512
+	err = w.Each(ctx, shape.Count, rowsInBlock, func(_, from, to int) error {
+		for c := range columns {
+			for i, level := range byColumn[c*shape.Count:][from:to] {
+				pixels[(from+i)*shape.Width+c] = level
+			}
+		}
+		return nil
+	})
 	for _, c := range columns {
 		shape.Levels = max(shape.Levels, len(c.words))
 	}
-	return variables{stages.NewImages(shape, pixels), columns}, nil
-}
-
-// readLevels numbers the different values of a column, in their order. An empty cell is a value like any other.
-func readLevels(table *stages.Table, name string) (stages.Labels, error) {
-	position, err := table.Column(name)
-	if err != nil {
-		return stages.Labels{}, err
-	}
-	reader := table.Reader(position)
-	cells := map[string]any{}
-	words := make([]string, table.Len())
-	for row := range words {
-		cell := reader.Cell(row)
-		if number, isFloat := cell.(float64); isFloat && number != math.Trunc(number) && !math.IsNaN(number) {
-			return stages.Labels{}, fmt.Errorf("the column %s holds %v, and a variable needs words or whole numbers; "+
-				"list the others under `columns`, or round it with a rows stage", name, number)
-		}
-		words[row] = stages.FormatCell(cell)
-		cells[words[row]] = cell
-	}
-	levels := stages.Labels{Codes: make([]int32, len(words)), Words: slices.Sorted(maps.Keys(cells))}
-	slices.SortStableFunc(levels.Words, func(a, b string) int { return stages.CompareCells(cells[a], cells[b]) })
-	codes := map[string]int32{}
-	for code, word := range levels.Words {
-		codes[word] = int32(code)
-	}
-	for row, word := range words {
-		levels.Codes[row] = codes[word]
-	}
-	return levels, nil
+	return variables{stages.NewImages(shape, pixels), columns}, err
 }
 
 // levels returns the number of levels of each pixel.
