@@ -36,12 +36,16 @@ type shares struct {
 
 // draw makes s a sketch of vector, which it keeps. It must be given the same pooling each time.
 func (s *sketch) draw(p pooling, vector []float64) {
+	pools, total := p.pool(resized(&s.pools, p.pools()), vector)
+	s.drawPooled(p, vector, pools, total)
+}
+
+// drawPooled is draw for a vector whose pools and total are known.
+func (s *sketch) drawPooled(p pooling, vector, pools []float64, total float64) {
 	if s.pooled.values == nil {
-		s.pools = make([]float64, p.pools())
 		s.pooled.values = make([]uint16, roundUp(p.pools(), kernel.ReachGroup))
 		s.fine.values = make([]uint16, p.fineSize())
 	}
-	pools, total := p.pool(s.pools, vector)
 	s.vector = vector
 	s.total = total
 	s.pooled.positive = kernel.Shares(s.pooled.values, s.scale(), pools)
@@ -93,14 +97,20 @@ type query struct {
 
 // prepare makes q stand for vector, which it keeps.
 func (q *query) prepare(p pooling, vector []float64) {
+	pools, total := p.pool(resized(&q.pools, p.pools()), vector)
+	q.preparePooled(p, vector, pools, total)
+}
+
+// preparePooled is prepare for a vector whose pools and total are known.
+func (q *query) preparePooled(p pooling, vector, pools []float64, total float64) {
 	if q.all == nil {
 		q.all = make([]int32, p.pools())
 		for i := range q.all {
 			q.all[i] = int32(i)
 		}
-		q.some = make([]int32, roundUp(p.pools(), kernel.ReachGroup))
+		q.some = make([]int32, p.pools())
 	}
-	q.draw(p, vector)
+	q.drawPooled(p, vector, pools, total)
 	q.rows = q.all
 	if q.blank() {
 		q.rows = nil

@@ -53,7 +53,7 @@ func phi(ctx context.Context, w *stages.Work, in phiIn) (phiOut, error) {
 		return phiOut{}, err
 	}
 	err = s.each(ctx, w, func(m *matcher) func(i int) error {
-		canvas, strip := make([]float64, shape.Size()), make([]float64, s.stripSize())
+		canvas, strip := make([]float64, shape.Size()), make([]float64, m.strip.rows*m.strip.width)
 		return func(i int) error {
 			clear(canvas)
 			if varies(m.image) {
@@ -110,7 +110,14 @@ func paint(ctx context.Context, m *matcher, ink, canvas, strip []float64) error 
 
 // stretch rounds a canvas to pixels from black to white. One that is flat, but for rounding, is all white.
 func stretch(dst []uint8, canvas []float64) {
-	low, high := floats.Min(canvas), floats.Max(canvas)
+	low, high := canvas[0], canvas[0]
+	for _, value := range canvas {
+		if value < low {
+			low = value
+		} else if value > high {
+			high = value
+		}
+	}
 	dst = dst[:len(canvas)]
 	if high-low <= white*tie {
 		slice.Fill(dst, white)

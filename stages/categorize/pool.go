@@ -51,10 +51,13 @@ func choosePooling(images stages.Shape, image vectors) pooling {
 // size returns the length of a vector.
 func (p pooling) size() int { return p.height * p.width }
 
+// poolsAcross returns the number of squares in a row.
+func (p pooling) poolsAcross() int { return (p.width + 1) / 2 }
+
 // pools returns the length of a pooled vector.
 func (p pooling) pools() int {
 	if p.squares {
-		return (p.height + 1) / 2 * ((p.width + 1) / 2)
+		return (p.height + 1) / 2 * p.poolsAcross()
 	}
 	return p.size()
 }
@@ -75,7 +78,7 @@ func (p pooling) pool(buffer, vector []float64) (pools []float64, total float64)
 	rowPairs := p.height / 2
 	paired, lastRow := vector[:2*rowPairs*p.width], vector[2*rowPairs*p.width:]
 	total = kernel.PoolSquares(buffer, paired, p.width)
-	lastPools := buffer[rowPairs*((p.width+1)/2):]
+	lastPools := buffer[rowPairs*p.poolsAcross():]
 	for c := 0; c < len(lastRow); c += 2 { // if the height is odd
 		pool := lastRow[c]
 		if c+1 < len(lastRow) {

@@ -1,12 +1,10 @@
 package categorize
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/region"
 )
 
@@ -80,7 +78,7 @@ func (s scan) each(ctx context.Context, w *stages.Work, start func(m *matcher) f
 	visits := make([]func(i int) error, w.Threads())
 	return w.Each(ctx, s.images.Count, windowsInBlock/(s.down*s.across), func(worker, from, to int) (err error) {
 		if visits[worker] == nil {
-			m := &matcher{scan: s, search: search{index: s.prototypes}, strip: make([]float64, s.stripSize())}
+			m := &matcher{scan: s, search: search{index: s.prototypes}, strip: newStrip(s)}
 			visit := start(m)
 			visits[worker] = func(i int) error {
 				m.image = s.images.ReadFloats(&m.buffer, i, i+1)
@@ -94,34 +92,28 @@ func (s scan) each(ctx context.Context, w *stages.Work, start func(m *matcher) f
 	})
 }
 
-// stripSize returns the number of pixels under one column of windows. Copied out on their own, as a strip, they hold
-// each of its windows in one piece, from pixel top × the window's width.
-func (s scan) stripSize() int { return (s.down + s.prototypes.height - 1) * s.prototypes.width }
-
 // matcher is one thread's part in a scan.
 type matcher struct {
 	scan
 	image []float64
 
-	search        search
-	queries       [2]query
-	shaped        [2][]float64 // copies of the queries' windows, if those have a shape
-	strip, buffer []float64
+	search  search
+	queries [2]query
+	shaped  [2][]float64 // copies of the queries' windows, if those have a shape
+	strip   strip
+	buffer  []float64
 }
 
 // column calls use with the few best prototypes of each window that begins at left, from the top down.
-// The prototypes are in any order, and a window that is all zero has none.
+// The prototypes are in any order, and a window that is all zero has none. Call it for each column in turn.
 func (m *matcher) column(ctx context.Context, left, few int, use func(top int, best []match)) error {
-	width := m.prototypes.width
-	for row := 0; row*width < len(m.strip); row++ {
-		copy(m.strip[row*width:][:width], m.image[row*m.images.Width+left:])
-	}
+	m.strip.moveTo(m.image, m.images.Width, left)
 	for top := 0; top < m.down; {
 		var ends [len(m.queries)]int // of the run of equal windows that each query stands for
 		count := 0
 		for next := top; count < len(ends) && next < m.down; count++ {
 			m.prepare(count, next)
-			next = m.endOfRun(next)
+			next = m.strip.endOfRun(next)
 			ends[count] = next
 		}
 		m.prototypes.bound(m.queries[:count])
@@ -137,22 +129,16 @@ func (m *matcher) column(ctx context.Context, left, few int, use func(top int, b
 
 // prepare makes query i stand for a window of the strip, without the pixels outside the prototypes' shape.
 func (m *matcher) prepare(i, top int) {
-	window := m.strip[top*m.prototypes.width:][:m.prototypes.size()]
+	window := m.strip.window(top)
+	if m.strip.sharing {
+		pools, total := m.strip.pooled(top)
+		m.queries[i].preparePooled(m.prototypes.pooling, window, pools, total)
+		return
+	}
 	if m.mask != nil {
 		m.shaped[i] = append(m.shaped[i][:0], window...)
 		window = m.shaped[i]
 		stages.ClearOutside(window, m.mask)
 	}
 	m.queries[i].prepare(m.prototypes.pooling, window)
-}
-
-// endOfRun returns the top of the next window that differs from the one at top. Backgrounds give long runs.
-func (m *matcher) endOfRun(top int) int {
-	width, size := m.prototypes.width, m.prototypes.size()
-	window := pack.Raw(m.strip[top*width:][:size])
-	end := top + 1
-	for end < m.down && bytes.Equal(window, pack.Raw(m.strip[end*width:][:size])) {
-		end++
-	}
-	return end
 }
