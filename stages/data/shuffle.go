@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
+	"math/bits"
 	"slices"
 
 	"github.com/xp/xp/stages"
@@ -50,6 +50,20 @@ func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (out shuffleOut,
 	return out, err
 }
 
+// newReciprocals returns what [permute] needs for so many items.
+func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, error) {
+	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
+	if err != nil {
+		return nil, err
+	}
+	return reciprocals, w.Each(ctx, count, batchOf(1), func(_, from, to int) error {
+		for i := from; i < to; i++ {
+			reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
+		}
+		return nil
+	})
+}
+
 // shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
 func shufflePixels[P stages.Pixel](
 	ctx context.Context, w *stages.Work, images *stages.Images, seed int,
@@ -63,6 +77,10 @@ func shufflePixels[P stages.Pixel](
 	if err != nil {
 		return nil, err
 	}
+	reciprocals, err := newReciprocals(ctx, w, count)
+	if err != nil {
+		return nil, err
+	}
 	if err := layByPixel(ctx, w, byPixel, images); err != nil {
 		return nil, err
 	}
@@ -71,7 +89,7 @@ func shufflePixels[P stages.Pixel](
 	err = w.Each(ctx, size, batchOf(count/4), func(_, from, to int) error {
 		stream := stream.After((1 + from) * drawsEach)
 		for pixel := from; pixel < to; pixel++ {
-			permute(byPixel[pixel*count:(pixel+1)*count], &stream)
+			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
 		}
 		return nil
 	})
@@ -84,7 +102,7 @@ func shufflePixels[P stages.Pixel](
 	})
 	labels := images.Labels()
 	labels.Codes = slices.Clone(labels.Codes)
-	permute(labels.Codes, &stream)
+	permute(labels.Codes, &stream, reciprocals)
 	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
 	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
 }
@@ -115,31 +133,34 @@ func layByPixel[P stages.Pixel](ctx context.Context, w *stages.Work, byPixel []P
 	})
 }
 
-// permute swaps item i with item draw mod (i + 1), from the last i down to 1.
-//
-// Among millions of items each swap waits for memory. So the partners of a batch are found first and then touched, in a
-// loop so short that the processor fetches many at once.
-func permute[T stages.Pixel | int32 | int](items []T, stream *random.Additive) {
+// permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,
+// which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
+func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
+	partner := func(i int, draw uint32) uint32 {
+		j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
+		return uint32(j)
+	}
 	var buffer [1024]uint32
 	for i := len(items) - 1; i > 0; {
-		partners := buffer[:min(i, len(buffer))]
-		stream.Fill(partners)
-		if i < math.MaxInt32+len(buffer) { // otherwise every draw is its own remainder
-			for k := range partners {
-				partners[k] %= uint32(i + 1 - k)
+		draws := buffer[:min(i, len(buffer))]
+		stream.Fill(draws)
+		if i < mostCachedItems {
+			for _, draw := range draws {
+				j := partner(i, draw)
+				items[i], items[j] = items[j], items[i]
+				i--
 			}
+			continue
 		}
-		runtime.KeepAlive(sumAt(items, partners))
-		for _, j := range partners {
+		// Each swap waits for memory. In a loop that does nothing else, more of them wait at once.
+		for k, draw := range draws {
+			draws[k] = partner(i-k, draw)
+		}
+		for _, j := range draws {
 			items[i], items[j] = items[j], items[i]
 			i--
 		}
 	}
 }
 
-func sumAt[T stages.Pixel | int32 | int](items []T, positions []uint32) (sum T) {
-	for _, j := range positions {
-		sum += items[j]
-	}
-	return sum
-}
+const mostCachedItems = 1 << 22
