@@ -145,7 +145,7 @@ func (c *checker) checkPoints() {
 const largestBatch = 64
 
 func (c *checker) checkBatch(batch []*Point) {
-	if len(batch) > 4 {
+	if len(batch) > 4 && c.plan.family.hasCheckedAllWithin(c.spec) {
 		c.resolveSideBySide(batch)
 	}
 	for _, point := range batch {

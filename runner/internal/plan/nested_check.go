@@ -27,6 +27,21 @@ func (c *checker) checkInner() {
 	}
 }
 
+// hasCheckedAllWithin reports whether every spec within s has had its first check. That check marks the expressions
+// that have mistakes, and reports each only once, so points cannot be resolved side by side before it.
+func (f *family) hasCheckedAllWithin(s *spec.Spec) bool {
+	for _, stage := range s.AllStages() {
+		if stage.Nested == nil {
+			continue
+		}
+		_, checked := f.firstPlans.Load(stage.Nested.Spec)
+		if !checked || !f.hasCheckedAllWithin(stage.Nested.Spec) {
+			return false
+		}
+	}
+	return true
+}
+
 // learnInner notes what the plan of a stage that is a spec has found.
 func (c *checker) learnInner(step *Step) {
 	p := c.plan

@@ -29,7 +29,9 @@ const smallSweep = 12 << 20
 // put also raises count to cover the point.
 func (r *records) put(point *Point, count *int) {
 	r.mu.Lock()
-	*count = max(*count, point.Index+1)
+	if point.Index >= *count { // others may read count while points are only being replaced
+		*count = point.Index + 1
+	}
 	if !r.large {
 		defer r.mu.Unlock()
 		r.putInMemory(point)
