@@ -109,7 +109,7 @@ func (x *Experiment) engineOptions(executor engine.Executor) engine.Options {
 	return engine.Options{
 		Replay:   replay,
 		Executor: executor,
-		Jobs:     o.Jobs,
+		Threads:  o.Jobs,
 		Source:   x.source,
 		Results:  x.resultsFolder,
 		Force:    o.Force,

@@ -43,11 +43,11 @@ func (f Failure) String() string { return f.placed.Error() }
 
 // Interrupted is the error of a run whose context ended while commands were running.
 type Interrupted struct {
-	Kept []KeptFolder
+	Workspaces []LeftWorkspace
 }
 
-// KeptFolder holds a command's folder, log and checkpoint.
-type KeptFolder struct {
+// LeftWorkspace holds a command's folder, log and checkpoint.
+type LeftWorkspace struct {
 	Stage, Point, Path string
 }
 
@@ -109,7 +109,7 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 	})
 	err = b.Close(ctx, err)
 	if err != nil {
-		return nil, withKeptFolders(ctx, e, err)
+		return nil, withLeftWorkspaces(ctx, e, err)
 	}
 	outcome.Seconds = time.Since(start).Seconds()
 	return outcome, nil
@@ -141,13 +141,13 @@ func failuresOf(found []engine.Failure) (failures []Failure) {
 	return failures
 }
 
-func withKeptFolders(ctx context.Context, e *engine.Engine, err error) error {
-	if ctx.Err() == nil || len(e.KeptFolders()) == 0 {
+func withLeftWorkspaces(ctx context.Context, e *engine.Engine, err error) error {
+	if ctx.Err() == nil || len(e.LeftWorkspaces()) == 0 {
 		return err
 	}
 	interrupted := new(Interrupted)
-	for _, kept := range e.KeptFolders() {
-		interrupted.Kept = append(interrupted.Kept, KeptFolder(kept))
+	for _, left := range e.LeftWorkspaces() {
+		interrupted.Workspaces = append(interrupted.Workspaces, LeftWorkspace(left))
 	}
 	return interrupted
 }

@@ -39,7 +39,7 @@ type Running struct {
 
 // Stopped is a command that failed or was interrupted, and whose folder is kept.
 type Stopped struct {
-	KeptFolder
+	LeftWorkspace
 	Spec          string // the spec's file, absolute
 	When          time.Time
 	HasCheckpoint bool
@@ -65,8 +65,8 @@ func TakeSurvey(ctx context.Context, specFile string, options Options) (*Survey,
 	}
 	for _, w := range c.Workspaces() {
 		if isSpec(specFile, w.Spec) && !w.InUse() {
-			kept := KeptFolder{Stage: w.Stage, Point: w.Point, Path: w.Dir}
-			survey.Stopped = append(survey.Stopped, Stopped{kept, w.Spec, w.Used, w.HasCheckpoint()})
+			left := LeftWorkspace{Stage: w.Stage, Point: w.Point, Path: w.Dir}
+			survey.Stopped = append(survey.Stopped, Stopped{left, w.Spec, w.Used, w.HasCheckpoint()})
 		}
 	}
 	return survey, nil

@@ -68,7 +68,7 @@ func (l *loop) run(worker int) {
 // recruit starts a helper on each idle thread, up to one for each block that is left.
 // It runs before every block, so that a thread which another stage gives up joins in.
 func (l *loop) recruit(blocksLeft int) {
-	grant := l.work.job.Grant
+	grant := l.work.provisions.Grant
 	own, most := grant.Threads()
 	for ; blocksLeft > 0 && l.workers < most; blocksLeft-- {
 		worker := l.workers

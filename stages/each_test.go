@@ -43,7 +43,7 @@ func TestEachKeepsToItsThreads(t *testing.T) {
 	var all sync.WaitGroup
 	for range stageCount {
 		all.Go(func() {
-			w := WorkFor(&driver.Job{Grant: sharedGrant{most: threads, borrowed: idle}})
+			w := WorkFor(&driver.Provisions{Grant: sharedGrant{most: threads, borrowed: idle}})
 			for n := range 300 {
 				var busy [threads]atomic.Bool
 				visits := make([]int, n)

@@ -15,7 +15,7 @@ import (
 // Work is what the runner lends to one running stage: threads, memory, a scratch folder, and ways to report.
 // Its methods may be called from any goroutine.
 type Work struct {
-	job *driver.Job
+	provisions *driver.Provisions
 
 	done, total atomic.Int64
 	ownProgress atomic.Bool // the stage has called Expect, so Each leaves the progress alone
@@ -28,21 +28,21 @@ type Work struct {
 
 // NewWork returns a Work with that many threads and 4 GB, for Go code that calls a stage without a spec.
 func NewWork(threads int) *Work {
-	return WorkFor(&driver.Job{
+	return WorkFor(&driver.Provisions{
 		Grant:   driver.NewFixedGrant(threads, 4<<30),
 		TempDir: func() (string, error) { return os.MkdirTemp("", "xp-stage-") },
 	})
 }
 
-// WorkFor returns a stage's view of a job. It is for the runner.
-func WorkFor(job *driver.Job) *Work { return &Work{job: job} }
+// WorkFor returns a stage's view of what it is lent. It is for the runner.
+func WorkFor(provisions *driver.Provisions) *Work { return &Work{provisions: provisions} }
 
-// Job returns all that the runner has lent. Only a stage that runs a user's program needs it.
-func (w *Work) Job() *driver.Job { return w.job }
+// Provisions returns all that the runner has lent. Only a stage that runs a user's program needs it.
+func (w *Work) Provisions() *driver.Provisions { return w.provisions }
 
 // Threads returns the number of workers that [Work.Each] may use. It must not affect an output.
 func (w *Work) Threads() int {
-	_, most := w.job.Grant.Threads()
+	_, most := w.provisions.Grant.Threads()
 	return most
 }
 
@@ -76,14 +76,14 @@ func (w *Work) Notes() []string {
 }
 
 // TempDir makes an empty folder, which is removed once the stage's outputs are stored.
-func (w *Work) TempDir() (string, error) { return w.job.TempDir() }
+func (w *Work) TempDir() (string, error) { return w.provisions.TempDir() }
 
 // Reserve claims bytes of memory until the stage ends. Call it before a large allocation. It waits while other stages
 // hold too much. If the bytes can never fit, it returns an error that begins with what, such as "the sheet".
 func (w *Work) Reserve(ctx context.Context, what string, bytes float64) error {
 	w.reserving.Lock()
 	defer w.reserving.Unlock()
-	left, total := w.job.Grant.MemoryLeft()
+	left, total := w.provisions.Grant.MemoryLeft()
 	if bytes > float64(left) {
 		need := FormatBytes(float64(total-left) + bytes)
 		return fmt.Errorf("%s would need %s of memory, and there is %s", what, need, FormatBytes(float64(total)))
@@ -91,7 +91,7 @@ func (w *Work) Reserve(ctx context.Context, what string, bytes float64) error {
 	if bytes < 1 {
 		return nil
 	}
-	return w.job.Grant.Reserve(ctx, int64(bytes))
+	return w.provisions.Grant.Reserve(ctx, int64(bytes))
 }
 
 // Make reserves and allocates a slice whose length is the product of sizes, which may overflow an int.

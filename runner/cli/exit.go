@@ -68,9 +68,9 @@ func (a *app) printInterrupted(err error) {
 		return
 	}
 	var lines []string
-	for _, kept := range interrupted.Kept {
-		stage := stageAt(kept.Stage, kept.Point)
-		lines = append(lines, fmt.Sprintf("the folder, log and checkpoint of %s are kept in %s", stage, kept.Path))
+	for _, left := range interrupted.Workspaces {
+		stage := stageAt(left.Stage, left.Point)
+		lines = append(lines, fmt.Sprintf("the folder, log and checkpoint of %s are kept in %s", stage, left.Path))
 	}
 	for _, line := range shortened(lines, maxFailures) {
 		fmt.Fprintln(a.stderr, "   ", oneLine(line))

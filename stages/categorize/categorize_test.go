@@ -104,7 +104,7 @@ func TestEndlessCategoriesShowProgressAndStop(t *testing.T) {
 }
 
 func TestTooManyCategoriesForMemory(t *testing.T) {
-	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(2, 1<<20)})
+	w := stages.WorkFor(&driver.Provisions{Grant: driver.NewFixedGrant(2, 1<<20)})
 	limited := func(ctx context.Context, _ *stages.Work, in categorizeIn) (categorizeOut, error) {
 		return categorize(ctx, w, in)
 	}

@@ -48,7 +48,7 @@ func TestTheCommandSeesOnlyTheGPUsThatItWon(t *testing.T) {
 	needsUnix(t)
 	t.Setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
 	w := newWork(t)
-	w.Job().GPUs = []string{"4", "6"}
+	w.Provisions().GPUs = []string{"4", "6"}
 	out, err := run(t.Context(), w, writing(`echo $CUDA_VISIBLE_DEVICES > out.txt`))
 	if err != nil || viewOf(t, out.Outputs["out"]) != "4,6" {
 		t.Errorf("got %v, %v", out, err)

@@ -23,7 +23,7 @@ func TestThreadsFollowTheStageThenItsCPUsThenTheUser(t *testing.T) {
 		in := writing(`echo "$OMP_NUM_THREADS,$MKL_NUM_THREADS" > out.txt`)
 		in.Env = c.env
 		w := newWork(t)
-		w.Job().CPUs = c.cpus
+		w.Provisions().CPUs = c.cpus
 		out, err := run(t.Context(), w, in)
 		if err != nil {
 			t.Fatal(err)

@@ -24,7 +24,7 @@ type execution struct {
 }
 
 func run(ctx context.Context, w *stages.Work, in commandIn) (commandOut, error) {
-	workspace, err := w.Job().Workspace()
+	workspace, err := w.Provisions().Workspace()
 	if err != nil {
 		return commandOut{}, err
 	}
@@ -160,14 +160,14 @@ func (e execution) prepare(ctx context.Context, temp tempFolder) (map[string]str
 	given := e.in.givenVariables(e.in.Run)
 	maps.Copy(given, inputs)
 
-	job := e.work.Job()
+	provisions := e.work.Provisions()
 	variables := baseVariables(temp, given)
 	if !e.in.setsThreads(given) {
-		addThreadVariables(variables, job.CPUs)
+		addThreadVariables(variables, provisions.CPUs)
 	}
 	maps.Copy(variables, given)
-	if job.GPUs != nil {
-		variables["CUDA_VISIBLE_DEVICES"] = strings.Join(job.GPUs, ",")
+	if provisions.GPUs != nil {
+		variables["CUDA_VISIBLE_DEVICES"] = strings.Join(provisions.GPUs, ",")
 	}
 	variables[checkpointVariable] = e.workspace.Checkpoint
 	return variables, nil

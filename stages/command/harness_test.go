@@ -72,7 +72,7 @@ func newWork(t *testing.T) *stages.Work {
 		Log:           new(bytes.Buffer),
 		MarkSucceeded: func() error { return nil },
 	}
-	return stages.WorkFor(&driver.Job{
+	return stages.WorkFor(&driver.Provisions{
 		Grant:     driver.NewFixedGrant(1, 4<<30),
 		TempDir:   func() (string, error) { return t.TempDir(), nil },
 		Workspace: func() (*driver.Workspace, error) { return workspace, nil },
@@ -161,6 +161,6 @@ func (h host) Probe(name string, find func() (string, error)) (string, error) {
 }
 
 func logOf(w *stages.Work) string {
-	workspace, _ := w.Job().Workspace()
+	workspace, _ := w.Provisions().Workspace()
 	return workspace.Log.(*bytes.Buffer).String()
 }

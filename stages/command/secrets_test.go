@@ -77,7 +77,7 @@ func TestNothingThatIsKeptHoldsASecret(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(logOf(w), "0123456789") {
 			t.Errorf("got the error %v and the log %q", err, logOf(w))
 		}
-		workspace, _ := w.Job().Workspace()
+		workspace, _ := w.Provisions().Workspace()
 		for _, path := range []string{workspace.Folder + "/out.txt", workspace.Folder + "/locked/a", workspace.Checkpoint + "/b"} {
 			if _, err := os.Stat(path); err == nil {
 				t.Errorf("%s is kept", path)
@@ -94,7 +94,7 @@ func TestAShortSecretDoesNotCostACheckpoint(t *testing.T) {
 	in := writing(`echo epoch 1 > "$XP_CHECKPOINT/state"; exit 3`)
 	in.Secrets = []string{"FLAG"}
 	_, w, failure := execute(t, t.Context(), in)
-	workspace, _ := w.Job().Workspace()
+	workspace, _ := w.Provisions().Workspace()
 	if _, err := os.Stat(workspace.Checkpoint + "/state"); err != nil || failure == nil {
 		t.Errorf("the command gave %v, and its checkpoint %v", failure, err)
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Job is what the runner lends to one running stage. Stages see it as a stages.Work.
-type Job struct {
+// Provisions is what the runner lends to one running stage. Stages see it as a stages.Work.
+type Provisions struct {
 	Grant Grant
 
 	// CPUs is the number that the stage's `resources` won, or 0 if it asked for none.

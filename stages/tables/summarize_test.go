@@ -154,7 +154,7 @@ func TestPointsOfOneRunCountOnceAlsoInASummaryOfASummary(t *testing.T) {
 
 func TestASummaryThatCannotFitIsRefused(t *testing.T) {
 	steps := stages.TableOf([]string{"step"}, []*stages.Cells{stages.CellsOf(slice.UpTo(200_000))})
-	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(1, 4<<20)})
+	w := stages.WorkFor(&driver.Provisions{Grant: driver.NewFixedGrant(1, 4<<20)})
 	_, err := summarize(t.Context(), w, summarizeIn{Table: steps, By: []string{"step"}})
 	if err == nil || !strings.Contains(err.Error(), "of memory") {
 		t.Errorf("got %v", err)

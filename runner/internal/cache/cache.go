@@ -120,7 +120,7 @@ func (c *Cache) use(kind string, key digest.Hash) []byte {
 	if body == nil {
 		return nil
 	}
-	c.protectSoon(key)
+	c.protectAtNextWrite(key)
 	// The file's time says when it was last used, to the hour, which is all that gc needs.
 	if now := time.Now(); now.Sub(used) > time.Hour {
 		_ = os.Chtimes(c.path(kind, key), now, now) // a cache that cannot be written still serves

@@ -64,8 +64,9 @@ func (c *Cache) Protect(hash digest.Hash) {
 	l.writePending()
 }
 
-// protectSoon is Protect from the next call of that or of Scratch. One comes before any work, and every second.
-func (c *Cache) protectSoon(hash digest.Hash) {
+// protectAtNextWrite is Protect without a write of its own: the hash reaches the lease's file at the next call of
+// Protect or Scratch. A run calls Scratch before it computes anything, and every second when it posts its progress.
+func (c *Cache) protectAtNextWrite(hash digest.Hash) {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()

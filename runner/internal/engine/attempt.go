@@ -20,7 +20,7 @@ import (
 // attempt is one try at computing a job.
 type attempt struct {
 	job    *Job
-	inputs []*reading
+	inputs []*loading
 	shell  *driver.Shell // for a visit, whose outputs are not kept
 
 	unlock    func()
@@ -104,8 +104,9 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 // isQuick reports whether a lock would cost more than it could save: the job runs no program, and its stage took no
 // time to speak of at the last point. At worst, two processes then do the same work.
 func (e *Engine) isQuick(j *Job) bool {
+	const quick = 200 * time.Microsecond
 	took, known := e.lastTook.Load(j.Name())
-	return known && took.(time.Duration) < 200*time.Microsecond && j.launcher() == nil
+	return known && took.(time.Duration) < quick && j.launcher() == nil
 }
 
 // outliveCommand waits a moment after a command has ended, and returns an error if the run is stopped meanwhile.
@@ -127,22 +128,22 @@ func (a *attempt) outliveCommand(ctx context.Context) error {
 func (a *attempt) callStage(ctx context.Context, grant *sched.Grant) (values map[string]stages.Value, err error) {
 	s := a.job.step
 	e := s.engine()
-	if err := s.identity.checkAnswers(); err != nil {
+	if err := s.recorder.checkAnswers(); err != nil {
 		return nil, err
 	}
 	call, err := a.bind()
 	if err != nil {
 		return nil, err
 	}
-	job := &driver.Job{Grant: grant, GPUs: grant.GPUs(), TempDir: a.folders.make}
+	provisions := &driver.Provisions{Grant: grant, GPUs: grant.GPUs(), TempDir: a.folders.make}
 	if a.job.Resources.CPUs > 0 {
-		job.CPUs, _ = grant.Threads()
+		provisions.CPUs, _ = grant.Threads()
 	}
-	w := stages.WorkFor(job)
+	w := stages.WorkFor(provisions)
 	running := e.tracker.start(s.name(), s.set.shown.Label, w)
 	defer e.tracker.stop(running)
 	var workspaceErr error
-	job.Workspace = sync.OnceValues(func() (*driver.Workspace, error) {
+	provisions.Workspace = sync.OnceValues(func() (*driver.Workspace, error) {
 		a.workspace, workspaceErr = a.openWorkspace(running)
 		if workspaceErr != nil {
 			return nil, workspaceErr
@@ -153,7 +154,8 @@ func (a *attempt) callStage(ctx context.Context, grant *sched.Grant) (values map
 	limited := ctx
 	if limit := a.job.Resources.Time; limit > 0 && a.shell == nil {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it was stopped at its time limit of %v", limit))
+		tooLong := fmt.Errorf("it was stopped at its time limit of %v", limit)
+		limited, cancel = context.WithTimeoutCause(ctx, limit, tooLong)
 		defer cancel()
 	}
 	err = e.values.blamingDamage(func() (err error) {
@@ -183,16 +185,17 @@ func (a *attempt) bind() (stages.Call, error) {
 		}
 		values[input] = value
 	}
-	steady := map[*plan.Path]stages.Path{}
+	paths := map[*plan.Path]stages.Path{}
 	for _, path := range s.planned.Paths {
-		var err error
-		if steady[path], err = e.paths.steady(s.name(), path); err != nil {
+		toRead, err := e.paths.forStage(s.name(), path)
+		if err != nil {
 			return stages.Call{}, err
 		}
+		paths[path] = toRead
 	}
 	return s.planned.Bind(
 		func(input *plan.Input) any { return values[input] },
-		func(path *plan.Path) stages.Path { return steady[path] },
+		func(path *plan.Path) stages.Path { return paths[path] },
 	)
 }
 

@@ -22,9 +22,10 @@ func (j *Job) Compute(ctx context.Context) (*Outcome, error) {
 		return nil, ErrDeferred
 	}
 	j.noteOutdated()
-	inputs := j.readInputs(ctx)
+	inputs := j.startLoadingInputs(ctx)
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		outcome, err := (&attempt{job: j, inputs: inputs}).run(ctx)
+		try := &attempt{job: j, inputs: inputs}
+		outcome, err := try.run(ctx)
 		if !errors.Is(err, cache.ErrBusy) {
 			return outcome, err
 		}
@@ -53,17 +54,17 @@ func (j *Job) noteOutdated() {
 	note(fmt.Sprintf(text, j.Name(), changed, took, e.plan.Spec.Path))
 }
 
-func (j *Job) readInputs(ctx context.Context) (inputs []*reading) {
+func (j *Job) startLoadingInputs(ctx context.Context) (inputs []*loading) {
 	s := j.step
 	for i, input := range s.planned.Inputs {
-		inputs = append(inputs, s.set.read(ctx, s.inputs[i], input.As, input.Member))
+		inputs = append(inputs, s.set.startLoading(ctx, s.inputs[i], input.As, input.Member))
 	}
 	return inputs
 }
 
 // Visit prepares a command's folder, and hands it to the user. Nothing is cached.
 func (j *Job) Visit(ctx context.Context, shell *driver.Shell) error {
-	visit := &attempt{job: j, inputs: j.readInputs(ctx), shell: shell}
+	visit := &attempt{job: j, inputs: j.startLoadingInputs(ctx), shell: shell}
 	_, err := visit.run(ctx)
 	return cmp.Or(err, visit.failure)
 }

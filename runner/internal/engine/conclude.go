@@ -37,7 +37,7 @@ func (a *attempt) conclude(ctx context.Context, stopped error) (*Outcome, error)
 
 func (a *attempt) review(ctx context.Context, stopped error) review {
 	s := a.job.step
-	found := review{stopped: stopped, changed: s.identity.checkFiles()}
+	found := review{stopped: stopped, changed: s.recorder.checkFiles()}
 	for _, path := range s.planned.Paths {
 		doubt, err := s.engine().paths.checkData(s.name(), path, a.started, a.ended)
 		if doubt != "" {
@@ -72,8 +72,8 @@ func (a *attempt) leaveWorkspace(found review) {
 	unchanged := found.changed == nil && a.loanChanged == nil && len(found.doubts) == 0
 	trusted := unchanged && !errors.Is(found.stopped, store.ErrDamaged)
 	a.workspace.leave(a.outcome, interrupted, trusted)
-	if interrupted && a.workspace.kept {
-		a.job.step.engine().tracker.addKept(KeptFolder{a.job.Name(), a.job.Label(), a.workspace.Dir})
+	if interrupted && a.workspace.stays {
+		a.job.step.engine().tracker.addLeft(LeftWorkspace{a.job.Name(), a.job.Label(), a.workspace.Dir})
 	}
 }
 

@@ -31,7 +31,7 @@ import (
 // Options says how to run a plan.
 type Options struct {
 	Executor Executor
-	Jobs     int // threads
+	Threads  int
 
 	Source  string // the spec's file, absolute
 	Results string // the results folder, absolute, whose versions supply what the cache lacks
@@ -106,7 +106,7 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 		plan:      p,
 		cache:     c,
 		options:   options,
-		scheduler: sched.New(sched.Machine{Threads: options.Jobs, Memory: memory, GPUs: machine.GPUs}),
+		scheduler: sched.New(sched.Machine{Threads: options.Threads, Memory: memory, GPUs: machine.GPUs}),
 		paths:     newPaths(p, c),
 		causes:    newCauses(),
 		tracker:   new(tracker),
@@ -124,7 +124,8 @@ func New(p *plan.Plan, c *cache.Cache, options Options) (*Engine, error) {
 //
 // If Save or Value has met a damaged value since the last call, only what rests on that value is run.
 func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
-	defer e.openGraph(ctx)()
+	closeGraph := e.openGraph(ctx)
+	defer closeGraph()
 	e.paths.hashAll() // now, so that a version also lists the paths of stages that never start
 	top := e.topExperiment()
 	err := e.Repairing(func() error {
@@ -136,22 +137,26 @@ func (e *Engine) Run(ctx context.Context) (*results.Manifest, error) {
 		if e.outcomes.anyRevoked() {
 			return store.ErrDamaged
 		}
-		if err := top.runSummary(ctx); err != nil || !e.outcomes.anyRevoked() {
+		if err := top.runSummary(ctx); err != nil {
 			return err
 		}
-		return store.ErrDamaged
+		if e.outcomes.anyRevoked() {
+			return store.ErrDamaged
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	e.noteDrift()
-	e.describe()
+	e.fillHeader()
 	return e.manifest, nil
 }
 
 // RunPoint runs the stages of one point alone, without its metrics.
 func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point, err error) {
-	defer e.openGraph(ctx)()
+	closeGraph := e.openGraph(ctx)
+	defer closeGraph()
 	err = e.Repairing(func() error {
 		e.outcomes.takeRevoked()
 		top := e.topExperiment()
@@ -174,7 +179,7 @@ func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point
 func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(headerOf(e.plan))
 	e.outcomes = newOutcomes()
-	e.values = newValues(e.cache, e.outcomes, e.noteOnReading)
+	e.values = newValues(e.cache, e.outcomes, e.noteOnLoading)
 	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())
 	e.host = &host{cache: e.cache, executor: e.options.Executor, secrets: e.plan.SecretNames()}
 }
@@ -193,7 +198,8 @@ func (e *Engine) Repairing(try func() error) error {
 			return err
 		}
 	}
-	const message = "values keep vanishing from the cache in %s, or changing there; check its disk, or use another with --cache"
+	const message = "values keep vanishing from the cache in %s, or changing there; " +
+		"check its disk, or use another with --cache"
 	return fmt.Errorf(message, e.cache.Dir)
 }
 

@@ -26,15 +26,15 @@ type Executor interface {
 // ErrDeferred means that a step has not run yet, and will not run here.
 var ErrDeferred = errors.New("it has not run yet")
 
-// Place is a stage at a point.
-type Place struct {
+// StepID names a stage at a point.
+type StepID struct {
 	Point int    // or results.InSummary
 	Stage string // or, within a stage that is a spec, a path such as cv[fold=3]/fit
 }
 
 // Job is a step that needs an outcome.
 type Job struct {
-	Place
+	StepID
 	Key       digest.Hash
 	Resources plan.Resources
 
@@ -109,7 +109,7 @@ type Failed struct {
 	Message string
 	Setting string `json:",omitempty"` // the one to blame
 	LogEnd  string `json:",omitempty"`
-	Folder  string `json:",omitempty"` // the workspace that was kept
+	Folder  string `json:",omitempty"` // the workspace, which stays
 }
 
 func failedBy(err error) *Failed {

@@ -27,7 +27,7 @@ type experiment struct {
 	wanted  *wanted
 
 	// An inner experiment has these.
-	outer    *step
+	outer    *step  // the step that is its spec
 	path     string // of that step's action, and a slash
 	priority []int
 	lineage  digest.Hash // of that step's settings, from which all its own steps descend
@@ -80,28 +80,30 @@ func (x *experiment) unrecorded(revoked map[digest.Hash]bool) (queue []int) {
 // pointPool runs points side by side.
 type pointPool struct {
 	experiment *experiment
-	// The scheduler lets the earliest points go first, so the many that are open hold little.
-	// They are open so that points which wait for the same stage do not keep later work from idle threads.
+	// open has a token for each point that has begun. There are many more than threads, so that there is other work
+	// while some points wait for one stage. They hold little memory, since the scheduler runs the earliest first.
 	open     chan struct{}
 	running  sync.WaitGroup
-	problems firstError
+	problems gravestError
 }
 
 func (x *experiment) newPool() *pointPool {
 	return &pointPool{experiment: x, open: make(chan struct{}, x.openPoints())}
 }
 
-// openPoints returns how many points may be open at once. The inner experiments of a sweep divide its number.
+// openPoints returns how many points may be open at once. The inner experiments at a sweep's points divide that sweep's
+// number among them, but each gets enough to keep all threads busy.
 func (x *experiment) openPoints() int {
-	jobs := x.engine.options.Jobs
+	threads := x.engine.options.Threads
 	if x.outer == nil {
-		return max(32, 8*jobs)
+		return max(32, 8*threads)
 	}
 	outer := x.outer.set
+	inAll := outer.experiment.openPoints()
 	if outer.point.Index == results.InSummary {
-		return outer.experiment.openPoints()
+		return inAll
 	}
-	return max(2*jobs, outer.experiment.openPoints()/outer.experiment.plan.Count())
+	return max(2*threads, inAll/outer.experiment.plan.Count())
 }
 
 // start runs and records a point, once there is room for it.
@@ -171,6 +173,7 @@ func (x *experiment) pointAt(index int) (*plan.Point, error) {
 	return x.plan.Point(index), nil
 }
 
+// recordPoint runs a point, and puts its record into the manifest.
 func (x *experiment) recordPoint(ctx context.Context, point *plan.Point) error {
 	record, err := x.runPoint(ctx, point, !x.unmeasured)
 	if err != nil {
@@ -192,7 +195,7 @@ func (x *experiment) runPoint(ctx context.Context, point *plan.Point, measure bo
 	record := &results.Point{Index: point.Index, Label: point.Label(), Params: results.Pairs[any](point.AllParams())}
 	steps := x.newStepSet(record)
 	defer steps.close()
-	if err := steps.run(ctx, point.Steps(), point.StepsSeeing, x.measured); err != nil {
+	if err := steps.runInWaves(ctx, point.Steps(), point.StepsSeeing, x.measured); err != nil {
 		return nil, err
 	}
 	steps.record()
@@ -202,28 +205,28 @@ func (x *experiment) runPoint(ctx context.Context, point *plan.Point, measure bo
 	return record, steps.measure(ctx, x.measured, point.Measure)
 }
 
-// firstError keeps the gravest of several goroutines' errors. Damage is the least grave, since it can be repaired,
+// gravestError keeps the gravest of several goroutines' errors. Damage is the least grave, since it can be repaired,
 // and work goes on after it so that one round finds all of it.
-type firstError struct {
+type gravestError struct {
 	mu  sync.Mutex
 	err error
 }
 
-func (f *firstError) add(err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.err == nil || err != nil && errors.Is(f.err, store.ErrDamaged) {
-		f.err = err
+func (g *gravestError) add(err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.err == nil || err != nil && errors.Is(g.err, store.ErrDamaged) {
+		g.err = err
 	}
 }
 
-func (f *firstError) get() error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.err
+func (g *gravestError) get() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.err
 }
 
-func (f *firstError) endsRun() bool {
-	err := f.get()
+func (g *gravestError) endsRun() bool {
+	err := g.get()
 	return err != nil && !errors.Is(err, store.ErrDamaged)
 }

@@ -92,7 +92,11 @@ func (f *finder) describeReads(result *cache.Result, stage reads.Stage) *results
 		return nil
 	}
 	f.used.LoadOrStore(result.Reads.Hash, usedSet{result.Reads, stage})
-	described := &results.Reads{Set: result.Reads.Hash, Shared: result.SharedReads.Hash, Refs: []store.Ref{result.Reads}}
+	described := &results.Reads{
+		Set:    result.Reads.Hash,
+		Shared: result.SharedReads.Hash,
+		Refs:   []store.Ref{result.Reads},
+	}
 	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
 		described.Method = set.Method()
 	}
@@ -171,7 +175,8 @@ func (j *Job) launcher() driver.Launcher { return j.step.planned.Pending.Launche
 
 // hasBlobs reports whether a result's values seem to be there. Reading them may yet find damage.
 func (f *finder) hasBlobs(result *cache.Result) bool {
-	return !slices.ContainsFunc(result.Outputs, func(output cache.Output) bool { return !f.cache.Store.Has(output.Ref) })
+	isMissing := func(output cache.Output) bool { return !f.cache.Store.Has(output.Ref) }
+	return !slices.ContainsFunc(result.Outputs, isMissing)
 }
 
 // TrustNode returns the cached result that has the given reads, which a cluster's node has just found to hold.

@@ -21,10 +21,10 @@ import (
 // gatherer shows the outputs of a sweep's points to its summary, or to the spec around it.
 // It reads them back from the points' records.
 type gatherer struct {
-	values  *values
-	records *results.Manifest
-	varies  func(stage string) bool
-	runs    runNumbers // those of an outer sweep that gathers this one's outputs in turn; or nil
+	values       *values
+	records      *results.Manifest
+	varies       func(stage string) bool
+	outerNumbers lineageNumbers // those of an outer sweep that gathers this one's outputs in turn; or nil
 
 	anyWaits bool // some of the sweep is still to run
 	waits    waits
@@ -80,7 +80,7 @@ func (g *gatherer) innerOutput(name string) (*output, error) {
 		return singleOutput(name, value, g.records.MeasuredAt(stage).LineageOf(rest))
 	}
 	if summary := g.records.Summary; summary != nil && summary.Step(stage) != nil {
-		if source := g.outputAt(summary, stage, rest, g.runs); source != nil {
+		if source := g.outputAt(summary, stage, rest, g.outerNumbers); source != nil {
 			return source, nil
 		}
 		return nil, plan.ErrEmpty
@@ -123,7 +123,7 @@ func outputAtHand(name string, value stages.Value, small bool) *output {
 }
 
 func (g *gatherer) find(wanted plan.Reference) *output {
-	if g.waits.open || g.anyWaits && wanted.Stage == spec.SweepTable {
+	if g.waits.unknown || g.anyWaits && wanted.Stage == spec.SweepTable {
 		return deferredOutput(digest.Hash{}, wanted.Stage, g.waits)
 	}
 	if wanted.Stage == spec.SweepTable && wanted.Output == spec.RankingTable {
@@ -147,27 +147,28 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 		hash.Write(part.facts())
 		lineages.Write(part.source.lineage[:])
 	}
-	if joined != nil {
-		joined.hash = hash.Sum()
-		joined.lineage = lineages.Sum()
-		joined.numbered = true
-		joined.gather = func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error) {
-			return g.gather(ctx, w, wanted, as, member)
-		}
+	if joined == nil {
+		return nil
+	}
+	joined.hash = hash.Sum()
+	joined.lineage = lineages.Sum()
+	joined.numbered = true
+	joined.gather = func(ctx context.Context, w *stages.Work, as *stages.Type, member string) (stages.Value, error) {
+		return g.gather(ctx, w, wanted, as, member)
 	}
 	return joined
 }
 
 func (g *gatherer) sweepTable() *output {
-	runs := g.numbering()
-	var facts digest.Key // a table is encoded without runs that repeat only in an outer sweep
+	numbers := g.numbering()
+	var facts digest.Key // the table's encoding leaves out numbers that repeat only in an outer sweep
 	table := g.records.SweepTable(func(lineage digest.Hash) int {
-		run := runs.of(lineage)
-		facts.Add(strconv.Itoa(run))
-		return run
+		number := numbers.of(lineage)
+		facts.Add(strconv.Itoa(number))
+		return number
 	})
 	whole := outputAtHand(spec.SweepTable, table, table.Len() <= fewRows)
-	if g.runs != nil {
+	if g.outerNumbers != nil {
 		facts.AddHash("table", whole.hash)
 		whole.hash = facts.Sum()
 	}
@@ -176,12 +177,12 @@ func (g *gatherer) sweepTable() *output {
 	return whole
 }
 
-// numbering returns the numbers for the runs of one output.
-func (g *gatherer) numbering() runNumbers {
-	if g.runs != nil {
-		return g.runs
+// numbering returns the numbers for the lineages of one output.
+func (g *gatherer) numbering() lineageNumbers {
+	if g.outerNumbers != nil {
+		return g.outerNumbers
 	}
-	return runNumbers{}
+	return lineageNumbers{}
 }
 
 // fewRows is how many rows a table of points may have to count as small.
@@ -217,9 +218,9 @@ func (p *part) facts() (facts digest.Key) {
 func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 	return func(yield func(*part) bool) {
 		width := max(4, len(strconv.Itoa(g.records.PointCount-1)))
-		runs := g.numbering()
+		numbers := g.numbering()
 		for point := range g.records.Points() {
-			source := g.outputAt(point, wanted.Stage, wanted.Output, runs)
+			source := g.outputAt(point, wanted.Stage, wanted.Output, numbers)
 			if source == nil {
 				continue
 			}
@@ -227,7 +228,7 @@ func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 			found.Number = fmt.Sprintf("%0*d", width, point.Index)
 			found.Label = point.Label
 			if !source.numbered {
-				found.Run = runs.of(source.lineage)
+				found.Run = numbers.of(source.lineage)
 			}
 			for _, param := range point.Params[:len(g.records.Swept)] {
 				param.Value = results.AsCell(param.Value)
@@ -240,7 +241,7 @@ func (g *gatherer) parts(wanted plan.Reference) iter.Seq[*part] {
 	}
 }
 
-func (g *gatherer) outputAt(point *results.Point, stage, name string, runs runNumbers) *output {
+func (g *gatherer) outputAt(point *results.Point, stage, name string, numbers lineageNumbers) *output {
 	step := point.Step(stage)
 	switch {
 	case step == nil:
@@ -249,7 +250,7 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string, runs runNu
 		return deferredOutput(step.Key, name, g.waits)
 	case step.Inner != nil && step.Inner.Status != results.Failed:
 		inner := newInnerGatherer(g.values, point.InnerResults(stage), step.Inner)
-		inner.runs = runs
+		inner.outerNumbers = numbers
 		source, _ := inner.innerOutput(name)
 		return source
 	}
@@ -263,15 +264,18 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string, runs runNu
 }
 
 // gather loads an output at every point, and joins the values.
-func (g *gatherer) gather(ctx context.Context, w *stages.Work, wanted plan.Reference, as *stages.Type, member string) (stages.Value, error) {
+func (g *gatherer) gather(
+	ctx context.Context, w *stages.Work, wanted plan.Reference, as *stages.Type, member string,
+) (stages.Value, error) {
 	name := wanted.Stage + "." + wanted.Output
 	if as.Gather == nil {
-		return nil, fmt.Errorf("%s differs from point to point, and a summary cannot join values of type %s", name, as.Name)
+		const message = "%s differs from point to point, and a summary cannot join values of type %s"
+		return nil, fmt.Errorf(message, name, as.Name)
 	}
 	const batchSize = 256
 	points := make([]stages.AtPoint, 0, g.records.PointCount)
 	var batch []*part
-	var problems firstError
+	var problems gravestError
 	loadBatch := func() {
 		problems.add(w.Each(ctx, len(batch), 1, func(_, i, _ int) error {
 			problems.add(g.loadPart(ctx, w, batch[i], as, member))
@@ -302,11 +306,11 @@ func (g *gatherer) gather(ctx context.Context, w *stages.Work, wanted plan.Refer
 // loadPart fills in a part's value, and reserves the memory that it keeps. What reading it needs besides is given
 // back at once, so it counts only against what is left.
 func (g *gatherer) loadPart(ctx context.Context, w *stages.Work, p *part, as *stages.Type, member string) (err error) {
-	left, _ := w.Job().Grant.MemoryLeft()
+	left, _ := w.Provisions().Grant.MemoryLeft()
 	if err := w.Reserve(ctx, "the values of all points", float64(p.source.ref.Size)); err != nil {
 		return err
 	}
-	own := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(1, left)})
+	own := stages.WorkFor(&driver.Provisions{Grant: driver.NewFixedGrant(1, left)})
 	p.Value, err = g.values.load(ctx, own, p.source, as, member)
 	if err != nil {
 		return fmt.Errorf("at %s: %w", p.Label, err)
@@ -315,7 +319,8 @@ func (g *gatherer) loadPart(ctx context.Context, w *stages.Work, p *part, as *st
 		return w.Reserve(ctx, "the tables of all points", float64(table.MemorySize()-p.source.ref.Size))
 	}
 	if as == stages.FileType { // a folder is made from the numbers alone
-		p.Label, p.Params = "", nil
+		p.Label = ""
+		p.Params = nil
 	}
 	return nil
 }

@@ -84,11 +84,11 @@ func lineageOfPoints(records *results.Manifest) digest.Hash {
 	return hash.Sum()
 }
 
-// runNumbers numbers lineages from 1, in the order in which they are met. Tables hold these numbers, which stay the
-// same when keys change. Inner sweeps that are gathered together share one runNumbers, so their rows can be one run.
-type runNumbers map[digest.Short]int
+// lineageNumbers numbers lineages from 1, in the order in which they are met. Tables hold these numbers, which stay the
+// same when keys change. Inner sweeps that are gathered together share one numbering, so that their copies show too.
+type lineageNumbers map[digest.Short]int
 
-func (r runNumbers) of(lineage digest.Hash) int {
+func (r lineageNumbers) of(lineage digest.Hash) int {
 	short := lineage.Short()
 	if r[short] == 0 {
 		r[short] = len(r) + 1

@@ -28,7 +28,8 @@ type evaluator func(plan.View) (plan.Measures, error)
 func (s *stepSet) measure(ctx context.Context, outputs []plan.Reference, evaluate evaluator) error {
 	e := s.experiment.engine
 	sources := s.sourcesOf(outputs)
-	if !slices.ContainsFunc(sources, func(source *output) bool { return !source.deferred && !e.values.isSmall(source) }) {
+	isLarge := func(source *output) bool { return !source.deferred && !e.values.isSmall(source) }
+	if !slices.ContainsFunc(sources, isLarge) {
 		measures, err := evaluate(func(stage, name string) (any, error) { return s.view(ctx, stage, name) })
 		s.recordMeasures(measures)
 		return err
@@ -98,7 +99,7 @@ func (s *stepSet) measureInAction(evaluate evaluator) (measures plan.Measures, e
 		Path:      s.pathOf("metrics"),
 		Resources: &sched.Request{Priority: s.priority},
 		Do: func(ctx context.Context, grant *sched.Grant) (err error) {
-			w := stages.WorkFor(&driver.Job{Grant: grant})
+			w := stages.WorkFor(&driver.Provisions{Grant: grant})
 			measures, err = evaluate(func(stage, name string) (any, error) {
 				return s.viewWith(ctx, stage, name, func(source *output) (stages.Value, error) {
 					if value := source.fresh(); value != nil {
@@ -117,11 +118,13 @@ func (s *stepSet) measureInAction(evaluate evaluator) (measures plan.Measures, e
 // view is a plan.View, for code that holds no resources.
 func (s *stepSet) view(ctx context.Context, stage, name string) (any, error) {
 	return s.viewWith(ctx, stage, name, func(source *output) (stages.Value, error) {
-		return s.read(ctx, source, source.declared.Type, "").result()
+		return s.startLoading(ctx, source, source.declared.Type, "").result()
 	})
 }
 
-func (s *stepSet) viewWith(ctx context.Context, stage, name string, load func(*output) (stages.Value, error)) (view any, err error) {
+func (s *stepSet) viewWith(
+	ctx context.Context, stage, name string, load func(*output) (stages.Value, error),
+) (view any, err error) {
 	source, err := s.output(stage, name)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func (s *step) settleNested(ctx context.Context) error {
 	if s.leftOut == plan.Later {
 		s.state = results.Blocked
 		s.key = digest.Sum([]byte(s.set.pathOf(s.stage())))
-		s.waits.open = true
+		s.waits.unknown = true
 		return nil
 	}
 	x := s.innerExperiment()

@@ -16,7 +16,7 @@ import (
 // for the whole run is a few bytes for each key.
 type outcomes struct {
 	mu   sync.Mutex
-	open map[digest.Hash]*sharedKey
+	open map[digest.Hash]*openKey
 	used map[digest.Short]usedKey
 	// uncached holds the outcomes that cannot be found again: failures, and results that are unstable.
 	uncached map[digest.Hash]*Outcome
@@ -32,8 +32,8 @@ type outcomes struct {
 // maxRepeated bounds the memory that repeated outcomes take.
 const maxRepeated = 4096
 
-// sharedKey is a key that some steps are using.
-type sharedKey struct {
+// openKey is a key that some steps are using.
+type openKey struct {
 	key    digest.Hash
 	users  int // guarded by outcomes.mu
 	memory memory
@@ -50,7 +50,7 @@ type usedKey struct {
 
 func newOutcomes() *outcomes {
 	return &outcomes{
-		open:     map[digest.Hash]*sharedKey{},
+		open:     map[digest.Hash]*openKey{},
 		used:     map[digest.Short]usedKey{},
 		uncached: map[digest.Hash]*Outcome{},
 		repeated: map[digest.Hash]*Outcome{},
@@ -58,49 +58,49 @@ func newOutcomes() *outcomes {
 	}
 }
 
-func (o *outcomes) join(key digest.Hash) *sharedKey {
+func (o *outcomes) join(key digest.Hash) *openKey {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	shared := o.open[key]
-	if shared == nil {
-		shared = &sharedKey{key: key, outcome: cmp.Or(o.uncached[key], o.repeated[key])}
-		o.open[key] = shared
+	open := o.open[key]
+	if open == nil {
+		open = &openKey{key: key, outcome: cmp.Or(o.uncached[key], o.repeated[key])}
+		o.open[key] = open
 	}
-	shared.users++
-	return shared
+	open.users++
+	return open
 }
 
-func (o *outcomes) leave(shared *sharedKey) {
+func (o *outcomes) leave(open *openKey) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	shared.users--
-	if shared.users == 0 {
-		delete(o.open, shared.key)
-		shared.memory.free()
+	open.users--
+	if open.users == 0 {
+		delete(o.open, open.key)
+		open.memory.free()
 	}
 }
 
 // obtain returns the key's outcome. The first step to ask has the executor find it, and the others wait.
 // A job that is deferred has none, so each step that has its key gets to ask.
-func (o *outcomes) obtain(ctx context.Context, shared *sharedKey, job *Job, executor Executor) (*Outcome, error) {
-	shared.obtaining.Lock()
-	defer shared.obtaining.Unlock()
+func (o *outcomes) obtain(ctx context.Context, open *openKey, job *Job, executor Executor) (*Outcome, error) {
+	open.obtaining.Lock()
+	defer open.obtaining.Unlock()
 	o.mu.Lock()
 	before := o.used[job.Key.Short()]
 	job.Damaged = o.damaged[job.Key]
 	o.mu.Unlock()
 	job.Forced = job.Forced && !before.computed
-	if shared.outcome != nil && !job.Forced {
-		return shared.outcome, nil
+	if open.outcome != nil && !job.Forced {
+		return open.outcome, nil
 	}
 	outcome, err := executor.Execute(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	outcome.Cached = outcome.Cached && !before.computed
-	shared.memory.keepFresh(outcome)
+	open.memory.keepFresh(outcome)
 	outcome.fresh = nil
-	shared.outcome = outcome
+	open.outcome = outcome
 	o.remember(job.Key, outcome)
 	return outcome, nil
 }

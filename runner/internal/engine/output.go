@@ -17,7 +17,7 @@ type output struct {
 	name    string
 	hash    digest.Hash
 	lineage digest.Hash
-	// numbered means that it is made from a sweep's records, and that its rows have their own runNumbers.
+	// numbered means that it is made from a sweep's records, and that its rows have their own lineageNumbers.
 	numbered bool
 	// deferred means that it stands in for what a deferred step would give. It cannot be loaded.
 	deferred bool
@@ -49,8 +49,8 @@ type form struct {
 	member string
 }
 
-// reading is a value that has been loaded, or is being loaded.
-type reading struct {
+// loading is a value that has been loaded, or is being loaded.
+type loading struct {
 	action *graph.Action // nil if it took none
 	value  stages.Value
 	err    error // fails the steps that need the value; an error that ends the run is the action's
@@ -59,28 +59,28 @@ type reading struct {
 // memory holds the values of one key while steps need them.
 type memory struct {
 	mu       sync.Mutex
-	readings map[form]*reading
+	loadings map[form]*loading
 	freed    bool
 }
 
-// find returns the reading of a form, which start begins if there is none yet.
-func (m *memory) find(wanted form, start func() *reading) *reading {
+// find returns the loading of a form, which start begins if there is none yet.
+func (m *memory) find(wanted form, start func() *loading) *loading {
 	if m == nil {
 		return start()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if known := m.readings[wanted]; known != nil {
+	if known := m.loadings[wanted]; known != nil {
 		return known
 	}
 	started := start()
 	if m.freed {
 		return started
 	}
-	if m.readings == nil {
-		m.readings = map[form]*reading{}
+	if m.loadings == nil {
+		m.loadings = map[form]*loading{}
 	}
-	m.readings[wanted] = started
+	m.loadings[wanted] = started
 	return started
 }
 
@@ -88,7 +88,7 @@ func (m *memory) find(wanted form, start func() *reading) *reading {
 func (m *memory) keepFresh(outcome *Outcome) {
 	for _, stored := range outcome.Outputs {
 		if value := outcome.fresh[stored.Name]; value != nil {
-			m.find(form{ref: stored.Ref.Hash, as: value.Type()}, func() *reading { return &reading{value: value} })
+			m.find(form{ref: stored.Ref.Hash, as: value.Type()}, func() *loading { return &loading{value: value} })
 		}
 	}
 }
@@ -96,12 +96,12 @@ func (m *memory) keepFresh(outcome *Outcome) {
 func (m *memory) free() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.readings = nil
+	m.loadings = nil
 	m.freed = true
 }
 
-// read starts to load an output as a type. Decoding, parsing or gathering a large one is an action of its own.
-func (s *stepSet) read(ctx context.Context, source *output, as *stages.Type, member string) *reading {
+// startLoading loads an output as a type. Decoding, parsing or gathering a large one is an action of its own.
+func (s *stepSet) startLoading(ctx context.Context, source *output, as *stages.Type, member string) *loading {
 	e := s.experiment.engine
 	load := func(ctx context.Context, w *stages.Work) (stages.Value, error) {
 		return e.values.load(ctx, w, source, as, member)
@@ -113,19 +113,19 @@ func (s *stepSet) read(ctx context.Context, source *output, as *stages.Type, mem
 	staysOnDisk := as == stages.FileType && source.gather == nil
 	if staysOnDisk || e.values.isSmall(source) {
 		value, err := load(ctx, stages.NewWork(1))
-		return &reading{value: value, err: err}
+		return &loading{value: value, err: err}
 	}
-	return source.memory.find(wanted, func() *reading {
-		r := new(reading)
-		r.action = e.graph.Add(&graph.Action{
+	return source.memory.find(wanted, func() *loading {
+		l := new(loading)
+		l.action = e.graph.Add(&graph.Action{
 			Path:      s.pathOf("reading " + source.name),
 			Resources: &sched.Request{Priority: s.priority},
 			Do: func(ctx context.Context, grant *sched.Grant) error {
-				r.value, r.err = load(ctx, stages.WorkFor(&driver.Job{Grant: grant}))
+				l.value, l.err = load(ctx, stages.WorkFor(&driver.Provisions{Grant: grant}))
 				return nil
 			},
 		})
-		return r
+		return l
 	})
 }
 
@@ -136,27 +136,27 @@ func (o *output) fresh() stages.Value {
 	}
 	o.memory.mu.Lock()
 	defer o.memory.mu.Unlock()
-	if known := o.memory.readings[form{ref: o.ref.Hash, as: o.declared.Type}]; known != nil && known.action == nil {
+	if known := o.memory.loadings[form{ref: o.ref.Hash, as: o.declared.Type}]; known != nil && known.action == nil {
 		return known.value
 	}
 	return nil
 }
 
-// result waits for the value. An action that holds resources may call it only if it Needs the reading's action.
-func (r *reading) result() (stages.Value, error) {
-	if r.action != nil {
-		if err := r.action.Wait(); err != nil {
+// result waits for the value. An action that holds resources may call it only if it Needs the loading's action.
+func (l *loading) result() (stages.Value, error) {
+	if l.action != nil {
+		if err := l.action.Wait(); err != nil {
 			return nil, err
 		}
 	}
-	return r.value, r.err
+	return l.value, l.err
 }
 
-// actionsOf returns the actions of those readings that have one.
-func actionsOf(readings []*reading) (actions []*graph.Action) {
-	for _, r := range readings {
-		if r.action != nil {
-			actions = append(actions, r.action)
+// actionsOf returns the actions of those loadings that have one.
+func actionsOf(loadings []*loading) (actions []*graph.Action) {
+	for _, l := range loadings {
+		if l.action != nil {
+			actions = append(actions, l.action)
 		}
 	}
 	return actions

@@ -29,13 +29,13 @@ type snapshot struct {
 func (p *paths) snapshotAll() {
 	p.snapshotting.Do(func() {
 		for _, use := range p.plan.Paths() {
-			_, _ = p.steady(use.Stage, use.Path)
+			_, _ = p.forStage(use.Stage, use.Path)
 		}
 	})
 }
 
-// steady returns the path that a stage is to read: data where it is, and kept files in their snapshot.
-func (p *paths) steady(stage string, path *plan.Path) (stages.Path, error) {
+// forStage returns the path that a stage is to read: data where it is, and kept files in their snapshot.
+func (p *paths) forStage(stage string, path *plan.Path) (stages.Path, error) {
 	state := p.hash(stage, path)
 	if state.err != nil || !path.Keep {
 		return path.Path, state.err

@@ -38,7 +38,7 @@ type tracker struct {
 
 	mu      sync.Mutex
 	running []*tracked
-	kept    []KeptFolder
+	left    []LeftWorkspace
 	told    map[string]bool // the subjects that the user has had a note about
 }
 
@@ -49,8 +49,8 @@ type tracked struct {
 	log  *logs.Log // guarded by tracker.mu, as is Activity.Log
 }
 
-// KeptFolder is the workspace of a command that was interrupted.
-type KeptFolder struct {
+// LeftWorkspace is the workspace of a command that was interrupted.
+type LeftWorkspace struct {
 	Stage, Point, Path string
 }
 
@@ -81,10 +81,10 @@ func (t *tracker) setLog(running *tracked, path string, log *logs.Log) {
 	running.log = log
 }
 
-func (t *tracker) addKept(folder KeptFolder) {
+func (t *tracker) addLeft(folder LeftWorkspace) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.kept = append(t.kept, folder)
+	t.left = append(t.left, folder)
 }
 
 // firstNoteAbout reports whether the user has had no note about a subject yet.
@@ -99,8 +99,8 @@ func (t *tracker) firstNoteAbout(subject string) bool {
 	return first
 }
 
-// noteOnReading passes on the first note about each output, since every point of a sweep may have its own.
-func (e *Engine) noteOnReading(output, text string) {
+// noteOnLoading passes on the first note about each output, since every point of a sweep may have its own.
+func (e *Engine) noteOnLoading(output, text string) {
 	if note := e.options.Listener.Note; note != nil && e.tracker.firstNoteAbout("reading "+output) {
 		note(text)
 	}
@@ -123,9 +123,9 @@ func (e *Engine) Progress() Progress {
 	return progress
 }
 
-// KeptFolders returns the workspaces of the commands that were running when the run was interrupted.
-func (e *Engine) KeptFolders() []KeptFolder {
+// LeftWorkspaces returns the workspaces of the commands that were running when the run was interrupted.
+func (e *Engine) LeftWorkspaces() []LeftWorkspace {
 	e.tracker.mu.Lock()
 	defer e.tracker.mu.Unlock()
-	return slices.Clone(e.tracker.kept)
+	return slices.Clone(e.tracker.left)
 }

@@ -55,8 +55,8 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 
 // addIdentity adds what the stage says of its implementation, or else xp's own binary.
 func (s *step) addIdentity(ctx context.Context) error {
-	s.identity = &keyRecorder{host: s.engine().host, stage: s.name()}
-	facts, err := s.planned.Pending.Identity(ctx, s.identity)
+	s.recorder = &keyRecorder{host: s.engine().host, stage: s.name()}
+	facts, err := s.planned.Pending.Identity(ctx, s.recorder)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ type saver struct {
 	manifest *results.Manifest
 	draft    *results.Draft
 
-	problems  firstError
+	problems  gravestError
 	savedSets sync.Map // the hashes of the sets of reads
 	anyReads  atomic.Bool
 }

@@ -48,7 +48,7 @@ func (s *searcher) run() error {
 	for trial := range s.Trials {
 		err := s.propose()
 		if errors.Is(err, errUnfinished) {
-			x.addWaits(waits{open: true})
+			x.addWaits(waits{unknown: true})
 			break
 		}
 		if err != nil {

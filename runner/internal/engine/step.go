@@ -24,7 +24,7 @@ type step struct {
 	action  *graph.Action // nil if it has copied a fixedResult
 
 	inputs   []*output // one for each of planned.Inputs
-	identity *keyRecorder
+	recorder *keyRecorder
 	run      *results.Run
 	key      digest.Hash // its run's, or one that stands for all of an inner spec
 	lineage  digest.Hash
@@ -36,9 +36,9 @@ type step struct {
 	outputs  []*output
 
 	// users counts the step itself, and those that still need its values in memory.
-	users  atomic.Int32
-	shared *sharedKey
-	holds  atomic.Bool // it is among the users of shared
+	users atomic.Int32
+	open  *openKey
+	holds atomic.Bool // it is among the users of open
 }
 
 func (s *step) engine() *Engine { return s.set.experiment.engine }
@@ -48,6 +48,7 @@ func (s *step) stage() string { return s.planned.Stage.Name }
 // name is the stage as the outermost spec knows it, such as cv.fit.
 func (s *step) name() string { return s.set.experiment.plan.NameOf(s.stage()) }
 
+// start adds the step's action, unless it can copy what an earlier point found.
 func (s *step) start() {
 	if s.copyResult() {
 		s.finish()
@@ -83,13 +84,13 @@ func (s *step) release() {
 // letGo frees the step's values, unless another point has the same key. They can still be loaded from the store.
 func (s *step) letGo() {
 	if s.holds.Swap(false) {
-		s.engine().outcomes.leave(s.shared)
+		s.engine().outcomes.leave(s.open)
 	}
 }
 
 // join makes the step one of those that use its key's outcome and values.
 func (s *step) join() {
-	s.shared = s.engine().outcomes.join(s.key)
+	s.open = s.engine().outcomes.join(s.key)
 	s.holds.Store(true)
 }
 
@@ -121,12 +122,12 @@ func (s *step) settle(ctx context.Context) error {
 
 	s.key = job.Key
 	s.lineage = s.findLineage()
-	if s.waits.open {
+	if s.waits.unknown {
 		s.markDeferred(job)
 		return nil
 	}
 	s.join()
-	outcome, err := s.engine().outcomes.obtain(ctx, s.shared, job, s.engine().options.Executor)
+	outcome, err := s.engine().outcomes.obtain(ctx, s.open, job, s.engine().options.Executor)
 	if errors.Is(err, ErrDeferred) {
 		s.markDeferred(job)
 		return nil
@@ -144,7 +145,7 @@ func (s *step) settle(ctx context.Context) error {
 // makeJob finds the step's inputs, and makes its key.
 func (s *step) makeJob(ctx context.Context) (*Job, error) {
 	job := &Job{
-		Place:     Place{s.set.top.Index, s.set.prefix + s.stage()},
+		StepID:    StepID{Point: s.set.top.Index, Stage: s.set.prefix + s.stage()},
 		Resources: s.planned.Resources,
 		Forced:    results.Selects(s.engine().options.Force, s.name()),
 		Ready:     true,
@@ -185,10 +186,10 @@ func (s *step) makeJob(ctx context.Context) (*Job, error) {
 	return job, nil
 }
 
-// markDeferred gives the step stand-ins for its outputs, from which later steps can make provisional keys.
+// markDeferred notes that the step is still to run. Later steps make provisional keys from its deferredOutputs.
 func (s *step) markDeferred(job *Job) {
 	s.state = results.Deferred
-	if !s.waits.open {
+	if !s.waits.unknown {
 		s.waits = waits{keys: []digest.Hash{job.Key}}
 	}
 	if s.leftOut == plan.Later || slices.ContainsFunc(s.inputs, func(o *output) bool { return o.deferred }) {
@@ -275,7 +276,7 @@ func (s *step) output(name string) (*output, error) {
 	for _, each := range s.outputs {
 		if each.name == name {
 			held := *each // other points may have the same output, with a memory of their own
-			held.memory = &s.shared.memory
+			held.memory = &s.open.memory
 			return &held, nil
 		}
 	}

@@ -92,7 +92,7 @@ func (s *stepSet) add(planned []*plan.Step, measured []plan.Reference) {
 
 // wait returns once all steps have finished. Its error is one that ends the run, or damage.
 func (s *stepSet) wait() error {
-	var problems firstError
+	var problems gravestError
 	for _, each := range s.steps {
 		if each.action != nil {
 			problems.add(each.action.Wait())

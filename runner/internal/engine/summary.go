@@ -17,7 +17,7 @@ func (x *experiment) runSummary(ctx context.Context) error {
 	steps.gatherer = x.newGatherer()
 	defer steps.close()
 	measured := x.plan.SummaryMeasuredOutputs()
-	if err := steps.run(ctx, x.plan.SummaryAhead(), x.plan.Summary, measured); err != nil {
+	if err := steps.runInWaves(ctx, x.plan.SummaryAhead(), x.plan.Summary, measured); err != nil {
 		return err
 	}
 	steps.record()

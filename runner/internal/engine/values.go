@@ -177,7 +177,7 @@ func (v *values) readAs(
 	}
 	scratch := scratchFolders{cache: v.cache}
 	defer scratch.remove()
-	w = stages.WorkFor(&driver.Job{Grant: w.Job().Grant, TempDir: scratch.make})
+	w = stages.WorkFor(&driver.Provisions{Grant: w.Provisions().Grant, TempDir: scratch.make})
 	var value stages.Value
 	err := v.blamingDamage(func() (err error) {
 		value, err = view.Read(ctx, w, file.(*stages.File))

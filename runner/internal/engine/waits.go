@@ -9,14 +9,14 @@ import (
 // waits is what keeps a step or an output from being there, in a run whose executor defers jobs.
 type waits struct {
 	keys []digest.Hash // of the deferred jobs; some may come twice
-	// open means that it also waits for jobs that are not known yet: a search's later trials, or those of an inner spec
-	// that takes a value from an output. No executor could place such a step, so none is asked.
-	open bool
+	// unknown means that it also waits for jobs that have no keys yet: a search's later trials, or those of an inner
+	// spec that takes a value from an output. No executor could place such a step, so none is asked.
+	unknown bool
 }
 
 func (w *waits) add(other waits) {
 	w.keys = append(w.keys, other.keys...)
-	w.open = w.open || other.open
+	w.unknown = w.unknown || other.unknown
 }
 
 // addWaits notes that some of the experiment is still to run.
@@ -33,5 +33,5 @@ func (x *experiment) addWaits(more waits) {
 func (x *experiment) currentWaits() waits {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return waits{slices.Clone(x.waits.keys), x.waits.open}
+	return waits{slices.Clone(x.waits.keys), x.waits.unknown}
 }

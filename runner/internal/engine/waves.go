@@ -8,17 +8,20 @@ import (
 	"github.com/xp/xp/runner/internal/plan"
 )
 
-// resolver returns the steps of a point or of the summary, as far as they are known from the outputs so far.
-type resolver func(plan.View) []*plan.Step
+// resolveSteps returns the steps of a point or of the summary, as far as they are known from the outputs so far.
+type resolveSteps func(plan.View) []*plan.Step
 
-// run runs steps, and waits for them. A step whose settings read an output can be resolved only once that is there,
-// so the steps run in waves, and resolve is called again after each.
-func (s *stepSet) run(ctx context.Context, resolved []*plan.Step, resolve resolver, measured []plan.Reference) error {
+// runInWaves runs steps, and waits for them. Most points have one wave, of the steps that are already resolved.
+// But a step whose settings read an output can be resolved only once that is there, so resolve is then called again
+// after each wave.
+func (s *stepSet) runInWaves(
+	ctx context.Context, resolved []*plan.Step, resolve resolveSteps, measured []plan.Reference,
+) error {
 	if !slices.ContainsFunc(resolved, func(planned *plan.Step) bool { return planned.LeftOut == plan.Later }) {
 		s.add(resolved, measured)
 		return s.wait()
 	}
-	var viewErr firstError
+	var viewErr gravestError
 	view := func(stage, name string) (any, error) {
 		value, err := s.view(ctx, stage, name)
 		if errors.Is(err, plan.ErrAbort) {

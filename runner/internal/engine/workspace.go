@@ -26,7 +26,7 @@ type workspace struct {
 	log      *logs.Log
 	recorder *reads.Recorder
 	visit    bool
-	kept     bool
+	stays    bool
 	observed bool // all of the command's processes were seen
 }
 
@@ -40,7 +40,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
 	if !e.ranCommand.Swap(true) {
-		machine.MakeRoomToWait(e.options.Jobs)
+		machine.MakeRoomToWait(e.options.Threads)
 	}
 	purpose := j.purpose()
 	hadCheckpoint := e.leftCheckpoints()[purpose] // asked before any workspace is claimed
@@ -181,10 +181,10 @@ func (w *workspace) leave(outcome *Outcome, interrupted, trusted bool) {
 	if !trusted || w.recorder.SaveJournal() != nil {
 		_ = w.StartAfresh() // if that fails, the journal is gone all the same
 	}
-	w.kept = w.Keep()
+	w.stays = w.Keep()
 	if failed := outcome.Failure; failed != nil {
 		failed.LogEnd = w.log.Ending()
-		if w.kept {
+		if w.stays {
 			failed.Folder = w.Dir
 		}
 		if w.Succeeded {

@@ -14,8 +14,8 @@ const (
 	smallestHeap = 4 << 20
 )
 
-// CollectGarbageLessOften is for a program's main. Go collects whenever the heap has doubled, and a sweep keeps so
-// little that this would take a fifth of its time. Large heaps are not affected, and neither is a GOGC that is set.
+// CollectGarbageLessOften is for a program's main. Go collects whenever the heap has doubled, and a sweep's heap is
+// so small that this would take a fifth of its time. Large heaps are not affected, and neither is a GOGC that is set.
 func CollectGarbageLessOften() {
 	if os.Getenv("GOGC") == "" {
 		allowGrowth(smallestHeap)
@@ -26,7 +26,9 @@ func CollectGarbageLessOften() {
 func allowGrowth(heap uint64) {
 	percent := 100 * leastGrowth / max(heap, smallestHeap)
 	debug.SetGCPercent(max(int(percent), 100))
-	garbage := new(*int) // a value without pointers could share its memory with one that lives on
+	// The cleanup runs once the next collection has freed this. It holds a pointer, since Go packs small values without
+	// pointers together, and frees them only all at once.
+	garbage := new(*int)
 	runtime.AddCleanup(garbage, func(struct{}) { allowGrowth(liveHeap()) }, struct{}{})
 }
 

@@ -13,7 +13,7 @@ import (
 // values are branches, and a branch runs only where something uses it.
 
 // dropUnpicked leaves out the branches that nothing uses, and the stages that save nothing and serve only those.
-func (g *graph) dropUnpicked() {
+func (g *stepGraph) dropUnpicked() {
 	users := map[string]int{}
 	for _, step := range g.order {
 		for _, name := range step.After {
@@ -162,9 +162,9 @@ func (c *checker) sweptChoices(input *spec.Node) []string {
 	var names []string
 	for combination := range c.plan.combinations() {
 		point := c.plan.combination(combination)
-		reads := reading{point: point}
-		value, _ := point.evaluate(input, reads.scope) // the check of the points reports any mistake
-		if point.spent || reads.swept == 0 {
+		reader := paramReader{point: point}
+		value, _ := point.evaluate(input, reader.scope) // the check of the points reports any mistake
+		if point.atLimit || reader.swept == 0 {
 			break
 		}
 		spec.FromData(value, input.Place).Walk(func(scalar *spec.Node) {

@@ -8,8 +8,8 @@ import (
 	"github.com/xp/xp/runner/internal/spec"
 )
 
-// graph resolves the stages of one point, or those of the summary.
-type graph struct {
+// stepGraph resolves the stages of one point, or those of the summary.
+type stepGraph struct {
 	plan  *Plan
 	point *Point
 	view  View
@@ -21,7 +21,7 @@ type graph struct {
 
 // resolveAll returns the steps of the stages at a point, each after those that it needs.
 func resolveAll(stages []*spec.Stage, point *Point, view View) []*Step {
-	g := &graph{
+	g := &stepGraph{
 		plan:     point.plan,
 		point:    point,
 		view:     view,
@@ -47,7 +47,7 @@ func (p *Plan) SummaryAhead() []*Step { return p.Summary(nothingYet) }
 func nothingYet(string, string) (any, error) { return nil, ErrLater }
 
 // step resolves a stage, after those that it needs.
-func (g *graph) step(stage *spec.Stage) *Step {
+func (g *stepGraph) step(stage *spec.Stage) *Step {
 	if step := g.resolved[stage]; step != nil {
 		return step
 	}
@@ -64,7 +64,7 @@ func (g *graph) step(stage *spec.Stage) *Step {
 }
 
 // need resolves a stage for another, unless that closes a cycle.
-func (g *graph) need(stage *spec.Stage) (*Step, error) {
+func (g *stepGraph) need(stage *spec.Stage) (*Step, error) {
 	start := slices.Index(g.trail, stage)
 	if start < 0 || g.resolved[stage] != nil {
 		return g.step(stage), nil

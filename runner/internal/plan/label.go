@@ -104,7 +104,7 @@ func safeText(text string) string {
 
 // LabelAhead names a point before any has run. A search's is known by the number of its trial.
 func (p *Plan) LabelAhead(index int) string {
-	point := p.combination(int(p.kept[index]))
+	point := p.combination(int(p.combinationOf[index]))
 	if point.search == nil {
 		return point.Label()
 	}

@@ -25,7 +25,7 @@ func (r *resolver) nested() {
 	}
 	inner := newPlan(nested.Spec, r.plan.family)
 	inner.prefix = r.plan.prefix + step.Stage.Name + "."
-	inner.trusted = r.point.checked
+	inner.trusted = r.point.trusted
 	for _, imported := range nested.Imports {
 		inner.imports = append(inner.imports, r.importValue(imported))
 	}

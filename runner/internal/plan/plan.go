@@ -39,21 +39,21 @@ type Plan struct {
 	// The expectations that are checked at each point, and those that are checked once, after the summary.
 	PointExpect, FinalExpect []spec.Expectation
 
-	family     *family
-	stageNamed map[string]*spec.Stage
-	paramNamed map[string]*spec.Node
-	axes       []axis
-	kept       []int32               // the combinations of the axes that are points
-	sweptKeys  map[string][]sweptKey // by parameter
+	family        *family
+	stageNamed    map[string]*spec.Stage
+	paramNamed    map[string]*spec.Node
+	axes          []axis
+	combinationOf []int32               // by the point's index: its number among all combinations of the axes
+	sweptKeys     map[string][]sweptKey // by parameter
 
 	// An inner plan has these from the outer one.
 	prefix   string // of its stages' names, such as "cv."
 	imports  []*param
 	standIns map[string]*StandIn
-	trusted  bool // its stages' own checks have passed before
+	trusted  bool // as in Point
 
 	// What follows is learned while checking, and only read afterwards.
-	checking    bool
+	learning    bool              // one goroutine has the plan to itself, and may add to these
 	fixedParams map[string]*param // those that are the same at every point
 	sharedSteps map[*spec.Stage]*sharedStep
 	varies      map[*spec.Stage]bool                     // stages whose outputs depend on the point
@@ -66,7 +66,7 @@ type Plan struct {
 	grows       bool
 	pointsInAll int // with those of inner specs
 
-	checked []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
+	ready []atomic.Pointer[Point] // the first points as the check left them, each to be handed out once
 }
 
 // family is what a plan shares with those of its inner specs.
@@ -116,12 +116,12 @@ func newPlan(s *spec.Spec, shared *family) *Plan {
 }
 
 // Count returns the number of points.
-func (p *Plan) Count() int { return len(p.kept) }
+func (p *Plan) Count() int { return len(p.combinationOf) }
 
 // Points yields the points in the sweep's order. A spec without a sweep has one.
 func (p *Plan) Points() iter.Seq[*Point] {
 	return func(yield func(*Point) bool) {
-		for i := range p.kept {
+		for i := range p.combinationOf {
 			if !yield(p.Point(i)) {
 				return
 			}
@@ -131,14 +131,14 @@ func (p *Plan) Points() iter.Seq[*Point] {
 
 // Point returns one point. No two calls return the same one, so it belongs to one goroutine.
 func (p *Plan) Point(index int) *Point {
-	if index < len(p.checked) {
-		if point := p.checked[index].Swap(nil); point != nil {
+	if index < len(p.ready) {
+		if point := p.ready[index].Swap(nil); point != nil {
 			return point
 		}
 	}
-	point := p.combination(int(p.kept[index]))
+	point := p.combination(int(p.combinationOf[index]))
 	point.Index = index
-	point.checked = true
+	point.trusted = true
 	return point
 }
 

@@ -18,8 +18,8 @@ type Point struct {
 	params  map[string]*param
 	steps   []*Step
 	items   int  // that its parameters and settings hold
-	spent   bool // it has met a limit, so nothing more is evaluated
-	checked bool // its stages' own checks have passed before, and need not run again
+	atLimit bool // it has met a limit, so nothing more is evaluated
+	trusted bool // its stages' own checks have passed before, and need not run again
 
 	exclude []*spec.Node // of the members of unions that it belongs to
 	search  *axis        // the one that proposes its values, if any
@@ -31,12 +31,12 @@ const maxPointItems = 5_000_000
 
 // evaluate is node.Eval within the limits of a whole point.
 func (p *Point) evaluate(node *spec.Node, scope eval.Scope) (any, error) {
-	if p.spent {
+	if p.atLimit {
 		return nil, spec.ErrReported
 	}
 	value, err := node.Eval(scope)
 	if errors.Is(err, eval.ErrTooSlow) {
-		p.spent = true
+		p.atLimit = true
 	}
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (p *Point) evaluate(node *spec.Node, scope eval.Scope) (any, error) {
 		return nil, node.Locate(err)
 	}
 	if p.items > maxPointItems {
-		p.spent = true
+		p.atLimit = true
 		return nil, node.Errorf("the parameters and settings have more than %d items in all", maxPointItems)
 	}
 	return value, nil
@@ -88,29 +88,29 @@ func (p *Point) param(name string) *param {
 	}
 	result := &param{node: node, evaluating: true}
 	p.params[name] = result
-	reads := reading{point: p}
-	result.value, result.err = p.evaluate(node, reads.scope)
+	reader := paramReader{point: p}
+	result.value, result.err = p.evaluate(node, reader.scope)
 	result.evaluating = false
-	result.swept = reads.swept
-	result.own = reads.swept
+	result.swept = reader.swept
+	result.own = reader.swept
 	p.setKeys(result, p.plan.sweptKeys[name])
 	if i := slices.Index(p.plan.Swept, name); i >= 0 {
 		result.swept |= 1 << i // a point that leaves it at its default
 	}
 	// Until the sweep is expanded, it is not known which parameters vary.
-	if result.swept == 0 && p.plan.checking && p.plan.Swept != nil {
+	if result.swept == 0 && p.plan.learning && p.plan.Swept != nil {
 		p.plan.fixedParams[name] = result
 	}
 	return result
 }
 
-// reading is a scope of a point's parameters that notes which swept ones are read.
-type reading struct {
+// paramReader gives expressions a point's parameters, and notes which swept ones they read.
+type paramReader struct {
 	point *Point
 	swept sweptSet
 }
 
-func (r *reading) scope(name, member string) (any, error) {
+func (r *paramReader) scope(name, member string) (any, error) {
 	param := r.point.param(name)
 	switch {
 	case param == nil:
@@ -124,9 +124,9 @@ func (r *reading) scope(name, member string) (any, error) {
 	return param.value, param.err
 }
 
-// fixedScope is scope for the summary, where a parameter that differs between points has no value.
-func (r *reading) fixedScope(name, member string) (any, error) {
-	own := reading{point: r.point}
+// summaryScope is scope for the summary, where a parameter that differs between points has no value.
+func (r *paramReader) summaryScope(name, member string) (any, error) {
+	own := paramReader{point: r.point}
 	_, _ = own.scope(name, member) // any error comes again below
 	if slices.Contains(r.point.plan.Swept, name) || own.swept != 0 {
 		return nil, &eval.Error{
@@ -139,12 +139,12 @@ func (r *reading) fixedScope(name, member string) (any, error) {
 
 // Scope gives the point's parameters to an expression.
 func (p *Point) Scope(name, member string) (any, error) {
-	return (&reading{point: p}).scope(name, member)
+	return (&paramReader{point: p}).scope(name, member)
 }
 
 // Scope gives expressions the parameters that are the same at every point.
 func (p *Plan) Scope(name, member string) (any, error) {
-	return (&reading{point: p.basePoint()}).fixedScope(name, member)
+	return (&paramReader{point: p.basePoint()}).summaryScope(name, member)
 }
 
 // Swept returns the swept parameters' values.

@@ -15,15 +15,15 @@ import (
 type resolver struct {
 	plan    *Plan
 	point   *Point
-	graph   *graph // for the steps that this one needs
+	graph   *stepGraph // for the steps that this one needs
 	step    *Step
-	reading reading
+	params  paramReader
 	partial bool // a setting is missing, through a mistake or because its value is not known
 }
 
-func resolve(g *graph, stage *spec.Stage) *Step {
+func resolve(g *stepGraph, stage *spec.Stage) *Step {
 	step := &Step{Stage: stage, arguments: map[string]any{}}
-	r := &resolver{plan: g.plan, point: g.point, graph: g, step: step, reading: reading{point: g.point}}
+	r := &resolver{plan: g.plan, point: g.point, graph: g, step: step, params: paramReader{point: g.point}}
 	runs := stage.Kind != nil && r.condition()
 	switch {
 	case !runs:
@@ -38,12 +38,12 @@ func resolve(g *graph, stage *spec.Stage) *Step {
 		r.declare()
 		r.reshape()
 	}
-	step.reads = r.reading.swept // what is read from here on cannot change an output
+	step.dependsOn = r.params.swept // what is read from here on cannot change an output
 	if runs {
 		r.common()
 	}
-	step.varies = step.varies || step.reads != 0
-	step.readsSwept = r.reading.swept != 0
+	step.varies = step.varies || step.dependsOn != 0
+	step.readsSwept = r.params.swept != 0
 	return step
 }
 
@@ -84,13 +84,13 @@ func (r *resolver) condition() bool {
 // scope is what a setting sees: the parameters and, in the summary, the outputs of stages.
 func (r *resolver) scope(name, member string) (any, error) {
 	if !r.step.Stage.InSummary {
-		return r.reading.scope(name, member)
+		return r.params.scope(name, member)
 	}
 	if table, found := r.plan.tableOfPoints(name); found {
 		return inFull(r.graph.view(table.Stage, table.Output))
 	}
 	if !r.plan.ReadsStage(eval.Ref{Name: name, Member: member}) {
-		return r.reading.fixedScope(name, member)
+		return r.params.summaryScope(name, member)
 	}
 	return r.outputScope(name, member)
 }
@@ -195,7 +195,7 @@ func (r *resolver) bindPending() ([]stages.Output, error) {
 		return nil, err
 	}
 	r.step.Pending = call
-	if r.point.checked {
+	if r.point.trusted {
 		return call.Outputs()
 	}
 	return call.Check()

@@ -158,7 +158,7 @@ func (c *checker) addTrial(point *Point) {
 
 // Proposed returns a point of a search, with a number for each dimension of its Space.
 func (p *Plan) Proposed(index int, proposal []float64) *Point {
-	point := p.combinationWith(int(p.kept[index]), proposal)
+	point := p.combinationWith(int(p.combinationOf[index]), proposal)
 	point.Index = index
 	return point
 }

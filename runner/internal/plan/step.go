@@ -39,11 +39,12 @@ type Step struct {
 	columns      []string            // those that a summary step's table may have, if it is known from its input's
 	mistakes     []error
 	outputsKnown bool
-	saveExplicit bool     // its `save` asks for outputs, so it runs even if nothing uses it
-	reads        sweptSet // the swept parameters that its settings and its `if` read
-	varies       bool     // it reads a swept parameter, or a step that it needs varies
-	readsSwept   bool     // its settings do, or its `if`, caption, save or resources
-	fixed        bool
+	saveExplicit bool // its `save` asks for outputs, so it runs even if nothing uses it
+
+	dependsOn  sweptSet // the swept parameters that can change its outputs: those in its settings and its `if`
+	varies     bool     // there are such parameters, or a step that it needs varies
+	readsSwept bool     // it reads a swept parameter anywhere, also in its caption, save or resources
+	fixed      bool     // points share it, and it does not vary
 }
 
 // Reason says why a step does not run.

@@ -26,8 +26,8 @@ func (p *Plan) takesSeveralValues(name string) bool {
 	valueAt := func(combination int32) string {
 		return eval.Canonical(p.combination(int(combination)).param(name).value)
 	}
-	first := valueAt(p.kept[0])
-	return slices.ContainsFunc(p.kept, func(combination int32) bool { return valueAt(combination) != first })
+	first := valueAt(p.combinationOf[0])
+	return slices.ContainsFunc(p.combinationOf, func(combination int32) bool { return valueAt(combination) != first })
 }
 
 func (c *checker) checkOverridesAreRead() {

@@ -111,11 +111,11 @@ func (d *Draft) Finish(m *Manifest, scratch bool) (Version, error) {
 	if err := d.flush(); err != nil {
 		return "", d.unwritable(err)
 	}
-	place := d.takeNextNumber
+	rename := d.takeNextNumber
 	if scratch {
-		place = d.replaceScratch
+		rename = d.replaceScratch
 	}
-	version, err := place()
+	version, err := rename()
 	if err != nil {
 		return "", d.unwritable(err)
 	}

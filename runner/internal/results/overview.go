@@ -33,7 +33,8 @@ func (m *Manifest) SharedParams() (shared Pairs[any]) {
 	first := true
 	for point := range m.BriefPoints() {
 		if first {
-			shared, first = point.Params, false
+			shared = point.Params
+			first = false
 		}
 		var same Pairs[any]
 		for _, param := range shared {
@@ -163,13 +164,14 @@ func (a *Accepted) String() string {
 	const shown = 4
 	differences := a.Differences
 	if len(differences) > shown {
-		differences = append(slices.Clip(differences[:shown-1]), fmt.Sprintf("%d more things differ", len(differences)-shown+1))
+		more := fmt.Sprintf("%d more things differ", len(differences)-shown+1)
+		differences = append(slices.Clip(differences[:shown-1]), more)
 	}
 	return fmt.Sprintf("its result was accepted from %s, although %s", a.From, strings.Join(differences, "; "))
 }
 
-// runIdentity is the same for points that are one run: all their stages have the same keys.
-func runIdentity(point *Point) digest.Hash {
+// hashOfKeys is the same for points whose stages all have the same keys.
+func hashOfKeys(point *Point) digest.Hash {
 	return digest.SumFacts(func(facts *digest.Key) {
 		for i := range point.Steps {
 			*facts = append(*facts, point.Steps[i].Key[:]...)
@@ -189,7 +191,7 @@ func (t *twinFinder) add(point *Point) {
 	if point.Status == Failed || point.Index == InSummary {
 		return
 	}
-	identity := runIdentity(point).Short()
+	identity := hashOfKeys(point).Short()
 	original, repeats := t.first[identity]
 	if !repeats {
 		t.first[identity] = int32(point.Index)

@@ -124,7 +124,7 @@ func (s *scanner) readRun() error {
 // as records until those have been read too.
 func readManifest(r io.Reader) (*Manifest, error) {
 	bare := new(Manifest)
-	runs := listedRuns{places: map[digest.Short]span{}, recent: map[digest.Short]*Run{}}
+	runs := listedRuns{spans: map[digest.Short]span{}, recent: map[digest.Short]*Run{}}
 	hashes := map[digest.Short]digest.Hash{} // by the hash of the file's path
 	header, err := scan(r, visitor{
 		file: func(path string, hash digest.Hash) { hashes[digest.Sum([]byte(path)).Short()] = hash },
@@ -164,16 +164,16 @@ func readManifest(r io.Reader) (*Manifest, error) {
 // listedRuns holds a manifest's runs until its points take them.
 type listedRuns struct {
 	spool  spool
-	places map[digest.Short]span
+	spans  map[digest.Short]span
 	recent map[digest.Short]*Run // so that points which have one key share one Run
 }
 
-func (l *listedRuns) add(run *Run) { l.places[run.Key.Short()] = spoolValue(&l.spool, run, codeRun) }
+func (l *listedRuns) add(run *Run) { l.spans[run.Key.Short()] = spoolValue(&l.spool, run, codeRun) }
 
 // withKey returns nil if no run has the key.
 func (l *listedRuns) withKey(key digest.Hash) *Run {
 	short := key.Short()
-	place, listed := l.places[short]
+	at, listed := l.spans[short]
 	if !listed || key.IsZero() {
 		return nil
 	}
@@ -181,7 +181,7 @@ func (l *listedRuns) withKey(key digest.Hash) *Run {
 		if len(l.recent) == maxSharedRuns {
 			clear(l.recent)
 		}
-		l.recent[short] = decode(l.spool.read(place), codeRun)
+		l.recent[short] = decode(l.spool.read(at), codeRun)
 	}
 	return l.recent[short]
 }

@@ -17,16 +17,16 @@ type records struct {
 	points []*Point // nil for one that has not arrived
 	size   int      // roughly the bytes that points take
 
-	large  bool
-	places []span // in the spool; empty for a point that has not arrived
-	spool  spool
-	runs   sharedRuns
+	large bool   // the points are in the spool
+	spans []span // in the spool; empty for a point that has not arrived
+	spool spool
+	runs  sharedRuns
 }
 
 // smallSweep is how many bytes of points may stay in memory.
 const smallSweep = 12 << 20
 
-// put also raises count to cover the point.
+// put records a point, and raises the manifest's count of points to cover it. Encoding needs no lock.
 func (r *records) put(point *Point, count *int) {
 	r.mu.Lock()
 	if point.Index >= *count { // others may read count while points are only being replaced
@@ -39,12 +39,13 @@ func (r *records) put(point *Point, count *int) {
 	}
 	r.mu.Unlock()
 
-	place := spoolValue(&r.spool, point, r.runs.codePoint)
+	at := spoolValue(&r.spool, point, r.runs.codePoint)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	setGrowing(&r.places, point.Index, place)
+	setGrowing(&r.spans, point.Index, at)
 }
 
+// putInMemory moves all points to the spool once they are too many. The caller holds the lock.
 func (r *records) putInMemory(point *Point) {
 	replaced := setGrowing(&r.points, point.Index, point)
 	r.size += roughSize(point) - roughSize(replaced)
@@ -52,10 +53,10 @@ func (r *records) putInMemory(point *Point) {
 		return
 	}
 	r.large = true
-	r.places = make([]span, len(r.points))
+	r.spans = make([]span, len(r.points))
 	for index, each := range r.points {
 		if each != nil {
-			r.places[index] = spoolValue(&r.spool, each, r.runs.codePoint)
+			r.spans[index] = spoolValue(&r.spool, each, r.runs.codePoint)
 		}
 	}
 	r.points = nil
@@ -109,47 +110,54 @@ func (r *records) forget(index int) {
 		r.size -= roughSize(r.points[index])
 		r.points[index] = nil
 	}
-	if index < len(r.places) {
-		r.places[index] = span{}
+	if index < len(r.spans) {
+		r.spans[index] = span{}
 	}
 }
 
-// find returns a point if it is in memory, or else its place in the spool, which is empty if it has not arrived.
+// find returns a point if it is in memory, or else its span in the spool, which is empty if it has not arrived.
 func (r *records) find(index int) (*Point, span) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case index < len(r.points):
 		return r.points[index], span{}
-	case index < len(r.places):
-		return nil, r.places[index]
+	case index < len(r.spans):
+		return nil, r.spans[index]
 	}
 	return nil, span{}
 }
 
 func (r *records) has(index int) bool {
-	point, place := r.find(index)
-	return point != nil || place.size > 0
+	point, at := r.find(index)
+	return point != nil || at.size > 0
 }
 
 func (r *records) get(index int) *Point {
-	point, place := r.find(index)
-	if place.size == 0 {
+	point, at := r.find(index)
+	if at.size == 0 {
 		return point
 	}
-	return decode(r.spool.read(place), r.runs.codePoint)
+	return decode(r.spool.read(at), r.runs.codePoint)
 }
 
 // all yields the points in order. Those in the spool are decoded with code, ahead, on other processors.
 func (r *records) all(code func(*wire.Coder, *Point)) iter.Seq[*Point] {
 	const batchSize, batchesAhead = 64, 4
 	return func(yield func(*Point) bool) {
-		var ahead []func() []*Point
-		for next := 0; next < r.count() || len(ahead) > 0; ahead = ahead[1:] {
-			for ; next < r.count() && len(ahead) < batchesAhead; next += batchSize {
-				ahead = append(ahead, r.startReading(next, next+batchSize, code))
+		var started []func() []*Point // each waits for one batch
+		next := 0
+		for {
+			for next < r.count() && len(started) < batchesAhead {
+				started = append(started, r.startReading(next, next+batchSize, code))
+				next += batchSize
 			}
-			for _, point := range ahead[0]() {
+			if len(started) == 0 {
+				return
+			}
+			batch := started[0]()
+			started = started[1:]
+			for _, point := range batch {
 				if point != nil && !yield(point) {
 					return
 				}
@@ -161,11 +169,11 @@ func (r *records) all(code func(*wire.Coder, *Point)) iter.Seq[*Point] {
 func (r *records) count() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return max(len(r.points), len(r.places))
+	return max(len(r.points), len(r.spans))
 }
 
-// startReading returns a function that gives the points from one index up to another, with nil for those that have
-// not arrived.
+// startReading returns a function that gives the points from one index up to another. Those that have not arrived
+// are nil or left out.
 func (r *records) startReading(from, to int, code func(*wire.Coder, *Point)) func() []*Point {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -173,9 +181,9 @@ func (r *records) startReading(from, to int, code func(*wire.Coder, *Point)) fun
 		points := slices.Clone(r.points[from:min(to, len(r.points))])
 		return func() []*Point { return points }
 	}
-	places := slices.Clone(r.places[from:min(to, len(r.places))])
+	spans := slices.Clone(r.spans[from:min(to, len(r.spans))])
 	decoded := sync.OnceValue(func() (points []*Point) {
-		for _, data := range r.spool.readMany(places) {
+		for _, data := range r.spool.readMany(spans) {
 			points = append(points, decode(data, code))
 		}
 		return points

@@ -35,9 +35,9 @@ func (s *spool) append(data []byte) span {
 	if len(s.tail) > spoolMemory && !s.noDisk {
 		s.noDisk = s.moveToFile() != nil
 	}
-	place := span{s.written + int64(len(s.tail)), len(data)}
+	at := span{s.written + int64(len(s.tail)), len(data)}
 	s.tail = append(s.tail, data...)
-	return place
+	return at
 }
 
 func (s *spool) moveToFile() error {
@@ -59,43 +59,45 @@ func (s *spool) moveToFile() error {
 	return nil
 }
 
-func (s *spool) read(place span) []byte {
-	data := make([]byte, place.size)
+// read returns a copy of a span, which may lie in the file, in the tail, or in both.
+func (s *spool) read(at span) []byte {
+	data := make([]byte, at.size)
 	s.mu.Lock()
 	file := s.file
-	inFile := int(min(max(s.written-place.offset, 0), int64(place.size)))
-	if inFile < place.size {
-		copy(data[inFile:], s.tail[place.offset+int64(inFile)-s.written:])
+	inFile := int(min(max(s.written-at.offset, 0), int64(at.size)))
+	if inFile < at.size {
+		copy(data[inFile:], s.tail[at.offset+int64(inFile)-s.written:])
 	}
 	s.mu.Unlock()
 	if inFile == 0 {
 		return data
 	}
-	if _, err := file.ReadAt(data[:inFile], place.offset); err != nil {
+	if _, err := file.ReadAt(data[:inFile], at.offset); err != nil {
 		panic(fmt.Sprintf("the run's temporary file cannot be read back: %v", err))
 	}
 	return data
 }
 
-// readMany reads the places that are not empty. Those that lie close together take one read.
-func (s *spool) readMany(places []span) (pieces [][]byte) {
-	places = slices.DeleteFunc(places, func(place span) bool { return place.size == 0 })
+// readMany reads the spans that are not empty. If they lie close together, that takes one read.
+func (s *spool) readMany(spans []span) (pieces [][]byte) {
+	spans = slices.DeleteFunc(spans, func(at span) bool { return at.size == 0 })
 	start, end := int64(math.MaxInt64), int64(0)
 	var wanted int64
-	for _, place := range places {
-		start = min(start, place.offset)
-		end = max(end, place.offset+int64(place.size))
-		wanted += int64(place.size)
+	for _, at := range spans {
+		start = min(start, at.offset)
+		end = max(end, at.offset+int64(at.size))
+		wanted += int64(at.size)
 	}
-	if wanted == 0 || end-start > 2*wanted {
-		for _, place := range places {
-			pieces = append(pieces, s.read(place))
+	scattered := end-start > 2*wanted
+	if wanted == 0 || scattered {
+		for _, at := range spans {
+			pieces = append(pieces, s.read(at))
 		}
 		return pieces
 	}
 	all := s.read(span{start, int(end - start)})
-	for _, place := range places {
-		pieces = append(pieces, all[place.offset-start:][:place.size])
+	for _, at := range spans {
+		pieces = append(pieces, all[at.offset-start:][:at.size])
 	}
 	return pieces
 }

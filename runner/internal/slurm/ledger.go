@@ -23,7 +23,7 @@ type report struct {
 
 // stepReport is what became of one step on a node. A result itself travels through the cache.
 type stepReport struct {
-	engine.Place
+	engine.StepID
 	Key      digest.Hash `json:",omitzero"` // zero if it failed before it had one
 	Computed bool        `json:",omitempty"`
 	Forced   bool        `json:",omitempty"`
@@ -38,7 +38,7 @@ func (s stepReport) failed() bool { return s.Outcome != nil && s.Outcome.Failure
 // ledger is what the arrays that have ended did. The login node and the tasks read it alike.
 type ledger struct {
 	byKey   map[digest.Hash]*stepReport // the latest of each
-	history map[engine.Place]*history
+	history map[engine.StepID]*history
 	// givenUp holds the failures of the keys whose tasks have had all their tries.
 	givenUp map[digest.Hash]*engine.Outcome
 }
@@ -62,7 +62,7 @@ type endedTask struct {
 func (f Folder) readLedger(arrays []array, states queue) *ledger {
 	l := &ledger{
 		byKey:   map[digest.Hash]*stepReport{},
-		history: map[engine.Place]*history{},
+		history: map[engine.StepID]*history{},
 		givenUp: map[digest.Hash]*engine.Outcome{},
 	}
 	for number, a := range arrays {
@@ -98,7 +98,7 @@ func (l *ledger) addTask(task endedTask, items []*item, reports map[string]repor
 		}
 		blamed = blamed || !finished
 		for _, stage := range i.Stages {
-			h := l.historyOf(engine.Place{Point: i.Point, Stage: stage})
+			h := l.historyOf(engine.StepID{Point: i.Point, Stage: stage})
 			h.lastTask = task
 			if !finished {
 				h.interrupted++
@@ -112,7 +112,7 @@ func (l *ledger) addTask(task endedTask, items []*item, reports map[string]repor
 func (l *ledger) addSteps(steps []stepReport) {
 	for _, step := range steps {
 		if step.Key.IsZero() {
-			l.historyOf(step.Place).failure = step.Outcome
+			l.historyOf(step.StepID).failure = step.Outcome
 			continue
 		}
 		if earlier := l.byKey[step.Key]; earlier != nil {
@@ -123,11 +123,11 @@ func (l *ledger) addSteps(steps []stepReport) {
 	}
 }
 
-func (l *ledger) historyOf(place engine.Place) *history {
-	if l.history[place] == nil {
-		l.history[place] = new(history)
+func (l *ledger) historyOf(id engine.StepID) *history {
+	if l.history[id] == nil {
+		l.history[id] = new(history)
 	}
-	return l.history[place]
+	return l.history[id]
 }
 
 // uncached returns the outcome that a task has reported for a job, if that is not in the cache.
@@ -144,8 +144,8 @@ func (l *ledger) uncached(job *engine.Job) *engine.Outcome {
 }
 
 // finalFailure returns the failure of a step that is not to be sent again, or nil.
-func (l *ledger) finalFailure(place engine.Place, s *store.Store) *engine.Outcome {
-	h := l.history[place]
+func (l *ledger) finalFailure(id engine.StepID, s *store.Store) *engine.Outcome {
+	h := l.history[id]
 	switch {
 	case h == nil:
 		return nil

@@ -44,12 +44,12 @@ func (l *login) Execute(_ context.Context, job *engine.Job) (*engine.Outcome, er
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	failure := l.ledger.finalFailure(job.Place, l.store)
+	failure := l.ledger.finalFailure(job.StepID, l.store)
 	if failure != nil && len(job.Needs) == 0 && !l.wantsCheck {
 		l.ledger.givenUp[job.Key] = failure
 		l.gaveUp = true
 	}
-	l.deferred = append(l.deferred, deferredStep{job.Place, job.Key, job.Needs, job.Resources, job.Grace()})
+	l.deferred = append(l.deferred, deferredStep{job.StepID, job.Key, job.Needs, job.Resources, job.Grace()})
 	return nil, engine.ErrDeferred
 }
 

@@ -43,7 +43,7 @@ func (i *item) add(step deferredStep) {
 
 // deferredStep is what is kept of a job that the login node could not find.
 type deferredStep struct {
-	engine.Place
+	engine.StepID
 	key       digest.Hash
 	needs     []digest.Hash
 	resources plan.Resources

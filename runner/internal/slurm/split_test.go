@@ -18,7 +18,7 @@ import (
 
 // deferred returns a step whose key, and those that it needs, are made from names.
 func deferred(point int, stage, key string, needs ...string) deferredStep {
-	step := deferredStep{Place: engine.Place{Point: point, Stage: stage}, key: digest.Sum([]byte(key))}
+	step := deferredStep{StepID: engine.StepID{Point: point, Stage: stage}, key: digest.Sum([]byte(key))}
 	step.resources = plan.Resources{CPUs: len(stage), Time: time.Minute}
 	for _, name := range needs {
 		step.needs = append(step.needs, digest.Sum([]byte(name)))
@@ -79,7 +79,7 @@ func TestEveryStepRunsAfterWhatItNeeds(t *testing.T) {
 					continue
 				}
 				if owners[step.key] != nil {
-					t.Fatalf("%v is in two items", step.Place)
+					t.Fatalf("%v is in two items", step.StepID)
 				}
 				owners[step.key] = i
 			}

@@ -88,7 +88,7 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 	cpus, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK"))
 	t.engine, err = engine.New(p, c, engine.Options{
 		Executor: t,
-		Jobs:     cmp.Or(cpus, machine.Threads()),
+		Threads:  cmp.Or(cpus, machine.Threads()),
 		Source:   source,
 		Results:  t.array.Results,
 		Force:    t.array.Force,
@@ -112,12 +112,12 @@ func RunTask(ctx context.Context, folder Folder, number int, p *plan.Plan, sourc
 	return t.runItems(ctx, json.NewEncoder(reports))
 }
 
-func (t *task) owns(place engine.Place) bool {
-	return place.Point == t.current.Point && slices.Contains(t.current.Stages, place.Stage)
+func (t *task) owns(id engine.StepID) bool {
+	return id.Point == t.current.Point && slices.Contains(t.current.Stages, id.Stage)
 }
 
 func (t *task) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
-	if t.owns(job.Place) {
+	if t.owns(job.StepID) {
 		outcome, err := engine.Local{}.Execute(ctx, job)
 		if err == nil {
 			t.addStepReport(job, outcome)
@@ -143,7 +143,7 @@ func (t *task) Answer(q engine.Question) (string, error) {
 }
 
 func (t *task) addStepReport(job *engine.Job, outcome *engine.Outcome) {
-	step := stepReport{Place: job.Place, Key: job.Key, Computed: !outcome.Cached, Reads: outcome.Reads.Hash}
+	step := stepReport{StepID: job.StepID, Key: job.Key, Computed: !outcome.Cached, Reads: outcome.Reads.Hash}
 	step.Forced = job.Forced && step.Computed
 	if outcome.Failure != nil || outcome.Unstable {
 		step.Outcome = outcome
@@ -228,7 +228,7 @@ func (t *task) failAll(message string) {
 
 func (t *task) failWithoutKey(stage, message string) {
 	t.steps = append(t.steps, stepReport{
-		Place:   engine.Place{Point: t.current.Point, Stage: stage},
+		StepID:  engine.StepID{Point: t.current.Point, Stage: stage},
 		Outcome: &engine.Outcome{Failure: &engine.Failed{Message: message}},
 	})
 }

@@ -44,7 +44,7 @@ func (f files) load(t testing.TB, source Source) (*stages.Images, []string, erro
 	if err := source.Check(); err != nil {
 		return nil, nil, err
 	}
-	w := stages.WorkFor(&driver.Job{Grant: driver.NewFixedGrant(2, 64<<20)})
+	w := stages.WorkFor(&driver.Provisions{Grant: driver.NewFixedGrant(2, 64<<20)})
 	images, err := source.Load(context.Background(), w)
 	return images, w.Notes(), err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/xp/xp/runner/internal/spec"
 )
 
-// describe fills in what the manifest's header says of the spec and its results. Its paths' locations are left absolute.
-func (e *Engine) describe() {
+// fillHeader describes the spec and its results in the manifest's header. Its paths' locations are left absolute.
+func (e *Engine) fillHeader() {
 	s, m := e.plan.Spec, e.manifest
 	m.Format = results.Format
 	m.Encoding = results.Encoding
@@ -91,7 +91,8 @@ func appendPointFacts(facts digest.Key, point *results.Point) digest.Key {
 		if run.Reads != nil {
 			facts.AddHash("recipe", run.Recipe)
 			facts.AddHash("reads", run.Reads.Set)
-			facts.Add(strconv.FormatBool(run.Unstable), strconv.FormatBool(run.Resumed), strconv.FormatBool(run.Accepted != nil))
+			accepted := strconv.FormatBool(run.Accepted != nil)
+			facts.Add(strconv.FormatBool(run.Unstable), strconv.FormatBool(run.Resumed), accepted)
 		}
 	}
 	return facts
