@@ -68,7 +68,7 @@ func (r round) pointWith(name string, value any) *Point {
 		return nil
 	}
 	wanted := eval.Canonical(value)
-	for _, combination := range r.plan.kept {
+	for _, combination := range r.plan.combinationOf {
 		point := r.plan.combination(int(combination))
 		if param := point.param(name); param != nil && param.err == nil && eval.Canonical(param.value) == wanted {
 			return point
