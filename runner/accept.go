@@ -140,7 +140,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	}
 	record := &found.record
 	record.Created = time.Now().UTC().Truncate(time.Second)
-	record.Recipe = job.Run().Recipe
+	record.Recipe = job.Computation().Recipe
 	if err := a.series.Accept(record, found.ReadsNow); err != nil {
 		return nil, fmt.Errorf("the acceptance cannot be recorded: %w", err)
 	}
@@ -171,8 +171,11 @@ func (a *acceptor) fromVersion(job *engine.Job) (found *candidate, objections []
 	}
 	return &candidate{offer, results.Acceptance{
 		Version:  filepath.Base(string(a.version)),
-		Original: step.Run.Recipe,
-		Accepted: results.Accepted{From: a.version.Name(), Differences: a.differences(job, step.Run, offer.Changes)},
+		Original: step.Computation.Recipe,
+		Accepted: results.Accepted{
+			From:        a.version.Name(),
+			Differences: a.differences(job, step.Computation, offer.Changes),
+		},
 	}}, nil
 }
 
@@ -184,7 +187,7 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
 	}
 	a.usedCache.Store(true)
 	return &candidate{offer, results.Acceptance{
-		Original:   job.Run().Recipe,
+		Original:   job.Computation().Recipe,
 		CachedWith: offer.ReadsThen,
 		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
 	}}, nil
@@ -209,26 +212,26 @@ func (a *acceptor) objections(job *engine.Job, twin *results.Point) []string {
 	}
 	step := twin.Step(job.Stage)
 	switch {
-	case step == nil || step.Run == nil || step.Run.Error != "":
+	case step == nil || step.Computation == nil || step.Computation.Error != "":
 		return []string{a.version.Name() + " has no result of it"}
-	case step.Run.Reads == nil:
+	case step.Computation.Reads == nil:
 		return []string{a.version.Name() + " does not hold its outputs as the command wrote them"}
 	}
-	was := dataOf(job, step.Run)
-	is := dataOf(job, job.Run())
+	was := dataOf(job, step.Computation)
+	is := dataOf(job, job.Computation())
 	// A parameter can reach any setting, as when it picks a script.
 	if !reflect.DeepEqual(twin.Params, job.Point().Params) {
-		was.Settings = withoutScripts(job.Kind(), step.Run.Settings)
-		is.Settings = withoutScripts(job.Kind(), job.Run().Settings)
+		was.Settings = withoutScripts(job.Kind(), step.Computation.Settings)
+		is.Settings = withoutScripts(job.Kind(), job.Computation().Settings)
 	}
 	return compare.Reasons(was, is, a.paths)
 }
 
-// dataOf returns what a run was given, as against its code: parameters, inputs, declared reads, and the settings that
-// are maps of variables.
-func dataOf(job *engine.Job, run *results.Run) *results.Run {
-	data := &results.Run{Use: run.Use, Params: run.Params, Inputs: run.DataInputs()}
-	for _, setting := range run.Settings {
+// dataOf returns what a computation was given, as against its code: parameters, inputs, declared reads, and the
+// settings that are maps of variables.
+func dataOf(job *engine.Job, computation *results.Computation) *results.Computation {
+	data := &results.Computation{Use: computation.Use, Params: computation.Params, Inputs: computation.DataInputs()}
+	for _, setting := range computation.Settings {
 		if field := job.Kind().Field(setting.Label); field != nil && field.Syntax.Form == driver.MapForm {
 			data.Settings.Add(setting.Label, setting.Value)
 		}
@@ -243,15 +246,15 @@ func withoutScripts(kind *stages.Kind, settings results.Pairs[any]) results.Pair
 	})
 }
 
-func (a *acceptor) differences(job *engine.Job, was *results.Run, changedReads []reads.Change) (all []string) {
+func (a *acceptor) differences(job *engine.Job, was *results.Computation, changedReads []reads.Change) (all []string) {
 	if was.Accepted != nil {
 		all = append(all, was.Accepted.Differences...)
 	}
 	if was.Unstable {
 		all = append(all, "something changed while it ran")
 	}
-	if was.Recipe != job.Run().Recipe {
-		all = append(all, compare.Reasons(was, job.Run(), a.paths)...)
+	if was.Recipe != job.Computation().Recipe {
+		all = append(all, compare.Reasons(was, job.Computation(), a.paths)...)
 	}
 	return append(all, describeChanges(changedReads)...)
 }

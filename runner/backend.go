@@ -32,7 +32,7 @@ var ErrTerminated = slurm.ErrTerminated
 // backend gets every stage of a plan computed.
 type backend interface {
 	Run(ctx context.Context) (*results.Manifest, error)
-	Progress() engine.Progress
+	Progress() Progress
 	// Values returns the engine that can load and save the values of Run's manifest.
 	Values() *engine.Engine
 	// Close ends a run that came to err, and returns that with any error of its own.

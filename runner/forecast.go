@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/xp/xp/runner/diff"
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/compare"
 	"github.com/xp/xp/runner/internal/engine"
@@ -22,22 +23,7 @@ type Forecast struct {
 }
 
 // Outlook is what a run would do with one stage.
-type Outlook struct {
-	Stage   string `json:"stage"`
-	Use     string `json:"use"`
-	Run     int    `json:"run"`      // distinct keys that would be computed
-	Cached  int    `json:"cached"`   // distinct keys that would not
-	Waiting int    `json:"waiting"`  // distinct keys that are computed only if a stage before them gives other outputs
-	LeftOut int    `json:"left_out"` // points at which it does not run
-
-	// Seconds is how long those that would run took before, as far as is known. MaySeconds is the same for the waiting.
-	Seconds    float64 `json:"seconds"`
-	MaySeconds float64 `json:"may_seconds"`
-
-	Reasons []string `json:"reasons,omitempty"`
-	After   []string `json:"after,omitempty"` // the stages that it waits for
-	Errors  []string `json:"errors,omitempty"`
-}
+type Outlook = diff.Outlook
 
 // Forecast says which stages would run and why, without running any.
 func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
@@ -73,7 +59,7 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 		}
 	}
 	for _, outlook := range compare.Forecast(latest.version, m, x.options.Force) {
-		forecast.Stages = append(forecast.Stages, Outlook(*outlook))
+		forecast.Stages = append(forecast.Stages, *outlook)
 	}
 	for _, stage := range m.AllStages() {
 		forecast.Needs[stage.Name] = stage.Needs

@@ -79,7 +79,7 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 		return nil, err
 	}
 	if x.options.Watch != nil {
-		stopWatching := x.options.Watch(func() Progress { return progressOf(b.Progress()) })
+		stopWatching := x.options.Watch(b.Progress)
 		defer stopWatching()
 	}
 	e := b.Values()

@@ -22,6 +22,7 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/slurm"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/runner/progress"
 	"github.com/xp/xp/stages"
 )
 
@@ -53,6 +54,12 @@ type Options struct {
 	// Stream, if set, is given each line that a command prints. Several goroutines call it.
 	Stream func(stage, point, line string)
 }
+
+// Progress is how far a run has come.
+type Progress = progress.Report
+
+// Activity is a stage that is running.
+type Activity = progress.Activity
 
 // DefaultResults is the folder that results go to.
 const DefaultResults = "results"

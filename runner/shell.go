@@ -88,7 +88,7 @@ func (x *Experiment) runVisit(
 	}
 	executor.stopWatching = func() {}
 	if x.options.Watch != nil {
-		stop := x.options.Watch(func() Progress { return progressOf(e.Progress()) })
+		stop := x.options.Watch(e.Progress)
 		executor.stopWatching = sync.OnceFunc(stop)
 		defer executor.stopWatching()
 	}

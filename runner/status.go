@@ -139,7 +139,7 @@ func runningOf(run *live.Run, on Backend) *Running {
 		On:        on,
 		Host:      run.Host,
 		PID:       run.PID,
-		Progress:  progressOf(run.Progress),
+		Progress:  run.Progress,
 		Swept:     run.Swept,
 		logs:      run.Logs,
 	}

@@ -10,9 +10,10 @@ import (
 	"sync/atomic"
 )
 
-// Each cuts 0 ≤ i < n into blocks of the given size and calls body for each, on the stage's threads and on any that are idle.
-// The blocks do not depend on the number of threads, so results that are kept by block (from / block) and joined in order
-// do not either. worker is below [Work.Threads], and no two calls with the same worker overlap: use it to pick scratch space.
+// Each cuts 0 ≤ i < n into blocks of the given size and calls body for each, on the stage's threads and on any that
+// are idle. The blocks do not depend on the number of threads, so results that are kept by block (from / block) and
+// joined in order do not either. worker is below [Work.Threads], and no two calls with the same worker overlap: use it
+// to pick scratch space.
 //
 // Each stops early when ctx ends or body fails or panics, and returns the error of the lowest block that failed.
 // body must not call Each.
@@ -116,8 +117,12 @@ func recoverInto(err *error) {
 	callers := make([]uintptr, 16)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
 	frame, more := frames.Next()
-	for more && (strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime/")) {
+	for more && isInRuntime(frame.Function) {
 		frame, more = frames.Next()
 	}
 	*err = fmt.Errorf("it panicked at %s:%d: %v", filepath.Base(frame.File), frame.Line, cause)
+}
+
+func isInRuntime(function string) bool {
+	return strings.HasPrefix(function, "runtime.") || strings.HasPrefix(function, "internal/runtime/")
 }

@@ -27,7 +27,7 @@ var runnerLayers = [][]string{
 	{"store", "graph"},
 	{"machine", "eval", "diag", "sched", "wire", "reads", "logs", "search"},
 	{"atomicfile"},
-	{"digest", "lazy"},
+	{"digest", "lazy", "progress"},
 }
 
 func layerOf(pkg string) int {
@@ -51,7 +51,8 @@ func brokenRule(from, to string) string {
 		kept = contract || from == "runner/cli" && to == "specs"
 	case from == "specs":
 		rule = "specs only holds files"
-	case from == "stages/builtin", from == "stages/apply": // the list of all stages, and the one that takes any study's model
+	case from == "stages/builtin", from == "stages/apply":
+		// These are the list of all stages, and the one that takes any study's model.
 		rule = "stages know nothing of the runner"
 		kept = within(to, "stages")
 	case from == "stages/driver":

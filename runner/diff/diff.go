@@ -1,4 +1,5 @@
 // Package diff describes how two versions of an experiment's results differ. runner.Compare makes a Diff.
+// An Outlook is the like for a run that is still to come.
 package diff
 
 import (

@@ -11,7 +11,8 @@ import (
 // silently behave unlike one, xp stops.
 
 // NumericTextHint says how to get a number in place of its text.
-const NumericTextHint = "float(…) makes a number of such text; for a single value, so does a .json file in place of a .txt"
+const NumericTextHint = "float(…) makes a number of such text; " +
+	"for a single value, so does a .json file in place of a .txt"
 
 // SpelledNumber returns the number that a value spells, if it is text that does.
 func SpelledNumber(value any) (number float64, spells bool) {

@@ -12,8 +12,8 @@ import (
 )
 
 func TestReasonsNameEachFactThatChanged(t *testing.T) {
-	run := func(beam any, text, content string) *results.Run {
-		r := &results.Run{Use: "tuples"}
+	run := func(beam any, text, content string) *results.Computation {
+		r := &results.Computation{Use: "tuples"}
 		r.Settings.Add("beam", beam)
 		r.Settings.Add("same", []any{1})
 		r.Settings.Add("run", strings.Repeat(text, 50))

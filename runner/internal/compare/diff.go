@@ -144,8 +144,8 @@ func (d *differ) compareSummaries() {
 
 func (d *differ) noteAccepted(point *results.Point) {
 	for _, step := range point.Steps {
-		if step.Run != nil && step.Run.Accepted != nil {
-			d.Accepted = addNew(d.Accepted, step.Stage+": "+step.Run.Accepted.String())
+		if step.Computation != nil && step.Computation.Accepted != nil {
+			d.Accepted = addNew(d.Accepted, step.Stage+": "+step.Computation.Accepted.String())
 		}
 	}
 }
@@ -180,7 +180,7 @@ func (d *differ) comparePoint(label string, before, after *results.Point) {
 		}
 		found.Outputs = append(found.Outputs, outputs...)
 		if !d.followsAnother(name, differs) {
-			d.addCause(name, runOf(before, step.Stage), runOf(after, step.Stage))
+			d.addCause(name, computationOf(before, step.Stage), computationOf(after, step.Stage))
 		}
 	}
 	for stage, here := range differs {
@@ -217,7 +217,7 @@ func (d *differ) followsAnother(stage string, differsHere map[string]bool) bool 
 }
 
 // addCause notes a stage that differs though none of those that it needs does.
-func (d *differ) addCause(stage string, before, after *results.Run) {
+func (d *differ) addCause(stage string, before, after *results.Computation) {
 	i := slices.IndexFunc(d.Causes, func(c *diff.Cause) bool { return c.Stage == stage })
 	if i < 0 {
 		i = len(d.Causes)
@@ -227,7 +227,7 @@ func (d *differ) addCause(stage string, before, after *results.Run) {
 	d.Causes[i].Points++
 }
 
-func (d *differ) whyDifferent(before, after *results.Run) []string {
+func (d *differ) whyDifferent(before, after *results.Computation) []string {
 	switch {
 	case before == nil:
 		return []string{"it is new"}

@@ -5,28 +5,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/xp/xp/runner/diff"
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 )
-
-// Outlook is what a run would do with one stage.
-type Outlook struct {
-	Stage   string `json:"stage"`
-	Use     string `json:"use"`
-	Run     int    `json:"run"`      // distinct keys that would be computed
-	Cached  int    `json:"cached"`   // distinct keys that would not
-	Waiting int    `json:"waiting"`  // distinct keys that are computed only if a stage before them gives other outputs
-	LeftOut int    `json:"left_out"` // points at which it does not run
-
-	// Seconds is how long those that would run took before, as far as is known. MaySeconds is the same for the waiting.
-	Seconds    float64 `json:"seconds"`
-	MaySeconds float64 `json:"may_seconds"`
-
-	Reasons []string `json:"reasons,omitempty"`
-	After   []string `json:"after,omitempty"` // the stages that it waits for
-	Errors  []string `json:"errors,omitempty"`
-}
 
 // forecaster explains a dry run.
 type forecaster struct {
@@ -34,13 +17,13 @@ type forecaster struct {
 	forced  []string
 	history func() *history // returns nil if there is no earlier version
 
-	order    []*Outlook
-	outlooks map[string]*Outlook
+	order    []*diff.Outlook
+	outlooks map[string]*diff.Outlook
 	counted  map[stageKey]bool
 }
 
 type stageKey struct {
-	outlook *Outlook
+	outlook *diff.Outlook
 	key     digest.Short
 }
 
@@ -52,12 +35,12 @@ type history struct {
 
 // Forecast explains a dry run, in the order of its graph, by comparing it with a version, which may be "".
 // That is read only if something would run.
-func Forecast(last results.Version, next *results.Manifest, forced []string) []*Outlook {
+func Forecast(last results.Version, next *results.Manifest, forced []string) []*diff.Outlook {
 	f := &forecaster{
 		next:     next,
 		forced:   forced,
 		history:  sync.OnceValue(func() *history { return readHistory(last, next) }),
-		outlooks: map[string]*Outlook{},
+		outlooks: map[string]*diff.Outlook{},
 		counted:  map[stageKey]bool{},
 	}
 	for point := range next.AllPoints() {
@@ -83,10 +66,10 @@ func readHistory(version results.Version, next *results.Manifest) *history {
 	counts := map[string]float64{}
 	for point := range last.AllPoints() {
 		for _, step := range point.Steps {
-			if step.Run != nil && step.Run.Error == "" {
+			if step.Computation != nil && step.Computation.Error == "" {
 				name := results.StageName(step.Stage)
 				counts[name]++
-				h.meanSeconds[name] += (step.Run.Seconds - h.meanSeconds[name]) / counts[name]
+				h.meanSeconds[name] += (step.Computation.Seconds - h.meanSeconds[name]) / counts[name]
 			}
 		}
 	}
@@ -100,7 +83,7 @@ func (f *forecaster) addStep(point *results.Point, step *results.Step) {
 	name := results.StageName(step.Stage)
 	o := f.outlooks[name]
 	if o == nil {
-		o = &Outlook{Stage: name}
+		o = &diff.Outlook{Stage: name}
 		f.outlooks[name] = o
 		f.order = append(f.order, o)
 	}
@@ -110,11 +93,11 @@ func (f *forecaster) addStep(point *results.Point, step *results.Step) {
 			return
 		}
 	}
-	if step.Run == nil && step.Waits() { // a spec whose points follow from outputs
+	if step.Computation == nil && step.Waits() { // a spec whose points follow from outputs
 		o.Waiting++
 		return
 	}
-	if step.Run == nil {
+	if step.Computation == nil {
 		o.LeftOut++
 		return
 	}
@@ -148,16 +131,16 @@ func (f *forecaster) whyRun(point *results.Point, step *results.Step) []string {
 	if last != nil {
 		twin = last.Twin(point)
 	}
-	was := runOf(twin, step.Stage)
+	was := computationOf(twin, step.Stage)
 	if step.State == results.Blocked {
 		if was == nil || step.LeftOut != "" { // in the second case its settings are not known yet
 			return nil
 		}
-		return reasons(was, step.Run, f.next.Paths, false)
+		return reasons(was, step.Computation, f.next.Paths, false)
 	}
 	switch {
-	case step.Run.Outdated != nil:
-		return step.Run.Outdated
+	case step.Computation.Outdated != nil:
+		return step.Computation.Outdated
 	case last == nil:
 		return []string{"no earlier version"}
 	case twin == nil && point.Index != results.InSummary:
@@ -165,7 +148,7 @@ func (f *forecaster) whyRun(point *results.Point, step *results.Step) []string {
 	case was == nil:
 		return []string{"not in the last version"}
 	case was.Key != step.Key:
-		return Reasons(was, step.Run, f.next.Paths)
+		return Reasons(was, step.Computation, f.next.Paths)
 	case was.Error != "":
 		return []string{"failed last time"}
 	case was.Unstable:
@@ -176,22 +159,22 @@ func (f *forecaster) whyRun(point *results.Point, step *results.Step) []string {
 
 func (f *forecaster) expectedSeconds(point *results.Point, step *results.Step) float64 {
 	last := f.history()
-	if step.Run.Seconds > 0 || last == nil { // the cache knows how long this very recipe took
-		return step.Run.Seconds
+	if step.Computation.Seconds > 0 || last == nil { // the cache knows how long this very recipe took
+		return step.Computation.Seconds
 	}
-	if was := runOf(last.Twin(point), step.Stage); was != nil && was.Error == "" {
+	if was := computationOf(last.Twin(point), step.Stage); was != nil && was.Error == "" {
 		return was.Seconds
 	}
 	return last.meanSeconds[results.StageName(step.Stage)]
 }
 
 // awaited returns those of a stage's needs that it waits for.
-func (f *forecaster) awaited(o *Outlook, needs []string) (names []string) {
+func (f *forecaster) awaited(o *diff.Outlook, needs []string) (names []string) {
 	if o.Waiting == 0 {
 		return nil
 	}
 	for _, name := range needs {
-		mayRun := func(other *Outlook) bool {
+		mayRun := func(other *diff.Outlook) bool {
 			return results.Selects([]string{name}, other.Stage) && other.Run+other.Waiting > 0
 		}
 		isSweepTable := name == spec.SweepTable || strings.HasSuffix(name, "."+spec.SweepTable)

@@ -80,10 +80,10 @@ func (m *Matcher) label(point *results.Point) string {
 	return strings.Join(parts, ",")
 }
 
-// runOf returns a stage's run at a point, or nil.
-func runOf(point *results.Point, stage string) *results.Run {
+// computationOf returns a stage's computation at a point, or nil.
+func computationOf(point *results.Point, stage string) *results.Computation {
 	if point == nil || point.Step(stage) == nil {
 		return nil
 	}
-	return point.Step(stage).Run
+	return point.Step(stage).Computation
 }

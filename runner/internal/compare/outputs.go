@@ -17,8 +17,8 @@ import (
 
 // outputsOf returns the hashes of a step's outputs, by name.
 func outputsOf(step *results.Step) (hashes results.Pairs[digest.Hash]) {
-	if step != nil && step.Run != nil {
-		for _, output := range step.Run.Outputs {
+	if step != nil && step.Computation != nil {
+		for _, output := range step.Computation.Outputs {
 			hashes.Add(output.Name, output.Hash)
 		}
 	}

@@ -41,12 +41,12 @@ func identical(a, b any) bool {
 }
 
 // Reasons lists the facts in which two runs' keys differ. paths, from the later manifest, gives files their names.
-func Reasons(before, after *results.Run, paths []results.Path) []string {
+func Reasons(before, after *results.Computation, paths []results.Path) []string {
 	return reasons(before, after, paths, true)
 }
 
 // reasons leaves out the outputs of other stages unless withInputs is set.
-func reasons(before, after *results.Run, paths []results.Path, withInputs bool) (found []string) {
+func reasons(before, after *results.Computation, paths []results.Path, withInputs bool) (found []string) {
 	if before.Use != after.Use {
 		return []string{diff.Change{Name: "use", Before: before.Use, After: after.Use}.String()}
 	}

@@ -21,7 +21,7 @@ type Offer struct {
 // OfferSaved returns how a version's step would serve for the job.
 func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	f := j.finder()
-	hash := saved.Step.Run.Reads.Set
+	hash := saved.Step.Computation.Reads.Set
 	ref := f.importReads(saved.Version.Path(results.ReadsFile(hash)), hash)
 	if !ref.Given() || f.readSet(ref) == nil {
 		return nil, fmt.Errorf("%s has lost %s", saved.Version.Name(), results.ReadsFile(hash))
@@ -47,7 +47,7 @@ func (j *Job) OfferCached() (*Offer, error) {
 // wholeResults returns the recipe's cached results that have all the job's outputs, whether or not their reads hold.
 func (j *Job) wholeResults() []cache.Result {
 	f := j.finder()
-	return slices.DeleteFunc(f.cache.Results(j.Run().Recipe), func(result cache.Result) bool {
+	return slices.DeleteFunc(f.cache.Results(j.Computation().Recipe), func(result cache.Result) bool {
 		return j.Damaged || !j.hasOutputs(&result) || !f.hasBlobs(&result)
 	})
 }

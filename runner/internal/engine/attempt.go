@@ -61,7 +61,7 @@ func (a *attempt) run(ctx context.Context) (*Outcome, error) {
 func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	j, e := a.job, a.job.step.engine()
 	if a.shell == nil && !e.isQuick(j) {
-		if a.unlock, err = e.cache.Lock(j.Run().Recipe); err != nil {
+		if a.unlock, err = e.cache.Lock(j.Computation().Recipe); err != nil {
 			return err
 		}
 		// Another process may have finished it since the first look.

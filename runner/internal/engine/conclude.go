@@ -80,7 +80,7 @@ func (a *attempt) leaveWorkspace(found review) {
 // record puts the result in the cache, unless there are doubts about what it was made from.
 func (a *attempt) record(doubts []string) error {
 	if len(doubts) == 0 {
-		return a.job.step.engine().cache.Add(a.job.Run().Recipe, &a.outcome.Result)
+		return a.job.step.engine().cache.Add(a.job.Computation().Recipe, &a.outcome.Result)
 	}
 	note := doubts[0]
 	if len(doubts) > 1 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/results"
 )
 
 // noteDrift marks the results whose reads have changed since their commands ended, as when a library is edited between
@@ -19,18 +20,25 @@ func (e *Engine) noteDrift() {
 	for point := range e.manifest.AllPoints() {
 		point = point.Copy()
 		for i, step := range point.Steps {
-			if run := step.Run; run != nil && run.Reads != nil && !run.Unstable && changes[run.Reads.Set] != "" {
-				noted := *run
-				noted.Notes = append(slices.Clip(run.Notes), driftNote(changes[run.Reads.Set]))
-				point.Steps[i].Run = &noted
-			}
+			point.Steps[i].Computation = withDrift(step.Computation, changes)
 		}
 		e.manifest.Put(point)
 	}
 }
 
-func driftNote(change string) string {
-	return change + " later in the run, so some results here are from before that; the next run computes those again"
+// withDrift returns a copy of a computation with a note if its reads have changed, and otherwise the original.
+func withDrift(original *results.Computation, changes map[digest.Hash]string) *results.Computation {
+	if original == nil || original.Reads == nil || original.Unstable {
+		return original
+	}
+	change := changes[original.Reads.Set]
+	if change == "" {
+		return original
+	}
+	note := change + " later in the run, so some results here are from before that; the next run computes those again"
+	noted := *original
+	noted.Notes = append(slices.Clip(original.Notes), note)
+	return &noted
 }
 
 // changesSinceUse returns the first change to each set of reads that a step has used. fresh has looked at no file yet.

@@ -59,8 +59,8 @@ type Outdated struct {
 	Changes []reads.Change
 }
 
-// Run returns all that the job's key is made of.
-func (j *Job) Run() *results.Run { return j.step.run }
+// Computation returns all that the job's key is made of.
+func (j *Job) Computation() *results.Computation { return j.step.computation }
 
 // Point returns the label and parameters of the job's point in the outermost spec.
 func (j *Job) Point() *results.Point { return j.step.set.top }
@@ -76,7 +76,7 @@ func (j *Job) Params() results.Pairs[any] { return j.step.set.shown.Params }
 
 // IsCommand reports whether the job runs a user's program, whose result outlives xp's own binary.
 func (j *Job) IsCommand() bool {
-	_, byBinary := j.Run().Identity.Get(results.BinaryFact)
+	_, byBinary := j.Computation().Identity.Get(results.BinaryFact)
 	return !byBinary
 }
 
@@ -97,7 +97,7 @@ func (j *Job) lookupUnlessForced() *Outcome {
 type Outcome struct {
 	cache.Result
 	Cached   bool
-	Unstable bool              `json:",omitempty"` // as in results.Run
+	Unstable bool              `json:",omitempty"` // as in results.Computation
 	Accepted *results.Accepted `json:",omitempty"`
 	Failure  *Failed           `json:",omitempty"`
 

@@ -125,7 +125,7 @@ func (j *Job) lookupInCache() *Outcome {
 	if j.Damaged {
 		return nil
 	}
-	for _, result := range j.finder().cache.Results(j.Run().Recipe) {
+	for _, result := range j.finder().cache.Results(j.Computation().Recipe) {
 		if j.hasOutputs(&result) && j.readsHold(&result) && j.finder().hasBlobs(&result) {
 			return &Outcome{Result: result, Cached: true}
 		}
@@ -183,7 +183,7 @@ func (f *finder) hasBlobs(result *cache.Result) bool {
 // Here they may differ only where isLocal says so. Those reads are then marked as local to the nodes.
 func (j *Job) TrustNode(set digest.Hash, isLocal func(reads.Change) bool) *Outcome {
 	f := j.finder()
-	for _, result := range f.cache.Results(j.Run().Recipe) {
+	for _, result := range f.cache.Results(j.Computation().Recipe) {
 		if result.Reads.Hash != set || !result.Reads.Given() || !j.hasOutputs(&result) {
 			continue
 		}
@@ -197,7 +197,7 @@ func (j *Job) TrustNode(set digest.Hash, isLocal func(reads.Change) bool) *Outco
 		}
 		var err error
 		result.SharedReads, err = f.cache.Store.PutBytes(all.Without(changes).Encode())
-		if err != nil || f.cache.Add(j.Run().Recipe, &result) != nil {
+		if err != nil || f.cache.Add(j.Computation().Recipe, &result) != nil {
 			return nil
 		}
 		return &Outcome{Result: result, Cached: true}

@@ -10,15 +10,15 @@ import (
 
 // fixedResult is what a fixed step has come to.
 type fixedResult struct {
-	run     *results.Run
-	lineage digest.Hash
-	outputs []*output
+	computation *results.Computation
+	lineage     digest.Hash
+	outputs     []*output
 }
 
 // offerResult lets later points copy the step's result, if it is fixed and has one.
 func (s *step) offerResult() {
 	if s.planned.IsFixed() && s.failure == nil && len(s.set.experiment.plan.Swept) > 0 {
-		s.set.experiment.fixed.LoadOrStore(s.planned, &fixedResult{s.run, s.lineage, s.outputs})
+		s.set.experiment.fixed.LoadOrStore(s.planned, &fixedResult{s.computation, s.lineage, s.outputs})
 	}
 }
 
@@ -32,8 +32,8 @@ func (s *step) copyResult() bool {
 		return false
 	}
 	result := found.(*fixedResult)
-	s.run = result.run
-	s.key = result.run.Key
+	s.computation = result.computation
+	s.key = result.computation.Key
 	s.lineage = result.lineage
 	s.outputs = result.outputs
 	s.join()

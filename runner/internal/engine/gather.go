@@ -258,7 +258,7 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string, numbers li
 	if record == nil {
 		return nil
 	}
-	source := g.values.outputOf(step.Run, record)
+	source := g.values.outputOf(step.Computation, record)
 	source.lineage = step.Lineage
 	return source
 }

@@ -77,22 +77,22 @@ func appendPointFacts(facts digest.Key, point *results.Point) digest.Key {
 			}
 			facts = appendPointFacts(facts, &results.Point{Metrics: inner.Findings})
 		}
-		run := step.Run
-		if run == nil {
+		computation := step.Computation
+		if computation == nil {
 			continue
 		}
-		for _, output := range run.Outputs {
+		for _, output := range computation.Outputs {
 			facts.AddHash(output.Name, output.Hash)
 		}
-		if run.Error != "" || step.Waits() {
-			facts.AddHash("without a result", run.Log.Hash)
+		if computation.Error != "" || step.Waits() {
+			facts.AddHash("without a result", computation.Log.Hash)
 		}
 		// A version supplies a command's result only for the recipe and the reads that it records.
-		if run.Reads != nil {
-			facts.AddHash("recipe", run.Recipe)
-			facts.AddHash("reads", run.Reads.Set)
-			accepted := strconv.FormatBool(run.Accepted != nil)
-			facts.Add(strconv.FormatBool(run.Unstable), strconv.FormatBool(run.Resumed), accepted)
+		if computation.Reads != nil {
+			facts.AddHash("recipe", computation.Recipe)
+			facts.AddHash("reads", computation.Reads.Set)
+			accepted := strconv.FormatBool(computation.Accepted != nil)
+			facts.Add(strconv.FormatBool(computation.Unstable), strconv.FormatBool(computation.Resumed), accepted)
 		}
 	}
 	return facts

@@ -26,7 +26,7 @@ func (s *step) settleNested(ctx context.Context) error {
 	}
 	if s.leftOut == plan.Later {
 		s.state = results.Blocked
-		s.key = digest.Sum([]byte(s.set.pathOf(s.stage())))
+		s.key = s.provisionalKey()
 		s.waits.unknown = true
 		return nil
 	}

@@ -7,30 +7,9 @@ import (
 	"time"
 
 	"github.com/xp/xp/runner/internal/logs"
+	"github.com/xp/xp/runner/progress"
 	"github.com/xp/xp/stages"
 )
-
-// Progress is how far a run has come.
-type Progress struct {
-	PointsDone, Points int
-	Running            []Activity // the oldest first
-
-	// Queued counts the tasks that wait on a cluster, and QueueReason is what that says of the first.
-	Queued      int
-	QueueReason string
-}
-
-// Activity is a stage that is running.
-type Activity struct {
-	Stage       string
-	Point       string // its label
-	Started     time.Time
-	Done, Total int64 // Total is 0 where the stage does not say
-
-	// Log is the file that takes what a command prints, and LastLine the last of that. They are empty for other stages.
-	Log      string `json:",omitempty"`
-	LastLine string `json:",omitempty"`
-}
 
 // tracker follows a run for those who watch it.
 type tracker struct {
@@ -44,7 +23,7 @@ type tracker struct {
 
 // tracked is a stage that is running.
 type tracked struct {
-	Activity
+	progress.Activity
 	work *stages.Work
 	log  *logs.Log // guarded by tracker.mu, as is Activity.Log
 }
@@ -61,7 +40,8 @@ func (t *tracker) startPoints(count, done int) {
 
 // start lists a stage as running until stop is called.
 func (t *tracker) start(stage, point string, work *stages.Work) *tracked {
-	started := &tracked{Activity: Activity{Stage: stage, Point: point, Started: time.Now()}, work: work}
+	activity := progress.Activity{Stage: stage, Point: point, Started: time.Now()}
+	started := &tracked{Activity: activity, work: work}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.running = append(t.running, started)
@@ -107,9 +87,9 @@ func (e *Engine) noteOnLoading(output, text string) {
 }
 
 // Progress may be called from any goroutine.
-func (e *Engine) Progress() Progress {
+func (e *Engine) Progress() progress.Report {
 	t := e.tracker
-	progress := Progress{PointsDone: int(t.pointsDone.Load()), Points: int(t.points.Load())}
+	report := progress.Report{PointsDone: int(t.pointsDone.Load()), Points: int(t.points.Load())}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, running := range t.running {
@@ -118,9 +98,9 @@ func (e *Engine) Progress() Progress {
 		if running.log != nil {
 			activity.LastLine = running.log.LastLine()
 		}
-		progress.Running = append(progress.Running, activity)
+		report.Running = append(report.Running, activity)
 	}
-	return progress
+	return report
 }
 
 // LeftWorkspaces returns the workspaces of the commands that were running when the run was interrupted.

@@ -15,11 +15,11 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// makeKey fills in s.run with all that the step's recipe is made of, and the keys. answered is false if the stage has
-// asked something about its machine that cannot be answered yet.
+// makeKey fills in s.computation with all that the step's recipe is made of, and the keys. answered is false if the
+// stage has asked something about its machine that cannot be answered yet.
 func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 	planned := s.planned
-	s.run = &results.Run{
+	s.computation = &results.Computation{
 		Use:      planned.Stage.Kind.Name,
 		Settings: results.Pairs[any](planned.Settings),
 		Params:   results.Pairs[any](planned.Params),
@@ -30,7 +30,7 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 		return false, err
 	}
 	for i, input := range planned.Inputs {
-		s.run.Inputs.Add(input.Label, inputHash(s.inputs[i], input))
+		s.computation.Inputs.Add(input.Label, inputHash(s.inputs[i], input))
 	}
 	for _, path := range planned.Paths {
 		state := s.engine().paths.hash(s.name(), path)
@@ -38,9 +38,9 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 			return false, state.err
 		}
 		add := func(label string, hash digest.Hash) {
-			s.run.Inputs.Add(label, hash)
+			s.computation.Inputs.Add(label, hash)
 			if path.Keep {
-				s.run.Code = append(s.run.Code, label)
+				s.computation.Code = append(s.computation.Code, label)
 			}
 		}
 		add(path.Label, state.hash)
@@ -48,8 +48,8 @@ func (s *step) makeKey(ctx context.Context) (answered bool, err error) {
 			add(results.LayoutOf(path.Label), state.layout)
 		}
 	}
-	s.run.Recipe = recipeOf(s.run)
-	s.run.Key = keyOf(s.run.Recipe, planned.Outputs)
+	s.computation.Recipe = recipeOf(s.computation)
+	s.computation.Key = keyOf(s.computation.Recipe, planned.Outputs)
 	return answered, nil
 }
 
@@ -62,11 +62,11 @@ func (s *step) addIdentity(ctx context.Context) error {
 	}
 	if facts == nil {
 		binary, err := machine.BinaryID()
-		s.run.Identity.Add(results.BinaryFact, binary)
+		s.computation.Identity.Add(results.BinaryFact, binary)
 		return err
 	}
 	for _, label := range slices.Sorted(maps.Keys(facts)) {
-		s.run.Identity.Add(label, facts[label])
+		s.computation.Identity.Add(label, facts[label])
 	}
 	return nil
 }
@@ -85,19 +85,19 @@ func inputHash(source *output, input *plan.Input) digest.Hash {
 	return facts.Sum()
 }
 
-func recipeOf(run *results.Run) digest.Hash {
+func recipeOf(computation *results.Computation) digest.Hash {
 	return digest.SumFacts(func(facts *digest.Key) {
-		facts.Add("use", run.Use)
-		for _, fact := range run.Identity {
+		facts.Add("use", computation.Use)
+		for _, fact := range computation.Identity {
 			facts.Add("identity", fact.Label, fact.Value)
 		}
-		for _, setting := range run.Settings {
+		for _, setting := range computation.Settings {
 			facts.Add("setting", setting.Label, eval.Canonical(setting.Value))
 		}
-		for _, param := range run.Params {
+		for _, param := range computation.Params {
 			facts.Add("param", param.Label, eval.Canonical(param.Value))
 		}
-		for _, input := range run.Inputs {
+		for _, input := range computation.Inputs {
 			facts.Add("input", input.Label, string(input.Value[:]))
 		}
 	})

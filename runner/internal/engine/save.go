@@ -97,7 +97,7 @@ func (s *saver) saveStep(ctx context.Context, folder string, step *results.Step)
 		file := results.File{Output: step.Saved[0], Path: folder + "/" + results.MetricsFile}
 		return s.add(step, file, results.Written(step.Inner.Table().WriteSpreadsheet))
 	}
-	if step.Run == nil {
+	if step.Computation == nil {
 		return nil
 	}
 	for _, name := range step.Saved {
@@ -105,7 +105,7 @@ func (s *saver) saveStep(ctx context.Context, folder string, step *results.Step)
 		if record == nil {
 			continue
 		}
-		source := s.values.outputOf(step.Run, record)
+		source := s.values.outputOf(step.Computation, record)
 		err := s.values.blamingDamage(func() error { return s.saveOutput(folder+"/"+name, step, source) })
 		if err != nil && !endsRun(ctx, err) && !errors.Is(err, results.ErrUnwritable) {
 			// The stage's value is of no use after all, so its points have to be recorded anew.
@@ -116,7 +116,7 @@ func (s *saver) saveStep(ctx context.Context, folder string, step *results.Step)
 			return err
 		}
 	}
-	return errors.Join(s.saveLog(folder, step), s.saveReads(step.Run))
+	return errors.Join(s.saveLog(folder, step), s.saveReads(step.Computation))
 }
 
 // saveOutput writes an output's files, whose paths begin with stem.
@@ -173,33 +173,33 @@ func (s *saver) contentOf(entry stages.FileEntry) results.Content {
 	return content
 }
 
-// blobOf returns the content of a blob that belongs to a run, and is none of its outputs.
-func (s *saver) blobOf(run *results.Run, ref store.Ref) results.Content {
-	source := &output{ref: ref, key: run.Key, recipe: run.Recipe}
+// blobOf returns the content of a blob that belongs to a computation, and is none of its outputs.
+func (s *saver) blobOf(computation *results.Computation, ref store.Ref) results.Content {
+	source := &output{ref: ref, key: computation.Key, recipe: computation.Recipe}
 	return s.contentOf(stages.FileEntry{Content: s.values.contentOf(source, ref)})
 }
 
 func (s *saver) saveLog(folder string, step *results.Step) error {
-	if !step.Run.Log.Given() {
+	if !step.Computation.Log.Given() {
 		return nil
 	}
 	file := results.File{Path: folder + "/log.txt"}
 	if step.Output("log") != nil {
 		file.Path = folder + "/stage.log.txt"
 	}
-	return s.add(step, file, s.blobOf(step.Run, step.Run.Log))
+	return s.add(step, file, s.blobOf(step.Computation, step.Computation.Log))
 }
 
-func (s *saver) saveReads(run *results.Run) error {
-	if run.Reads == nil {
+func (s *saver) saveReads(computation *results.Computation) error {
+	if computation.Reads == nil {
 		return nil
 	}
 	s.anyReads.Store(true)
-	for _, ref := range run.Reads.Refs {
+	for _, ref := range computation.Reads.Refs {
 		if _, saved := s.savedSets.LoadOrStore(ref.Hash, true); saved {
 			continue
 		}
-		if err := s.draft.AddOwn(results.ReadsFile(ref.Hash), s.blobOf(run, ref)); err != nil {
+		if err := s.draft.AddOwn(results.ReadsFile(ref.Hash), s.blobOf(computation, ref)); err != nil {
 			return err
 		}
 	}
@@ -236,6 +236,6 @@ func (e *Engine) ValueAs(step *results.Step, name string, as *stages.Type) (stag
 	if record == nil {
 		return nil, plan.ErrEmpty
 	}
-	source := e.values.outputOf(step.Run, record)
+	source := e.values.outputOf(step.Computation, record)
 	return e.values.load(context.Background(), stages.NewWork(1), source, cmp.Or(as, source.declared.Type), "")
 }

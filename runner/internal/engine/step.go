@@ -23,17 +23,17 @@ type step struct {
 	needs   []*step
 	action  *graph.Action // nil if it has copied a fixedResult
 
-	inputs   []*output // one for each of planned.Inputs
-	recorder *keyRecorder
-	run      *results.Run
-	key      digest.Hash // its run's, or one that stands for all of an inner spec
-	lineage  digest.Hash
-	nested   *nested
-	state    results.State
-	waits    waits
-	leftOut  plan.Reason
-	failure  *results.Failure
-	outputs  []*output
+	inputs      []*output // one for each of planned.Inputs
+	recorder    *keyRecorder
+	computation *results.Computation
+	key         digest.Hash // its computation's, or one that stands for all of an inner spec
+	lineage     digest.Hash
+	nested      *nested
+	state       results.State
+	waits       waits
+	leftOut     plan.Reason
+	failure     *results.Failure
+	outputs     []*output
 
 	// users counts the step itself, and those that still need its values in memory.
 	users atomic.Int32
@@ -115,7 +115,7 @@ func (s *step) settle(ctx context.Context) error {
 	case endsRun(ctx, err):
 		return err
 	case err != nil:
-		s.run = nil
+		s.computation = nil
 		s.fail(err, new(Failed))
 		return nil
 	}
@@ -157,12 +157,12 @@ func (s *step) makeJob(ctx context.Context) (*Job, error) {
 			job.Ready = false
 		}
 	}
-	if s.leftOut == plan.Later { // its settings are not known yet, so its name has to serve as a key
-		s.run = &results.Run{Use: s.planned.Stage.Kind.Name, Key: digest.Sum([]byte(s.set.pathOf(s.stage())))}
+	if s.leftOut == plan.Later {
+		s.computation = &results.Computation{Use: s.planned.Stage.Kind.Name, Key: s.provisionalKey()}
 		if s.set.gatherer != nil {
 			s.waits.add(s.set.gatherer.waits)
 		}
-		job.Key = s.run.Key
+		job.Key = s.computation.Key
 		job.Needs = s.waits.keys
 		job.Ready = false
 		return job, nil
@@ -181,10 +181,13 @@ func (s *step) makeJob(ctx context.Context) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	job.Key = s.run.Key
+	job.Key = s.computation.Key
 	job.Ready = job.Ready && answered
 	return job, nil
 }
+
+// provisionalKey is for a step whose settings are not known yet. Its path has to serve.
+func (s *step) provisionalKey() digest.Hash { return digest.Sum([]byte(s.set.pathOf(s.stage()))) }
 
 // markDeferred notes that the step is still to run. Later steps make provisional keys from its deferredOutputs.
 func (s *step) markDeferred(job *Job) {
@@ -196,39 +199,39 @@ func (s *step) markDeferred(job *Job) {
 		s.state = results.Blocked
 	}
 	if len(job.Outdated) > 0 {
-		s.run.Seconds = job.Outdated[0].Seconds
+		s.computation.Seconds = job.Outdated[0].Seconds
 		for _, change := range job.Outdated[0].Changes {
-			s.run.Outdated = append(s.run.Outdated, change.String())
+			s.computation.Outdated = append(s.computation.Outdated, change.String())
 		}
 	}
 }
 
 // take fills in the step from its outcome.
 func (s *step) take(ctx context.Context, outcome *Outcome) error {
-	e, run := s.engine(), s.run
-	run.Seconds = outcome.Seconds
-	run.Cached = outcome.Cached
-	run.Notes = outcome.Notes
-	run.Log = outcome.Log
-	run.Unstable = outcome.Unstable
-	run.Resumed = outcome.Resumed
-	run.Accepted = outcome.Accepted
+	e, computation := s.engine(), s.computation
+	computation.Seconds = outcome.Seconds
+	computation.Cached = outcome.Cached
+	computation.Notes = outcome.Notes
+	computation.Log = outcome.Log
+	computation.Unstable = outcome.Unstable
+	computation.Resumed = outcome.Resumed
+	computation.Accepted = outcome.Accepted
 	s.tellOfLog()
 	if failed := outcome.Failure; failed != nil {
 		s.fail(stages.BadSetting(failed.Setting, "%s", failed.Message), failed)
 		return nil
 	}
-	run.Reads = e.finder.describeReads(&outcome.Result, s.planned.Pending.Launcher())
+	computation.Reads = e.finder.describeReads(&outcome.Result, s.planned.Pending.Launcher())
 	for i := range s.planned.Outputs {
 		declared := &s.planned.Outputs[i]
 		stored := outcome.Output(storedName(declared))
 		if stored == nil || !stored.Ref.Given() {
 			if declared.Path != "" {
-				run.Missing = append(run.Missing, declared.Path)
+				computation.Missing = append(computation.Missing, declared.Path)
 			}
 			continue
 		}
-		record, err := e.values.describe(run, declared, stored.Ref)
+		record, err := e.values.describe(computation, declared, stored.Ref)
 		if endsRun(ctx, err) {
 			return err
 		}
@@ -236,8 +239,8 @@ func (s *step) take(ctx context.Context, outcome *Outcome) error {
 			s.fail(err, new(Failed))
 			return nil
 		}
-		run.Outputs = append(run.Outputs, record)
-		made := e.values.outputOf(run, &record)
+		computation.Outputs = append(computation.Outputs, record)
+		made := e.values.outputOf(computation, &record)
 		made.lineage = s.lineage
 		s.outputs = append(s.outputs, made)
 	}
@@ -245,8 +248,8 @@ func (s *step) take(ctx context.Context, outcome *Outcome) error {
 }
 
 func (s *step) tellOfLog() {
-	if logged := s.engine().options.Listener.Logged; logged != nil && s.run.Log.Given() {
-		logged(s.name(), s.set.shown, s.run.Log)
+	if logged := s.engine().options.Listener.Logged; logged != nil && s.computation.Log.Given() {
+		logged(s.name(), s.set.shown, s.computation.Log)
 	}
 }
 
@@ -258,9 +261,9 @@ func (s *step) fail(err error, details *Failed) {
 	failure.Folder = details.Folder
 	s.failure = &failure
 	s.outputs = nil
-	if s.run != nil {
-		s.run.Error = failure.Message
-		s.run.Outputs = nil
+	if s.computation != nil {
+		s.computation.Error = failure.Message
+		s.computation.Outputs = nil
 	}
 }
 
@@ -285,16 +288,16 @@ func (s *step) output(name string) (*output, error) {
 
 func (s *step) asRecord() results.Step {
 	record := results.Step{
-		Stage:   s.stage(),
-		LeftOut: string(s.leftOut),
-		Caption: s.planned.Caption,
-		Saved:   s.planned.Saved,
-		State:   s.state,
-		Run:     s.run,
-		Lineage: s.lineage,
+		Stage:       s.stage(),
+		LeftOut:     string(s.leftOut),
+		Caption:     s.planned.Caption,
+		Saved:       s.planned.Saved,
+		State:       s.state,
+		Computation: s.computation,
+		Lineage:     s.lineage,
 	}
-	if s.run != nil {
-		record.Key = s.run.Key
+	if s.computation != nil {
+		record.Key = s.computation.Key
 	}
 	if s.planned.Inner != nil {
 		record.Key = s.key

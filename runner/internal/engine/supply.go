@@ -15,24 +15,24 @@ import (
 // lookupInResults has a version supply a command's result: one with the same recipe, or else one that the user has
 // accepted. In that order, since the stage may have been forced after a mistaken acceptance.
 func (j *Job) lookupInResults() *Outcome {
-	f, recipe := j.finder(), j.Run().Recipe
+	f, recipe := j.finder(), j.Computation().Recipe
 	for saved := range f.library.Find(recipe) {
-		run := saved.Step.Run
-		if run.Unstable {
+		computation := saved.Step.Computation
+		if computation.Unstable {
 			continue
 		}
 		result := cache.Result{
-			Seconds:     run.Seconds,
-			Reads:       f.importReads(saved.Version.Path(results.ReadsFile(run.Reads.Set)), run.Reads.Set),
-			SharedReads: f.importReads(saved.Version.Path(results.ReadsFile(run.Reads.Shared)), run.Reads.Shared),
+			Seconds:     computation.Seconds,
+			Reads:       f.importReadsFrom(saved.Version, computation.Reads.Set),
+			SharedReads: f.importReadsFrom(saved.Version, computation.Reads.Shared),
 		}
 		if !result.Reads.Given() || !j.readsHold(&result) || j.importOutputs(saved, &result) != nil {
 			continue
 		}
-		if run.Accepted == nil {
+		if computation.Accepted == nil {
 			_ = f.cache.Add(recipe, &result) // or else the version supplies it again
 		}
-		return &Outcome{Result: result, Cached: true, Accepted: run.Accepted}
+		return &Outcome{Result: result, Cached: true, Accepted: computation.Accepted}
 	}
 	for _, acceptance := range f.library.Acceptances(recipe) {
 		if outcome := j.supplyAccepted(acceptance); outcome != nil {
@@ -58,30 +58,36 @@ func (f *finder) importReads(path string, hash digest.Hash) store.Ref {
 	return ref
 }
 
+// importReadsFrom is importReads for a set that a version holds.
+func (f *finder) importReadsFrom(version results.Version, hash digest.Hash) store.Ref {
+	return f.importReads(version.Path(results.ReadsFile(hash)), hash)
+}
+
 // importOutputs fills in a result from a version's step, and puts the files that the job wants into the store.
 func (j *Job) importOutputs(saved results.Saved, result *cache.Result) error {
-	run := saved.Step.Run
-	result.Seconds = run.Seconds
-	result.Notes = run.Notes
-	result.Resumed = run.Resumed
+	computation := saved.Step.Computation
+	result.Seconds = computation.Seconds
+	result.Notes = computation.Notes
+	result.Resumed = computation.Resumed
 	result.Outputs = nil
 	for _, declared := range j.step.planned.Outputs {
 		stored := cache.Output{Name: declared.Path, IsTree: true}
-		i := slices.IndexFunc(run.Outputs, func(o results.Output) bool { return o.Path == declared.Path })
+		i := slices.IndexFunc(computation.Outputs, func(o results.Output) bool { return o.Path == declared.Path })
 		switch {
 		case i >= 0:
 			var err error
-			if stored.Ref, err = j.finder().importFile(saved, &run.Outputs[i], j.Damaged); err != nil {
+			if stored.Ref, err = j.finder().importFile(saved, &computation.Outputs[i], j.Damaged); err != nil {
 				return err
 			}
-		case !declared.Optional || !slices.Contains(run.Missing, declared.Path):
+		case !declared.Optional || !slices.Contains(computation.Missing, declared.Path):
 			return fmt.Errorf("%s does not have %s", saved.Version.Name(), declared.Path)
 		}
 		result.Outputs = append(result.Outputs, stored)
 	}
 	for _, file := range saved.Step.Files {
 		if file.Output == "" {
-			result.Log, _ = j.finder().importBlob(saved.Version, &file, j.Damaged) // a result is worth having without it
+			// A result is worth having without its log.
+			result.Log, _ = j.finder().importBlob(saved.Version, &file, j.Damaged)
 		}
 	}
 	return nil
@@ -96,7 +102,12 @@ func (f *finder) importFile(saved results.Saved, output *results.Output, anew bo
 	isFolder := files[0].Depth > 0 || files[0].EmptyFolder
 	tree := &store.Tree{Name: output.Path, Folder: isFolder}
 	for _, file := range files {
-		entry := store.TreeEntry{Path: file.Within(), Executable: file.Executable, Link: file.Link, EmptyFolder: file.EmptyFolder}
+		entry := store.TreeEntry{
+			Path:        file.Within(),
+			Executable:  file.Executable,
+			Link:        file.Link,
+			EmptyFolder: file.EmptyFolder,
+		}
 		if file.Regular() {
 			var err error
 			if entry.Content, err = f.importBlob(saved.Version, &file, anew); err != nil {
@@ -109,7 +120,8 @@ func (f *finder) importFile(saved results.Saved, output *results.Output, anew bo
 	}
 	ref, err := f.cache.Store.PutTree(tree)
 	if err == nil && typedHash(ref.Hash, stages.FileType) != output.Hash {
-		err = fmt.Errorf("the files of %s in %s are not those that the command wrote", output.Name, saved.Version.Name())
+		const message = "the files of %s in %s are not those that the command wrote"
+		err = fmt.Errorf(message, output.Name, saved.Version.Name())
 	}
 	return ref, err
 }

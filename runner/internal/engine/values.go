@@ -56,19 +56,21 @@ func (v *values) numberOf(use string, declared *stages.Output) int {
 }
 
 // describe returns the record of a stored output.
-func (v *values) describe(run *results.Run, declared *stages.Output, ref store.Ref) (results.Output, error) {
+func (v *values) describe(
+	computation *results.Computation, declared *stages.Output, ref store.Ref,
+) (results.Output, error) {
 	record := results.Output{
 		Name:   declared.Name,
 		Type:   declared.Type.Name,
 		Hash:   typedHash(ref.Hash, declared.Stored()),
 		Path:   declared.Path,
 		Stored: ref,
-		Reader: v.numberOf(run.Use, declared),
+		Reader: v.numberOf(computation.Use, declared),
 	}
 	if !declared.Type.Single() {
 		return record, nil
 	}
-	value, err := v.loadStored(v.outputOf(run, &record))
+	value, err := v.loadStored(v.outputOf(computation, &record))
 	if err == nil {
 		record.Value.Value, err = viewOf(value)
 	}
@@ -84,7 +86,7 @@ func typedHash(content digest.Hash, t *stages.Type) digest.Hash {
 }
 
 // outputOf returns the output that a record describes.
-func (v *values) outputOf(run *results.Run, record *results.Output) *output {
+func (v *values) outputOf(computation *results.Computation, record *results.Output) *output {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return &output{
@@ -92,8 +94,8 @@ func (v *values) outputOf(run *results.Run, record *results.Output) *output {
 		hash:     record.Hash,
 		declared: v.readers[record.Reader],
 		ref:      record.Stored,
-		key:      run.Key,
-		recipe:   run.Recipe,
+		key:      computation.Key,
+		recipe:   computation.Recipe,
 	}
 }
 

@@ -35,7 +35,7 @@ type workspace struct {
 func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	j := a.job
 	e := j.step.engine()
-	recipe := j.Run().Recipe
+	recipe := j.Computation().Recipe
 	if a.shell != nil {
 		recipe = digest.Sum([]byte(rand.Text())) // a visit must not disturb the real one
 	}
@@ -114,10 +114,10 @@ func (j *Job) noteUnusedCheckpoint() {
 func (j *Job) purpose() cache.Purpose {
 	s := j.step
 	var data digest.Key
-	for _, param := range s.run.Params {
+	for _, param := range s.computation.Params {
 		data.Add(param.Label, eval.Canonical(param.Value))
 	}
-	for _, input := range s.run.DataInputs() {
+	for _, input := range s.computation.DataInputs() {
 		data.AddHash(input.Label, input.Value)
 	}
 	return cache.Purpose{Spec: s.engine().options.Source, Stage: j.Name(), Point: j.Label(), Data: data.Sum()}

@@ -12,6 +12,7 @@ import (
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/progress"
 )
 
 const (
@@ -47,7 +48,7 @@ func (b *Board) Listener(base engine.Listener) engine.Listener {
 }
 
 // Post keeps the board up to date until stop is called.
-func (b *Board) Post(progress func() engine.Progress) (stop func()) {
+func (b *Board) Post(report func() progress.Report) (stop func()) {
 	stopped := make(chan struct{})
 	var poster sync.WaitGroup
 	poster.Go(func() {
@@ -56,7 +57,7 @@ func (b *Board) Post(progress func() engine.Progress) (stop func()) {
 			case <-stopped:
 				return
 			case <-time.After(wait):
-				b.state.Progress = progress()
+				b.state.Progress = report()
 				_ = b.write()
 			}
 		}

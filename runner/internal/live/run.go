@@ -16,6 +16,7 @@ import (
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
+	"github.com/xp/xp/runner/progress"
 )
 
 // The files of a board.
@@ -33,7 +34,7 @@ type State struct {
 	Started   time.Time
 	Host      string
 	PID       int
-	Progress  engine.Progress
+	Progress  progress.Report
 }
 
 // Run is a State with all that has finished.

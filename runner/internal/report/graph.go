@@ -24,7 +24,7 @@ type graph struct {
 	Width, Height int
 }
 
-// node is a stage, with what its runs came to.
+// node is a stage, with what its computations came to.
 type node struct {
 	results.Stage
 	X, Y  int
@@ -35,7 +35,7 @@ type node struct {
 
 	row, lastReader int
 
-	counted                       map[digest.Short]struct{} // its runs
+	counted                       map[digest.Short]struct{} // its computations
 	seconds                       float64
 	ran, cached, accepted, failed int
 	readsMethods                  []string // how its commands' reads were found
@@ -43,7 +43,7 @@ type node struct {
 	reason                        string
 }
 
-// stageTimes counts the runs of each stage.
+// stageTimes counts the computations of each stage.
 type stageTimes struct {
 	nodes  []*node // each after those that it needs, and otherwise in the spec's order
 	byName map[string]*node
@@ -78,7 +78,7 @@ func (t *stageTimes) place(name string, written map[string]results.Stage) {
 	}
 }
 
-// add counts each distinct run of a stage once. A step of a nested spec, such as cv[fold=3]/fit, counts towards cv.
+// add counts each computation of a stage once. A step of a nested spec, such as cv[fold=3]/fit, counts towards cv.
 func (t *stageTimes) add(point *results.Point) {
 	for _, step := range point.Steps {
 		outer := step.Stage
@@ -88,8 +88,8 @@ func (t *stageTimes) add(point *results.Point) {
 		n := t.byName[outer]
 		switch {
 		case n == nil:
-		case step.Run != nil:
-			n.addRun(step.Run)
+		case step.Computation != nil:
+			n.addComputation(step.Computation)
 		case step.LeftOut != "" && step.Stage == outer:
 			n.leftOut++
 			n.reason = step.LeftOut
@@ -97,22 +97,22 @@ func (t *stageTimes) add(point *results.Point) {
 	}
 }
 
-func (n *node) addRun(run *results.Run) {
-	key := run.Key.Short()
+func (n *node) addComputation(computation *results.Computation) {
+	key := computation.Key.Short()
 	if _, counted := n.counted[key]; counted {
 		return
 	}
 	n.counted[key] = struct{}{}
-	n.seconds += run.Seconds
-	if run.Reads != nil && !slices.Contains(n.readsMethods, run.Reads.Method) {
-		n.readsMethods = append(n.readsMethods, run.Reads.Method)
+	n.seconds += computation.Seconds
+	if computation.Reads != nil && !slices.Contains(n.readsMethods, computation.Reads.Method) {
+		n.readsMethods = append(n.readsMethods, computation.Reads.Method)
 	}
 	switch {
-	case run.Error != "":
+	case computation.Error != "":
 		n.failed++
-	case run.Accepted != nil:
+	case computation.Accepted != nil:
 		n.accepted++
-	case run.Cached:
+	case computation.Cached:
 		n.cached++
 	default:
 		n.ran++

@@ -26,12 +26,12 @@ func sweepOf(points int) Source {
 		point.Metrics.Add("loss", 1/float64(i+1))
 		for fold := range 2 {
 			stage := fmt.Sprintf("cv[fold=%d]/fit", fold)
-			run := &results.Run{Key: digest.Sum([]byte(point.Label + stage)), Reads: &results.Reads{Method: "inferred"}}
+			computation := &results.Computation{Key: digest.Sum([]byte(point.Label + stage)), Reads: &results.Reads{Method: "inferred"}}
 			if i == 0 {
-				run.Accepted = &results.Accepted{From: "large@v1", Differences: []string{"fit.py has changed"}}
+				computation.Accepted = &results.Accepted{From: "large@v1", Differences: []string{"fit.py has changed"}}
 			}
 			file := results.File{Output: "model", Path: m.Folder(point) + "/" + stage + "/model.pt"}
-			step := results.Step{Stage: stage, Key: run.Key, Run: run, Files: []results.File{file}}
+			step := results.Step{Stage: stage, Key: computation.Key, Computation: computation, Files: []results.File{file}}
 			point.Steps = append(point.Steps, step)
 		}
 		if i == points-2 {

@@ -26,10 +26,10 @@ func (v *varyingSettings) add(point *results.Point) {
 		return
 	}
 	for _, step := range point.Steps {
-		if step.Run == nil {
+		if step.Computation == nil {
 			continue
 		}
-		for _, setting := range step.Run.Settings {
+		for _, setting := range step.Computation.Settings {
 			key := settingKey{step.Stage, setting.Label}
 			earlier, seen := v.first[key]
 			if !seen {
@@ -45,10 +45,10 @@ func (v *varyingSettings) add(point *results.Point) {
 func (v *varyingSettings) at(point *results.Point) [][2]string {
 	var pairs [][2]string
 	for _, step := range point.Steps {
-		if step.Run == nil {
+		if step.Computation == nil {
 			continue
 		}
-		for _, setting := range step.Run.Settings {
+		for _, setting := range step.Computation.Settings {
 			if v.varies[settingKey{step.Stage, setting.Label}] {
 				text := shortened(showAlone(setting.Value).Text, maxCellText)
 				pairs = append(pairs, [2]string{step.Stage + "." + setting.Label, text})

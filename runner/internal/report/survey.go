@@ -22,7 +22,7 @@ type survey struct {
 	stages          *stageTimes
 	settings        varyingSettings
 
-	// sharedSteps are one and the same run, with one caption, at every point.
+	// sharedSteps are one and the same computation, with one caption, at every point.
 	sharedSteps []results.Step
 }
 
@@ -74,11 +74,11 @@ func (s *survey) addOutcome(point *results.Point) {
 }
 
 func hasSameStep(point *results.Point, step results.Step) bool {
-	if step.Run == nil || len(step.Files) == 0 {
+	if step.Computation == nil || len(step.Files) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(point.Steps, func(other results.Step) bool {
-		return other.Stage == step.Stage && other.Run != nil && other.Run.Key == step.Run.Key &&
+		return other.Stage == step.Stage && other.Computation != nil && other.Computation.Key == step.Computation.Key &&
 			other.Caption == step.Caption && len(other.Files) == len(step.Files)
 	})
 }

@@ -30,7 +30,7 @@ func (e *embedder) textBody(s saved) template.HTML {
 
 // logBody embeds the end of a log, so that a report that is sent alone still has it.
 func (e *embedder) logBody(s saved) template.HTML {
-	failed := s.step.Run != nil && s.step.Run.Error != "" // then it is shown with the error
+	failed := s.step.Computation != nil && s.step.Computation.Error != "" // then it is shown with the error
 	if failed {
 		return ""
 	}

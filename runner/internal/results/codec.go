@@ -8,9 +8,9 @@ import (
 
 // This file encodes records for the process's own use. Unlike JSON, that is quick and loses nothing.
 
-func (runs *sharedRuns) codePoint(c *wire.Coder, p *Point) {
+func (k *codec) codePoint(c *wire.Coder, p *Point) {
 	codeWithoutSteps(c, p)
-	wire.List(c, &p.Steps, runs.codeStep)
+	wire.List(c, &p.Steps, k.codeStep)
 }
 
 func codeWithoutSteps(c *wire.Coder, p *Point) {
@@ -54,17 +54,17 @@ func codeFailure(c *wire.Coder, f *Failure) {
 	wire.Text(c, &f.Folder)
 }
 
-func (runs *sharedRuns) codeStep(c *wire.Coder, s *Step) {
+func (k *codec) codeStep(c *wire.Coder, s *Step) {
 	wire.Text(c, &s.Stage)
 	c.Hash(&s.Key)
 	wire.Text(c, &s.LeftOut)
 	wire.Text(c, &s.Caption)
 	wire.List(c, &s.Files, codeFile)
-	runs.code(c, &s.Run)
+	k.codeNumbered(c, &s.Computation)
 	wire.List(c, &s.Saved, wire.Text)
 	wire.Int(c, &s.State)
 	c.Hash(&s.Lineage)
-	wire.Optional(c, &s.Inner, runs.codeInner)
+	wire.Optional(c, &s.Inner, k.codeInner)
 }
 
 func codeFile(c *wire.Coder, f *File) {
@@ -88,27 +88,27 @@ func codeColumn(c *wire.Coder, column *stages.Column) {
 	c.Bool(&column.Parameter)
 }
 
-func codeRun(c *wire.Coder, r *Run) {
-	c.Hash(&r.Key)
-	c.Hash(&r.Recipe)
-	wire.Text(c, &r.Use)
-	codePairs(c, &r.Identity, wire.Text)
-	codePairs(c, &r.Settings, codePlain)
-	codePairs(c, &r.Params, codePlain)
-	codePairs(c, &r.Inputs, (*wire.Coder).Hash)
-	wire.List(c, &r.Code, wire.Text)
-	wire.Optional(c, &r.Reads, codeReads)
-	wire.List(c, &r.Outputs, codeOutput)
-	wire.List(c, &r.Missing, wire.Text)
-	c.Float(&r.Seconds)
-	c.Bool(&r.Cached)
-	wire.List(c, &r.Notes, wire.Text)
-	wire.Text(c, &r.Error)
-	c.Bool(&r.Unstable)
-	c.Bool(&r.Resumed)
-	wire.Optional(c, &r.Accepted, codeAccepted)
-	store.CodeRef(c, &r.Log)
-	wire.List(c, &r.Outdated, wire.Text)
+func codeComputation(c *wire.Coder, made *Computation) {
+	c.Hash(&made.Key)
+	c.Hash(&made.Recipe)
+	wire.Text(c, &made.Use)
+	codePairs(c, &made.Identity, wire.Text)
+	codePairs(c, &made.Settings, codePlain)
+	codePairs(c, &made.Params, codePlain)
+	codePairs(c, &made.Inputs, (*wire.Coder).Hash)
+	wire.List(c, &made.Code, wire.Text)
+	wire.Optional(c, &made.Reads, codeReads)
+	wire.List(c, &made.Outputs, codeOutput)
+	wire.List(c, &made.Missing, wire.Text)
+	c.Float(&made.Seconds)
+	c.Bool(&made.Cached)
+	wire.List(c, &made.Notes, wire.Text)
+	wire.Text(c, &made.Error)
+	c.Bool(&made.Unstable)
+	c.Bool(&made.Resumed)
+	wire.Optional(c, &made.Accepted, codeAccepted)
+	store.CodeRef(c, &made.Log)
+	wire.List(c, &made.Outdated, wire.Text)
 }
 
 func codeReads(c *wire.Coder, r *Reads) {

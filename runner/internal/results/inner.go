@@ -11,9 +11,9 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// A stage that is a spec has a step with an Inner and no Run. The steps of the inner spec follow it among those of
-// the outer point, each with a path as its Stage: cv[fold=3]/fit at an inner point, and cv/fit in the inner summary or
-// where there is no inner sweep. So whatever reads steps sees through the stage.
+// A stage that is a spec has a step with an Inner and no Computation. The steps of the inner spec follow it among
+// those of the outer point, each with a path as its Stage: cv[fold=3]/fit at an inner point, and cv/fit in the inner
+// summary or where there is no inner sweep. So whatever reads steps sees through the stage.
 
 // Inner is what an inner spec came to, apart from its steps, failures and expectations, which the outer point has.
 type Inner struct {
@@ -32,12 +32,12 @@ type Inner struct {
 	Lineages []digest.Hash `json:"-"` // of the Findings
 }
 
-func (runs *sharedRuns) codeInner(c *wire.Coder, in *Inner) {
+func (k *codec) codeInner(c *wire.Coder, in *Inner) {
 	wire.Text(c, &in.Status)
 	wire.List(c, &in.Swept, wire.Text)
 	wire.List(c, &in.Replicates, wire.Text)
 	wire.Optional(c, &in.Goal, codeGoal)
-	wire.List(c, &in.Points, runs.codePoint)
+	wire.List(c, &in.Points, k.codePoint)
 	codePairs(c, &in.Findings, codePlain)
 	c.Bool(&in.Single)
 	wire.List(c, &in.InSummary, wire.Text)

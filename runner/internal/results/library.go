@@ -28,9 +28,9 @@ type recipePrefix [8]byte
 
 // WriteRecipes writes the RecipesFile: the start of each recipe whose result the version can supply, a line each.
 func (m *Manifest) WriteRecipes(w io.Writer) error {
-	for run := range m.Runs() {
-		if run.canSupply() {
-			prefix := recipePrefix(run.Recipe[:])
+	for computation := range m.Computations() {
+		if computation.canSupply() {
+			prefix := recipePrefix(computation.Recipe[:])
 			if _, err := io.WriteString(w, hex.EncodeToString(prefix[:])+"\n"); err != nil {
 				return err
 			}
@@ -39,9 +39,11 @@ func (m *Manifest) WriteRecipes(w io.Writer) error {
 	return nil
 }
 
-// canSupply reports whether a version holds enough of the run to stand in for the cache: only a command's files
+// canSupply reports whether a version holds enough of it to stand in for the cache: only a command's files
 // are saved byte for byte.
-func (r *Run) canSupply() bool { return r.Reads != nil && r.Error == "" }
+func (c *Computation) canSupply() bool {
+	return c.Reads != nil && c.Error == ""
+}
 
 // Saved is a step of a version.
 type Saved struct {
@@ -128,7 +130,7 @@ func (s *lazyVersion) steps(recipe digest.Hash) (steps []*Step) {
 	for _, index := range s.points[recipe.Short()] {
 		point := s.manifest.Point(int(index))
 		for i, step := range point.Steps {
-			if step.Run != nil && step.Run.Recipe == recipe && step.Run.canSupply() {
+			if step.Computation != nil && step.Computation.Recipe == recipe && step.Computation.canSupply() {
 				steps = append(steps, &point.Steps[i])
 			}
 		}
@@ -152,9 +154,9 @@ func (s *lazyVersion) load() {
 	for point := range manifest.AllPoints() {
 		for _, step := range point.Steps {
 			saved := savedRun{step.Key.Short(), len(step.Files)}
-			if step.Run != nil && step.Run.canSupply() && !listed[saved] {
+			if step.Computation != nil && step.Computation.canSupply() && !listed[saved] {
 				listed[saved] = true
-				recipe := step.Run.Recipe.Short()
+				recipe := step.Computation.Recipe.Short()
 				s.points[recipe] = append(s.points[recipe], int32(point.Index))
 			}
 		}

@@ -35,7 +35,7 @@ func ReadsFile(set digest.Hash) string { return readsFolder + "/" + set.String()
 // Manifest is all that is known of one run of a spec. When its points are many, they are encoded and moved to a
 // temporary file. So a sweep of any size takes little memory, and points are read one at a time.
 //
-// A point that has been Put must not change, and neither must its runs, which other points may share.
+// A point that has been Put must not change, and neither must its computations, which other points may share.
 // To change one, Put a Copy.
 type Manifest struct {
 	Header
@@ -74,7 +74,7 @@ func (m *Manifest) Point(index int) *Point {
 func (m *Manifest) Has(index int) bool { return m.records.has(index) }
 
 // Points yields each point that has been Put, in the sweep's order.
-func (m *Manifest) Points() iter.Seq[*Point] { return m.records.all(m.records.runs.codePoint) }
+func (m *Manifest) Points() iter.Seq[*Point] { return m.records.all(m.records.codec.codePoint) }
 
 // BriefPoints is Points for code that does not look at their Steps, which it may leave out. That is much quicker.
 func (m *Manifest) BriefPoints() iter.Seq[*Point] { return m.records.all(codeWithoutSteps) }

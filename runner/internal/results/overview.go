@@ -10,17 +10,17 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 )
 
-// Runs yields each distinct run once, in the order of the steps.
-func (m *Manifest) Runs() iter.Seq[*Run] {
-	return func(yield func(*Run) bool) {
+// Computations yields each distinct one once, in the order of the steps.
+func (m *Manifest) Computations() iter.Seq[*Computation] {
+	return func(yield func(*Computation) bool) {
 		listed := map[digest.Short]bool{}
 		for point := range m.AllPoints() {
 			for _, step := range point.Steps {
-				if step.Run == nil || listed[step.Key.Short()] {
+				if step.Computation == nil || listed[step.Key.Short()] {
 					continue
 				}
 				listed[step.Key.Short()] = true
-				if !yield(step.Run) {
+				if !yield(step.Computation) {
 					return
 				}
 			}
@@ -67,7 +67,7 @@ type Overview struct {
 	FailedPoints int
 	AnyFailures  bool // also those that are allowed, and unmet expectations
 	Verdicts     map[Verdict]int
-	// Ran, Cached and Failed count distinct runs.
+	// Ran, Cached and Failed count distinct computations.
 	Ran, Cached, Failed int
 	// Notes is what a reader should know besides the errors: each distinct note of the stages, what was accepted,
 	// and whether points that look like separate runs were one.
@@ -93,14 +93,14 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 		o.addPoint(point)
 		twins.add(point)
 		for _, step := range point.Steps {
-			if step.Run == nil {
+			if step.Computation == nil {
 				continue
 			}
 			if !counted[step.Key.Short()] {
 				counted[step.Key.Short()] = true
-				o.countRun(step.Run)
+				o.count(step.Computation)
 			}
-			for _, note := range step.Run.allNotes() {
+			for _, note := range step.Computation.allNotes() {
 				note = StageName(step.Stage) + ": " + note
 				if !noted[note] {
 					noted[note] = true
@@ -137,11 +137,11 @@ func (o *Overview) addPoint(point *Point) {
 	}
 }
 
-func (o *Overview) countRun(run *Run) {
+func (o *Overview) count(computation *Computation) {
 	switch {
-	case run.Error != "":
+	case computation.Error != "":
 		o.Failed++
-	case run.Cached:
+	case computation.Cached:
 		o.Cached++
 	default:
 		o.Ran++
@@ -149,13 +149,13 @@ func (o *Overview) countRun(run *Run) {
 }
 
 // allNotes returns the stage's own notes, and those on how its result came about.
-func (r *Run) allNotes() []string {
-	notes := slices.Clip(r.Notes)
-	if r.Resumed {
+func (c *Computation) allNotes() []string {
+	notes := slices.Clip(c.Notes)
+	if c.Resumed {
 		notes = append(notes, "it went on from a checkpoint that other code had left, with --resume")
 	}
-	if r.Accepted != nil {
-		notes = append(notes, r.Accepted.String())
+	if c.Accepted != nil {
+		notes = append(notes, c.Accepted.String())
 	}
 	return notes
 }

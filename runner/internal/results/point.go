@@ -27,9 +27,9 @@ type Point struct {
 	Steps        []Step        `json:"steps,omitempty"`
 
 	Unmet []Failure `json:"-"` // the expectations that are false, with their places in the spec
-	// Lineages has a hash for each metric, which is the same at points where that metric comes from one run.
+	// Lineages has a hash for each metric, which is the same at points whose values of it are mere copies.
 	Lineages []digest.Hash `json:"-"`
-	// Lineage is the same for points that are one run in all their steps and metrics.
+	// Lineage is the same for points that are copies of each other in all their steps and metrics.
 	Lineage digest.Hash `json:"-"`
 }
 
@@ -63,8 +63,8 @@ func (p *Point) Step(stage string) *Step {
 // Seconds returns how long the point's stages took, when they were computed.
 func (p *Point) Seconds() (total float64) {
 	for _, step := range p.Steps {
-		if step.Run != nil {
-			total += step.Run.Seconds
+		if step.Computation != nil {
+			total += step.Computation.Seconds
 		}
 	}
 	return total
@@ -120,16 +120,16 @@ const (
 // Step is a stage at one point.
 type Step struct {
 	Stage   string      `json:"stage"`
-	Key     digest.Hash `json:"key,omitzero"` // of its Run, or of all inner steps; zero if it has neither
+	Key     digest.Hash `json:"key,omitzero"` // of its Computation, or of all inner steps; zero if it has neither
 	LeftOut string      `json:"left_out,omitempty"`
 	Caption string      `json:"caption,omitempty"`
 	Files   []File      `json:"files,omitempty"`
 	Inner   *Inner      `json:"inner,omitempty"` // of a stage that is a spec
 
-	Run   *Run     `json:"-"` // the manifest's file lists each distinct one once, apart
-	Saved []string `json:"-"` // the outputs that Files is made from
-	State State    `json:"-"`
-	// Lineage covers the Key and those of all steps that this one descends from. Where it is the same, they are one run.
+	Computation *Computation `json:"-"` // the manifest's file lists each distinct one once, apart
+	Saved       []string     `json:"-"` // the outputs that Files is made from
+	State       State        `json:"-"`
+	// Lineage covers the Key and those of all steps that this one descends from. It tells replicates from copies.
 	Lineage digest.Hash `json:"-"`
 }
 
@@ -147,12 +147,12 @@ func (s *Step) Waits() bool { return s.State != Settled }
 
 // Output returns the output of that name, or nil.
 func (s *Step) Output(name string) *Output {
-	if s == nil || s.Run == nil {
+	if s == nil || s.Computation == nil {
 		return nil
 	}
-	for i := range s.Run.Outputs {
-		if s.Run.Outputs[i].Name == name {
-			return &s.Run.Outputs[i]
+	for i := range s.Computation.Outputs {
+		if s.Computation.Outputs[i].Name == name {
+			return &s.Computation.Outputs[i]
 		}
 	}
 	return nil
@@ -197,8 +197,9 @@ func (f *File) Within() string {
 	return strings.Join(elements[min(max(len(elements)-f.Depth, 0), len(elements)):], "/")
 }
 
-// Run is one distinct key, however many points and stages share it.
-type Run struct {
+// Computation is the recipe and outputs of one distinct key, however many points and stages have it.
+// The manifest's file lists these as "runs".
+type Computation struct {
 	// Key stands for the Recipe together with the outputs that the spec asks of it.
 	Key digest.Hash `json:"key"`
 	// Recipe is the hash of Use, Identity, Settings, Params and Inputs.
@@ -229,20 +230,20 @@ type Run struct {
 	Outdated []string `json:"-"`
 }
 
-// DataInputs returns the Inputs that the run was given to work on, as against its own code.
-func (r *Run) DataInputs() (data Pairs[digest.Hash]) {
-	for _, input := range r.Inputs {
-		if !slices.Contains(r.Code, input.Label) {
+// DataInputs returns the Inputs that it was given to work on, as against its own code.
+func (c *Computation) DataInputs() (data Pairs[digest.Hash]) {
+	for _, input := range c.Inputs {
+		if !slices.Contains(c.Code, input.Label) {
 			data = append(data, input)
 		}
 	}
 	return data
 }
 
-// BinaryFact labels the identity of a run that is keyed by xp's own code.
+// BinaryFact labels the identity of a computation that is keyed by xp's own code.
 const BinaryFact = "xp"
 
-// LayoutOf returns the label, among a run's Inputs, of a path's empty folders and executable bits.
+// LayoutOf returns the label, among a computation's Inputs, of a path's empty folders and executable bits.
 func LayoutOf(label string) string { return label + " (its empty folders or executable bits)" }
 
 // Reads names the set of what a command read outside its folder. The version holds it as a ReadsFile.
@@ -261,7 +262,7 @@ type Accepted struct {
 	Differences []string `json:"differences"`
 }
 
-// Output is one value that a run gave.
+// Output is one value that a computation gave.
 type Output struct {
 	Name  string      `json:"name"`
 	Type  string      `json:"type"` // as expressions see it

@@ -19,10 +19,10 @@ var errNotAManifest = errors.New("it is not a manifest as xp writes them")
 // visitor says what to do with the long parts of a manifest's file.
 // Reading ends at the first part that it has no function for.
 type visitor struct {
-	file    func(path string, hash digest.Hash)
-	point   func(*Point)
-	summary func(*Point)
-	run     func(*Run)
+	file        func(path string, hash digest.Hash)
+	point       func(*Point)
+	summary     func(*Point)
+	computation func(*Computation)
 }
 
 // scanner reads a manifest's file in one pass, an item at a time.
@@ -70,8 +70,8 @@ func (s *scanner) readField(name string) error {
 		return eachItem(s.decoder, '[', func() error { return s.readPoint(s.visitor.point) })
 	case name == "summary" && s.visitor.summary != nil:
 		return s.readPoint(s.visitor.summary)
-	case name == "runs" && s.visitor.run != nil:
-		return eachItem(s.decoder, '[', s.readRun)
+	case name == "runs" && s.visitor.computation != nil:
+		return eachItem(s.decoder, '[', s.readComputation)
 	case (name == "files" || name == "points") && s.fields["stages"] != nil:
 		return errEnough // the header is complete
 	}
@@ -111,20 +111,20 @@ func (s *scanner) readPoint(visit func(*Point)) error {
 	return nil
 }
 
-func (s *scanner) readRun() error {
-	run := new(Run)
-	if err := jsonv2.UnmarshalDecode(s.decoder, run); err != nil {
+func (s *scanner) readComputation() error {
+	computation := new(Computation)
+	if err := jsonv2.UnmarshalDecode(s.decoder, computation); err != nil {
 		return err
 	}
-	s.visitor.run(run)
+	s.visitor.computation(computation)
 	return nil
 }
 
-// readManifest reads all of a manifest's file. That lists runs and hashes apart from the points, so the points wait
-// as records until those have been read too.
+// readManifest reads all of a manifest's file. That lists computations and hashes apart from the points, so the
+// points wait as records until those have been read too.
 func readManifest(r io.Reader) (*Manifest, error) {
 	bare := new(Manifest)
-	runs := listedRuns{spans: map[digest.Short]span{}, recent: map[digest.Short]*Run{}}
+	listed := listedComputations{spans: map[digest.Short]span{}, recent: map[digest.Short]*Computation{}}
 	hashes := map[digest.Short]digest.Hash{} // by the hash of the file's path
 	header, err := scan(r, visitor{
 		file: func(path string, hash digest.Hash) { hashes[digest.Sum([]byte(path)).Short()] = hash },
@@ -136,7 +136,7 @@ func readManifest(r io.Reader) (*Manifest, error) {
 			point.Index = InSummary
 			bare.Put(point)
 		},
-		run: runs.add,
+		computation: listed.add,
 	})
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func readManifest(r io.Reader) (*Manifest, error) {
 		}
 		for i := range point.Steps {
 			step := &point.Steps[i]
-			step.Run = runs.withKey(step.Key)
+			step.Computation = listed.withKey(step.Key)
 			for f := range step.Files {
 				step.Files[f].Hash = hashes[digest.Sum([]byte(step.Files[f].Path)).Short()]
 			}
@@ -161,27 +161,29 @@ func readManifest(r io.Reader) (*Manifest, error) {
 	return m, nil
 }
 
-// listedRuns holds a manifest's runs until its points take them.
-type listedRuns struct {
+// listedComputations holds a manifest's computations until its points take them.
+type listedComputations struct {
 	spool  spool
 	spans  map[digest.Short]span
-	recent map[digest.Short]*Run // so that points which have one key share one Run
+	recent map[digest.Short]*Computation // so that points which have one key share one Computation
 }
 
-func (l *listedRuns) add(run *Run) { l.spans[run.Key.Short()] = spoolValue(&l.spool, run, codeRun) }
+func (l *listedComputations) add(computation *Computation) {
+	l.spans[computation.Key.Short()] = spoolValue(&l.spool, computation, codeComputation)
+}
 
-// withKey returns nil if no run has the key.
-func (l *listedRuns) withKey(key digest.Hash) *Run {
+// withKey returns nil if no computation has the key.
+func (l *listedComputations) withKey(key digest.Hash) *Computation {
 	short := key.Short()
 	at, listed := l.spans[short]
 	if !listed || key.IsZero() {
 		return nil
 	}
 	if l.recent[short] == nil {
-		if len(l.recent) == maxSharedRuns {
+		if len(l.recent) == maxCommon {
 			clear(l.recent)
 		}
-		l.recent[short] = decode(l.spool.read(at), codeRun)
+		l.recent[short] = decode(l.spool.read(at), codeComputation)
 	}
 	return l.recent[short]
 }

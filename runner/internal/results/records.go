@@ -20,7 +20,7 @@ type records struct {
 	large bool   // the points are in the spool
 	spans []span // in the spool; empty for a point that has not arrived
 	spool spool
-	runs  sharedRuns
+	codec codec
 }
 
 // smallSweep is how many bytes of points may stay in memory.
@@ -39,7 +39,7 @@ func (r *records) put(point *Point, count *int) {
 	}
 	r.mu.Unlock()
 
-	at := spoolValue(&r.spool, point, r.runs.codePoint)
+	at := spoolValue(&r.spool, point, r.codec.codePoint)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	setGrowing(&r.spans, point.Index, at)
@@ -56,7 +56,7 @@ func (r *records) putInMemory(point *Point) {
 	r.spans = make([]span, len(r.points))
 	for index, each := range r.points {
 		if each != nil {
-			r.spans[index] = spoolValue(&r.spool, each, r.runs.codePoint)
+			r.spans[index] = spoolValue(&r.spool, each, r.codec.codePoint)
 		}
 	}
 	r.points = nil
@@ -82,8 +82,8 @@ func roughSize(point *Point) (size int) {
 	for i := range point.Steps {
 		step := &point.Steps[i]
 		size += stepSize + fileSize*len(step.Files)
-		if step.Run != nil {
-			size += roughSizeOfValues(step.Run.Settings)
+		if step.Computation != nil {
+			size += roughSizeOfValues(step.Computation.Settings)
 		}
 		if step.Inner != nil {
 			for p := range step.Inner.Points {
@@ -138,7 +138,7 @@ func (r *records) get(index int) *Point {
 	if at.size == 0 {
 		return point
 	}
-	return decode(r.spool.read(at), r.runs.codePoint)
+	return decode(r.spool.read(at), r.codec.codePoint)
 }
 
 // all yields the points in order. Those in the spool are decoded with code, ahead, on other processors.

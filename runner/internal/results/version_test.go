@@ -37,7 +37,7 @@ func awkwardPoint() *Point {
 	ordered.Set("z", true)
 	ordered.Set("a", 1.0)
 	key := digest.Sum(nil)
-	run := &Run{
+	computation := &Computation{
 		Key:      key,
 		Identity: Pairs[string]{{Label: "xp", Value: "1"}},
 		Outputs:  []Output{{Name: "n", Value: Cell{0}}, {Name: "t", Value: Cell{"1"}}},
@@ -48,7 +48,7 @@ func awkwardPoint() *Point {
 		Params:   Pairs[any]{{Label: "z", Value: math.MaxInt64}, {Label: "a", Value: []any{1, 0.1, "<&>", nil}}, {Label: checksumStart, Value: ordered}},
 		Metrics:  Pairs[any]{{Label: "empty"}, {Label: "whole", Value: 2.0}},
 		Failures: []Failure{{What: "s", Message: "it: broke", LogEnd: "two\nlines"}},
-		Steps:    []Step{{Stage: "s", Key: key, Run: run}},
+		Steps:    []Step{{Stage: "s", Key: key, Computation: computation}},
 	}
 }
 
@@ -125,7 +125,7 @@ func TestARecordKeepsEveryField(t *testing.T) {
 		m.Put(want)
 		if got := m.Point(want.Index); got == want || !reflect.DeepEqual(got, want) {
 			t.Errorf("codec.go loses a field:\ngot  %+v %+v\nwant %+v %+v",
-				got, got.Steps[0].Run, want, want.Steps[0].Run)
+				got, got.Steps[0].Computation, want, want.Steps[0].Computation)
 		}
 	}
 }
@@ -134,17 +134,17 @@ func TestManyRecordsMoveToDisk(t *testing.T) {
 	const count = 10_000
 	m := NewManifest(Header{})
 	label := func(i int) string { return strings.Repeat(strconv.Itoa(i), 200) }
-	var run *Run
+	var computation *Computation
 	for i := count - 1; i >= 0; i-- {
 		// Pairs of points share a run, and there are more such runs than are kept.
 		if i%2 == 1 {
-			run = &Run{Use: strconv.Itoa(i / 2)}
+			computation = &Computation{Use: strconv.Itoa(i / 2)}
 		}
-		m.Put(&Point{Index: i, Label: label(i), Steps: []Step{{Run: run}}})
+		m.Put(&Point{Index: i, Label: label(i), Steps: []Step{{Computation: computation}}})
 	}
 	next := 0
 	for point := range m.Points() {
-		if point.Index != next || point.Label != label(next) || point.Steps[0].Run.Use != strconv.Itoa(next/2) {
+		if point.Index != next || point.Label != label(next) || point.Steps[0].Computation.Use != strconv.Itoa(next/2) {
 			t.Fatalf("point %d came back as %d", next, point.Index)
 		}
 		next++

@@ -12,8 +12,8 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 )
 
-// A manifest's file has the header, indented; then the files, points and runs, one to a line; and last the checksum
-// of all that comes before. So a reader can stop early.
+// A manifest's file has the header, indented; then the files, points and computations, one to a line; and last
+// the checksum of all that comes before. So a reader can stop early.
 const (
 	checksumStart = ",\n  \"checksum\": \""
 	checksumEnd   = "\"\n}\n"
@@ -82,8 +82,8 @@ func (m *Manifest) write(to io.Writer, ownFiles Pairs[digest.Hash]) error {
 		w.value(asJSON(m.Summary))
 	}
 	w.begin(`"runs": [`)
-	for run := range m.Runs() {
-		w.line(run)
+	for computation := range m.Computations() {
+		w.line(computation)
 	}
 	w.end("]")
 

@@ -9,6 +9,7 @@ import (
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/plan"
+	"github.com/xp/xp/runner/progress"
 )
 
 // ErrNotSubmitted means that a folder has no jobs: they are about to be submitted, or have been collected.
@@ -16,7 +17,7 @@ var ErrNotSubmitted = errors.New("nothing is submitted")
 
 // Status is how far a submission has come.
 type Status struct {
-	Progress engine.Progress
+	Progress progress.Report
 	// Idle means that nothing more happens until a run takes over: no task is active, and no xp is waiting.
 	Idle bool
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/progress"
 )
 
 // Request says what to run, and how.
@@ -41,7 +42,7 @@ type Submission struct {
 	arrays    []array // all that have been submitted
 	inherited bool    // they are an earlier run's, and the user has not been told yet
 	release   func()  // of the claim on the folder; nil until Run has made it
-	progress  atomic.Pointer[engine.Progress]
+	progress  atomic.Pointer[progress.Report]
 }
 
 // Detached is the error with which Run leaves work on the cluster.

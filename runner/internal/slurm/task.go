@@ -20,6 +20,7 @@ import (
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/progress"
 )
 
 // The roles in which processes join a submission.
@@ -53,7 +54,7 @@ type task struct {
 // taskProgress is what a task tells the login node while it runs.
 type taskProgress struct {
 	ItemsDone int
-	Running   []engine.Activity
+	Running   []progress.Activity
 	Written   time.Time
 	Ended     bool // the task has done all that it will, and was not interrupted
 }
@@ -251,7 +252,7 @@ func (t *task) runItem(ctx context.Context) error {
 		record = point
 	}
 	for _, failure := range record.Failures {
-		if slices.Contains(t.current.Stages, failure.What) && record.Step(failure.What).Run == nil {
+		if slices.Contains(t.current.Stages, failure.What) && record.Step(failure.What).Computation == nil {
 			t.failWithoutKey(failure.What, failure.Message)
 		}
 	}

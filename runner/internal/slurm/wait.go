@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/xp/xp/runner/internal/engine"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/runner/progress"
 )
 
 // retryLimit returns how long to keep asking a controller that does not answer.
@@ -79,8 +79,8 @@ func (s *Submission) wait(ctx context.Context) (queue, error) {
 }
 
 // sumProgress adds up what the active tasks say of themselves. atWork is whether any has more to do.
-func (f Folder) sumProgress(points int, arrays []array, tasks queue) (progress *engine.Progress, atWork bool) {
-	progress = &engine.Progress{Points: points}
+func (f Folder) sumProgress(points int, arrays []array, tasks queue) (sum *progress.Report, atWork bool) {
+	sum = &progress.Report{Points: points}
 	unfinished := map[int]bool{} // points
 	written := f.names()         // one listing spares a look-up for each task that waits
 	for number, a := range arrays {
@@ -96,12 +96,12 @@ func (f Folder) sumProgress(points int, arrays []array, tasks queue) (progress *
 			// Slurm's word may be old, and so may the file of a task that was requeued.
 			if state.pending() && !own.Ended && time.Since(own.Written) > longestPause {
 				own.Running = nil
-				progress.Queued++
-				if progress.QueueReason == "" && state.reason != "None" {
-					progress.QueueReason = state.reason
+				sum.Queued++
+				if sum.QueueReason == "" && state.reason != "None" {
+					sum.QueueReason = state.reason
 				}
 			}
-			progress.Running = append(progress.Running, own.Running...)
+			sum.Running = append(sum.Running, own.Running...)
 			atWork = atWork || !own.Ended
 			for _, i := range items[min(own.ItemsDone, len(items)):] {
 				unfinished[i.Point] = true
@@ -109,14 +109,14 @@ func (f Folder) sumProgress(points int, arrays []array, tasks queue) (progress *
 		}
 	}
 	delete(unfinished, results.InSummary)
-	progress.PointsDone = progress.Points - len(unfinished)
-	return progress, atWork
+	sum.PointsDone = sum.Points - len(unfinished)
+	return sum, atWork
 }
 
 // Progress may be called from any goroutine while Run runs.
-func (s *Submission) Progress() engine.Progress {
-	if progress := s.progress.Load(); progress != nil {
-		return *progress
+func (s *Submission) Progress() progress.Report {
+	if report := s.progress.Load(); report != nil {
+		return *report
 	}
 	return s.engine.Progress()
 }

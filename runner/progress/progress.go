@@ -1,13 +1,10 @@
-package runner
+// Package progress describes how far a run has come. runner.Options.Watch is given a source of reports.
+package progress
 
-import (
-	"time"
+import "time"
 
-	"github.com/xp/xp/runner/internal/engine"
-)
-
-// Progress is how far a run has come.
-type Progress struct {
+// Report is how far a run has come.
+type Report struct {
 	PointsDone, Points int
 	Running            []Activity // the oldest first
 
@@ -24,13 +21,6 @@ type Activity struct {
 	Done, Total int64 // Total is 0 where the stage does not say
 
 	// Log is the file that takes what a command prints, and LastLine the last of that. They are empty for other stages.
-	Log, LastLine string
-}
-
-func progressOf(p engine.Progress) Progress {
-	progress := Progress{PointsDone: p.PointsDone, Points: p.Points, Queued: p.Queued, QueueReason: p.QueueReason}
-	for _, activity := range p.Running {
-		progress.Running = append(progress.Running, Activity(activity))
-	}
-	return progress
+	Log      string `json:",omitempty"`
+	LastLine string `json:",omitempty"`
 }
