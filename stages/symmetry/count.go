@@ -121,7 +121,7 @@ func (s sample) unitsInBlock(l layout) int {
 
 // countSmall is countPatterns for windows that suit a [smallCounter].
 func (s sample) countSmall(ctx context.Context, w *stages.Work, l layout, half []uint8) (*tally, error) {
-	bytesPerKey := float64(8*w.Threads()) + l.bytesPerPattern()
+	bytesPerKey := float64(16*w.Threads()) + l.bytesPerPattern()
 	if err := w.Reserve(ctx, "counting the patterns", float64(int(1)<<l.bits())*bytesPerKey); err != nil {
 		return nil, err
 	}

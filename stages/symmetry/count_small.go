@@ -12,8 +12,10 @@ import (
 type smallCounter struct {
 	layout
 	places grid
-	rows   []uint8     // for each pixel of the image in hand, the row of the window that begins there
-	counts [2][]uint32 // for each half of the sample, by key
+	rows   []uint8 // for each pixel of the image in hand, the row of the window that begins there
+	// For each half of the sample, by key. Neighbouring windows are often alike, so they take turns between two counts,
+	// and neither waits for the other's.
+	counts [2][][2]uint32
 }
 
 // suitsSmallCounter reports whether a [smallCounter] can count so many patches, and has enough to repay its tables.
@@ -25,7 +27,7 @@ func suitsSmallCounter(l layout, places grid, patches int) bool {
 func newSmallCounter(l layout, places grid) *smallCounter {
 	c := &smallCounter{layout: l, places: places}
 	for half := range c.counts {
-		c.counts[half] = make([]uint32, 1<<l.bits())
+		c.counts[half] = make([][2]uint32, 1<<l.bits())
 	}
 	return c
 }
@@ -50,11 +52,17 @@ func (c *smallCounter) add(pixels []uint8, half uint8) {
 // It is apart so as to have every register.
 //
 //go:noinline
-func slideAndCount(counts []uint32, rows []uint8, step, key, rowBits uint) {
-	mask := uint(len(counts) - 1)
-	for at := uint(0); at < uint(len(rows)); at += step {
+func slideAndCount(counts [][2]uint32, rows []uint8, step, key, rowBits uint) {
+	mask, at := uint(len(counts)-1), uint(0)
+	for ; at+step < uint(len(rows)); at += 2 * step {
 		key = key<<(rowBits&63) | uint(rows[at])
-		counts[key&mask]++
+		counts[key&mask][0]++
+		key = key<<(rowBits&63) | uint(rows[at+step])
+		counts[key&mask][1]++
+	}
+	if at < uint(len(rows)) {
+		key = key<<(rowBits&63) | uint(rows[at])
+		counts[key&mask][0]++
 	}
 }
 
@@ -81,9 +89,11 @@ func appendPixels(rows, pixels []uint8, depth uint) {
 }
 
 func (c *smallCounter) addTo(t *tally) {
-	for key, first := range c.counts[0] {
-		if second := c.counts[1][key]; first > 0 || second > 0 {
-			t.addCounts([]uint64{uint64(key)}, [2]int{int(first), int(second)})
+	for key := range c.counts[0] {
+		first, second := c.counts[0][key], c.counts[1][key]
+		counts := [2]int{int(first[0] + first[1]), int(second[0] + second[1])}
+		if counts != [2]int{} {
+			t.addCounts([]uint64{uint64(key)}, counts)
 		}
 	}
 }
