@@ -80,8 +80,8 @@ func (d *distribution) addAll(values []float64) {
 	}
 }
 
-// addAround adds values that are above all so far. It is a quicksort that leaves out the parts without one of the ranks,
-// and lets their least and greatest values stand for them.
+// addAround adds values that are above all so far. It is a quicksort that leaves out the parts without one of the
+// ranks, and lets their least and greatest values stand for them.
 func (d *distribution) addAround(values []float64, ranks []int) {
 	next, _ := slices.BinarySearch(ranks, d.count)
 	switch {

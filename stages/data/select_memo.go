@@ -35,7 +35,8 @@ type reads struct{ index, label, image, place bool }
 
 func readsOf[Result any](expressions ...stages.Expr[stages.ImageRow, Result]) reads {
 	some := func(name string) bool {
-		return slices.ContainsFunc(expressions, func(e stages.Expr[stages.ImageRow, Result]) bool { return e.Reads(name) })
+		readsIt := func(e stages.Expr[stages.ImageRow, Result]) bool { return e.Reads(name) }
+		return slices.ContainsFunc(expressions, readsIt)
 	}
 	return reads{some("index"), some("label"), some("name") || some("image"), some("top") || some("left")}
 }
@@ -65,7 +66,8 @@ func newMemo[Result any](images *stages.Images, r reads, evaluate func(stages.Im
 	return m
 }
 
-// answerAt returns the answer for the image at a position, and its number in answers. That is 0 if it is not remembered.
+// answerAt returns the answer for the image at a position, and its number in answers. That is 0 if it is not
+// remembered.
 func (m *memo[Result]) answerAt(position int) (answer Result, number int32, err error) {
 	if m.at == nil {
 		answer, err = m.evaluateAt(position)

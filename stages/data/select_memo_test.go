@@ -59,7 +59,8 @@ func TestMemoAnswersAsItsExpressionDoes(t *testing.T) {
 		r.place = rapid.Bool().Draw(t, "place")
 		remembering := newMemo(images, r, wander(r))
 		plain := newMemo(images, reads{true, true, true, true}, wander(r))
-		for _, position := range slices.Concat(slice.UpTo(images.Count), rand.New(rand.NewPCG(1, 1)).Perm(images.Count)) {
+		atRandom := rand.New(rand.NewPCG(1, 1)).Perm(images.Count)
+		for _, position := range slices.Concat(slice.UpTo(images.Count), atRandom) {
 			got, number, _ := remembering.answerAt(position)
 			want, _, _ := plain.answerAt(position)
 			if got != want || number == 0 {

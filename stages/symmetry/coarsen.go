@@ -9,8 +9,8 @@ import (
 
 // coarserFirst returns scorers of the same sample in ever more levels, and s last.
 //
-// Merging levels never raises a divergence, so a coarser sample's is a lower bound. Its patterns are fewer and commoner,
-// so a screen reaches that bound far sooner.
+// Merging levels never raises a divergence, so a coarser sample's is a lower bound. Its patterns are fewer and
+// commoner, so a screen reaches that bound far sooner.
 func coarserFirst(ctx context.Context, w *stages.Work, s *scorer) ([]*scorer, error) {
 	const fewPatterns = 1024 // which a screen goes through at once
 	scorers := []*scorer{s}

@@ -43,7 +43,9 @@ func log2(x float64) float64 {
 	return float64(exponent) + float64(s*series*(2/math.Ln2))
 }
 
-var oddReciprocals = [...]float64{1. / 21, 1. / 19, 1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1}
+var oddReciprocals = [...]float64{
+	1. / 21, 1. / 19, 1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1,
+}
 
 // noise returns the divergence between a tally's two halves. A sample too small to halve tells nothing, which is the
 // full bit.

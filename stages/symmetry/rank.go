@@ -100,8 +100,8 @@ func (c *contest) screenAll(ctx context.Context) error {
 	return nil
 }
 
-// likelyContenders returns the best in the coarsest sample. If there is no coarser one, it returns the flips, the turns,
-// and the swaps of two pixels.
+// likelyContenders returns the best in the coarsest sample. If there is no coarser one, it returns the flips, the
+// turns, and the swaps of two pixels.
 func (c *contest) likelyContenders(ctx context.Context, coarsest *scorer) (likely []contender, err error) {
 	if coarsest != c.scorer {
 		best, err := rankAll(ctx, c.work, coarsest, c.best.Keep)

@@ -66,8 +66,8 @@ func (g *groups) split(parent *groups, column []uint64) {
 	g.splitRuns(parent.runs)
 }
 
-// splitRuns finds the two halves of each run. Both keep their neighbours, so a half's place follows from how many images
-// before it went to the back.
+// splitRuns finds the two halves of each run. Both keep their neighbours, so a half's place follows from how many
+// images before it went to the back.
 func (g *groups) splitRuns(whole []kernel.Run) {
 	marks, before, count := g.marks, g.before[:len(g.marks)], uint32(len(g.order))
 	sentBack := func(i uint32) uint32 {

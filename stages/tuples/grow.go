@@ -26,13 +26,17 @@ func (s *search) worker(i int) *worker {
 // scoreStarts scores the smallest tuples, whose scores are the same in every round.
 func (s *search) scoreStarts(ctx context.Context) error {
 	if s.smallest == 1 {
-		s.starts = s.bestChildren(s.worker(0), &tuple{}, 0, len(s.free))
+		s.starts = s.bestChildren(s.worker(0), &tuple{}, 0, len(s.free), nil)
 		return nil
+	}
+	var shortcut *pairsByCeiling
+	if s.samples[baseline].Levels == 2 {
+		shortcut = newPairsByCeiling(s.logs, s.samples[baseline])
 	}
 	best := make([][]candidate, len(s.free))
 	err := s.work.Each(ctx, len(s.free)-1, 1, func(thread, first, _ int) error {
 		parent := &tuple{pixels: []int{s.free[first]}}
-		best[first] = s.bestChildren(s.worker(thread), parent, first+1, s.partners())
+		best[first] = s.bestChildren(s.worker(thread), parent, first+1, s.partners(), shortcut)
 		s.work.Advance(len(s.free) - 1 - first)
 		return nil
 	})
@@ -41,7 +45,8 @@ func (s *search) scoreStarts(ctx context.Context) error {
 }
 
 // bestChildren returns at least the count best of parent with one of the free pixels, from position first on.
-func (s *search) bestChildren(w *worker, parent *tuple, first, count int) []candidate {
+// The shortcut may be nil.
+func (s *search) bestChildren(w *worker, parent *tuple, first, count int, shortcut *pairsByCeiling) []candidate {
 	for side, sample := range s.samples {
 		g := s.roots[side]
 		if len(parent.pixels) > 0 {
@@ -50,6 +55,11 @@ func (s *search) bestChildren(w *worker, parent *tuple, first, count int) []cand
 		}
 		w.sums[side] = slice.Resize(w.sums[side], len(s.free))
 		w.score(w.sums[side], sample, g, first)
+		if side == observed && shortcut != nil {
+			if best, found := shortcut.best(parent, s.free[first:], w.sums[observed][first:], count); found {
+				return best
+			}
+		}
 	}
 	list := newShortlist(count, compare)
 	room := s.room(parent.pixels)
@@ -109,7 +119,8 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 	for _, child := range grown.best() {
 		hasChild[child.parent] = true
 	}
-	parents := slices.DeleteFunc(remembered, func(i int) bool { return tuples[i].groups == nil || !hasChild[tuples[i]] })
+	needsNone := func(i int) bool { return tuples[i].groups == nil || !hasChild[tuples[i]] }
+	parents := slices.DeleteFunc(remembered, needsNone)
 	return grown, s.eachSide(ctx, parents, func(w *worker, i, side int) { s.group(w, tuples[i], beam[i], side) })
 }
 

@@ -86,7 +86,8 @@ func (l logTable) addSplits(sums *[64]int64, groups []kernel.Run, tallies []kern
 	}
 }
 
-// addFourSplits takes four groups, so that a sum is stored once for four terms. It is apart so as to have every register.
+// addFourSplits takes four groups, so that a sum is stored once for four terms. It is apart so as to have every
+// register.
 //
 //go:noinline
 func addFourSplits(sums *[64]int64, width int, tallies *[8]kernel.Tally, a, b, c, d *kernel.Lookup) {

@@ -142,6 +142,19 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 	}
 }
 
+func TestPairsByCeilingEqualPlainPairs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		shape := stages.Shape{Count: rapid.IntRange(2, 300).Draw(t, "images"), Height: 5, Width: 8, Levels: 2}
+		images, noise := randomSample(shape, rapid.Uint64().Draw(t, "seed"))
+		beam, rounds := rapid.IntRange(1, 4).Draw(t, "beam"), rapid.IntRange(1, 3).Draw(t, "rounds")
+		in := searchOf(images, noise, 4, beam, 4, rounds)
+		got, err := findTuples(t.Context(), stages.NewWork(2), in)
+		if want := plainSearch(in); err != nil || !slices.Equal(got.Tuples, want.Tuples) {
+			t.Fatalf("got %v, %v\nwant %v", got, err, want)
+		}
+	})
+}
+
 func TestPublishedSquareOnEveryPath(t *testing.T) {
 	in := study(t, testimages.MNIST(t, "train"), 10, 8, 2)
 	in.Keep, in.Rounds = 1, 9

@@ -22,7 +22,8 @@ func pickBits(marks, set []uint64, items []uint32) {
 	}
 }
 
-// Partition deals items out: those without a mark to the front of dst, in order, and the others to the back, in reverse.
+// Partition deals items out: those without a mark to the front of dst, in order, and the others to the back, in
+// reverse.
 //
 //	front, back := 0, len(items)-1
 //	for i, item := range items {

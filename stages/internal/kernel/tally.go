@@ -20,8 +20,9 @@ type Run struct{ Start, Len uint32 }
 // LongestRun is the most that a [Tally] can count.
 const LongestRun = 255
 
-// CountFlags counts the flags of the rows that each run picks from order. A row is width words, and a flag is set in one
-// of them at most. Each run fills width + 1 tallies: one for each word, and a last for the rows that have the flag in none.
+// CountFlags counts the flags of the rows that each run picks from order. A row is width words, and a flag is set in
+// one of them at most. Each run fills width + 1 tallies: one for each word, and a last for the rows that have the flag
+// in none.
 //
 //	for r, run := range runs {
 //		for j := range 64 {
@@ -151,8 +152,8 @@ func AddLookups(sums *[64]int64, tallies []Tally, table *Lookup, flags int) {
 // SmallCount is the highest count that [AddLogFactorials] takes: a vector shuffle looks up 16 values.
 const SmallCount = 15
 
-// AddLogFactorials is [AddLookups] for counts up to [SmallCount] and a table of ln c! in fixed point, in which the logarithm
-// of a product is exactly the sum of its factors'. Vectors then need only add up the exponents of six primes.
+// AddLogFactorials is [AddLookups] for counts up to [SmallCount] and a table of ln c! in fixed point, in which the
+// logarithm of a product is exactly the sum of its factors'. Vectors then need only add up the exponents of six primes.
 func AddLogFactorials(sums *[64]int64, tallies []Tally, table *Lookup, flags int) {
 	addLogFactorials(sums, tallies, table, flags)
 }

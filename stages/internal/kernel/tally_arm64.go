@@ -16,7 +16,8 @@ func countWideFlags(first, second []Tally, words []uint64, width int, order []ui
 		return
 	}
 	rowBytes := 8 * WideRow(width)
-	countWideFlagsNEON(&first[0], &second[0], &words[0], 16*width, rowBytes, unsafe.SliceData(order), &runs[0], len(runs))
+	countWideFlagsNEON(&first[0], &second[0], &words[0], 16*width, rowBytes,
+		unsafe.SliceData(order), &runs[0], len(runs))
 }
 
 func addTallies(counts *[64]uint32, tallies []Tally, step int) {
@@ -41,7 +42,9 @@ func countFlagsNEON(dst *Tally, words *uint64, rowBytes int, order *uint32, runs
 // countWideFlagsNEON takes one run or more. It counts the first usedBytes of rows that lie rowBytes apart.
 //
 //go:noescape
-func countWideFlagsNEON(first, second *Tally, words *uint64, usedBytes, rowBytes int, order *uint32, runs *Run, count int)
+func countWideFlagsNEON(
+	first, second *Tally, words *uint64, usedBytes, rowBytes int, order *uint32, runs *Run, count int,
+)
 
 // addTalliesNEON takes count tallies, from 1 to 257.
 //

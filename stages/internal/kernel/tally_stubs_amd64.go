@@ -7,7 +7,8 @@ package kernel
 //go:noescape
 func countFlagsAVX2(dst *uint8, words []uint64, width int, order []uint32, runs *uint32, count int)
 
-// Takes one vector's width of each of count tallies, at least one. Each table has 32 totals of even flags, then 32 of odd ones.
+// Takes one vector's width of each of count tallies, at least one.
+// Each table has 32 totals of even flags, then 32 of odd ones.
 //
 //go:noescape
 func addExponentsAVX2(totals *uint16, tallies *uint8, count int, tables *uint8)
@@ -17,7 +18,8 @@ func addExponentsAVX2(totals *uint16, tallies *uint8, count int, tables *uint8)
 //go:noescape
 func countFlagsAVX512(dst *uint8, words []uint64, width int, order []uint32, runs *uint32, count int)
 
-// Takes one vector's width of each of count tallies, at least one. Each table has 32 totals of even flags, then 32 of odd ones.
+// Takes one vector's width of each of count tallies, at least one.
+// Each table has 32 totals of even flags, then 32 of odd ones.
 //
 //go:noescape
 func addExponentsAVX512(totals *uint16, tallies *uint8, count int, tables *uint8)

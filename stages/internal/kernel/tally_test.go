@@ -140,7 +140,8 @@ func TestAddLogFactorials(t *testing.T) {
 		eachTrial(t, func(r *trial) {
 			for _, flags := range []int{1, 32, 33, 64} {
 				got := fenced(r, before)
-				if AddLogFactorials((*[64]int64)(got), fenced(r, tallies), &table, flags); !slices.Equal(got[:flags], want[:flags]) {
+				AddLogFactorials((*[64]int64)(got), fenced(r, tallies), &table, flags)
+				if !slices.Equal(got[:flags], want[:flags]) {
 					t.Errorf("%v: wrong sums for %d flags of %d tallies", r.path, flags, count)
 				}
 			}

@@ -6,7 +6,8 @@ const longLag, shortLag = 31, 3
 // It holds the last 31 values, the oldest first.
 type Additive [longLag]uint32
 
-// NewAdditive returns the stream of a seed from 0 to 2³¹ − 2. The C library takes 0 for 1; here it has a stream of its own.
+// NewAdditive returns the stream of a seed from 0 to 2³¹ − 2. The C library takes 0 for 1; here it has a stream of its
+// own.
 func NewAdditive(seed int) Additive {
 	const discarded, standInForZero = 310, 123459876
 	r, previous := [longLag]uint32{uint32(seed)}, uint64(seed)

@@ -58,7 +58,8 @@ func addTallies() {
 // A vector of four lanes takes bit 4 too, and so counts in nibbles, which it empties every 15 rows.
 func countFlags(w lanes.Width, shiftTable Mem) {
 	const chunk = 15
-	TEXT("countFlags"+w.Suffix, NOSPLIT, "func(dst *uint8, words []uint64, width int, order []uint32, runs *uint32, count int)")
+	TEXT("countFlags"+w.Suffix, NOSPLIT,
+		"func(dst *uint8, words []uint64, width int, order []uint32, runs *uint32, count int)")
 	Pragma("noescape")
 	Doc("Takes count runs, at least one, each a start and a length.")
 	dst, words, width := Load(Param("dst"), GP64()), Load(Param("words").Base(), GP64()), Load(Param("width"), GP64())
@@ -159,7 +160,8 @@ func addExponents(w lanes.Width) {
 	const primes, chunk = 6, 255 / 11 // 2 divides 15! eleven times
 	TEXT("addExponents"+w.Suffix, NOSPLIT, "func(totals *uint16, tallies *uint8, count int, tables *uint8)")
 	Pragma("noescape")
-	Doc("Takes one vector's width of each of count tallies, at least one. Each table has 32 totals of even flags, then 32 of odd ones.")
+	Doc("Takes one vector's width of each of count tallies, at least one.",
+		"Each table has 32 totals of even flags, then 32 of odd ones.")
 	totals, tallies := Load(Param("totals"), GP64()), Load(Param("tallies"), GP64())
 	count, source := Load(Param("count"), GP64()), Load(Param("tables"), GP64())
 	var tables, sums [primes]reg.VecVirtual
