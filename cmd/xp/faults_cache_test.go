@@ -98,6 +98,41 @@ func TestDamageDuringARunIsNeverServed(t *testing.T) {
 	}
 }
 
+// A run's commands read its snapshot of their files. One stage has used that, and one is still to.
+func TestADamagedSnapshotIsMadeAgain(t *testing.T) {
+	const spec = `
+stages:
+  before: {use: command, files: [used.txt], run: cp used.txt out.txt, outputs: {out: out.txt}}
+  wait:
+    use: command
+    inputs: {in: before}
+    run: touch "$HOME/waiting"; sleep 0.01; until [ -e "$HOME/go" ]; do sleep 0.01; done; echo 1 > out.txt
+    outputs: {out: out.txt}
+  after: {use: command, inputs: {in: wait}, files: [unused.txt], run: cp unused.txt out.bin, outputs: {out: out.bin}}`
+	for name, harm := range harms {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, spec)
+			p.write("used.txt", "1234")
+			p.write("unused.txt", "5678")
+			x := p.startRun()
+			p.await("waiting")
+			copies := p.glob("cache/runs/*/*/*used.txt")
+			if len(copies) != 2 {
+				t.Fatalf("the snapshots are %v", copies)
+			}
+			for _, copied := range copies {
+				harm(p, copied)
+			}
+			p.write("go", "")
+			files := p.outputs(x.succeeds().Results)
+			got := []string{files["files/used.txt"], files["files/unused.txt"], files["after/out.bin"]}
+			if !slices.Equal(got, []string{"1234", "5678", "5678"}) {
+				t.Errorf("the version has %q", got)
+			}
+		})
+	}
+}
+
 func TestTheCacheMayBeDeletedAtAnyMoment(t *testing.T) {
 	p := newProject(t, mixedSweep)
 	want := p.outputs(p.run().Results)

@@ -54,9 +54,7 @@ func stampOf(path string, info fs.FileInfo) fileStamp {
 	return fileStamp{text: text, size: info.Size(), changed: identity.Changed, vouches: vouches}
 }
 
-// HashFiles hashes the files at paths. It reads a file unless its inode and change time are those of an earlier
-// reading. known, which may be nil, is an earlier answer for the same paths, and comes back if it still holds.
-func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
+func stampsOf(paths []string) ([]fileStamp, error) {
 	stamps := make([]fileStamp, len(paths))
 	err := inParallel(len(paths), func(i int) error {
 		info, err := machine.Stat(paths[i])
@@ -65,6 +63,22 @@ func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
 		}
 		return err
 	})
+	return stamps, err
+}
+
+// StampFiles returns the Stamp that the Contents of the files would have, without reading them.
+func StampFiles(paths []string) (digest.Hash, error) {
+	stamps, err := stampsOf(paths)
+	if err != nil {
+		return digest.Hash{}, err
+	}
+	return summarize(stamps).Stamp, nil
+}
+
+// HashFiles hashes the files at paths. It reads a file unless its inode and change time are those of an earlier
+// reading. known, which may be nil, is an earlier answer for the same paths, and comes back if it still holds.
+func (c *Cache) HashFiles(paths []string, known *Contents) (*Contents, error) {
+	stamps, err := stampsOf(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ type attempt struct {
 	folders   scratchFolders
 	workspace *workspace // if the stage has asked for one
 	loans     loans
+	snapshots []*snapshot // that the stage was given
 
 	started, ended time.Time
 	outcome        *Outcome
@@ -187,7 +188,7 @@ func (a *attempt) bind() (stages.Call, error) {
 	}
 	paths := map[*plan.Path]stages.Path{}
 	for _, path := range s.planned.Paths {
-		toRead, err := e.paths.forStage(s.name(), path)
+		toRead, err := a.pathToRead(path)
 		if err != nil {
 			return stages.Call{}, err
 		}
@@ -197,6 +198,21 @@ func (a *attempt) bind() (stages.Call, error) {
 		func(input *plan.Input) any { return values[input] },
 		func(path *plan.Path) stages.Path { return paths[path] },
 	)
+}
+
+// pathToRead returns data where it is, and kept files in their snapshot.
+func (a *attempt) pathToRead(path *plan.Path) (stages.Path, error) {
+	paths := a.job.step.engine().paths
+	state := paths.hash(a.job.Name(), path)
+	if !path.Keep {
+		return path.Path, state.err
+	}
+	copied, err := paths.snapshotOf(state)
+	if err != nil {
+		return stages.Path{}, err
+	}
+	a.snapshots = append(a.snapshots, copied)
+	return copied.path, nil
 }
 
 func (a *attempt) storeOutputs(values map[string]stages.Value) error {

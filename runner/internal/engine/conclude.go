@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/store"
@@ -51,10 +52,17 @@ func (a *attempt) review(ctx context.Context, stopped error) review {
 		found.stopped = cmp.Or(found.stopped, err)
 	}
 	// Whatever became of a stage whose files were taken from under it, it cannot be trusted.
-	if ctx.Err() == nil && cache.Lost(a.scratch) {
+	if ctx.Err() == nil && a.lostFiles() {
 		found.stopped = store.ErrDamaged
 	}
 	return found
+}
+
+// lostFiles reports whether the process's scratch folder has gone, or a snapshot that the stage was given is damaged.
+func (a *attempt) lostFiles() bool {
+	paths := a.job.step.engine().paths
+	isDamaged := func(copied *snapshot) bool { return !paths.isIntact(copied) }
+	return cache.Lost(a.scratch) || slices.ContainsFunc(a.snapshots, isDamaged)
 }
 
 func (a *attempt) markFailed() {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -47,8 +48,9 @@ type pathState struct {
 	layout   digest.Hash // of the empty folders and, for kept files, the executable bits; zero if there are none
 	err      error
 
-	snapshot snapshot
-	watch    dataWatch
+	copying  sync.Mutex
+	snapshot atomic.Pointer[snapshot] // of a kept path: the latest, or nil
+	watch    dataWatch                // of data
 }
 
 func newPaths(p *plan.Plan, c *cache.Cache) *paths {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/cache"
@@ -16,12 +16,14 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// snapshot is a copy of a kept path, in the process's scratch folder.
+// snapshot is a copy of a kept path, in the process's scratch folder. Like all in the cache it may be damaged at any
+// time, so it is checked before and after each use, and another is made if need be. A snapshot itself never changes.
 type snapshot struct {
-	mu      sync.Mutex
-	scratch string // empty until it is made
-	path    stages.Path
-	err     error
+	original *pathState
+	scratch  string
+	path     stages.Path
+	stamp    digest.Hash // of its files, when they had just been copied
+	err      error       // why it could not be made
 }
 
 // snapshotAll copies every stage's files before the first one runs, so that edits during the run cannot change it.
@@ -29,29 +31,60 @@ type snapshot struct {
 func (p *paths) snapshotAll() {
 	p.snapshotting.Do(func() {
 		for _, use := range p.plan.Paths() {
-			_, _ = p.forStage(use.Stage, use.Path)
+			if use.Keep {
+				_, _ = p.snapshotOf(p.hash(use.Stage, use.Path))
+			}
 		}
 	})
 }
 
-// forStage returns the path that a stage is to read: data where it is, and kept files in their snapshot.
-func (p *paths) forStage(stage string, path *plan.Path) (stages.Path, error) {
-	state := p.hash(stage, path)
-	if state.err != nil || !path.Keep {
-		return path.Path, state.err
+// snapshotOf returns an intact snapshot of a kept path.
+func (p *paths) snapshotOf(state *pathState) (*snapshot, error) {
+	if state.err != nil {
+		return nil, state.err
 	}
 	scratch, err := p.cache.Scratch()
 	if err != nil {
-		return path.Path, err
+		return nil, err
 	}
-	copied := &state.snapshot
-	copied.mu.Lock()
-	defer copied.mu.Unlock()
-	if copied.scratch != scratch { // it is the first time, or the cache has been deleted since
-		copied.scratch = scratch
-		copied.path, copied.err = state.copyInto(filepath.Join(scratch, rand.Text()))
+	last := state.snapshot.Load()
+	// The scratch folder is another if the cache has been deleted since.
+	if last != nil && last.scratch == scratch && (last.err != nil || p.isIntact(last)) {
+		return last, last.err
 	}
-	return copied.path, copied.err
+	state.copying.Lock()
+	defer state.copying.Unlock()
+	if state.snapshot.Load() == last { // or else another stage has just replaced it
+		state.snapshot.Store(state.newSnapshot(scratch))
+	}
+	made := state.snapshot.Load()
+	return made, made.err
+}
+
+func (s *pathState) newSnapshot(scratch string) *snapshot {
+	made := &snapshot{original: s, scratch: scratch}
+	made.path, made.err = s.copyInto(filepath.Join(scratch, rand.Text()))
+	if made.err == nil {
+		made.stamp, _ = cache.StampFiles(filesOf(made.path)) // without one, isIntact reads the files
+	}
+	return made
+}
+
+// isIntact reports whether a snapshot still has what was hashed. It reads the files only if they have been touched.
+func (p *paths) isIntact(copied *snapshot) bool {
+	files := filesOf(copied.path)
+	stamp, err := cache.StampFiles(files)
+	if err != nil {
+		return false
+	}
+	if stamp == copied.stamp {
+		return true
+	}
+	now, err := p.cache.HashFiles(files, nil)
+	if err != nil || !slices.Equal(now.Hashes, copied.original.contents.Hashes) {
+		return false
+	}
+	return layoutOf(&plan.Path{Path: copied.path, Keep: true}) == copied.original.layout
 }
 
 func (s *pathState) copyInto(folder string) (stages.Path, error) {
@@ -96,14 +129,14 @@ func (e *Engine) SaveKept(draft *results.Draft) error {
 	e.paths.hashAll()
 	saved := map[string]bool{}
 	for state, name := range e.paths.copyNames() {
-		copied := &state.snapshot
-		fromSnapshot := copied.scratch != "" && copied.err == nil && !cache.Lost(copied.scratch)
+		copied := state.snapshot.Load()
+		fromSnapshot := copied != nil && copied.err == nil && e.paths.isIntact(copied)
 		source := state.Path.Path
 		if fromSnapshot {
 			source = copied.path // the original may have been edited since
 		}
 		err := state.save(draft, source, name, saved)
-		if err != nil && fromSnapshot && cache.Lost(copied.scratch) {
+		if err != nil && fromSnapshot && !e.paths.isIntact(copied) {
 			return store.ErrDamaged
 		}
 		if err != nil {
