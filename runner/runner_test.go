@@ -26,7 +26,10 @@ type bench struct {
 
 func newBench(t *testing.T, kinds ...*stages.Kind) *bench {
 	folder := t.TempDir()
-	return &bench{t, folder, runner.Options{Stages: kinds, Cache: filepath.Join(folder, "cache"), Results: filepath.Join(folder, "results")}}
+	return &bench{
+		t, folder,
+		runner.Options{Stages: kinds, Cache: filepath.Join(folder, "cache"), Results: filepath.Join(folder, "results")},
+	}
 }
 
 func (b *bench) load(spec string) (*runner.Experiment, error) {
@@ -51,22 +54,23 @@ func (b *bench) run(spec string) *runner.Outcome {
 }
 
 // scale has whatever inputs a spec gives it, and an output for each of its factors.
-var scale = stages.Define("scale", "Adds up numbers, and gives multiples of the sum.", func(_ context.Context, _ *stages.Work, in scaleIn) (scaleOut, error) {
-	sum := in.Start
-	for _, term := range in.Terms {
-		view, err := term.View()
-		if err != nil {
-			return scaleOut{}, err
+var scale = stages.Define("scale", "Adds up numbers, and gives multiples of the sum.",
+	func(_ context.Context, _ *stages.Work, in scaleIn) (scaleOut, error) {
+		sum := in.Start
+		for _, term := range in.Terms {
+			view, err := term.View()
+			if err != nil {
+				return scaleOut{}, err
+			}
+			number, _ := stages.Number(view)
+			sum += number
 		}
-		number, _ := stages.Number(view)
-		sum += number
-	}
-	out := scaleOut{map[string]stages.Value{}}
-	for name, factor := range in.Factors {
-		out.Multiples[name] = stages.Float(sum * factor)
-	}
-	return out, nil
-})
+		out := scaleOut{map[string]stages.Value{}}
+		for name, factor := range in.Factors {
+			out.Multiples[name] = stages.Float(sum * factor)
+		}
+		return out, nil
+	})
 
 type scaleIn struct {
 	Start   float64                 `xp:"start" default:"0"`
@@ -106,7 +110,8 @@ func TestDynamicInputsAndOutputs(t *testing.T) {
 	} {
 		outcome := b.run(strings.Replace(scaling, edit.old, edit.new, 1))
 		if total, _ := outcome.Point(0).Metrics.Get("total"); outcome.Ran != edit.ran || total != edit.total {
-			t.Errorf("with %q, %d stages ran and gave %v; want %d and %d", edit.new, outcome.Ran, total, edit.ran, edit.total)
+			t.Errorf("with %q, %d stages ran and gave %v; want %d and %d", edit.new, outcome.Ran, total, edit.ran,
+				edit.total)
 		}
 	}
 }
@@ -118,7 +123,8 @@ func TestDynamicOutputsAreCheckedBeforeAnyWork(t *testing.T) {
 		{"second.all", "second.al", `did you mean "all"`},
 	} {
 		_, err := newBench(t, scale).load(strings.Replace(scaling, edit[0], edit[1], 1))
-		if _, isSpecError := errors.AsType[*runner.SpecError](err); !isSpecError || !strings.Contains(err.Error(), edit[2]) {
+		_, isSpecError := errors.AsType[*runner.SpecError](err)
+		if !isSpecError || !strings.Contains(err.Error(), edit[2]) {
 			t.Errorf("%s gives %v; want %s", edit[1], err, edit[2])
 		}
 	}
@@ -141,13 +147,16 @@ func numbered(do func(ctx context.Context, w *stages.Work, n int) error) *stages
 }
 
 func sweepOfEight(resources string) string {
-	return fmt.Sprintf("stages: {work: {use: numbered, n: '${n}', resources: {%s}}}\nsweep: {grid: {n: '${1..8}'}}", resources)
+	return fmt.Sprintf("stages: {work: {use: numbered, n: '${n}', resources: {%s}}}\nsweep: {grid: {n: '${1..8}'}}",
+		resources)
 }
 
 func TestResourcesLimitWhatRunsAtOnce(t *testing.T) {
 	t.Setenv("XP_MEMORY", "1GB")
 	t.Setenv("CUDA_VISIBLE_DEVICES", "3,5")
-	for resources, want := range map[string]int{"": 4, "cpus: 2": 2, "cpus: 64": 1, "memory: 400MB": 2, "gpus: 1": 2, "gpus: 2": 1} {
+	for resources, want := range map[string]int{
+		"": 4, "cpus: 2": 2, "cpus: 64": 1, "memory: 400MB": 2, "gpus: 1": 2, "gpus: 2": 1,
+	} {
 		var mu sync.Mutex
 		var now, most int
 		full := make(chan struct{})
@@ -190,8 +199,11 @@ func TestTimeLimitFailsOnlyItsPoint(t *testing.T) {
 }
 
 func TestPanicIsAFailureInOneSentence(t *testing.T) {
-	outcome := newBench(t, numbered(func(context.Context, *stages.Work, int) error { panic("out of ink") })).run(sweepOfEight(""))
-	if failure := outcome.Failures[0]; outcome.OK() || len(failure.Points) != 8 || !strings.Contains(failure.Message, "out of ink") || strings.Contains(failure.Message, "\n") {
+	panics := numbered(func(context.Context, *stages.Work, int) error { panic("out of ink") })
+	outcome := newBench(t, panics).run(sweepOfEight(""))
+	failure := outcome.Failures[0]
+	saysWhy := strings.Contains(failure.Message, "out of ink") && !strings.Contains(failure.Message, "\n")
+	if outcome.OK() || len(failure.Points) != 8 || !saysWhy {
 		t.Errorf("got %+v", outcome.Failures)
 	}
 }
@@ -213,7 +225,8 @@ func TestInterruptedSweepResumes(t *testing.T) {
 	if _, err := x.Run(ctx); !errors.Is(err, context.Canceled) {
 		t.Fatalf("an interrupted run gives %v", err)
 	}
-	if outcome := b.run(sweepOfEight("")); outcome.Cached != 3 || outcome.Ran != 5 || filepath.Base(outcome.Folder) != "v0001" {
-		t.Errorf("the next run took %d from the cache, ran %d, and wrote %s", outcome.Cached, outcome.Ran, outcome.Folder)
+	next := b.run(sweepOfEight(""))
+	if next.Cached != 3 || next.Ran != 5 || filepath.Base(next.Folder) != "v0001" {
+		t.Errorf("the next run took %d from the cache, ran %d, and wrote %s", next.Cached, next.Ran, next.Folder)
 	}
 }

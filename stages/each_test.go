@@ -34,7 +34,8 @@ func (g sharedGrant) BorrowThread() bool {
 	}
 }
 
-// Loops follow each other at once, and after pauses about as long as helpers spin, while other stages want the same threads.
+// Loops follow each other at once, and after pauses about as long as helpers spin, while other stages want the same
+// threads.
 func TestEachKeepsToItsThreads(t *testing.T) {
 	const threads = 4
 	const stageCount = 3
@@ -51,7 +52,8 @@ func TestEachKeepsToItsThreads(t *testing.T) {
 					defer running.Add(-1)
 					defer busy[worker].Store(false)
 					if running.Add(1) > threads || busy[worker].Swap(true) || from%7 != 0 {
-						return fmt.Errorf("worker %d got %d…%d beyond the budget, twice at once or off the blocks", worker, from, to)
+						return fmt.Errorf("worker %d got %d…%d beyond the budget, twice at once or off the blocks",
+							worker, from, to)
 					}
 					for i := from; i < to; i++ {
 						visits[i]++

@@ -16,8 +16,10 @@ import (
 )
 
 var (
-	python   = flag.String("python", "python3", "the `interpreter`, with NumPy and SciPy, that runs testdata/baseline; empty for none")
-	baseline = flag.String("baseline", "", "another `command` to compare the stages with: given a workload and a dataset, it prints {\"seconds\": …}")
+	python = flag.String("python", "python3",
+		"the `interpreter`, with NumPy and SciPy, that runs testdata/baseline; empty for none")
+	baseline = flag.String("baseline", "",
+		"another `command` to compare the stages with: given a workload and a dataset, it prints {\"seconds\": …}")
 )
 
 // buildXP builds the command as users do.
@@ -70,7 +72,8 @@ func BenchmarkStages(b *testing.B) {
 					compare(b, "numpy-ms", "times-numpy", took, *python, "-B", "testdata/baseline/main.py", saved)
 				}
 				if *baseline != "" {
-					compare(b, "baseline-ms", "times-as-fast", took, append(strings.Fields(*baseline), workload, dataset)...)
+					compare(b, "baseline-ms", "times-as-fast", took,
+						append(strings.Fields(*baseline), workload, dataset)...)
 				}
 			})
 		}

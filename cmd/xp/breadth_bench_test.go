@@ -81,7 +81,9 @@ func timeEachStage(b *testing.B, spec string) {
 	check(b, err)
 	for _, match := range timedStage.FindAllSubmatch(text, -1) {
 		stage := string(match[1])
-		atBothScales(b, stage[len("timed_"):], func(b *testing.B, i int) time.Duration { return places[i].time(b, run(i, "--force", stage)...) })
+		atBothScales(b, stage[len("timed_"):], func(b *testing.B, i int) time.Duration {
+			return places[i].time(b, run(i, "--force", stage)...)
+		})
 	}
 }
 
@@ -145,7 +147,8 @@ func BenchmarkEveryCommand(b *testing.B) {
 		w := newWorkplace(b, xp, spec)
 		w.time(b, "run", "spec.yaml", "--set", "points=3")
 		for version := 2; version <= 100*scale; version++ {
-			check(b, os.CopyFS(filepath.Join(w.folder, fmt.Sprintf("results/spec/v%04d", version)), os.DirFS(filepath.Join(w.folder, "results/spec/v0001"))))
+			first := os.DirFS(filepath.Join(w.folder, "results/spec/v0001"))
+			check(b, os.CopyFS(filepath.Join(w.folder, fmt.Sprintf("results/spec/v%04d", version)), first))
 		}
 		histories = append(histories, w)
 	}

@@ -23,10 +23,12 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 
 // await CONDITION waits until a shell command succeeds.
 func await(ts *testscript.TestScript, _ bool, arguments []string) {
-	for deadline := time.Now().Add(2 * time.Minute); ts.Exec("sh", "-c", arguments[0]) != nil; time.Sleep(100 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Minute)
+	for ts.Exec("sh", "-c", arguments[0]) != nil {
 		if time.Now().After(deadline) {
 			ts.Fatalf("this never held: %s", arguments[0])
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 

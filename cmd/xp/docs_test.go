@@ -65,7 +65,8 @@ func outline(page string) (links, anchors []string) {
 		case *ast.Image:
 			links = append(links, string(n.Destination))
 		case *ast.Heading:
-			anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(string(n.Lines().Value(source))), ""), " ", "-"))
+			heading := strings.ToLower(string(n.Lines().Value(source)))
+			anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(heading, ""), " ", "-"))
 		}
 		return ast.WalkContinue, nil
 	})

@@ -71,7 +71,8 @@ stages:
 	p.harmEachFile(func(what string, summary runSummary) {
 		files := p.outputs(summary.Results)
 		for _, name := range []string{"draw/table.csv", "kept/table.csv", "copy/bytes.bin"} {
-			if !slices.Equal(strings.Fields(files[name]), strings.Fields(files["draw/bytes.bin"])) || files[name] == "" {
+			if !slices.Equal(strings.Fields(files[name]), strings.Fields(files["draw/bytes.bin"])) ||
+				files[name] == "" {
 				t.Errorf("with %s, %s is of another draw than draw/bytes.bin", what, name)
 			}
 		}

@@ -136,13 +136,15 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
-// start runs xp. Its commands see the project's folder as $HOME, through which they can signal to a test without xp knowing.
+// start runs xp. Its commands see the project's folder as $HOME, through which they can signal to a test without xp
+// knowing.
 func (p *project) start(arguments ...string) *process {
 	ctx, cancel := context.WithTimeout(p.Context(), 3*time.Minute)
 	p.Cleanup(cancel)
 	x := &process{Cmd: exec.CommandContext(ctx, "xp", arguments...), project: p}
 	if p.before != "" {
-		x.Cmd = exec.CommandContext(ctx, "sh", append([]string{"-c", p.before + `; exec xp "$@"`, "sh"}, arguments...)...)
+		x.Cmd = exec.CommandContext(ctx, "sh",
+			append([]string{"-c", p.before + `; exec xp "$@"`, "sh"}, arguments...)...)
 	}
 	x.Dir, x.Stdout, x.Stderr, x.SysProcAttr = p.dir, &x.stdout, &x.stderr, &syscall.SysProcAttr{Credential: p.user}
 	x.Env = append(os.Environ(), "HOME="+p.dir, "XP_CACHE="+p.path("cache"))
@@ -156,8 +158,10 @@ func (x *process) exits(status int, says ...string) {
 	_ = x.Wait() // the status says it all
 	said := x.stdout.String() + x.stderr.String()
 	silentOn := func(words string) bool { return !strings.Contains(said, words) }
-	if x.ProcessState.ExitCode() != status || slices.ContainsFunc(says, silentOn) || !silentOn("goroutine ") || !silentOn("panicked") {
-		x.project.Fatalf("%.200q ended with %v, and should with %d and %q:\n%.1500s", x.Args, x.ProcessState, status, says, said)
+	crashed := !silentOn("goroutine ") || !silentOn("panicked")
+	if x.ProcessState.ExitCode() != status || slices.ContainsFunc(says, silentOn) || crashed {
+		const message = "%.200q ended with %v, and should with %d and %q:\n%.1500s"
+		x.project.Fatalf(message, x.Args, x.ProcessState, status, says, said)
 	}
 }
 

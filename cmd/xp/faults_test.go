@@ -73,7 +73,9 @@ func TestKilledAtAnyMoment(t *testing.T) {
 
 		p.run()
 		p.same("a resumed run and an undisturbed one", p.outputs("results/spec/latest"), want)
-		if versions, drafts := p.glob("results/spec/v*"), p.glob("results/spec/.draft-*"); len(versions) != 1 || len(drafts) > 0 {
+		versions := p.glob("results/spec/v*")
+		drafts := p.glob("results/spec/.draft-*")
+		if len(versions) != 1 || len(drafts) > 0 {
 			t.Fatalf("round %d left %v and %v", round, versions, drafts)
 		}
 	}
@@ -108,7 +110,8 @@ sweep:
 func stopInTheMiddle(t *testing.T) (*project, map[string]string, *process) {
 	p := newProject(t, waiting)
 	// It sleeps once even if it need not wait, so that both runs read the same programs.
-	p.write("wait.sh", `sleep 0.01; echo $$ > "$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"; until [ -e "$HOME/go" ]; do sleep 0.01; done`)
+	p.write("wait.sh", `sleep 0.01; echo $$ > "$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"; `+
+		`until [ -e "$HOME/go" ]; do sleep 0.01; done`)
 	p.write("go", "")
 	want := p.outputs(p.run().Results)
 	for _, name := range []string{"go", "pid", "ran", "cache", "results"} {
@@ -141,7 +144,8 @@ func TestInterruptEndsCommandsAndTheNextRunResumes(t *testing.T) {
 	p, want, x := stopInTheMiddle(t)
 	p.must(x.Process.Signal(os.Interrupt))
 	x.exits(130, "interrupted")
-	state, _ := p.output("ps", "-o", "stat=", "-p", strings.TrimSpace(p.read("pid"))) // it fails where there is no such process
+	// It fails where there is no such process.
+	state, _ := p.output("ps", "-o", "stat=", "-p", strings.TrimSpace(p.read("pid")))
 	if state != "" && state[0] != 'Z' {
 		t.Errorf("the command's own child is still there, in state %s", state)
 	}

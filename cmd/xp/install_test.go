@@ -23,12 +23,17 @@ func TestInstalling(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{Dir: "testdata/install", RequireExplicitExec: true, Cmds: scriptCommands, Setup: func(env *testscript.Env) error {
-		for i, value := range strings.Split(strings.TrimSpace(string(values)), "\n") {
-			env.Setenv(settings[i], value)
-		}
-		return setUp(env)
-	}})
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/install",
+		RequireExplicitExec: true,
+		Cmds:                scriptCommands,
+		Setup: func(env *testscript.Env) error {
+			for i, value := range strings.Split(strings.TrimSpace(string(values)), "\n") {
+				env.Setenv(settings[i], value)
+			}
+			return setUp(env)
+		},
+	})
 }
 
 func TestEveryExampleStandsAlone(t *testing.T) {

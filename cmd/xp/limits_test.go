@@ -27,7 +27,11 @@ func each(n int, format string) string {
 }
 
 func TestSpecsBeyondTheLimits(t *testing.T) {
-	const tooDeep, tooMany, tooManyPoints = "more than 100 levels", "more than a million nodes", "more than a million points"
+	const (
+		tooDeep       = "more than 100 levels"
+		tooMany       = "more than a million nodes"
+		tooManyPoints = "more than a million points"
+	)
 	for name, c := range map[string]struct{ spec, says string }{
 		"4 MB":                {"# " + strings.Repeat("x", 4<<20), "larger than the 4 MB"},
 		"101 levels":          {"params: {a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100) + "}", tooDeep},
@@ -36,27 +40,49 @@ func TestSpecsBeyondTheLimits(t *testing.T) {
 		"levels by parameter": {"params:\n  a0: 1\n" + each(10_000, "  a<i>: ['${a<i-1>}']\n"), tooDeep},
 		"a million items":     {"params: {a: [" + strings.Repeat("1,", 1_000_001) + "]}", tooMany},
 		"alias bomb":          {"params:\n  a0: &a0 1\n" + each(50, "  a<i>: &a<i> [*a<i-1>, *a<i-1>]\n"), tooMany},
-		"merge bomb":          {"params:\n  a0: &a0 {k: 1}\n" + each(50, "  a<i>: &a<i> {<<: [*a<i-1>, *a<i-1>]}\n"), tooMany},
-		"text bomb":           {"params:\n  a: &a " + strings.Repeat("x", 1<<20) + "\n  b: [" + strings.Repeat("*a,", 100_000) + "]", "of text"},
-		"key bomb":            {"params:\n  a: &a {? " + strings.Repeat("x", 1<<20) + " : 1}\n  b: [" + strings.Repeat("*a,", 100_000) + "]", "of text"},
-		"alias cycle":         {"params: &a {b: *a}", "refer to itself"},
-		"merge cycle":         {"params: &a {<<: *a}", "refer to itself"},
-		"extends cycle":       {"extends: spec.yaml", "extends itself"},
-		"parameter cycle":     {"params:\n  a0: ${a20000}\n" + each(20_000, "  a<i>: ${a<i-1>}\n"), "depends on itself"},
-		"a grid":              {"sweep: {grid: {a: '${1..1000}', b: '${0..1000}'}}", tooManyPoints},
-		"a grid beyond 2⁶⁴":   {"sweep:\n  grid:\n" + each(40, "    a<i>: ${1..65536}\n"), tooManyPoints},
-		"many long axes":      {"sweep:\n  grid:\n" + each(5000, "    a<i>: ${1..1000000}\n"), tooManyPoints},
-		"a wide zip":          {"sweep:\n  zip:\n" + each(5000, "    a<i>: ${1..1000000}\n"), "items"},
-		"random points":       {"sweep: {random: {count: 1e15, a: {uniform: [0, 1]}}}", tooManyPoints},
-		"lists that double":   {"params:\n  a0: [1]\n" + each(60, "  a<i>: ${[a<i-1>, a<i-1>]}\n"), "items"},
-		"text that doubles":   {"params:\n  a0: x\n" + each(60, "  a<i>: ${a<i-1>}${a<i-1>}\n"), "longer than 4 MB"},
-		"many long lists":     {"params:\n" + each(5000, "  a<i>: ${1..1000000}\n"), "items"},
-		"many long texts":     {"params:\n  a: ${repeat('x', 1000000)}\n" + each(20_000, "  a<i>: x${a}\n"), "items"},
-		"a list of lists":     {"params:\n  a: ${1..1000000}\n  b:\n" + strings.Repeat("  - ${a}\n", 5000), "items"},
-		"many runaways":       {"params:\n" + each(100, "  a<i>: '${let r = 1..99999; count(r, count(r, # > 0) > 0)}'\n"), "million steps"},
-		"many long settings":  {"summary:\n" + each(5000, "  a<i>: {use: select, images: digits, indices: '${1..1000000}'}\n"), "items"},
-		"a slow sweep":        {"sweep:\n  grid: {a: '${1..9999}'}\n  exclude: let r = 1..99999; any(r, any(r, a < 0))", "million steps"},
-		"many expressions":    {"params:\n  a: 1\n  b: " + strings.Repeat("${a}", 900_000), "more than 100000 expressions"},
+		"merge bomb": {
+			"params:\n  a0: &a0 {k: 1}\n" + each(50, "  a<i>: &a<i> {<<: [*a<i-1>, *a<i-1>]}\n"), tooMany,
+		},
+		"text bomb": {
+			"params:\n  a: &a " + strings.Repeat("x", 1<<20) + "\n  b: [" + strings.Repeat("*a,", 100_000) + "]",
+			"of text",
+		},
+		"key bomb": {
+			"params:\n  a: &a {? " + strings.Repeat("x", 1<<20) + " : 1}\n  b: [" + strings.Repeat("*a,", 100_000) +
+				"]",
+			"of text",
+		},
+		"alias cycle":   {"params: &a {b: *a}", "refer to itself"},
+		"merge cycle":   {"params: &a {<<: *a}", "refer to itself"},
+		"extends cycle": {"extends: spec.yaml", "extends itself"},
+		"parameter cycle": {
+			"params:\n  a0: ${a20000}\n" + each(20_000, "  a<i>: ${a<i-1>}\n"), "depends on itself",
+		},
+		"a grid":            {"sweep: {grid: {a: '${1..1000}', b: '${0..1000}'}}", tooManyPoints},
+		"a grid beyond 2⁶⁴": {"sweep:\n  grid:\n" + each(40, "    a<i>: ${1..65536}\n"), tooManyPoints},
+		"many long axes":    {"sweep:\n  grid:\n" + each(5000, "    a<i>: ${1..1000000}\n"), tooManyPoints},
+		"a wide zip":        {"sweep:\n  zip:\n" + each(5000, "    a<i>: ${1..1000000}\n"), "items"},
+		"random points":     {"sweep: {random: {count: 1e15, a: {uniform: [0, 1]}}}", tooManyPoints},
+		"lists that double": {"params:\n  a0: [1]\n" + each(60, "  a<i>: ${[a<i-1>, a<i-1>]}\n"), "items"},
+		"text that doubles": {"params:\n  a0: x\n" + each(60, "  a<i>: ${a<i-1>}${a<i-1>}\n"), "longer than 4 MB"},
+		"many long lists":   {"params:\n" + each(5000, "  a<i>: ${1..1000000}\n"), "items"},
+		"many long texts":   {"params:\n  a: ${repeat('x', 1000000)}\n" + each(20_000, "  a<i>: x${a}\n"), "items"},
+		"a list of lists":   {"params:\n  a: ${1..1000000}\n  b:\n" + strings.Repeat("  - ${a}\n", 5000), "items"},
+		"many runaways": {
+			"params:\n" + each(100, "  a<i>: '${let r = 1..99999; count(r, count(r, # > 0) > 0)}'\n"),
+			"million steps",
+		},
+		"many long settings": {
+			"summary:\n" + each(5000, "  a<i>: {use: select, images: digits, indices: '${1..1000000}'}\n"),
+			"items",
+		},
+		"a slow sweep": {
+			"sweep:\n  grid: {a: '${1..9999}'}\n  exclude: let r = 1..99999; any(r, any(r, a < 0))",
+			"million steps",
+		},
+		"many expressions": {
+			"params:\n  a: 1\n  b: " + strings.Repeat("${a}", 900_000), "more than 100000 expressions",
+		},
 		"open quotes":         {"title: |\n  ${" + strings.Repeat(`{\"`, 100_000), "never closed"},
 		"open braces":         {"expect: |\n  " + strings.Repeat("${", 90_000), "cannot stand here"},
 		"many mistakes":       {"params:\n" + each(20_000, "  a<i>: ${b<i>}\n"), "unknown name"},
@@ -119,16 +145,21 @@ func TestOutputsThatWouldNotFit(t *testing.T) {
 func TestLargeSpecsWithinTheLimits(t *testing.T) {
 	n := rounds(30_000)
 	for name, spec := range map[string]string{
-		"parameters":       "params:\n  a0: 0\n" + each(n, "  a<i>: ${a<i-1> + 1}\n") + oneStage,
-		"list items":       "params:\n  a: [" + strings.Repeat("1,", 10*n) + "]" + oneStage,
-		"templates":        "params:\n  a: 1\n  b: [" + strings.Repeat("'${a}',", n) + "]" + oneStage,
-		"a chain":          oneStage + "  a0: {use: invert, images: digits}\n" + each(n, "  a<i>: {use: invert, images: a<i-1>}\n"),
-		"a backward chain": oneStage + each(n, "  a<i-1>: {use: invert, images: a<i>}\n") + fmt.Sprintf("  a%d: {use: invert, images: digits}\n", n),
-		"branches":         "params: {pick: a1}" + oneStage + "  last: {use: mean, images: '${pick}'}\n" + each(n, "  a<i>: {use: invert, images: digits}\n"),
-		"metrics":          oneStage + "metrics:\n  a0: digits.count\n" + each(n, "  a<i>: a<i-1> + 1\n"),
-		"expectations":     oneStage + "expect:\n" + each(n, "  - digits.count != -<i>\n"),
-		"summary stages":   oneStage + "summary:\n  a0: {use: rows, table: sweep}\n" + each(n, "  a<i>: {use: rows, table: a<i-1>, save: false}\n"),
-		"points":           oneStage + "  few: {use: select, images: digits, take: '${a % 2}'}\nsweep:\n  points:\n" + each(n, "    - {a: <i>}\n"),
+		"parameters": "params:\n  a0: 0\n" + each(n, "  a<i>: ${a<i-1> + 1}\n") + oneStage,
+		"list items": "params:\n  a: [" + strings.Repeat("1,", 10*n) + "]" + oneStage,
+		"templates":  "params:\n  a: 1\n  b: [" + strings.Repeat("'${a}',", n) + "]" + oneStage,
+		"a chain": oneStage + "  a0: {use: invert, images: digits}\n" +
+			each(n, "  a<i>: {use: invert, images: a<i-1>}\n"),
+		"a backward chain": oneStage + each(n, "  a<i-1>: {use: invert, images: a<i>}\n") +
+			fmt.Sprintf("  a%d: {use: invert, images: digits}\n", n),
+		"branches": "params: {pick: a1}" + oneStage + "  last: {use: mean, images: '${pick}'}\n" +
+			each(n, "  a<i>: {use: invert, images: digits}\n"),
+		"metrics":      oneStage + "metrics:\n  a0: digits.count\n" + each(n, "  a<i>: a<i-1> + 1\n"),
+		"expectations": oneStage + "expect:\n" + each(n, "  - digits.count != -<i>\n"),
+		"summary stages": oneStage + "summary:\n  a0: {use: rows, table: sweep}\n" +
+			each(n, "  a<i>: {use: rows, table: a<i-1>, save: false}\n"),
+		"points": oneStage + "  few: {use: select, images: digits, take: '${a % 2}'}\nsweep:\n  points:\n" +
+			each(n, "    - {a: <i>}\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			capped(t, spec).run()

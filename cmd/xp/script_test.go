@@ -31,7 +31,10 @@ func setUp(env *testscript.Env) error {
 	env.Setenv("XP_CACHE", filepath.Join(env.WorkDir, ".cache"))
 	env.Setenv("CHECKOUT", root)
 	// The user's home holds the datasets, and the go command's settings, through which MNIST is fetched.
-	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XP_DATA", "GOPATH", "GOMODCACHE", "GOCACHE", "GOPROXY", "GOFLAGS", "GOSUMDB", "GONOSUMDB"} {
+	for _, name := range []string{
+		"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XP_DATA", "GOPATH", "GOMODCACHE", "GOCACHE", "GOPROXY",
+		"GOFLAGS", "GOSUMDB", "GONOSUMDB",
+	} {
 		if value, set := os.LookupEnv(name); set {
 			env.Setenv(name, value)
 		}

@@ -26,12 +26,21 @@ func BenchmarkSweep(b *testing.B) {
 	sources, err := filepath.Abs("testdata/sweep")
 	check(b, err)
 	xpAt := func(points int) sweepTool {
-		return sweepTool{"xp", points, []string{xp, "run", sources + "/sweep.yaml", "--jobs", "2", "--cache", "cache", "--set", fmt.Sprint("points=", points)}}
+		return sweepTool{"xp", points, []string{
+			xp, "run", sources + "/sweep.yaml", "--jobs", "2", "--cache", "cache",
+			"--set", fmt.Sprint("points=", points),
+		}}
 	}
 	for _, tool := range []sweepTool{
 		xpAt(1000), xpAt(10_000),
-		{"make", 1000, []string{"make", "--silent", "--no-builtin-rules", "--jobs=2", "--file", sources + "/Makefile", "POINTS=1000", "SHELL=bash"}},
-		{"snakemake", 1000, []string{"snakemake", "--quiet", "--cores", "2", "--snakefile", sources + "/Snakefile", "--config", "points=1000"}},
+		{"make", 1000, []string{
+			"make", "--silent", "--no-builtin-rules", "--jobs=2", "--file", sources + "/Makefile",
+			"POINTS=1000", "SHELL=bash",
+		}},
+		{"snakemake", 1000, []string{
+			"snakemake", "--quiet", "--cores", "2", "--snakefile", sources + "/Snakefile",
+			"--config", "points=1000",
+		}},
 	} {
 		b.Run(fmt.Sprint(tool.name, "/", tool.points), tool.benchmark)
 	}
@@ -46,8 +55,12 @@ func BenchmarkSlurm(b *testing.B) {
 	spec, err := filepath.Abs("testdata/sweep/sweep.yaml")
 	check(b, err)
 	for _, size := range []struct{ points, tasks int }{{1, 100}, {200, 100}, {200, 4}, {10_000, 100}} {
-		command := []string{xp, "run", spec, "--on", "slurm", "--tasks", fmt.Sprint(size.tasks), "--cache", "cache", "--set", fmt.Sprint("points=", size.points)}
-		b.Run(fmt.Sprintf("points=%d/tasks=%d", size.points, size.tasks), sweepTool{"xp", size.points, command}.benchmark)
+		command := []string{
+			xp, "run", spec, "--on", "slurm", "--tasks", fmt.Sprint(size.tasks), "--cache", "cache",
+			"--set", fmt.Sprint("points=", size.points),
+		}
+		b.Run(fmt.Sprintf("points=%d/tasks=%d", size.points, size.tasks),
+			sweepTool{"xp", size.points, command}.benchmark)
 	}
 }
 

@@ -90,7 +90,8 @@ var variants = map[string][]string{
 	"data b":     {"", "1"},
 }
 
-// writeVariants writes the files with the chosen variants. They all get one time, so only their content tells of an edit.
+// writeVariants writes the files with the chosen variants. They all get one time, so only their content tells of an
+// edit.
 func (p *project) writeVariants(chosen map[string]int) {
 	for _, folder := range []string{"settings", "lib", "data"} {
 		p.must(os.MkdirAll(p.path(folder), 0o777))

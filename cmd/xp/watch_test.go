@@ -39,7 +39,8 @@ func TestWatch(t *testing.T) {
 	status := make(chan int, 1)
 	go func() {
 		defer output.Close()
-		status <- cli.Run(ctx, []string{"run", "spec.yaml", "--watch", "--cache", t.TempDir()}, output, output, builtin.Stages())
+		arguments := []string{"run", "spec.yaml", "--watch", "--cache", t.TempDir()}
+		status <- cli.Run(ctx, arguments, output, output, builtin.Stages())
 	}()
 	lines := bufio.NewScanner(reader)
 	await := func(want string) {
@@ -68,7 +69,8 @@ func TestWatch(t *testing.T) {
 		here, _ := os.Getwd()
 		save("library.sh", "exit 3")
 		save("call.sh", ". '"+here+"/library.sh'")
-		save("spec.yaml", "stages: {a: {use: command, run: sh call.sh > n.json, files: [call.sh], outputs: {n: n.json}}}\nmetrics: {n: a.n}")
+		const stage = "{use: command, run: sh call.sh > n.json, files: [call.sh], outputs: {n: n.json}}"
+		save("spec.yaml", "stages: {a: "+stage+"}\nmetrics: {n: a.n}")
 		await("exit status 3")
 		save("library.sh", "echo 40")
 		await("n  40\n")
@@ -78,7 +80,8 @@ func TestWatch(t *testing.T) {
 	if _, _ = io.Copy(io.Discard, reader); <-status != 130 {
 		t.Error("Ctrl-C did not end the watch with status 130")
 	}
-	if versions, _ := filepath.Glob("results/spec/*/manifest.json"); !slices.Equal(versions, []string{filepath.FromSlash("results/spec/scratch/manifest.json")}) {
+	versions, _ := filepath.Glob("results/spec/*/manifest.json")
+	if !slices.Equal(versions, []string{filepath.FromSlash("results/spec/scratch/manifest.json")}) {
 		t.Errorf("the watch left %v, not one scratch version", versions)
 	}
 }

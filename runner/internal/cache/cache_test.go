@@ -84,7 +84,8 @@ func TestARecipeKeepsAResultForEachSetOfReads(t *testing.T) {
 	for _, each := range []Result{result("old", 1), result("new", 2), result("old", 3)} {
 		must(t, c.Add(recipeOf("a"), &each))
 	}
-	if got, want := c.Results(recipeOf("a")), []Result{result("old", 3), result("new", 2)}; !reflect.DeepEqual(got, want) {
+	want := []Result{result("old", 3), result("new", 2)}
+	if got := c.Results(recipeOf("a")); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 	c.Drop(recipeOf("a"), result("old", 0).Reads.Hash)

@@ -18,7 +18,8 @@ func failureOf(text string) string {
 }
 
 func TestNoErrorSpeaksOfGo(t *testing.T) {
-	goWords := regexp.MustCompile(`interface|reflect|runtime|eval\.|strconv|\[\]|<nil>|float64|\b(int|bool|string)([^(]|$)`)
+	goWords := regexp.MustCompile(`interface|reflect|runtime|eval\.|strconv|` +
+		`\[\]|<nil>|float64|\b(int|bool|string)([^(]|$)`)
 	forms := []string{
 		"!$a", "$a && $b", "$a || $b", "$a ? 1 : 2", "$a[$b]", "$a?.[$b]", "$a[1:]", "$a in $b", "$a contains $b",
 	}
@@ -53,7 +54,8 @@ func TestAnEmptyCellIsNoTruthValue(t *testing.T) {
 func TestTextThatSpellsANumberNeverPassesForOne(t *testing.T) {
 	for _, text := range []string{
 		`"9.5" != 9.5`, `9.5 == "9.5"`, `"9.5" < 10`, `"9.5" < "10.2"`, `"9.5" in [9.5]`, `2 not in ["2"]`,
-		`sort(["9.5", "failed", "10.2"])`, `sortBy([{e: "9"}, {e: "10"}], .e)`, `sort(["nan", "1"], "desc")`, `min(["9.5"])`,
+		`sort(["9.5", "failed", "10.2"])`, `sortBy([{e: "9"}, {e: "10"}], .e)`,
+		`sort(["nan", "1"], "desc")`, `min(["9.5"])`,
 	} {
 		if got := failureOf(text); !strings.Contains(got, "float(…)") {
 			t.Errorf("%s gives the error %q", text, got)

@@ -181,7 +181,8 @@ func TestMistakes(t *testing.T) {
 		"len(1..1000000000)": {5, "builds more than"},
 	} {
 		_, err := evaluate(text)
-		if own, ok := errors.AsType[*Error](err); !ok || own.Offset != want.offset || !strings.Contains(err.Error(), want.says) {
+		own, ok := errors.AsType[*Error](err)
+		if !ok || own.Offset != want.offset || !strings.Contains(err.Error(), want.says) {
 			t.Errorf("%s gives %#v; want %q at %d", text, err, want.says, want.offset)
 		}
 	}

@@ -16,7 +16,15 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 
 type fatalfer interface{ Fatalf(string, ...any) }
 
-var fuzzNames = map[string]any{"n": 3, "x": 0.5, "word": "abc", "yes": true, "list": []any{1, 2.5}, "table": []any{map[string]any{"a": 1}}, "m": map[string]any{"k": "v"}}
+var fuzzNames = map[string]any{
+	"n":     3,
+	"x":     0.5,
+	"word":  "abc",
+	"yes":   true,
+	"list":  []any{1, 2.5},
+	"table": []any{map[string]any{"a": 1}},
+	"m":     map[string]any{"k": "v"},
+}
 
 func fuzzScope(name, _ string) (any, error) {
 	if value, known := fuzzNames[name]; known {
@@ -27,7 +35,8 @@ func fuzzScope(name, _ string) (any, error) {
 
 var internals = regexp.MustCompile(`goroutine \d|\x00`)
 
-// checkText reads text as a template and as a bare expression. Each must give the same plain data twice, or an error within the text.
+// checkText reads text as a template and as a bare expression. Each must give the same plain data twice, or an error
+// within the text.
 func checkText(t fatalfer, text string) {
 	sound := func(err error) bool {
 		if own, ok := errors.AsType[*Error](err); ok && (own.Offset < 0 || own.Offset > utf8.RuneCountInString(text)) {
@@ -61,7 +70,10 @@ func checkText(t fatalfer, text string) {
 }
 
 func FuzzExpression(f *testing.F) {
-	for _, text := range []string{"a ${n + 1} $${b} ${{a: '}'}.a}", "let y = n; map(1..y, # * x)[0] ?? m?.k", "word matches '('", "table[0].a in list ? 'é' : word[1:]", "list | sort() | uniq() | string()"} {
+	for _, text := range []string{
+		"a ${n + 1} $${b} ${{a: '}'}.a}", "let y = n; map(1..y, # * x)[0] ?? m?.k", "word matches '('",
+		"table[0].a in list ? 'é' : word[1:]", "list | sort() | uniq() | string()",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -72,18 +84,28 @@ func FuzzExpression(f *testing.F) {
 }
 
 func expressions(depth int) *rapid.Generator[string] {
-	atoms := rapid.SampledFrom([]string{"n", "x", "word", "yes", "list", "table", "m", "unknown", "0", "-1", "2", "1e300", "9223372036854775807", "''", "'('", "nil", "[]", "{}", "#", "{b: 1, a: 2, c: 3}"})
+	atoms := rapid.SampledFrom([]string{
+		"n", "x", "word", "yes", "list", "table", "m", "unknown", "0", "-1", "2", "1e300",
+		"9223372036854775807", "''", "'('", "nil", "[]", "{}", "#", "{b: 1, a: 2, c: 3}",
+	})
 	if depth == 0 {
 		return atoms
 	}
 	inner := expressions(depth - 1)
 	forms := rapid.SampledFrom([]string{
-		"A", "F()", "F(A)", "F(A)", "F(A, A)", "F(A, A)", "F(A, A, A)", "(A O A)", "(A O A)", "A[A]", "A[A:A]", "A.a", "A?.k", "A(A)", "(A ? A : A)", "-A", "not A", "[A, A]", "(let n = A; A)", "${A}",
+		"A", "F()", "F(A)", "F(A)", "F(A, A)", "F(A, A)", "F(A, A, A)", "(A O A)", "(A O A)",
+		"A[A]", "A[A:A]", "A.a", "A?.k", "A(A)", "(A ? A : A)",
+		"-A", "not A", "[A, A]", "(let n = A; A)", "${A}",
 	})
 	operators := rapid.SampledFrom(strings.Fields("+ - * / % ^ == < && ?? .. in matches contains"))
 	return rapid.Custom(func(t *rapid.T) string {
 		return regexp.MustCompile(`[AFO]`).ReplaceAllStringFunc(forms.Draw(t, "form"), func(hole string) string {
-			return map[string]*rapid.Generator[string]{"A": inner, "F": rapid.SampledFrom(Functions()), "O": operators}[hole].Draw(t, hole)
+			fillers := map[string]*rapid.Generator[string]{
+				"A": inner,
+				"F": rapid.SampledFrom(Functions()),
+				"O": operators,
+			}
+			return fillers[hole].Draw(t, hole)
 		})
 	})
 }

@@ -43,9 +43,13 @@ func awkwardPoint() *Point {
 		Outputs:  []Output{{Name: "n", Value: Cell{0}}, {Name: "t", Value: Cell{"1"}}},
 	}
 	return &Point{
-		Label:    "z=1",
-		Status:   Failed,
-		Params:   Pairs[any]{{Label: "z", Value: math.MaxInt64}, {Label: "a", Value: []any{1, 0.1, "<&>", nil}}, {Label: checksumStart, Value: ordered}},
+		Label:  "z=1",
+		Status: Failed,
+		Params: Pairs[any]{
+			{Label: "z", Value: math.MaxInt64},
+			{Label: "a", Value: []any{1, 0.1, "<&>", nil}},
+			{Label: checksumStart, Value: ordered},
+		},
 		Metrics:  Pairs[any]{{Label: "empty"}, {Label: "whole", Value: 2.0}},
 		Failures: []Failure{{What: "s", Message: "it: broke", LogEnd: "two\nlines"}},
 		Steps:    []Step{{Stage: "s", Key: key, Computation: computation}},
@@ -64,7 +68,13 @@ func commit(t testing.TB, series Series, content Content) (Version, *Manifest) {
 	must(t, draft.Add(&file, content))
 	point := awkwardPoint()
 	point.Steps[0].Files = []File{file}
-	m := NewManifest(Header{Format: Format, Name: "spec", Status: Failed, Swept: []string{"z"}, Stages: []Stage{{Name: "s"}}})
+	m := NewManifest(Header{
+		Format: Format,
+		Name:   "spec",
+		Status: Failed,
+		Swept:  []string{"z"},
+		Stages: []Stage{{Name: "s"}},
+	})
 	m.Put(point)
 	version, err := draft.Finish(m, false)
 	must(t, err)
@@ -210,7 +220,8 @@ func TestADraftThatIsNotFinishedLeavesNothing(t *testing.T) {
 			t.Errorf("%q names a file", name)
 		}
 	}
-	if err := draft.AddOwn("a", Written(func(io.Writer) error { panic("broken") })); err == nil || errors.Is(err, ErrUnwritable) {
+	broken := Written(func(io.Writer) error { panic("broken") })
+	if err := draft.AddOwn("a", broken); err == nil || errors.Is(err, ErrUnwritable) {
 		t.Errorf("a part that panics gives %v", err)
 	}
 	draft.Close()
@@ -249,7 +260,8 @@ func TestLinkFinishesWhatAKilledProcessBegan(t *testing.T) {
 }
 
 func TestALaterFormatAsksForAnUpgrade(t *testing.T) {
-	if _, err := readManifest(strings.NewReader(`{"format": 2, "points": "another shape"}`)); err == nil || !strings.Contains(err.Error(), "upgrade xp") {
+	later := strings.NewReader(`{"format": 2, "points": "another shape"}`)
+	if _, err := readManifest(later); err == nil || !strings.Contains(err.Error(), "upgrade xp") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -262,7 +274,8 @@ func FuzzManifest(f *testing.F) {
 	var written strings.Builder
 	must(f, m.write(&written, nil))
 	f.Add(written.String())
-	f.Add(`{"format":1,"swept":["a"],"points":[{"params":{"a":1},"metrics":{"a":[],"point":2,"status":3},"steps":[{}]},{"params":{"b":"x"}}],"runs":[{"notes":["n"]}]}`)
+	f.Add(`{"format":1,"swept":["a"],"points":[{"params":{"a":1},"metrics":{"a":[],"point":2,"status":3},"steps":[{}]},` +
+		`{"params":{"b":"x"}}],"runs":[{"notes":["n"]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := readManifest(strings.NewReader(text))
 		if err != nil {
