@@ -68,9 +68,8 @@ func compare(ctx context.Context, w *stages.Work, in compareIn) (compareOut, err
 	comparisons := make([]comparison, c.groups.Len())
 	var empty emptyCells
 	for group := range comparisons {
-		c.values.Empties = 0
 		own := c.values.Describe(c.values.OncePerRun(c.groups.Rows(group)))
-		empty.add(group, c.values.Empties)
+		empty.add(group, c.values.CountEmpty(c.groups.Rows(group)))
 		comparisons[group] = comparison{own: own, n: own.N}
 	}
 	noteNaNs(w, in.Value, c.values.NaNs, in.SkipNaN)

@@ -132,10 +132,9 @@ func (in summarizeIn) summarizeColumn(
 		column := in.Table.Reader(c)
 		for group := from; group < to; group++ {
 			values := readers[worker]
-			values.Empties = 0
 			rows := values.OncePerRun(groups.Rows(group))
 			s := summary{Sample: values.Describe(rows)}
-			s.empty = values.Empties
+			s.empty = values.CountEmpty(groups.Rows(group))
 			s.ci95 = s.CI95()
 			s.minRow, s.maxRow = extremeRows(column, rows)
 			summaries[group] = s

@@ -163,6 +163,7 @@ func TestASummaryThatCannotFitIsRefused(t *testing.T) {
 
 func TestGroupsThatLoseRowsToEmptyCellsAreNoted(t *testing.T) {
 	runs := table("k loss", []any{1, 0.5}, []any{1, 0.6}, []any{2, 0.25}, []any{2, nil}, []any{2, nil})
+	runs.WithRuns([]int{1, 2, 3, 4, 4}) // as a sweep has it for the points that failed
 	summarizing, comparing := stages.NewWork(1), stages.NewWork(1)
 	if _, err := summarize(t.Context(), summarizing, summarizeIn{Table: runs, By: []string{"k"}}); err != nil {
 		t.Fatal(err)

@@ -11,8 +11,6 @@ import (
 type Values struct {
 	// NaNs counts the NaNs that it has met, skipped or not.
 	NaNs int
-	// Empties counts the empty cells that it has skipped.
-	Empties int
 
 	table    *stages.Table
 	position int
@@ -29,6 +27,17 @@ func NewValues(table *stages.Table, column int, skipNaN bool) *Values {
 // OncePerRun returns a group's rows without those whose numbers repeat a run.
 func (v *Values) OncePerRun(rows Rows) Rows { return OncePerRun(v.table, v.position, rows) }
 
+// CountEmpty returns how many of the rows have no number. Give it all of a group's rows: points that failed before
+// a metric look like one run of it.
+func (v *Values) CountEmpty(rows Rows) (count int) {
+	for _, row := range rows {
+		if _, isNumber := v.column.Number(int(row)); !isNumber {
+			count++
+		}
+	}
+	return count
+}
+
 // At returns a row's number less offset, and whether it counts.
 func (v *Values) At(row, offset int) (value float64, counts bool) {
 	if offset != 0 {
@@ -38,9 +47,6 @@ func (v *Values) At(row, offset int) (value float64, counts bool) {
 		}
 	}
 	value, isNumber := v.column.Number(row)
-	if !isNumber {
-		v.Empties++
-	}
 	if math.IsNaN(value) {
 		v.NaNs++
 		return value, !v.skipNaN
