@@ -20,6 +20,8 @@ type program string
 
 func (p program) Text() string { return string(p) }
 
+func (p program) Reads(string) bool { return true }
+
 func (p program) Evaluator() func(any) (any, error) {
 	return func(env any) (any, error) { return expr.Eval(string(p), env) }
 }
