@@ -46,12 +46,14 @@ func (f *features) scoreOne(values []float32, elements []element) float64 {
 			var sum float32
 			for _, e := range elements {
 				peak := f.nothing
-				if from := (place{e.Y + dy, e.X + dx, e.K}); f.reachable.holds(from.Y, from.X) {
+				from := place{e.Y + dy, e.X + dx, e.K}
+				if f.reachable.holds(from.Y, from.X) {
 					_, peak = f.moves[e.K].best(values, f.layout, from)
 				}
 				sum += float32(float32(e.Weight) * peak)
 			}
-			if dy == 0 && dx == 0 || sum > best {
+			first := dy == 0 && dx == 0
+			if first || sum > best {
 				best = sum
 			}
 		}

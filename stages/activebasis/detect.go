@@ -2,11 +2,9 @@ package activebasis
 
 import (
 	"context"
-	"slices"
 
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/region"
-	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Detect is the stage detect.
@@ -52,15 +50,6 @@ func (in detectIn) Check() error {
 	return nil
 }
 
-// findings is what a search of one image gives.
-type findings struct {
-	finds []find
-	best  []float64 // the score map, if the image is shown
-}
-
-// sharedFrom is the number of scaled pixels from which the threads share each image, instead of taking one each.
-const sharedFrom = 300 * 300
-
 func detect(ctx context.Context, w *stages.Work, in detectIn) (out detectOut, err error) {
 	if len(in.Templates.list) == 0 {
 		return out, stages.BadSetting("templates", "there are no templates to look for")
@@ -78,14 +67,8 @@ func detect(ctx context.Context, w *stages.Work, in detectIn) (out detectOut, er
 		if len(found.finds) == 0 {
 			tooSmall++
 		}
-		for rank, f := range found.finds {
-			sought := s.sought[f.sought]
-			out.Detections = append(out.Detections, detectionRow{
-				Image: i, Rank: rank + 1, Template: sought.template,
-				Top: f.top + 1, Left: f.left + 1, Height: f.height, Width: f.width,
-				Scale: f.scale, Score: float64(f.score), Flipped: sought.flipped,
-				Label: stages.FormatCell(in.Templates.label(sought.template)), Name: in.Images.Name(i),
-			})
+		for n, f := range found.finds {
+			out.Detections = append(out.Detections, s.rowOf(f, i, n+1))
 		}
 	}
 	if tooSmall > 0 {
@@ -99,142 +82,20 @@ func detect(ctx context.Context, w *stages.Work, in detectIn) (out detectOut, er
 	return out, err
 }
 
-// search is what the detectors of all threads share.
-type search struct {
-	model
-	in     detectIn
-	gabors []gabor
-	bank   *tileBank
-	sought []sought
-	inUse  []int // the orientations that their elements have
-}
-
-// sought is a template, or its mirror image.
-type sought struct {
-	template int
-	flipped  bool
-	elements []element
-}
-
-func newSearch(in detectIn) *search {
-	s := &search{model: in.Templates.model, in: in, gabors: newGabors(in.Templates.model.Settings)}
-	s.TemplateShift = 0 // every place is tried anyway
-	for i, t := range in.Templates.list {
-		s.sought = append(s.sought, sought{i, false, t.Elements})
-		if in.Flip {
-			s.sought = append(s.sought, sought{i, true, s.mirrored(t.Elements)})
-		}
+func (s *search) rowOf(f find, image, rank int) detectionRow {
+	sought := s.sought[f.sought]
+	return detectionRow{
+		Image:    image,
+		Rank:     rank,
+		Template: sought.template,
+		Top:      f.top + 1,
+		Left:     f.left + 1,
+		Height:   f.height,
+		Width:    f.width,
+		Scale:    f.scale,
+		Score:    float64(f.score),
+		Flipped:  sought.flipped,
+		Label:    stages.FormatCell(s.in.Templates.label(sought.template)),
+		Name:     s.in.Images.Name(image),
 	}
-	for _, t := range s.sought {
-		for _, e := range t.elements {
-			if !slices.Contains(s.inUse, e.K) {
-				s.inUse = append(s.inUse, e.K)
-			}
-		}
-	}
-	s.bank = newTileBank(s.Settings, s.gabors)
-	return s
-}
-
-func (m model) mirrored(elements []element) []element {
-	mirrored := slices.Clone(elements)
-	for i, e := range elements {
-		mirrored[i].X = m.Width - 1 - e.X
-		mirrored[i].K = (m.Orientations - e.K) % m.Orientations
-	}
-	return mirrored
-}
-
-// run searches every image. The threads share a large image, so that memory follows one image, and take small ones
-// each.
-func (s *search) run(ctx context.Context, w *stages.Work) ([]findings, error) {
-	images := s.in.Images
-	scale := slices.Max(s.in.Scales)
-	var mostPixels, mostBytes, shownPixels float64
-	for i := range images.Count {
-		height, width := sizeOf(images, i)
-		mostPixels = max(mostPixels, float64(height*width)*scale*scale)
-		mostBytes = max(mostBytes, s.bytesFor(height, width))
-		if i < s.in.Show {
-			shownPixels += float64(height * width)
-		}
-	}
-	shared := mostPixels >= sharedFrom
-	if !shared {
-		mostBytes *= float64(w.Threads())
-	}
-	if err := w.Reserve(ctx, "searching an image at its largest scale", mostBytes+16*shownPixels); err != nil {
-		return nil, err
-	}
-
-	all := make([]findings, images.Count)
-	searchImage := func(d *detector, i int) (err error) {
-		all[i], err = d.searchImage(images.One(i), i < s.in.Show)
-		w.Advance(1)
-		return err
-	}
-	w.Expect(images.Count)
-	if shared {
-		d := s.newDetector(together(ctx, w), w.Threads())
-		for i := range images.Count {
-			if err := searchImage(d, i); err != nil {
-				return nil, err
-			}
-		}
-		return all, nil
-	}
-	detectors := make([]*detector, w.Threads())
-	for i := range detectors {
-		detectors[i] = s.newDetector(alone(ctx), 1)
-	}
-	return all, w.Each(ctx, images.Count, 1, func(worker, i, _ int) error { return searchImage(detectors[worker], i) })
-}
-
-// bytesFor returns about how much memory a detector needs for an image of that size.
-func (s *search) bytesFor(height, width int) float64 {
-	pixels, scale := float64(height*width), slices.Max(s.in.Scales)
-	places := scale * float64(height) * (scale*float64(width) + float64(tileWidth+s.Shift))
-	perPlace := 4*len(s.inUse) + 12 // the planes, and the scaled pixels
-	if s.Window > 0 {
-		perPlace += 20
-	}
-	bytes := 8*pixels + places*float64(perPlace)
-	for _, scale := range s.in.Scales {
-		bytes += 8 * pixels * scale * scale // a layer
-	}
-	return bytes
-}
-
-func sizeOf(images *stages.Images, i int) (height, width int) {
-	if images.Mixed() {
-		images = images.One(i)
-	}
-	return images.Height, images.Width
-}
-
-// scoreMaps returns the maps of the first images as one set.
-func scoreMaps(images *stages.Images, shown []findings) *stages.Images {
-	var all [][]float64
-	var sizes []stages.Extent
-	offset := 0
-	for i, found := range shown {
-		height, width := sizeOf(images, i)
-		sizes = append(sizes, stages.Extent{Height: height, Width: width, Offset: offset})
-		all = append(all, found.best)
-		offset += len(found.best)
-	}
-	var scores []float64
-	if len(all) == 1 {
-		scores = all[0] // without a copy
-	} else {
-		scores = slices.Concat(all...)
-	}
-	var maps *stages.Images
-	if images.Mixed() && len(shown) > 0 {
-		maps = stages.NewMixedImages(2, sizes, scores)
-	} else {
-		shape := stages.Shape{Count: len(shown), Height: max(1, images.Height), Width: max(1, images.Width), Levels: 2}
-		maps = stages.NewImages(shape, scores)
-	}
-	return maps.WithLabels(images.PickLabels(slice.UpTo(len(shown)))).WithSigned(true)
 }

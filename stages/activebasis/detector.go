@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/resample"
-	"github.com/xp/xp/stages/internal/slice"
 )
 
 // bandRows is how many rows a thread takes at a time.
@@ -16,24 +14,24 @@ const bandRows = 32
 
 // detector searches one image at a time, and keeps its memory for the next.
 //
-// At each scale it filters the image into a plane for each orientation, turns those planes into peaks where they lie,
-// and adds up each template's peaks. Only the mean energy must be known in between, so the planes, which are too large
-// for a cache, are written twice and no more.
+// At each scale it filters the image into a plane of energies for each orientation, overwrites those with peaks, and
+// adds up each template's peaks. The planes are too large for a processor's cache, so they are written as seldom as can
+// be. That is twice, since no energy can be normalised until the mean of them all is known.
 type detector struct {
 	*search
-	each    loop
-	workers []detectorThread
+	each    loop // on all threads, or on the caller's alone
+	threads []detectorThread
 
-	original []float64
+	original []float64 // room for the image's own pixels
 	layers   []layer   // one for each scale
 	room     []float32 // for the layers' scores, the pixels and the planes
 
 	// These belong to the scale that is being searched.
 	tiling
-	pixels   []float32
+	pixels   []float32 // scaled, less the middle grey
 	planes   []float32 // one for each orientation in use
 	totals   []float64 // of each tile's energies
-	contrast []float64 // for local normalisation, row by row
+	contrast []float64 // with a window, row by row: each place's total energy, and then its factor
 	factors  []float32 // a plane of what the energies are multiplied by, or one tile that serves for all
 }
 
@@ -42,9 +40,9 @@ type detectorThread struct {
 	filter   *tileFilter
 	scaler   *resample.Scaler[float64]
 	scaled   []float64 // a band of pixels
-	tile     []float32
-	band     []float32 // of features
-	partSums []float32
+	oneTile  []float32 // of summed energies, or of features
+	band     []float32 // of features, for slide
+	partSums []float32 // for scoreRows
 	sums     []float32 // a row of scores
 }
 
@@ -52,18 +50,19 @@ func (s *search) newDetector(each loop, threads int) *detector {
 	return &detector{
 		search:  s,
 		each:    each,
-		workers: make([]detectorThread, threads),
+		threads: make([]detectorThread, threads),
 		layers:  make([]layer, len(s.in.Scales)),
 	}
 }
 
-func (d *detector) worker(i int) *detectorThread {
-	w := &d.workers[i]
-	if w.filter == nil {
-		w.filter = d.bank.newFilter()
-		w.tile = make([]float32, d.bank.tileSize())
+// thread returns what a worker has to itself, and sets that up when it is first asked for.
+func (d *detector) thread(worker int) *detectorThread {
+	own := &d.threads[worker]
+	if own.filter == nil {
+		own.filter = d.bank.newFilter()
+		own.oneTile = make([]float32, d.bank.tileSize())
 	}
-	return w
+	return own
 }
 
 func (d *detector) searchImage(image *stages.Images, withMap bool) (found findings, err error) {
@@ -83,14 +82,14 @@ func (d *detector) searchImage(image *stages.Images, withMap bool) (found findin
 			return found, err
 		}
 	}
-	if withMap {
-		found.best, err = bestScores(d.each, d.layers, image.Shape)
+	if withMap { // first, since picking the boxes spoils the scores
+		found.scoreMap, err = scoreMapOf(d.each, d.layers, image.Shape)
 	}
 	found.finds = pickBoxes(d.layers, d.in.Top, d.in.Overlap)
 	return found, err
 }
 
-// largestFirst returns the layers in the order in which the threads' memory need grow only once.
+// largestFirst returns the layers from the largest scale down, so that the threads' buffers grow only once.
 func (d *detector) largestFirst() []*layer {
 	layers := make([]*layer, len(d.layers))
 	for i := range layers {
@@ -98,17 +97,6 @@ func (d *detector) largestFirst() []*layer {
 	}
 	slices.SortFunc(layers, func(a, b *layer) int { return cmp.Compare(b.scale, a.scale) })
 	return layers
-}
-
-// middleGrey returns the mean of a sample of the pixels.
-func middleGrey(pixels []float64) float64 {
-	const apart = 61
-	var total, count float64
-	for i := 0; i < len(pixels); i += apart {
-		total += pixels[i]
-		count++
-	}
-	return total / count
 }
 
 func scaledShape(image stages.Shape, scale float64) stages.Shape {
@@ -135,8 +123,9 @@ func (d *detector) makeRoom(image stages.Shape) error {
 	}
 	largest := scaledShape(image, slices.Max(d.in.Scales))
 	planes := len(d.inUse) * d.tilingOf(largest).planeSize()
-	had := cap(d.room)
-	d.room = enlarge(d.room, planes+largest.Size()+scores)
+	needed := planes + largest.Size() + scores
+	isNew := needed > cap(d.room)
+	d.room = enlarge(d.room, needed)
 
 	rest := d.room
 	take := func(n int) []float32 {
@@ -150,80 +139,8 @@ func (d *detector) makeRoom(image stages.Shape) error {
 		l := &d.layers[i]
 		l.scores = take(l.rows * l.columns)
 	}
-	if cap(d.room) == had {
+	if !isNew {
 		return nil
 	}
 	return touch(d.each, d.room)
-}
-
-// scalePixels resizes the image, and takes a grey from it. The filters ignore that, and 32 bits then go further.
-func (d *detector) scalePixels(original []float64, grey float64, from, to stages.Shape) error {
-	for i := range d.workers {
-		d.workers[i].scaler = nil
-	}
-	return d.each(to.Height, bandRows, func(worker, top, bottom int) {
-		w := d.worker(worker)
-		var band []float64
-		if from == to {
-			band = original[top*to.Width : bottom*to.Width]
-		} else {
-			if w.scaler == nil {
-				w.scaler = resample.NewScaler[float64](from.Height, from.Width, to.Height, to.Width, "stretch")
-			}
-			w.scaled = slice.Resize(w.scaled, (bottom-top)*to.Width)
-			band = w.scaled
-			w.scaler.ScaleRows(band, original, top, bottom)
-		}
-		pixels := d.pixels[top*to.Width:][:len(band)]
-		for i, pixel := range band {
-			pixels[i] = float32(pixel - grey)
-		}
-	})
-}
-
-// score fills a layer with the best template's score at each place: the authors' SUM2.
-func (d *detector) score(l *layer) error {
-	const rowsAtOnce = 16
-	return d.each(l.rows, rowsAtOnce, func(worker, from, to int) {
-		for top := from; top < to; top += rowsAtOnce {
-			for n := range d.sought {
-				d.scoreRows(d.worker(worker), l, n, span{top, min(top+rowsAtOnce, to)})
-			}
-		}
-	})
-}
-
-// scoreRows offers a layer the scores of sought template n along some rows.
-//
-// A processor fetches ahead along only a few runs of memory at a time. So the elements are added up in small parts,
-// over one long run that covers all the rows, and then the parts are.
-func (d *detector) scoreRows(w *detectorThread, l *layer, n int, rows span) {
-	const elementsAtOnce = 8
-	elements, h := d.sought[n].elements, d.radius()
-	run := (rows.len()-1)*d.pitch + l.columns
-	parts := (len(elements) + elementsAtOnce - 1) / elementsAtOnce
-	w.partSums = slice.Resize(w.partSums, parts*run+l.columns)
-	for part := range parts {
-		starts, weights := make([]int, 0, elementsAtOnce), make([]float32, 0, elementsAtOnce)
-		for _, e := range elements[part*elementsAtOnce : min((part+1)*elementsAtOnce, len(elements))] {
-			starts = append(starts, slices.Index(d.inUse, e.K)*d.planeSize()+(rows.from+e.Y-h)*d.pitch+e.X-h)
-			weights = append(weights, float32(e.Weight))
-		}
-		kernel.SumLargest(w.partSums[part*run:][:run], d.planes, starts, weights, justZero)
-	}
-
-	// Peaks count down from the ceiling, so one more row adds the highest score that there can be.
-	slice.Fill(w.partSums[parts*run:], float32(d.highestScore(elements)))
-	terms := newRuns(parts+1, run)
-	w.sums = slice.Resize(w.sums, l.columns)
-	for y := rows.from; y < rows.to; y++ {
-		if n == 0 {
-			l.begin(y, terms.addUp(l.row(y), w.partSums, parts+1))
-		} else {
-			l.offer(y, n, w.sums, terms.addUp(w.sums, w.partSums, parts+1))
-		}
-		for part := range parts {
-			terms.starts[part] += d.pitch
-		}
-	}
 }

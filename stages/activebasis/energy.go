@@ -70,8 +70,15 @@ func (b *bank) pairs(gabors []gabor, p part) (pairs []kernel.Pair) {
 				if p.oddDown {
 					above = -above
 				}
+				weight := (below + above) / 2
 				// Folding counts the centre's row and column twice.
-				pair.Weights[f] = (below + above) / 2 / float64((2-min(i, 1))*(2-min(j, 1)))
+				if i == 0 {
+					weight /= 2
+				}
+				if j == 0 {
+					weight /= 2
+				}
+				pair.Weights[f] = weight
 			}
 			pairs = append(pairs, pair)
 		}

@@ -113,7 +113,7 @@ func localFactors(totals []float64, orientations, rows, columns, reach int) {
 		}
 	}
 	side := 2*reach + 1
-	count := float64(side * side * (orientations))
+	count := float64(side * side * orientations)
 	means := totals
 	for y := range rows {
 		top := min(max(y-reach, 0), rows+1-side) * pitch

@@ -40,6 +40,7 @@ func (r runs) addUp(dst, src []float32, count int) float32 {
 	return kernel.SumLargest(dst, src, r.starts[:count], r.ones, justZero)
 }
 
+// convert copies numbers from one precision to the other.
 func convert[To, From kernel.Float](dst []To, src []From) {
 	dst = dst[:len(src)]
 	for i, value := range src {

@@ -3,6 +3,7 @@ package activebasis
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/xp/xp/stages/internal/kernel"
 )
@@ -16,11 +17,11 @@ const tileWidth = kernel.RowRun
 // A cosine and a sine filter are the real and imaginary parts of one complex filter. After a Fourier transform down the
 // columns of a tile, what is left of that filter for each frequency is a single row of taps. The real parts of these
 // taps are even, and the imaginary parts odd. Say that the even ones give p, and the odd ones q, once the transform is
-// undone. Then the response is p + i·q, and that of the filter's mirror image, orientation A−k, is p − i·q.
+// undone. Then the response of orientation k is p + i·q, and that of its mirror image, orientations − k, is p − i·q.
 type tileBank struct {
 	radius, orientations int
 	fourier              *kernel.Fourier
-	tileHeight           int   // the rows of a transform that the filter fits round
+	tileHeight           int   // a transform's rows, less the filter's margins above and below
 	pitch                int   // of the tile's pixels, with their margins
 	starts               []int // where in the spectrum each row of p and q comes from
 	groups               []tapGroup
@@ -47,18 +48,20 @@ func newTileBank(s Settings, gabors []gabor) *tileBank {
 			b.starts = append(b.starts, (part*rows+frequency)*b.pitch)
 		}
 	}
-	half := gabors[:len(gabors)/2+1]
-	for first := 0; first < len(half); first += kernel.RowFilters {
-		b.groups = append(b.groups, b.newGroup(half[first:min(first+kernel.RowFilters, len(half))], frequencies))
+	half := gabors[:len(gabors)/2+1] // the rest are their mirror images
+	for some := range slices.Chunk(half, kernel.RowFilters) {
+		b.groups = append(b.groups, b.newGroup(some, frequencies))
 	}
 	return b
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
-// newGroup returns the taps of some filters at each of the frequencies.
+// newGroup returns the taps of some filters at each of the frequencies, from the outermost column inwards.
+// They include the division by the number of rows that undoing a transform needs.
 func (b *tileBank) newGroup(gabors []gabor, frequencies []int) (group tapGroup) {
-	h, rows := b.radius, float64(len(frequencies))
+	h := b.radius
+	rows := float64(len(frequencies))
 	wave := make([]complex128, 2*h+1)
 	for _, frequency := range frequencies {
 		for i := -h; i <= h; i++ {
@@ -74,7 +77,8 @@ func (b *tileBank) newGroup(gabors []gabor, frequencies []int) (group tapGroup) 
 				if j == 0 {
 					tap /= 2 // the kernel counts the centre twice
 				}
-				even[f], odd[f] = float32(real(tap)), float32(imag(tap))
+				even[f] = float32(real(tap))
+				odd[f] = float32(imag(tap))
 			}
 			group.even = append(group.even, even)
 			if j > 0 {
@@ -108,8 +112,8 @@ func (b *tileBank) newFilter() *tileFilter {
 	}
 }
 
-// filter sets the energies to those of a tile. pixels is an image of that width.
-func (f *tileFilter) filter(t tile, pixels []float32, width int) {
+// measure sets the energies to those of a tile. pixels is an image of that width.
+func (f *tileFilter) measure(t tile, pixels []float32, width int) {
 	h := f.radius
 	clear(f.spectrum)
 	for y := range t.height + 2*h {
@@ -117,59 +121,25 @@ func (f *tileFilter) filter(t tile, pixels []float32, width int) {
 	}
 	f.fourier.Transform(f.spectrum)
 
-	matrix := len(f.starts) * tileWidth
-	re, im := h*tileWidth, matrix/2+h*tileWidth // where the tile's first row is in a matrix
+	matrix := len(f.starts) * tileWidth // the size of one orientation's p, or q
+	// Where the real and the imaginary parts of the tile's first row are in a matrix: past the margin.
+	re := h * tileWidth
+	im := matrix/2 + re
 	for g, group := range f.groups {
 		kernel.FilterRows(f.p, f.spectrum, f.starts, group.even, h, false)
 		kernel.FilterRows(f.q, f.spectrum, f.starts, group.odd, h, true)
 		first := g * kernel.RowFilters
 		for n := range min(kernel.RowFilters, f.orientations/2+1-first) {
-			p, q := f.p[n*matrix:][:matrix], f.q[n*matrix:][:matrix]
+			p := f.p[n*matrix:][:matrix]
+			q := f.q[n*matrix:][:matrix]
 			f.fourier.Transform(p)
 			f.fourier.Transform(q)
 			k := first + n
 			mirror := (f.orientations - k) % f.orientations // 0 and A/2 are their own
-			kernel.Energies(f.of(k)[:t.size()], f.of(mirror), p[re:], p[im:], q[re:], q[im:])
+			kernel.Energies(f.energiesOf(k)[:t.size()], f.energiesOf(mirror), p[re:], p[im:], q[re:], q[im:])
 		}
 	}
 }
 
-// of returns the energies of one orientation.
-func (f *tileFilter) of(k int) []float32 { return f.energies[k*f.tileSize():][:f.tileSize()] }
-
-// tile is a part of an image's interior, from whose corner it counts. Whatever its width, its rows lie tileWidth apart.
-type tile box
-
-func (t tile) size() int { return t.height * tileWidth }
-
-// tiling cuts an image's interior into bands of rows, and those into tiles.
-//
-// A plane has a value for each place of the interior. It holds them either row by row, or tile by tile; a band has the
-// same part of the plane in both cases.
-type tiling struct {
-	rows, columns int
-	tileHeight    int
-	pitch         int // of a plane that is held row by row
-}
-
-// newTiling leaves at least margin unused values after each row.
-func newTiling(rows, columns, tileHeight, margin int) tiling {
-	pitch := max(roundUp(columns, tileWidth), roundUp(columns+margin, kernel.FourierLanes))
-	return tiling{rows, columns, tileHeight, pitch}
-}
-
-func (t tiling) planeSize() int    { return t.rows * t.pitch }
-func (t tiling) bands() int        { return (t.rows + t.tileHeight - 1) / t.tileHeight }
-func (t tiling) tilesInABand() int { return (t.columns + tileWidth - 1) / tileWidth }
-func (t tiling) tiles() int        { return t.bands() * t.tilesInABand() }
-
-// tile returns a tile by its number. They count along each band in turn.
-func (t tiling) tile(i int) tile {
-	top, left := i/t.tilesInABand()*t.tileHeight, i%t.tilesInABand()*tileWidth
-	return tile{top, left, min(t.tileHeight, t.rows-top), min(tileWidth, t.columns-left)}
-}
-
-// part returns a tile's values in a plane that is held tile by tile.
-func (t tiling) part(plane []float32, of tile) []float32 {
-	return plane[of.top*t.pitch+of.left*of.height:][:of.size()]
-}
+// energiesOf returns the energies of one orientation.
+func (f *tileFilter) energiesOf(k int) []float32 { return f.energies[k*f.tileSize():][:f.tileSize()] }

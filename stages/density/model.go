@@ -74,7 +74,7 @@ func (m *Model) Apply(ctx context.Context, w *stages.Work, images *stages.Images
 		return nil, nil, err
 	}
 	p := patches{images, m.mean}
-	volume := logDeterminant(m.encoder)
+	logVolume := logDeterminant(m.encoder)
 	batches := make([]batch, w.Threads())
 	err = w.Each(ctx, images.Count, batchRows, func(worker, from, to int) error {
 		b := &batches[worker]
@@ -82,11 +82,12 @@ func (m *Model) Apply(ctx context.Context, w *stages.Work, images *stages.Images
 			b.Multiplier = matrix.NewMultiplier[float64](nil)
 		}
 		z := matrix.Of(codes[from*size:to*size], to-from, size)
-		if err := b.Multiply(ctx, matrix.Set, z, p.read(&b.buffer, from, to, false), m.encoder.T()); err != nil {
+		x := p.read(&b.buffer, from, to, false)
+		if err := b.Multiply(ctx, matrix.Set, z, x, m.encoder.T()); err != nil {
 			return err
 		}
 		for i := range z.Rows {
-			likelihoods[from+i] = volume + m.form.Prior.logDensity(z.Row(i))
+			likelihoods[from+i] = logVolume + m.form.Prior.logDensity(z.Row(i))
 		}
 		return nil
 	})
