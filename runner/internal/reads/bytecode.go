@@ -16,14 +16,15 @@ import (
 const bytecodeFolder = "__pycache__"
 
 // sourceOf returns the source that an access to cached bytecode stands for, or "".
-// With valid bytecode, Python only stats the source, just before. importing says that the thread has done so.
+// An import stats the source just before it opens the bytecode, and importing says that the thread has done so.
+// Other readers, such as tar, must find the bytecode as it is.
 func (p *python) sourceOf(access driver.Access) (source string, importing bool) {
 	if access.Op != driver.OpRead || !strings.HasSuffix(access.Path, ".pyc") {
 		return "", false
 	}
 	name := sourceName(access.Path)
-	if thread := p.threads[access.Thread.ID()]; thread != nil && filepath.Base(thread.named) == name {
-		return thread.named, true
+	if thread := p.threads[access.Thread.ID()]; thread != nil && filepath.Base(thread.justStatted) == name {
+		return thread.justStatted, true
 	}
 	return sourceBeside(access.Path), false
 }

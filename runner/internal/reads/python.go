@@ -106,13 +106,20 @@ func (p *python) follow(access driver.Access, used *use, bytecode bool) {
 	thread.see(access, used, bytecode)
 }
 
-// pass takes note of an access that is no read. Python stats a folder before it makes __pycache__ there,
-// which is no part of the search that may follow.
-func (p *python) pass(access driver.Access) {
-	if access.Op != driver.OpMkdir {
+// followExcluded takes note of an access to a path that is no read.
+func (p *python) followExcluded(access driver.Access) {
+	if access.Thread == nil {
 		return
 	}
-	if thread := p.threads[access.Thread.ID()]; thread != nil && thread.current.folder == nil {
+	thread := p.threads[access.Thread.ID()]
+	if thread == nil {
+		return
+	}
+	if strings.Contains(access.Path, bytecodeFolder) {
+		thread.justStatted = "" // an import goes from the source straight to opening its bytecode
+	}
+	// Python stats a folder before it makes __pycache__ there, which is no part of the search that may follow.
+	if access.Op == driver.OpMkdir && thread.current.folder == nil {
 		thread.current = visit{}
 	}
 }

@@ -12,12 +12,12 @@ import (
 type pythonThread struct {
 	*python
 
-	named   string // the last path, as the thread wrote it
-	current visit
-	walk    walk
-	cutOff  []*visit // the last walk, if that led nowhere
-	archive string   // the entry of sys.path that it has just tried, if that is no folder
-	hasRun  bool     // it has read its script, or any other source of the user's
+	justStatted string // the path of its last call, as it wrote that, if the call was a stat
+	current     visit
+	walk        walk
+	cutOff      []*visit // the last walk, if that led nowhere
+	archive     string   // the entry of sys.path that it has just tried, if that is no folder
+	hasRun      bool     // it has read its script, or any other source of the user's
 
 	path     searchOrder
 	searches map[string]*visit // the first listing of each folder, which may be that of an import
@@ -83,7 +83,11 @@ func (t *pythonThread) see(access driver.Access, used *use, bytecode bool) {
 		t.endVisit()
 		t.current.path = used.path
 	}
-	t.named = access.Path
+	if access.Op == driver.OpStat {
+		t.justStatted = access.Path
+	} else if !bytecode { // a signal may make an import open its bytecode again
+		t.justStatted = ""
+	}
 	switch {
 	case bytecode:
 		t.current.bytecode = true

@@ -39,7 +39,7 @@ func (r *Recorder) note(access driver.Access) (hide bool) {
 func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 	used := r.useOf(access)
 	if used == nil {
-		r.python.pass(access)
+		r.python.followExcluded(access)
 		return
 	}
 	r.python.follow(access, used, bytecode)
