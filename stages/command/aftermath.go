@@ -30,9 +30,9 @@ const (
 	longestPause = 200 * time.Millisecond
 )
 
-// linger returns when the writers have ended, or the context has. It stops the other leftovers meanwhile,
+// awaitWriters returns when the writers have ended, or the context has. It stops the other leftovers meanwhile,
 // since they may hold a writer's input open.
-func (a *aftermath) linger(ctx context.Context, list process.Leftovers, eventFile string) {
+func (a *aftermath) awaitWriters(ctx context.Context, list process.Leftovers, eventFile string) {
 	a.open = map[string]string{}
 	start := time.Now()
 	asked := map[int]time.Time{}

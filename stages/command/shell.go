@@ -78,7 +78,7 @@ func runScript(
 	}
 	program.Args = []string{"--norc", "-e", "-o", "pipefail", "-c", "--", prelude + guarded, "run"}
 	program.Env = environment(variables)
-	program.Linger = func(list process.Leftovers) { after.linger(ctx, list, eventFile) }
+	program.OnLeftovers = func(list process.Leftovers) { after.awaitWriters(ctx, list, eventFile) }
 
 	err = process.Run(ctx, program)
 	if errors.Is(err, syscall.E2BIG) {

@@ -15,7 +15,7 @@ type tempFolder struct {
 	name string // what the command gets: path, or a link to it if path is long
 }
 
-// linkTempFolder gives a folder a short name, if it needs one.
+// linkTempFolder gives a folder a short name, if it needs one and /tmp takes the link.
 func linkTempFolder(path string) tempFolder {
 	temp := tempFolder{path: path, name: path}
 	if len(path) > maxTempPath && runtime.GOOS != "windows" {

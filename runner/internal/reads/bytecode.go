@@ -63,12 +63,13 @@ func mayBeOutdated(bytecode, source string) bool {
 
 	// Libraries are slow to compile, and installers upset those times: they compile at once, unpack bytecode beside its
 	// source in any order, and link the files of one environment into the next.
-	compiledHere := compiled.changed < compiled.modified+tick
+	compiledHere := compiled.changed < compiled.modified+tick // it has not been copied or linked since
 	switch {
-	case written.modified > compiled.modified:
+	case written.modified > compiled.modified: // an edit, or an installer that unpacked the source last
 		return !checksSource(bytecode)
-	case compiledHere && written.changed > compiled.changed:
-		return isWritable(bytecode) && !checksSource(bytecode) // or else it would be compiled at every run
+	case compiledHere && written.changed > compiled.changed: // a copy that kept its times, or a new link
+		// Bytecode that Python cannot write afresh would be compiled at every run.
+		return isWritable(bytecode) && !checksSource(bytecode)
 	}
 	return false
 }

@@ -29,7 +29,7 @@ func (c *Checker) isIdleMetadata(path string, sought imports) bool {
 // modulesOf returns the top-level modules of a distribution, as far as its metadata tells.
 func modulesOf(folder string) []string {
 	const longestList = 16 << 20
-	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(folder), filepath.Ext(folder)), "-")
+	name := nameAsSpelled(folder)
 	modules := []string{name, strings.ToLower(name)}
 	if declared := strings.Fields(headOf(child(folder, "top_level.txt"), longestList)); len(declared) > 0 {
 		return append(modules, declared...)
@@ -44,6 +44,11 @@ func modulesOf(folder string) []string {
 
 // distributionName returns the name that a folder of metadata has in all its versions and spellings.
 func distributionName(folder string) string {
+	return strings.ReplaceAll(strings.ToLower(nameAsSpelled(folder)), ".", "_")
+}
+
+// nameAsSpelled returns NAME for the folder NAME-VERSION.dist-info.
+func nameAsSpelled(folder string) string {
 	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(folder), filepath.Ext(folder)), "-")
-	return strings.ReplaceAll(strings.ToLower(name), ".", "_")
+	return name
 }

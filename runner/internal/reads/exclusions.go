@@ -27,8 +27,8 @@ func (e *exclusions) has(path string) bool {
 	return e.wouldRecordSecret(path)
 }
 
-// wouldRecordSecret passes over a secret that is part of the path's root, as a user's name is of their home.
-// Nothing in the project would count otherwise.
+// wouldRecordSecret reports whether a path holds a secret. It passes over one that is part of the path's root, as a
+// user's name is of their home, since nothing in the project would count otherwise.
 func (e *exclusions) wouldRecordSecret(path string) bool {
 	if !holdsSecret(path, e.secrets) {
 		return false

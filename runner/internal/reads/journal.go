@@ -110,7 +110,7 @@ func (r *Recorder) noticeUpdates() {
 		if r.changedItself(used) {
 			r.journalWrite(used)
 		}
-		return used.intended
+		return used.isOutput
 	})
 }
 
@@ -119,7 +119,7 @@ func (r *Recorder) rewriteJournal() {
 	if r.journal.path == "" || r.journal.err != nil {
 		return
 	}
-	reads := r.questions(func(used *use) bool { return used.intended })
+	reads := r.questions(func(used *use) bool { return used.isOutput })
 	r.acceptOwnEntries(r.checker.newSurvey())
 	for i, state := range r.before.answer(reads, nil) {
 		reads[i].state = state
@@ -183,10 +183,10 @@ func (r *Recorder) journalRead(asked kind, subject, state string) {
 
 // journalWrite takes a path for the command's output, before the command can change it.
 func (r *Recorder) journalWrite(used *use) {
-	if used.intended {
+	if used.isOutput {
 		return
 	}
-	used.intended = true
+	used.isOutput = true
 	if r.journal.file != nil {
 		r.settleSoon()
 		portable, _ := r.checker.roots.portable(used.path)

@@ -4,75 +4,37 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
+// python tells Python's searches for code from a program's own listings of folders.
+//
 // Python finds modules by listing folders, so most of its misses are never seen. If those listings counted in full,
 // any install and any new file in a project would run everything again. So they count only by the entries that could
 // have answered an import: those named like a module that was found, or that the user's own code asks for.
 //
 // A program's own listing of the same folder must count in full. So every listing counts, until the calls around it
-// show that it was a step of a walk along sys.path (python_thread.go, python_walk.go).
+// show that it was a search. A thread's calls are grouped in two steps (python_thread.go). Those in a row about one
+// path are a visit, and the visits in a row along sys.path are a walk. For example, `import numpy` may make this walk:
+//
+//	stat, stat, stat and list  the script's folder   its first search, so it is listed
+//	stat                       lib/python3.12        searched before, and unchanged
+//	stat                       site-packages
+//	stat                       site-packages/numpy/__init__.so, and then __init__.py: found
+//
+// Once a walk has ended, the listings that it explains are taken back (python_walk.go).
 type python struct {
-	listing  func(folder string) []string
-	threads  map[int]*pythonThread // nil until a Python has started
-	latest   *pythonThread         // the last to search a new folder, which new threads are taken to come from
+	listing  func(folder string) []string // its entries when the command first listed it
+	threads  map[int]*pythonThread        // by ID; nil until the try has touched Python code
+	latest   *pythonThread                // the last to search a new folder, which new threads are taken to come from
 	searched map[string]*searchedFolder
 	declared map[string]bool // the site folders, those that PYTHONPATH and .pth files name, and those of scripts
-	imports  map[string]bool // as in imports.named
-	sources  map[string]bool // those whose imports are known
+	imports  map[string]bool // the names that the user's own code imports, as in imports.named
+	sources  map[string]bool // the files that have been scanned for those
 }
 
 type searchedFolder struct {
 	onPath bool // top-level modules are looked for there, rather than those of one package
-}
-
-const (
-	pathFileSuffix = ".pth"
-	longestSource  = 1 << 20
-)
-
-var (
-	identifier     = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
-	standardFolder = lazy.Regexp(`/lib(64)?/(python|pypy)[0-9]`)
-)
-
-// moduleName returns the name that a file can be imported by, or "".
-func moduleName(file string) string {
-	switch filepath.Ext(file) {
-	case ".py", ".pyc", ".so", ".pyd":
-		name, _, _ := strings.Cut(file, ".")
-		return name
-	}
-	return ""
-}
-
-func isPythonPackage(folder string) bool { return isFile(child(folder, "__init__.py")) }
-
-// isSiteFolder reports whether packages are installed in a folder. Whoever lists one is looking for code.
-func isSiteFolder(path string) bool {
-	return strings.HasSuffix(path, "/site-packages") || strings.HasSuffix(path, "/dist-packages")
-}
-
-func isInstalled(path string) bool {
-	return strings.Contains(path, "/site-packages/") || strings.Contains(path, "/dist-packages/") ||
-		standardFolder().MatchString(path)
-}
-
-// isStandardLibrary reports whether a path is the standard library's folder, or the archive that may stand for it.
-func isStandardLibrary(path string) bool {
-	folder, name := filepath.Split(path)
-	inLib := strings.HasSuffix(folder, "/lib/") || strings.HasSuffix(folder, "/lib64/")
-	return inLib && standardFolder().MatchString("/lib/"+name)
-}
-
-func isStandardArchive(path string) bool {
-	return strings.HasSuffix(path, ".zip") && isStandardLibrary(path)
-}
-
-func isPythonCode(path string) bool {
-	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyc")
 }
 
 // follow takes note of an access, and counts it among the folder's listings if it is one.
@@ -91,19 +53,29 @@ func (p *python) follow(access driver.Access, used *use, bytecode bool) {
 		p.scanSource(used.path)
 	}
 	id := access.Thread.ID()
-	thread := p.threads[id]
-	switch {
-	case access.Op == driver.OpExec:
-		thread.stop()
+	if access.Op == driver.OpExec { // another program begins, which knows nothing yet
+		if thread := p.threads[id]; thread != nil {
+			thread.stop()
+		}
 		p.threads[id] = p.newThread()
 		return
-	case thread == nil && p.latest != nil:
+	}
+	p.threadOf(id).see(access, used, bytecode)
+}
+
+// threadOf returns the state of a thread, which may be a new one.
+func (p *python) threadOf(id int) *pythonThread {
+	thread := p.threads[id]
+	switch {
+	case thread != nil:
+		return thread
+	case p.latest != nil:
 		thread = p.latest.fork()
-	case thread == nil:
+	default:
 		thread = p.newThread()
 	}
 	p.threads[id] = thread
-	thread.see(access, used, bytecode)
+	return thread
 }
 
 // followExcluded takes note of an access to a path that is no read.
@@ -124,7 +96,7 @@ func (p *python) followExcluded(access driver.Access) {
 	}
 }
 
-// stop judges the last calls of the threads, which have ended.
+// stop ends the last walks of the threads, which have all exited.
 func (p *python) stop() {
 	for _, thread := range p.threads {
 		thread.stop()
@@ -133,10 +105,12 @@ func (p *python) stop() {
 	p.latest = nil
 }
 
-func (p *python) discover(folder string) {
+// noteSearched notes that Python looks for modules in a folder.
+func (p *python) noteSearched(folder string) {
 	if p.searched[folder] == nil {
 		parent := p.searched[filepath.Dir(folder)]
-		inPackage := isPythonPackage(folder) || parent != nil && !parent.onPath
+		belowPackage := parent != nil && !parent.onPath
+		inPackage := belowPackage || isPythonPackage(folder)
 		setIn(&p.searched, folder, &searchedFolder{onPath: !inPackage || p.declared[folder]})
 	}
 }
@@ -175,7 +149,8 @@ func (p *python) addSearches(asked map[question]string, r *Recorder) {
 		}
 		asked[key] = listingState(append(entriesOf(asked[key]), found...))
 		packages[filepath.Base(folder)] = true
-		if parent := p.searched[filepath.Dir(folder)]; parent != nil && search.onPath && !p.declared[folder] {
+		isNamespace := p.searched[filepath.Dir(folder)] != nil && search.onPath && !p.declared[folder]
+		if isNamespace {
 			asked[question{kindImport, filepath.Base(folder)}] = "" // any real package goes before a namespace
 		}
 	}

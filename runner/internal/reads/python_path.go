@@ -52,7 +52,7 @@ func (o *searchOrder) extend(folder string) {
 //
 // Strays may be the import's true beginning: a folder that is put in front just after an import has failed looks like
 // that import's last step, and one that is put there a second time is known only by its later place.
-// learn returns those that it has taken to be so.
+// learn moves those that it takes to be so to start, the place of the import's first step, and returns them.
 func (o *searchOrder) learn(strays, front []string, start int) (moved []string) {
 	maps.DeleteFunc(o.leading, func(folder string, _ int) bool { return !slices.Contains(strays, folder) })
 	for _, folder := range strays {

@@ -8,40 +8,45 @@ import (
 	"github.com/xp/xp/stages/driver"
 )
 
-// pythonThread turns the calls of one thread into visits, and those into walks, which python_walk.go judges.
+// pythonThread turns the calls of one thread into visits, and those into walks.
 type pythonThread struct {
-	*python
+	python *python
 
 	justStatted string // the path of its last call, as it wrote that, if the call was a stat
 	current     visit
 	walk        walk
-	cutOff      []*visit // the last walk, if that led nowhere
+	deadEnd     []*visit // the steps of the last walk, if that found nothing and never reached the standard library
 	archive     string   // the entry of sys.path that it has just tried, if that is no folder
 	hasRun      bool     // it has read its script, or any other source of the user's
+	sysPath     searchOrder
 
-	path     searchOrder
-	searches map[string]*visit // the first listing of each folder, which may be that of an import
-	imported map[string]int64  // when each folder had last been modified as an import listed it
-	scanned  map[string]int64  // the same, for scans of metadata
-	doubted  map[string]*visit // the listings that may have been part of such a scan
-	held     map[string]*visit // those that were an import's, if their folder is at the front of sys.path
+	// These are by folder. Python lists one again only if its time of modification is not the one that it has seen.
+	firstSearches map[string]*visit // the listing that looked like an import's first
+	seenByImport  map[string]int64  // that time, as an import last listed the folder
+	seenByScan    map[string]int64  // and as a scan for metadata did
+
+	// These listings count for now, and a later walk may yet explain them.
+	maybeScans   map[string]*visit // a scan's, if it went on that far
+	maybeImports map[string]*visit // an import's, if the folder is at the front of sys.path
 }
 
 // visit is a thread's calls in a row about one path. A listing ends it.
 type visit struct {
 	path     string
-	folder   *use // once it has been listed
-	counted  bool // the listing counts as the program's own
-	first    bool // the listing looks like an import's first search of the folder
 	stats    int
 	bytecode bool // the path is a source, and its bytecode was looked for
 
-	// When the folder had last been modified: just before the last stat, and as it was listed.
-	statted, listed int64
+	folder      *use // nil unless the path was listed
+	counted     bool // the listing counts as the program's own
+	firstSearch bool // the listing looks like an import's first search of the folder
+
+	// The folder's time of modification, just before the last stat and as it was listed.
+	modifiedAtStat, modifiedAtListing int64
 }
 
 // Python stats a folder three times before it first searches it: for zipimport, the path hook and the finder.
-// It stats a source twice before it loads it: in the finder and in the loader.
+// It stats a source twice before it loads it: in the finder and in the loader. An import stats the standard library's
+// archive twice too, or remembers that there is none.
 const (
 	firstSearchStats = 3
 	importStats      = 2
@@ -49,30 +54,30 @@ const (
 
 func (p *python) newThread() *pythonThread {
 	return &pythonThread{
-		python:   p,
-		path:     newSearchOrder(),
-		searches: map[string]*visit{},
-		imported: map[string]int64{},
-		scanned:  map[string]int64{},
-		doubted:  map[string]*visit{},
-		held:     map[string]*visit{},
+		python:        p,
+		sysPath:       newSearchOrder(),
+		firstSearches: map[string]*visit{},
+		seenByImport:  map[string]int64{},
+		seenByScan:    map[string]int64{},
+		maybeScans:    map[string]*visit{},
+		maybeImports:  map[string]*visit{},
 	}
 }
 
 // fork returns the state of a thread or a process that this one has started.
 func (t *pythonThread) fork() *pythonThread {
-	child := t.newThread()
-	child.hasRun = true
-	child.path = t.path.clone()
-	maps.Copy(child.searches, t.searches)
-	maps.Copy(child.imported, t.imported)
-	maps.Copy(child.scanned, t.scanned)
-	return child
+	forked := t.python.newThread()
+	forked.hasRun = true
+	forked.sysPath = t.sysPath.clone()
+	maps.Copy(forked.firstSearches, t.firstSearches)
+	maps.Copy(forked.seenByImport, t.seenByImport)
+	maps.Copy(forked.seenByScan, t.seenByScan)
+	return forked
 }
 
 // see takes note of a call. bytecode says that it is about the bytecode of that source.
 func (t *pythonThread) see(access driver.Access, used *use, bytecode bool) {
-	if t.isOnTheWay(access, used.path) {
+	if t.absorbAside(access, used.path) {
 		return
 	}
 	if access.Op == driver.OpList {
@@ -98,14 +103,14 @@ func (t *pythonThread) see(access driver.Access, used *use, bytecode bool) {
 		}
 	case access.Op == driver.OpStat:
 		t.current.stats++
-		if t.current.stats >= firstSearchStats || t.isSearched(used.path) {
-			t.current.statted = stampOf(used.path, true).modified
+		if t.current.stats >= firstSearchStats || t.mayBeStep(used.path) {
+			t.current.modifiedAtStat = stampOf(used.path, true).modified
 		}
 	}
 }
 
-// isOnTheWay reports whether a call is one that a walk makes between its steps.
-func (t *pythonThread) isOnTheWay(access driver.Access, path string) bool {
+// absorbAside deals with a call that a walk makes between its steps, and reports whether this was one.
+func (t *pythonThread) absorbAside(access driver.Access, path string) bool {
 	if folder := metadataFolder(path); folder != "" {
 		t.endVisit()
 		t.walk.noteMetadata(folder, path)
@@ -119,7 +124,7 @@ func (t *pythonThread) isOnTheWay(access driver.Access, path string) bool {
 		return true
 	}
 	t.archive = ""
-	if isStandardArchive(path) || t.declared[path] && stampOf(path, true).form != formFolder {
+	if isStandardArchive(path) || t.python.declared[path] && stampOf(path, true).form != formFolder {
 		t.archive = path
 		return !isStandardArchive(path) // which is a step, since it shows what kind of walk this is
 	}
@@ -128,14 +133,15 @@ func (t *pythonThread) isOnTheWay(access driver.Access, path string) bool {
 
 // noteScript notes that Python puts its script's folder on sys.path. It never looks for that script's bytecode.
 func (t *pythonThread) noteScript(path string) {
-	if !t.hasRun && !t.current.bytecode && strings.HasSuffix(path, ".py") && !isInstalled(path) {
-		t.hasRun = true
-		folder := filepath.Dir(path)
-		t.declare(folder)
-		if t.path.has(folder) {
-			t.endWalk()
-			t.path.insert(0, folder)
-		}
+	if t.hasRun || t.current.bytecode || !strings.HasSuffix(path, ".py") || isInstalled(path) {
+		return
+	}
+	t.hasRun = true
+	folder := filepath.Dir(path)
+	t.python.declare(folder)
+	if t.sysPath.has(folder) {
+		t.endWalk()
+		t.sysPath.insert(0, folder)
 	}
 }
 
@@ -150,30 +156,31 @@ func (t *pythonThread) list(folder *use) {
 		return
 	}
 	now.folder = folder
-	now.first = now.stats >= firstSearchStats && t.searches[folder.path] == nil
-	if t.isSearched(folder.path) {
-		now.listed = stampOf(folder.path, true).modified
+	now.firstSearch = now.stats >= firstSearchStats && t.firstSearches[folder.path] == nil
+	if t.mayBeStep(folder.path) {
+		now.modifiedAtListing = stampOf(folder.path, true).modified
 	}
 	if isSiteFolder(folder.path) {
 		t.extendPath(folder.path)
 	} else {
 		now.count()
 	}
-	if now.first || isSiteFolder(folder.path) {
-		t.discover(folder.path)
+	if now.firstSearch || isSiteFolder(folder.path) {
+		t.python.noteSearched(folder.path)
 	}
 }
 
 func (t *pythonThread) extendPath(folder string) {
-	t.declare(folder)
-	t.path.extend(folder)
+	t.python.declare(folder)
+	t.sysPath.extend(folder)
 }
 
-// isSearched reports whether a walk may come to a path.
-func (t *pythonThread) isSearched(path string) bool {
-	return t.searches[path] != nil || t.path.has(path) || isStandardArchive(path)
+// mayBeStep reports whether a walk may come to a path.
+func (t *pythonThread) mayBeStep(path string) bool {
+	return t.firstSearches[path] != nil || t.sysPath.has(path) || isStandardArchive(path)
 }
 
+// count makes the visit's listing count as the program's own.
 func (v *visit) count() {
 	if !v.counted {
 		v.counted = true
@@ -181,20 +188,18 @@ func (v *visit) count() {
 	}
 }
 
-// acquit takes back the visit's listing, which has turned out to be a search for code.
-func (v *visit) acquit() {
+// takeBack undoes count, for a listing that has turned out to be a search for code. The visit may be nil.
+func (v *visit) takeBack() {
 	if v != nil && v.counted {
 		v.counted = false
 		v.folder.listings--
 	}
 }
 
-// stop judges the thread's last calls.
+// stop ends the thread's last visit and walk.
 func (t *pythonThread) stop() {
-	if t != nil {
-		t.endVisit()
-		t.endWalk()
-	}
+	t.endVisit()
+	t.endWalk()
 }
 
 // endVisit makes the current visit a step of the walk, or ends the walk with it.
@@ -203,7 +208,7 @@ func (t *pythonThread) endVisit() {
 	t.current = visit{}
 	switch {
 	case ended.path == "":
-	case ended.first || t.isSearched(ended.path):
+	case ended.firstSearch || t.mayBeStep(ended.path):
 		t.step(new(ended))
 	case t.walk.looksForPackage(ended.path) && !ended.bytecode:
 		t.walk.found = t.walk.last().path // the walk goes on if that is no package
@@ -215,23 +220,25 @@ func (t *pythonThread) endVisit() {
 
 // step adds a visit to the walk, or begins another walk if it does not lead further along sys.path.
 func (t *pythonThread) step(next *visit) {
-	if next.first {
-		t.searches[next.path] = next
-		t.imported[next.path] = next.statted
-		t.latest = t
+	if next.firstSearch {
+		t.firstSearches[next.path] = next
+		t.seenByImport[next.path] = next.modifiedAtStat
+		t.python.latest = t
 	}
-	if !t.isOnPath(next.path) && !t.path.has(next.path) && !isStandardArchive(next.path) { // it is a package's
+	onPath := t.python.isOnPath(next.path) || t.sysPath.has(next.path) || isStandardArchive(next.path)
+	if !onPath { // it is a package's folder
 		t.endWalk()
 		t.walk = walk{steps: []*visit{next}, inPackage: true}
 		return
 	}
-	if t.walk.inPackage || t.path.has(next.path) && t.path.find(next.path, t.walk.next) < 0 {
+	goesBack := t.sysPath.has(next.path) && t.sysPath.find(next.path, t.walk.nextPlace) < 0
+	if t.walk.inPackage || goesBack {
 		t.endWalk()
 	}
-	if !t.path.has(next.path) { // a new one is taken to be where the walk has met it
-		t.path.insert(t.walk.next, next.path)
+	if !t.sysPath.has(next.path) { // a new one is taken to be where the walk has met it
+		t.sysPath.insert(t.walk.nextPlace, next.path)
 	}
-	t.walk.next = t.path.find(next.path, t.walk.next) + 1
+	t.walk.nextPlace = t.sysPath.find(next.path, t.walk.nextPlace) + 1
 	t.walk.steps = append(t.walk.steps, next)
 }
 
@@ -240,7 +247,8 @@ func (t *pythonThread) noteLoad(module *visit) {
 	folder := filepath.Dir(module.path)
 	name := moduleName(filepath.Base(module.path))
 	isSource := strings.HasSuffix(module.path, ".py")
-	if name == "" || name == "__init__" || isSource && (!module.bytecode || module.stats < importStats) {
+	loadedAsImport := module.bytecode && module.stats >= importStats
+	if name == "" || name == "__init__" || isSource && !loadedAsImport {
 		return
 	}
 	if len(t.walk.steps) > 0 && t.walk.last().path == folder {
@@ -248,8 +256,9 @@ func (t *pythonThread) noteLoad(module *visit) {
 		return
 	}
 	// The program loads modules from there by their paths, and so may have listed the folder to find them.
-	search := t.searches[folder]
-	if search != nil && isSource && !t.path.certain[folder] && !t.declared[folder] && !isInstalled(module.path) {
+	search := t.firstSearches[folder]
+	surelyOnPath := t.sysPath.certain[folder] || t.python.declared[folder]
+	if search != nil && isSource && !surelyOnPath && !isInstalled(module.path) {
 		search.count()
 	}
 }

@@ -13,8 +13,8 @@ import (
 // comes out of order, or twice, and so belongs to no walk that shows itself.
 type walk struct {
 	steps     []*visit
-	next      int // the place on sys.path after that of its last step
-	inPackage bool
+	nextPlace int    // the place on sys.path after that of its last step
+	inPackage bool   // its one step is a package's folder
 	found     string // the folder in which it found a module or a package
 
 	described   map[string]bool // the distributions whose metadata it read
@@ -49,119 +49,127 @@ func (w *walk) noteMetadata(folder, path string) {
 func (t *pythonThread) endWalk() {
 	ended := t.walk
 	t.walk = walk{}
-	cutOff := t.cutOff
-	t.cutOff = nil
+	deadEnd := t.deadEnd
+	t.deadEnd = nil
 	standard := slices.IndexFunc(ended.steps, func(step *visit) bool { return isStandardLibrary(step.path) })
 	switch {
 	case len(ended.steps) == 0:
 	case standard < 0 && ended.found == "":
-		t.cutOff = ended.steps
-	case standard >= 0 && isStandardArchive(ended.steps[standard].path) && ended.steps[standard].stats < 2:
-		t.judgeScan(&ended, standard) // an import stats the archive twice, or remembers that there is none
+		t.deadEnd = ended.steps
+	case standard >= 0 && ended.steps[standard].isScanOfArchive():
+		t.explainScan(&ended, standard)
 	default:
-		t.judgeImport(&ended, standard >= 0)
+		t.explainImport(&ended, standard >= 0)
 		if standard >= 0 {
-			t.learnOrder(cutOff, ended.steps, standard)
+			t.learnOrder(deadEnd, ended.steps, standard)
 		}
 	}
 }
 
+// isScanOfArchive reports whether a visit to the standard library shows its walk to be a scan, and no import.
+func (v *visit) isScanOfArchive() bool { return isStandardArchive(v.path) && v.stats < importStats }
+
 // learnOrder corrects sys.path by the steps of an import through the standard library, and by those just before it.
-func (t *pythonThread) learnOrder(cutOff, steps []*visit, standard int) {
+func (t *pythonThread) learnOrder(deadEnd, steps []*visit, standard int) {
 	var strays, front []string
-	for _, step := range cutOff {
+	for _, step := range deadEnd {
 		switch {
-		case step.folder == nil && step.stats == 1, step.first:
+		case step.folder == nil && step.stats == 1, step.firstSearch:
 			strays = append(strays, step.path)
-		case step.folder != nil && step.isRelisting(t.imported[step.path]):
-			t.held[step.path] = step // the program may have listed it, so the next imports must tell
+		case step.folder != nil && step.isRelisting(t.seenByImport[step.path]):
+			t.maybeImports[step.path] = step // the program may have listed it, so the next imports must tell
 		}
 	}
 	for _, step := range steps[:standard] {
 		front = append(front, step.path)
 	}
-	start := max(0, t.path.find(steps[0].path, 0))
-	for _, folder := range t.path.learn(strays, front, start) {
-		if held := t.held[folder]; held != nil {
-			held.acquit()
-			t.imported[folder] = held.statted
+	start := max(0, t.sysPath.find(steps[0].path, 0))
+	for _, folder := range t.sysPath.learn(strays, front, start) {
+		if listing := t.maybeImports[folder]; listing != nil {
+			listing.takeBack()
+			t.seenByImport[folder] = listing.modifiedAtStat
 		}
 	}
 }
 
-// judgeImport judges the listings of an import. It lists a folder at first, and again whenever that has changed.
-func (t *pythonThread) judgeImport(w *walk, throughStandard bool) {
+// explainImport takes back the listings that an import was due to make.
+// It lists a folder at first, and again whenever that has changed.
+func (t *pythonThread) explainImport(w *walk, throughStandard bool) {
 	for i, step := range w.steps {
 		switch {
 		case step.folder == nil:
 			if throughStandard {
-				t.path.certain[step.path] = true
+				t.sysPath.certain[step.path] = true
 			}
-		case step.first:
+		case step.firstSearch:
 			// A program can stat a folder three times too. If this one is not known, a module must be found there.
-			if t.declared[step.path] || isInstalled(step.path+"/") && throughStandard {
-				step.acquit()
+			if t.python.declared[step.path] || isInstalledFolder(step.path) && throughStandard {
+				step.takeBack()
 			}
-		case w.listsAfresh(i) || t.searches[step.path] != nil && step.isRelisting(t.imported[step.path]):
-			step.acquit()
+		case w.listsAfresh(i),
+			t.firstSearches[step.path] != nil && step.isRelisting(t.seenByImport[step.path]):
+			step.takeBack()
 			if step.stats > 0 {
-				t.imported[step.path] = step.statted
+				t.seenByImport[step.path] = step.modifiedAtStat
 			}
 		}
 	}
-	t.searches[w.found].acquit()
+	t.firstSearches[w.found].takeBack()
 }
 
 // listsAfresh reports whether a step is due to list its folder, changed or not. The standard library does not change,
 // so a walk that lists it remembers nothing: it scans for plugins, or follows invalidate_caches.
 func (w *walk) listsAfresh(i int) bool {
 	isRepeat := slices.ContainsFunc(w.steps[:i], func(step *visit) bool { return step.path == w.steps[i].path })
-	if isRepeat && w.steps[i].stats > 0 { // it has just listed that folder, and stats it to see if it need again
+	if isRepeat && w.steps[i].stats > 0 { // it has just listed that folder, and stats it to see if it has changed
 		return false
 	}
 	return slices.ContainsFunc(w.steps, func(step *visit) bool {
-		return step.folder != nil && !step.first && isStandardLibrary(step.path)
+		return step.folder != nil && !step.firstSearch && isStandardLibrary(step.path)
 	})
 }
 
-// isRelisting reports whether a listing follows a stat which has shown that the folder was modified after that time.
+// isRelisting reports whether a listing follows a stat, and the folder's time of modification is no longer that one.
 func (v *visit) isRelisting(then int64) bool {
-	return v.stats > 0 && v.stats < firstSearchStats && v.listed != then
+	return v.stats > 0 && v.stats < firstSearchStats && v.modifiedAtListing != then
 }
 
-// judgeScan judges the listings of importlib.metadata, which lists a folder as an import does.
+// explainScan takes back the listings that importlib.metadata was due to make, by the same rule as an import.
+// standard is the first step in the standard library.
 //
 // A query for one distribution stops where it finds that, and the program may then list the very folder that the scan
 // would have come to next. So a listing beyond the installed packages counts, unless the scan went through them all.
-func (t *pythonThread) judgeScan(w *walk, standard int) {
-	certain := standard // the last step that the scan is known to have made
+func (t *pythonThread) explainScan(w *walk, standard int) {
+	lastKnown := standard // the last step that the scan is known to have made
 	for i, step := range w.steps {
-		if isInstalled(step.path + "/") {
-			certain = i
+		if isInstalledFolder(step.path) {
+			lastKnown = i
 		}
 	}
-	wentOn := true
-	readNone := true
+	// Of the folders from lastKnown up to the current step:
+	wentOn := true   // it went through all their distributions
+	readNone := true // it read no distribution's metadata
 	for i, step := range w.steps {
-		if i > certain {
+		if i > lastKnown {
 			all, some := t.describedIn(w, w.steps[i-1].path)
 			wentOn = wentOn && all
 			readNone = readNone && !some
 		}
-		then, listedBefore := t.scanned[step.path]
+		then, listedBefore := t.seenByScan[step.path]
 		due := w.listsAfresh(i) || !listedBefore || step.isRelisting(then)
 		switch {
 		case step.folder == nil:
 			// A query that finds nothing comes this far too. It remembers the folder, so it did list it before.
 			if wentOn || readNone {
-				t.doubted[step.path].acquit()
+				t.maybeScans[step.path].takeBack()
 			}
-		case !due || step.first || i > certain && step.stats < w.steps[standard].stats:
+		case !due || step.firstSearch: // the listing is not the scan's
+		case i > lastKnown && step.stats < w.steps[standard].stats: // nor is one with fewer stats than the scan makes
 		case wentOn:
-			step.acquit()
-			t.scanned[step.path] = step.statted
+			step.takeBack()
+			t.seenByScan[step.path] = step.modifiedAtStat
 		case readNone:
-			t.doubted[step.path] = step
+			t.maybeScans[step.path] = step
 		}
 	}
 }
@@ -170,7 +178,7 @@ func (t *pythonThread) judgeScan(w *walk, standard int) {
 func (t *pythonThread) describedIn(w *walk, folder string) (all, some bool) {
 	described := 0
 	passedOver := 0
-	for _, entry := range t.listing(folder) {
+	for _, entry := range t.python.listing(folder) {
 		switch {
 		case metadataFolder(entry) == "":
 		case w.described[distributionName(entry)]:

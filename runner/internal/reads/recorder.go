@@ -34,7 +34,7 @@ type Recorder struct {
 type try struct {
 	scope      driver.Scope
 	checkpoint string // with links followed
-	inferred   bool   // what can be inferred of it has been
+	inferred   bool   // infer has added its reads
 	resolver   *resolver
 	targets    map[target]*use // where the paths that exist have led; nil for those that are no reads
 	tools      tools
@@ -152,7 +152,8 @@ func (r *Recorder) Saw(access driver.Access) (hide bool) {
 			r.infer()
 		}
 	}
-	switch role := r.try.tools.roleOf(access); {
+	role := r.try.tools.roleOf(access)
+	switch {
 	case role == roleGit && !r.excluded.countsGit && !writes(access.Op):
 		return false
 	case role == roleBuilder && access.Op == driver.OpStat:

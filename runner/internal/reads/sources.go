@@ -7,6 +7,11 @@ import (
 	"github.com/xp/xp/runner/internal/lazy"
 )
 
+const (
+	pathFileSuffix = ".pth"
+	longestSource  = 1 << 20 // no more of a file is looked at
+)
+
 var importStatement = lazy.Regexp(
 	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
 

@@ -14,18 +14,19 @@ type use struct {
 	kind     kind // the most that was asked of it, or ""
 	listed   bool // the journal has heard of a listing
 	listings int  // how often it was listed, other than in a search for code
-	written  bool // the command tried to change it, or opened it so that it could
-	intended bool // and not only so that it could
-	replaced bool // and to put something else in its place
+	written  bool // the command tried to change it, or opened it for reading and writing
+	isOutput bool // the journal takes it for an output: written, by more than such an opening
+	replaced bool // the command tried to put something else in its place
 	opened   bool // its old content was read
 }
 
+// target is a path as an access names it.
 type target struct {
 	path     string
 	noFollow bool
 }
 
-// note records an access that counts as far as its maker goes. It reports whether the file is to seem missing.
+// note records an access, whichever program made it. It reports whether the file is to seem missing.
 func (r *Recorder) note(access driver.Access) (hide bool) {
 	source, importing := r.python.sourceOf(access)
 	if source != "" {
@@ -36,6 +37,7 @@ func (r *Recorder) note(access driver.Access) (hide bool) {
 	return hide
 }
 
+// noteUse adds an access to its path's use. bytecode says that it was really to the bytecode of that source.
 func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 	used := r.useOf(access)
 	if used == nil {
@@ -77,7 +79,7 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	if used, known := r.try.targets[key]; known && access.Op != driver.OpReplace {
 		return used
 	}
-	// Every program begins by reading some of these. Wherever they lead, they are no reads.
+	// Every program begins by reading some of the system's settings. Wherever they lead, they are no reads.
 	named := filepath.Clean(access.Path)
 	if named == access.Path && !writes(access.Op) && r.checker.settings.match(named) {
 		r.try.targets[key] = nil
@@ -85,7 +87,8 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	}
 	found := r.try.resolver.resolve(access.Path, !access.NoFollow)
 	used := r.useAt(found, named)
-	switch form := found.stamp.form; {
+	form := found.stamp.form
+	switch {
 	case access.Op != driver.OpReplace && form != formMissing:
 		r.try.targets[key] = used
 	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
@@ -98,6 +101,7 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	return used
 }
 
+// useAt returns the use of the place that a path has led to, or nil if a rule excludes either.
 func (r *Recorder) useAt(found destination, named string) *use {
 	if withinAny(found.path, r.excluded.own) {
 		return &use{path: found.path, private: true}
@@ -106,13 +110,16 @@ func (r *Recorder) useAt(found destination, named string) *use {
 	if used == nil && (found.stamp.form == formSpecial || r.excluded.has(found.path)) {
 		return nil
 	}
-	if named != found.path && r.excluded.ignore.match(named) || len(found.links) > 0 && r.checker.rules.match(named) {
+	if named != found.path && r.excluded.ignore.match(named) {
+		return nil
+	}
+	if len(found.links) > 0 && r.checker.rules.match(named) {
 		return nil
 	}
 	for _, link := range found.links {
 		r.noteLink(link)
 	}
-	if used = r.uses[found.path]; used == nil {
+	if used == nil {
 		used = &use{path: found.path}
 		r.uses[found.path] = used
 	}

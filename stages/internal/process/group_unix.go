@@ -41,10 +41,10 @@ func startGuard(group int) *exec.Cmd {
 	return guard
 }
 
-func (g *group) wait(linger func(Leftovers)) error {
+func (g *group) wait(onLeftovers func(Leftovers)) error {
 	err := waitFor(g.cmd)
 	if err == nil && !g.terminated.Load() && g.signal(0) {
-		linger(g.leftovers)
+		onLeftovers(g.leftovers)
 	}
 	if !g.terminated.Load() && g.signal(syscall.SIGTERM) {
 		killer := time.AfterFunc(leftoverGrace, g.kill)

@@ -35,11 +35,11 @@ func start(program Program, output *os.File) (running, error) {
 	return started, nil
 }
 
-func (j job) wait(linger func(Leftovers)) error {
+func (j job) wait(onLeftovers func(Leftovers)) error {
 	defer j.kill()
 	err := waitFor(j.cmd)
 	if err == nil {
-		linger(func() ([]Leftover, bool) { return nil, false })
+		onLeftovers(func() ([]Leftover, bool) { return nil, false })
 	}
 	return err
 }

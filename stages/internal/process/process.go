@@ -27,9 +27,9 @@ type Program struct {
 	Kill     <-chan struct{} // closing it cuts the grace short; may be nil
 	Observer driver.Observer // whose Begin has been called; may be nil
 
-	// Linger is called if the program succeeds and may have left processes running. They are stopped when it returns,
-	// which it must do once the context ends. It may be nil.
-	Linger func(Leftovers)
+	// OnLeftovers is called if the program succeeds and may have left processes running. They are stopped when it
+	// returns, which it must do once the context ends. It may be nil.
+	OnLeftovers func(Leftovers)
 }
 
 // ExitError says that a program ran and did not succeed.
@@ -60,8 +60,8 @@ const leftoverGrace = time.Second
 
 // running is a program that has started, with its descendants.
 type running interface {
-	// wait returns how the program ended, once its descendants have ended too.
-	wait(linger func(Leftovers)) error
+	// wait returns how the program ended, once its descendants have ended too. onLeftovers is as in Program.
+	wait(onLeftovers func(Leftovers)) error
 	// terminate asks them all to end, and kill makes them. Both may be called while wait is waiting.
 	terminate()
 	kill()
@@ -117,11 +117,11 @@ func await(ctx context.Context, started running, program Program) error {
 			started.kill()
 		}
 	})
-	linger := program.Linger
-	if linger == nil {
-		linger = func(Leftovers) {}
+	onLeftovers := program.OnLeftovers
+	if onLeftovers == nil {
+		onLeftovers = func(Leftovers) {}
 	}
-	err := started.wait(linger)
+	err := started.wait(onLeftovers)
 	close(ended)
 	if cancelStop() { // ctx has not ended
 		return err

@@ -165,10 +165,10 @@ func (l *link) awaitGreeting() error {
 	return err
 }
 
-func (l *link) wait(linger func(Leftovers)) error {
+func (l *link) wait(onLeftovers func(Leftovers)) error {
 	reply, _, err := receive(l.socket)
 	if err == nil && reply[0] == leftoversMessage {
-		linger(l.leftovers)
+		onLeftovers(l.leftovers)
 		_ = send(l.socket, []string{leftoversMessage}, noFile) // if the supervisor has died, no reply comes
 		reply, _, err = receive(l.socket)
 	}

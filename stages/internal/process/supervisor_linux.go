@@ -73,7 +73,8 @@ func (s *supervisor) run(watching bool) {
 func (s *supervisor) serve(socket *os.File, watching bool) {
 	// The filter belongs to this thread and its children. The others stay free to read /proc when xp has gone.
 	runtime.LockOSThread()
-	listener, disarmed := noFile, false
+	listener := noFile
+	disarmed := false
 	if watching {
 		listener, disarmed = installFilter()
 	}
@@ -104,7 +105,7 @@ func (s *supervisor) serveOne(socket *os.File) error {
 	status := reapUntil(pid)
 	if hasChildren() {
 		if status == 0 {
-			awaitVerdict(socket)
+			offerLeftovers(socket)
 		}
 		s.reapLeftovers()
 	}
@@ -144,8 +145,8 @@ func hasChildren() bool {
 	return err != syscall.ECHILD
 }
 
-// awaitVerdict lets xp look at the leftovers, and wait for some of them. If xp has gone, the next message finds out.
-func awaitVerdict(socket *os.File) {
+// offerLeftovers lets xp look at the leftovers, and wait for some of them. If xp has gone, the next message finds out.
+func offerLeftovers(socket *os.File) {
 	if send(socket, []string{leftoversMessage}, noFile) == nil {
 		_, _, _ = receive(socket)
 	}
