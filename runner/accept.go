@@ -44,7 +44,8 @@ const unfinishedRun = "an unfinished run"
 // results folder.
 //
 // from is one of the experiment's versions. The zero Version stands for the latest, if there is one. What that cannot
-// give then comes from the cache, as an interrupted run left it, provided that nothing but its reads has changed.
+// give, or what an interrupted run has computed again since, then comes from the cache, provided that nothing but its
+// reads has changed.
 func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
@@ -65,6 +66,7 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 		if err != nil {
 			return nil, err
 		}
+		a.created = m.Created
 		a.matcher = compare.NewMatcher(m, x.plan.Count(), x.plan.Swept)
 	}
 	c, err := cache.Open(x.options.Cache)
@@ -105,6 +107,7 @@ type acceptor struct {
 	engine.Local
 	series    results.Series
 	version   results.Version // "" if there is none
+	created   time.Time       // the version's
 	fromCache bool            // what the version cannot give may come from the cache
 	matcher   *compare.Matcher
 	stages    []string
@@ -128,10 +131,14 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, engine.ErrDeferred
 	}
 	found, objections := a.fromVersion(job)
-	if found == nil && a.fromCache {
-		var err error
-		if found, err = a.fromUnfinishedRun(job); err != nil {
+	if a.fromCache {
+		unfinished, err := a.fromUnfinishedRun(job)
+		if err != nil {
 			return nil, err
+		}
+		if unfinished != nil && (found == nil || a.supersedes(unfinished, found)) {
+			a.usedCache.Store(true)
+			found = unfinished
 		}
 	}
 	if found == nil {
@@ -185,12 +192,17 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
 	if offer == nil {
 		return nil, err
 	}
-	a.usedCache.Store(true)
 	return &candidate{offer, results.Acceptance{
 		Original:   job.Computation().Recipe,
 		CachedWith: offer.ReadsThen,
 		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
 	}}, nil
+}
+
+// supersedes reports whether a cached result was computed after the version's, and is not that very one.
+func (a *acceptor) supersedes(cached, saved *candidate) bool {
+	isSame := cached.record.Original == saved.record.Original && cached.ReadsThen == saved.ReadsThen
+	return !isSame && cached.Outcome.Ended >= a.created.Unix()
 }
 
 // sources names where the results were looked for.

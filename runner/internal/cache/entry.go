@@ -15,6 +15,7 @@ type Result struct {
 	Log     store.Ref
 	Notes   []string
 	Seconds float64
+	Ended   int64 // in seconds since 1970; 0 for a result that was taken from a version
 
 	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
 	Reads store.Ref
@@ -112,6 +113,7 @@ func codeResult(c *wire.Coder, r *Result) {
 	store.CodeRef(c, &r.Log)
 	wire.List(c, &r.Notes, wire.Text)
 	c.Float(&r.Seconds)
+	wire.Int(c, &r.Ended)
 	store.CodeRef(c, &r.Reads)
 	store.CodeRef(c, &r.SharedReads)
 	c.Bool(&r.Resumed)
