@@ -22,11 +22,18 @@ func (p *python) sourceOf(access driver.Access) (source string, importing bool) 
 	if access.Op != driver.OpRead || !strings.HasSuffix(access.Path, ".pyc") {
 		return "", false
 	}
-	name := sourceName(access.Path)
-	if thread := p.threads[access.Thread.ID()]; thread != nil && filepath.Base(thread.justStatted) == name {
+	if thread := p.threads[access.Thread.ID()]; thread != nil && isCompiledFrom(access.Path, thread.justStatted) {
 		return thread.justStatted, true
 	}
 	return sourceBeside(access.Path), false
+}
+
+// isCompiledFrom reports whether bytecode has the name that Python gives to that of a source. A file that is loaded
+// by its path may have any extension.
+func isCompiledFrom(bytecode, source string) bool {
+	name := filepath.Base(source)
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	return stem != name && filepath.Ext(name) != ".pyc" && sourceName(bytecode) == stem+".py"
 }
 
 // sourceName returns the name of the file that bytecode was compiled from, or "" if it has no tag and so no source.
@@ -34,6 +41,12 @@ func sourceName(bytecode string) string {
 	name := filepath.Base(bytecode)
 	if !strings.HasSuffix(name, ".pyc") || strings.Count(name, ".") < 2 {
 		return ""
+	}
+	// Both the name and the tag may hold dots, as in lr0.1.cpython-312-pytest-8.3.pyc.
+	for _, tag := range []string{".cpython-", ".pypy"} {
+		if stem, _, found := strings.Cut(name, tag); found {
+			return stem + ".py"
+		}
 	}
 	return moduleName(name) + ".py"
 }
@@ -55,6 +68,7 @@ func mayBeOutdated(bytecode, source string) bool {
 	if compiled.form != formFile || written.form != formFile {
 		return false
 	}
+	written.changed = max(written.changed, lastRelinked(source))
 	tick := coarsestTick.Nanoseconds()
 	if !isInstalled(filepath.ToSlash(source)) {
 		// Unlike the time of modification, that of the last change cannot be set back.
@@ -72,6 +86,24 @@ func mayBeOutdated(bytecode, source string) bool {
 		return isWritable(bytecode) && !checksSource(bytecode)
 	}
 	return false
+}
+
+// lastRelinked returns when the newest of the links that lead from a path to its file was made, or 0.
+func lastRelinked(path string) (changed int64) {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		changed = max(changed, stampOf(path, false).changed)
+		if !filepath.IsAbs(target) {
+			folder, _ := filepath.Split(path)
+			target = folder + target
+		}
+		path = target
+	}
+	return changed
 }
 
 // checksSource reports whether bytecode is of the sort that Python compares with a hash of its source (PEP 552).
@@ -93,10 +125,11 @@ func isWritable(path string) bool {
 // removeOutdatedBytecode serves where accesses are not seen, and so no file can be hidden from Python.
 // It goes through each inferred path once for each state that the path has in a run.
 func (r *Recorder) removeOutdatedBytecode() {
-	type key struct{ path, state string }
+	prefix := bytecodePrefix(r.try.scope.Env)
+	type key struct{ path, state, prefix string }
 	clean := func(path, state string) {
-		r.checker.cleaned.get(key{path, state}, func() bool {
-			removeOutdatedBytecodeOf(path)
+		r.checker.cleaned.get(key{path, state, prefix}, func() bool {
+			removeOutdatedBytecodeOf(path, prefix)
 			return true
 		})
 	}
@@ -110,24 +143,41 @@ func (r *Recorder) removeOutdatedBytecode() {
 	}
 }
 
+// bytecodePrefix returns the folder in which the environment tells Python to keep all bytecode, or "".
+func bytecodePrefix(environment []string) (prefix string) {
+	for _, variable := range environment {
+		if folder, found := strings.CutPrefix(variable, "PYTHONPYCACHEPREFIX="); found && filepath.IsAbs(folder) {
+			prefix = filepath.Clean(folder)
+		}
+	}
+	return prefix
+}
+
 // removeOutdatedBytecodeOf takes a source, or a folder of them. What it may not remove stays.
-func removeOutdatedBytecodeOf(path string) {
+func removeOutdatedBytecodeOf(path, prefix string) {
 	removeIfOutdated := func(bytecode string) {
-		if source := sourceBeside(bytecode); source != "" && mayBeOutdated(bytecode, source) {
+		source := sourceBeside(bytecode)
+		if name := sourceName(bytecode); prefix != "" && name != "" { // below it, the folders mirror the sources'
+			source = filepath.Join(strings.TrimPrefix(filepath.Dir(bytecode), prefix), name)
+		}
+		if source != "" && mayBeOutdated(bytecode, source) {
 			_ = os.Remove(bytecode)
 		}
 	}
-	if strings.HasSuffix(path, ".py") {
-		folder := child(filepath.Dir(path), bytecodeFolder)
-		for _, name := range namesIn(folder) {
-			if sourceName(name) == filepath.Base(path) {
-				removeIfOutdated(child(folder, name))
-			}
-		}
+	if !strings.HasSuffix(path, ".py") {
+		_ = filepath.WalkDir(filepath.Join(prefix, path), func(path string, _ fs.DirEntry, _ error) error {
+			removeIfOutdated(path)
+			return nil
+		})
 		return
 	}
-	_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
-		removeIfOutdated(path)
-		return nil
-	})
+	folder := child(filepath.Dir(path), bytecodeFolder)
+	if prefix != "" {
+		folder = filepath.Join(prefix, filepath.Dir(path))
+	}
+	for _, name := range namesIn(folder) {
+		if sourceName(name) == filepath.Base(path) {
+			removeIfOutdated(child(folder, name))
+		}
+	}
 }

@@ -33,6 +33,7 @@ func (r *Recorder) Finish() (Outcome, error) {
 	}
 	r.python.stop()
 
+	r.overlookTouches()
 	after := r.checker.newSurvey()
 	reads := r.questions(r.changedItself)
 	r.acceptOwnEntries(after)
@@ -81,6 +82,10 @@ func (r *Recorder) questions(isOutput func(*use) bool) []read {
 		}
 		if used.kind != "" {
 			asked[question{used.kind, path}] = ""
+		}
+		// A file that was moved away and back may have been read under its other name.
+		if used.replaced && !outputs[path] && r.before.stamps[path].form == formFile {
+			asked[question{kindFile, path}] = ""
 		}
 	}
 
@@ -135,6 +140,20 @@ func markAbove(path string, marked map[string]bool) {
 	marked[path] = true
 	for path = filepath.Dir(path); !marked[path]; path = filepath.Dir(path) {
 		marked[path] = true
+	}
+}
+
+// overlookTouches keeps a file among the reads if the command opened it to append, and appended nothing, as touch does.
+func (r *Recorder) overlookTouches() {
+	for path, used := range r.uses {
+		if !used.opened || !used.written || used.replaced || used.updated {
+			continue
+		}
+		was := r.before.stamps[path]
+		now := stampOf(path, false)
+		if was.form == formFile && now.inode == was.inode && now.size == was.size {
+			r.before.stamps[path] = now
+		}
 	}
 }
 

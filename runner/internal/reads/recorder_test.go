@@ -102,6 +102,23 @@ func TestWhatACommandWritesIsNoRead(t *testing.T) {
 	w.want(outcome.Set, "database changed", "kept/a changed", "kept/b is new")
 }
 
+func TestAFileThatIsOnlyTouchedOrMovedIsARead(t *testing.T) {
+	w := newWorld(t)
+	w.write("touched", "1")
+	w.write("moved", "1")
+	c := w.begin(driver.Scope{}).do(driver.OpAppend, "touched")
+	w.must(os.Chtimes(w.path("touched"), time.Time{}, time.Now().Add(time.Hour)))
+	c.do(driver.OpRead, "touched").do(driver.OpReplace, "moved", "busy")
+	w.must(os.Rename(w.path("moved"), w.path("busy")))
+	c.do(driver.OpRead, "busy").do(driver.OpReplace, "busy", "moved")
+	w.must(os.Rename(w.path("busy"), w.path("moved")))
+	set := c.set()
+	w.want(set)
+	w.write("touched", "2")
+	w.write("moved", "2")
+	w.want(set, "moved changed", "touched changed")
+}
+
 func TestAReadThatChangesDuringTheCommandNeverHolds(t *testing.T) {
 	w := newWorld(t)
 	w.write("edited", "1")

@@ -17,6 +17,7 @@ type use struct {
 	written  bool // the command tried to change it, or opened it for reading and writing
 	isOutput bool // the journal takes it for an output: written, by more than such an opening
 	replaced bool // the command tried to put something else in its place
+	updated  bool // the command opened it for reading and writing
 	opened   bool // its old content was read
 }
 
@@ -181,6 +182,7 @@ func (r *Recorder) write(used *use, op driver.Op) {
 		return
 	}
 	used.replaced = used.replaced || op == driver.OpReplace
+	used.updated = used.updated || op == driver.OpUpdate
 	if op == driver.OpUpdate && !used.written {
 		r.journal.updatable = append(r.journal.updatable, used)
 	}
