@@ -123,10 +123,11 @@ func (e execution) try(ctx context.Context) (failure, err error) {
 	if e.workspace.Observer != nil {
 		e.workspace.Observer.Begin(e.scope(variables, temp))
 	}
+	observer := e.workspace.Observer
 	if limit, _ := parseTime(e.in.Timeout); limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("was stopped at its timeout of %v", limit))
-		defer cancel()
+		var stop func()
+		ctx, observer, stop = withTimeout(ctx, limit, observer)
+		defer stop()
 	}
 
 	var ending tail
@@ -135,7 +136,7 @@ func (e execution) try(ctx context.Context) (failure, err error) {
 		Dir:      e.workspace.Folder,
 		Output:   log,
 		Grace:    e.in.GracePeriod(),
-		Observer: e.workspace.Observer,
+		Observer: observer,
 	})
 	log.flush()
 	if _, exited := errors.AsType[*process.ExitError](failure); exited {

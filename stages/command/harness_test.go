@@ -59,7 +59,7 @@ func execute(t *testing.T, ctx context.Context, in commandIn) (map[string]stages
 }
 
 func newWork(t *testing.T) *stages.Work {
-	temp, err := driver.MakeTemp()
+	temp, err := driver.MakeTemp("")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,10 @@ package command
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 func TestTimeoutIsWrittenLikeAnyOtherTime(t *testing.T) {
@@ -13,4 +16,25 @@ func TestTimeoutIsWrittenLikeAnyOtherTime(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", text, got, want)
 		}
 	}
+}
+
+// slowObserver takes longer to prepare than the timeout allows.
+type slowObserver struct{ driver.Observer }
+
+func (slowObserver) Watch(bool) bool {
+	time.Sleep(time.Hour)
+	return false
+}
+
+func TestTheTimeoutBeginsWhenTheProgramDoes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, observer, stop := withTimeout(t.Context(), time.Minute, slowObserver{})
+		defer stop()
+		observer.Watch(false)
+		start := time.Now()
+		<-ctx.Done()
+		if took := time.Since(start); took != time.Minute {
+			t.Errorf("the program had %v", took)
+		}
+	})
 }

@@ -39,7 +39,7 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 }
 
 func runVersion(ctx context.Context, script string, given map[string]string, secrets secrets) (string, error) {
-	folder, err := driver.MakeTemp()
+	folder, err := driver.MakeTemp("")
 	if err != nil {
 		return "", err
 	}

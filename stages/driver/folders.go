@@ -40,12 +40,15 @@ func MakeEmptyFolder(path string, permissions fs.FileMode) error {
 // TempPermissions are those of a program's folder for temporary files, which is among those of other users.
 const TempPermissions fs.FileMode = 0o700
 
+// TempPrefix begins the names of one owner's such folders, so that they can be found after it was killed.
+func TempPrefix(owner string) string { return "xp-" + owner }
+
 // TempName returns a new name for such a folder.
-func TempName() string { return "xp-" + rand.Text()[:10] }
+func TempName(owner string) string { return TempPrefix(owner) + rand.Text()[:8] }
 
 // MakeTemp makes a program's folder for temporary files within the user's, and returns its absolute path.
-func MakeTemp() (string, error) {
-	path, err := filepath.Abs(filepath.Join(os.TempDir(), TempName()))
+func MakeTemp(owner string) (string, error) {
+	path, err := filepath.Abs(filepath.Join(os.TempDir(), TempName(owner)))
 	if err == nil {
 		err = os.Mkdir(path, TempPermissions)
 	}

@@ -109,6 +109,7 @@ func (c *Cache) Trim(limits Limits) (Trimmed, error) {
 	if limits.DryRun {
 		return t.Trimmed, nil
 	}
+	c.clearDeadLeases()
 	c.removeFreeLocks()
 	return t.Trimmed, inParallel(len(t.toRemove), func(i int) error {
 		if err := driver.RemoveAll(t.toRemove[i]); err != nil {

@@ -213,7 +213,22 @@ func (c *Cache) clearDeadLeases() {
 	for _, name := range c.ownFolders(leasesDir) {
 		if strings.HasPrefix(name, thisMachine()) && !c.leaseAlive(name) {
 			_ = driver.RemoveAll(filepath.Join(c.Dir, leasesDir, name)) // gc tries again
+			removeTempFolders(name)
 			c.removeFreeLocks()
 		}
+	}
+}
+
+// tempOwner returns what the names of a lease's temporary folders have in common. They are outside the cache.
+func tempOwner(lease string) string {
+	const letters = 6
+	return lease[max(0, len(lease)-letters):]
+}
+
+// removeTempFolders removes those that the commands of a dead lease have left on this machine.
+func removeTempFolders(lease string) {
+	names, _ := fs.Glob(os.DirFS(os.TempDir()), driver.TempPrefix(tempOwner(lease))+"????????")
+	for _, name := range names {
+		_ = driver.RemoveAll(filepath.Join(os.TempDir(), name)) // a leftover is no reason to stop
 	}
 }

@@ -79,7 +79,7 @@ func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose, params map[s
 		return nil, err
 	}
 	w := &Workspace{Dir: filepath.Join(c.Dir, workDir, recipe.String()[:32]), New: true, cache: c}
-	if !w.takeSpare() {
+	if !w.takeSpare(filepath.Base(scratch)) {
 		err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
 	}
 	if errors.Is(err, fs.ErrExist) {
@@ -185,7 +185,7 @@ func (w *Workspace) Prepare() (err error) {
 		err = w.makeFolders()
 	}
 	if err == nil && w.temp == "" {
-		w.temp, err = driver.MakeTemp()
+		w.temp, err = driver.MakeTemp(tempOwner(w.Lease))
 	}
 	return err
 }

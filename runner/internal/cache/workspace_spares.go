@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -53,7 +54,7 @@ func (s *spares) removeAll() {
 }
 
 // takeSpare makes a new workspace out of a spare. It reports false if there is none, or if the workspace exists.
-func (w *Workspace) takeSpare() bool {
+func (w *Workspace) takeSpare(lease string) bool {
 	folders, found := w.cache.spares.take()
 	if !found {
 		return false
@@ -64,9 +65,13 @@ func (w *Workspace) takeSpare() bool {
 		return false
 	}
 	w.prepared = true
-	temp := filepath.Join(filepath.Dir(folders.temp), driver.TempName())
+	temp := filepath.Join(filepath.Dir(folders.temp), driver.TempName(tempOwner(lease)))
 	if os.Rename(folders.temp, temp) == nil { // or else a cleaner of temporary files has taken it
 		w.temp = temp
+	}
+	now := time.Now()
+	for _, folder := range []string{w.Folder(), w.Inputs(), w.Checkpoint(), temp} {
+		_ = os.Chtimes(folder, now, now) // as new ones would have
 	}
 	return true
 }
@@ -105,10 +110,10 @@ func (w *Workspace) empty(scratch string) bool {
 }
 
 // emptyFolder removes all but some of a folder's entries, and reports whether it could. A command may have changed
-// the folder's mode, or put a link in its place. Then nothing is removed.
+// the folder's mode or attributes, or put a link in its place. Then nothing is removed.
 func emptyFolder(path string, mode fs.FileMode, except ...string) bool {
 	info, err := os.Lstat(path)
-	if err != nil || info.Mode() != mode {
+	if err != nil || info.Mode() != mode || hasAttributes(path) {
 		return false
 	}
 	entries, err := os.ReadDir(path)
