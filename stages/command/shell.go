@@ -56,7 +56,8 @@ func runScript(
 	if err != nil {
 		return aftermath{}, err
 	}
-	if program.Path, err = findBash(); err != nil {
+	program.Path, err = findBash()
+	if err != nil {
 		return aftermath{}, err
 	}
 	variables = maps.Clone(variables)

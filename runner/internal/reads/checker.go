@@ -47,9 +47,9 @@ type Checker struct {
 	cleaned       memo[bool]     // by an inferred path and its state: that its outdated bytecode has been removed
 	narrowed      memo[*Set]     // by a set and a stage's `ignore`
 
-	mutex    sync.Mutex
-	survey   *survey
-	verdicts map[*Set][]Change
+	mutex   sync.Mutex
+	survey  *survey
+	checked map[*Set][]Change // what Changes has found in that survey
 }
 
 // NewChecker returns a Checker for one run.
@@ -96,7 +96,7 @@ func (c *Checker) forget() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.survey = c.newSurvey()
-	c.verdicts = map[*Set][]Change{}
+	c.checked = map[*Set][]Change{}
 }
 
 // leavesOut reports whether a folder's listing, or a tree, goes without a path.
@@ -118,7 +118,7 @@ func (c *Checker) rootsFor(set *Set) roots {
 func (c *Checker) Changes(set *Set) []Change {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return slices.Clip(remembered(c.verdicts, set, func(set *Set) []Change { return c.changes(c.survey, set) }))
+	return slices.Clip(remembered(c.checked, set, func(set *Set) []Change { return c.changes(c.survey, set) }))
 }
 
 func (c *Checker) changes(now *survey, set *Set) []Change {

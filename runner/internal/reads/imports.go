@@ -66,7 +66,8 @@ func (s *survey) entriesFor(folder string, wanted func(name string) bool) []stri
 	for _, entry := range s.listing(folder) {
 		name := moduleName(entry)
 		isModule := name != "" && wanted(name)
-		if isModule || wanted(entry) && s.stamp(filepath.Join(folder, entry, "__init__.py")).form == formFile {
+		isPackage := !isModule && wanted(entry) && s.stamp(filepath.Join(folder, entry, "__init__.py")).form == formFile
+		if isModule || isPackage {
 			entries = append(entries, entry)
 		}
 	}

@@ -32,12 +32,13 @@ type Recorder struct {
 
 // try is what a Recorder knows of the current try alone.
 type try struct {
-	scope      driver.Scope
-	checkpoint string // with links followed
-	inferred   bool   // infer has added its reads
-	resolver   *resolver
-	targets    map[target]*use // where the paths that exist have led; nil for those that are no reads
-	tools      tools
+	scope        driver.Scope
+	checkpoint   string // with links followed
+	inferred     bool   // infer has added its reads
+	resolver     *resolver
+	targets      map[target]*use // where the paths that exist have led; nil for those that are no reads
+	tools        tools
+	interpreters int // how many #! lines are being followed, one from another
 }
 
 // Record returns a Recorder that goes on from the journal, if that file exists. With "" it keeps none.

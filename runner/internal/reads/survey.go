@@ -190,6 +190,7 @@ func formState(found stamp) string {
 	return stateFile
 }
 
+// placeState returns the state of a read whose answer is a path, or otherwise if there is none.
 func placeState(place, otherwise string, where roots) string {
 	switch {
 	case place == "":

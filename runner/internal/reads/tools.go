@@ -23,9 +23,9 @@ const (
 type tools struct {
 	started bool
 	plain   map[int]bool // the threads that have no role. The others are asked each time, as their numbers are reused.
-	depth   int          // of the #! lines being followed
 }
 
+// starting notes that a program is about to start.
 func (t *tools) starting(exec driver.Access) {
 	name := filepath.Base(exec.Path)
 	if name == gitProgram || slices.Contains(buildTools, name) {
@@ -33,6 +33,7 @@ func (t *tools) starting(exec driver.Access) {
 	}
 }
 
+// roleOf returns the role of the thread that makes an access.
 func (t *tools) roleOf(access driver.Access) role {
 	if !t.started {
 		return roleNone
@@ -59,8 +60,8 @@ func (t *tools) roleOf(access driver.Access) role {
 	return found
 }
 
-// shebangOf returns the words that follow #! on a script's first line. A passing file is not remembered.
-func (c *Checker) shebangOf(path string, passing bool) []string {
+// shebangOf returns the words that follow #! on a script's first line. Those of a temporary file are not remembered.
+func (c *Checker) shebangOf(path string, temporary bool) []string {
 	found := stampOf(path, true)
 	read := func() []string {
 		const longestLine = 256
@@ -73,7 +74,7 @@ func (c *Checker) shebangOf(path string, passing bool) []string {
 	switch {
 	case found.form != formFile:
 		return nil
-	case passing:
+	case temporary:
 		return read()
 	}
 	return c.interpreters.get(version{path, found}, read)

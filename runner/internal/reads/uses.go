@@ -194,14 +194,14 @@ func (r *Recorder) write(used *use, op driver.Op) {
 
 // noteInterpreter records what a script's #! line names, which the kernel opens without a call.
 func (r *Recorder) noteInterpreter(script *use, access driver.Access) {
-	if script.kind == kindProgram || r.try.tools.depth >= maxInterpreters {
+	if script.kind == kindProgram || r.try.interpreters >= maxInterpreters {
 		return
 	}
 	words := r.checker.shebangOf(script.path, script.private)
 	if len(words) > 0 && filepath.IsAbs(words[0]) {
-		r.try.tools.depth++
+		r.try.interpreters++
 		r.note(driver.Access{Op: driver.OpExec, Path: words[0], Thread: access.Thread})
-		r.try.tools.depth--
+		r.try.interpreters--
 	}
 }
 

@@ -28,6 +28,7 @@ func rootBelowVector(dst, src, factors []float32, ceiling float32) int {
 	return n
 }
 
+// wholeGroups returns how many of n values fill whole vectors, or 0 on the portable path.
 func wholeGroups(n, lanes int) int {
 	if active == Portable {
 		return 0

@@ -14,7 +14,7 @@ type Fourier struct {
 }
 
 // butterfly is one step of the fast transform. It turns four rows by their factors, and replaces them with their
-// transform of length 4.
+// transform of length 4. The assembly reads its fields by their offsets.
 type butterfly struct {
 	first, gap int           // the rows are first, first+gap, first+2·gap and first+3·gap
 	factors    [3][2]float32 // real and imaginary, for all but the first row
@@ -97,8 +97,8 @@ const (
 	RowRun     = 24
 )
 
-// FilterRows applies filters that are even, or with odd set odd, to a short run of each of some rows. Each row has
-// filters of its own, and their reach is at least 1. Every path gives the same bits.
+// FilterRows applies symmetric filters, or antisymmetric ones if odd is set, to a short run of each of some rows.
+// Each row has filters of its own, and their reach is at least 1. Every path gives the same bits.
 //
 //	for r, start := range starts {
 //		for f := range RowFilters {
@@ -118,6 +118,7 @@ func FilterRows(dst, src []float32, starts []int, weights [][RowFilters]float32,
 	if odd {
 		taps = reach
 	}
+	// The assembly checks no bounds, so these lines panic in its place.
 	possible := src[:len(src)-2*reach-RowRun+1]
 	for _, start := range starts {
 		_ = possible[start]

@@ -7,8 +7,8 @@ import "math"
 // saturateLanes is the number of values that the vector forms in this file take at a time.
 const saturateLanes = 4
 
-// Saturation is a curve that levels off at a ceiling. Its methods are [RootBelow] and [TanhBelow] with all the
-// precision of 64 bits, and round only their results. No value or factor is negative. Every path gives the same bits.
+// Saturation is a curve that levels off at a ceiling. Its methods are like [RootBelow] and [TanhBelow], but work in
+// 64 bits and round only their results. No value or factor is negative. Every path gives the same bits.
 // Both start from
 //
 //	x := src[i] * factors[i]
@@ -17,6 +17,8 @@ const saturateLanes = 4
 //	} else {
 //		x = max(x, Least)
 //	}
+//
+// The assembly reads the fields by their offsets, here and in tanhTerms.
 type Saturation struct{ Noise, Least, Ceiling float64 }
 
 func (s *Saturation) input(value, factor float64) float64 {
