@@ -4,8 +4,8 @@ import "math"
 
 //go:generate go run -C asm ./energy -out ../energy_amd64.s -stubs ../energy_stubs_amd64.go -pkg kernel
 
-// energyLanes is the number of values that the vector forms in this file take at a time.
-const energyLanes = 8
+// energyLanes is the most values that the vector forms in this file take at a time.
+const energyLanes = 16
 
 // Energies gives the squared sizes of p + i·q and p − i·q, for complex p and q. plus and minus may be the same slice,
 // which then gets plus. Every path gives the same bits.

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func energiesAssembly(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
+// func energiesAVX2(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
 // Requires: AVX, FMA3
-TEXT ·energiesAssembly(SB), NOSPLIT, $0-56
+TEXT ·energiesAVX2(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), CX
 	MOVQ plus+0(FP), DX
 	MOVQ minus+8(FP), BX
@@ -35,9 +35,9 @@ vector:
 	VZEROUPPER
 	RET
 
-// func tanhBelowAssembly(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
+// func tanhBelowAVX2(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
 // Requires: AVX, FMA3
-TEXT ·tanhBelowAssembly(SB), NOSPLIT, $0-48
+TEXT ·tanhBelowAVX2(SB), NOSPLIT, $0-48
 	MOVQ         numerator+32(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         series+40(FP), AX
@@ -81,9 +81,9 @@ vector:
 	VZEROUPPER
 	RET
 
-// func rootBelowAssembly(dst *float32, src *float32, factors *float32, n int, ceiling *float32)
+// func rootBelowAVX2(dst *float32, src *float32, factors *float32, n int, ceiling *float32)
 // Requires: AVX
-TEXT ·rootBelowAssembly(SB), NOSPLIT, $0-40
+TEXT ·rootBelowAVX2(SB), NOSPLIT, $0-40
 	MOVQ         ceiling+32(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         n+24(FP), CX
@@ -100,6 +100,109 @@ vector:
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPS Y1, (DX)(AX*4)
 	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func energiesAVX512(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
+// Requires: AVX, AVX512F
+TEXT ·energiesAVX512(SB), NOSPLIT, $0-56
+	MOVQ n+48(FP), CX
+	MOVQ plus+0(FP), DX
+	MOVQ minus+8(FP), BX
+	MOVQ pRe+16(FP), SI
+	MOVQ pIm+24(FP), DI
+	MOVQ qRe+32(FP), R8
+	MOVQ qIm+40(FP), R9
+	XORQ AX, AX
+
+vector:
+	VMOVUPS     (SI)(AX*4), Z0
+	VMOVUPS     (DI)(AX*4), Z1
+	VMOVUPS     (R8)(AX*4), Z2
+	VMOVUPS     (R9)(AX*4), Z3
+	VADDPS      Z3, Z0, Z4
+	VSUBPS      Z2, Z1, Z5
+	VMULPS      Z4, Z4, Z4
+	VFMADD231PS Z5, Z5, Z4
+	VMOVUPS     Z4, (BX)(AX*4)
+	VSUBPS      Z3, Z0, Z0
+	VADDPS      Z2, Z1, Z1
+	VMULPS      Z0, Z0, Z0
+	VFMADD231PS Z1, Z1, Z0
+	VMOVUPS     Z0, (DX)(AX*4)
+	ADDQ        $0x10, AX
+	CMPQ        AX, CX
+	JLT         vector
+	VZEROUPPER
+	RET
+
+// func tanhBelowAVX512(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
+// Requires: AVX, AVX512F
+TEXT ·tanhBelowAVX512(SB), NOSPLIT, $0-48
+	MOVQ         numerator+32(FP), AX
+	VBROADCASTSS (AX), Z0
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS (AX), Z1
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 4(AX), Z2
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 8(AX), Z3
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 12(AX), Z4
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 16(AX), Z5
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 20(AX), Z6
+	MOVQ         series+40(FP), AX
+	VBROADCASTSS 24(AX), Z7
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+8(FP), BX
+	MOVQ         factors+16(FP), SI
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS     (BX)(AX*4), Z8
+	VMULPS      (SI)(AX*4), Z8, Z8
+	VMOVAPS     Z1, Z9
+	VFMADD213PS Z2, Z8, Z9
+	VFMADD213PS Z3, Z8, Z9
+	VFMADD213PS Z4, Z8, Z9
+	VFMADD213PS Z5, Z8, Z9
+	VFMADD213PS Z6, Z8, Z9
+	VFMADD213PS Z7, Z8, Z9
+	VMULPS      Z9, Z9, Z9
+	VMULPS      Z9, Z9, Z9
+	VFMADD213PS Z7, Z9, Z9
+	VDIVPS      Z9, Z0, Z9
+	VMOVUPS     Z9, (DX)(AX*4)
+	ADDQ        $0x10, AX
+	CMPQ        AX, CX
+	JLT         vector
+	VZEROUPPER
+	RET
+
+// func rootBelowAVX512(dst *float32, src *float32, factors *float32, n int, ceiling *float32)
+// Requires: AVX, AVX512F
+TEXT ·rootBelowAVX512(SB), NOSPLIT, $0-40
+	MOVQ         ceiling+32(FP), AX
+	VBROADCASTSS (AX), Z0
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+8(FP), BX
+	MOVQ         factors+16(FP), SI
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (BX)(AX*4), Z1
+	VMULPS  (SI)(AX*4), Z1, Z1
+	VSQRTPS Z1, Z1
+	VMINPS  Z0, Z1, Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	ADDQ    $0x10, AX
 	CMPQ    AX, CX
 	JLT     vector
 	VZEROUPPER

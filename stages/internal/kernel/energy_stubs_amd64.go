@@ -3,10 +3,19 @@
 package kernel
 
 //go:noescape
-func energiesAssembly(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
+func energiesAVX2(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
 
 //go:noescape
-func tanhBelowAssembly(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
+func tanhBelowAVX2(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
 
 //go:noescape
-func rootBelowAssembly(dst *float32, src *float32, factors *float32, n int, ceiling *float32)
+func rootBelowAVX2(dst *float32, src *float32, factors *float32, n int, ceiling *float32)
+
+//go:noescape
+func energiesAVX512(plus *float32, minus *float32, pRe *float32, pIm *float32, qRe *float32, qIm *float32, n int)
+
+//go:noescape
+func tanhBelowAVX512(dst *float32, src *float32, factors *float32, n int, numerator *float32, series *float32)
+
+//go:noescape
+func rootBelowAVX512(dst *float32, src *float32, factors *float32, n int, ceiling *float32)

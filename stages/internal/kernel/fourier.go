@@ -5,7 +5,7 @@ import "math"
 //go:generate go run -C asm ./fourier -out ../fourier_amd64.s -stubs ../fourier_stubs_amd64.go -pkg kernel
 
 // FourierLanes is what the width of a matrix must be a multiple of, for [Fourier.Transform].
-const FourierLanes = 8
+const FourierLanes = 16
 
 // Fourier is a plan for the discrete Fourier transform of every column of a complex matrix.
 type Fourier struct {
@@ -91,10 +91,11 @@ func transformPortable(re, im []float32, width int, butterflies []butterfly) {
 	}
 }
 
-// The shape of what [FilterRows] makes of each row: as many sums as there are registers for.
+// The shape of what [FilterRows] makes of each row: as many sums as AVX-512 has registers for.
+// Narrower paths take half a run at a time.
 const (
 	RowFilters = 4
-	RowRun     = 24
+	RowRun     = 48
 )
 
 // FilterRows applies symmetric filters, or antisymmetric ones if odd is set, to a short run of each of some rows.

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func transformAssembly(re *float32, im *float32, rowBytes int, butterflies *int, count int)
+// func transformAVX2(re *float32, im *float32, rowBytes int, butterflies *int, count int)
 // Requires: AVX, FMA3
-TEXT ·transformAssembly(SB), NOSPLIT, $0-40
+TEXT ·transformAVX2(SB), NOSPLIT, $0-40
 	MOVQ re+0(FP), AX
 	MOVQ im+8(FP), CX
 	MOVQ rowBytes+16(FP), DX
@@ -82,16 +82,16 @@ columns:
 	VZEROUPPER
 	RET
 
-// func filterEvenRowsAssembly(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+// func filterEvenRowsAVX2(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
 // Requires: AVX, FMA3
-TEXT ·filterEvenRowsAssembly(SB), NOSPLIT, $0-56
+TEXT ·filterEvenRowsAVX2(SB), NOSPLIT, $0-56
 	MOVQ   dst+0(FP), AX
 	MOVQ   src+8(FP), CX
 	MOVQ   starts+16(FP), DX
 	MOVQ   rows+24(FP), BX
 	MOVQ   weights+32(FP), SI
 	MOVQ   reach+40(FP), DI
-	IMUL3Q $0x60, BX, R8
+	IMUL3Q $0x000000c0, BX, R8
 
 row:
 	VXORPS Y0, Y0, Y0
@@ -156,23 +156,23 @@ tap:
 	VMOVUPS      Y10, 32(R9)
 	VMOVUPS      Y11, 64(R9)
 	ADDQ         R8, R9
-	ADDQ         $0x60, AX
+	ADDQ         $0x000000c0, AX
 	ADDQ         $0x08, DX
 	DECQ         BX
 	JNZ          row
 	VZEROUPPER
 	RET
 
-// func filterOddRowsAssembly(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+// func filterOddRowsAVX2(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
 // Requires: AVX, FMA3
-TEXT ·filterOddRowsAssembly(SB), NOSPLIT, $0-56
+TEXT ·filterOddRowsAVX2(SB), NOSPLIT, $0-56
 	MOVQ   dst+0(FP), AX
 	MOVQ   src+8(FP), CX
 	MOVQ   starts+16(FP), DX
 	MOVQ   rows+24(FP), BX
 	MOVQ   weights+32(FP), SI
 	MOVQ   reach+40(FP), DI
-	IMUL3Q $0x60, BX, R8
+	IMUL3Q $0x000000c0, BX, R8
 
 row:
 	VXORPS Y0, Y0, Y0
@@ -237,7 +237,249 @@ tap:
 	VMOVUPS      Y10, 32(R9)
 	VMOVUPS      Y11, 64(R9)
 	ADDQ         R8, R9
-	ADDQ         $0x60, AX
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func transformAVX512(re *float32, im *float32, rowBytes int, butterflies *int, count int)
+// Requires: AVX, AVX512F
+TEXT ·transformAVX512(SB), NOSPLIT, $0-40
+	MOVQ re+0(FP), AX
+	MOVQ im+8(FP), CX
+	MOVQ rowBytes+16(FP), DX
+	MOVQ butterflies+24(FP), BX
+	MOVQ count+32(FP), SI
+
+butterfly:
+	VBROADCASTSS 16(BX), Z0
+	VBROADCASTSS 20(BX), Z1
+	VBROADCASTSS 24(BX), Z2
+	VBROADCASTSS 28(BX), Z3
+	VBROADCASTSS 32(BX), Z4
+	VBROADCASTSS 36(BX), Z5
+	MOVQ         (BX), DI
+	IMULQ        DX, DI
+	LEAQ         (CX)(DI*1), R8
+	ADDQ         AX, DI
+	MOVQ         8(BX), R9
+	IMULQ        DX, R9
+	LEAQ         (R9)(R9*2), R10
+	MOVQ         DX, R11
+
+columns:
+	VMOVUPS      (DI)(R9*1), Z6
+	VMOVUPS      (R8)(R9*1), Z7
+	VMULPS       Z0, Z6, Z8
+	VFNMADD231PS Z1, Z7, Z8
+	VMULPS       Z0, Z7, Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      (DI)(R10*1), Z6
+	VMOVUPS      (R8)(R10*1), Z9
+	VMULPS       Z4, Z6, Z10
+	VFNMADD231PS Z5, Z9, Z10
+	VMULPS       Z4, Z9, Z9
+	VFMADD231PS  Z5, Z6, Z9
+	VADDPS       Z10, Z8, Z6
+	VSUBPS       Z10, Z8, Z8
+	VADDPS       Z9, Z7, Z10
+	VSUBPS       Z9, Z7, Z7
+	VMOVUPS      (DI), Z9
+	VMOVUPS      (R8), Z11
+	VMOVUPS      (DI)(R9*2), Z12
+	VMOVUPS      (R8)(R9*2), Z13
+	VMULPS       Z2, Z12, Z14
+	VFNMADD231PS Z3, Z13, Z14
+	VMULPS       Z2, Z13, Z13
+	VFMADD231PS  Z3, Z12, Z13
+	VADDPS       Z14, Z9, Z12
+	VSUBPS       Z14, Z9, Z9
+	VADDPS       Z13, Z11, Z14
+	VSUBPS       Z13, Z11, Z11
+	VADDPS       Z6, Z12, Z13
+	VSUBPS       Z6, Z12, Z12
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z12, (DI)(R9*2)
+	VADDPS       Z10, Z14, Z6
+	VSUBPS       Z10, Z14, Z14
+	VMOVUPS      Z6, (R8)
+	VMOVUPS      Z14, (R8)(R9*2)
+	VADDPS       Z7, Z9, Z6
+	VSUBPS       Z7, Z9, Z9
+	VMOVUPS      Z6, (DI)(R9*1)
+	VMOVUPS      Z9, (DI)(R10*1)
+	VADDPS       Z8, Z11, Z6
+	VSUBPS       Z8, Z11, Z11
+	VMOVUPS      Z6, (R8)(R10*1)
+	VMOVUPS      Z11, (R8)(R9*1)
+	ADDQ         $0x40, DI
+	ADDQ         $0x40, R8
+	SUBQ         $0x40, R11
+	JNZ          columns
+	ADDQ         $0x28, BX
+	DECQ         SI
+	JNZ          butterfly
+	VZEROUPPER
+	RET
+
+// func filterEvenRowsAVX512(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·filterEvenRowsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   starts+16(FP), DX
+	MOVQ   rows+24(FP), BX
+	MOVQ   weights+32(FP), SI
+	MOVQ   reach+40(FP), DI
+	IMUL3Q $0x000000c0, BX, R8
+
+row:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   taps+48(FP), R11
+	MOVQ   (DX), R9
+	LEAQ   (CX)(R9*4), R9
+	LEAQ   (R9)(DI*8), R10
+
+tap:
+	VMOVUPS      (R10), Z12
+	VADDPS       (R9), Z12, Z12
+	VMOVUPS      64(R10), Z13
+	VADDPS       64(R9), Z13, Z13
+	VMOVUPS      128(R10), Z14
+	VADDPS       128(R9), Z14, Z14
+	VBROADCASTSS (SI), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 4(SI), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 8(SI), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 12(SI), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	ADDQ         $0x10, SI
+	ADDQ         $0x04, R9
+	SUBQ         $0x04, R10
+	DECQ         R11
+	JNZ          tap
+	MOVQ         AX, R9
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      Z4, 64(R9)
+	VMOVUPS      Z5, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z6, (R9)
+	VMOVUPS      Z7, 64(R9)
+	VMOVUPS      Z8, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z9, (R9)
+	VMOVUPS      Z10, 64(R9)
+	VMOVUPS      Z11, 128(R9)
+	ADDQ         R8, R9
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func filterOddRowsAVX512(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·filterOddRowsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   starts+16(FP), DX
+	MOVQ   rows+24(FP), BX
+	MOVQ   weights+32(FP), SI
+	MOVQ   reach+40(FP), DI
+	IMUL3Q $0x000000c0, BX, R8
+
+row:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   taps+48(FP), R11
+	MOVQ   (DX), R9
+	LEAQ   (CX)(R9*4), R9
+	LEAQ   (R9)(DI*8), R10
+
+tap:
+	VMOVUPS      (R10), Z12
+	VSUBPS       (R9), Z12, Z12
+	VMOVUPS      64(R10), Z13
+	VSUBPS       64(R9), Z13, Z13
+	VMOVUPS      128(R10), Z14
+	VSUBPS       128(R9), Z14, Z14
+	VBROADCASTSS (SI), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 4(SI), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 8(SI), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 12(SI), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	ADDQ         $0x10, SI
+	ADDQ         $0x04, R9
+	SUBQ         $0x04, R10
+	DECQ         R11
+	JNZ          tap
+	MOVQ         AX, R9
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      Z4, 64(R9)
+	VMOVUPS      Z5, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z6, (R9)
+	VMOVUPS      Z7, 64(R9)
+	VMOVUPS      Z8, 128(R9)
+	ADDQ         R8, R9
+	VMOVUPS      Z9, (R9)
+	VMOVUPS      Z10, 64(R9)
+	VMOVUPS      Z11, 128(R9)
+	ADDQ         R8, R9
+	ADDQ         $0x000000c0, AX
 	ADDQ         $0x08, DX
 	DECQ         BX
 	JNZ          row

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·transformAssembly(SB), NOSPLIT, $0-40
+TEXT ·transformNEON(SB), NOSPLIT, $0-40
 	MOVD re+0(FP), R0
 	MOVD im+8(FP), R1
 	MOVD rowBytes+16(FP), R2
@@ -82,7 +82,7 @@ columns:
 	BNE butterfly
 	RET
 
-TEXT ·filterEvenRowsAssembly(SB), NOSPLIT, $0-56
+TEXT ·filterEvenRowsNEON(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD starts+16(FP), R2
@@ -90,9 +90,9 @@ TEXT ·filterEvenRowsAssembly(SB), NOSPLIT, $0-56
 	MOVD weights+32(FP), R4
 	MOVD reach+40(FP), R5
 	MOVD taps+48(FP), R6
-	MOVD $96, R7
-	SUB $1, R3, R10
-	MUL R10, R7
+	MOVD $192, R7
+	MUL R3, R7
+	SUB $96, R7
 
 row:
 	VMOVI $0, V0.B16
@@ -177,12 +177,12 @@ tap:
 	VST1.P [V18.B16, V19.B16, V20.B16, V21.B16], 64(R11)
 	VST1.P [V22.B16, V23.B16], 32(R11)
 	ADD R7, R11
-	ADD $96, R0
+	ADD $192, R0
 	SUBS $1, R3
 	BNE row
 	RET
 
-TEXT ·filterOddRowsAssembly(SB), NOSPLIT, $0-56
+TEXT ·filterOddRowsNEON(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD starts+16(FP), R2
@@ -190,9 +190,9 @@ TEXT ·filterOddRowsAssembly(SB), NOSPLIT, $0-56
 	MOVD weights+32(FP), R4
 	MOVD reach+40(FP), R5
 	MOVD taps+48(FP), R6
-	MOVD $96, R7
-	SUB $1, R3, R10
-	MUL R10, R7
+	MOVD $192, R7
+	MUL R3, R7
+	SUB $96, R7
 
 row:
 	VMOVI $0, V0.B16
@@ -277,7 +277,7 @@ tap:
 	VST1.P [V18.B16, V19.B16, V20.B16, V21.B16], 64(R11)
 	VST1.P [V22.B16, V23.B16], 32(R11)
 	ADD R7, R11
-	ADD $96, R0
+	ADD $192, R0
 	SUBS $1, R3
 	BNE row
 	RET

@@ -3,10 +3,19 @@
 package kernel
 
 //go:noescape
-func transformAssembly(re *float32, im *float32, rowBytes int, butterflies *int, count int)
+func transformAVX2(re *float32, im *float32, rowBytes int, butterflies *int, count int)
 
 //go:noescape
-func filterEvenRowsAssembly(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+func filterEvenRowsAVX2(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
 
 //go:noescape
-func filterOddRowsAssembly(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+func filterOddRowsAVX2(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+
+//go:noescape
+func transformAVX512(re *float32, im *float32, rowBytes int, butterflies *int, count int)
+
+//go:noescape
+func filterEvenRowsAVX512(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)
+
+//go:noescape
+func filterOddRowsAVX512(dst *float32, src *float32, starts *int, rows int, weights *float32, reach int, taps int)

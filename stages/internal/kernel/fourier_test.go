@@ -10,7 +10,7 @@ import (
 
 func TestFourier(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, c := range []struct{ least, rows, width int }{{1, 4, 8}, {16, 16, 40}, {17, 64, 24}, {200, 256, 8}} {
+	for _, c := range []struct{ least, rows, width int }{{1, 4, 16}, {16, 16, 80}, {17, 64, 48}, {200, 256, 16}} {
 		f := NewFourier(c.least)
 		if f.Rows() != c.rows {
 			t.Fatalf("%d rows for at least %d, want %d", f.Rows(), c.least, c.rows)

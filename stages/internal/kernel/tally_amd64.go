@@ -14,12 +14,15 @@ func countFlags(dst []Tally, words []uint64, width int, order []uint32, runs []R
 }
 
 func countWideFlags(first, second []Tally, words []uint64, width int, order []uint32, runs []Run) {
-	if active == Portable || len(words) > 1<<32 { // the kernel finds a row in 32 bits
-		countWideFlagsPortable(first, second, words, width, order, runs)
-		return
-	}
 	rowShift := bits.TrailingZeros(uint(WideRow(width)))
-	countWideFlagsAVX2(&first[0][0], &second[0][0], words, width, rowShift, order, &runs[0].Start, len(runs))
+	switch {
+	case active == Portable || len(words) > 1<<32: // the kernels find a row in 32 bits
+		countWideFlagsPortable(first, second, words, width, order, runs)
+	case active == AVX512:
+		countWideFlagsAVX512(&first[0][0], &second[0][0], words, width, rowShift, order, &runs[0].Start, len(runs))
+	default:
+		countWideFlagsAVX2(&first[0][0], &second[0][0], words, width, rowShift, order, &runs[0].Start, len(runs))
+	}
 }
 
 func addTallies(counts *[64]uint32, tallies []Tally, step int) {

@@ -548,107 +548,107 @@ GLOBL bytes0f<>(SB), RODATA|NOPTR, $32
 // func countWideFlagsAVX2(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
 // Requires: AVX, AVX2, BMI2
 TEXT ·countWideFlagsAVX2(SB), NOSPLIT, $0-96
-	MOVQ first+0(FP), AX
-	MOVQ second+8(FP), CX
-	MOVQ words_base+16(FP), DX
-	MOVQ order_base+56(FP), BX
-	MOVQ runs+80(FP), SI
-	MOVQ count+88(FP), DI
-	MOVQ rowShift+48(FP), R8
-	MOVQ width+40(FP), R9
-	SHLQ $0x04, R9
-	ADDQ DX, R9
+	MOVQ rowShift+48(FP), AX
+	MOVQ first+0(FP), CX
+	MOVQ second+8(FP), DX
+	MOVQ words_base+16(FP), BX
+	MOVQ width+40(FP), SI
+	MOVQ order_base+56(FP), DI
+	MOVQ runs+80(FP), R8
+	MOVQ count+88(FP), R9
+	SHLQ $0x04, SI
+	ADDQ BX, SI
 
 run:
-	MOVQ DX, R11
+	MOVQ BX, R10
 
 pair:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVL   (SI), R10
-	LEAQ   (BX)(R10*4), R12
-	MOVL   4(SI), R10
-	CMPQ   R10, $0x0e
+	MOVL   (R8), R11
+	LEAQ   (DI)(R11*4), R11
+	MOVL   4(R8), R12
+	CMPQ   R12, $0x0e
 	JL     rest
-	CMPQ   R10, $0x1e
+	CMPQ   R12, $0x1e
 	JL     fourteen
 
 thirty:
-	SHLXL          R8, (R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y4
-	SHLXL          R8, 4(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y4, Y4
-	SHLXL          R8, 8(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 12(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, (R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y4
+	SHLXL          AX, 4(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y4, Y4
+	SHLXL          AX, 8(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 12(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y5
 	VPXOR          Y6, Y4, Y4
-	SHLXL          R8, 16(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 20(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 16(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 20(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y7
 	VPXOR          Y6, Y4, Y4
 	VPOR           Y7, Y5, Y5
-	SHLXL          R8, 24(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 28(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 24(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 28(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y7
 	VPXOR          Y6, Y4, Y4
-	SHLXL          R8, 32(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 36(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 32(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 36(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y8
 	VPXOR          Y6, Y4, Y4
 	VPOR           Y8, Y7, Y7
 	VPAND          Y7, Y5, Y6
 	VPXOR          Y7, Y5, Y5
-	SHLXL          R8, 40(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 44(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 40(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 44(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y7
 	VPXOR          Y8, Y4, Y4
-	SHLXL          R8, 48(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 52(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 48(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 52(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y9
 	VPXOR          Y8, Y4, Y4
 	VPOR           Y9, Y7, Y7
 	VPAND          Y7, Y5, Y8
 	VPXOR          Y7, Y5, Y5
 	VPOR           Y8, Y6, Y6
-	SHLXL          R8, 56(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 60(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 56(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 60(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y7
 	VPXOR          Y8, Y4, Y4
-	SHLXL          R8, 64(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 68(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 64(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 68(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y9
 	VPXOR          Y8, Y4, Y4
 	VPOR           Y9, Y7, Y7
 	VPAND          Y7, Y5, Y8
 	VPXOR          Y7, Y5, Y5
-	SHLXL          R8, 72(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y9
-	SHLXL          R8, 76(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y9, Y9
+	SHLXL          AX, 72(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y9
+	SHLXL          AX, 76(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y9, Y9
 	VPAND          Y9, Y4, Y7
 	VPXOR          Y9, Y4, Y4
-	SHLXL          R8, 80(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y9
-	SHLXL          R8, 84(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y9, Y9
+	SHLXL          AX, 80(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y9
+	SHLXL          AX, 84(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y9, Y9
 	VPAND          Y9, Y4, Y10
 	VPXOR          Y9, Y4, Y4
 	VPOR           Y10, Y7, Y7
@@ -657,31 +657,31 @@ thirty:
 	VPOR           Y9, Y8, Y8
 	VPAND          Y8, Y6, Y7
 	VPXOR          Y8, Y6, Y6
-	SHLXL          R8, 88(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 92(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 88(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 92(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y9
 	VPXOR          Y8, Y4, Y4
-	SHLXL          R8, 96(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 100(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 96(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 100(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y10
 	VPXOR          Y8, Y4, Y4
 	VPOR           Y10, Y9, Y9
 	VPAND          Y9, Y5, Y8
 	VPXOR          Y9, Y5, Y5
-	SHLXL          R8, 104(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y10
-	SHLXL          R8, 108(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y10, Y10
+	SHLXL          AX, 104(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y10
+	SHLXL          AX, 108(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y10, Y10
 	VPAND          Y10, Y4, Y9
 	VPXOR          Y10, Y4, Y4
-	SHLXL          R8, 112(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y10
-	SHLXL          R8, 116(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y10, Y10
+	SHLXL          AX, 112(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y10
+	SHLXL          AX, 116(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y10, Y10
 	VPAND          Y10, Y4, Y11
 	VPXOR          Y10, Y4, Y4
 	VPOR           Y11, Y9, Y9
@@ -743,56 +743,56 @@ thirty:
 	VPSRLW         $0x04, Y5, Y5
 	VPAND          bytes0f<>+0(SB), Y5, Y4
 	VPADDB         Y4, Y3, Y3
-	ADDQ           $0x78, R12
-	SUBQ           $0x1e, R10
-	CMPQ           R10, $0x1e
+	ADDQ           $0x78, R11
+	SUBQ           $0x1e, R12
+	CMPQ           R12, $0x1e
 	JGE            thirty
-	CMPQ           R10, $0x0e
+	CMPQ           R12, $0x0e
 	JL             rest
 
 fourteen:
-	SHLXL          R8, (R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y4
-	SHLXL          R8, 4(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y4, Y4
-	SHLXL          R8, 8(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 12(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, (R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y4
+	SHLXL          AX, 4(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y4, Y4
+	SHLXL          AX, 8(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 12(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y5
 	VPXOR          Y6, Y4, Y4
-	SHLXL          R8, 16(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 20(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 16(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 20(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y7
 	VPXOR          Y6, Y4, Y4
 	VPOR           Y7, Y5, Y5
-	SHLXL          R8, 24(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 28(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 24(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 28(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y7
 	VPXOR          Y6, Y4, Y4
-	SHLXL          R8, 32(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y6
-	SHLXL          R8, 36(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y6, Y6
+	SHLXL          AX, 32(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y6
+	SHLXL          AX, 36(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y6, Y6
 	VPAND          Y6, Y4, Y8
 	VPXOR          Y6, Y4, Y4
 	VPOR           Y8, Y7, Y7
 	VPAND          Y7, Y5, Y6
 	VPXOR          Y7, Y5, Y5
-	SHLXL          R8, 40(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 44(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 40(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 44(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y7
 	VPXOR          Y8, Y4, Y4
-	SHLXL          R8, 48(R12), R13
-	VBROADCASTI128 (R11)(R13*8), Y8
-	SHLXL          R8, 52(R12), R13
-	VINSERTI128    $0x01, (R11)(R13*8), Y8, Y8
+	SHLXL          AX, 48(R11), R13
+	VBROADCASTI128 (R10)(R13*8), Y8
+	SHLXL          AX, 52(R11), R13
+	VINSERTI128    $0x01, (R10)(R13*8), Y8, Y8
 	VPAND          Y8, Y4, Y9
 	VPXOR          Y8, Y4, Y4
 	VPOR           Y9, Y7, Y7
@@ -852,11 +852,11 @@ fourteen:
 	VPSRLW         $0x04, Y5, Y5
 	VPAND          bytes0f<>+0(SB), Y5, Y4
 	VPADDB         Y4, Y3, Y3
-	ADDQ           $0x38, R12
-	SUBQ           $0x0e, R10
+	ADDQ           $0x38, R11
+	SUBQ           $0x0e, R12
 
 rest:
-	TESTQ   R10, R10
+	TESTQ   R12, R12
 	JZ      store
 	VMOVUPS flagShifts<>+0(SB), Y4
 	VMOVUPS bytes11<>+0(SB), Y5
@@ -864,17 +864,17 @@ rest:
 	VXORPS  Y7, Y7, Y7
 
 row:
-	SHLXL        R8, (R12), R13
-	VPBROADCASTQ (R11)(R13*8), Y8
+	SHLXL        AX, (R11), R13
+	VPBROADCASTQ (R10)(R13*8), Y8
 	VPSRLVQ      Y4, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPADDB       Y8, Y6, Y6
-	VPBROADCASTQ 8(R11)(R13*8), Y8
+	VPBROADCASTQ 8(R10)(R13*8), Y8
 	VPSRLVQ      Y4, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPADDB       Y8, Y7, Y7
-	ADDQ         $0x04, R12
-	DECQ         R10
+	ADDQ         $0x04, R11
+	DECQ         R12
 	JNZ          row
 	VPAND        bytes0f<>+0(SB), Y6, Y4
 	VPADDB       Y4, Y0, Y0
@@ -888,38 +888,241 @@ row:
 	VPADDB       Y4, Y3, Y3
 
 store:
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      Y3, 32(CX)
-	ADDQ         $0x40, AX
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, 32(DX)
 	ADDQ         $0x40, CX
-	ADDQ         $0x10, R11
-	CMPQ         R11, R9
+	ADDQ         $0x40, DX
+	ADDQ         $0x10, R10
+	CMPQ         R10, SI
 	JB           pair
-	VPBROADCASTB 4(SI), Y0
-	VPBROADCASTB 4(SI), Y1
-	VPBROADCASTB 4(SI), Y2
-	VPBROADCASTB 4(SI), Y3
+	VPBROADCASTB 4(R8), Y0
+	VPBROADCASTB 4(R8), Y1
+	VPBROADCASTB 4(R8), Y2
+	VPBROADCASTB 4(R8), Y3
 	MOVQ         width+40(FP), R10
 	IMUL3Q       $-64, R10, R10
 
 subtract:
-	VPSUBB  (AX)(R10*1), Y0, Y0
-	VPSUBB  32(AX)(R10*1), Y1, Y1
-	VPSUBB  (CX)(R10*1), Y2, Y2
-	VPSUBB  32(CX)(R10*1), Y3, Y3
+	VPSUBB  (CX)(R10*1), Y0, Y0
+	VPSUBB  32(CX)(R10*1), Y1, Y1
+	VPSUBB  (DX)(R10*1), Y2, Y2
+	VPSUBB  32(DX)(R10*1), Y3, Y3
 	ADDQ    $0x40, R10
 	JNZ     subtract
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, (CX)
-	VMOVUPS Y3, 32(CX)
-	ADDQ    $0x40, AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
 	ADDQ    $0x40, CX
-	ADDQ    $0x08, SI
-	DECQ    DI
+	ADDQ    $0x40, DX
+	ADDQ    $0x08, R8
+	DECQ    R9
 	JNZ     run
+	VZEROUPPER
+	RET
+
+DATA pairShifts<>+0(SB)/8, $0x0000000000000000
+DATA pairShifts<>+8(SB)/8, $0x0000000000000000
+DATA pairShifts<>+16(SB)/8, $0x0000000000000001
+DATA pairShifts<>+24(SB)/8, $0x0000000000000001
+DATA pairShifts<>+32(SB)/8, $0x0000000000000002
+DATA pairShifts<>+40(SB)/8, $0x0000000000000002
+DATA pairShifts<>+48(SB)/8, $0x0000000000000003
+DATA pairShifts<>+56(SB)/8, $0x0000000000000003
+GLOBL pairShifts<>(SB), RODATA|NOPTR, $64
+
+DATA firstWords<>+0(SB)/8, $0x0000000000000000
+DATA firstWords<>+8(SB)/8, $0x0000000000000002
+DATA firstWords<>+16(SB)/8, $0x0000000000000004
+DATA firstWords<>+24(SB)/8, $0x0000000000000006
+DATA firstWords<>+32(SB)/8, $0x0000000000000008
+DATA firstWords<>+40(SB)/8, $0x000000000000000a
+DATA firstWords<>+48(SB)/8, $0x000000000000000c
+DATA firstWords<>+56(SB)/8, $0x000000000000000e
+GLOBL firstWords<>(SB), RODATA|NOPTR, $64
+
+DATA secondWords<>+0(SB)/8, $0x0000000000000001
+DATA secondWords<>+8(SB)/8, $0x0000000000000003
+DATA secondWords<>+16(SB)/8, $0x0000000000000005
+DATA secondWords<>+24(SB)/8, $0x0000000000000007
+DATA secondWords<>+32(SB)/8, $0x0000000000000009
+DATA secondWords<>+40(SB)/8, $0x000000000000000b
+DATA secondWords<>+48(SB)/8, $0x000000000000000d
+DATA secondWords<>+56(SB)/8, $0x000000000000000f
+GLOBL secondWords<>(SB), RODATA|NOPTR, $64
+
+// func countWideFlagsAVX512(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·countWideFlagsAVX512(SB), NOSPLIT, $0-96
+	MOVQ         rowShift+48(FP), AX
+	MOVQ         first+0(FP), CX
+	MOVQ         second+8(FP), DX
+	MOVQ         words_base+16(FP), BX
+	MOVQ         width+40(FP), SI
+	MOVQ         order_base+56(FP), DI
+	MOVQ         runs+80(FP), R8
+	MOVQ         count+88(FP), R9
+	SHLQ         $0x04, SI
+	ADDQ         BX, SI
+	VMOVUPS      pairShifts<>+0(SB), Z0
+	MOVL         $0x11111111, R10
+	VMOVD        R10, X1
+	VPBROADCASTD X1, Z1
+	MOVL         $0x0f0f0f0f, R10
+	VMOVD        R10, X2
+	VPBROADCASTD X2, Z2
+	VMOVUPS      firstWords<>+0(SB), Z3
+	VMOVUPS      secondWords<>+0(SB), Z4
+
+run:
+	MOVQ         BX, R10
+	VPBROADCASTB 4(R8), Z5
+	VMOVUPS      Z5, Z6
+
+pair:
+	MOVL   (R8), R11
+	LEAQ   (DI)(R11*4), R11
+	MOVL   4(R8), R12
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	CMPQ   R12, $0x0f
+	JL     rest
+
+chunk:
+	SHLXL           AX, (R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	SHLXL           AX, 4(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	SHLXL           AX, 8(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	SHLXL           AX, 12(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	SHLXL           AX, 16(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	SHLXL           AX, 20(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	SHLXL           AX, 24(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	SHLXL           AX, 28(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	SHLXL           AX, 32(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	SHLXL           AX, 36(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	SHLXL           AX, 40(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	SHLXL           AX, 44(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	SHLXL           AX, 48(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	SHLXL           AX, 52(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	SHLXL           AX, 56(R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z11
+	VPSRLVQ         Z0, Z11, Z11
+	VANDPS          Z1, Z11, Z11
+	VPADDB          Z11, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	VANDPS          Z2, Z9, Z10
+	VPADDB          Z10, Z7, Z7
+	VPSRLW          $0x04, Z9, Z10
+	VANDPS          Z2, Z10, Z10
+	VPADDB          Z10, Z8, Z8
+	VXORPS          Z9, Z9, Z9
+	ADDQ            $0x3c, R11
+	SUBQ            $0x0f, R12
+	CMPQ            R12, $0x0f
+	JGE             chunk
+
+rest:
+	TESTQ R12, R12
+	JZ    store
+
+row:
+	SHLXL           AX, (R11), R13
+	VBROADCASTI32X4 (R10)(R13*8), Z10
+	VPSRLVQ         Z0, Z10, Z10
+	VANDPS          Z1, Z10, Z10
+	VPADDB          Z10, Z9, Z9
+	ADDQ            $0x04, R11
+	DECQ            R12
+	JNZ             row
+	VANDPS          Z2, Z9, Z10
+	VPADDB          Z10, Z7, Z7
+	VPSRLW          $0x04, Z9, Z10
+	VANDPS          Z2, Z10, Z10
+	VPADDB          Z10, Z8, Z8
+	VXORPS          Z9, Z9, Z9
+
+store:
+	VMOVUPS  Z3, Z9
+	VPERMI2Q Z8, Z7, Z9
+	VMOVUPS  Z9, (CX)
+	ADDQ     $0x40, CX
+	VMOVUPS  Z4, Z9
+	VPERMI2Q Z8, Z7, Z9
+	VMOVUPS  Z9, (DX)
+	ADDQ     $0x40, DX
+	VPSUBB   Z7, Z5, Z5
+	VPSUBB   Z8, Z6, Z6
+	ADDQ     $0x10, R10
+	CMPQ     R10, SI
+	JB       pair
+	VMOVUPS  Z3, Z7
+	VPERMI2Q Z6, Z5, Z7
+	VMOVUPS  Z7, (CX)
+	ADDQ     $0x40, CX
+	VMOVUPS  Z4, Z7
+	VPERMI2Q Z6, Z5, Z7
+	VMOVUPS  Z7, (DX)
+	ADDQ     $0x40, DX
+	ADDQ     $0x08, R8
+	DECQ     R9
+	JNZ      run
 	VZEROUPPER
 	RET
 

@@ -29,6 +29,11 @@ func addExponentsAVX512(totals *uint16, tallies *uint8, count int, tables *uint8
 //go:noescape
 func countWideFlagsAVX2(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
 
+// Takes count runs, at least one, each a start and a length. Rows are 1 << rowShift words apart.
+//
+//go:noescape
+func countWideFlagsAVX512(first *uint8, second *uint8, words []uint64, width int, rowShift int, order []uint32, runs *uint32, count int)
+
 // Takes count tallies, at least one.
 //
 //go:noescape

@@ -1,21 +1,25 @@
-// Command energy generates the kernels of energy.go. AVX-512 uses their AVX2 forms.
+// Command energy generates the kernels of energy.go.
 package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
 )
 
-const (
-	lanes       = 8 // kernel.energyLanes
-	seriesTerms = 7 // of kernel.expSeries
-)
+const seriesTerms = 7 // of kernel.expSeries
+
+// width is that of the kernel that is being written.
+var width lanes.Width
 
 func main() {
-	energies()
-	tanhBelow()
-	rootBelow()
+	for _, width = range lanes.Widths {
+		energies()
+		tanhBelow()
+		rootBelow()
+	}
 	Generate()
 }
 
@@ -29,7 +33,7 @@ func eachVector(arrays []string, body func(at map[string]Mem)) {
 	XORQ(i, i)
 	Label("vector")
 	body(at)
-	ADDQ(Imm(lanes), i)
+	ADDQ(U8(width.Bytes/4), i)
 	CMPQ(i, n)
 	JLT(LabelRef("vector"))
 	VZEROUPPER()
@@ -37,25 +41,25 @@ func eachVector(arrays []string, body func(at map[string]Mem)) {
 }
 
 func load(from Mem) reg.VecVirtual {
-	v := YMM()
+	v := width.New()
 	VMOVUPS(from, v)
 	return v
 }
 
 // repeated returns a vector that is filled with one of the floats that an argument points to.
 func repeated(name string, i int) reg.VecVirtual {
-	v := YMM()
+	v := width.New()
 	VBROADCASTSS(Mem{Base: Load(Param(name), GP64()), Disp: 4 * i}, v)
 	return v
 }
 
 func energies() {
-	TEXT("energiesAssembly", NOSPLIT, "func(plus, minus, pRe, pIm, qRe, qIm *float32, n int)")
+	TEXT("energies"+width.Suffix, NOSPLIT, "func(plus, minus, pRe, pIm, qRe, qIm *float32, n int)")
 	Pragma("noescape")
 	eachVector([]string{"plus", "minus", "pRe", "pIm", "qRe", "qIm"}, func(at map[string]Mem) {
 		pRe, pIm, qRe, qIm := load(at["pRe"]), load(at["pIm"]), load(at["qRe"]), load(at["qIm"])
 		squaredSize := func(joinRe, joinIm func(...Op), to Mem) {
-			re, im := YMM(), YMM()
+			re, im := width.New(), width.New()
 			joinRe(qIm, pRe, re)
 			joinIm(qRe, pIm, im)
 			VMULPS(re, re, re)
@@ -68,7 +72,7 @@ func energies() {
 }
 
 func tanhBelow() {
-	TEXT("tanhBelowAssembly", NOSPLIT, "func(dst, src, factors *float32, n int, numerator, series *float32)")
+	TEXT("tanhBelow"+width.Suffix, NOSPLIT, "func(dst, src, factors *float32, n int, numerator, series *float32)")
 	Pragma("noescape")
 	numerator := repeated("numerator", 0)
 	var series [seriesTerms]reg.VecVirtual
@@ -77,7 +81,7 @@ func tanhBelow() {
 	}
 	one := series[seriesTerms-1]
 	eachVector([]string{"dst", "src", "factors"}, func(at map[string]Mem) {
-		x, power := load(at["src"]), YMM()
+		x, power := load(at["src"]), width.New()
 		VMULPS(at["factors"], x, x)
 		VMOVAPS(series[0], power)
 		for _, coefficient := range series[1:] {
@@ -92,7 +96,7 @@ func tanhBelow() {
 }
 
 func rootBelow() {
-	TEXT("rootBelowAssembly", NOSPLIT, "func(dst, src, factors *float32, n int, ceiling *float32)")
+	TEXT("rootBelow"+width.Suffix, NOSPLIT, "func(dst, src, factors *float32, n int, ceiling *float32)")
 	Pragma("noescape")
 	ceiling := repeated("ceiling", 0)
 	eachVector([]string{"dst", "src", "factors"}, func(at map[string]Mem) {

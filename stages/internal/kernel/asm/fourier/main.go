@@ -1,18 +1,23 @@
-// Command fourier generates the kernels of fourier.go. AVX-512 uses their AVX2 forms.
+// Command fourier generates the kernels of fourier.go.
 package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
 )
 
-const vectorBytes = 32
+// width is that of the kernel that is being written.
+var width lanes.Width
 
 func main() {
-	transform()
-	filterRows("Even", VADDPS)
-	filterRows("Odd", VSUBPS)
+	for _, width = range lanes.Widths {
+		transform()
+		filterRows("Even", VADDPS)
+		filterRows("Odd", VSUBPS)
+	}
 	Generate()
 }
 
@@ -23,7 +28,7 @@ type number struct{ re, im reg.VecVirtual }
 
 // sumAndDifference returns a+b and a−b. The second takes the register of a.
 func sumAndDifference(a, b reg.VecVirtual) (sum, difference reg.VecVirtual) {
-	sum = YMM()
+	sum = width.New()
 	VADDPS(b, a, sum)
 	VSUBPS(b, a, a)
 	return sum, a
@@ -36,7 +41,7 @@ func (a number) plusAndMinus(b number) (sum, difference number) {
 }
 
 func (a number) times(factor number) number {
-	re := YMM()
+	re := width.New()
 	VMULPS(factor.re, a.re, re)
 	VFNMADD231PS(factor.im, a.im, re)
 	VMULPS(factor.re, a.im, a.im)
@@ -46,7 +51,7 @@ func (a number) times(factor number) number {
 
 func transform() {
 	const firstAt, gapAt, factorsAt, butterflyBytes = 0, 8, 16, 40 // the layout of a kernel.butterfly
-	TEXT("transformAssembly", NOSPLIT, "func(re, im *float32, rowBytes int, butterflies *int, count int)")
+	TEXT("transform"+width.Suffix, NOSPLIT, "func(re, im *float32, rowBytes int, butterflies *int, count int)")
 	Pragma("noescape")
 	allRe, allIm, rowBytes := argument("re"), argument("im"), argument("rowBytes")
 	butterfly, count := argument("butterflies"), argument("count")
@@ -54,7 +59,7 @@ func transform() {
 	Label("butterfly")
 	var factors [3]number
 	for m := range factors {
-		factors[m] = number{YMM(), YMM()}
+		factors[m] = number{width.New(), width.New()}
 		VBROADCASTSS(Mem{Base: butterfly, Disp: factorsAt + 8*m}, factors[m].re)
 		VBROADCASTSS(Mem{Base: butterfly, Disp: factorsAt + 8*m + 4}, factors[m].im)
 	}
@@ -72,7 +77,7 @@ func transform() {
 		return []Mem{first, first.Idx(gap, 1), first.Idx(gap, 2), first.Idx(threeGaps, 1)}[row]
 	}
 	load := func(row int) number {
-		z := number{YMM(), YMM()}
+		z := number{width.New(), width.New()}
 		VMOVUPS(at(re, row), z.re)
 		VMOVUPS(at(im, row), z.im)
 		return z
@@ -90,9 +95,9 @@ func transform() {
 	store(evenSum.im, oddSum.im, at(im, 0), at(im, 2))
 	store(evenDifference.re, oddDifference.im, at(re, 1), at(re, 3))
 	store(evenDifference.im, oddDifference.re, at(im, 3), at(im, 1))
-	ADDQ(Imm(vectorBytes), re)
-	ADDQ(Imm(vectorBytes), im)
-	SUBQ(Imm(vectorBytes), left)
+	ADDQ(U8(width.Bytes), re)
+	ADDQ(U8(width.Bytes), im)
+	SUBQ(U8(width.Bytes), left)
 	JNZ(LabelRef("columns"))
 
 	ADDQ(Imm(butterflyBytes), butterfly)
@@ -102,21 +107,23 @@ func transform() {
 	RET()
 }
 
+// filterRows does as much of each run as three vectors hold.
 func filterRows(parity string, join func(...Op)) {
-	const filters, vectors = 4, 3 // kernel.RowFilters, and kernel.RowRun floats
-	TEXT("filter"+parity+"RowsAssembly", NOSPLIT,
+	const vectors = 3
+	const filters, runBytes = 4, 4 * 48 // kernel.RowFilters, and kernel.RowRun floats
+	TEXT("filter"+parity+"Rows"+width.Suffix, NOSPLIT,
 		"func(dst, src *float32, starts *int, rows int, weights *float32, reach, taps int)")
 	Pragma("noescape")
 	dst, src, starts, rows := argument("dst"), argument("src"), argument("starts"), argument("rows")
 	weights, reach := argument("weights"), argument("reach")
 	filterBytes := GP64()
-	IMUL3Q(Imm(vectors*vectorBytes), rows, filterBytes)
+	IMUL3Q(U32(runBytes), rows, filterBytes)
 
 	Label("row")
 	var sums [filters][vectors]reg.VecVirtual
 	for f := range filters {
 		for v := range vectors {
-			sums[f][v] = YMM()
+			sums[f][v] = width.New()
 			VXORPS(sums[f][v], sums[f][v], sums[f][v])
 		}
 	}
@@ -128,12 +135,12 @@ func filterRows(parity string, join func(...Op)) {
 	Label("tap")
 	var both [vectors]reg.VecVirtual
 	for v := range both {
-		both[v] = YMM()
-		VMOVUPS(Mem{Base: right, Disp: v * vectorBytes}, both[v])
-		join(Mem{Base: left, Disp: v * vectorBytes}, both[v], both[v])
+		both[v] = width.New()
+		VMOVUPS(Mem{Base: right, Disp: v * width.Bytes}, both[v])
+		join(Mem{Base: left, Disp: v * width.Bytes}, both[v], both[v])
 	}
 	for f := range filters {
-		weight := YMM()
+		weight := width.New()
 		VBROADCASTSS(Mem{Base: weights, Disp: 4 * f}, weight)
 		for v := range both {
 			VFMADD231PS(weight, both[v], sums[f][v])
@@ -149,11 +156,11 @@ func filterRows(parity string, join func(...Op)) {
 	MOVQ(dst, to)
 	for f := range filters {
 		for v := range vectors {
-			VMOVUPS(sums[f][v], Mem{Base: to, Disp: v * vectorBytes})
+			VMOVUPS(sums[f][v], Mem{Base: to, Disp: v * width.Bytes})
 		}
 		ADDQ(filterBytes, to)
 	}
-	ADDQ(Imm(vectors*vectorBytes), dst)
+	ADDQ(U32(runBytes), dst)
 	ADDQ(Imm(8), starts)
 	DECQ(rows)
 	JNZ(LabelRef("row"))

@@ -1,6 +1,6 @@
 package main
 
-// energyVectors hold kernel.energyLanes floats.
+// energyVectors hold half of kernel.energyLanes floats.
 const energyVectors = 2
 
 // loaded returns the next values of an array, in new registers.

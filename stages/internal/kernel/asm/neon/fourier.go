@@ -29,7 +29,7 @@ func (f *function) times(a, factor number) number {
 }
 
 func transform() *function {
-	f := &function{name: "transformAssembly"}
+	f := &function{name: "transformNEON"}
 	allRe, allIm, rowBytes := f.argument("re"), f.argument("im"), f.argument("rowBytes")
 	butterfly, count := f.argument("butterflies"), f.argument("count")
 	first, gap, left := f.scalar(), f.scalar(), f.scalar()
@@ -76,8 +76,9 @@ func transform() *function {
 }
 
 func filterRows(parity string, join opcode) *function {
-	const filters, vectors = 4, 6 // kernel.RowFilters, and kernel.RowRun floats
-	f := &function{name: "filter" + parity + "RowsAssembly"}
+	const filters, runBytes = 4, 4 * 48 // kernel.RowFilters, and kernel.RowRun floats
+	const vectors = 6                   // for half a run
+	f := &function{name: "filter" + parity + "RowsNEON"}
 	dst, src, starts, rows := f.argument("dst"), f.argument("src"), f.argument("starts"), f.argument("rows")
 	weightsAt, reach, taps := f.argument("weights"), f.argument("reach"), f.argument("taps")
 	var sums [filters][]vector
@@ -86,9 +87,9 @@ func filterRows(parity string, join opcode) *function {
 	}
 	weights, lefts, rights := f.vector(), f.vectors(vectors/2), f.vectors(vectors/2)
 	skip, left, right, count, to := f.scalar(), f.scalar(), f.scalar(), f.scalar(), f.scalar()
-	f.emit("MOVD", vectors*vectorBytes, skip) // from the end of one filter's run to the start of the next one's
-	f.emit("SUB", 1, rows, count)
-	f.emit("MUL", count, skip)
+	f.emit("MOVD", runBytes, skip) // from the end of one filter's half run to the start of the next one's
+	f.emit("MUL", rows, skip)
+	f.emit("SUB", vectors*vectorBytes, skip)
 
 	f.label("row")
 	for _, run := range sums {
@@ -122,7 +123,7 @@ func filterRows(parity string, join opcode) *function {
 		f.store(to, run...)
 		f.emit("ADD", skip, to)
 	}
-	f.emit("ADD", vectors*vectorBytes, dst)
+	f.emit("ADD", runBytes, dst)
 	f.repeat("row", rows)
 	f.emit("RET")
 	return f

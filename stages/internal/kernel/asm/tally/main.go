@@ -12,17 +12,24 @@ import (
 const tallyBytes = 64
 
 func main() {
-	shifts := GLOBL("flagShifts", RODATA|NOPTR)
-	for lane := range 8 {
-		DATA(8*lane, U64(lane))
-	}
+	shifts := wordTable("flagShifts", 0, 1, 2, 3, 4, 5, 6, 7)
 	for _, width := range lanes.Widths {
 		countFlags(width, shifts)
 		addExponents(width)
 	}
-	countWideFlags(shifts)
+	countWideFlagsAVX2(shifts)
+	countWideFlagsAVX512()
 	addTallies()
 	Generate()
+}
+
+// wordTable declares constant data of 64-bit words.
+func wordTable(name string, words ...uint64) Mem {
+	table := GLOBL(name, RODATA|NOPTR)
+	for i, word := range words {
+		DATA(8*i, U64(word))
+	}
+	return table
 }
 
 func addTallies() {
