@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/xp/xp/stages"
@@ -19,20 +20,21 @@ func plainSum(values []float64) (total float64) {
 	return total
 }
 
-// plainBest compares x with every vector, by their L1 distance.
+// plainBest compares x with every vector, by their L1 distance. A plain sum of a thousand equal terms would drift by
+// more than the tests allow.
 func plainBest(x []float64, vectors [][]float64, few int) (chosen []match) {
 	total := plainSum(x)
 	if total == 0 {
 		return nil
 	}
 	var all []match
+	gaps := make([]float64, len(x))
 	for k, y := range vectors {
 		if other := plainSum(y); other > 0 {
-			distance := 0.0
 			for i := range x {
-				distance += math.Abs(x[i]/total - y[i]/other)
+				gaps[i] = math.Abs(x[i]/total - y[i]/other)
 			}
-			all = append(all, match{k, 1 - distance/2})
+			all = append(all, match{k, 1 - floats.SumCompensated(gaps)/2})
 		}
 	}
 	for len(chosen) < few && len(all) > 0 {
@@ -106,8 +108,8 @@ func drawImages(t *rapid.T, count, height, width int) *stages.Images {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	shape := stages.Shape{Count: count, Height: height, Width: width, Levels: 256}
 	kind := rapid.SampledFrom([]string{"two levels", "sparse", "bytes", "close", "spiky"}).Draw(t, "kind")
-	floats, bytes := make([]float64, count*shape.Size()), make([]uint8, count*shape.Size())
-	for i := range floats {
+	values, bytes := make([]float64, count*shape.Size()), make([]uint8, count*shape.Size())
+	for i := range values {
 		switch kind {
 		case "two levels":
 			bytes[i], shape.Levels = uint8(random.IntN(2)), 2
@@ -116,13 +118,13 @@ func drawImages(t *rapid.T, count, height, width int) *stages.Images {
 		case "bytes":
 			bytes[i] = uint8(random.IntN(256))
 		case "close":
-			floats[i] = 200 + 1e-4*random.Float64()
+			values[i] = 200 + 1e-4*random.Float64()
 		case "spiky":
-			floats[i] = 255 * math.Pow(random.Float64(), 12)
+			values[i] = 255 * math.Pow(random.Float64(), 12)
 		}
 	}
 	if kind == "close" || kind == "spiky" {
-		return stages.NewImages(shape, floats)
+		return stages.NewImages(shape, values)
 	}
 	return stages.NewImages(shape, bytes)
 }

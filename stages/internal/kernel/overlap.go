@@ -36,11 +36,19 @@ func PoolSquares(dst, image []float64, width int) (total float64) {
 //	}
 func AddScaled(dst []float64, scale float64, x []float64) { addScaled(dst[:len(x)], scale, x) }
 
-func overlapPortable(scale float64, x, y []float64) (sum float64) {
-	for i := range x {
-		sum += min(scale*x[i], y[i])
+// overlapPortable keeps four sums, which wait less for each other than one would, and gather less rounding error.
+func overlapPortable(scale float64, x, y []float64) float64 {
+	var a, b, c, d float64
+	for ; len(x) >= 4; x, y = x[4:], y[4:] {
+		a += min(scale*x[0], y[0])
+		b += min(scale*x[1], y[1])
+		c += min(scale*x[2], y[2])
+		d += min(scale*x[3], y[3])
 	}
-	return sum
+	for i := range x {
+		a += min(scale*x[i], y[i])
+	}
+	return (a + b) + (c + d)
 }
 
 // similaritiesPortable leaves each sum to the active path.
