@@ -108,14 +108,13 @@ func (q *query) preparePooled(p pooling, vector, pools []float64, total float64)
 		for i := range q.all {
 			q.all[i] = int32(i)
 		}
-		q.some = make([]int32, p.pools())
 	}
 	q.drawPooled(p, vector, pools, total)
 	q.rows = q.all
 	if q.blank() {
 		q.rows = nil
 	} else if q.pooled.positive < len(q.all)-len(q.all)/8 { // enough are empty to pay for finding them
-		q.rows = findPositive(q.some, q.pooled.values[:len(q.all)])
+		q.rows = kernel.Reaching(resized(&q.some, len(q.pooled.values)), q.pooled.values, 1)
 	}
 }
 
@@ -228,18 +227,6 @@ func (x *index) boundPart(queries []query, from, to int, panels []uint16) {
 		}
 		queries = queries[1:]
 	}
-}
-
-// findPositive returns the positions of the values that are not 0, in a buffer that has room for all.
-func findPositive[T uint16 | uint64](buffer []int32, values []T) []int32 {
-	found := 0
-	for i, value := range values {
-		buffer[found] = int32(i)
-		if value != 0 { // with integers, this takes no branch
-			found++
-		}
-	}
-	return buffer[:found]
 }
 
 // extended returns shares with more zeros after them. Its room doubles, since fresh memory is slow to touch.

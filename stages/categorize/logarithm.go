@@ -48,3 +48,15 @@ func logarithms(dst []float32, counts []float64, scratch []int32) {
 		}
 	}
 }
+
+// findPositive returns the positions of the values that are not 0, in a buffer that has room for all.
+func findPositive(buffer []int32, values []uint64) []int32 {
+	found := 0
+	for i, value := range values {
+		buffer[found] = int32(i)
+		if value != 0 { // with integers, this takes no branch
+			found++
+		}
+	}
+	return buffer[:found]
+}

@@ -72,11 +72,14 @@ func poolSquares(dst, image []float64, width int) float64 {
 }
 
 func addScaled(dst []float64, scale float64, x []float64) {
-	if active == Portable {
+	switch active {
+	case AVX512:
+		addScaledAVX512(dst, scale, x)
+	case AVX2:
+		addScaledAVX2(dst, scale, x)
+	default:
 		addScaledPortable(dst, scale, x)
-		return
 	}
-	addScaledAVX2(dst, scale, x)
 }
 
 func highest(values []uint16) int {

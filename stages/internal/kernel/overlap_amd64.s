@@ -883,8 +883,69 @@ groups_done:
 	MOVQ SI, ret+56(FP)
 	RET
 
+// func addScaledAVX2(dst []float64, scale float64, x []float64)
+// Requires: AVX
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         x_len+40(FP), DX
+	VBROADCASTSD scale+24(FP), Y0
+	CMPQ         DX, $0x00000010
+	JL           vectors4_done
+
+vectors4:
+	VMULPD  (CX), Y0, Y1
+	VADDPD  (AX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	VMULPD  32(CX), Y0, Y1
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(CX), Y0, Y1
+	VADDPD  64(AX), Y1, Y1
+	VMOVUPD Y1, 64(AX)
+	VMULPD  96(CX), Y0, Y1
+	VADDPD  96(AX), Y1, Y1
+	VMOVUPD Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     vectors4
+
+vectors4_done:
+	CMPQ DX, $0x00000004
+	JL   vectors1_done
+
+vectors1:
+	VMULPD  (CX), Y0, Y1
+	VADDPD  (AX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     vectors1
+
+vectors1_done:
+	CMPQ DX, $0x00000001
+	JL   tail_done
+
+tail:
+	VMULSD (CX), X0, X1
+	VADDSD (AX), X1, X1
+	VMOVSD X1, (AX)
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000008, CX
+	SUBQ   $0x00000001, DX
+	CMPQ   DX, $0x00000001
+	JGE    tail
+
+tail_done:
+	VZEROUPPER
+	RET
+
 // func overlapAVX512(scale float64, x []float64, y []float64) float64
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, SSE2
 TEXT ·overlapAVX512(SB), NOSPLIT, $0-64
 	MOVQ         x_base+8(FP), AX
 	MOVQ         y_base+32(FP), CX
@@ -931,35 +992,27 @@ ones:
 	JGE    ones
 
 ones_done:
+	MOVQ          $-1, BX
+	BZHIQ         DX, BX, BX
+	KMOVB         BX, K1
+	VMULPD.Z      (AX), Z0, K1, Z0
+	VMINPD.Z      (CX), Z0, K1, Z0
+	VADDPD        Z0, Z4, Z4
 	VADDPD        Z2, Z1, Z1
 	VADDPD        Z4, Z3, Z3
 	VADDPD        Z3, Z1, Z1
-	VEXTRACTI64X4 $0x01, Z1, Y2
-	VADDPD        Y2, Y1, Y1
-	VEXTRACTI128  $0x01, Y1, X2
-	VADDPD        X2, X1, X1
-	VUNPCKHPD     X1, X1, X2
-	VADDSD        X2, X1, X1
-	CMPQ          DX, $0x00000001
-	JL            tail_done
-
-tail:
-	VMULSD (AX), X0, X2
-	VMINSD (CX), X2, X2
-	VADDSD X2, X1, X1
-	ADDQ   $0x00000008, AX
-	ADDQ   $0x00000008, CX
-	SUBQ   $0x00000001, DX
-	CMPQ   DX, $0x00000001
-	JGE    tail
-
-tail_done:
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTI128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDSD        X0, X1, X1
 	VZEROUPPER
-	MOVSD X1, ret+56(FP)
+	MOVSD         X1, ret+56(FP)
 	RET
 
 // func similaritiesAVX512(dst []float64, x []float64, xTotal float64, y []float64, totals []float64, chosen []int32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2
 TEXT ·similaritiesAVX512(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
 	MOVQ totals_base+80(FP), CX
@@ -1019,36 +1072,28 @@ ones:
 	JGE    ones
 
 ones_done:
+	MOVQ          $-1, R9
+	BZHIQ         DI, R9, R9
+	KMOVB         R9, K1
+	VMULPD.Z      (SI), Z1, K1, Z1
+	VMINPD.Z      (R8), Z1, K1, Z1
+	VADDPD        Z1, Z5, Z5
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z5, Z4, Z4
 	VADDPD        Z4, Z2, Z2
-	VEXTRACTI64X4 $0x01, Z2, Y3
-	VADDPD        Y3, Y2, Y2
-	VEXTRACTI128  $0x01, Y2, X3
-	VADDPD        X3, X2, X2
-	VUNPCKHPD     X2, X2, X3
-	VADDSD        X3, X2, X2
-	CMPQ          DI, $0x00000001
-	JL            tail_done
-
-tail:
-	VMULSD (SI), X1, X3
-	VMINSD (R8), X3, X3
-	VADDSD X3, X2, X2
-	ADDQ   $0x00000008, SI
-	ADDQ   $0x00000008, R8
-	SUBQ   $0x00000001, DI
-	CMPQ   DI, $0x00000001
-	JGE    tail
-
-tail_done:
-	VDIVSD X0, X2, X2
-	VMOVSD X2, (AX)
-	ADDQ   $0x00000008, AX
-	ADDQ   $0x00000004, DX
-	SUBQ   $0x00000001, BX
-	CMPQ   BX, $0x00000001
-	JGE    chosen
+	VEXTRACTI64X4 $0x01, Z2, Y1
+	VADDPD        Y1, Y2, Y2
+	VEXTRACTI128  $0x01, Y2, X1
+	VADDPD        X1, X2, X2
+	VUNPCKHPD     X2, X2, X1
+	VADDSD        X1, X2, X2
+	VDIVSD        X0, X2, X2
+	VMOVSD        X2, (AX)
+	ADDQ          $0x00000008, AX
+	ADDQ          $0x00000004, DX
+	SUBQ          $0x00000001, BX
+	CMPQ          BX, $0x00000001
+	JGE           chosen
 
 chosen_done:
 	VZEROUPPER
@@ -1345,6 +1390,59 @@ groups_done:
 	MOVQ SI, ret+56(FP)
 	RET
 
+// func addScaledAVX512(dst []float64, scale float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addScaledAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         x_len+40(FP), DX
+	VBROADCASTSD scale+24(FP), Z0
+	CMPQ         DX, $0x00000020
+	JL           vectors4_done
+
+vectors4:
+	VMULPD  (CX), Z0, Z1
+	VADDPD  (AX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	VMULPD  64(CX), Z0, Z1
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	VMULPD  128(CX), Z0, Z1
+	VADDPD  128(AX), Z1, Z1
+	VMOVUPD Z1, 128(AX)
+	VMULPD  192(CX), Z0, Z1
+	VADDPD  192(AX), Z1, Z1
+	VMOVUPD Z1, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     vectors4
+
+vectors4_done:
+	CMPQ DX, $0x00000008
+	JL   vectors1_done
+
+vectors1:
+	VMULPD  (CX), Z0, Z1
+	VADDPD  (AX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     vectors1
+
+vectors1_done:
+	MOVQ     $-1, BX
+	BZHIQ    DX, BX, BX
+	KMOVB    BX, K1
+	VMULPD.Z (CX), Z0, K1, Z0
+	VADDPD.Z (AX), Z0, K1, Z0
+	VMOVUPD  Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
 // func sharesAVX2(dst []uint16, scale float64, x []float64) int
 // Requires: AVX, AVX2
 TEXT ·sharesAVX2(SB), NOSPLIT, $0-64
@@ -1492,67 +1590,6 @@ odd_done:
 	JG    rows
 	VZEROUPPER
 	MOVSD X0, ret+56(FP)
-	RET
-
-// func addScaledAVX2(dst []float64, scale float64, x []float64)
-// Requires: AVX
-TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+32(FP), CX
-	MOVQ         x_len+40(FP), DX
-	VBROADCASTSD scale+24(FP), Y0
-	CMPQ         DX, $0x00000010
-	JL           vectors4_done
-
-vectors4:
-	VMULPD  (CX), Y0, Y1
-	VADDPD  (AX), Y1, Y1
-	VMOVUPD Y1, (AX)
-	VMULPD  32(CX), Y0, Y1
-	VADDPD  32(AX), Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	VMULPD  64(CX), Y0, Y1
-	VADDPD  64(AX), Y1, Y1
-	VMOVUPD Y1, 64(AX)
-	VMULPD  96(CX), Y0, Y1
-	VADDPD  96(AX), Y1, Y1
-	VMOVUPD Y1, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000010, DX
-	CMPQ    DX, $0x00000010
-	JGE     vectors4
-
-vectors4_done:
-	CMPQ DX, $0x00000004
-	JL   vectors1_done
-
-vectors1:
-	VMULPD  (CX), Y0, Y1
-	VADDPD  (AX), Y1, Y1
-	VMOVUPD Y1, (AX)
-	ADDQ    $0x00000020, AX
-	ADDQ    $0x00000020, CX
-	SUBQ    $0x00000004, DX
-	CMPQ    DX, $0x00000004
-	JGE     vectors1
-
-vectors1_done:
-	CMPQ DX, $0x00000001
-	JL   tail_done
-
-tail:
-	VMULSD (CX), X0, X1
-	VADDSD (AX), X1, X1
-	VMOVSD X1, (AX)
-	ADDQ   $0x00000008, AX
-	ADDQ   $0x00000008, CX
-	SUBQ   $0x00000001, DX
-	CMPQ   DX, $0x00000001
-	JGE    tail
-
-tail_done:
-	VZEROUPPER
 	RET
 
 // func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)

@@ -15,6 +15,9 @@ func overlapsAVX2(sums []uint16, x []uint16, rows []int32, panels []uint16)
 func reachingAVX2(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
+func addScaledAVX2(dst []float64, scale float64, x []float64)
+
+//go:noescape
 func overlapAVX512(scale float64, x []float64, y []float64) float64
 
 //go:noescape
@@ -27,13 +30,13 @@ func overlapsAVX512(sums []uint16, x []uint16, rows []int32, panels []uint16)
 func reachingAVX512(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
+func addScaledAVX512(dst []float64, scale float64, x []float64)
+
+//go:noescape
 func sharesAVX2(dst []uint16, scale float64, x []float64) int
 
 //go:noescape
 func poolSquaresAVX2(dst []float64, x []float64, width int) float64
-
-//go:noescape
-func addScaledAVX2(dst []float64, scale float64, x []float64)
 
 //go:noescape
 func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)

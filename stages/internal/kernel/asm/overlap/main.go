@@ -17,11 +17,11 @@ func main() {
 		similarities(width)
 		overlaps(width)
 		reaching(width)
+		addScaled(width)
 	}
 	avx2 := lanes.Widths[0]
 	shares(avx2)
 	poolSquares(avx2)
-	addScaled(avx2)
 	overlapsOfTwo(avx2)
 	overlapsOf(avx2)
 	reached(avx2)
@@ -59,6 +59,15 @@ func advance(bytes int, pointers ...Mem) {
 	for _, pointer := range pointers {
 		ADDQ(U32(bytes), pointer.Base)
 	}
+}
+
+// firstLanes returns an AVX-512 mask of that many lanes, which may be none.
+func firstLanes(count reg.Register) reg.Register {
+	bits, mask := GP64(), K()
+	MOVQ(I32(-1), bits)
+	BZHIQ(count, bits, bits)
+	KMOVB(bits.As32(), mask)
+	return mask
 }
 
 func overlap(width lanes.Width) {
@@ -113,6 +122,12 @@ func sumOfMinima(width lanes.Width, scale reg.VecVirtual, x, y Mem, left reg.Reg
 	}
 	while("fours", left, len(sums)*width.Bytes/8, add(sums))
 	while("ones", left, width.Bytes/8, add(sums[:1]))
+	if width.Wide() {
+		rest, v := firstLanes(left), width.New()
+		VMULPD_Z(x, scale, rest, v)
+		VMINPD_Z(y, v, rest, v)
+		VADDPD(v, sums[3], sums[3])
+	}
 	VADDPD(sums[1], sums[0], sums[0])
 	VADDPD(sums[3], sums[2], sums[2])
 	VADDPD(sums[2], sums[0], sums[0])
@@ -120,6 +135,9 @@ func sumOfMinima(width lanes.Width, scale reg.VecVirtual, x, y Mem, left reg.Reg
 	sum, v := sums[0].AsX(), XMM()
 	VUNPCKHPD(sum, sum, v)
 	VADDSD(v, sum, sum)
+	if width.Wide() {
+		return sum
+	}
 	while("tail", left, 1, func() {
 		VMULSD(x, scale.AsX(), v)
 		VMINSD(y, v, v)
@@ -199,13 +217,20 @@ func addScaled(width lanes.Width) {
 			advance(vectors*width.Bytes, dst, x)
 		})
 	}
-	while("tail", left, 1, func() {
-		v := XMM()
-		VMULSD(x, scale.AsX(), v)
-		VADDSD(dst, v, v)
-		VMOVSD(v, dst)
-		advance(8, dst, x)
-	})
+	if width.Wide() {
+		rest, v := firstLanes(left), width.New()
+		VMULPD_Z(x, scale, rest, v)
+		VADDPD_Z(dst, v, rest, v)
+		VMOVUPD(v, rest, dst)
+	} else {
+		while("tail", left, 1, func() {
+			v := XMM()
+			VMULSD(x, scale.AsX(), v)
+			VADDSD(dst, v, v)
+			VMOVSD(v, dst)
+			advance(8, dst, x)
+		})
+	}
 	VZEROUPPER()
 	RET()
 }
