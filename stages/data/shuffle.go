@@ -52,6 +52,7 @@ func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (out shuffleOut,
 
 // newReciprocals returns what [permute] needs for so many items.
 func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, error) {
+	count = min(count, mostCachedItems)
 	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
 	if err != nil {
 		return nil, err
@@ -136,25 +137,22 @@ func layByPixel[P stages.Pixel](ctx context.Context, w *stages.Work, byPixel []P
 // permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,
 // which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
 func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
-	partner := func(i int, draw uint32) uint32 {
-		j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
-		return uint32(j)
-	}
 	var buffer [1024]uint32
 	for i := len(items) - 1; i > 0; {
 		draws := buffer[:min(i, len(buffer))]
 		stream.Fill(draws)
 		if i < mostCachedItems {
 			for _, draw := range draws {
-				j := partner(i, draw)
+				j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
 				items[i], items[j] = items[j], items[i]
 				i--
 			}
 			continue
 		}
-		// Each swap waits for memory. In a loop that does nothing else, more of them wait at once.
+		// Each swap waits for memory, so dividing is quicker than reading more of it. In a loop that does nothing else,
+		// more swaps wait at once.
 		for k, draw := range draws {
-			draws[k] = partner(i-k, draw)
+			draws[k] = draw % uint32(i-k+1)
 		}
 		for _, j := range draws {
 			items[i], items[j] = items[j], items[i]
@@ -163,4 +161,5 @@ func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
 	}
 }
 
-const mostCachedItems = 1 << 22
+// mostCachedItems is about how many items and their reciprocals the processor's last cache holds.
+const mostCachedItems = 1 << 21
