@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/store"
@@ -88,6 +89,9 @@ func (a *attempt) leaveWorkspace(found review) {
 // record puts the result in the cache, unless there are doubts about what it was made from.
 func (a *attempt) record(doubts []string) error {
 	if len(doubts) == 0 {
+		if !a.isWorthCaching() {
+			return nil
+		}
 		return a.job.step.engine().cache.Add(a.job.Computation().Recipe, &a.outcome.Result)
 	}
 	note := doubts[0]
@@ -101,4 +105,12 @@ func (a *attempt) record(doubts []string) error {
 	a.outcome.Unstable = true
 	a.outcome.Notes = append(a.outcome.Notes, note)
 	return nil
+}
+
+// isWorthCaching reports false where writing the result down, and removing it again, would take longer than it could
+// save. A disposable cache serves only this run's later points, which seldom ask for a key again.
+func (a *attempt) isWorthCaching() bool {
+	const brief = time.Millisecond
+	disposable := a.job.step.engine().options.Disposable
+	return !disposable || a.job.Repeated || a.job.IsCommand() || a.ended.Sub(a.started) > brief
 }

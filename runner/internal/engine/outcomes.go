@@ -86,7 +86,8 @@ func (o *outcomes) obtain(ctx context.Context, open *openKey, job *Job, executor
 	open.obtaining.Lock()
 	defer open.obtaining.Unlock()
 	o.mu.Lock()
-	before := o.used[job.Key.Short()]
+	before, known := o.used[job.Key.Short()]
+	job.Repeated = known
 	job.Damaged = o.damaged[job.Key]
 	o.mu.Unlock()
 	job.Forced = job.Forced && !before.computed
