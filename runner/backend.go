@@ -107,16 +107,16 @@ func (x *Experiment) engineOptions(executor engine.Executor) engine.Options {
 		replay = results.Version(filepath.Dir(file))
 	}
 	return engine.Options{
-		Replay:     replay,
-		Executor:   executor,
-		Threads:    o.Jobs,
-		Source:     x.source,
-		Results:    x.resultsFolder,
-		Force:      o.Force,
-		Resume:     o.Resume,
-		Only:       o.Only,
-		Disposable: x.disposable,
-		Listener:   engine.Listener{Note: o.Note, Printed: o.Stream},
+		Replay:          replay,
+		Executor:        executor,
+		Threads:         o.Jobs,
+		Source:          x.source,
+		Results:         x.resultsFolder,
+		Force:           o.Force,
+		Resume:          o.Resume,
+		Only:            o.Only,
+		DisposableCache: x.disposableCache,
+		Listener:        engine.Listener{Note: o.Note, Printed: o.Stream},
 	}
 }
 

@@ -74,8 +74,8 @@ type Experiment struct {
 	resultsFolder string // absolute
 	source        string // absolute: the spec's file or, for the spec.yaml of a version, the file that it came from
 
-	publisher  *publish.Publisher
-	disposable bool // its cache is removed after one run
+	publisher       *publish.Publisher
+	disposableCache bool // it is removed after one run
 
 	// after holds the specs of the same call whose results this one reads. It is loaded again once they have run.
 	after []*Experiment

@@ -72,7 +72,7 @@ func Verify(ctx context.Context, folder string, tolerance float64, options Optio
 	if err != nil {
 		return nil, errors.New("the version's spec does not run here: " + diag.Sentence(err))
 	}
-	x.disposable = true
+	x.disposableCache = true
 	changed, err := x.changedPaths(header.Paths)
 	v.ChangedData = append(v.ChangedData, changed...)
 	if err != nil || len(changed) > 0 {

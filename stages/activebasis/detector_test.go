@@ -37,7 +37,7 @@ func TestPeaksFromTilesAreThoseOfLearning(t *testing.T) {
 		least := 2*s.radius() + 2
 		shape := stages.Shape{Count: 1, Levels: 65536}
 		shape.Height = least + rapid.IntRange(0, 130).Draw(t, "rows")
-		shape.Width = least + rapid.IntRange(0, 50).Draw(t, "columns")
+		shape.Width = least + rapid.IntRange(0, 2*tileWidth+2).Draw(t, "columns")
 		ground := rapid.SampledFrom([]float64{0, 60000}).Draw(t, "ground")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		pixels := make([]float64, shape.Size())

@@ -114,7 +114,8 @@ func (q *query) preparePooled(p pooling, vector, pools []float64, total float64)
 	if q.blank() {
 		q.rows = nil
 	} else if q.pooled.positive < len(q.all)-len(q.all)/8 { // enough are empty to pay for finding them
-		q.rows = kernel.Reaching(resized(&q.some, len(q.pooled.values)), q.pooled.values, 1)
+		room := resized(&q.some, len(q.pooled.values))
+		q.rows = kernel.Reaching(room, q.pooled.values, 1) // the padding is 0, and so is left out
 	}
 }
 

@@ -134,8 +134,8 @@ func layByPixel[P stages.Pixel](ctx context.Context, w *stages.Work, byPixel []P
 	})
 }
 
-// permute swaps item i with item draw mod (i + 1), from the last i down to 1. reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉,
-// which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
+// permute swaps item i with item draw mod (i + 1), from the last i down to 1. Below mostCachedItems,
+// reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉, which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
 func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
 	var buffer [1024]uint32
 	for i := len(items) - 1; i > 0; {
@@ -149,8 +149,8 @@ func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
 			}
 			continue
 		}
-		// Each swap waits for memory, so dividing is quicker than reading more of it. In a loop that does nothing else,
-		// more swaps wait at once.
+		// Each swap waits for memory, so dividing is quicker than loading a reciprocal too. In a loop that does nothing
+		// else, more swaps wait at once.
 		for k, draw := range draws {
 			draws[k] = draw % uint32(i-k+1)
 		}

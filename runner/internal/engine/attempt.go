@@ -61,7 +61,7 @@ func (a *attempt) run(ctx context.Context) (*Outcome, error) {
 // compute runs the stage and stores its outputs. Its error is one that is not the stage's own.
 func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	j, e := a.job, a.job.step.engine()
-	if a.shell == nil && !e.isQuick(j) {
+	if a.shell == nil && e.isWorthLocking(j) {
 		if a.unlock, err = e.cache.Lock(j.Computation().Recipe); err != nil {
 			return err
 		}
@@ -103,12 +103,16 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	return nil
 }
 
-// isQuick reports whether a lock would cost more than it could save: the job runs no program, and its stage took no
-// time to speak of at the last point. At worst, two processes then do the same work.
-func (e *Engine) isQuick(j *Job) bool {
-	const quick = 200 * time.Microsecond
+// isWorthLocking reports false where a lock would cost more than it could save, going by the stage's last point.
+// At worst, two processes then do the same work.
+func (e *Engine) isWorthLocking(j *Job) bool {
 	took, known := e.lastTook.Load(j.Name())
-	return known && took.(time.Duration) < quick && j.launcher() == nil
+	return !known || !j.isQuick(took.(time.Duration))
+}
+
+// isQuick reports whether a job that takes so long runs no program, and costs about as much as writing a file does.
+func (j *Job) isQuick(took time.Duration) bool {
+	return took < 200*time.Microsecond && j.launcher() == nil
 }
 
 // outliveCommand waits a moment after a command has ended, and returns an error if the run is stopped meanwhile.

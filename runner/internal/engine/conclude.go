@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/store"
@@ -86,7 +85,7 @@ func (a *attempt) leaveWorkspace(found review) {
 	}
 }
 
-// record puts the result in the cache, unless there are doubts about what it was made from.
+// record puts the result in the cache, unless it is not worth that or there are doubts about what it was made from.
 func (a *attempt) record(doubts []string) error {
 	if len(doubts) == 0 {
 		if !a.isWorthCaching() {
@@ -110,7 +109,9 @@ func (a *attempt) record(doubts []string) error {
 // isWorthCaching reports false where writing the result down, and removing it again, would take longer than it could
 // save. A disposable cache serves only this run's later points, which seldom ask for a key again.
 func (a *attempt) isWorthCaching() bool {
-	const brief = time.Millisecond
-	disposable := a.job.step.engine().options.Disposable
-	return !disposable || a.job.Repeated || a.job.IsCommand() || a.ended.Sub(a.started) > brief
+	e := a.job.step.engine()
+	if !e.options.DisposableCache || a.job.SeenBefore {
+		return true
+	}
+	return !a.job.isQuick(a.ended.Sub(a.started))
 }

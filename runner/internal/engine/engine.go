@@ -44,8 +44,8 @@ type Options struct {
 	// Replay, if given, is the version that is being run again. Its searches propose what they did then.
 	Replay results.Version
 
-	// Disposable means that the cache is removed after this run.
-	Disposable bool
+	// DisposableCache means that the cache is removed after this run, so quick steps' results are not written to it.
+	DisposableCache bool
 
 	// OnNode means that this is a cluster's node, which also checks the reads that are local to nodes.
 	OnNode bool

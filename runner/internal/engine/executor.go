@@ -46,8 +46,8 @@ type Job struct {
 	Forced bool
 	// Damaged means that the result which this run had for it has proved damaged.
 	Damaged bool
-	// Repeated means that this run has had an outcome for its key before.
-	Repeated bool
+	// SeenBefore means that this run has had an outcome for its key already.
+	SeenBefore bool
 	// Outdated lists, after a Lookup that found nothing, how the reads of the recipe's earlier results have changed.
 	// The newest result comes first.
 	Outdated []Outdated

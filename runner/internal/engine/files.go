@@ -76,7 +76,8 @@ func (v *values) openFile(source *output) (*stages.File, error) {
 
 func (v *values) contentOf(source *output, ref store.Ref) stages.Content {
 	if ref.IsInline() {
-		return inlineContent(ref.Inline) // which keeps nothing else in memory, as a sweep of many small files needs
+		// A copy, or each of a sweep's many small files would keep its point's whole record in memory.
+		return inlineContent(bytes.Clone(ref.Inline))
 	}
 	return &blobContent{values: v, source: source, ref: ref}
 }

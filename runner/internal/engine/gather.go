@@ -15,7 +15,6 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
 )
 
 // gatherer shows the outputs of a sweep's points to its summary, or to the spec around it.
@@ -261,66 +260,4 @@ func (g *gatherer) outputAt(point *results.Point, stage, name string, numbers li
 	source := g.values.outputOf(step.Computation, record)
 	source.lineage = step.Lineage
 	return source
-}
-
-// gather loads an output at every point, and joins the values.
-func (g *gatherer) gather(
-	ctx context.Context, w *stages.Work, wanted plan.Reference, as *stages.Type, member string,
-) (stages.Value, error) {
-	name := wanted.Stage + "." + wanted.Output
-	if as.Gather == nil {
-		const message = "%s differs from point to point, and a summary cannot join values of type %s"
-		return nil, fmt.Errorf(message, name, as.Name)
-	}
-	const batchSize = 256
-	points := make([]stages.AtPoint, 0, g.records.PointCount)
-	var batch []*part
-	var problems gravestError
-	loadBatch := func() {
-		problems.add(w.Each(ctx, len(batch), 1, func(_, i, _ int) error {
-			problems.add(g.loadPart(ctx, w, batch[i], as, member))
-			return nil
-		}))
-		for _, each := range batch {
-			points = append(points, each.AtPoint)
-		}
-		batch = nil
-	}
-	for each := range g.parts(wanted) {
-		batch = append(batch, each)
-		if len(batch) == batchSize {
-			loadBatch()
-		}
-	}
-	loadBatch()
-	if err := problems.get(); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	joined, err := as.Gather(points)
-	if file, isFile := joined.(*stages.File); isFile {
-		file.Origin = name
-	}
-	return joined, err
-}
-
-// loadPart fills in a part's value, and reserves the memory that it keeps. What reading it needs besides is given
-// back at once, so it counts only against what is left.
-func (g *gatherer) loadPart(ctx context.Context, w *stages.Work, p *part, as *stages.Type, member string) (err error) {
-	left, _ := w.Provisions().Grant.MemoryLeft()
-	if err := w.Reserve(ctx, "the values of all points", float64(p.source.ref.Size)); err != nil {
-		return err
-	}
-	own := stages.WorkFor(&driver.Provisions{Grant: driver.NewFixedGrant(1, left)})
-	p.Value, err = g.values.load(ctx, own, p.source, as, member)
-	if err != nil {
-		return fmt.Errorf("at %s: %w", p.Label, err)
-	}
-	if table, isTable := p.Value.(*stages.Table); isTable {
-		return w.Reserve(ctx, "the tables of all points", float64(table.MemorySize()-p.source.ref.Size))
-	}
-	if as == stages.FileType { // a folder is made from the numbers alone
-		p.Label = ""
-		p.Params = nil
-	}
-	return nil
 }

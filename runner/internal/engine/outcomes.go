@@ -13,7 +13,8 @@ import (
 // outcomes sees to it that each key has one outcome in a run, however many steps have that key.
 //
 // Most outcomes are in memory only while a step uses them. Later steps find them in the cache again, so all that lasts
-// for the whole run is a few bytes for each key.
+// for the whole run is a few bytes for each key. A disposable cache lacks a quick step's first result, so a later
+// step with that key computes it once more.
 type outcomes struct {
 	mu   sync.Mutex
 	open map[digest.Hash]*openKey
@@ -87,7 +88,7 @@ func (o *outcomes) obtain(ctx context.Context, open *openKey, job *Job, executor
 	defer open.obtaining.Unlock()
 	o.mu.Lock()
 	before, known := o.used[job.Key.Short()]
-	job.Repeated = known
+	job.SeenBefore = known
 	job.Damaged = o.damaged[job.Key]
 	o.mu.Unlock()
 	job.Forced = job.Forced && !before.computed
@@ -111,6 +112,7 @@ func (o *outcomes) remember(key digest.Hash, outcome *Outcome) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	// A stage may be forced after another with its key has taken the old result, or another xp may have replaced that.
+	// A quick step that was computed once more may also have come out differently.
 	before, known := o.used[key.Short()]
 	if known && before != now {
 		o.revokeLocked(key)

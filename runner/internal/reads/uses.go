@@ -74,6 +74,9 @@ func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 	}
 }
 
+// manyTargets is the number of remembered paths from which a command's own files are resolved at each access.
+const manyTargets = 1 << 14
+
 // useOf returns the use that an access belongs to, or nil if it is of no interest.
 func (r *Recorder) useOf(access driver.Access) *use {
 	key := target{access.Path, access.NoFollow}
@@ -91,7 +94,10 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	form := found.stamp.form
 	switch {
 	case access.Op != driver.OpReplace && form != formMissing:
-		r.try.targets[key] = used
+		// Nothing else is kept of a command's own files, and a summary's may be given one for each point of a sweep.
+		if used == nil || !used.private || len(r.try.targets) < manyTargets {
+			r.try.targets[key] = used
+		}
 	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
 		clear(r.try.resolver.steps)
 		clear(r.try.targets)

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·transformNEON(SB), NOSPLIT, $0-40
+TEXT ·transformAssembly(SB), NOSPLIT, $0-40
 	MOVD re+0(FP), R0
 	MOVD im+8(FP), R1
 	MOVD rowBytes+16(FP), R2
@@ -82,7 +82,7 @@ columns:
 	BNE butterfly
 	RET
 
-TEXT ·filterEvenRowsNEON(SB), NOSPLIT, $0-56
+TEXT ·filterEvenRowsAssembly(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD starts+16(FP), R2
@@ -182,7 +182,7 @@ tap:
 	BNE row
 	RET
 
-TEXT ·filterOddRowsNEON(SB), NOSPLIT, $0-56
+TEXT ·filterOddRowsAssembly(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD starts+16(FP), R2

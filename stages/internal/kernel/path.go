@@ -7,6 +7,7 @@
 //	NAME.go           the exported functions, which check bounds, and their portable twins
 //	NAME_amd64.go     the choice of a path on amd64
 //	NAME_arm64.go     the same on arm64, and the declarations of its assembly
+//	NAME_vector.go    what those two share, if anything
 //	NAME_other.go     the same for other processors: always the portable twin
 //	NAME_test.go      every path against the plain loop, in fenced buffers
 //	asm/NAME/main.go  the generator of NAME_amd64.s and NAME_stubs_amd64.go, written once for both widths

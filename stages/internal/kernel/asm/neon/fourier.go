@@ -29,7 +29,7 @@ func (f *function) times(a, factor number) number {
 }
 
 func transform() *function {
-	f := &function{name: "transformNEON"}
+	f := &function{name: "transformAssembly"}
 	allRe, allIm, rowBytes := f.argument("re"), f.argument("im"), f.argument("rowBytes")
 	butterfly, count := f.argument("butterflies"), f.argument("count")
 	first, gap, left := f.scalar(), f.scalar(), f.scalar()
@@ -78,7 +78,7 @@ func transform() *function {
 func filterRows(parity string, join opcode) *function {
 	const filters, runBytes = 4, 4 * 48 // kernel.RowFilters, and kernel.RowRun floats
 	const vectors = 6                   // for half a run
-	f := &function{name: "filter" + parity + "RowsNEON"}
+	f := &function{name: "filter" + parity + "RowsAssembly"}
 	dst, src, starts, rows := f.argument("dst"), f.argument("src"), f.argument("starts"), f.argument("rows")
 	weightsAt, reach, taps := f.argument("weights"), f.argument("reach"), f.argument("taps")
 	var sums [filters][]vector

@@ -10,7 +10,7 @@ import (
 // countWideFlagsAVX512 needs no full adders: a row takes three instructions, which is as quick as rows can be loaded.
 //
 // It puts a row's pair of words in each quarter of a vector, shifts quarter l by l, and adds bits 0 and 4 of each byte
-// to counters in nibbles. Those are emptied into bytes every 15 rows. The two words are parted only when they are stored.
+// to counters in nibbles. Those are emptied into bytes every 15 rows. The two words are parted only to be stored.
 func countWideFlagsAVX512() {
 	const chunk = 15
 	w := lanes.Widths[1]
@@ -36,7 +36,7 @@ func countWideFlagsAVX512() {
 
 	Label("run")
 	MOVQ(c.words, c.word)
-	noneLow, noneHigh := ZMM(), ZMM()
+	noneLow, noneHigh := ZMM(), ZMM() // for the run's last tallies: its length, less all the others
 	VPBROADCASTB(Mem{Base: c.runs, Disp: 4}, noneLow)
 	VMOVUPS(noneLow, noneHigh)
 
@@ -50,7 +50,7 @@ func countWideFlagsAVX512() {
 		VANDPS(lowBits, flags, flags)
 		return flags
 	}
-	empty := func() {
+	addNibbles := func() {
 		part := ZMM()
 		VANDPS(lowNibbles, nibbles, part)
 		VPADDB(part, low, low)
@@ -69,7 +69,7 @@ func countWideFlagsAVX512() {
 		VPADDB(flagsOf(i+2), three, three)
 		VPADDB(three, nibbles, nibbles)
 	}
-	empty()
+	addNibbles()
 	ADDQ(U8(4*chunk), c.next)
 	SUBQ(U8(chunk), c.left)
 	CMPQ(c.left, U8(chunk))
@@ -83,7 +83,7 @@ func countWideFlagsAVX512() {
 	ADDQ(U8(4), c.next)
 	DECQ(c.left)
 	JNZ(LabelRef("row"))
-	empty()
+	addNibbles()
 
 	Label("store")
 	store(low, high)
