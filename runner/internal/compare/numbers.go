@@ -81,7 +81,10 @@ func numberIn(text []byte, place []int) any {
 	if whole, err := strconv.Atoi(spelling); err == nil {
 		return whole
 	}
-	x, _ := strconv.ParseFloat(spelling, 64) // one that is out of range is infinite
+	x, err := strconv.ParseFloat(spelling, 64)
+	if err != nil { // it is out of range, and may be part of a hash
+		return spelling
+	}
 	return x
 }
 
