@@ -95,15 +95,8 @@ func (r reader) nested(stage Entry) *Nested {
 		stage.remove("resources")
 	}
 	r.onlyKeys(stage.Node, NestedKeys(), "spec setting")
-	*r.nestedCount++
-	if len(r.trail) > maxNesting || *r.nestedCount > maxNested {
-		const message = "specs may be %d deep within each other, and %d in all"
-		r.mistakes.Put(stage.KeyPlace.Errorf(message, maxNesting, maxNested))
-		return nil
-	}
-	file, err := r.embed(stage)
-	if err != nil {
-		r.mistakes.Add(stage.KeyPlace, err)
+	file, embedded := r.embedAll(stage)
+	if !embedded {
 		return nil
 	}
 
@@ -122,6 +115,36 @@ func (r reader) nested(stage Entry) *Nested {
 	inner.standIn(nested.Inputs)
 	r.distinctStages(inner.AllStages())
 	return nested
+}
+
+// embedAll embeds a stage's spec, and those within that. It does so before `set` is applied to a copy, since the
+// complete spec has them as they were written. It returns the file of the first, and reports whether all were found.
+func (r reader) embedAll(stage Entry) (file string, embedded bool) {
+	if !stage.embedded {
+		*r.nestedCount++
+	}
+	if len(r.trail) > maxNesting || *r.nestedCount > maxNested {
+		const message = "specs may be %d deep within each other, and %d in all"
+		r.mistakes.Put(stage.KeyPlace.Errorf(message, maxNesting, maxNested))
+		return "", false
+	}
+	file, err := r.embed(stage)
+	if err != nil {
+		r.mistakes.Add(stage.KeyPlace, err)
+		return "", false
+	}
+	stage.embedded = true
+	r.trail = append(slices.Clip(r.trail), file)
+	root := stage.Get("spec")
+	for _, inner := range slices.Concat(root.Get("stages").Pairs(), root.Get("summary").Pairs()) {
+		if !isNested(inner.Node) {
+			continue
+		}
+		if _, embedded := r.embedAll(inner); !embedded {
+			return "", false
+		}
+	}
+	return file, true
 }
 
 // embed gathers the inner spec under the stage's key `spec`. It returns the absolute path of its file, if it has one.

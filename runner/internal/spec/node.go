@@ -27,6 +27,7 @@ type Node struct {
 
 	unordered bool     // a map whose order means nothing
 	glob      *globber // of a scalar that calls glob()
+	embedded  bool     // of a stage that is a spec: it holds that whole
 	readAs    *Node    // of an inner spec: the copy that was read
 }
 
@@ -91,7 +92,7 @@ func (n *Node) ensureMap(key string, place diag.Place) *Node {
 
 // clone returns a copy that shares no node with the original, and has nothing compiled but imports.
 func (n *Node) clone() *Node {
-	copied := &Node{Place: n.Place, Kind: n.Kind, Text: n.Text, Value: n.Value}
+	copied := &Node{Place: n.Place, Kind: n.Kind, Text: n.Text, Value: n.Value, embedded: n.embedded}
 	if _, imports := n.importName(); imports {
 		copied.Template = n.Template
 	}

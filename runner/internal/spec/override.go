@@ -84,9 +84,15 @@ func setInStage(stageMap *Node, path []string, entry Entry) error {
 		return setWithin(stageMap, path, entry, true)
 	}
 	inner := path[1:]
-	if len(inner) > 1 && inner[0] == "set" {
+	switch {
+	case len(inner) > 1 && inner[0] == "set":
 		inner = inner[1:]
-	} else if slices.Contains(NestedKeys(), inner[0]) {
+	case stage.embedded && inner[0] == "path":
+		return entry.KeyPlace.Errorf("the file of a spec within another spec's stage cannot be set").
+			WithHint("to choose among specs, give each a stage, and let a parameter pick one")
+	case stage.embedded && len(inner) > 1 && slices.Contains(InnerSections, inner[0]):
+		return setWithin(stage.Get("spec"), inner, entry, true)
+	case slices.Contains(NestedKeys(), inner[0]):
 		return setWithin(stageMap, path, entry, true)
 	}
 	entry.Key = strings.Join(inner, ".")
@@ -119,6 +125,11 @@ func parseAssignment(assignment string) (Entry, error) {
 func setWithin(owner *Node, path []string, value Entry, mayAdd bool) error {
 	for i, key := range path {
 		last := i == len(path)-1
+		if owner.Kind == Scalar && strings.Contains(owner.Text, "${") {
+			const message = "%s is computed by %s, so it can only be set as a whole"
+			return value.KeyPlace.Errorf(message, strings.Join(path[:i], "."), owner.Text).
+				WithHint("or set the key in what that reads")
+		}
 		if owner.Kind != Map || owner.Get(key) == nil && !(last && mayAdd) {
 			ownerName := strings.Join(path[:i], ".")
 			hint := stages.Suggest(key, owner.Keys())
