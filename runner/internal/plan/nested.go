@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,16 +72,8 @@ func (r *resolver) importValue(imported spec.Import) *param {
 		r.fail(err)
 		return result
 	}
-	// A path starts where it was written, which may be another file or the command line.
-	place := imported.Place
-	if text, isText := result.value.(string); isText {
-		source := *place.Source
-		dir, _ := r.point.writtenIn(imported.Node, text, map[string]bool{})
-		source.Dir = cmp.Or(dir, source.Dir)
-		place.Source = &source
-	}
 	if !imported.IsTable {
-		result.node = spec.FromData(result.value, place)
+		result.node = r.placedAsWritten(imported.Node, result.value)
 	}
 	return result
 }

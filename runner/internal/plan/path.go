@@ -9,7 +9,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
@@ -102,66 +101,4 @@ func (r *resolver) splitExclusions(items []*spec.Node) (paths []*spec.Node, excl
 		excluded += pattern + "\n"
 	}
 	return paths, excluded
-}
-
-// writtenIn returns the folder of the file in which a computed path was written, or the current one for --set.
-// It looks in node, and in the parameters that node reads, for the longest text with which the path begins,
-// and also returns the length of that.
-func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (dir string, length int) {
-	consider := func(otherDir string, otherLength int) {
-		if otherLength > length {
-			dir = otherDir
-			length = otherLength
-		}
-	}
-	node.Walk(func(scalar *spec.Node) {
-		text, _ := scalar.Value.(string)
-		if scalar.Template != nil {
-			text, _, _ = strings.Cut(text, "${")
-		}
-		if scalar.Template != nil && scalar.Template.Whole() { // an import keeps the text that it was written with
-			text = ""
-		}
-		if strings.HasPrefix(path, text) {
-			consider(scalar.Source.Dir, len(text))
-		}
-		if text != "" || scalar.Template == nil {
-			return
-		}
-		// The path begins with an expression.
-		first := scalar.Template.Holes[0]
-		lengthBefore := length
-		for _, ref := range first.Refs {
-			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
-				seen[ref.Name] = true
-				consider(p.paramWrittenIn(ref, path, seen))
-			}
-		}
-		if length > lengthBefore {
-			return
-		}
-		// No parameter has the text, so it may stand in the expression itself.
-		if value, err := first.Eval(p.Scope); err == nil {
-			consider(p.writtenIn(spec.FromData(value, scalar.Place), path, seen))
-		}
-	})
-	return dir, length
-}
-
-// paramWrittenIn is writtenIn for a parameter. A value that an earlier sweep's table hands on was written wherever
-// that sweep had it from.
-func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) (dir string, length int) {
-	param := p.param(ref.Name)
-	name := ref.Name
-	if key := p.params[ref.Name+"."+ref.Member]; key != nil { // a key that is swept on its own
-		param = key
-		name += "." + ref.Member
-	}
-	if earlier := param.round.pointWith(name, param.value); earlier != nil {
-		return earlier.paramWrittenIn(ref, path, map[string]bool{ref.Name: true})
-	}
-	if name != ref.Name {
-		return p.writtenIn(param.node, path, seen)
-	}
-	return p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen)
 }

@@ -3,9 +3,11 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
 )
 
 // This file makes the points of an inner sweep from the rows of an outer table.
@@ -17,6 +19,7 @@ func (e *expander) tablePoints(section spec.Entry, table []any) {
 	var rows []eval.Map
 	var columns []string
 	for _, whole := range table {
+		e.checkKeysAgree(section, whole.(eval.Map))
 		row := e.plan.withoutDerived(whole.(eval.Map), from, split)
 		rows = append(rows, row)
 		for name := range row.All() {
@@ -51,6 +54,36 @@ func (e *expander) tablePoints(section spec.Entry, table []any) {
 		listed.columns = append(listed.columns, column)
 	}
 	e.add(listed)
+}
+
+// checkKeysAgree refuses a row that has a map, and another value for one of its keys in a column of its own.
+func (e *expander) checkKeysAgree(section spec.Entry, row eval.Map) {
+	for name, cell := range row.All() {
+		keys := strings.Split(name, ".")
+		whole, _ := row.Get(keys[0])
+		text, _ := whole.(string)
+		if len(keys) == 1 || cell == nil || text == "" || e.plan.paramNamed[keys[0]] == nil {
+			continue
+		}
+		inMap, _ := eval.FromJSON(text) // what is no map has no keys
+		for _, key := range keys[1:] {
+			entries, _ := inMap.(eval.Map)
+			inMap, _ = entries.Get(key)
+		}
+		if !sameCell(cell, inMap) {
+			const message = "in %s, the column %s has %s, and %s has %s for that key"
+			e.fail(section.Errorf(message, section.Text, name, eval.Text(cell), keys[0], eval.Describe(inMap)).
+				WithHint("leave one of the two out, with `columns` in a `rows` stage"))
+			return
+		}
+	}
+}
+
+// sameCell reports whether a cell stands for a value. A column may have made a float of an integer.
+func sameCell(cell, value any) bool {
+	x, isNumber := stages.Number(cell)
+	y, isAlsoNumber := stages.Number(value)
+	return isNumber && isAlsoNumber && x == y || eval.Text(cell) == eval.Text(value)
 }
 
 // keysSetOf returns the keys of a parameter that `set` has given values, which hold over those of a table's map.

@@ -103,5 +103,5 @@ func AsCell(value any) any {
 	if eval.Single(value) {
 		return value
 	}
-	return stages.FormatCell(value)
+	return eval.Text(value)
 }

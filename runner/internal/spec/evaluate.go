@@ -50,10 +50,7 @@ func (n *Node) eval(scope eval.Scope, itemCount *int) (any, error) {
 }
 
 func (n *Node) evalTemplate(scope eval.Scope, itemCount *int) (any, error) {
-	if n.glob != nil {
-		scope = n.glob.scope(scope, n.Source.Dir)
-	}
-	value, err := n.Template.Eval(scope)
+	value, err := n.Template.Eval(n.WithGlob(scope))
 	if err != nil {
 		return nil, n.Locate(err)
 	}

@@ -20,8 +20,9 @@ import (
 // a version, or a task on a cluster, has the same points after the folder has changed.
 type globs struct {
 	mu      sync.Mutex
-	lists   map[string][]any // by the stage of an inner spec, if any, and the pattern
-	folders []string         // that were searched
+	lists   map[string][]any  // by the stage of an inner spec, if any, and the pattern
+	starts  map[string]string // likewise, the folder where each pattern starts
+	folders []string          // that were searched
 }
 
 // globber is glob() for the expressions of one spec.
@@ -40,11 +41,14 @@ func (r reader) readGlobs(section *Node) {
 	}
 }
 
-// scope adds glob() to a scope. Patterns start at dir.
-func (g *globber) scope(scope eval.Scope, dir string) eval.Scope {
+// WithGlob adds glob() to a scope, if the scalar calls it. Patterns start in the folder of the scalar's file.
+func (n *Node) WithGlob(scope eval.Scope) eval.Scope {
+	if n.glob == nil {
+		return scope
+	}
 	return func(name, member string) (any, error) {
 		if name == eval.GlobName {
-			return g.list(member, dir)
+			return n.glob.list(member, n.Source.Dir)
 		}
 		return scope(name, member)
 	}
@@ -53,6 +57,11 @@ func (g *globber) scope(scope eval.Scope, dir string) eval.Scope {
 func (g *globber) list(pattern, dir string) ([]any, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if other, used := g.starts[g.prefix+pattern]; used && other != dir {
+		const message = "%s is listed both in %s and in %s; spell it differently in one, such as ./%[1]s"
+		return nil, fmt.Errorf(message, pattern, Shorten(other), Shorten(dir))
+	}
+	g.starts[g.prefix+pattern] = dir
 	if known, listed := g.lists[g.prefix+pattern]; listed {
 		return known, nil
 	}
@@ -80,6 +89,24 @@ func (g *globber) list(pattern, dir string) ([]any, error) {
 	}
 	g.lists[g.prefix+pattern] = names
 	return names, nil
+}
+
+// Listed returns the length of the longest start of a path that glob() may have listed for this scalar, or 0.
+func (n *Node) Listed(name string) int {
+	if n.glob == nil {
+		return 0
+	}
+	n.glob.mu.Lock()
+	defer n.glob.mu.Unlock()
+	byName := func(listed any, name string) int { return strings.Compare(listed.(string), name) }
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		for key, names := range n.glob.lists {
+			if _, found := slices.BinarySearchFunc(names, name, byName); found && n.glob.starts[key] == n.Source.Dir {
+				return len(name)
+			}
+		}
+	}
+	return 0
 }
 
 // section returns the lists as a section of the complete spec, or nil if there are none.

@@ -104,6 +104,7 @@ type reader struct {
 func Load(path string, overrides []string, kinds []*stages.Kind, mistakes *diag.List) (*Spec, error) {
 	s := &Spec{Path: path, Overrides: overrides}
 	s.globs.lists = map[string][]any{}
+	s.globs.starts = map[string]string{}
 	root, err := readExtended(path, &s.Files)
 	if err != nil {
 		return s, err

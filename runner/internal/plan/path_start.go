@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/eval"
+	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages"
+)
+
+// This file finds the folder in which a relative path starts: that of the file in which its text was written.
+
+// writtenIn returns the folder of the file in which a computed path was written, or the current one for --set.
+// It looks in node, and in the parameters that node reads, for the longest text with which the path begins,
+// and also returns the length of that.
+func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (dir string, length int) {
+	consider := func(otherDir string, otherLength int) {
+		if otherLength > length {
+			dir = otherDir
+			length = otherLength
+		}
+	}
+	node.Walk(func(scalar *spec.Node) {
+		text, _ := scalar.Value.(string)
+		if scalar.Template != nil {
+			text, _, _ = strings.Cut(text, "${")
+		}
+		if scalar.Template != nil && scalar.Template.Whole() { // an import keeps the text that it was written with
+			text = ""
+		}
+		if strings.HasPrefix(path, text) {
+			consider(scalar.Source.Dir, len(text))
+		}
+		if text != "" || scalar.Template == nil {
+			return
+		}
+		// The path begins with an expression.
+		if listed := scalar.Listed(path); listed > 0 { // there, even if a parameter gave the pattern
+			consider(scalar.Source.Dir, listed)
+			return
+		}
+		first := scalar.Template.Holes[0]
+		lengthBefore := length
+		for _, ref := range first.Refs {
+			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
+				seen[ref.Name] = true
+				consider(p.paramWrittenIn(ref, path, seen))
+			}
+		}
+		if length > lengthBefore {
+			return
+		}
+		// No parameter has the text, so it may stand in the expression itself.
+		if value, err := first.Eval(scalar.WithGlob(p.Scope)); err == nil {
+			consider(p.writtenIn(spec.FromData(value, scalar.Place), path, seen))
+		}
+	})
+	return dir, length
+}
+
+// paramWrittenIn is writtenIn for a parameter. A value that an earlier sweep's table hands on was written wherever
+// that sweep had it from.
+func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) (dir string, length int) {
+	param := p.param(ref.Name)
+	name := ref.Name
+	if key := p.params[ref.Name+"."+ref.Member]; key != nil { // a key that is swept on its own
+		param = key
+		name += "." + ref.Member
+	}
+	if earlier := param.round.pointWith(name, param.value); earlier != nil {
+		return earlier.paramWrittenIn(ref, path, map[string]bool{ref.Name: true})
+	}
+	if name != ref.Name {
+		return p.writtenIn(param.node, path, seen)
+	}
+	return p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen)
+}
+
+// placedAsWritten returns the value of an import as a node. Any text in it may be a path, so each has the folder where
+// it was written, which may be that of another file, the current one, or one that an earlier sweep had it from.
+func (r *resolver) placedAsWritten(imported *spec.Node, value any) *spec.Node {
+	node := spec.FromData(value, imported.Place)
+	fromRounds := map[string]string{}
+	for _, ref := range imported.Refs() {
+		if r.plan.ReadsStage(ref) || r.point.param(ref.Name) == nil {
+			maps.Copy(fromRounds, r.roundReadBy(ref).foldersOfTexts())
+		}
+	}
+	readsElsewhere := r.point.readsOutside(imported, imported.Source.Dir, map[string]bool{})
+	node.Walk(func(scalar *spec.Node) {
+		text, isText := scalar.Value.(string)
+		if !isText {
+			return
+		}
+		dir := fromRounds[text]
+		if dir == "" && readsElsewhere {
+			dir, _ = r.point.writtenIn(imported, text, map[string]bool{})
+		}
+		if dir != "" {
+			source := *scalar.Source
+			source.Dir = dir
+			scalar.Source = &source
+		}
+	})
+	return node
+}
+
+// readsOutside reports whether any of a node's text may have been written outside a folder.
+func (p *Point) readsOutside(node *spec.Node, dir string, seen map[string]bool) (outside bool) {
+	node.Walk(func(scalar *spec.Node) {
+		outside = outside || scalar.Source.Dir != dir
+		for _, ref := range scalar.Refs() {
+			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
+				seen[ref.Name] = true
+				hasSweptKeys := len(p.plan.sweptKeys[ref.Name]) > 0
+				outside = outside || hasSweptKeys || param.round.plan != nil || p.readsOutside(param.node, dir, seen)
+			}
+		}
+	})
+	return outside
+}
+
+// roundReadBy returns the sweep whose rows an expression reads, as in ranking[0].file or best[0].file.
+func (r *resolver) roundReadBy(ref eval.Ref) round {
+	table := &Input{Stage: ref.Name, Output: stages.Output{Name: ref.Member}}
+	if ref.Name == spec.RankingTable {
+		table.Stage = spec.SweepTable
+	}
+	return r.roundOf(table)
+}
+
+// foldersOfTexts returns where each text among the round's parameters was written.
+func (r round) foldersOfTexts() map[string]string {
+	folders := map[string]string{}
+	if r.plan == nil {
+		return folders
+	}
+	names := slices.Concat(r.plan.Swept, slices.Sorted(maps.Keys(r.plan.paramNamed)))
+	for _, combination := range r.plan.combinationOf {
+		point := r.plan.combination(int(combination))
+		for _, name := range names {
+			param := point.param(name)
+			if param == nil || param.err != nil {
+				continue
+			}
+			root, key, _ := strings.Cut(name, ".")
+			spec.FromData(param.value, r.plan.Spec.Place()).Walk(func(scalar *spec.Node) {
+				text, isText := scalar.Value.(string)
+				if _, known := folders[text]; isText && !known {
+					folders[text], _ = point.paramWrittenIn(eval.Ref{Name: root, Member: key}, text, map[string]bool{})
+				}
+			})
+		}
+		names = r.plan.Swept // the others have been seen
+	}
+	return folders
+}
