@@ -221,6 +221,9 @@ func (c *checker) example(ref eval.Ref, sees visibility) (any, error) {
 	if err := c.whyNotVisible(name, sees); err != nil {
 		return nil, err
 	}
+	if sees.env != nil && fields == nil {
+		return nil, nil // perhaps a column that holds maps
+	}
 	return nil, eval.Unknown(name, append(c.visibleNames(sees), slices.Sorted(maps.Keys(fields))...))
 }
 

@@ -18,7 +18,10 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 	if node.Text == "" {
 		return nil, node.Errorf("%s is empty; it must name a file or a folder", from.label)
 	}
-	dir, _ := r.point.writtenIn(from.template, node.Text, map[string]bool{})
+	dir := r.foldersFromRounds(from.template)[node.Text]
+	if dir == "" {
+		dir, _ = r.point.writtenIn(from.template, node.Text, map[string]bool{})
+	}
 	locate := func(root string) string { return r.locate(root, node.Text, cmp.Or(dir, node.Source.Dir)) }
 	root, glob := splitGlob(path.Clean(filepath.ToSlash(node.Text)), locate)
 	key := listingKey{
@@ -30,6 +33,9 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 		keep:     syntax.Keep,
 		excluded: from.excluded,
 	}
+	if err := r.checkOneLocation(node, key.location); err != nil {
+		return nil, err
+	}
 	found, err := r.plan.find(key)
 	if err != nil && r.plan.family.options.MayLackData && !syntax.Keep {
 		found = stages.Path{Written: key.written, Name: key.name, Location: key.location}
@@ -39,6 +45,20 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 	use := &Path{Path: found, Label: from.label, Keep: syntax.Keep, listing: key}
 	r.step.Paths = append(r.step.Paths, use)
 	return &setting{use, found.Name}, nil
+}
+
+// checkOneLocation refuses a path whose text stands for another place elsewhere in the same stage. A version knows a
+// path by its stage and its text, and so could not run again.
+func (r *resolver) checkOneLocation(node *spec.Node, location string) error {
+	name := [2]string{r.plan.NameOf(r.step.Stage.Name), node.Text}
+	other, _ := r.plan.family.locations.LoadOrStore(name, location)
+	if other == location {
+		return nil
+	}
+	first, second := min(other.(string), location), max(other.(string), location)
+	const message = "in this stage, %s stands both for %s and for %s"
+	return node.Errorf(message, node.Text, spec.Shorten(first), spec.Shorten(second)).
+		WithHint("write one of them differently, such as ./%s", node.Text)
 }
 
 // locate returns the absolute location of root, which is a path as written, up to any glob. It starts at dir.

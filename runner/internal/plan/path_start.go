@@ -73,6 +73,9 @@ func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) 
 	if earlier := param.round.pointWith(name, param.value); earlier != nil {
 		return earlier.paramWrittenIn(ref, path, map[string]bool{ref.Name: true})
 	}
+	if dir := param.round.foldersOfTexts()[path]; dir != "" { // a column has been renamed on the way
+		return dir, len(path)
+	}
 	if name != ref.Name {
 		return p.writtenIn(param.node, path, seen)
 	}
@@ -83,12 +86,7 @@ func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) 
 // it was written, which may be that of another file, the current one, or one that an earlier sweep had it from.
 func (r *resolver) placedAsWritten(imported *spec.Node, value any) *spec.Node {
 	node := spec.FromData(value, imported.Place)
-	fromRounds := map[string]string{}
-	for _, ref := range imported.Refs() {
-		if r.plan.ReadsStage(ref) || r.point.param(ref.Name) == nil {
-			maps.Copy(fromRounds, r.roundReadBy(ref).foldersOfTexts())
-		}
-	}
+	fromRounds := r.foldersFromRounds(imported)
 	readsElsewhere := r.point.readsOutside(imported, imported.Source.Dir, map[string]bool{})
 	node.Walk(func(scalar *spec.Node) {
 		text, isText := scalar.Value.(string)
@@ -123,13 +121,22 @@ func (p *Point) readsOutside(node *spec.Node, dir string, seen map[string]bool) 
 	return outside
 }
 
-// roundReadBy returns the sweep whose rows an expression reads, as in ranking[0].file or best[0].file.
-func (r *resolver) roundReadBy(ref eval.Ref) round {
-	table := &Input{Stage: ref.Name, Output: stages.Output{Name: ref.Member}}
-	if ref.Name == spec.RankingTable {
-		table.Stage = spec.SweepTable
-	}
-	return r.roundOf(table)
+// foldersFromRounds is foldersOfTexts for the sweeps whose rows a node reads, as in ranking[0].file or
+// best.table[0].file.
+func (r *resolver) foldersFromRounds(node *spec.Node) map[string]string {
+	folders := map[string]string{}
+	node.Walk(func(scalar *spec.Node) {
+		for _, ref := range scalar.Refs() {
+			table := &Input{Stage: ref.Name, Output: stages.Output{Name: ref.Member}}
+			if r.plan.isTableOfPoints(ref.Name) {
+				table.Stage = spec.SweepTable
+			} else if !r.plan.ReadsStage(ref) {
+				continue
+			}
+			maps.Copy(folders, r.roundOf(table).foldersOfTexts())
+		}
+	})
+	return folders
 }
 
 // foldersOfTexts returns where each text among the round's parameters was written.

@@ -76,6 +76,7 @@ type family struct {
 	secrets secretNames
 
 	listings   sync.Map // of folders and globs, by listingKey
+	locations  sync.Map // of paths, by their stage and how they are written
 	defaults   sync.Map // nodes, by the field whose default each is
 	firstPlans sync.Map // for each inner spec, the plan at which its expressions were checked
 }

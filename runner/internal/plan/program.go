@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
@@ -19,6 +20,7 @@ type program struct {
 	result     reflect.Kind
 	fields     map[string]int // of the Env, where that is a struct
 	captured   map[eval.Ref]any
+	outputs    map[eval.Ref]bool // those of captured that are stages' outputs
 }
 
 func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, error) {
@@ -28,6 +30,7 @@ func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, er
 		return nil, node.Locate(err)
 	}
 	p := &program{expression: expression, result: syntax.Result.Kind(), fields: fields, captured: map[eval.Ref]any{}}
+	p.outputs = map[eval.Ref]bool{}
 	for _, ref := range p.expression.Refs {
 		// In a table any other name may be a column, and so may a swept parameter's in the summary.
 		_, isField := p.fields[ref.Name]
@@ -41,11 +44,13 @@ func (r *resolver) program(node *spec.Node, syntax *driver.Syntax) (*setting, er
 		if err != nil {
 			return nil, node.Locate(err)
 		}
+		read := eval.Ref{Name: ref.Name, Member: ref.Member}
 		label := ref.Name
 		if r.plan.ReadsStage(ref) {
 			label += "." + ref.Member
+			p.outputs[read] = true
 		}
-		p.captured[eval.Ref{Name: ref.Name, Member: ref.Member}] = value
+		p.captured[read] = value
 		r.keyBy(label, value)
 	}
 	return &setting{p, p.expression.Text}, nil
@@ -127,8 +132,12 @@ func (p *program) Evaluator() func(env any) (any, error) {
 		if cell, isKey := keyColumn(row, name, member); isKey {
 			return map[string]any{member: cell}, nil
 		}
-		captured, isCaptured := p.captured[eval.Ref{Name: name, Member: member}]
-		if cell, isColumn := row[name]; isColumn && (member == "" || !isCaptured) {
+		read := eval.Ref{Name: name, Member: member}
+		captured, isCaptured := p.captured[read]
+		cell, isColumn := row[name]
+		// A column hides a parameter of its name, unless only the parameter can have the key that is read.
+		hides := member == "" || mayHoldMap(cell) && !p.outputs[read]
+		if isColumn && (hides || !isCaptured) {
 			return cell, nil
 		}
 		if !isCaptured {
@@ -147,6 +156,12 @@ func (p *program) Evaluator() func(env any) (any, error) {
 		}
 		return value, nil
 	}
+}
+
+// mayHoldMap reports whether a cell has a map as JSON text, or is empty.
+func mayHoldMap(cell any) bool {
+	text, _ := cell.(string)
+	return cell == nil || strings.HasPrefix(text, "{")
 }
 
 // keyColumn returns the cell of a column such as hp.depth, which an expression reads as a member of hp.
