@@ -54,11 +54,42 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 			return
 		}
 		// No parameter has the text, so it may stand in the expression itself.
-		if value, err := first.Eval(scalar.WithGlob(p.Scope)); err == nil {
-			consider(p.writtenIn(spec.FromData(value, scalar.Place), path, seen))
-		}
+		consider(scalar.Source.Dir, longestStart(p.valuesFrom(scalar), path))
 	})
 	return dir, length
+}
+
+// valuesFrom returns what a scalar's first expression gives. If parameters have their values from it, those stand for
+// it, since evaluating a sweep's whole list at each of its points would be slow.
+func (p *Point) valuesFrom(scalar *spec.Node) (values []any) {
+	for _, params := range []map[string]*param{p.params, p.plan.fixedParams} {
+		for _, param := range params {
+			if param.node == scalar && scalar.Template.Whole() {
+				values = append(values, param.value)
+			}
+		}
+	}
+	if values == nil {
+		value, _ := scalar.Template.Holes[0].Eval(scalar.WithGlob(p.Scope)) // a mistake is reported where it is used
+		values = append(values, value)
+	}
+	return values
+}
+
+// longestStart returns the length of the longest text in a value with which a path begins.
+func longestStart(value any, path string) (length int) {
+	if text, isText := value.(string); isText && strings.HasPrefix(path, text) {
+		return len(text)
+	}
+	items, _ := value.([]any)
+	for _, item := range items {
+		length = max(length, longestStart(item, path))
+	}
+	entries, _ := eval.AsMap(value)
+	for _, item := range entries.All() {
+		length = max(length, longestStart(item, path))
+	}
+	return length
 }
 
 // paramWrittenIn is writtenIn for a parameter. A value that an earlier sweep's table hands on was written wherever
