@@ -18,10 +18,7 @@ func (r *resolver) path(node *spec.Node, syntax *driver.Syntax, from origin) (*s
 	if node.Text == "" {
 		return nil, node.Errorf("%s is empty; it must name a file or a folder", from.label)
 	}
-	dir := r.foldersFromRounds(from.template)[node.Text]
-	if dir == "" {
-		dir, _ = r.point.writtenIn(from.template, node.Text, map[string]bool{})
-	}
+	dir := r.point.startOf(node.Text, from.template, r.foldersFromRounds(from.template))
 	locate := func(root string) string { return r.locate(root, node.Text, cmp.Or(dir, node.Source.Dir)) }
 	root, glob := splitGlob(path.Clean(filepath.ToSlash(node.Text)), locate)
 	key := listingKey{

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +13,19 @@ import (
 )
 
 // This file finds the folder in which a relative path starts: that of the file in which its text was written.
+
+// startOf returns the folder in which a path that node has computed starts, or "" if nothing tells. fromRounds has the
+// folders of the texts that node may have taken from earlier sweeps. One of those may be the path, or a folder above it.
+func (p *Point) startOf(text string, node *spec.Node, fromRounds map[string]string) string {
+	if dir := fromRounds[text]; dir != "" {
+		return dir
+	}
+	dir, _ := p.writtenIn(node, text, map[string]bool{})
+	for above := path.Dir(text); dir == "" && above != "." && above != "/"; above = path.Dir(above) {
+		dir = fromRounds[above]
+	}
+	return dir
+}
 
 // writtenIn returns the folder of the file in which a computed path was written, or the current one for --set.
 // It looks in node, and in the parameters that node reads, for the longest text with which the path begins,
@@ -38,7 +52,8 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 			return
 		}
 		// The path begins with an expression.
-		if listed := scalar.Listed(path); listed > 0 { // there, even if a parameter gave the pattern
+		// What glob has listed starts where the glob is written, even if a parameter gave the pattern.
+		if listed := scalar.Listed(path); listed > 0 {
 			consider(scalar.Source.Dir, listed)
 			return
 		}
@@ -118,17 +133,15 @@ func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) 
 func (r *resolver) placedAsWritten(imported *spec.Node, value any) *spec.Node {
 	node := spec.FromData(value, imported.Place)
 	fromRounds := r.foldersFromRounds(imported)
-	readsElsewhere := r.point.readsOutside(imported, imported.Source.Dir, map[string]bool{})
+	if len(fromRounds) == 0 && !r.point.readsOutside(imported, imported.Source.Dir, map[string]bool{}) {
+		return node
+	}
 	node.Walk(func(scalar *spec.Node) {
 		text, isText := scalar.Value.(string)
 		if !isText {
 			return
 		}
-		dir := fromRounds[text]
-		if dir == "" && readsElsewhere {
-			dir, _ = r.point.writtenIn(imported, text, map[string]bool{})
-		}
-		if dir != "" {
+		if dir := r.point.startOf(text, imported, fromRounds); dir != "" {
 			source := *scalar.Source
 			source.Dir = dir
 			scalar.Source = &source
