@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,14 +14,13 @@ import (
 // This file finds the folder in which a relative path starts: that of the file in which its text was written.
 
 // startOf returns the folder in which a path that node has computed starts, or "" if nothing tells. fromRounds has the
-// folders of the texts that node may have taken from earlier sweeps. One of those may be the path, or a folder above it.
-func (p *Point) startOf(text string, node *spec.Node, fromRounds map[string]string) string {
-	if dir := fromRounds[text]; dir != "" {
-		return dir
-	}
-	dir, _ := p.writtenIn(node, text, map[string]bool{})
-	for above := path.Dir(text); dir == "" && above != "." && above != "/"; above = path.Dir(above) {
-		dir = fromRounds[above]
+// folders of the texts that node may have taken from earlier sweeps. The longest text that begins the path decides.
+func (p *Point) startOf(path string, node *spec.Node, fromRounds map[string]string) string {
+	dir, length := p.writtenIn(node, path, map[string]bool{})
+	for end := len(path); end > length; end-- {
+		if earlier := fromRounds[path[:end]]; earlier != "" {
+			return earlier
+		}
 	}
 	return dir
 }
@@ -165,12 +163,15 @@ func (p *Point) readsOutside(node *spec.Node, dir string, seen map[string]bool) 
 	return outside
 }
 
-// foldersFromRounds is foldersOfTexts for the sweeps whose rows a node reads, as in ranking[0].file or
-// best.table[0].file.
+// foldersFromRounds is foldersOfTexts for the sweeps from whose rows a node takes the start of a text, as in
+// ${ranking[0].stem}.json or ${best.table[0].file}.
 func (r *resolver) foldersFromRounds(node *spec.Node) map[string]string {
 	folders := map[string]string{}
 	node.Walk(func(scalar *spec.Node) {
-		for _, ref := range scalar.Refs() {
+		if scalar.Template == nil {
+			return
+		}
+		for _, ref := range scalar.Template.LeadingRefs() {
 			table := &Input{Stage: ref.Name, Output: stages.Output{Name: ref.Member}}
 			if r.plan.isTableOfPoints(ref.Name) {
 				table.Stage = spec.SweepTable
