@@ -44,6 +44,23 @@ func TestARecycledWorkspaceIsLikeANewOne(t *testing.T) {
 	}
 }
 
+func TestARecycledWorkspaceHasItsOwnRecord(t *testing.T) {
+	c := open(t, t.TempDir())
+	first := prepared(t, c, "first")
+	first.Stage = "a name that makes this record the longer one"
+	first.Succeeded = true
+	must(t, first.Save())
+	first.Recycle()
+
+	second, err := c.ClaimWorkspace(recipeOf("second"), Purpose{Stage: "b"}, nil)
+	must(t, err)
+	defer second.Remove()
+	all := c.Workspaces()
+	if len(all) != 1 || all[0].Stage != "b" || all[0].Succeeded || !all[0].InUse() {
+		t.Errorf("the workspaces are %+v", all)
+	}
+}
+
 func TestAKilledProcessLeavesNoTemporaryFolder(t *testing.T) {
 	dir := t.TempDir()
 	killed, alive := open(t, dir), open(t, dir)

@@ -78,22 +78,27 @@ func (c *Cache) ClaimWorkspace(recipe digest.Hash, purpose Purpose, params map[s
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Dir: filepath.Join(c.Dir, workDir, recipe.String()[:32]), New: true, cache: c}
-	if !w.takeSpare(filepath.Base(scratch)) {
-		err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
+	claim := func(w *Workspace) {
+		w.Purpose = purpose
+		w.Params = params
+		w.Claimed = time.Now()
+		w.Lease = filepath.Base(scratch)
 	}
+	w := &Workspace{Dir: filepath.Join(c.Dir, workDir, recipe.String()[:32]), New: true, cache: c}
+	claim(w)
+	if w.takeSpare() {
+		return w, nil
+	}
+	err = atomicfile.InFolder(w.Dir, func() error { return os.Mkdir(w.Dir, 0o777) })
 	if errors.Is(err, fs.ErrExist) {
 		w = c.readWorkspace(w.Dir)
 		if w.InUse() {
 			return nil, ErrBusy
 		}
+		claim(w)
 	} else if err != nil {
 		return nil, store.WriteError(c.Dir, err)
 	}
-	w.Purpose = purpose
-	w.Params = params
-	w.Claimed = time.Now()
-	w.Lease = filepath.Base(scratch)
 	return w, w.Save()
 }
 
@@ -171,11 +176,21 @@ func holdsAnything(folder string) bool {
 
 // Save records the workspace's fields.
 func (w *Workspace) Save() error {
-	text, _ := json.Marshal(w) // it holds only plain data
-	if err := os.WriteFile(filepath.Join(w.Dir, aboutFile), text, 0o666); err != nil {
+	if err := w.saveIn(w.Dir); err != nil {
 		return store.WriteError(w.cache.Dir, err)
 	}
 	return nil
+}
+
+// saveIn writes over the old record and then cuts off its rest. ext4 would flush a file that was emptied first.
+func (w *Workspace) saveIn(dir string) error {
+	text, _ := json.Marshal(w) // it holds only plain data
+	file, err := digest.OpenFile(filepath.Join(dir, aboutFile), os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Truncate(int64(len(text))), file.Close())
 }
 
 // Prepare makes the workspace ready for a try. The inputs are emptied, and so are the folder and the log, unless

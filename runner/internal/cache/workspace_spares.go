@@ -19,6 +19,12 @@ type spare struct {
 	temp string
 }
 
+// remove does what it can. The rest goes with the process's lease.
+func (s spare) remove() {
+	_ = driver.RemoveAll(s.temp)
+	_ = driver.RemoveAll(s.dir)
+}
+
 // spares holds at most one for each command that has run at the same time as the others.
 type spares struct {
 	mutex sync.Mutex
@@ -49,23 +55,23 @@ func (s *spares) removeAll() {
 		if !found {
 			return
 		}
-		_ = os.Remove(folders.temp) // the rest goes with the scratch folder
+		folders.remove()
 	}
 }
 
 // takeSpare makes a new workspace out of a spare. It reports false if there is none, or if the workspace exists.
-func (w *Workspace) takeSpare(lease string) bool {
+func (w *Workspace) takeSpare() bool {
 	folders, found := w.cache.spares.take()
 	if !found {
 		return false
 	}
-	if os.Rename(folders.dir, w.Dir) != nil {
-		_ = os.Remove(folders.temp)
-		_ = driver.RemoveAll(folders.dir) // or else it goes with the scratch folder
+	// The record is written first, so that the workspace never appears with that of another.
+	if w.saveIn(folders.dir) != nil || os.Rename(folders.dir, w.Dir) != nil {
+		folders.remove()
 		return false
 	}
 	w.prepared = true
-	temp := filepath.Join(filepath.Dir(folders.temp), driver.TempName(tempOwner(lease)))
+	temp := filepath.Join(filepath.Dir(folders.temp), driver.TempName(tempOwner(w.Lease)))
 	if os.Rename(folders.temp, temp) == nil { // or else a cleaner of temporary files has taken it
 		w.temp = temp
 	}
@@ -79,34 +85,33 @@ func (w *Workspace) takeSpare(lease string) bool {
 // Recycle is Remove for a workspace in which no process can still be at work. It keeps the folders for another.
 func (w *Workspace) Recycle() {
 	scratch, err := w.cache.Scratch()
-	if err != nil || w.temp == "" || !w.empty(scratch) {
-		w.Remove()
-		return
-	}
+	// It leaves its place at once, so that half a workspace never says that it Succeeded.
 	folders := spare{dir: filepath.Join(scratch, "spare-"+rand.Text()), temp: w.temp}
-	if os.Rename(w.Dir, folders.dir) != nil {
+	if err != nil || w.temp == "" || os.Rename(w.Dir, folders.dir) != nil {
 		w.Remove()
 		return
 	}
 	w.temp = ""
-	w.cache.spares.put(folders)
+	if folders.empty(scratch) {
+		w.cache.spares.put(folders)
+	} else {
+		folders.remove()
+	}
 }
 
-// empty reports whether it has left the workspace as Prepare would make a new one.
-func (w *Workspace) empty(scratch string) bool {
-	// The record goes first, so that half a workspace never says that it Succeeded.
-	if os.Remove(filepath.Join(w.Dir, aboutFile)) != nil {
-		return false
-	}
+// empty reports whether it has left the folders as Prepare would make new ones.
+func (s spare) empty(scratch string) bool {
 	// The scratch folder shows which permissions a new folder of the cache gets.
 	model, err := os.Lstat(scratch)
-	if err != nil || !emptyFolder(w.Dir, model.Mode(), folderName, inputsName, checkpointName) {
+	if err != nil || !emptyFolder(s.dir, model.Mode(), aboutFile, folderName, inputsName, checkpointName) {
 		return false
 	}
-	return emptyFolder(w.Folder(), model.Mode()) &&
-		emptyFolder(w.Inputs(), model.Mode()) &&
-		emptyFolder(w.Checkpoint(), model.Mode()) &&
-		emptyFolder(w.temp, fs.ModeDir|driver.TempPermissions)
+	for _, name := range []string{folderName, inputsName, checkpointName} {
+		if !emptyFolder(filepath.Join(s.dir, name), model.Mode()) {
+			return false
+		}
+	}
+	return emptyFolder(s.temp, fs.ModeDir|driver.TempPermissions)
 }
 
 // emptyFolder removes all but some of a folder's entries, and reports whether it could. A command may have changed
