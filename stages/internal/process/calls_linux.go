@@ -31,11 +31,11 @@ var nowhere = place{none, none}
 func relativeTo(folder int) place { return place{folder, folder + 1} }
 func plain(path int) place        { return place{none, path} }
 
-func follows(op driver.Op, at place, flags int) call {
+func followsLinks(op driver.Op, at place, flags int) call {
 	return call{op: op, at: at, flags: flags, makes: nowhere}
 }
 
-func direct(op driver.Op, at place) call {
+func onLinkItself(op driver.Op, at place) call {
 	return call{op: op, at: at, flags: none, noFollow: true, makes: nowhere}
 }
 
@@ -54,19 +54,19 @@ var watchedCalls = func() map[uint32]call {
 	calls := map[uint32]call{
 		unix.SYS_OPENAT:     opens(relativeTo(0), 2),
 		unix.SYS_OPENAT2:    {at: relativeTo(0), flags: 2, opens: true, indirect: true, makes: nowhere},
-		unix.SYS_STATX:      follows(driver.OpStat, relativeTo(0), 2),
-		unix.SYS_FACCESSAT:  follows(driver.OpProbe, relativeTo(0), none),
-		unix.SYS_FACCESSAT2: follows(driver.OpProbe, relativeTo(0), 3),
-		unix.SYS_CHDIR:      follows(driver.OpProbe, plain(0), none),
-		unix.SYS_EXECVE:     follows(driver.OpExec, plain(0), none),
-		unix.SYS_EXECVEAT:   follows(driver.OpExec, relativeTo(0), 4),
-		unix.SYS_GETDENTS64: follows(driver.OpList, descriptor, none),
-		unix.SYS_TRUNCATE:   follows(driver.OpAppend, plain(0), none),
-		unix.SYS_READLINKAT: direct(driver.OpProbe, relativeTo(0)),
-		unix.SYS_MKDIRAT:    direct(driver.OpMkdir, relativeTo(0)),
-		unix.SYS_MKNODAT:    direct(driver.OpReplace, relativeTo(0)),
-		unix.SYS_UNLINKAT:   direct(driver.OpReplace, relativeTo(0)),
-		unix.SYS_SYMLINKAT:  direct(driver.OpReplace, relativeTo(1)),
+		unix.SYS_STATX:      followsLinks(driver.OpStat, relativeTo(0), 2),
+		unix.SYS_FACCESSAT:  followsLinks(driver.OpProbe, relativeTo(0), none),
+		unix.SYS_FACCESSAT2: followsLinks(driver.OpProbe, relativeTo(0), 3),
+		unix.SYS_CHDIR:      followsLinks(driver.OpProbe, plain(0), none),
+		unix.SYS_EXECVE:     followsLinks(driver.OpExec, plain(0), none),
+		unix.SYS_EXECVEAT:   followsLinks(driver.OpExec, relativeTo(0), 4),
+		unix.SYS_GETDENTS64: followsLinks(driver.OpList, descriptor, none),
+		unix.SYS_TRUNCATE:   followsLinks(driver.OpAppend, plain(0), none),
+		unix.SYS_READLINKAT: onLinkItself(driver.OpProbe, relativeTo(0)),
+		unix.SYS_MKDIRAT:    onLinkItself(driver.OpMkdir, relativeTo(0)),
+		unix.SYS_MKNODAT:    onLinkItself(driver.OpReplace, relativeTo(0)),
+		unix.SYS_UNLINKAT:   onLinkItself(driver.OpReplace, relativeTo(0)),
+		unix.SYS_SYMLINKAT:  onLinkItself(driver.OpReplace, relativeTo(1)),
 		unix.SYS_RENAMEAT2:  moves(driver.OpReplace, relativeTo(0), relativeTo(2)),
 		unix.SYS_LINKAT:     moves(driver.OpRead, relativeTo(0), relativeTo(2)),
 	}

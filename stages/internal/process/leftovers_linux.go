@@ -24,8 +24,8 @@ func (l Leftover) Writing() []string {
 }
 
 // leftovers lists the descendants of the supervisor.
-func (l *link) leftovers() (left []Leftover, known bool) {
-	for _, pid := range descendants(l.cmd.Process.Pid) {
+func (c *connection) leftovers() (left []Leftover, known bool) {
+	for _, pid := range descendants(c.cmd.Process.Pid) {
 		if process, found := statusOf(pid); found && !process.ended {
 			left = append(left, Leftover{PID: pid, Parent: process.parent, Name: process.name})
 		}

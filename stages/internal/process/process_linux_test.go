@@ -204,7 +204,8 @@ func TestAsAnotherProcess(t *testing.T) {
 		t.Fatal(started.wait(func(Leftovers) {}))
 	case "nested":
 		observer := &accesses{}
-		program := script(folder, "echo > ran")
+		// A supervisor that has tried to watch may have given up setuid programs, so it must not be the parent.
+		program := script(folder, "echo > ran; ! grep -q "+watchingSupervisor+" /proc/$PPID/cmdline")
 		program.Observer = observer
 		if err := Run(t.Context(), program); err != nil || observer.watched {
 			t.Fatalf("got %v, and watched is %v", err, observer.watched)

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// link is xp's end of a supervisor.
-type link struct {
+// connection is xp's end of a supervisor.
+type connection struct {
 	cmd      *exec.Cmd
 	socket   *os.File
 	orders   *os.File
@@ -24,7 +24,7 @@ type link struct {
 type pool struct {
 	name  string
 	mutex sync.Mutex
-	idle  []*link
+	idle  []*connection
 }
 
 var (
@@ -63,28 +63,39 @@ func start(program Program, output *os.File) (running, error) {
 func CanObserve() bool { return canObserve() }
 
 var canObserve = sync.OnceValue(func() bool {
-	supervisor, _, err := watchingPool.take()
-	if err != nil {
-		return false
+	supervisor, _, err := takeWatching()
+	if err == nil {
+		supervisor.release()
 	}
-	defer supervisor.release()
-	return supervisor.listener != nil
+	return err == nil
 })
 
 // takeSupervisor returns one that watches if the program's observer wants that and the system allows it.
-func takeSupervisor(program Program) (supervisor *link, fresh bool, err error) {
+func takeSupervisor(program Program) (supervisor *connection, fresh bool, err error) {
 	if program.Observer == nil || !program.Observer.Watch(!filterRefused.Load()) {
 		return plainPool.take()
 	}
-	supervisor, fresh, err = watchingPool.take()
-	if err == nil && supervisor.listener == nil {
-		filterRefused.Store(true)
+	supervisor, fresh, err = takeWatching()
+	if errors.Is(err, errFilterRefused) {
 		program.Observer.Watch(false)
+		return plainPool.take()
 	}
 	return supervisor, fresh, err
 }
 
-func (p *pool) take() (supervisor *link, fresh bool, err error) {
+var errFilterRefused = errors.New("the system has refused the filter")
+
+func takeWatching() (supervisor *connection, fresh bool, err error) {
+	supervisor, fresh, err = watchingPool.take()
+	if err != nil || supervisor.listener != nil {
+		return supervisor, fresh, err
+	}
+	filterRefused.Store(true)
+	supervisor.close() // it may have given up setuid programs for the filter's sake
+	return nil, false, errFilterRefused
+}
+
+func (p *pool) take() (supervisor *connection, fresh bool, err error) {
 	p.mutex.Lock()
 	if last := len(p.idle) - 1; last >= 0 {
 		supervisor = p.idle[last]
@@ -98,13 +109,13 @@ func (p *pool) take() (supervisor *link, fresh bool, err error) {
 	return supervisor, true, err
 }
 
-func (p *pool) put(supervisor *link) {
+func (p *pool) put(supervisor *connection) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.idle = append(p.idle, supervisor)
 }
 
-func startSupervisor(name string) (*link, error) {
+func startSupervisor(name string) (*connection, error) {
 	devNull, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
@@ -134,7 +145,7 @@ func startSupervisor(name string) (*link, error) {
 		// Without a terminal, Ctrl-C reaches xp alone, and a program that asks for a password fails at once.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	supervisor := &link{cmd: cmd, socket: ours, orders: orders}
+	supervisor := &connection{cmd: cmd, socket: ours, orders: orders}
 	err = cmd.Start()
 	if err == nil {
 		theirs.Close() // so that the supervisor's death ends the wait
@@ -157,61 +168,61 @@ func socketPair() (ours, theirs *os.File, err error) {
 	return os.NewFile(uintptr(ends[0]), "socket"), os.NewFile(uintptr(ends[1]), "socket"), nil
 }
 
-func (l *link) awaitGreeting() error {
-	greeting, file, err := receive(l.socket)
+func (c *connection) awaitGreeting() error {
+	greeting, file, err := receive(c.socket)
 	if err == nil && file != noFile {
-		l.listener = startListener(file, l.cmd.Process.Pid, greeting[0] == "true")
+		c.listener = startListener(file, c.cmd.Process.Pid, greeting[0] == "true")
 	}
 	return err
 }
 
-func (l *link) wait(onLeftovers func(Leftovers)) error {
-	reply, _, err := receive(l.socket)
+func (c *connection) wait(onLeftovers func(Leftovers)) error {
+	reply, _, err := receive(c.socket)
 	if err == nil && reply[0] == leftoversMessage {
-		onLeftovers(l.leftovers)
-		_ = send(l.socket, []string{leftoversMessage}, noFile) // if the supervisor has died, no reply comes
-		reply, _, err = receive(l.socket)
+		onLeftovers(c.leftovers)
+		_ = send(c.socket, []string{leftoversMessage}, noFile) // if the supervisor has died, no reply comes
+		reply, _, err = receive(c.socket)
 	}
 	if err != nil {
-		l.unusable.Store(true)
-		killAll(func() []int { return sessionMembers(l.cmd.Process.Pid) })
+		c.unusable.Store(true)
+		killAll(func() []int { return sessionMembers(c.cmd.Process.Pid) })
 		return errors.New("was stopped, because the process that supervised it was killed")
 	}
 	failure, status := decodeReply(reply)
 	if failure != 0 {
 		return &StartError{failure}
 	}
-	if l.listener == nil {
+	if c.listener == nil {
 		return exitError(status, "")
 	}
-	return exitError(status, l.listener.disarmedProgram())
+	return exitError(status, c.listener.disarmedProgram())
 }
 
-func (l *link) terminate() { l.order(orderTerminate) }
-func (l *link) kill()      { l.order(orderKill) }
+func (c *connection) terminate() { c.order(orderTerminate) }
+func (c *connection) kill()      { c.order(orderKill) }
 
-func (l *link) order(order byte) {
-	l.unusable.Store(true)
-	_, _ = l.orders.Write([]byte{order}) // if the supervisor has died, wait finds out
+func (c *connection) order(order byte) {
+	c.unusable.Store(true)
+	_, _ = c.orders.Write([]byte{order}) // if the supervisor has died, wait finds out
 }
 
-func (l *link) release() {
-	if l.listener != nil {
-		l.listener.attach(nil)
+func (c *connection) release() {
+	if c.listener != nil {
+		c.listener.attach(nil)
 	}
 	switch {
-	case l.unusable.Load():
-		l.close()
-	case l.listener != nil:
-		watchingPool.put(l)
+	case c.unusable.Load():
+		c.close()
+	case c.listener != nil:
+		watchingPool.put(c)
 	default:
-		plainPool.put(l)
+		plainPool.put(c)
 	}
 }
 
 // close makes the supervisor exit, upon which its listener ends too.
-func (l *link) close() {
-	l.orders.Close()
-	l.socket.Close()
-	_ = l.cmd.Wait() // how it ended is of no use
+func (c *connection) close() {
+	c.orders.Close()
+	c.socket.Close()
+	_ = c.cmd.Wait() // how it ended is of no use
 }
