@@ -148,7 +148,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	record := &found.record
 	record.Created = time.Now().UTC().Truncate(time.Second)
 	record.Recipe = job.Computation().Recipe
-	if err := a.series.Accept(record, found.ReadsNow); err != nil {
+	if err := a.series.Accept(record, found.NewReadsText); err != nil {
 		return nil, fmt.Errorf("the acceptance cannot be recorded: %w", err)
 	}
 	a.add(&a.report.Accepted, job, record.Differences)
@@ -194,14 +194,14 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
 	}
 	return &candidate{offer, results.Acceptance{
 		Original:   job.Computation().Recipe,
-		CachedWith: offer.ReadsThen,
+		CachedWith: offer.OldReadsHash,
 		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
 	}}, nil
 }
 
 // supersedes reports whether a cached result was computed after the version's, and is not that very one.
 func (a *acceptor) supersedes(cached, saved *candidate) bool {
-	isSame := cached.record.Original == saved.record.Original && cached.ReadsThen == saved.ReadsThen
+	isSame := cached.record.Original == saved.record.Original && cached.OldReadsHash == saved.OldReadsHash
 	return !isSame && cached.Outcome.Ended >= a.created.Unix()
 }
 

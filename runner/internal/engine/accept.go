@@ -10,15 +10,16 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// Offer is how an earlier result would serve for a job, if the user accepted it.
+// Offer is an earlier result that `xp accept` could let a job reuse, with the reads that have changed since.
+// Making one puts its values in the cache's store, but not under any recipe.
 type Offer struct {
-	Outcome   *Outcome
-	ReadsThen digest.Hash    // of the set that it was recorded with
-	ReadsNow  []byte         // the same reads, as they are here and now
-	Changes   []reads.Change // between the two
+	Outcome      *Outcome
+	OldReadsHash digest.Hash    // of the set that it was recorded with
+	NewReadsText []byte         // the same reads, as they are here and now
+	Changes      []reads.Change // between the two
 }
 
-// OfferSaved returns how a version's step would serve for the job.
+// OfferSaved offers the result of a version's step.
 func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	f := j.finder()
 	hash := saved.Step.Computation.Reads.Set
@@ -33,7 +34,7 @@ func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	return j.offer(result)
 }
 
-// OfferCached returns how the newest cached result of the job's own recipe would serve, or nil if there is none.
+// OfferCached offers the newest cached result of the job's own recipe, or returns nil if there is none.
 // A run that was interrupted has left its finished steps there, and in no version.
 func (j *Job) OfferCached() (*Offer, error) {
 	for _, result := range j.wholeResults() {
@@ -46,9 +47,12 @@ func (j *Job) OfferCached() (*Offer, error) {
 
 // wholeResults returns the recipe's cached results that have all the job's outputs, whether or not their reads hold.
 func (j *Job) wholeResults() []cache.Result {
+	if j.Damaged {
+		return nil
+	}
 	f := j.finder()
 	return slices.DeleteFunc(f.cache.Results(j.Computation().Recipe), func(result cache.Result) bool {
-		return j.Damaged || !j.hasOutputs(&result) || !f.hasBlobs(&result)
+		return !j.hasOutputs(&result) || !f.hasBlobs(&result)
 	})
 }
 
@@ -56,11 +60,11 @@ func (j *Job) offer(result cache.Result) (*Offer, error) {
 	f := j.finder()
 	then := f.readSet(result.Reads)
 	offer := &Offer{
-		ReadsThen: result.Reads.Hash,
-		ReadsNow:  f.checker.Now(then, j.launcher()).Encode(),
-		Changes:   j.changesOf(then),
+		OldReadsHash: result.Reads.Hash,
+		NewReadsText: f.checker.Now(then, j.launcher()).Encode(),
+		Changes:      j.changesOf(then),
 	}
-	now, err := f.cache.Store.PutBytes(offer.ReadsNow)
+	now, err := f.cache.Store.PutBytes(offer.NewReadsText)
 	if err != nil {
 		return nil, err
 	}

@@ -90,8 +90,7 @@ func mayBeOutdated(bytecode, source string) bool {
 
 // lastRelinked returns when the newest of the links that lead from a path to its file was made, or 0.
 func lastRelinked(path string) (changed int64) {
-	const mostLinks = 40
-	for range mostLinks {
+	for range maxLinks {
 		target, err := os.Readlink(path)
 		if err != nil {
 			break

@@ -58,7 +58,7 @@ func NewChecker(options Options) *Checker {
 		specFolder:     realPath(options.SpecFolder),
 		realSearchPath: map[string]string{},
 		observing:      os.Getenv("XP_OBSERVE") != "off",
-		contents:       contents{hashFiles: options.HashFiles, known: map[version]content{}},
+		contents:       contents{hashFiles: options.HashFiles, known: map[stampedFile]content{}},
 	}
 	c.roots, c.rootSpellings = currentRoots(options.Project)
 	c.settings = rulesOf(c.roots[rootHome], systemSettings)
@@ -99,9 +99,10 @@ func (c *Checker) forget() {
 	c.checked = map[*Set][]Change{}
 }
 
-// leavesOut reports whether a folder's listing, or a tree, goes without a path.
+// leavesOut reports whether a folder's listing, or a tree, goes without a path. Unlike [exclusions.has], it needs no
+// command, since a set is also checked without one. A file within the results or .git may still be a read.
 func (c *Checker) leavesOut(path string, ignore patterns) bool {
-	return path == c.results || inGitFolder(path) || withinAny(path, c.skip) ||
+	return path == c.results || filepath.Base(path) == gitFolder || withinAny(path, c.skip) ||
 		c.rules.match(path) || ignore.match(path)
 }
 

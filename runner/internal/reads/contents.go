@@ -19,8 +19,8 @@ const (
 	coarsestTick = 2 * time.Second
 )
 
-// version is a file as it was at some time.
-type version struct {
+// stampedFile is a file as it was at some time.
+type stampedFile struct {
 	path  string
 	stamp stamp
 }
@@ -30,7 +30,7 @@ type contents struct {
 	hashFiles func(paths []string) ([][32]byte, error)
 
 	mutex sync.Mutex
-	known map[version]content
+	known map[stampedFile]content
 }
 
 type content struct {
@@ -38,8 +38,8 @@ type content struct {
 	settled bool // the stamp was old enough to stand for it
 }
 
-// states returns a state for each version. One that has been replaced before it was ever hashed is unstable.
-func (c *contents) states(versions []version) []string {
+// states returns a state for each file. One that has been replaced before it was ever hashed is unstable.
+func (c *contents) states(versions []stampedFile) []string {
 	states := make([]string, len(versions))
 	var unknown []int
 	var paths []string
@@ -72,7 +72,7 @@ func (c *contents) states(versions []version) []string {
 }
 
 // learn keeps a file's state if the file is still that version, and returns what is known of the version.
-func (c *contents) learn(file version, found content) string {
+func (c *contents) learn(file stampedFile, found content) string {
 	current := stampOf(file.path, true).sameVersion(file.stamp)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -115,9 +115,6 @@ func metadataState(file stamp) string {
 	return fmt.Sprintf("%d@%d", file.size, file.modified/int64(time.Second))
 }
 
-const virtualenvFile = "pyvenv.cfg"
-
-// virtualenvState leaves out the lines that only say where a virtualenv was made, so that its twin is the same.
 func virtualenvState(path string) string {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -125,7 +122,7 @@ func virtualenvState(path string) string {
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(string(text)) {
-		if !strings.HasPrefix(line, "command =") && !strings.HasPrefix(line, "prompt =") {
+		if !saysWhereMade(line) {
 			kept.WriteString(line)
 		}
 	}

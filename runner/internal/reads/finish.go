@@ -2,7 +2,6 @@ package reads
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -25,8 +24,8 @@ func (r *Recorder) Finish() (Outcome, error) {
 		earlier, _ := readJournal(r.journal.path) // nil if there is none
 		return Outcome{Set: earlier}, nil
 	}
-	if r.journal.settler != nil {
-		r.journal.settler.Stop()
+	if r.upkeep.timer != nil {
+		r.upkeep.timer.Stop()
 	}
 	for _, probe := range r.probes {
 		r.note(probe)
@@ -68,85 +67,10 @@ func (r *Recorder) Finish() (Outcome, error) {
 	return outcome, r.journal.save(r.journal.final)
 }
 
-// questions returns the reads so far, with absolute subjects. Their states are empty, but for the seeds of searches.
-func (r *Recorder) questions(isOutput func(*use) bool) []read {
-	asked := maps.Clone(r.given)
-	r.python.addSearches(asked, r)
-	outputs := map[string]bool{}
-	for path, used := range r.uses {
-		if used.written && isOutput(used) {
-			outputs[path] = true
-		}
-		if used.listings > 0 {
-			asked[question{kindFolder, path}] = ""
-		}
-		if used.kind != "" {
-			asked[question{used.kind, path}] = ""
-		}
-		// A file that was moved away and back may have been read under its other name.
-		if used.replaced && !outputs[path] && r.before.stamps[path].form == formFile {
-			asked[question{kindFile, path}] = ""
-		}
-	}
-
-	sought := importsOf(readsOf(asked))
-	maps.DeleteFunc(asked, func(q question, _ string) bool {
-		if !q.kind.hasPath() || q.kind.isPattern() {
-			return false
-		}
-		return outputs[q.subject] || r.inReplacedFolder(q.subject, outputs) ||
-			r.checker.isIdleMetadata(q.subject, sought)
-	})
-	r.addDatabaseLogs(asked)
-	r.dropImplied(asked, outputs)
-	return readsOf(asked)
-}
-
-// dropImplied drops the look-ups that other reads answer. A folder on the way to something else is one,
-// and may well be another on another machine.
-func (r *Recorder) dropImplied(asked map[question]string, outputs map[string]bool) {
-	passed := map[string]bool{}
-	for _, path := range slices.Concat(r.excluded.own, r.checker.landmarks, slices.Collect(maps.Keys(outputs))) {
-		markAbove(path, passed)
-	}
-	for q := range asked {
-		switch q.kind {
-		case kindProgram, kindFile, kindSize, kindLink:
-			markAbove(filepath.Dir(q.subject), passed)
-		case kindFolder, kindModules, kindPackage:
-			markAbove(q.subject, passed)
-		}
-	}
-	maps.DeleteFunc(asked, func(q question, _ string) bool {
-		if q.kind != kindExists {
-			return false
-		}
-		_, inPackage := asked[question{kindPackage, filepath.Dir(q.subject)}]
-		return passed[q.subject] || inPackage && moduleName(filepath.Base(q.subject)) == "__init__"
-	})
-}
-
-func readsOf(asked map[question]string) []read {
-	reads := make([]read, 0, len(asked))
-	for q, seed := range asked {
-		reads = append(reads, read{q.kind, q.subject, seed})
-	}
-	slices.SortFunc(reads, compareReads)
-	return reads
-}
-
-// markAbove marks a path and the folders above it.
-func markAbove(path string, marked map[string]bool) {
-	marked[path] = true
-	for path = filepath.Dir(path); !marked[path]; path = filepath.Dir(path) {
-		marked[path] = true
-	}
-}
-
 // overlookTouches keeps a file among the reads if the command opened it to append, and appended nothing, as touch does.
 func (r *Recorder) overlookTouches() {
 	for path, used := range r.uses {
-		if !used.opened || !used.written || used.replaced || used.updated {
+		if !used.readOldContent || !used.mayHaveWritten || used.replaced || used.openedReadWrite {
 			continue
 		}
 		was := r.before.stamps[path]
@@ -188,7 +112,7 @@ func (r *Recorder) acceptOwnEntries(after *survey) {
 		}
 		isOwn := func(name string) bool {
 			used := r.uses[child(folder, name)]
-			return used != nil && used.written
+			return used != nil && used.mayHaveWritten
 		}
 		names := slices.DeleteFunc(slices.Clone(had), isOwn)
 		for _, name := range has {
@@ -203,7 +127,7 @@ func (r *Recorder) acceptOwnEntries(after *survey) {
 
 func (r *Recorder) wroteOutside() bool {
 	for _, used := range r.uses {
-		if used.written {
+		if used.mayHaveWritten {
 			return true
 		}
 	}
@@ -214,7 +138,7 @@ func (r *Recorder) notes(unstable []Change) []string {
 	var notes, rewritten []string
 	for path, used := range r.uses {
 		was := r.before.stamps[path]
-		if used.opened && used.written && was.form == formFile && was.size > 0 && r.changedItself(used) {
+		if used.readOldContent && used.mayHaveWritten && was.form == formFile && was.size > 0 && r.changedItself(used) {
 			portable, _ := r.checker.roots.portable(path)
 			rewritten = append(rewritten, display(portable))
 		}
@@ -229,27 +153,4 @@ func (r *Recorder) notes(unstable []Change) []string {
 		notes = append(notes, fmt.Sprintf(note, unstable[0].Path))
 	}
 	return notes
-}
-
-// setOf makes reads portable.
-func (c *Checker) setOf(method string, reads []read) *Set {
-	set := &Set{method: method, roots: roots{}}
-	portable := func(path string) string {
-		path, root := c.roots.portable(filepath.FromSlash(path))
-		if root != "" {
-			set.roots[root] = c.roots[root]
-		}
-		return path
-	}
-	for _, r := range reads {
-		if r.kind.hasPath() {
-			r.subject = portable(r.subject)
-		}
-		if (r.kind == kindLink || r.kind == kindCommand) && filepath.IsAbs(r.state) {
-			r.state = portable(r.state)
-		}
-		set.reads = append(set.reads, r)
-	}
-	slices.SortFunc(set.reads, compareReads)
-	return set
 }

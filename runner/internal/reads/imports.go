@@ -82,9 +82,8 @@ func (s *survey) leadsTo(pathFile string, wanted func(name string) bool) bool {
 			return true
 		}
 	}
-	for line := range strings.Lines(headOf(pathFile, longestSource)) {
-		folder := strings.TrimSpace(line)
-		if filepath.IsAbs(folder) && len(s.entriesFor(filepath.Clean(folder), wanted)) > 0 {
+	for _, folder := range foldersInPathFile(pathFile) {
+		if len(s.entriesFor(folder, wanted)) > 0 {
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package reads
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,7 +105,7 @@ func (in inference) addProgram(program string) {
 		}
 	}
 	ofSystem := withinAny(path, []string{"/usr/bin", "/bin"})
-	for _, word := range in.checker.shebangOf(path, true) {
+	for _, word := range readShebang(path) {
 		switch {
 		case strings.HasPrefix(word, "-") || strings.Contains(word, "="): // an option, or a variable for env
 		case ofSystem && filepath.IsAbs(word) && slices.Contains(scriptRunners, programName(word)):
@@ -149,13 +148,27 @@ func (in inference) addPath(piece string) {
 		in.addGlob(piece)
 		return
 	}
-	// A lone slash is more often a separator, and nobody's program reads all of a home or of /tmp.
 	path := realPath(piece)
-	if isTop(path) || within(in.checker.roots[rootHome], path) || within(realPath(os.TempDir()), path) {
+	if isTooWide(path, in.checker.roots[rootHome]) {
 		return
 	}
 	if in.ask(kindTree, piece) != "" && strings.HasSuffix(path, ".py") && isFile(path) {
 		in.addLibrary(filepath.Dir(path)) // which Python puts first on its path
+	}
+	if in.excluded.countsGit {
+		in.addRepository(path)
+	}
+}
+
+// addRepository adds the commits and tags of the repository that a path is in, if there is one.
+func (in inference) addRepository(path string) {
+	for ; !isTop(path); path = filepath.Dir(path) {
+		if folder := child(path, gitFolder); stampOf(folder, true).form == formFolder {
+			for _, name := range gitNames {
+				in.ask(kindTree, child(folder, name))
+			}
+			return
+		}
 	}
 }
 

@@ -8,10 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 )
 
-// journal is a file that has the reads of all tries so far, whenever xp may be killed.
+// journal keeps the reads of all tries on disk, so that a checkpoint can be checked after xp is killed.
 //
 // It is first written when the command could first write a checkpoint, so a command that has none does not pay for it.
 // It holds a set, and then a line for each read since, with a stamp in place of a hash so that the command need not
@@ -22,17 +21,12 @@ type journal struct {
 	stale bool     // it has lines after its set
 	err   error
 
-	unsettled []version // files that have been read and not yet hashed
-	updatable []*use    // files that are open for reading and writing, and so far unchanged
-	settler   *time.Timer
-	final     *Set // once the recording has finished
+	updatable []*use // files that are open for reading and writing, and so far unchanged
+	final     *Set   // once the recording has finished
 }
 
 // wroteWord starts a line which says that a path has turned out to be the command's output.
 const wroteWord = "wrote"
-
-// settleDelay is how long files wait to be hashed. Once they are, touching them or installing them again does no harm.
-const settleDelay = time.Second
 
 // JournalChanges returns how the reads in a journal differ here and now. One that cannot be read is a change.
 func (c *Checker) JournalChanges(journalPath string, stage Stage) []Change {
@@ -66,6 +60,7 @@ func readJournal(path string) (*Set, error) {
 		return nil, err
 	}
 	set.reads = slices.DeleteFunc(set.reads, func(r read) bool { return written[r.subject] })
+	slices.SortStableFunc(set.reads, compareReads)
 	return set, nil
 }
 
@@ -110,7 +105,7 @@ func (r *Recorder) noticeUpdates() {
 		if r.changedItself(used) {
 			r.journalWrite(used)
 		}
-		return used.isOutput
+		return used.journaledAsOutput
 	})
 }
 
@@ -119,7 +114,7 @@ func (r *Recorder) rewriteJournal() {
 	if r.journal.path == "" || r.journal.err != nil {
 		return
 	}
-	reads := r.questions(func(used *use) bool { return used.isOutput })
+	reads := r.questions(func(used *use) bool { return used.journaledAsOutput })
 	r.acceptOwnEntries(r.checker.newSurvey())
 	for i, state := range r.before.answer(reads, nil) {
 		reads[i].state = state
@@ -131,10 +126,7 @@ func (r *Recorder) rewriteJournal() {
 
 func (j *journal) replace(set *Set) {
 	draft, err := j.writeDraft(set)
-	if j.file != nil {
-		j.file.Close()
-		j.file = nil
-	}
+	_ = j.close() // it is about to be replaced
 	if err == nil {
 		err = os.Rename(draft, j.path)
 	}
@@ -142,7 +134,7 @@ func (j *journal) replace(set *Set) {
 		j.file, err = os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	j.stale = false
-	j.check(err)
+	j.abandonOnError(err)
 }
 
 func (j *journal) writeDraft(set *Set) (string, error) {
@@ -153,28 +145,34 @@ func (j *journal) writeDraft(set *Set) (string, error) {
 	return draft, os.WriteFile(draft, set.Encode(), 0o666)
 }
 
-// check removes a journal that could not be written, since one that lacks a read would vouch for too much.
-func (j *journal) check(err error) {
+// abandonOnError removes a journal that could not be written, since one that lacks a read would vouch for too much.
+func (j *journal) abandonOnError(err error) {
 	if err == nil {
 		return
 	}
 	j.err = fmt.Errorf("what the command read could not be noted beside its checkpoint: %w", err)
-	if j.file != nil {
-		j.file.Close()
-		j.file = nil
-	}
+	_ = j.close()
 	_ = os.Remove(j.path) // there may be none
+}
+
+func (j *journal) close() error {
+	file := j.file
+	j.file = nil
+	if file == nil {
+		return nil
+	}
+	return file.Close()
 }
 
 func (j *journal) append(line []byte) {
 	j.stale = true
 	_, err := j.file.Write(line)
-	j.check(err)
+	j.abandonOnError(err)
 }
 
 // journalRead adds a read, whose subject and state are absolute, before the command can act on it.
 func (r *Recorder) journalRead(asked kind, subject, state string) {
-	r.settleSoon()
+	r.scheduleUpkeep()
 	if r.journal.file != nil {
 		added := r.checker.setOf(r.method, []read{{asked, subject, state}}).reads[0]
 		r.journal.append(appendLine(nil, string(asked), added.subject, added.state))
@@ -183,12 +181,12 @@ func (r *Recorder) journalRead(asked kind, subject, state string) {
 
 // journalWrite takes a path for the command's output, before the command can change it.
 func (r *Recorder) journalWrite(used *use) {
-	if used.isOutput {
+	if used.journaledAsOutput {
 		return
 	}
-	used.isOutput = true
+	used.journaledAsOutput = true
 	if r.journal.file != nil {
-		r.settleSoon()
+		r.scheduleUpkeep()
 		portable, _ := r.checker.roots.portable(used.path)
 		r.journal.append(appendLine(nil, wroteWord, portable, ""))
 	}
@@ -208,38 +206,6 @@ func (r *Recorder) SaveJournal() error {
 // save writes the final set, and closes the journal.
 func (j *journal) save(final *Set) error {
 	j.replace(final)
-	if j.file != nil {
-		j.check(j.file.Close())
-		j.file = nil
-	}
+	j.abandonOnError(j.close())
 	return j.err
-}
-
-func (r *Recorder) settleSoon() {
-	if r.journal.settler == nil && r.journal.final == nil {
-		r.journal.settler = time.AfterFunc(settleDelay, r.settle)
-	}
-}
-
-// settle hashes what the command has read while it runs on, and brings the journal up to date.
-func (r *Recorder) settle() {
-	r.mutex.Lock()
-	files := r.journal.unsettled
-	r.journal.unsettled = nil
-	r.mutex.Unlock()
-	r.checker.contents.states(files)
-
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if r.journal.final != nil || !r.journal.stale && len(r.journal.unsettled)+len(r.journal.updatable) == 0 {
-		r.journal.settler = nil
-		return
-	}
-	start := time.Now()
-	r.noticeUpdates()
-	if r.journal.stale {
-		r.rewriteJournal()
-	}
-	// The command has waited meanwhile, and is to lose no more than a hundredth of its time so.
-	r.journal.settler = time.AfterFunc(max(settleDelay, 100*time.Since(start)), r.settle)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // searchesPath reports whether an access is a miss in a search of PATH. Such a search is recorded by its result,
-// so that it can be repeated against another PATH. It shows by starting in the first folder.
+// so that it can be repeated against another PATH. Only one that begins in its first folder is a search.
 func (r *Recorder) searchesPath(access driver.Access) bool {
 	if access.Op != driver.OpStat && access.Op != driver.OpProbe && access.Op != driver.OpExec {
 		return false

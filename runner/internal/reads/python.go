@@ -13,9 +13,10 @@ import (
 // any install and any new file in a project would run everything again. So they count only by the entries that could
 // have answered an import: those named like a module that was found, or that the user's own code asks for.
 //
-// A program's own listing of the same folder must count in full. So every listing counts, until the calls around it
-// show that it was a search. A thread's calls are grouped in two steps (python_thread.go). Those in a row about one
-// path are a visit, and the visits in a row along sys.path are a walk. For example, `import numpy` may make this walk:
+// A program's own listing of the same folder must count in full. So a listing of any folder but site-packages counts,
+// until the calls around it show that it was a search. A thread's calls are grouped in two steps (python_thread.go).
+// Those in a row about one path are a visit, and the visits in a row along sys.path are a walk. For example,
+// `import numpy` may make this walk:
 //
 //	stat, stat, stat and list  the script's folder   its first search, so it is listed
 //	stat                       lib/python3.12        searched before, and unchanged

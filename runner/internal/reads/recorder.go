@@ -21,13 +21,16 @@ type Recorder struct {
 	try      try
 	excluded exclusions
 	journal  journal
+	upkeep   upkeep
 
 	// What all tries have read so far.
 	before *survey
 	uses   map[string]*use
-	given  map[question]string      // reads that no use stands for; the values are seeds of their states
 	probes map[string]driver.Access // by name, the misses that may have begun a search of PATH
 	python python
+	// given has the reads that no use stands for. The value for `modules` and `package` lists the entries that imports
+	// found. Any other is empty, or is the state from an earlier try.
+	given map[question]string
 }
 
 // try is what a Recorder knows of the current try alone.
@@ -154,14 +157,14 @@ func (r *Recorder) Saw(access driver.Access) (hide bool) {
 		}
 	}
 	role := r.try.tools.roleOf(access)
-	switch {
-	case role == roleGit && !r.excluded.countsGit && !writes(access.Op):
+	if role == roleGit && !r.excluded.countsGit && !writes(access.Op) {
 		return false
-	case role == roleBuilder && access.Op == driver.OpStat:
-		access.Op = driver.OpRead
 	}
 	if r.searchesPath(access) {
 		return false
+	}
+	if role == roleBuilder && access.Op == driver.OpStat {
+		access.Op = driver.OpRead
 	}
 	return r.note(access)
 }

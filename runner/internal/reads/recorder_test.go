@@ -124,7 +124,7 @@ func TestAReadThatChangesDuringTheCommandNeverHolds(t *testing.T) {
 	w.write("edited", "1")
 	w.write("touched", "1")
 	c := w.begin(driver.Scope{}).do(driver.OpRead, "edited", "touched")
-	c.settle()
+	c.doUpkeep()
 	w.write("edited", "22")
 	w.must(os.Chtimes(w.path("touched"), time.Time{}, time.Now().Add(time.Hour)))
 	outcome := c.outcome()
@@ -222,7 +222,7 @@ func TestTheJournalCoversAllTriesAtAnyMoment(t *testing.T) {
 		t.Error("there is a journal before there can be a checkpoint")
 	}
 	killed.do(driver.OpReplace, "checkpoint/state").do(driver.OpRead, "late", "log").do(driver.OpAppend, "log")
-	killed.journal.settler.Stop()
+	killed.upkeep.timer.Stop()
 	w.write("log", "11")
 	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}))
 	w.write("early", "22")
@@ -247,7 +247,7 @@ func TestTheJournalHasADatabaseUntilTheCommandChangesIt(t *testing.T) {
 	w.write("metrics", "1")
 	c := w.begin(driver.Scope{}).do(driver.OpUpdate, "source", "metrics").do(driver.OpReplace, "checkpoint/a")
 	w.write("metrics", "22")
-	c.do(driver.OpReplace, "checkpoint/a").journal.settler.Stop()
+	c.do(driver.OpReplace, "checkpoint/a").upkeep.timer.Stop()
 	w.write("source", "22")
 	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}), "source changed")
 }
@@ -259,5 +259,64 @@ func BenchmarkAccess(b *testing.B) {
 	c := w.begin(driver.Scope{})
 	for i := 0; b.Loop(); i++ {
 		c.do(driver.OpRead, fmt.Sprint("data/train/", i))
+	}
+}
+
+func TestAJournalKeepsItsTermsWhateverFollowsThem(t *testing.T) {
+	w := newWorld(t)
+	w.write("data", "1")
+	w.begin(driver.Scope{Ignore: []string{"logs"}}).do(driver.OpReplace, "checkpoint/state").do(driver.OpRead, "data")
+	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{ignore: []string{"logs"}}))
+	w.wantTexts(w.checker().JournalChanges(w.path("journal"), stage{}), "logs is no longer under ignore")
+}
+
+func TestAJournalHoldsNoSecretOfALink(t *testing.T) {
+	const secret = "licence-1234567890"
+	w := newWorld(t)
+	w.link("key", secret)
+	checker := w.checker()
+	checker.secrets = []string{secret}
+	c := w.beginWith(checker, driver.Scope{Secrets: []string{secret}}).do(driver.OpReplace, "checkpoint/state")
+	c.Saw(driver.Access{Op: driver.OpProbe, Path: w.path("key"), NoFollow: true, Thread: c})
+	text, err := os.ReadFile(w.path("journal"))
+	w.must(err)
+	if strings.Contains(string(text), secret) {
+		t.Errorf("the journal is %s", text)
+	}
+	w.wantTexts(checker.JournalChanges(w.path("journal"), stage{}))
+}
+
+func TestABuildToolsSearchOfPATHIsRepeated(t *testing.T) {
+	w := newWorld(t)
+	w.write("make", "#!")
+	w.write("bin2/cc", "#!")
+	w.write("other/cc", "#! another")
+	c := w.begin(driver.Scope{}).do(driver.OpExec, "make")
+	c.lineage = []string{"make"}
+	set := c.do(driver.OpStat, "bin1/cc", "bin2/cc").set()
+	w.want(set)
+	t.Setenv("PATH", w.path("other")+":"+os.Getenv("PATH"))
+	if len(w.checker().Changes(set)) == 0 {
+		t.Error("another compiler on PATH goes unnoticed")
+	}
+}
+
+func TestANewTagCountsWhereRunNamesGit(t *testing.T) {
+	for _, unwatched := range []bool{false, true} {
+		w := newWorld(t)
+		w.write("repo/.git/refs/tags/v1", "1")
+		w.write("repo/data/a", "1")
+		scope := driver.Scope{Programs: []string{"git"}, Words: []string{w.path("repo/data")}, Unwatch: unwatched}
+		c := w.begin(scope)
+		if !unwatched {
+			c.do(driver.OpList, "repo/.git/refs/tags")
+		}
+		set := c.set()
+		w.write("repo/.git/index", "refreshed by git status")
+		w.want(set)
+		w.write("repo/.git/refs/tags/v2", "2")
+		if len(w.checker().Changes(set)) == 0 {
+			t.Errorf("unwatched: %v; the tag goes unnoticed", unwatched)
+		}
 	}
 }

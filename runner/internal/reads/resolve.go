@@ -51,7 +51,7 @@ func (r *resolver) resolve(path string, followLast bool) destination {
 		}
 		follow := step.stamp.form == formLink && (followLast || rest != "") && len(found.links) <= maxLinks
 		switch {
-		case isLive(next) && next != "/dev": // where /proc/self would mean xp
+		case isLive(next) && next != "/dev": // following /proc/self here would lead to xp itself
 			found.path = filepath.Join(next, rest)
 			found.stamp = stamp{form: formSpecial}
 			return found

@@ -9,7 +9,7 @@ import (
 	"github.com/xp/xp/stages/driver"
 )
 
-// This file has what is not a read, each with its reason. docs/reads.md lists the same for users.
+// This file has the rules about what is a read and what is not, each with its reason. docs/reads.md has them for users.
 // A pattern stands for a path and for all that is below it.
 
 // livePaths describe the machine and the moment, and differ at every run. /dev/shm holds ordinary files, and counts.
@@ -52,18 +52,22 @@ var handOvers = []string{
 	"srun", "sbatch", "mpirun", "mpiexec", "ssh", "docker", "podman", "apptainer", "singularity",
 }
 
-// buildTools decide by a file's times alone that they need not read it, so for them a look stands for its content.
+// buildTools skip a file whose time is unchanged, so their stat counts as reading it.
 var buildTools = []string{"make", "gmake", "ninja", "cargo", "go", "ccache"}
 
 // Loggers call git to record the commit, so a commit would run everything again. Unless `run` names git,
 // neither what it reads counts, nor what any program reads in its folder.
 const (
 	gitProgram = "git"
-	gitFolder  = "/.git"
+	gitFolder  = ".git"
 )
 
+// gitNames are the parts of git's folder that say which commit each name stands for. Where reads are inferred they
+// stand for all of it, since the rest changes with a mere `git status`.
+var gitNames = []string{"HEAD", "refs", "packed-refs"}
+
 func inGitFolder(path string) bool {
-	return strings.HasSuffix(path, gitFolder) || strings.Contains(path, gitFolder+"/")
+	return strings.Contains(path, gitFolder) && strings.Contains(filepath.ToSlash(path)+"/", "/"+gitFolder+"/")
 }
 
 func isLive(path string) bool {
@@ -77,12 +81,31 @@ func holdsSecret(path string, secrets []string) bool {
 	})
 }
 
-// Four more rules need to know what the command did:
-//   - what it made or changed is its output, not its input (Recorder.changedItself);
+// isTooWide reports whether a folder that a command names cannot be meant as a whole. A lone slash is more often a
+// separator, and nobody's program reads all of a home or of /tmp.
+func isTooWide(folder, home string) bool {
+	return isTop(folder) || within(home, folder) || within(realPath(os.TempDir()), folder)
+}
+
+const virtualenvFile = "pyvenv.cfg"
+
+// saysWhereMade reports whether a line of a virtualenvFile only says where the virtualenv was made. Without those
+// lines, its twin in another folder is the same.
+func saysWhereMade(line string) bool {
+	return strings.HasPrefix(line, "command =") || strings.HasPrefix(line, "prompt =")
+}
+
+// The other rules depend on what a file is, or on what the command did:
+//   - devices, sockets and pipes have no content to compare (formSpecial);
+//   - the results folder is left out of listings and trees, since every run may add to it (Checker.leavesOut);
+//   - a program's size does not count, since a stat only asks whether it is installed (survey.state);
+//   - what the command made or changed is its output, not its input (Recorder.changedItself);
 //   - a folder that it only passed through is implied by what it found there (Recorder.dropImplied);
 //   - a folder that Python only searched counts by the entries that an import could have found (python.go);
 //   - a Python distribution's metadata counts only if its code was loaded, since many libraries scan them all for
-//     plugins (distributions.go).
+//     plugins (distributions.go);
+//   - an installed library's failed imports do not count, since they try many optional modules (python.scanSource);
+//   - hidden folders and virtualenvs are no part of a library folder, since no import reaches them (installedIn).
 
 // userCache returns the folder that $CACHE stands for, or "".
 func userCache(home string) string {

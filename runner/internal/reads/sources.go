@@ -55,9 +55,14 @@ func foldersInPathFile(path string) (folders []string) {
 		return nil
 	}
 	for line := range strings.Lines(headOf(path, longestSource)) {
-		if folder := strings.TrimSpace(line); filepath.IsAbs(folder) {
-			folders = append(folders, realPath(folder))
+		folder := strings.TrimSpace(line)
+		if folder == "" || strings.HasPrefix(folder, "#") || strings.HasPrefix(folder, "import ") {
+			continue
 		}
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(filepath.Dir(path), folder)
+		}
+		folders = append(folders, realPath(folder))
 	}
 	return folders
 }

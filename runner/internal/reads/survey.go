@@ -130,10 +130,10 @@ func (s *survey) answer(reads []read, where roots) []string {
 
 // hashFiles finds the contents that are not yet known, all at once.
 func (s *survey) hashFiles(reads []read, paths []string) {
-	var versions []version
+	var versions []stampedFile
 	for i, r := range reads {
 		if _, known := s.contents[paths[i]]; !known && (r.kind == kindFile || r.kind == kindProgram) {
-			versions = append(versions, version{paths[i], s.stamp(paths[i])})
+			versions = append(versions, stampedFile{paths[i], s.stamp(paths[i])})
 		}
 	}
 	for i, state := range s.checker.contents.states(versions) {
@@ -148,10 +148,7 @@ func (s *survey) state(r read, path string, f frame) string {
 	case kindCommand:
 		return placeState(s.command(r.subject), stateMissing, f.roots)
 	case kindLink:
-		if holdsSecret(s.link(path), s.checker.secrets) {
-			return stateSecret
-		}
-		return placeState(s.link(path), stateNoLink, f.roots)
+		return s.linkState(path, f.roots)
 	case kindTree, kindLibrary, kindInstall:
 		return s.trees[treeKey{r.kind, path, f.ignored}]
 	}
@@ -164,7 +161,7 @@ func (s *survey) state(r read, path string, f frame) string {
 		return stateNotExecutable
 	case r.kind == kindProgram, r.kind == kindFile:
 		return s.contents[path]
-	case r.kind == kindSize && found.form == formFile && !found.executable: // programs are looked for, not measured
+	case r.kind == kindSize && found.form == formFile && !found.executable:
 		return strconv.FormatInt(found.size, 10)
 	case found.form != formFolder, r.kind == kindSize, r.kind == kindExists:
 		return formState(found)
@@ -172,6 +169,13 @@ func (s *survey) state(r read, path string, f frame) string {
 		return s.folderState(path, f)
 	}
 	return listingState(s.importable(r, path, f.imports))
+}
+
+func (s *survey) linkState(path string, where roots) string {
+	if holdsSecret(s.link(path), s.checker.secrets) {
+		return stateSecret
+	}
+	return placeState(s.link(path), stateNoLink, where)
 }
 
 func formState(found stamp) string {

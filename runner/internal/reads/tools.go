@@ -1,11 +1,8 @@
 package reads
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/xp/xp/stages/driver"
 )
@@ -58,38 +55,4 @@ func (t *tools) roleOf(access driver.Access) role {
 		return roleGit
 	}
 	return found
-}
-
-// shebangOf returns the words that follow #! on a script's first line. Those of a temporary file are not remembered.
-func (c *Checker) shebangOf(path string, temporary bool) []string {
-	found := stampOf(path, true)
-	read := func() []string {
-		const longestLine = 256
-		line, _, _ := strings.Cut(headOf(path, longestLine), "\n")
-		if interpreter, isScript := strings.CutPrefix(line, "#!"); isScript {
-			return strings.Fields(interpreter)
-		}
-		return nil
-	}
-	switch {
-	case found.form != formFile:
-		return nil
-	case temporary:
-		return read()
-	}
-	return c.interpreters.get(version{path, found}, read)
-}
-
-// headOf returns the start of a regular file, or as much as can be read of it.
-func headOf(path string, size int64) string {
-	if !isFile(path) {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, size))
-	return string(head)
 }

@@ -96,7 +96,7 @@ func (c *Checker) recentLibraries(keys []treeKey, ignore patterns, into map[tree
 func (c *Checker) treeState(top string, ignore patterns) string {
 	found := stampOf(top, true)
 	if found.form != formFolder {
-		return c.contents.states([]version{{top, found}})[0]
+		return c.contents.states([]stampedFile{{top, found}})[0]
 	}
 	files := c.filesBelow(top, ignore, []uint64{found.inode})
 	var size int64
@@ -120,8 +120,8 @@ func (c *Checker) treeState(top string, ignore patterns) string {
 }
 
 // filesBelow follows links, but not round a loop: above has the inodes of the folders that lead here.
-func (c *Checker) filesBelow(folder string, ignore patterns, above []uint64) []version {
-	var files []version
+func (c *Checker) filesBelow(folder string, ignore patterns, above []uint64) []stampedFile {
+	var files []stampedFile
 	for _, name := range namesIn(folder) {
 		path := child(folder, name)
 		if c.leavesOut(path, ignore) {
@@ -131,7 +131,7 @@ func (c *Checker) filesBelow(folder string, ignore patterns, above []uint64) []v
 		looped := found.inode != 0 && slices.Contains(above, found.inode)
 		switch {
 		case found.form == formFile:
-			files = append(files, version{path, found})
+			files = append(files, stampedFile{path, found})
 		case found.form == formFolder && !looped:
 			files = append(files, c.filesBelow(path, ignore, append(above, found.inode))...)
 		}
@@ -176,5 +176,3 @@ func (c *Checker) installedIn(folder string, ignore patterns, depth int) []strin
 func isRPackage(folder string) bool { return isFile(child(folder, "DESCRIPTION")) }
 
 func isEnvironment(folder string) bool { return isFile(child(folder, virtualenvFile)) }
-
-func isFile(path string) bool { return stampOf(path, true).form == formFile }

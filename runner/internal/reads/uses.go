@@ -10,15 +10,17 @@ import (
 // use is what a command has done with one path.
 type use struct {
 	path     string
-	private  bool // it is the command's own, and only of interest to Python's search
+	own      bool // it is the command's own, and only of interest to Python's search
 	kind     kind // the most that was asked of it, or ""
-	listed   bool // the journal has heard of a listing
 	listings int  // how often it was listed, other than in a search for code
-	written  bool // the command tried to change it, or opened it for reading and writing
-	isOutput bool // the journal takes it for an output: written, by more than such an opening
-	replaced bool // the command tried to put something else in its place
-	updated  bool // the command opened it for reading and writing
-	opened   bool // its old content was read
+
+	readOldContent  bool
+	mayHaveWritten  bool // the command tried to change it, or opened it in a way that lets it
+	openedReadWrite bool
+	replaced        bool // the command tried to put something else in its place
+
+	listingJournaled  bool
+	journaledAsOutput bool // it was written, by more than an opening for reading and writing
 }
 
 // target is a path as an access names it.
@@ -52,7 +54,7 @@ func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 	if access.Op == driver.OpExec {
 		r.noteInterpreter(used, access)
 	}
-	if used.private {
+	if used.own {
 		return
 	}
 
@@ -63,7 +65,7 @@ func (r *Recorder) noteUse(access driver.Access, bytecode bool) {
 		r.ask(used, kindSize)
 	case driver.OpRead, driver.OpUpdate:
 		r.ask(used, kindFile)
-		used.opened = used.opened || !used.replaced
+		used.readOldContent = used.readOldContent || !used.replaced
 	case driver.OpExec:
 		r.ask(used, kindProgram)
 	case driver.OpList:
@@ -94,8 +96,8 @@ func (r *Recorder) useOf(access driver.Access) *use {
 	form := found.stamp.form
 	switch {
 	case access.Op != driver.OpReplace && form != formMissing:
-		// Nothing else is kept of a command's own files, and a summary's may be given one for each point of a sweep.
-		if used == nil || !used.private || len(r.try.targets) < manyTargets {
+		// Only so many of the command's own paths are remembered: a summary may open one for each point of a sweep.
+		if used == nil || !used.own || len(r.try.targets) < manyTargets {
 			r.try.targets[key] = used
 		}
 	case access.Op == driver.OpReplace && (form == formFolder || form == formLink): // paths will lead elsewhere
@@ -111,7 +113,7 @@ func (r *Recorder) useOf(access driver.Access) *use {
 // useAt returns the use of the place that a path has led to, or nil if a rule excludes either.
 func (r *Recorder) useAt(found destination, named string) *use {
 	if withinAny(found.path, r.excluded.own) {
-		return &use{path: found.path, private: true}
+		return &use{path: found.path, own: true}
 	}
 	used := r.uses[found.path]
 	if used == nil && (found.stamp.form == formSpecial || r.excluded.has(found.path)) {
@@ -147,7 +149,7 @@ func (r *Recorder) noteLink(followed link) {
 	}
 	r.given[key] = ""
 	r.before.links[followed.path] = followed.target
-	r.journalRead(kindLink, followed.path, placeState(followed.target, "", nil))
+	r.journalRead(kindLink, followed.path, r.before.linkState(followed.path, nil))
 }
 
 // weights orders the questions about a path so that each answers those before it.
@@ -164,10 +166,10 @@ func (r *Recorder) ask(used *use, asked kind) {
 	}
 	used.kind = asked
 	if asked == kindFile || asked == kindProgram {
-		r.journal.unsettled = append(r.journal.unsettled, version{used.path, was})
+		r.upkeep.unhashed = append(r.upkeep.unhashed, stampedFile{used.path, was})
 	}
 	switch {
-	case used.written:
+	case used.mayHaveWritten:
 	case asked == kindExists:
 		r.journalRead(asked, used.path, formState(was))
 	default:
@@ -176,8 +178,8 @@ func (r *Recorder) ask(used *use, asked kind) {
 }
 
 func (r *Recorder) list(used *use) {
-	if used.listings > 0 && !used.listed {
-		used.listed = true
+	if used.listings > 0 && !used.listingJournaled {
+		used.listingJournaled = true
 		r.journalRead(kindFolder, used.path, stampOf(used.path, true).state())
 	}
 	r.before.listing(used.path)
@@ -188,11 +190,11 @@ func (r *Recorder) write(used *use, op driver.Op) {
 		return
 	}
 	used.replaced = used.replaced || op == driver.OpReplace
-	used.updated = used.updated || op == driver.OpUpdate
-	if op == driver.OpUpdate && !used.written {
+	used.openedReadWrite = used.openedReadWrite || op == driver.OpUpdate
+	if op == driver.OpUpdate && !used.mayHaveWritten {
 		r.journal.updatable = append(r.journal.updatable, used)
 	}
-	used.written = true
+	used.mayHaveWritten = true
 	if op != driver.OpUpdate {
 		r.journalWrite(used)
 	}
@@ -203,7 +205,11 @@ func (r *Recorder) noteInterpreter(script *use, access driver.Access) {
 	if script.kind == kindProgram || r.try.interpreters >= maxInterpreters {
 		return
 	}
-	words := r.checker.shebangOf(script.path, script.private)
+	shebangOf := r.checker.shebangOf
+	if script.own { // no other command will start it
+		shebangOf = readShebang
+	}
+	words := shebangOf(script.path)
 	if len(words) > 0 && filepath.IsAbs(words[0]) {
 		r.try.interpreters++
 		r.note(driver.Access{Op: driver.OpExec, Path: words[0], Thread: access.Thread})
