@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // FormatCell writes a table's cell, or any plain data, as text: floats in full and shortest form, nil as nothing,
@@ -30,6 +31,15 @@ func FormatCell(cell any) string {
 		return string(text)
 	}
 	return fmt.Sprint(cell)
+}
+
+// FormatParameter is [FormatCell], but writes a whole float with its point, as 1.0.
+func FormatParameter(cell any) string {
+	text := FormatCell(cell)
+	if _, isFloat := cell.(float64); isFloat && !strings.ContainsAny(text, ".eIN") { // nor Inf or NaN
+		return text + ".0"
+	}
+	return text
 }
 
 func appendFloat(dst []byte, value float64) []byte {

@@ -81,6 +81,15 @@ func (c *Cells) Append(cell any) {
 	}
 }
 
+// AppendParameter is Append for the value of a parameter. A whole float is written with its point, since many programs
+// take 1.0 for another setting than 1.
+func (c *Cells) AppendParameter(cell any) {
+	c.Append(cell)
+	if _, isFloat := cell.(float64); isFloat {
+		c.Spell(FormatParameter(cell))
+	}
+}
+
 // AppendEmpty adds an empty cell.
 func (c *Cells) AppendEmpty() { c.appendWord(emptyTag, 0) }
 

@@ -79,7 +79,7 @@ func gatheredOwnRuns(points []AtPoint) (names []string) {
 
 func singleCell(cell any) *Cells {
 	cells := new(Cells)
-	cells.Append(cell)
+	cells.AppendParameter(cell)
 	cells.finish()
 	return cells
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/stages"
@@ -44,6 +45,11 @@ func (p *plotter) findSources(ctx context.Context) error {
 			}
 			return err
 		}
+		labels := slices.Concat(x, series, facet)
+		if p.kind() == chart.Heatmap {
+			labels = append(labels, y...)
+		}
+		table = withTwinsAsText(table, labels)
 		rows, err := stats.AllRows(ctx, p.work, table)
 		if err != nil {
 			return err
@@ -52,6 +58,26 @@ func (p *plotter) findSources(ctx context.Context) error {
 		p.sources = append(p.sources, source)
 	}
 	return nil
+}
+
+// withTwinsAsText makes text of those of the columns that have both 1 and 1.0, which would share a place and a label.
+func withTwinsAsText(table *stages.Table, columns []int) *stages.Table {
+	for _, c := range columns {
+		if !stats.HasTwins(table, c) {
+			continue
+		}
+		texts := new(stages.Cells)
+		column := table.Reader(c)
+		for row := range table.Len() {
+			if cell := column.Cell(row); cell == nil {
+				texts.AppendEmpty()
+			} else {
+				texts.AppendText(stages.FormatParameter(cell))
+			}
+		}
+		table = table.WithColumn(table.Columns[c].Name, texts)
+	}
+	return table
 }
 
 // makePanels gives the chart a panel for each value of the facet columns in any table, or a single one.

@@ -59,12 +59,15 @@ func (in compareIn) findBaselines(ctx context.Context, w *stages.Work, by []int,
 	}
 
 	baselines := slices.Repeat([]int{noBaseline}, groups.Len())
+	isBaseline := func(row int32) bool { return hasCells(in.Table, int(row), marking, wanted) }
 	var lacking []string
 	for family := range families.Len() {
 		members := families.Rows(family)
-		found := slices.IndexFunc(members, func(row int32) bool {
-			return hasCells(in.Table, int(row), marking, wanted)
-		})
+		found := slices.IndexFunc(members, isBaseline)
+		if found >= 0 && slices.ContainsFunc(members[found+1:], isBaseline) {
+			return nil, stages.BadSetting("baseline", "baseline fits two groups, as 1 fits both 1 and 1.0; "+
+				"compare by a column of text, which a rows stage makes with compute: {name: string(x)}")
+		}
 		if found < 0 {
 			lacking = append(lacking, describeCells(in.Table, families.First(family), within))
 			continue

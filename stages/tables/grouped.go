@@ -25,8 +25,15 @@ func newGroupTable(source *stages.Table, by []int, groups stats.Groups) *groupTa
 	for _, c := range by {
 		cells := t.add(source.Columns[c].Name, stages.WholeRow)
 		column := source.Reader(c)
+		// The column becomes a parameter, in which 1 and 1.0 would differ. So cells that were equal get one spelling.
+		equal := stats.CellNumbering{OfParameter: source.Columns[c].Parameter}
+		var firstRows []int
 		for group := range groups.Len() {
-			column.AppendTo(cells, groups.First(group))
+			number := equal.Number(column, groups.First(group))
+			if number == len(firstRows) {
+				firstRows = append(firstRows, groups.First(group))
+			}
+			column.AppendTo(cells, firstRows[number])
 		}
 	}
 	return t

@@ -18,11 +18,7 @@ func Text(value any) string {
 	if !Single(value) {
 		return string(appendJSON(nil, value))
 	}
-	text := stages.FormatCell(value)
-	if x, isFloat := value.(float64); isFloat && isFinite(x) && !strings.ContainsAny(text, ".e") {
-		return text + ".0"
-	}
-	return text
+	return stages.FormatParameter(value)
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -19,7 +19,7 @@ func (m *Manifest) Ranking() *stages.Table {
 		return cmp.Compare(m.Goal.Loss(a.Value), m.Goal.Loss(b.Value))
 	})
 
-	var params columnSet
+	params := columnSet{areParameters: true}
 	for _, param := range m.Point(0).Params { // also if there are no rows
 		if !replicated[param.Label] {
 			params.column(param.Label)

@@ -46,7 +46,8 @@ func hasMetric(point *Point) bool {
 }
 
 func tableOf(points iter.Seq[*Point]) *stages.Table {
-	var params, metrics columnSet
+	params := columnSet{areParameters: true}
+	var metrics columnSet
 	numbers, statuses := new(stages.Cells), new(stages.Cells)
 	for point := range points {
 		params.addRow(point.Params)
@@ -61,6 +62,8 @@ func tableOf(points iter.Seq[*Point]) *stages.Table {
 
 // columnSet builds columns from rows that need not all have the same labels.
 type columnSet struct {
+	areParameters bool
+
 	names    []string
 	columns  []*stages.Cells
 	position map[string]int
@@ -69,7 +72,12 @@ type columnSet struct {
 
 func (s *columnSet) addRow(row Pairs[any]) {
 	for _, pair := range row {
-		if column := s.column(pair.Label); column.Len() == s.rows {
+		column := s.column(pair.Label)
+		switch {
+		case column.Len() > s.rows: // the row has that label twice
+		case s.areParameters:
+			column.AppendParameter(AsCell(pair.Value))
+		default:
 			column.Append(AsCell(pair.Value))
 		}
 	}

@@ -70,7 +70,7 @@ func Group(ctx context.Context, w *stages.Work, table *stages.Table, rows Rows, 
 	}
 	s := splitter{work: w, rows: rows, groupOf: make([]int32, len(rows)), groups: 1}
 	for _, c := range columns {
-		if err := s.splitBy(ctx, table.Reader(c)); err != nil {
+		if err := s.splitBy(ctx, table, c); err != nil {
 			return Groups{}, err
 		}
 	}
@@ -91,8 +91,9 @@ const (
 	groupBytes    = 64
 )
 
-func (s *splitter) splitBy(ctx context.Context, column *stages.ColumnReader) error {
-	var cells CellNumbering
+func (s *splitter) splitBy(ctx context.Context, table *stages.Table, c int) error {
+	column := table.Reader(c)
+	cells := CellNumbering{OfParameter: table.Columns[c].Parameter}
 	var pairs Numbering[int]
 	var cell, groups int
 	for i, row := range s.rows {

@@ -26,6 +26,9 @@ func (n *Numbering[K]) numberOr(key K, next int) int {
 
 // CellNumbering numbers distinct cells from 0 as it meets them. 1 and 1.0 are one cell, and so are all NaNs.
 type CellNumbering struct {
+	// OfParameter keeps 1 and 1.0 apart, as a sweep does: many programs take them for two settings.
+	OfParameter bool
+
 	count     int
 	wholes    Numbering[int]
 	fractions Numbering[uint64]
@@ -56,7 +59,7 @@ func (n *CellNumbering) lookUp(column *stages.ColumnReader, row int) int {
 		return n.others.numberOr(column.Cell(row), n.count)
 	case math.IsNaN(value):
 		return n.fractions.numberOr(math.Float64bits(math.NaN()), n.count)
-	case value == math.Trunc(value) && math.Abs(value) < 1<<63:
+	case value == math.Trunc(value) && math.Abs(value) < 1<<63 && !n.OfParameter:
 		return n.lookUpWhole(int(value))
 	}
 	return n.fractions.numberOr(math.Float64bits(value), n.count)
@@ -74,4 +77,21 @@ func (n *CellNumbering) lookUpWhole(whole int) int {
 		n.small[whole] = int32(number + 1)
 	}
 	return number
+}
+
+// HasTwins reports whether a column is a parameter that has one number both with a point and without, as 1.0 and 1.
+func HasTwins(table *stages.Table, c int) bool {
+	if !table.Columns[c].Parameter || table.Columns[c].Kind != stages.FloatCells {
+		return false
+	}
+	var numbers CellNumbering
+	settings := CellNumbering{OfParameter: true}
+	column := table.Reader(c)
+	for row := range table.Len() {
+		if row == 0 || !column.Same(row-1, row) {
+			numbers.Number(column, row)
+			settings.Number(column, row)
+		}
+	}
+	return settings.Len() > numbers.Len()
 }
