@@ -25,8 +25,11 @@ type Expression struct {
 	groups  Groups // or nil
 	program *vm.Program
 	strict  func() (*vm.Program, error) // for EvalStrict, compiled on first use
-	leading func() []Ref                // for LeadingRefs, found on first use
 	isName  bool                        // it is one name and nothing else, as most settings are
+
+	// For Template.Start.
+	tree  func() ast.Node // as it is written
+	parts sync.Map        // by their nodes
 }
 
 // Ref is one use of a name.
@@ -78,7 +81,7 @@ func newExpression(text string, groups Groups) (*Expression, error) {
 	}
 	e := &Expression{Text: text, Refs: refs, groups: groups, program: program}
 	e.isName = len(refs) == 1 && refs[0].Name == strings.TrimSpace(text)
-	e.leading = sync.OnceValue(e.findLeadingRefs)
+	e.tree = sync.OnceValue(func() ast.Node { return plainTree(text) })
 	e.strict = sync.OnceValues(func() (*vm.Program, error) {
 		program, _, err := compile(text, groups, true)
 		return program, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/xp/xp/stages"
@@ -31,7 +32,11 @@ func (c *checker) checkPoints() {
 		point := p.combination(combination)
 		point.trusted = p.trusted
 		before := len(c.mistakes.Errors)
-		if !c.excludes(point) && distinct.add(point, combination) {
+		switch {
+		case c.excludes(point):
+		case !distinct.add(point, combination):
+			c.checkRepeat(point)
+		default:
 			point.Index = len(p.combinationOf)
 			p.combinationOf = append(p.combinationOf, int32(combination))
 			batch = append(batch, point)
@@ -51,6 +56,25 @@ func (c *checker) checkPoints() {
 		return
 	}
 	c.checkSweptAreRead(c.sweptRead)
+}
+
+// checkRepeat finds the mistakes of a point that has the values of an earlier one. There is one that the other lacks
+// if a path has the same text and was written in another folder, so that it is no repeat after all.
+func (c *checker) checkRepeat(point *Point) {
+	mayHoldText := func(param stages.Entry[any]) bool {
+		_, isNumber := stages.Number(param.Value)
+		return !isNumber
+	}
+	if !slices.ContainsFunc(point.Swept(), mayHoldText) {
+		return
+	}
+	for _, step := range point.Steps() {
+		for _, mistake := range step.mistakes {
+			if step.LeftOut != Unpicked {
+				c.report(step.Stage.Place, mistake)
+			}
+		}
+	}
 }
 
 // batchSize grows with the points so far, so that a spec which is too slow at every point is soon refused.

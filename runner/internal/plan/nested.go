@@ -112,7 +112,7 @@ func (r *resolver) importTable(node *spec.Node, imported *param) (rows any, err 
 			WithHint("pass it through a `rows` stage")
 	}
 	imported.columns = input.columns
-	imported.round = r.roundOf(input)
+	imported.round = r.roundOf(Reference{Stage: input.Stage, Output: input.Output.Name})
 	rows, err = inFull(r.graph.view(input.Stage, input.Output.Name))
 	if err == nil {
 		rows, err = eval.Data(rows)

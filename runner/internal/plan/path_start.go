@@ -1,14 +1,13 @@
 package plan
 
 import (
-	"cmp"
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
-	"github.com/xp/xp/stages"
 )
 
 // This file finds the folder in which a relative path starts: that of the file in which its text was written.
@@ -55,21 +54,43 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 			consider(scalar.Source.Dir, listed)
 			return
 		}
-		first := scalar.Template.Holes[0]
-		lengthBefore := length
-		for _, ref := range first.Refs {
-			if param := p.param(ref.Name); param != nil && !seen[ref.Name] {
-				seen[ref.Name] = true
-				consider(p.paramWrittenIn(ref, path, seen))
-			}
-		}
-		if length > lengthBefore {
-			return
-		}
-		// No parameter has the text, so it may stand in the expression itself.
-		consider(scalar.Source.Dir, longestStart(p.valuesFrom(scalar), path))
+		consider(p.computedIn(scalar, path, seen))
 	})
 	return dir, length
+}
+
+// computedIn is writtenIn for a scalar that begins with an expression.
+func (p *Point) computedIn(scalar *spec.Node, path string, seen map[string]bool) (dir string, length int) {
+	start := scalar.Template.Start(scalar.WithGlob(p.Scope))
+	if start.Text != "" && p.param(start.Refs[0].Name) != nil && !seen[start.Refs[0].Name] {
+		name := start.Refs[0].Name
+		seen[name] = true
+		defer delete(seen, name) // another scalar may pick another text from it
+		dir, _ = p.paramWrittenIn(name, start.Keys, start.Text, seen)
+		if strings.HasPrefix(path, start.Text) {
+			return dir, len(start.Text)
+		}
+		return dir, longestStart(p.valuesFrom(scalar), path) // a function may have edited the text
+	}
+	for _, ref := range start.Refs {
+		if p.param(ref.Name) == nil || seen[ref.Name] {
+			continue
+		}
+		seen[ref.Name] = true
+		var keys []string
+		if ref.Member != "" {
+			keys = []string{ref.Member}
+		}
+		if otherDir, otherLength := p.paramWrittenIn(ref.Name, keys, path, seen); otherLength > length {
+			dir = otherDir
+			length = otherLength
+		}
+	}
+	if length > 0 {
+		return dir, length
+	}
+	// No parameter has the text, so it may stand in the expression itself.
+	return scalar.Source.Dir, longestStart(p.valuesFrom(scalar), path)
 }
 
 // valuesFrom returns what a scalar's first expression gives. If parameters have their values from it, those stand for
@@ -105,25 +126,47 @@ func longestStart(value any, path string) (length int) {
 	return length
 }
 
-// paramWrittenIn is writtenIn for a parameter. A value that an earlier sweep's table hands on was written wherever
-// that sweep had it from.
-func (p *Point) paramWrittenIn(ref eval.Ref, path string, seen map[string]bool) (dir string, length int) {
-	param := p.param(ref.Name)
-	name := ref.Name
-	if key := p.params[ref.Name+"."+ref.Member]; key != nil { // a key that is swept on its own
-		param = key
-		name += "." + ref.Member
+// paramWrittenIn is writtenIn for a parameter, or for what some keys pick from it. A value that an earlier sweep's
+// table hands on was written wherever that sweep had it from.
+func (p *Point) paramWrittenIn(name string, keys []string, path string, seen map[string]bool) (dir string, length int) {
+	holder := name
+	within := keys
+	for i := range keys { // a key may be swept on its own
+		if dotted := name + "." + strings.Join(keys[:i+1], "."); p.params[dotted] != nil {
+			holder = dotted
+			within = keys[i+1:]
+		}
 	}
-	if earlier := param.round.pointWith(name, param.value); earlier != nil {
-		return earlier.paramWrittenIn(ref, path, map[string]bool{ref.Name: true})
+	param := p.param(holder)
+	if earlier := param.round.pointWith(holder, param.value); earlier != nil {
+		return earlier.paramWrittenIn(name, keys, path, map[string]bool{name: true})
 	}
 	if dir := param.round.foldersOfTexts()[path]; dir != "" { // a column has been renamed on the way
 		return dir, len(path)
 	}
-	if name != ref.Name {
-		return p.writtenIn(param.node, path, seen)
+	node := p.restated(holder, param.node)
+	for _, key := range within {
+		if node.Get(key) == nil {
+			break
+		}
+		node = node.Get(key)
 	}
-	return p.writtenIn(cmp.Or(param.node.Get(ref.Member), param.node), path, seen)
+	return p.writtenIn(node, path, seen)
+}
+
+// restated returns the outer spec's own copy of a parameter's formula, if the point is a row of that spec's sweep.
+// Otherwise it returns the formula. The two give the same text, which must lead to the file that the sweep has read.
+func (p *Point) restated(name string, formula *spec.Node) *spec.Node {
+	for _, swept := range p.plan.Swept {
+		from := p.param(swept).round
+		if !from.isOuter {
+			continue
+		}
+		if own := from.plan.defaultOf(name); own != nil && bytes.Equal(own.Canonical(), formula.Canonical()) {
+			return own
+		}
+	}
+	return formula
 }
 
 // placedAsWritten returns the value of an import as a node. Any text in it may be a path, so each has the folder where
@@ -171,17 +214,45 @@ func (r *resolver) foldersFromRounds(node *spec.Node) map[string]string {
 		if scalar.Template == nil {
 			return
 		}
-		for _, ref := range scalar.Template.LeadingRefs() {
-			table := &Input{Stage: ref.Name, Output: stages.Output{Name: ref.Member}}
-			if r.plan.isTableOfPoints(ref.Name) {
-				table.Stage = spec.SweepTable
-			} else if !r.plan.ReadsStage(ref) {
-				continue
+		for _, ref := range scalar.Template.Start(scalar.WithGlob(r.point.Scope)).Refs {
+			for _, from := range r.roundsBehind(ref) {
+				maps.Copy(folders, from.foldersOfTexts())
 			}
-			maps.Copy(folders, r.roundOf(table).foldersOfTexts())
 		}
 	})
 	return folders
+}
+
+// roundsBehind returns the sweeps whose parameters a name may hand on, the nearest last.
+func (r *resolver) roundsBehind(ref eval.Ref) (rounds []round) {
+	if r.plan.isTableOfPoints(ref.Name) {
+		return []round{{plan: r.plan}}
+	}
+	if !r.plan.ReadsStage(ref) {
+		return nil
+	}
+	if table := r.roundOf(Reference{Stage: ref.Name, Output: ref.Member}); table.plan != nil {
+		return []round{table}
+	}
+	group, _, _ := strings.Cut(ref.Member, ".")
+	stage := r.plan.stageNamed[ref.Name]
+	if stage.Nested == nil || group != spec.FindingsGroup && group != spec.MetricsGroup {
+		return nil
+	}
+	return r.plan.innerPlanOf(stage, r.graph.resolved[stage]).roundsWithin()
+}
+
+// roundsWithin returns the sweeps of the specs within a plan, and then its own. A nil plan has none.
+func (p *Plan) roundsWithin() (rounds []round) {
+	if p == nil {
+		return nil
+	}
+	for _, stage := range p.Spec.AllStages() {
+		if stage.Nested != nil {
+			rounds = append(rounds, p.innerPlanOf(stage, nil).roundsWithin()...)
+		}
+	}
+	return append(rounds, round{plan: p})
 }
 
 // foldersOfTexts returns where each text among the round's parameters was written.
@@ -198,11 +269,11 @@ func (r round) foldersOfTexts() map[string]string {
 			if param == nil || param.err != nil {
 				continue
 			}
-			root, key, _ := strings.Cut(name, ".")
+			keys := strings.Split(name, ".")
 			spec.FromData(param.value, r.plan.Spec.Place()).Walk(func(scalar *spec.Node) {
 				text, isText := scalar.Value.(string)
 				if _, known := folders[text]; isText && !known {
-					folders[text], _ = point.paramWrittenIn(eval.Ref{Name: root, Member: key}, text, map[string]bool{})
+					folders[text], _ = point.paramWrittenIn(keys[0], keys[1:], text, map[string]bool{})
 				}
 			})
 		}

@@ -20,44 +20,67 @@ type round struct {
 	computed []string // the columns that stages have made on the way
 }
 
-// roundOf follows a table back through the stages that pick and arrange its rows.
-func (r *resolver) roundOf(input *Input) (found round) {
-	for input.Stage != spec.SweepTable {
-		step := r.graph.resolved[r.plan.stageNamed[input.Stage]]
-		found.plan = r.innerPlanOf(input, step)
-		if found.plan != nil || step == nil || len(step.Inputs) != 1 {
-			return found
-		}
-		arranges := false
-		for _, field := range step.Stage.Kind.Fields {
-			arranges = arranges || field.NamesColumns
-			if field.NamesColumns && field.Syntax.Form == driver.LabelledForm {
-				found.computed = append(found.computed, step.Stage.Settings[field.Name].Keys()...)
-			}
-		}
-		if !arranges {
-			return found
-		}
-		input = step.Inputs[0]
-	}
-	found.plan = r.plan
-	found.isOuter = true
+// roundOf follows a table back through the stages that pick and arrange its rows, also within inner specs.
+func (r *resolver) roundOf(table Reference) round {
+	found := r.plan.follow(table, r.graph.resolved)
+	found.isOuter = found.plan == r.plan
 	return found
 }
 
-// innerPlanOf returns the plan of which an input is the sweep table or the ranking, or nil. step is the input's stage,
-// or nil where the summary reads a stage of the points.
-func (r *resolver) innerPlanOf(input *Input, step *Step) *Plan {
-	name := input.Stage + "." + input.Output.Name
-	dot := strings.LastIndex(name, ".")
-	owner, table := r.plan.Spec.StageNamed(name[:dot]), name[dot+1:]
-	if owner == nil || owner.Nested == nil || table != spec.SweepTable && table != spec.RankingTable {
-		return nil
+// follow is roundOf within one plan. resolved has those of its steps that are at hand.
+func (p *Plan) follow(table Reference, resolved map[*spec.Stage]*Step) round {
+	if table.Stage == spec.SweepTable {
+		return round{plan: p}
 	}
-	if step != nil && step.Stage == owner {
+	stage := p.stageNamed[table.Stage]
+	if stage == nil {
+		return round{}
+	}
+	if stage.Nested != nil {
+		inner := p.innerPlanOf(stage, resolved[stage])
+		innerStage, output, isOfStage := strings.Cut(table.Output, ".")
+		if inner == nil || !isOfStage { // it is the inner sweep table, or the ranking
+			return round{plan: inner}
+		}
+		return inner.follow(Reference{Stage: innerStage, Output: output}, nil)
+	}
+	if !slices.ContainsFunc(stage.Kind.Fields, func(field driver.Field) bool { return field.NamesColumns }) {
+		return round{}
+	}
+	if resolved[stage] == nil {
+		resolved = p.resolveAhead(stage)
+	}
+	step := resolved[stage]
+	if len(step.Inputs) != 1 {
+		return round{}
+	}
+	found := p.follow(Reference{Stage: step.Inputs[0].Stage, Output: step.Inputs[0].Output.Name}, resolved)
+	for _, field := range stage.Kind.Fields {
+		if field.NamesColumns && field.Syntax.Form == driver.LabelledForm {
+			found.computed = append(found.computed, stage.Settings[field.Name].Keys()...)
+		}
+	}
+	return found
+}
+
+// resolveAhead returns the steps of a stage and of what it needs, at the first point, before any stage has run.
+func (p *Plan) resolveAhead(stage *spec.Stage) map[*spec.Stage]*Step {
+	point := p.basePoint()
+	if !stage.InSummary && len(p.combinationOf) > 0 {
+		point = p.combination(int(p.combinationOf[0]))
+	}
+	g := &stepGraph{plan: p, point: point, view: nothingYet, resolved: map[*spec.Stage]*Step{}}
+	g.step(stage)
+	return g.resolved
+}
+
+// innerPlanOf returns the plan of a stage that is a spec: that of its step, if one is given, and otherwise the first
+// that was made. It is nil if there is none.
+func (p *Plan) innerPlanOf(stage *spec.Stage, step *Step) *Plan {
+	if step != nil {
 		return step.Inner
 	}
-	first, _ := r.plan.family.firstPlans.Load(owner.Nested.Spec)
+	first, _ := p.family.firstPlans.Load(stage.Nested.Spec)
 	inner, _ := first.(*Plan)
 	return inner
 }
