@@ -51,6 +51,8 @@ func (in commandIn) outline() *outline {
 			switch node.Op {
 			case syntax.RdrIn:
 				o.read = append(o.read, o.paths(o.word(node.Word))...)
+			case syntax.Hdoc, syntax.DashHdoc:
+				o.document(node.Hdoc)
 			case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll:
 				o.written = append(o.written, o.paths(o.word(node.Word))...)
 			}
@@ -105,6 +107,19 @@ func (o *outline) assign(assignment *syntax.Assign) {
 	value := o.word(assignment.Value)
 	o.variables[assignment.Name.Value] = value
 	o.read = append(o.read, o.paths(value)...)
+}
+
+// document adds the text of a here-document, which is often a program. What only running would tell is left out.
+func (o *outline) document(body *syntax.Word) {
+	if body == nil { // it is empty
+		return
+	}
+	var text string
+	for i := range body.Parts {
+		piece, _ := o.join(body.Parts[i : i+1])
+		text += piece
+	}
+	o.read = append(o.read, text)
 }
 
 // paths returns the words that are known, as paths.

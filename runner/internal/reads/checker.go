@@ -29,7 +29,7 @@ type Checker struct {
 	roots          roots
 	rootSpellings  []string
 	skip           []string
-	landmarks      []string // the roots and the caches
+	landmarks      []string // the roots and xp's cache
 	results        string
 	specFolder     string
 	rules          patterns // what is no read for any command
@@ -75,9 +75,6 @@ func NewChecker(options Options) *Checker {
 		c.results = realPath(options.Results)
 	}
 	c.landmarks = slices.Concat(c.skip, c.rootSpellings, slices.Collect(maps.Values(c.roots)))
-	if cache := userCache(c.roots[rootHome]); cache != "" {
-		c.landmarks = append(c.landmarks, cache)
-	}
 	paths := newResolver()
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		folder = filepath.Clean(folder)
@@ -135,38 +132,9 @@ func (c *Checker) changes(now *survey, set *Set) []Change {
 		}
 	}
 	if len(changes) == 0 {
-		return changesAtOrigin(now, set, here)
+		return slices.Concat(changesAtOrigin(now, set, here), changesBeside(now, set, here))
 	}
 	return withoutRepeats(changes)
-}
-
-// changesAtOrigin checks the folders that a set was recorded in, if they are others and still exist,
-// since an editable install or a path in a script may point there.
-func changesAtOrigin(now *survey, set *Set, here roots) []Change {
-	origin := maps.Clone(here)
-	for name, recorded := range set.roots {
-		if recorded != here[name] && now.stamp(recorded).form == formFolder {
-			origin[name] = recorded
-		}
-	}
-	if maps.Equal(origin, here) {
-		return nil
-	}
-	var changes []Change
-	for i, state := range now.answer(set.reads, origin) {
-		r := set.reads[i]
-		root := rootOf(r.subject)
-		// What this user may not read, this user's command cannot have been led to.
-		if origin[root] == here[root] || state == r.state || state == stateUnreadable {
-			continue
-		}
-		subject := r.subject
-		r.subject = filepath.ToSlash(origin.locate(subject))
-		change := describe(r, state)
-		change.subjects = []string{subject}
-		changes = append(changes, change)
-	}
-	return changes
 }
 
 // withoutRepeats keeps one change for each path, where both a file and the folder that lists it tell of it.
@@ -182,21 +150,6 @@ func withoutRepeats(changes []Change) []Change {
 		kept = append(kept, change)
 	}
 	return kept
-}
-
-// Now returns the same reads as they are here and now, so that they hold for the stage.
-func (c *Checker) Now(set *Set, stage Stage) *Set {
-	set = set.Without(c.outdatedTerms(set, stage))
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	now := &Set{method: set.method, roots: c.rootsFor(set), reads: slices.Clone(set.reads)}
-	// A module that has gone is no longer among those that are sought, which can alter other folders' states.
-	for range 2 {
-		for i, state := range c.survey.answer(now.reads, now.roots) {
-			now.reads[i].state = state
-		}
-	}
-	return now
 }
 
 // Paths returns the absolute paths that a set's reads have here, in order.

@@ -27,3 +27,20 @@ func (r *Recorder) addDatabaseLogs(asked map[question]string) {
 func isEmpty(found stamp) bool {
 	return found.form == formMissing || found.form == formFile && found.size == 0
 }
+
+// noteLogRemoved is called before the command removes a file. If that is a log which another program had left, and the
+// command has added no rows to it, SQLite has only moved those rows into the database. The database is then no output
+// of the command, and holds what the command read.
+func (r *Recorder) noteLogRemoved(log string) {
+	database, isLog := strings.CutSuffix(log, logSuffix)
+	if !isLog || r.uses[database] == nil {
+		return
+	}
+	if was := r.before.stamps[log]; isEmpty(was) || !was.sameVersion(stampOf(log, true)) {
+		return
+	}
+	r.before.stamps[database] = stampOf(database, true)
+	r.before.stamps[log] = stamp{form: formMissing}
+	delete(r.before.contents, database)
+	delete(r.before.contents, log)
+}

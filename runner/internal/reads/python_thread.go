@@ -18,6 +18,7 @@ type pythonThread struct {
 	deadEnd     []*visit // the steps of the last walk, if that found nothing and never reached the standard library
 	archive     string   // the entry of sys.path that it has just tried, if that is no folder
 	hasRun      bool     // it has read its script, or any other source of the user's
+	sawBareFile bool     // it has opened a file without an extension
 	sysPath     searchOrder
 
 	// These are by folder. Python lists one again only if its time of modification is not the one that it has seen.
@@ -97,6 +98,7 @@ func (t *pythonThread) see(access driver.Access, used *use, bytecode bool) {
 	case bytecode:
 		t.current.bytecode = true
 	case access.Op == driver.OpRead:
+		t.noteBareScript(used.path)
 		t.noteScript(used.path)
 		for _, folder := range foldersInPathFile(used.path) {
 			t.extendPath(folder)
@@ -142,6 +144,15 @@ func (t *pythonThread) noteScript(path string) {
 	if t.sysPath.has(folder) {
 		t.endWalk()
 		t.sysPath.insert(0, folder)
+	}
+}
+
+// noteBareScript scans the first file without an extension that Python opens before any script, since it may be one.
+func (t *pythonThread) noteBareScript(path string) {
+	hasStarted := len(t.firstSearches) > 0
+	if hasStarted && !t.hasRun && !t.sawBareFile && filepath.Ext(path) == "" && !isInstalled(path) && isFile(path) {
+		t.sawBareFile = true
+		t.python.scanScript(path)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 )
 
 func TestEachKindOfReadNoticesItsChange(t *testing.T) {
+	broughtIn := map[string]string{"absent is new": "absent", "data/b is new": "data/b", "current changed": "v2/x"}
 	for want, change := range map[string]func(*world){
 		"~/read changed":           func(w *world) { w.write("home/read", "2") },
 		"~/read is gone":           func(w *world) { w.must(os.Remove(w.path("home/read"))) },
@@ -48,7 +49,11 @@ func TestEachKindOfReadNoticesItsChange(t *testing.T) {
 
 		now := w.checker().Now(set, stage{})
 		w.want(now)
-		w.wantTexts(Diff(set, now), want)
+		differences := []string{want}
+		if path := broughtIn[want]; path != "" {
+			differences = append(differences, path+" is newly read")
+		}
+		w.wantTexts(Diff(set, now), differences...)
 		w.want(set.Without(w.checker().Changes(set)))
 	}
 }
@@ -319,4 +324,30 @@ func TestANewTagCountsWhereRunNamesGit(t *testing.T) {
 			t.Errorf("unwatched: %v; the tag goes unnoticed", unwatched)
 		}
 	}
+}
+
+func TestAMovedUserCacheIsJudgedByItsOwnFiles(t *testing.T) {
+	w := newWorld(t)
+	w.write("home/.cache/hub/model", "1")
+	set := w.begin(driver.Scope{}).do(driver.OpRead, "home/.cache/hub/model").set()
+	t.Setenv("XDG_CACHE_HOME", w.path("scratch"))
+	w.write("scratch/hub/model", "1")
+	w.want(set)
+	w.write("scratch/hub/model", "2")
+	w.want(set, "~/.cache/hub/model changed")
+}
+
+func TestASecondCheckoutIsJudgedByTheFilesBesideIt(t *testing.T) {
+	w := newWorld(t)
+	w.project = "x/project"
+	w.write("x/project/helper", "1")
+	w.write("x/data/d", "1")
+	set := w.begin(driver.Scope{}).do(driver.OpRead, "x/project/helper", "x/data/d").set()
+	w.project = "y/project"
+	w.write("y/project/helper", "1")
+	w.want(set)
+	w.write("y/data/d", "1")
+	w.want(set)
+	w.write("y/data/d", "2")
+	w.want(set, "y/data/d differs from x/data/d")
 }

@@ -12,10 +12,11 @@ const (
 	rootVirtualenv = "$VIRTUAL_ENV"
 	rootConda      = "$CONDA_PREFIX"
 	rootHome       = "$HOME"
+	rootCache      = "$CACHE" // the user's, where libraries keep the models and data that they download
 )
 
 // rootNames has the order of preference among roots that are one folder.
-var rootNames = []string{rootProject, rootVirtualenv, rootConda, rootHome}
+var rootNames = []string{rootProject, rootVirtualenv, rootConda, rootHome, rootCache}
 
 // roots maps names to absolute folders, whose paths pass through no link.
 type roots map[string]string
@@ -28,6 +29,7 @@ func currentRoots(project string) (here roots, spellings []string) {
 		rootVirtualenv: os.Getenv("VIRTUAL_ENV"),
 		rootConda:      os.Getenv("CONDA_PREFIX"),
 		rootHome:       home,
+		rootCache:      userCache(home),
 	}
 	here = roots{}
 	for name, folder := range spelled {
@@ -72,6 +74,8 @@ func display(portable string) string {
 		return portable[len(root)+1:]
 	case root == rootHome:
 		return "~" + portable[len(root):]
+	case root == rootCache:
+		return "~/.cache" + portable[len(root):]
 	}
 	return portable
 }

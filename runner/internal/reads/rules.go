@@ -127,7 +127,7 @@ func rulesOf(home string, lists ...[]string) patterns {
 		switch {
 		case first == "~" && home != "":
 			rules = append(rules, newPattern(home, rest))
-		case first == "$CACHE" && cache != "":
+		case first == rootCache && cache != "":
 			rules = append(rules, newPattern(cache, rest))
 		case first == "":
 			rules = append(rules, newPattern("/", rest))

@@ -15,10 +15,20 @@ const (
 var importStatement = lazy.Regexp(
 	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
 
+// importCall finds the functions that import a module, or look for one, by a name in quotes.
+var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
+
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
 // Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
 func (p *python) scanSource(path string) {
-	if strings.HasSuffix(path, ".py") && !p.sources[path] && !isInstalled(path) {
+	if strings.HasSuffix(path, ".py") {
+		p.scanScript(path)
+	}
+}
+
+// scanScript is scanSource for a file of any name.
+func (p *python) scanScript(path string) {
+	if !p.sources[path] && !isInstalled(path) {
 		setIn(&p.sources, path, true)
 		p.noteImports(headOf(path, longestSource), filepath.Base(filepath.Dir(path)))
 	}
@@ -28,6 +38,9 @@ func (p *python) scanSource(path string) {
 func (p *python) noteImports(code, inPackage string) {
 	if !strings.Contains(code, "import") {
 		return
+	}
+	for _, call := range importCall().FindAllStringSubmatch(code, -1) {
+		code += "\nimport " + call[1]
 	}
 	for _, statement := range importStatement().FindAllStringSubmatch(code, -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {

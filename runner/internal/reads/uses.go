@@ -189,6 +189,9 @@ func (r *Recorder) write(used *use, op driver.Op) {
 	if op == driver.OpMkdir && r.before.stamps[used.path].form != formMissing {
 		return
 	}
+	if op == driver.OpReplace {
+		r.noteLogRemoved(used.path)
+	}
 	used.replaced = used.replaced || op == driver.OpReplace
 	used.openedReadWrite = used.openedReadWrite || op == driver.OpUpdate
 	if op == driver.OpUpdate && !used.mayHaveWritten {
