@@ -159,7 +159,12 @@ func (c *contest) screenBy(ctx context.Context, s *scorer) error {
 	}
 	c.work.Expect(s.patterns())
 	seen, nextSettling := 0, min(s.patterns()/16, 4096)
+	narrowedAt := triples // so many contenders use most triples anyway
 	for seen < s.patterns() && c.worthScreening() {
+		if c.lister == nil && c.left < narrowedAt {
+			sc.narrowTo(c.groups)
+			narrowedAt = c.left
+		}
 		patterns := s.commonest[seen:min(seen+min(batch, max(firstBatch, seen/2)), s.patterns())]
 		seen += len(patterns)
 		sc.load(patterns)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/xp/xp/stages"
 )
@@ -25,6 +26,7 @@ type screen struct {
 	weights [mostEnumerated]uint32
 	classOf []uint16 // by code, modulo its length, which is a power of two
 
+	inUse   [3][]uint16 // for each third, the triples that contenders may have there
 	partial [3][triples][batch]uint32
 	charges [][]divergence // for each pattern of the batch, its row of terms
 }
@@ -58,7 +60,31 @@ func newScreen(ctx context.Context, w *stages.Work, s *scorer) (*screen, error) 
 		slot := &sc.classOf[code&uint32(codes-1)]
 		*slot = max(*slot, uint16(class))
 	}
+	var distinct []uint16
+	for triple := range uint16(triples) {
+		if from := splitTriple(triple); from[0] != from[1] && from[0] != from[2] && from[1] != from[2] {
+			distinct = append(distinct, triple)
+		}
+	}
+	sc.inUse = [3][]uint16{distinct, slices.Clone(distinct), slices.Clone(distinct)}
 	return sc, nil
+}
+
+// narrowTo keeps only the triples of these contenders in use. With few left, tabling all would take most of the time.
+func (sc *screen) narrowTo(groups [][]contender) {
+	var used [3][triples]bool
+	for _, group := range groups {
+		for _, c := range group {
+			for third := range used {
+				used[third][c.forward[third]] = true
+				used[third][c.backward[third]] = true
+			}
+		}
+	}
+	for third := range used {
+		isUnused := func(triple uint16) bool { return !used[third][triple] }
+		sc.inUse[third] = slices.DeleteFunc(sc.inUse[third], isUnused)
+	}
 }
 
 // load prepares for a batch of patterns.
@@ -82,12 +108,10 @@ func (sc *screen) load(patterns []int32) {
 				}
 			}
 		}
-		for triple := range triples {
-			from := splitTriple(uint16(triple))
-			if from[0] != from[1] && from[0] != from[2] && from[1] != from[2] {
-				codes := sc.partial[third][triple][:len(patterns)]
-				addThree(codes, &weighted[0][from[0]], &weighted[1][from[1]], &weighted[2][from[2]])
-			}
+		for _, triple := range sc.inUse[third] {
+			from := splitTriple(triple)
+			codes := sc.partial[third][triple][:len(patterns)]
+			addThree(codes, &weighted[0][from[0]], &weighted[1][from[1]], &weighted[2][from[2]])
 		}
 	}
 }
