@@ -268,7 +268,13 @@ func (a *acceptor) differences(job *engine.Job, was *results.Computation, change
 	if was.Recipe != job.Computation().Recipe {
 		all = append(all, compare.Reasons(was, job.Computation(), a.paths)...)
 	}
-	return append(all, describeChanges(changedReads)...)
+	var distinct []string // a file may have been accepted before
+	for _, difference := range append(all, describeChanges(changedReads)...) {
+		if !slices.Contains(distinct, difference) {
+			distinct = append(distinct, difference)
+		}
+	}
+	return distinct
 }
 
 func describeChanges(changedReads []reads.Change) (all []string) {

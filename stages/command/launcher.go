@@ -71,6 +71,17 @@ func (in commandIn) Mentions(folder string) bool {
 	return false
 }
 
+// Code returns the programs that run starts. The texts are run itself, and the files that may be Python scripts.
+func (in commandIn) Code() (programs, texts []string) {
+	texts = []string{in.Run.Text}
+	for name, source := range placed(in.Files) {
+		if extension := filepath.Ext(name); extension == ".py" || extension == "" {
+			texts = append(texts, scriptText(source))
+		}
+	}
+	return in.outline().programs, texts
+}
+
 // scriptText returns as much of a file as a script or its settings would fill, or "" if it cannot be read.
 func scriptText(location string) string {
 	const longest = 1 << 20

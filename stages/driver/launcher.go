@@ -16,6 +16,8 @@ type Launcher interface {
 	IgnoredPaths() []string
 	// Mentions reports whether its script, its variables or its files spell out an absolute folder.
 	Mentions(folder string) bool
+	// Code returns what is to be its Scope.Programs, and the texts among its script and its files that may be programs.
+	Code() (programs, texts []string)
 	// CanObserve reports whether this system would report the program's accesses.
 	CanObserve() bool
 }

@@ -76,7 +76,14 @@ func (j *Job) offer(result cache.Result) (*Offer, error) {
 func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	f := j.finder()
 	result := cache.Result{Reads: f.importReads(acceptance.ReadsPath(), acceptance.Reads)}
-	if !result.Reads.Given() || !j.readsHold(&result) {
+	if !result.Reads.Given() {
+		return nil
+	}
+	known := len(j.Outdated)
+	if !j.readsHold(&result) {
+		if known > 0 && len(j.Outdated) > known && acceptance.Created.Unix() >= j.Outdated[0].Ended {
+			j.Outdated[0].leadWith(j.Outdated[known].Changes)
+		}
 		return nil
 	}
 	if !acceptance.CachedWith.IsZero() {
@@ -93,4 +100,14 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 		}
 	}
 	return nil
+}
+
+// leadWith names first what has changed since the result was accepted, which the user does not know yet.
+func (o *Outdated) leadWith(news []reads.Change) {
+	paths := map[string]bool{}
+	for _, change := range news {
+		paths[change.Path] = true
+	}
+	isNews := func(change reads.Change) bool { return paths[change.Path] }
+	o.Changes = slices.Concat(news, slices.DeleteFunc(slices.Clone(o.Changes), isNews))
 }

@@ -57,6 +57,7 @@ type Job struct {
 
 // Outdated is a result whose recipe still stands, but whose reads do not.
 type Outdated struct {
+	Ended   int64 // as in cache.Result
 	Seconds float64
 	Changes []reads.Change
 }

@@ -161,7 +161,7 @@ func (j *Job) readsHold(result *cache.Result) bool {
 	}
 	changes := j.changesOf(set)
 	if len(changes) > 0 {
-		j.Outdated = append(j.Outdated, Outdated{result.Seconds, changes})
+		j.Outdated = append(j.Outdated, Outdated{Seconds: result.Seconds, Ended: result.Ended, Changes: changes})
 	}
 	return len(changes) == 0
 }

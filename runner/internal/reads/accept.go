@@ -2,7 +2,6 @@ package reads
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (c *Checker) Now(set *Set, stage Stage) *Set {
 			added.follow(r, state)
 		}
 	}
-	added.addImported()
+	added.addCode(stage)
 
 	extra := c.setOf(set.method, readsOf(added.asked))
 	maps.Copy(now.roots, extra.roots)
@@ -53,8 +52,8 @@ type broughtIn struct {
 	roots   roots // where those of the set are here
 	asked   map[question]string
 
-	edited         python // the imports of the user's own sources that have changed
-	newEnvironment bool   // the libraries may now lie elsewhere
+	edited         []string // the Python sources that have changed
+	newEnvironment bool     // the libraries may now lie elsewhere
 }
 
 func (b *broughtIn) ask(asked kind, path string) {
@@ -88,9 +87,8 @@ func (b *broughtIn) follow(r read, now string) {
 		b.addNewEntries(kindLibrary, path, r.state, now)
 		b.newEnvironment = b.newEnvironment || now == stateMissing
 	case kindFile:
-		b.edited.scanSource(path)
-		if top := topPackage(path); top != "" {
-			b.ask(kindLibrary, top)
+		if strings.HasSuffix(path, ".py") {
+			b.edited = append(b.edited, path)
 		}
 	}
 }
@@ -127,71 +125,4 @@ func (b *broughtIn) addNewEntries(asked kind, folder, was, now string) {
 			b.ask(asked, child(folder, name))
 		}
 	}
-}
-
-// addImported adds the modules and packages that edited sources import. In a new environment, it adds all those that
-// have the name of one that the command used.
-func (b *broughtIn) addImported() {
-	names := b.edited.imports
-	var folders []string
-	for _, r := range b.was.reads {
-		if r.kind == kindModules {
-			folders = append(folders, b.roots.locate(r.subject))
-		}
-	}
-	used := b.namesInPaths()
-	if b.newEnvironment {
-		folders = append(folders, b.libraryFolders()...)
-	}
-	for _, folder := range folders {
-		for _, entry := range b.checker.survey.listing(folder) {
-			name, _, _ := strings.Cut(entry, ".")
-			path := child(folder, entry)
-			isCode := moduleName(entry) != "" || isPythonPackage(path) || isRPackage(path)
-			if isCode && (names[name] && !used[name] || b.newEnvironment && used[name]) {
-				b.ask(kindLibrary, path)
-			}
-		}
-	}
-}
-
-// namesInPaths returns the parts of the paths of the files that the command read, without their extensions.
-func (b *broughtIn) namesInPaths() map[string]bool {
-	names := map[string]bool{}
-	for _, r := range b.was.reads {
-		if r.kind != kindFile {
-			continue
-		}
-		for part := range strings.SplitSeq(r.subject, "/") {
-			name, _, _ := strings.Cut(part, ".")
-			names[name] = true
-		}
-	}
-	return names
-}
-
-// libraryFolders returns where the command's interpreters find code, as PATH has them now.
-func (b *broughtIn) libraryFolders() (folders []string) {
-	for _, r := range b.was.reads {
-		language := languageOf(r.subject)
-		if r.kind != kindCommand || language == nil || b.checker.survey.command(r.subject) == "" {
-			continue
-		}
-		environment := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.checker.roots[rootHome]}
-		for _, folder := range b.checker.librariesOf(language, b.checker.survey.command(r.subject), environment) {
-			folders = append(folders, realPath(folder))
-		}
-	}
-	return folders
-}
-
-// topPackage returns the outermost Python package that a source is in, or "".
-func topPackage(source string) (top string) {
-	if !isPythonCode(source) {
-		return ""
-	}
-	for folder := filepath.Dir(source); !isTop(folder) && isPythonPackage(folder); folder = filepath.Dir(folder) {
-		top = folder
-	}
-	return top
 }

@@ -11,7 +11,8 @@ const logSuffix = "-wal"
 func (r *Recorder) addDatabaseLogs(asked map[question]string) {
 	for path := range r.uses {
 		database, isLog := strings.CutSuffix(path, logSuffix)
-		if _, isRead := asked[question{kindFile, database}]; !isLog || !isRead {
+		_, isRead := asked[question{kindFile, database}]
+		if !isLog || !isRead && !withinAny(database, r.excluded.own) { // one under `reads` is in the recipe instead
 			continue
 		}
 		// If it has gained rows, they may be the command's own.
@@ -43,4 +44,17 @@ func (r *Recorder) noteLogRemoved(log string) {
 	r.before.stamps[log] = stamp{form: formMissing}
 	delete(r.before.contents, database)
 	delete(r.before.contents, log)
+}
+
+// addDatabaseLog asks about the log of a file that is a database, where nothing shows that the command opens it.
+func (in inference) addDatabaseLog(path string) {
+	const signature = "SQLite format 3\x00"
+	if headOf(path, int64(len(signature))) != signature {
+		return
+	}
+	if log := realPath(path) + logSuffix; isEmpty(stampOf(log, true)) {
+		in.ask(kindEmpty, log)
+	} else {
+		in.ask(kindFile, log)
+	}
 }

@@ -152,4 +152,5 @@ type stage struct{ ignore []string }
 
 func (s stage) IgnoredPaths() []string { return s.ignore }
 func (stage) Mentions(string) bool     { return false }
+func (stage) Code() (_, _ []string)    { return nil, nil }
 func (stage) CanObserve() bool         { return false }

@@ -42,6 +42,9 @@ func (r *Recorder) infer() {
 			}
 		}
 	}
+	for _, path := range r.try.scope.Declared {
+		in.addDatabaseLog(path)
+	}
 	in.leaveOutWritten()
 	for key := range in.asked {
 		r.given[key] = ""
@@ -155,20 +158,9 @@ func (in inference) addPath(piece string) {
 	if in.ask(kindTree, piece) != "" && strings.HasSuffix(path, ".py") && isFile(path) {
 		in.addLibrary(filepath.Dir(path)) // which Python puts first on its path
 	}
+	in.addDatabaseLog(path)
 	if in.excluded.countsGit {
 		in.addRepository(path)
-	}
-}
-
-// addRepository adds the commits and tags of the repository that a path is in, if there is one.
-func (in inference) addRepository(path string) {
-	for ; !isTop(path); path = filepath.Dir(path) {
-		if folder := child(path, gitFolder); stampOf(folder, true).form == formFolder {
-			for _, name := range gitNames {
-				in.ask(kindTree, child(folder, name))
-			}
-			return
-		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (r *Recorder) Begin(scope driver.Scope) {
 	r.try = try{scope: scope, resolver: newResolver(), targets: map[target]*use{}}
 	r.python.stop()
 	r.excluded.secrets = scope.Secrets
-	r.excluded.countsGit = r.starts(gitProgram)
+	r.excluded.countsGit = r.namesGit()
 	for _, path := range slices.Concat(scope.Own, scope.Declared) {
 		r.addOwn(path)
 	}

@@ -62,10 +62,6 @@ const (
 	gitFolder  = ".git"
 )
 
-// gitNames are the parts of git's folder that say which commit each name stands for. Where reads are inferred they
-// stand for all of it, since the rest changes with a mere `git status`.
-var gitNames = []string{"HEAD", "refs", "packed-refs"}
-
 func inGitFolder(path string) bool {
 	return strings.Contains(path, gitFolder) && strings.Contains(filepath.ToSlash(path)+"/", "/"+gitFolder+"/")
 }

@@ -13,7 +13,7 @@ const (
 )
 
 var importStatement = lazy.Regexp(
-	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,]+)`)
+	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,*]+)`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
 var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
@@ -36,30 +36,48 @@ func (p *python) scanScript(path string) {
 
 // noteImports reads the import statements of code, which is in the package of that name if it has one.
 func (p *python) noteImports(code, inPackage string) {
+	for _, imported := range importsIn(code) {
+		parent := ""
+		if strings.HasPrefix(imported.name, ".") {
+			parent = inPackage + "."
+		}
+		for _, name := range imported.parts() {
+			setIn(&p.imports, parent+name, true)
+			parent = name + "."
+		}
+	}
+}
+
+// importedName is what a source imports, such as numpy.linalg or ..core. Its last part need not be a module.
+type importedName struct {
+	name   string
+	always bool // the statement begins its line, so it is in no function, `if` or `try`
+}
+
+func (n importedName) parts() []string {
+	return strings.FieldsFunc(n.name, func(r rune) bool { return r == '.' || r == '*' })
+}
+
+func importsIn(code string) (found []importedName) {
 	if !strings.Contains(code, "import") {
-		return
+		return nil
 	}
 	for _, call := range importCall().FindAllStringSubmatch(code, -1) {
-		code += "\nimport " + call[1]
+		found = append(found, importedName{name: call[1]})
 	}
 	for _, statement := range importStatement().FindAllStringSubmatch(code, -1) {
+		always := strings.HasPrefix(statement[0], "from") || strings.HasPrefix(statement[0], "import")
+		from := statement[1]
+		if from != "" && !strings.HasSuffix(from, ".") {
+			from += "."
+		}
 		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {
-			words := strings.Fields(item)
-			if len(words) == 0 {
-				continue
-			}
-			from := statement[1]
-			names := strings.FieldsFunc(from+"."+words[0], func(r rune) bool { return r == '.' })
-			parent := ""
-			if strings.HasPrefix(from, ".") {
-				parent = inPackage + "."
-			}
-			for _, name := range names {
-				setIn(&p.imports, parent+name, true)
-				parent = name + "."
+			if words := strings.Fields(item); len(words) > 0 {
+				found = append(found, importedName{from + words[0], always})
 			}
 		}
 	}
+	return found
 }
 
 // foldersInPathFile returns the folders that a path adds to sys.path, if it is a .pth file.

@@ -11,6 +11,7 @@ import (
 type Stage interface {
 	IgnoredPaths() []string
 	Mentions(folder string) bool
+	Code() (programs, texts []string)
 	CanObserve() bool
 }
 

@@ -1,0 +1,156 @@
+package reads
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/xp/xp/runner/internal/lazy"
+)
+
+// This file finds the programs, libraries and modules that a command would use after an accepted change.
+
+// moduleOption finds the module that `python -m` runs.
+var moduleOption = lazy.Regexp(`\s-m\s*([\w.]+)`)
+
+// addCode adds the programs that `run` starts, and what the stage's scripts and the edited sources import.
+func (b *broughtIn) addCode(stage Stage) {
+	programs, texts := stage.Code()
+	walk := importWalk{broughtIn: b, seen: map[string]bool{}}
+	for _, r := range b.was.reads {
+		switch path := b.roots.locate(r.subject); r.kind {
+		case kindModules:
+			walk.searchPath = append(walk.searchPath, path)
+		case kindFile, kindProgram, kindLink:
+			walk.seen[path] = true
+		case kindCommand:
+			programs = append(programs, r.subject)
+		}
+	}
+	for _, program := range programs {
+		if path, isNew := b.addProgram(program, walk.seen); languageOf(path) != nil && (isNew || b.newEnvironment) {
+			walk.searchPath = append(walk.searchPath, b.addLibrariesOf(path)...)
+		}
+	}
+	for _, text := range texts {
+		walk.follow(importsIn(text), "")
+		for _, option := range moduleOption().FindAllStringSubmatch(text, -1) {
+			walk.follow([]importedName{{name: option[1] + ".__main__"}}, "")
+		}
+	}
+	for _, source := range b.edited {
+		walk.followSource(source)
+	}
+}
+
+// addProgram adds a program unless its path is among the known. It returns that path, or "" if it has none.
+func (b *broughtIn) addProgram(program string, known map[string]bool) (path string, isNew bool) {
+	switch {
+	case filepath.IsAbs(program):
+		path = child(realPath(filepath.Dir(program)), filepath.Base(program)) // a virtualenv's python is a link
+	case !strings.ContainsAny(program, `/\`):
+		path = b.checker.survey.command(program)
+	}
+	if path == "" || known[path] || !isFile(path) || !b.counts(path) {
+		return path, false
+	}
+	b.ask(kindProgram, path)
+	if !filepath.IsAbs(program) {
+		b.asked[question{kindCommand, program}] = ""
+	}
+	return path, true
+}
+
+// addLibrariesOf adds those of an interpreter's libraries that have the name of one that the command used.
+// It returns the folders that hold its libraries.
+func (b *broughtIn) addLibrariesOf(interpreter string) (folders []string) {
+	used := b.namesInPaths()
+	environment := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.checker.roots[rootHome]}
+	for _, folder := range b.checker.librariesOf(languageOf(interpreter), interpreter, environment) {
+		folder = realPath(folder)
+		folders = append(folders, folder)
+		for _, entry := range b.checker.survey.listing(folder) {
+			name, _, _ := strings.Cut(entry, ".")
+			path := child(folder, entry)
+			if used[name] && (moduleName(entry) != "" || isPythonPackage(path) || isRPackage(path)) {
+				b.ask(kindLibrary, path)
+			}
+		}
+	}
+	return folders
+}
+
+// namesInPaths returns the parts of the paths of the files that the command read, without their extensions.
+func (b *broughtIn) namesInPaths() map[string]bool {
+	names := map[string]bool{}
+	for _, r := range b.was.reads {
+		if r.kind != kindFile {
+			continue
+		}
+		for part := range strings.SplitSeq(r.subject, "/") {
+			name, _, _ := strings.Cut(part, ".")
+			names[name] = true
+		}
+	}
+	return names
+}
+
+// importWalk goes from import statements to the files that they name, and on from each that the command never read.
+type importWalk struct {
+	*broughtIn
+	searchPath []string
+	seen       map[string]bool
+}
+
+// followSource passes over an installed library's imports within functions and the like, which are mostly optional.
+func (w importWalk) followSource(path string) {
+	var wanted []importedName
+	for _, imported := range importsIn(headOf(path, longestSource)) {
+		if imported.always || !isInstalled(path) {
+			wanted = append(wanted, imported)
+		}
+	}
+	w.follow(wanted, path)
+}
+
+// follow adds the modules that a source imports. It is "" for a script of the stage's own.
+func (w importWalk) follow(imports []importedName, source string) {
+	for _, imported := range imports {
+		folders := w.searchPath
+		if dots := len(imported.name) - len(strings.TrimLeft(imported.name, ".")); dots > 0 {
+			if source == "" {
+				continue
+			}
+			folders = []string{filepath.Join(source, strings.Repeat("../", dots))}
+		}
+		for _, folder := range folders {
+			w.descend(folder, imported.parts())
+		}
+	}
+}
+
+// descend adds the packages and the module that a dotted name leads through, from a folder.
+func (w importWalk) descend(folder string, names []string) {
+	for _, name := range names {
+		for _, entry := range w.checker.survey.listing(folder) {
+			if strings.HasPrefix(entry, name) && moduleName(entry) == name {
+				w.add(child(folder, entry))
+			}
+		}
+		folder = child(folder, name)
+		w.add(child(folder, "__init__.py"))
+	}
+}
+
+func (w importWalk) add(module string) {
+	if w.seen[module] {
+		return
+	}
+	w.seen[module] = true
+	if isFile(module) {
+		w.ask(kindFile, module)
+		if strings.HasSuffix(module, ".py") {
+			w.followSource(module)
+		}
+	}
+}
