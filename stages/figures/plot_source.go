@@ -45,11 +45,7 @@ func (p *plotter) findSources(ctx context.Context) error {
 			}
 			return err
 		}
-		labels := slices.Concat(x, series, facet)
-		if p.kind() == chart.Heatmap {
-			labels = append(labels, y...)
-		}
-		table = withTwinsAsText(table, labels)
+		table = withMixedAsText(table, p.labelColumns(x, y, slices.Concat(series, facet)))
 		rows, err := stats.AllRows(ctx, p.work, table)
 		if err != nil {
 			return err
@@ -60,10 +56,24 @@ func (p *plotter) findSources(ctx context.Context) error {
 	return nil
 }
 
-// withTwinsAsText makes text of those of the columns that have both 1 and 1.0, which would share a place and a label.
-func withTwinsAsText(table *stages.Table, columns []int) *stages.Table {
+// labelColumns returns the columns whose cells are only labels, and are not drawn as numbers.
+func (p *plotter) labelColumns(x, y, groups []int) []int {
+	labels := slices.Concat(groups, x, y)
+	var numbers []int
+	switch p.kind() {
+	case chart.Heatmap:
+	case chart.Bar, chart.Box:
+		numbers = y
+	default:
+		numbers = slices.Concat(x, y)
+	}
+	return slices.DeleteFunc(labels, func(c int) bool { return slices.Contains(numbers, c) })
+}
+
+// withMixedAsText makes text of those of the columns that have both 1 and 1.0, which would share a place and a label.
+func withMixedAsText(table *stages.Table, columns []int) *stages.Table {
 	for _, c := range columns {
-		if !stats.HasTwins(table, c) {
+		if !stats.MixesIntAndFloat(table, c) {
 			continue
 		}
 		texts := new(stages.Cells)

@@ -25,7 +25,8 @@ func newGroupTable(source *stages.Table, by []int, groups stats.Groups) *groupTa
 	for _, c := range by {
 		cells := t.add(source.Columns[c].Name, stages.WholeRow)
 		column := source.Reader(c)
-		// The column becomes a parameter, in which 1 and 1.0 would differ. So cells that were equal get one spelling.
+		// The column becomes a parameter, in which 1 and 1.0 would differ. So cells that were equal get one value,
+		// though each keeps its spelling.
 		equal := stats.CellNumbering{OfParameter: source.Columns[c].Parameter}
 		var firstRows []int
 		for group := range groups.Len() {
@@ -33,7 +34,8 @@ func newGroupTable(source *stages.Table, by []int, groups stats.Groups) *groupTa
 			if number == len(firstRows) {
 				firstRows = append(firstRows, groups.First(group))
 			}
-			column.AppendTo(cells, firstRows[number])
+			cells.Append(column.Cell(firstRows[number]))
+			cells.Spell(column.Text(groups.First(group)))
 		}
 	}
 	return t

@@ -92,15 +92,15 @@ func (w *Workspace) Recycle() {
 		return
 	}
 	w.temp = ""
-	if folders.empty(scratch) {
+	if folders.clearForReuse(scratch) {
 		w.cache.spares.put(folders)
 	} else {
 		folders.remove()
 	}
 }
 
-// empty reports whether it has left the folders as Prepare would make new ones.
-func (s spare) empty(scratch string) bool {
+// clearForReuse reports whether it has left the folders as Prepare would make new ones.
+func (s spare) clearForReuse(scratch string) bool {
 	// The scratch folder shows which permissions a new folder of the cache gets.
 	model, err := os.Lstat(scratch)
 	if err != nil || !emptyFolder(s.dir, model.Mode(), aboutFile, folderName, inputsName, checkpointName) {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -19,30 +20,37 @@ type Start struct {
 // keepsStart lists the functions that edit the text which they are given first.
 var keepsStart = []string{"replace", "trim", "trimPrefix", "trimSuffix", "lower", "upper", "string"}
 
-// Start finds that part. Conditions and keys are evaluated in scope, as far as it can answer.
+// Start returns the template's Start. Conditions and keys are evaluated in scope, as far as it can answer.
 func (t *Template) Start(scope Scope) Start {
-	if len(t.Holes) == 0 || t.Holes[0].before != "" {
-		return Start{}
+	for _, hole := range t.Holes {
+		if hole.before != "" {
+			break
+		}
+		node := hole.firstTerm(hole.tree(), scope)
+		if hole.picked(node, scope) == "" {
+			continue
+		}
+		start := Start{Refs: cmp.Or(hole.part(node), hole.Expression).Refs}
+		start.Keys, _ = hole.keysOf(node, scope)
+		start.Text, _ = hole.picked(node, scope).(string)
+		return start
 	}
-	e := t.Holes[0].Expression
-	node := e.firstTerm(e.tree(), scope)
-	start := Start{Refs: e.part(node).Refs}
-	if keys, picks := e.keysOf(node, scope); picks {
-		start.Keys = keys
-		start.Text, _ = e.valueOf(node, scope).(string)
-	}
-	return start
+	return Start{}
 }
 
+// firstTerm returns the least part of a node that gives the start of its text. It passes over empty texts, and over the
+// branches that are not taken.
 func (e *Expression) firstTerm(node ast.Node, scope Scope) ast.Node {
 	switch n := node.(type) {
 	case *ast.BinaryNode:
-		if n.Operator == "??" && e.valueOf(n.Left, scope) == nil {
+		if n.Operator != "+" && n.Operator != "??" {
+			break
+		}
+		left := e.firstTerm(n.Left, scope)
+		if value := e.picked(left, scope); n.Operator == "+" && value == "" || n.Operator == "??" && value == nil {
 			return e.firstTerm(n.Right, scope)
 		}
-		if n.Operator == "+" || n.Operator == "??" {
-			return e.firstTerm(n.Left, scope)
-		}
+		return left
 	case *ast.ConditionalNode:
 		switch e.valueOf(n.Cond, scope) {
 		case true:
@@ -56,6 +64,15 @@ func (e *Expression) firstTerm(node ast.Node, scope Scope) ast.Node {
 		}
 	}
 	return node
+}
+
+// picked returns the value of a node that only picks from a name. Any other may build a sweep's whole list, which
+// would be slow at each of its points.
+func (e *Expression) picked(node ast.Node, scope Scope) any {
+	if _, picks := e.keysOf(node, scope); picks {
+		return e.valueOf(node, scope)
+	}
+	return unanswered{}
 }
 
 // keysOf returns the keys that follow a name, and whether node is no more than that.
@@ -77,14 +94,24 @@ func (e *Expression) keysOf(node ast.Node, scope Scope) (keys []string, picks bo
 type unanswered struct{}
 
 func (e *Expression) valueOf(node ast.Node, scope Scope) any {
-	value, err := e.part(node).Eval(scope)
+	part := e.part(node)
+	if part == nil {
+		return unanswered{}
+	}
+	var value any
+	var err error
+	if part.isName {
+		value, err = scope(part.Refs[0].Name, "") // Eval would go through all of a list
+	} else {
+		value, err = part.Eval(scope)
+	}
 	if err != nil {
 		return unanswered{}
 	}
 	return value
 }
 
-// part returns a node of e.tree as an expression of its own.
+// part returns a node of e.tree as an expression of its own, or nil if it cannot stand alone.
 func (e *Expression) part(node ast.Node) *Expression {
 	if node == e.tree() {
 		return e
@@ -94,7 +121,7 @@ func (e *Expression) part(node ast.Node) *Expression {
 	}
 	part, err := newExpression(node.String(), e.groups)
 	if err != nil {
-		return e // which reads all that the part does
+		return nil
 	}
 	e.parts.Store(node, part)
 	return part

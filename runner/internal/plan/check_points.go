@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
 )
 
@@ -27,6 +28,8 @@ func (c *checker) checkPoints() {
 	readyCount := min(count, maxReadySteps/max(1, len(c.spec.Stages)))
 	p.ready = make([]atomic.Pointer[Point], readyCount)
 	distinct := distinctPoints{plan: p, seed: maphash.MakeSeed(), combinations: map[uint32]int32{}}
+	// A random draw has all its values from one place, and may repeat them a million times.
+	isDrawn := slices.ContainsFunc(c.spec.Sweep.Axes, func(axis spec.Axis) bool { return axis.Key == "random" })
 	var batch []*Point
 	for combination := 0; combination < count && !c.givesUp(); combination++ {
 		point := p.combination(combination)
@@ -35,7 +38,9 @@ func (c *checker) checkPoints() {
 		switch {
 		case c.excludes(point):
 		case !distinct.add(point, combination):
-			c.checkRepeat(point)
+			if !isDrawn {
+				c.checkRepeat(point)
+			}
 		default:
 			point.Index = len(p.combinationOf)
 			p.combinationOf = append(p.combinationOf, int32(combination))
@@ -58,16 +63,9 @@ func (c *checker) checkPoints() {
 	c.checkSweptAreRead(c.sweptRead)
 }
 
-// checkRepeat finds the mistakes of a point that has the values of an earlier one. There is one that the other lacks
-// if a path has the same text and was written in another folder, so that it is no repeat after all.
+// checkRepeat reports the mistakes of a point that has the values of an earlier one. The two may still name different
+// files, if the same path was written in two folders, and resolving the repeat reports that.
 func (c *checker) checkRepeat(point *Point) {
-	mayHoldText := func(param stages.Entry[any]) bool {
-		_, isNumber := stages.Number(param.Value)
-		return !isNumber
-	}
-	if !slices.ContainsFunc(point.Swept(), mayHoldText) {
-		return
-	}
 	for _, step := range point.Steps() {
 		for _, mistake := range step.mistakes {
 			if step.LeftOut != Unpicked {

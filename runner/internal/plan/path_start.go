@@ -2,8 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
@@ -17,7 +15,7 @@ import (
 func (p *Point) startOf(path string, node *spec.Node, fromRounds map[string]string) string {
 	dir, length := p.writtenIn(node, path, map[string]bool{})
 	for end := len(path); end > length; end-- {
-		if earlier := fromRounds[path[:end]]; earlier != "" {
+		if earlier := fromRounds[path[:end]]; earlier != "" && !splitsWord(path, end) {
 			return earlier
 		}
 	}
@@ -59,20 +57,41 @@ func (p *Point) writtenIn(node *spec.Node, path string, seen map[string]bool) (d
 	return dir, length
 }
 
-// computedIn is writtenIn for a scalar that begins with an expression.
+// computedIn is writtenIn for a scalar that begins with an expression. seen has the parameters that are being
+// followed, or that have been searched in vain.
 func (p *Point) computedIn(scalar *spec.Node, path string, seen map[string]bool) (dir string, length int) {
 	start := scalar.Template.Start(scalar.WithGlob(p.Scope))
-	if start.Text != "" && p.param(start.Refs[0].Name) != nil && !seen[start.Refs[0].Name] {
-		name := start.Refs[0].Name
-		seen[name] = true
-		defer delete(seen, name) // another scalar may pick another text from it
-		dir, _ = p.paramWrittenIn(name, start.Keys, start.Text, seen)
+	if dir, isPicked := p.pickedIn(start, seen); isPicked {
 		if strings.HasPrefix(path, start.Text) {
 			return dir, len(start.Text)
 		}
 		return dir, longestStart(p.valuesFrom(scalar), path) // a function may have edited the text
 	}
-	for _, ref := range start.Refs {
+	if dir, length := p.searchParams(start.Refs, path, seen); length > 0 {
+		return dir, length
+	}
+	// No parameter has the text, so it may stand in the expression itself.
+	return scalar.Source.Dir, longestStart(p.valuesFrom(scalar), path)
+}
+
+// pickedIn returns where the text was written that an expression picks from a parameter, if it does just that.
+func (p *Point) pickedIn(start eval.Start, seen map[string]bool) (dir string, isPicked bool) {
+	if start.Text == "" {
+		return "", false
+	}
+	name := start.Refs[0].Name
+	if p.param(name) == nil || seen[name] {
+		return "", false
+	}
+	seen[name] = true
+	defer delete(seen, name) // another scalar may pick another text from it
+	dir, _ = p.paramWrittenIn(name, start.Keys, start.Text, seen)
+	return dir, true
+}
+
+// searchParams is writtenIn for all that some parameters hold.
+func (p *Point) searchParams(refs []eval.Ref, path string, seen map[string]bool) (dir string, length int) {
+	for _, ref := range refs {
 		if p.param(ref.Name) == nil || seen[ref.Name] {
 			continue
 		}
@@ -86,11 +105,7 @@ func (p *Point) computedIn(scalar *spec.Node, path string, seen map[string]bool)
 			length = otherLength
 		}
 	}
-	if length > 0 {
-		return dir, length
-	}
-	// No parameter has the text, so it may stand in the expression itself.
-	return scalar.Source.Dir, longestStart(p.valuesFrom(scalar), path)
+	return dir, length
 }
 
 // valuesFrom returns what a scalar's first expression gives. If parameters have their values from it, those stand for
@@ -144,7 +159,7 @@ func (p *Point) paramWrittenIn(name string, keys []string, path string, seen map
 	if dir := param.round.foldersOfTexts()[path]; dir != "" { // a column has been renamed on the way
 		return dir, len(path)
 	}
-	node := p.restated(holder, param.node)
+	node := p.outerFormulaIfSame(holder, param.node)
 	for _, key := range within {
 		if node.Get(key) == nil {
 			break
@@ -154,12 +169,13 @@ func (p *Point) paramWrittenIn(name string, keys []string, path string, seen map
 	return p.writtenIn(node, path, seen)
 }
 
-// restated returns the outer spec's own copy of a parameter's formula, if the point is a row of that spec's sweep.
-// Otherwise it returns the formula. The two give the same text, which must lead to the file that the sweep has read.
-func (p *Point) restated(name string, formula *spec.Node) *spec.Node {
+// outerFormulaIfSame returns where a parameter's formula counts as written. Say the outer spec repeats
+// `file: data/${name}.json` to use its own data, and the point is a row of its sweep. Then file is derived again, and
+// must still be the one that the sweep has read.
+func (p *Point) outerFormulaIfSame(name string, formula *spec.Node) *spec.Node {
 	for _, swept := range p.plan.Swept {
 		from := p.param(swept).round
-		if !from.isOuter {
+		if !from.isOuter || !p.plan.derivesAgain(name, from) {
 			continue
 		}
 		if own := from.plan.defaultOf(name); own != nil && bytes.Equal(own.Canonical(), formula.Canonical()) {
@@ -204,80 +220,4 @@ func (p *Point) readsOutside(node *spec.Node, dir string, seen map[string]bool) 
 		}
 	})
 	return outside
-}
-
-// foldersFromRounds is foldersOfTexts for the sweeps from whose rows a node takes the start of a text, as in
-// ${ranking[0].stem}.json or ${best.table[0].file}.
-func (r *resolver) foldersFromRounds(node *spec.Node) map[string]string {
-	folders := map[string]string{}
-	node.Walk(func(scalar *spec.Node) {
-		if scalar.Template == nil {
-			return
-		}
-		for _, ref := range scalar.Template.Start(scalar.WithGlob(r.point.Scope)).Refs {
-			for _, from := range r.roundsBehind(ref) {
-				maps.Copy(folders, from.foldersOfTexts())
-			}
-		}
-	})
-	return folders
-}
-
-// roundsBehind returns the sweeps whose parameters a name may hand on, the nearest last.
-func (r *resolver) roundsBehind(ref eval.Ref) (rounds []round) {
-	if r.plan.isTableOfPoints(ref.Name) {
-		return []round{{plan: r.plan}}
-	}
-	if !r.plan.ReadsStage(ref) {
-		return nil
-	}
-	if table := r.roundOf(Reference{Stage: ref.Name, Output: ref.Member}); table.plan != nil {
-		return []round{table}
-	}
-	group, _, _ := strings.Cut(ref.Member, ".")
-	stage := r.plan.stageNamed[ref.Name]
-	if stage.Nested == nil || group != spec.FindingsGroup && group != spec.MetricsGroup {
-		return nil
-	}
-	return r.plan.innerPlanOf(stage, r.graph.resolved[stage]).roundsWithin()
-}
-
-// roundsWithin returns the sweeps of the specs within a plan, and then its own. A nil plan has none.
-func (p *Plan) roundsWithin() (rounds []round) {
-	if p == nil {
-		return nil
-	}
-	for _, stage := range p.Spec.AllStages() {
-		if stage.Nested != nil {
-			rounds = append(rounds, p.innerPlanOf(stage, nil).roundsWithin()...)
-		}
-	}
-	return append(rounds, round{plan: p})
-}
-
-// foldersOfTexts returns where each text among the round's parameters was written.
-func (r round) foldersOfTexts() map[string]string {
-	folders := map[string]string{}
-	if r.plan == nil {
-		return folders
-	}
-	names := slices.Concat(r.plan.Swept, slices.Sorted(maps.Keys(r.plan.paramNamed)))
-	for _, combination := range r.plan.combinationOf {
-		point := r.plan.combination(int(combination))
-		for _, name := range names {
-			param := point.param(name)
-			if param == nil || param.err != nil {
-				continue
-			}
-			keys := strings.Split(name, ".")
-			spec.FromData(param.value, r.plan.Spec.Place()).Walk(func(scalar *spec.Node) {
-				text, isText := scalar.Value.(string)
-				if _, known := folders[text]; isText && !known {
-					folders[text], _ = point.paramWrittenIn(keys[0], keys[1:], text, map[string]bool{})
-				}
-			})
-		}
-		names = r.plan.Swept // the others have been seen
-	}
-	return folders
 }

@@ -11,8 +11,8 @@ import (
 // nothing shows what it would read now. Each change adds what it may have brought in, or a later edit of that would
 // go unnoticed.
 
-// Now returns a set that holds here and now: the same reads, and those that their changes lead to.
-func (c *Checker) Now(set *Set, stage Stage) *Set {
+// AcceptedSet returns a set that holds here and now: the same reads, and those that their changes lead to.
+func (c *Checker) AcceptedSet(set *Set, stage Stage) *Set {
 	set = set.Without(c.outdatedTerms(set, stage))
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -57,22 +57,22 @@ type broughtIn struct {
 }
 
 func (b *broughtIn) ask(asked kind, path string) {
-	if b.counts(path) {
+	if b.isWatchable(path) {
 		b.asked[question{asked, path}] = ""
 	}
 }
 
-func (b *broughtIn) counts(path string) bool {
+func (b *broughtIn) isWatchable(path string) bool {
 	return !b.checker.leavesOut(path, nil) && !isLive(path) && !holdsSecret(path, b.checker.secrets)
 }
 
-// follow adds what one read leads to, whose state has become now.
-func (b *broughtIn) follow(r read, now string) {
+// follow adds what one read leads to, whose state has changed.
+func (b *broughtIn) follow(r read, newState string) {
 	path := b.roots.locate(r.subject)
 	switch r.kind {
 	case kindCommand:
-		if now != stateMissing {
-			b.ask(kindProgram, b.roots.locate(now))
+		if newState != stateMissing {
+			b.ask(kindProgram, b.roots.locate(newState))
 		}
 		b.newEnvironment = b.newEnvironment || languageOf(r.subject) != nil
 	case kindLink:
@@ -82,10 +82,10 @@ func (b *broughtIn) follow(r read, now string) {
 			b.ask(kindFile, path)
 		}
 	case kindFolder:
-		b.addNewEntries(kindTree, path, r.state, now)
+		b.addNewEntries(kindTree, path, r.state, newState)
 	case kindModules, kindPackage:
-		b.addNewEntries(kindLibrary, path, r.state, now)
-		b.newEnvironment = b.newEnvironment || now == stateMissing
+		b.addNewEntries(kindLibrary, path, r.state, newState)
+		b.newEnvironment = b.newEnvironment || newState == stateMissing
 	case kindFile:
 		if strings.HasSuffix(path, ".py") {
 			b.edited = append(b.edited, path)
@@ -105,8 +105,8 @@ func (b *broughtIn) addRelinked(link, oldTarget string) {
 		if !r.kind.hasPath() || r.kind.isPattern() || !within(path, from) {
 			continue
 		}
-		if twin := to + path[len(from):]; b.counts(twin) {
-			b.asked[question{r.kind, twin}] = r.state
+		if counterpart := to + path[len(from):]; b.isWatchable(counterpart) {
+			b.asked[question{r.kind, counterpart}] = r.state
 		}
 	}
 }

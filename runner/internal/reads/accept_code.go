@@ -51,7 +51,7 @@ func (b *broughtIn) addProgram(program string, known map[string]bool) (path stri
 	case !strings.ContainsAny(program, `/\`):
 		path = b.checker.survey.command(program)
 	}
-	if path == "" || known[path] || !isFile(path) || !b.counts(path) {
+	if path == "" || known[path] || !isFile(path) || !b.isWatchable(path) {
 		return path, false
 	}
 	b.ask(kindProgram, path)

@@ -16,7 +16,7 @@ func (r *Recorder) addDatabaseLogs(asked map[question]string) {
 			continue
 		}
 		// If it has gained rows, they may be the command's own.
-		if isEmpty(r.before.stamps[path]) && isEmpty(stampOf(path, true)) {
+		if isMissingOrEmpty(r.before.stamps[path]) && isMissingOrEmpty(stampOf(path, true)) {
 			delete(asked, question{kindFile, path})
 			delete(asked, question{kindSize, path})
 			delete(asked, question{kindExists, path})
@@ -25,19 +25,19 @@ func (r *Recorder) addDatabaseLogs(asked map[question]string) {
 	}
 }
 
-func isEmpty(found stamp) bool {
+func isMissingOrEmpty(found stamp) bool {
 	return found.form == formMissing || found.form == formFile && found.size == 0
 }
 
-// noteLogRemoved is called before the command removes a file. If that is a log which another program had left, and the
+// noteLogGoing is called before the command removes or replaces a file. If that is a log which another program had left, and the
 // command has added no rows to it, SQLite has only moved those rows into the database. The database is then no output
 // of the command, and holds what the command read.
-func (r *Recorder) noteLogRemoved(log string) {
+func (r *Recorder) noteLogGoing(log string) {
 	database, isLog := strings.CutSuffix(log, logSuffix)
 	if !isLog || r.uses[database] == nil {
 		return
 	}
-	if was := r.before.stamps[log]; isEmpty(was) || !was.sameVersion(stampOf(log, true)) {
+	if was := r.before.stamps[log]; isMissingOrEmpty(was) || !was.sameVersion(stampOf(log, true)) {
 		return
 	}
 	r.before.stamps[database] = stampOf(database, true)
@@ -52,7 +52,7 @@ func (in inference) addDatabaseLog(path string) {
 	if headOf(path, int64(len(signature))) != signature {
 		return
 	}
-	if log := realPath(path) + logSuffix; isEmpty(stampOf(log, true)) {
+	if log := realPath(path) + logSuffix; isMissingOrEmpty(stampOf(log, true)) {
 		in.ask(kindEmpty, log)
 	} else {
 		in.ask(kindFile, log)

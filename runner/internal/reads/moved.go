@@ -40,7 +40,7 @@ func changesAtOrigin(now *survey, set *Set, here roots) []Change {
 // since a program may find ../data by its own place. Where there is no such file, it cannot have been meant.
 func changesBeside(now *survey, set *Set, here roots) []Change {
 	was, is := set.roots[rootProject], here[rootProject]
-	var twins []read
+	var counterparts []read
 	var originals []string
 	for was != is && !isTop(was) && !isTop(is) {
 		inner := was
@@ -52,16 +52,16 @@ func changesBeside(now *survey, set *Set, here roots) []Change {
 			}
 			path := set.roots.locate(r.subject)
 			if within(path, was) && !within(path, inner) && !isEnvironmentRoot(rootOf(r.subject)) {
-				twins = append(twins, read{r.kind, filepath.ToSlash(is + path[len(was):]), r.state})
+				counterparts = append(counterparts, read{r.kind, filepath.ToSlash(is + path[len(was):]), r.state})
 				originals = append(originals, r.subject)
 			}
 		}
 	}
 	var changes []Change
-	for i, state := range now.answer(twins, here) {
-		if state != twins[i].state && state != stateMissing && state != stateUnreadable {
+	for i, state := range now.answer(counterparts, here) {
+		if state != counterparts[i].state && state != stateMissing && state != stateUnreadable {
 			what := "differs from " + display(originals[i])
-			changes = append(changes, Change{twins[i].subject, what, []string{originals[i]}})
+			changes = append(changes, Change{counterparts[i].subject, what, []string{originals[i]}})
 		}
 	}
 	return changes

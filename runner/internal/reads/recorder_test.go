@@ -47,7 +47,7 @@ func TestEachKindOfReadNoticesItsChange(t *testing.T) {
 		change(w)
 		w.want(set, want)
 
-		now := w.checker().Now(set, stage{})
+		now := w.checker().AcceptedSet(set, stage{})
 		w.want(now)
 		differences := []string{want}
 		if path := broughtIn[want]; path != "" {
@@ -137,7 +137,7 @@ func TestAReadThatChangesDuringTheCommandNeverHolds(t *testing.T) {
 	w.want(outcome.Set, "edited changed while the command ran")
 	w.write("edited", "1")
 	w.want(outcome.Set, "edited changed while the command ran")
-	w.want(w.checker().Now(outcome.Set, stage{}))
+	w.want(w.checker().AcceptedSet(outcome.Set, stage{}))
 }
 
 func TestARunSeesWhatItsOwnCommandsWrite(t *testing.T) {

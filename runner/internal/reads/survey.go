@@ -155,7 +155,7 @@ func (s *survey) state(r read, path string, f frame) string {
 
 	found := s.stamp(path)
 	switch {
-	case r.kind == kindEmpty && isEmpty(found):
+	case r.kind == kindEmpty && isMissingOrEmpty(found):
 		return stateEmpty
 	case r.kind == kindProgram && found.form == formFile && !found.executable:
 		return stateNotExecutable

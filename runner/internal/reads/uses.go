@@ -190,7 +190,7 @@ func (r *Recorder) write(used *use, op driver.Op) {
 		return
 	}
 	if op == driver.OpReplace {
-		r.noteLogRemoved(used.path)
+		r.noteLogGoing(used.path)
 	}
 	used.replaced = used.replaced || op == driver.OpReplace
 	used.openedReadWrite = used.openedReadWrite || op == driver.OpUpdate

@@ -79,8 +79,8 @@ func (n *CellNumbering) lookUpWhole(whole int) int {
 	return number
 }
 
-// HasTwins reports whether a column is a parameter that has one number both with a point and without, as 1.0 and 1.
-func HasTwins(table *stages.Table, c int) bool {
+// MixesIntAndFloat reports whether a column is a parameter that has one number both ways, as 1 and 1.0.
+func MixesIntAndFloat(table *stages.Table, c int) bool {
 	if !table.Columns[c].Parameter || table.Columns[c].Kind != stages.FloatCells {
 		return false
 	}
