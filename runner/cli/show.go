@@ -65,7 +65,7 @@ func (a *app) show(version runner.Version) error {
 	}
 	var params []string
 	for _, param := range r.SharedParams() {
-		params = append(params, param.Label+"="+showCell(param.Value))
+		params = append(params, param.Label+"="+showParam(param.Value))
 	}
 	if params != nil {
 		fmt.Fprintln(a.stdout, "parameters:", strings.Join(params, " "))

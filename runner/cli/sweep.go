@@ -64,7 +64,7 @@ func (a *app) printBest(r *runner.Results) {
 	for _, setting := range settings[:min(len(settings), bestSettings)] {
 		var row []string
 		for _, param := range setting.Params {
-			row = append(row, showCell(param.Value))
+			row = append(row, showParam(param.Value))
 		}
 		rows = append(rows, append(row, showCell(setting.Value)))
 	}
@@ -141,8 +141,12 @@ func (a *app) printSummaryTable(name string, table *stages.Table) {
 	rows := [][]string{headings}
 	for _, cells := range table.AllRows() {
 		var row []string
-		for _, cell := range cells {
-			row = append(row, showCell(cell))
+		for c, cell := range cells {
+			if table.Columns[c].Parameter {
+				row = append(row, showParam(cell))
+			} else {
+				row = append(row, showCell(cell))
+			}
 		}
 		rows = append(rows, row)
 	}

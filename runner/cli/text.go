@@ -3,9 +3,9 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -37,6 +37,14 @@ func showCell(value any) string {
 	return cutTo(oneLine(stages.FormatCell(value)), longest)
 }
 
+// showParam is showCell for a parameter, which keeps its point as it does in a point's label.
+func showParam(value any) string {
+	if number, isFloat := value.(float64); isFloat && number == math.Trunc(number) {
+		return stages.FormatParameter(number)
+	}
+	return showCell(value)
+}
+
 // printTable writes rows in indented columns.
 func (a *app) printTable(rows [][]string) {
 	for _, line := range tableLines(rows) {
@@ -59,8 +67,11 @@ func tableLines(rows [][]string) (lines []string) {
 
 // pointRow returns a point's swept parameters, its metrics, and its status unless that is ok.
 func pointRow(point runner.Point, swept int) (row []string) {
-	for _, pair := range slices.Concat(point.Params[:swept], point.Metrics) {
-		row = append(row, showCell(pair.Value))
+	for _, param := range point.Params[:swept] {
+		row = append(row, showParam(param.Value))
+	}
+	for _, metric := range point.Metrics {
+		row = append(row, showCell(metric.Value))
 	}
 	if point.Status != runner.OK {
 		row = append(row, string(point.Status))

@@ -27,7 +27,7 @@ func newBestView(found *survey, m *results.Manifest) *bestView {
 	return &bestView{
 		Best:     best,
 		Shown:    showAlone(best.Mean.Value),
-		Params:   facts(slices.DeleteFunc(slices.Clone(best.Params), isAbsent)),
+		Params:   facts(slices.DeleteFunc(slices.Clone(best.Params), isAbsent), showParam),
 		Link:     linkTo(m.Point(best.Point), m.Swept),
 		FoundAt:  best.Progress[len(best.Progress)-1].Setting,
 		Progress: asJSON(progressChart(m, found.metrics.byName[best.Metric])),

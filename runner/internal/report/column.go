@@ -11,13 +11,15 @@ import (
 
 // column is what has been seen of a parameter, a metric or a table's column. Its size does not grow with the rows.
 type column struct {
-	name string
+	name        string
+	isParameter bool
 
-	cells             int
-	firstCell         any
-	varies            bool
-	hasFloat, hasText bool // text is anything but a number
-	hasNonFinite      bool
+	cells                 int
+	firstCell             any
+	varies                bool
+	hasFloat, hasText     bool // text is anything but a number
+	hasNonFinite          bool
+	hasInt, hasWholeFloat bool
 
 	// Of the finite numbers:
 	count         int
@@ -70,9 +72,11 @@ func (c *column) add(cell any) {
 	switch v := cell.(type) {
 	case nil:
 	case int:
+		c.hasInt = true
 		c.addNumber(float64(v))
 	case float64:
 		c.hasFloat = true
+		c.hasWholeFloat = c.hasWholeFloat || isWholeFloat(v)
 		c.addNumber(v)
 	default:
 		c.hasText = true
@@ -125,8 +129,9 @@ func (c *column) suitsLogScale(ratio float64) bool {
 
 // cellFormat writes a column's cells.
 type cellFormat struct {
-	numeric  bool
-	decimals int // the same for all cells, so that they line up; or anyDecimals
+	numeric    bool
+	keepsPoint bool // 1.0 is written so, and 1 without a point
+	decimals   int  // the same for all cells, so that they line up; or anyDecimals
 }
 
 // anyDecimals is for numbers whose sizes are too far apart to line up.
@@ -135,6 +140,11 @@ const anyDecimals = -1
 // format finds the fewest decimals that give the largest number its digits, and the smallest half as many.
 func (c *column) format() cellFormat {
 	f := cellFormat{numeric: c.numeric(), decimals: anyDecimals}
+	// Lining up would show a parameter's 1.0 as 1, or its 1 as 1.0.
+	if c.isParameter && c.hasWholeFloat && (c.hasInt || c.exactDecimals == 0) {
+		f.keepsPoint = true
+		return f
+	}
 	largest := max(math.Abs(c.low), math.Abs(c.high))
 	if !f.numeric || !c.hasFloat || c.count == 0 || largest == 0 || largest >= 1e15 {
 		return f
@@ -148,6 +158,9 @@ func (c *column) format() cellFormat {
 }
 
 func (f cellFormat) show(cell any) shown {
+	if f.keepsPoint && isWholeFloat(cell) {
+		return showParam(cell)
+	}
 	switch v := cell.(type) {
 	case float64:
 		if f.decimals == anyDecimals {

@@ -33,13 +33,26 @@ func showAlone(value any) shown {
 	return shown{Text: stages.FormatCell(value)}
 }
 
-// showBrief writes a value within a sentence or under a chart.
+// showParam is showAlone for a parameter, whose 1.0 is another setting than 1.
+func showParam(value any) shown {
+	if isWholeFloat(value) {
+		return shown{Text: stages.FormatParameter(value)}
+	}
+	return showAlone(value)
+}
+
+func isWholeFloat(value any) bool {
+	x, isFloat := value.(float64)
+	return isFloat && x == math.Trunc(x)
+}
+
+// showBrief writes a parameter's value within a sentence or under a chart.
 func showBrief(value any) string {
-	if x, isFloat := value.(float64); isFloat {
+	if x, isFloat := value.(float64); isFloat && !isWholeFloat(x) {
 		return round(x, 'g', cellDigits).Text
 	}
 	const longest = 60
-	return shortened(showAlone(value).Text, longest)
+	return shortened(showParam(value).Text, longest)
 }
 
 func shortened(text string, bytes int) string {

@@ -128,7 +128,7 @@ func (s Source) Write(w io.Writer) error {
 	e := newEmbedder(s)
 	own := placement{room: newBudget(pageBytes)}
 	addResults := func(point *results.Point) {
-		p.Numbers = append(p.Numbers, facts(point.Metrics)...)
+		p.Numbers = append(p.Numbers, facts(point.Metrics, showAlone)...)
 		p.Outputs = append(p.Outputs, e.outputs(point.Steps, own)...)
 	}
 	if len(m.Swept) == 0 && found.firstPoint != nil {

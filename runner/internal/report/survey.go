@@ -34,7 +34,7 @@ func newSurvey(source Source) *survey {
 	s := &survey{
 		header:   header,
 		statuses: map[results.Status]int{},
-		params:   columns{maxLevels: maxParamLevels},
+		params:   columns{maxLevels: maxParamLevels, areParameters: true},
 		rankings: map[string]*ranking{},
 		causes:   newCauses(),
 		stages:   newStageTimes(header.Stages),
@@ -131,9 +131,10 @@ func (s *survey) featured() map[int]bool {
 
 // columns are the parameters, or the metrics, in the order first seen.
 type columns struct {
-	all       []*column
-	byName    map[string]*column
-	maxLevels int
+	all           []*column
+	byName        map[string]*column
+	maxLevels     int
+	areParameters bool
 }
 
 func (cs *columns) add(pairs results.Pairs[any]) {
@@ -144,6 +145,7 @@ func (cs *columns) add(pairs results.Pairs[any]) {
 		c := cs.byName[pair.Label]
 		if c == nil {
 			c = newColumn(pair.Label, cs.maxLevels)
+			c.isParameter = cs.areParameters
 			cs.byName[pair.Label] = c
 			cs.all = append(cs.all, c)
 		}
@@ -158,10 +160,10 @@ type fact struct {
 	Swept bool
 }
 
-func facts(pairs results.Pairs[any]) []fact {
+func facts(pairs results.Pairs[any], show func(any) shown) []fact {
 	var list []fact
 	for _, pair := range pairs {
-		list = append(list, fact{Name: pair.Label, shown: showAlone(pair.Value)})
+		list = append(list, fact{Name: pair.Label, shown: show(pair.Value)})
 	}
 	return list
 }
@@ -178,11 +180,11 @@ func (s *survey) paramFacts() []fact {
 func valuesOf(c *column) shown {
 	const listed = 8
 	if len(c.levels) == 1 {
-		return showAlone(c.levels[0])
+		return showParam(c.levels[0])
 	}
 	var texts []string
 	for _, level := range first(c.levels, listed).Items {
-		texts = append(texts, showAlone(level).Text)
+		texts = append(texts, showParam(level).Text)
 	}
 	if len(c.levels) <= listed {
 		return shown{Text: strings.Join(texts, ", ")}

@@ -36,6 +36,7 @@ func newTable(t *stages.Table, mostRows int) table {
 	var formats []cellFormat
 	for c, described := range columns.Items {
 		seen := newColumn(described.Name, 0)
+		seen.isParameter = described.Parameter
 		for row := range rows {
 			seen.add(t.Cell(row, c))
 		}
