@@ -76,8 +76,8 @@ func (t *tally) findAll(patterns []int32, keys []uint64) {
 		patterns[i] = t.slots[t.home(keys[i*t.words:][:t.words])] - 1
 	}
 	for i, atHome := range patterns {
-		if atHome >= 0 && !t.direct {
-			patterns[i] = int32(t.find(keys[i*t.words:][:t.words]))
+		if key := keys[i*t.words:][:t.words]; atHome >= 0 && !t.direct && !slices.Equal(t.key(int(atHome)), key) {
+			patterns[i] = int32(t.find(key))
 		}
 	}
 }

@@ -29,9 +29,9 @@ func isMissingOrEmpty(found stamp) bool {
 	return found.form == formMissing || found.form == formFile && found.size == 0
 }
 
-// noteLogGoing is called before the command removes or replaces a file. If that is a log which another program had left, and the
-// command has added no rows to it, SQLite has only moved those rows into the database. The database is then no output
-// of the command, and holds what the command read.
+// noteLogGoing is called before the command removes or replaces a file. If that is a log which another program had
+// left, and the command has added no rows to it, SQLite has only moved those rows into the database. The database is
+// then no output of the command, and holds what the command read.
 func (r *Recorder) noteLogGoing(log string) {
 	database, isLog := strings.CutSuffix(log, logSuffix)
 	if !isLog || r.uses[database] == nil {
