@@ -13,6 +13,17 @@ import (
 
 // AcceptedSet returns a set that holds here and now: the same reads, and those that their changes lead to.
 func (c *Checker) AcceptedSet(set *Set, stage Stage) *Set {
+	type key struct {
+		set   *Set
+		stage string
+	}
+	// Most points of a sweep have the same set.
+	programs, texts := stage.Code()
+	described := strings.Join(slices.Concat(programs, texts, stage.IgnoredPaths()), "\x00")
+	return c.accepted.get(key{set, textState(described)}, func() *Set { return c.accept(set, stage) })
+}
+
+func (c *Checker) accept(set *Set, stage Stage) *Set {
 	set = set.Without(c.outdatedTerms(set, stage))
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

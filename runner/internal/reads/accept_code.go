@@ -3,6 +3,7 @@ package reads
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/lazy"
@@ -16,7 +17,7 @@ var moduleOption = lazy.Regexp(`\s-m\s*([\w.]+)`)
 // addCode adds the programs that `run` starts, and what the stage's scripts and the edited sources import.
 func (b *broughtIn) addCode(stage Stage) {
 	programs, texts := stage.Code()
-	walk := importWalk{broughtIn: b, seen: map[string]bool{}}
+	walk := importWalk{broughtIn: b, seen: map[string]bool{}, followed: map[string]bool{}}
 	for _, r := range b.was.reads {
 		switch path := b.roots.locate(r.subject); r.kind {
 		case kindModules:
@@ -99,14 +100,18 @@ func (b *broughtIn) namesInPaths() map[string]bool {
 type importWalk struct {
 	*broughtIn
 	searchPath []string
-	seen       map[string]bool
+	seen       map[string]bool // files
+	followed   map[string]bool // absolute names, which most sources have in common
 }
 
 // followSource passes over an installed library's imports within functions and the like, which are mostly optional.
 func (w importWalk) followSource(path string) {
+	source := stampedFile{path, w.checker.survey.stamp(path)}
+	all := w.checker.imports.get(source, func() []importedName { return importsIn(headOf(path, longestSource)) })
+	isOwn := !isInstalled(path)
 	var wanted []importedName
-	for _, imported := range importsIn(headOf(path, longestSource)) {
-		if imported.always || !isInstalled(path) {
+	for _, imported := range all {
+		if imported.always || isOwn {
 			wanted = append(wanted, imported)
 		}
 	}
@@ -116,15 +121,15 @@ func (w importWalk) followSource(path string) {
 // follow adds the modules that a source imports. It is "" for a script of the stage's own.
 func (w importWalk) follow(imports []importedName, source string) {
 	for _, imported := range imports {
-		folders := w.searchPath
-		if dots := len(imported.name) - len(strings.TrimLeft(imported.name, ".")); dots > 0 {
-			if source == "" {
-				continue
+		dots := len(imported.name) - len(strings.TrimLeft(imported.name, "."))
+		switch {
+		case dots > 0 && source != "":
+			w.descend(filepath.Join(source, strings.Repeat("../", dots)), imported.parts())
+		case dots == 0 && !w.followed[imported.name]:
+			w.followed[imported.name] = true
+			for _, folder := range w.searchPath {
+				w.descend(folder, imported.parts())
 			}
-			folders = []string{filepath.Join(source, strings.Repeat("../", dots))}
-		}
-		for _, folder := range folders {
-			w.descend(folder, imported.parts())
 		}
 	}
 }
@@ -132,9 +137,14 @@ func (w importWalk) follow(imports []importedName, source string) {
 // descend adds the packages and the module that a dotted name leads through, from a folder.
 func (w importWalk) descend(folder string, names []string) {
 	for _, name := range names {
-		for _, entry := range w.checker.survey.listing(folder) {
-			if strings.HasPrefix(entry, name) && moduleName(entry) == name {
-				w.add(child(folder, entry))
+		if w.checker.survey.stamp(folder).form != formFolder {
+			return
+		}
+		entries := w.checker.survey.listing(folder)
+		at, _ := slices.BinarySearch(entries, name+".")
+		for ; at < len(entries) && strings.HasPrefix(entries[at], name+"."); at++ {
+			if moduleName(entries[at]) == name {
+				w.add(child(folder, entries[at]))
 			}
 		}
 		folder = child(folder, name)
@@ -147,7 +157,7 @@ func (w importWalk) add(module string) {
 		return
 	}
 	w.seen[module] = true
-	if isFile(module) {
+	if w.checker.survey.stamp(module).form == formFile {
 		w.ask(kindFile, module)
 		if strings.HasSuffix(module, ".py") {
 			w.followSource(module)

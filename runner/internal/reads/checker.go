@@ -41,11 +41,13 @@ type Checker struct {
 
 	contents      contents
 	recent        recentWalks
-	interpreters  memo[[]string] // by a script's version: the words of its #! line
-	libraries     memo[[]string] // by an interpreter and its variables: where it finds code
-	distributions memo[[]string] // by a folder of metadata: the modules that it describes
-	cleaned       memo[bool]     // by an inferred path and its state: that its outdated bytecode has been removed
-	narrowed      memo[*Set]     // by a set and a stage's `ignore`
+	interpreters  memo[[]string]       // by a script's version: the words of its #! line
+	libraries     memo[[]string]       // by an interpreter and its variables: where it finds code
+	distributions memo[[]string]       // by a folder of metadata: the modules that it describes
+	imports       memo[[]importedName] // by a Python source: what it imports
+	cleaned       memo[bool]           // by an inferred path and its state: that its outdated bytecode has been removed
+	accepted      memo[*Set]           // by a set and a stage
+	narrowed      memo[*Set]           // by a set and a stage's `ignore`
 
 	mutex   sync.Mutex
 	survey  *survey

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -48,4 +49,26 @@ func TestAListingAloneCountsWhateverCameBefore(t *testing.T) {
 			t.Fatal("the listing does not count")
 		}
 	})
+}
+
+func TestImportsAreFoundInAllTheirForms(t *testing.T) {
+	const code = `"""A note (which never closes
+import os, a.b as c
+from .. import up
+from pack import (
+    one,
+    two,
+)
+from all import *
+def later():
+    import optional
+    return find_spec("sought")
+`
+	want := []importedName{
+		{"sought", false}, {"os", true}, {"a.b", true}, {"..up", true},
+		{"pack.one", true}, {"pack.two", true}, {"all.*", true}, {"optional", false},
+	}
+	if got := importsIn(code); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }

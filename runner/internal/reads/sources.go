@@ -59,9 +59,7 @@ func (n importedName) parts() []string {
 }
 
 func importsIn(code string) (found []importedName) {
-	if !strings.Contains(code, "import") {
-		return nil
-	}
+	code = linesWithImports(code)
 	for _, call := range importCall().FindAllStringSubmatch(code, -1) {
 		found = append(found, importedName{name: call[1]})
 	}
@@ -78,6 +76,19 @@ func importsIn(code string) (found []importedName) {
 		}
 	}
 	return found
+}
+
+// linesWithImports leaves out the lines that can be no part of an import, since patterns are slow on a whole library.
+func linesWithImports(code string) string {
+	var kept strings.Builder
+	inBrackets := false
+	for line := range strings.Lines(code) {
+		if inBrackets || strings.Contains(line, "import") || strings.Contains(line, "find_spec") {
+			kept.WriteString(line)
+			inBrackets = (inBrackets || strings.Contains(line, "(")) && !strings.Contains(line, ")")
+		}
+	}
+	return kept.String()
 }
 
 // foldersInPathFile returns the folders that a path adds to sys.path, if it is a .pth file.
