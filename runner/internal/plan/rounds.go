@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -100,14 +101,10 @@ func (r round) pointWith(name string, value any) *Point {
 	return nil
 }
 
-// chose reports whether the round has given a value to a parameter, or to a key of one.
-// formula is how the next round derives it.
-func (r round) chose(name string, formula *spec.Node) bool {
-	if r.plan == nil || slices.Contains(r.computed, spec.RootOf(name)) {
-		return true
-	}
-	overlaps := func(other string) bool { return isWithin(name, other) || isWithin(other, name) }
-	if slices.ContainsFunc(slices.Concat(r.plan.Swept, setNames(r.plan.Spec)), overlaps) {
+// overrides reports whether the round has a value of its own for a parameter, or for a key of one, other than by
+// sweeping it. formula is how the next round derives it.
+func (r round) overrides(name string, formula *spec.Node) bool {
+	if r.plan == nil || slices.Contains(r.computed, spec.RootOf(name)) || overlapsAny(name, setNames(r.plan.Spec)) {
 		return true
 	}
 	own := r.plan.defaultOf(name)
@@ -118,8 +115,16 @@ func (r round) chose(name string, formula *spec.Node) bool {
 	return r.isOuter && !bytes.Equal(own.Canonical(), formula.Canonical())
 }
 
+func overlapsAny(name string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return isWithin(name, other) || isWithin(other, name) })
+}
+
 // derivesAgain reports whether a parameter, or a key of one, keeps its formula although the round's rows have it.
 func (p *Plan) derivesAgain(name string, from round) bool {
+	return p.derivesUnlessSwept(name, from) && !overlapsAny(name, from.plan.Swept)
+}
+
+func (p *Plan) derivesUnlessSwept(name string, from round) bool {
 	formula := p.defaultOf(name)
 	if formula == nil || formula.Kind == spec.Map { // its keys count one by one
 		return false
@@ -128,7 +133,24 @@ func (p *Plan) derivesAgain(name string, from round) bool {
 		_, isImport := spec.ImportIndex(ref.Name)
 		return !isImport && ref.Name != eval.GlobName
 	}
-	return slices.ContainsFunc(formula.Refs(), readsParam) && !from.chose(name, formula)
+	return slices.ContainsFunc(formula.Refs(), readsParam) && !from.overrides(name, formula)
+}
+
+// onlyDerived returns those values of a swept parameter, as canonical text, that no point of the round was given.
+// Some of its points have left it to its formula, as one member of a union may.
+func (r round) onlyDerived(name string) map[string]bool {
+	values := map[string]bool{}
+	given := map[string]bool{}
+	for _, combination := range r.plan.combinationOf {
+		point := r.plan.combination(int(combination))
+		if param := point.params[name]; param != nil {
+			given[eval.Canonical(param.value)] = true
+		} else {
+			values[eval.Canonical(point.param(name).value)] = true
+		}
+	}
+	maps.DeleteFunc(values, func(value string, _ bool) bool { return given[value] })
+	return values
 }
 
 // defaultOf returns what is written for a parameter or a key of one, or nil.

@@ -33,8 +33,15 @@ func (e *expander) tablePoints(section spec.Entry, table []any) {
 		written := e.plan.paramNamed[name]
 		holdsJSON := written != nil && (written.Kind == spec.Map || written.Kind == spec.List)
 		setKeys := e.keysSetOf(name)
+		var derived map[string]bool
+		if e.plan.derivesUnlessSwept(name, from) && slices.Contains(from.plan.Swept, name) {
+			derived = from.onlyDerived(name)
+		}
 		at := func(step int) (any, bool) {
 			cell, present := rows[step].Get(name)
+			if len(derived) > 0 && derived[eval.Canonical(cell)] {
+				return nil, false
+			}
 			if split[name] {
 				return cell, present
 			}
