@@ -36,7 +36,8 @@ func FormatCell(cell any) string {
 // FormatParameter is [FormatCell], but writes a whole float with its point, as 1.0.
 func FormatParameter(cell any) string {
 	text := FormatCell(cell)
-	if _, isFloat := cell.(float64); isFloat && !strings.ContainsAny(text, ".eIN") { // nor Inf or NaN
+	looksLikeInteger := strings.Trim(text, "-0123456789") == ""
+	if _, isFloat := cell.(float64); isFloat && looksLikeInteger {
 		return text + ".0"
 	}
 	return text

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,8 +38,8 @@ func showCell(value any) string {
 
 // showParam is showCell for a parameter, which keeps its point as it does in a point's label.
 func showParam(value any) string {
-	if number, isFloat := value.(float64); isFloat && number == math.Trunc(number) {
-		return stages.FormatParameter(number)
+	if eval.IsWholeFloat(value) {
+		return stages.FormatParameter(value)
 	}
 	return showCell(value)
 }

@@ -1,9 +1,7 @@
 package command
 
 import (
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,11 +83,5 @@ func (in commandIn) Code() (programs, texts []string) {
 // scriptText returns as much of a file as a script or its settings would fill, or "" if it cannot be read.
 func scriptText(location string) string {
 	const longest = 1 << 20
-	file, err := os.Open(location)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, longest))
-	return string(text)
+	return driver.HeadOf(location, longest)
 }

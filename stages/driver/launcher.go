@@ -16,7 +16,8 @@ type Launcher interface {
 	IgnoredPaths() []string
 	// Mentions reports whether its script, its variables or its files spell out an absolute folder.
 	Mentions(folder string) bool
-	// Code returns what is to be its Scope.Programs, and the texts among its script and its files that may be programs.
+	// Code returns the programs that its script visibly starts, and the texts in which to look for Python's imports:
+	// the script itself, and those of its files that may be Python.
 	Code() (programs, texts []string)
 	// CanObserve reports whether this system would report the program's accesses.
 	CanObserve() bool

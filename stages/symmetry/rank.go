@@ -159,7 +159,8 @@ func (c *contest) screenBy(ctx context.Context, s *scorer) error {
 	}
 	c.work.Expect(s.patterns())
 	seen, nextSettling := 0, min(s.patterns()/16, 4096)
-	narrowedAt := triples // so many contenders use most triples anyway
+	// Narrowing pays once there are fewer contenders than triples, and again whenever some have dropped out.
+	narrowedAt := triples
 	for seen < s.patterns() && c.worthScreening() {
 		if c.lister == nil && c.left < narrowedAt {
 			sc.narrowTo(c.groups)

@@ -15,7 +15,7 @@ import (
 type Offer struct {
 	Outcome      *Outcome
 	OldReadsHash digest.Hash    // of the set that it was recorded with
-	NewReadsText []byte         // the same reads, as they are here and now
+	NewReadsText []byte         // those reads as they are here and now, with what their changes have brought in
 	Changes      []reads.Change // between the two
 }
 
@@ -79,10 +79,11 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	if !result.Reads.Given() {
 		return nil
 	}
-	known := len(j.Outdated)
+	own := len(j.Outdated) // where readsHold puts this result's changes, if it finds any
 	if !j.readsHold(&result) {
-		if known > 0 && len(j.Outdated) > known && acceptance.Created.Unix() >= j.Outdated[0].Ended {
-			j.Outdated[0].leadWith(j.Outdated[known].Changes)
+		// The user is shown the first outdated result. If that came before the acceptance, its changes are known.
+		if 0 < own && own < len(j.Outdated) && acceptance.Created.Unix() >= j.Outdated[0].Ended {
+			j.Outdated[0].leadWith(j.Outdated[own].Changes)
 		}
 		return nil
 	}

@@ -27,13 +27,12 @@ func (t *Template) Start(scope Scope) Start {
 			break
 		}
 		node := hole.firstTerm(hole.tree(), scope)
-		if hole.picked(node, scope) == "" {
+		keys, value := hole.picked(node, scope)
+		if value == "" {
 			continue
 		}
-		start := Start{Refs: cmp.Or(hole.part(node), hole.Expression).Refs}
-		start.Keys, _ = hole.keysOf(node, scope)
-		start.Text, _ = hole.picked(node, scope).(string)
-		return start
+		text, _ := value.(string)
+		return Start{Refs: cmp.Or(hole.part(node), hole.Expression).Refs, Keys: keys, Text: text}
 	}
 	return Start{}
 }
@@ -47,7 +46,8 @@ func (e *Expression) firstTerm(node ast.Node, scope Scope) ast.Node {
 			break
 		}
 		left := e.firstTerm(n.Left, scope)
-		if value := e.picked(left, scope); n.Operator == "+" && value == "" || n.Operator == "??" && value == nil {
+		_, value := e.picked(left, scope)
+		if n.Operator == "+" && value == "" || n.Operator == "??" && value == nil {
 			return e.firstTerm(n.Right, scope)
 		}
 		return left
@@ -66,13 +66,14 @@ func (e *Expression) firstTerm(node ast.Node, scope Scope) ast.Node {
 	return node
 }
 
-// picked returns the value of a node that only picks from a name. Any other may build a sweep's whole list, which
-// would be slow at each of its points.
-func (e *Expression) picked(node ast.Node, scope Scope) any {
-	if _, picks := e.keysOf(node, scope); picks {
-		return e.valueOf(node, scope)
+// picked returns the keys and the value of a node that only picks from a name. Other nodes are left unanswered: one may
+// build a sweep's whole list, which would be slow at each of its points.
+func (e *Expression) picked(node ast.Node, scope Scope) (keys []string, value any) {
+	keys, picks := e.keysOf(node, scope)
+	if !picks {
+		return nil, unanswered{}
 	}
-	return unanswered{}
+	return keys, e.valueOf(node, scope)
 }
 
 // keysOf returns the keys that follow a name, and whether node is no more than that.

@@ -21,6 +21,12 @@ func Text(value any) string {
 	return stages.FormatParameter(value)
 }
 
+// IsWholeFloat reports whether a value is a float without a fraction, such as 1.0, which [Text] writes with its point.
+func IsWholeFloat(value any) bool {
+	x, isFloat := value.(float64)
+	return isFloat && x == math.Trunc(x)
+}
+
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // Canonical writes data so that values which a program could tell apart, and only those, give different text.

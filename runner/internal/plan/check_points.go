@@ -28,7 +28,7 @@ func (c *checker) checkPoints() {
 	readyCount := min(count, maxReadySteps/max(1, len(c.spec.Stages)))
 	p.ready = make([]atomic.Pointer[Point], readyCount)
 	distinct := distinctPoints{plan: p, seed: maphash.MakeSeed(), combinations: map[uint32]int32{}}
-	// A random draw has all its values from one place, and may repeat them a million times.
+	// The repeats of a random sweep are not checked: there may be a million, and its values are written in one place.
 	isDrawn := slices.ContainsFunc(c.spec.Sweep.Axes, func(axis spec.Axis) bool { return axis.Key == "random" })
 	var batch []*Point
 	for combination := 0; combination < count && !c.givesUp(); combination++ {

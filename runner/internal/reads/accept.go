@@ -20,11 +20,12 @@ func (c *Checker) AcceptedSet(set *Set, stage Stage) *Set {
 	// Most points of a sweep have the same set.
 	programs, texts := stage.Code()
 	described := strings.Join(slices.Concat(programs, texts, stage.IgnoredPaths()), "\x00")
-	return c.accepted.get(key{set, textState(described)}, func() *Set { return c.accept(set, stage) })
+	return c.accepted.get(key{set, textState(described)}, func() *Set {
+		return c.accept(set.Without(c.outdatedTerms(set, stage)), programs, texts)
+	})
 }
 
-func (c *Checker) accept(set *Set, stage Stage) *Set {
-	set = set.Without(c.outdatedTerms(set, stage))
+func (c *Checker) accept(set *Set, programs, texts []string) *Set {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	now := &Set{method: set.method, roots: c.rootsFor(set), reads: slices.Clone(set.reads)}
@@ -35,7 +36,7 @@ func (c *Checker) accept(set *Set, stage Stage) *Set {
 			added.follow(r, state)
 		}
 	}
-	added.addCode(stage)
+	added.addCode(programs, texts)
 
 	extra := c.setOf(set.method, readsOf(added.asked))
 	maps.Copy(now.roots, extra.roots)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file finds the programs, libraries and modules that a command would use after an accepted change.
@@ -15,8 +16,7 @@ import (
 var moduleOption = lazy.Regexp(`\s-m\s*([\w.]+)`)
 
 // addCode adds the programs that `run` starts, and what the stage's scripts and the edited sources import.
-func (b *broughtIn) addCode(stage Stage) {
-	programs, texts := stage.Code()
+func (b *broughtIn) addCode(programs, texts []string) {
 	walk := importWalk{broughtIn: b, seen: map[string]bool{}, followed: map[string]bool{}}
 	for _, r := range b.was.reads {
 		switch path := b.roots.locate(r.subject); r.kind {
@@ -107,7 +107,7 @@ type importWalk struct {
 // followSource passes over an installed library's imports within functions and the like, which are mostly optional.
 func (w importWalk) followSource(path string) {
 	source := stampedFile{path, w.checker.survey.stamp(path)}
-	all := w.checker.imports.get(source, func() []importedName { return importsIn(headOf(path, longestSource)) })
+	all := w.checker.imports.get(source, func() []importedName { return importsIn(driver.HeadOf(path, longestSource)) })
 	isOwn := !isInstalled(path)
 	var wanted []importedName
 	for _, imported := range all {

@@ -109,7 +109,7 @@ func lastRelinked(path string) (changed int64) {
 func checksSource(bytecode string) bool {
 	const magicSize = 4
 	const checkedFlags = "\x03\x00\x00\x00"
-	head := headOf(bytecode, magicSize+int64(len(checkedFlags)))
+	head := driver.HeadOf(bytecode, magicSize+int64(len(checkedFlags)))
 	return len(head) > magicSize && head[magicSize:] == checkedFlags
 }
 

@@ -63,8 +63,8 @@ func NewChecker(options Options) *Checker {
 		contents:       contents{hashFiles: options.HashFiles, known: map[stampedFile]content{}},
 	}
 	c.roots, c.rootSpellings = currentRoots(options.Project)
-	c.settings = rulesOf(c.roots[rootHome], systemSettings)
-	c.rules = slices.Concat(c.settings, rulesOf(c.roots[rootHome], credentials, derivedCaches))
+	c.settings = rulesOf(c.roots, systemSettings)
+	c.rules = slices.Concat(c.settings, rulesOf(c.roots, credentials, derivedCaches))
 	for _, name := range options.Secrets {
 		if value := strings.TrimSpace(os.Getenv(name)); !driver.IsPlace(value) {
 			c.secrets = append(c.secrets, value)

@@ -1,6 +1,10 @@
 package reads
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/xp/xp/stages/driver"
+)
 
 // logSuffix ends the name of SQLite's write-ahead log, which holds a database's newest rows while any program has it
 // open. A mere reader makes an empty one and removes it again, so it would pass for the command's output.
@@ -11,8 +15,12 @@ const logSuffix = "-wal"
 func (r *Recorder) addDatabaseLogs(asked map[question]string) {
 	for path := range r.uses {
 		database, isLog := strings.CutSuffix(path, logSuffix)
+		if !isLog {
+			continue
+		}
 		_, isRead := asked[question{kindFile, database}]
-		if !isLog || !isRead && !withinAny(database, r.excluded.own) { // one under `reads` is in the recipe instead
+		isDeclared := withinAny(database, r.excluded.own) // the recipe has the database, but not its log
+		if !isRead && !isDeclared {
 			continue
 		}
 		// If it has gained rows, they may be the command's own.
@@ -49,7 +57,7 @@ func (r *Recorder) noteLogGoing(log string) {
 // addDatabaseLog asks about the log of a file that is a database, where nothing shows that the command opens it.
 func (in inference) addDatabaseLog(path string) {
 	const signature = "SQLite format 3\x00"
-	if headOf(path, int64(len(signature))) != signature {
+	if driver.HeadOf(path, int64(len(signature))) != signature {
 		return
 	}
 	if log := realPath(path) + logSuffix; isMissingOrEmpty(stampOf(log, true)) {

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // metadataFolder returns the folder of a Python distribution's metadata that a path is in, or "".
@@ -31,10 +33,10 @@ func modulesOf(folder string) []string {
 	const longestList = 16 << 20
 	name := nameAsSpelled(folder)
 	modules := []string{name, strings.ToLower(name)}
-	if declared := strings.Fields(headOf(child(folder, "top_level.txt"), longestList)); len(declared) > 0 {
+	if declared := strings.Fields(driver.HeadOf(child(folder, "top_level.txt"), longestList)); len(declared) > 0 {
 		return append(modules, declared...)
 	}
-	for line := range strings.Lines(headOf(child(folder, "RECORD"), longestList)) {
+	for line := range strings.Lines(driver.HeadOf(child(folder, "RECORD"), longestList)) {
 		if end := strings.IndexAny(line, "/.,"); end > 0 && line[:end] != modules[len(modules)-1] {
 			modules = append(modules, line[:end])
 		}

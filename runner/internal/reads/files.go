@@ -1,31 +1,17 @@
 package reads
 
 import (
-	"io"
-	"os"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 func isFile(path string) bool { return stampOf(path, true).form == formFile }
 
-// headOf returns the start of a regular file, or as much as can be read of it.
-func headOf(path string, size int64) string {
-	if !isFile(path) {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, size))
-	return string(head)
-}
-
 // readShebang returns the words that follow #! on a script's first line.
 func readShebang(path string) []string {
 	const longestLine = 256
-	line, _, _ := strings.Cut(headOf(path, longestLine), "\n")
+	line, _, _ := strings.Cut(driver.HeadOf(path, longestLine), "\n")
 	if interpreter, isScript := strings.CutPrefix(line, "#!"); isScript {
 		return strings.Fields(interpreter)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // gitWord finds git as a word of a text, as in "git log" and ["git", "log"], but not in a path such as ~/git/data.
@@ -39,13 +40,13 @@ func (in inference) addRepository(path string) {
 	}
 }
 
-// pathIn returns the path that a file holds after a prefix, or otherwise if it holds none.
-func pathIn(file, prefix, otherwise string) string {
+// pathIn returns the path that a file holds after a prefix. If there is no such file, it returns fallback.
+func pathIn(file, prefix, fallback string) string {
 	const longestPath = 4096
-	path := strings.TrimSpace(strings.TrimPrefix(headOf(file, longestPath), prefix))
+	path := strings.TrimSpace(strings.TrimPrefix(driver.HeadOf(file, longestPath), prefix))
 	switch {
 	case path == "":
-		return otherwise
+		return fallback
 	case filepath.IsAbs(path):
 		return filepath.Clean(path)
 	}

@@ -36,8 +36,8 @@ func changesAtOrigin(now *survey, set *Set, here roots) []Change {
 	return changes
 }
 
-// changesBeside checks the files that lie beside the project as the set's lay beside the one that it was recorded in,
-// since a program may find ../data by its own place. Where there is no such file, it cannot have been meant.
+// changesBeside is for a program that finds ../data from its own place. If the command read x/data/d while the project
+// was x/project, then in y/project it may read y/data/d. So that file must be the same too, if there is one.
 func changesBeside(now *survey, set *Set, here roots) []Change {
 	was, is := set.roots[rootProject], here[rootProject]
 	var counterparts []read

@@ -56,7 +56,7 @@ var handOvers = []string{
 var buildTools = []string{"make", "gmake", "ninja", "cargo", "go", "ccache"}
 
 // Loggers call git to record the commit, so a commit would run everything again. Unless `run` names git,
-// neither what it reads counts, nor what any program reads in its folder.
+// neither what it reads counts, nor what any program reads in its folder. git.go has what counts if it does.
 const (
 	gitProgram = "git"
 	gitFolder  = ".git"
@@ -106,17 +106,18 @@ func saysWhereMade(line string) bool {
 // userCache returns the folder that $CACHE stands for, or "".
 func userCache(home string) string {
 	if cache := os.Getenv("XDG_CACHE_HOME"); filepath.IsAbs(cache) {
-		return realPath(cache)
+		return cache
 	}
 	if home == "" {
 		return ""
 	}
-	return realPath(filepath.Join(home, ".cache"))
+	return filepath.Join(home, ".cache")
 }
 
 // rulesOf returns the patterns that some of the lists above stand for.
-func rulesOf(home string, lists ...[]string) patterns {
-	cache := userCache(home)
+func rulesOf(here roots, lists ...[]string) patterns {
+	home := here[rootHome]
+	cache := here[rootCache]
 	var rules patterns
 	for _, text := range slices.Concat(lists...) {
 		first, rest, _ := strings.Cut(text, "/")

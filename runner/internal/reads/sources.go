@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 const (
@@ -30,7 +31,7 @@ func (p *python) scanSource(path string) {
 func (p *python) scanScript(path string) {
 	if !p.sources[path] && !isInstalled(path) {
 		setIn(&p.sources, path, true)
-		p.noteImports(headOf(path, longestSource), filepath.Base(filepath.Dir(path)))
+		p.noteImports(driver.HeadOf(path, longestSource), filepath.Base(filepath.Dir(path)))
 	}
 }
 
@@ -96,7 +97,7 @@ func foldersInPathFile(path string) (folders []string) {
 	if !strings.HasSuffix(path, pathFileSuffix) || !isSiteFolder(filepath.Dir(path)) {
 		return nil
 	}
-	for line := range strings.Lines(headOf(path, longestSource)) {
+	for line := range strings.Lines(driver.HeadOf(path, longestSource)) {
 		folder := strings.TrimSpace(line)
 		if folder == "" || strings.HasPrefix(folder, "#") || strings.HasPrefix(folder, "import ") {
 			continue

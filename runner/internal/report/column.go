@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
 
@@ -76,7 +77,7 @@ func (c *column) add(cell any) {
 		c.addNumber(float64(v))
 	case float64:
 		c.hasFloat = true
-		c.hasWholeFloat = c.hasWholeFloat || isWholeFloat(v)
+		c.hasWholeFloat = c.hasWholeFloat || eval.IsWholeFloat(v)
 		c.addNumber(v)
 	default:
 		c.hasText = true
@@ -158,7 +159,7 @@ func (c *column) format() cellFormat {
 }
 
 func (f cellFormat) show(cell any) shown {
-	if f.keepsPoint && isWholeFloat(cell) {
+	if f.keepsPoint && eval.IsWholeFloat(cell) {
 		return showParam(cell)
 	}
 	switch v := cell.(type) {

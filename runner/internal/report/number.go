@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/stages"
 )
 
@@ -35,20 +36,15 @@ func showAlone(value any) shown {
 
 // showParam is showAlone for a parameter, whose 1.0 is another setting than 1.
 func showParam(value any) shown {
-	if isWholeFloat(value) {
+	if eval.IsWholeFloat(value) {
 		return shown{Text: stages.FormatParameter(value)}
 	}
 	return showAlone(value)
 }
 
-func isWholeFloat(value any) bool {
-	x, isFloat := value.(float64)
-	return isFloat && x == math.Trunc(x)
-}
-
 // showBrief writes a parameter's value within a sentence or under a chart.
 func showBrief(value any) string {
-	if x, isFloat := value.(float64); isFloat && !isWholeFloat(x) {
+	if x, isFloat := value.(float64); isFloat && !eval.IsWholeFloat(x) {
 		return round(x, 'g', cellDigits).Text
 	}
 	const longest = 60
