@@ -55,10 +55,14 @@ func TestImportsAreFoundInAllTheirForms(t *testing.T) {
 	const code = `"""A note (which never closes
 import os, a.b as c
 from .. import up
-from pack import (
-    one,
+from pack import (  # noqa: F401 (unused)
+    one,  # the first (of two)
+    # gone,
     two,
 )
+from tight import(three)
+from long import four, \
+    five
 from all import *
 def later():
     import optional
@@ -66,7 +70,8 @@ def later():
 `
 	want := []importedName{
 		{"sought", false}, {"os", true}, {"a.b", true}, {"..up", true},
-		{"pack.one", true}, {"pack.two", true}, {"all.*", true}, {"optional", false},
+		{"pack.one", true}, {"pack.two", true}, {"tight.three", true}, {"long.four", true}, {"long.five", true},
+		{"all.*", true}, {"optional", false},
 	}
 	if got := importsIn(code); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -14,7 +14,7 @@ const (
 )
 
 var importStatement = lazy.Regexp(
-	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([\w\s,]+|[\w. \t,*]+)`)
+	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
 var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
@@ -79,15 +79,24 @@ func importsIn(code string) (found []importedName) {
 	return found
 }
 
+// continuedLines joins each line that ends in a backslash to the next, as Python does.
+var continuedLines = strings.NewReplacer("\\\n", " ", "\\\r\n", " ")
+
 // linesWithImports leaves out the lines that can be no part of an import, since patterns are slow on a whole library.
+// It also leaves out the comments in a list of names.
 func linesWithImports(code string) string {
 	var kept strings.Builder
 	inBrackets := false
-	for line := range strings.Lines(code) {
-		if inBrackets || strings.Contains(line, "import") || strings.Contains(line, "find_spec") {
-			kept.WriteString(line)
-			inBrackets = (inBrackets || strings.Contains(line, "(")) && !strings.Contains(line, ")")
+	for line := range strings.Lines(continuedLines.Replace(code)) {
+		if !inBrackets && !strings.Contains(line, "import") && !strings.Contains(line, "find_spec") {
+			continue
 		}
+		statement, _, _ := strings.Cut(line, "#")
+		inBrackets = (inBrackets || strings.Contains(statement, "(")) && !strings.Contains(statement, ")")
+		if inBrackets {
+			line = statement + "\n"
+		}
+		kept.WriteString(line)
 	}
 	return kept.String()
 }
