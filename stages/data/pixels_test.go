@@ -107,20 +107,20 @@ func TestResize(t *testing.T) {
 }
 
 func TestResizeKeepingProportions(t *testing.T) {
+	// Halving weighs by sevenths, so multiples of 7 give whole numbers, in whichever order the axes are scaled.
 	images := stages.NewImages(stages.Shape{Count: 1, Height: 2, Width: 4, Levels: 256},
-		[]uint8{1, 2, 3, 4, 5, 6, 7, 8})
+		[]uint8{7, 14, 21, 28, 35, 42, 49, 56})
 	for _, test := range []struct {
 		side int
 		fit  string
 		want []float64
 	}{
-		{4, "pad", []float64{0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0}},
-		{2, "pad", []float64{26.0 / 7, 37.0 / 7, 0, 0}},
-		{2, "crop", []float64{2, 3, 6, 7}},
+		{4, "pad", []float64{0, 0, 0, 0, 7, 14, 21, 28, 35, 42, 49, 56, 0, 0, 0, 0}},
+		{2, "pad", []float64{26, 37, 0, 0}},
+		{2, "crop", []float64{14, 21, 42, 49}},
 	} {
-		if got := run(t, resize, resizeIn{images, test.side, test.side, test.fit}).ReadFloats(nil, 0, 1); !slices.Equal(
-			got, test.want,
-		) {
+		got := run(t, resize, resizeIn{images, test.side, test.side, test.fit}).ReadFloats(nil, 0, 1)
+		if !slices.Equal(got, test.want) {
 			t.Errorf("%s to %d gives %v, want %v", test.fit, test.side, got, test.want)
 		}
 	}

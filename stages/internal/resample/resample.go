@@ -9,6 +9,8 @@ import (
 	"math"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Scaler resizes images of one size to another, on one thread.
@@ -16,12 +18,13 @@ type Scaler[P stages.Pixel] struct {
 	fromWidth, width int
 	top, left        int // the margins that padding leaves
 	rows, columns    []blend
-	pairs            []pair      // the columns again, unless they shrink
-	ring             [][]float64 // the latest rows of the source, scaled across
+	pairs            []pair // the columns again, unless they shrink
+	losesRows        bool
+	between          []float64 // rows that have been scaled on one axis
 }
 
-// blend is what one output position reads: an input, moved towards each of the following ones by its weight.
-// Unlike a plain weighted sum, this leaves a flat area exactly flat.
+// blend is what one output position reads: an input, moved towards each of the following ones by its weight,
+// as in [kernel.Blend].
 type blend struct {
 	first   int
 	weights []float64
@@ -45,17 +48,12 @@ func NewScaler[P stages.Pixel](fromHeight, fromWidth, height, width int, fit str
 		scaledHeight = max(1, int(math.Round(factor*float64(fromHeight))))
 		scaledWidth = max(1, int(math.Round(factor*float64(fromWidth))))
 	}
-	s := &Scaler[P]{fromWidth: fromWidth, width: width}
+	s := &Scaler[P]{fromWidth: fromWidth, width: width, losesRows: scaledHeight < fromHeight}
 	s.rows, s.top = blends(fromHeight, scaledHeight, height)
 	s.columns, s.left = blends(fromWidth, scaledWidth, width)
 	if scaledWidth >= fromWidth {
 		for _, column := range s.columns {
 			s.pairs = append(s.pairs, column.asPair())
-		}
-	}
-	for _, row := range s.rows {
-		for len(s.ring) <= len(row.weights) {
-			s.ring = append(s.ring, make([]float64, len(s.columns)))
 		}
 	}
 	return s
@@ -114,37 +112,43 @@ func (b blend) asPair() pair {
 func (s *Scaler[P]) Scale(dst []float64, src []P) { s.ScaleRows(dst, src, 0, len(s.rows)) }
 
 // ScaleRows is like Scale for the rows from ≤ y < to alone, which it writes where Scale writes the first ones.
+//
+// Blending rows is quick, as it takes vectors, and scaling a row across is slow. So that is done to the source's rows
+// or to the result's, whichever are fewer.
 func (s *Scaler[P]) ScaleRows(dst []float64, src []P, from, to int) {
-	next := 0 // the first row of the source that is not in the ring yet
-	for y, row := range s.rows[from:to] {
-		for next = max(next, row.first); next <= row.first+len(row.weights); next++ {
-			s.scaleRow(s.ring[next%len(s.ring)], src[next*s.fromWidth:])
+	rows := s.rows[from:to]
+	width := len(s.columns)
+	line := func(y int) []float64 { return dst[(s.top+y)*s.width+s.left:][:width] }
+	if s.losesRows {
+		s.between = slice.Resize(s.between, s.fromWidth)
+		for y, row := range rows {
+			kernel.Blend(s.between, src[row.first*s.fromWidth:], row.weights)
+			scaleAcross(line(y), s.between, s.columns, s.pairs)
 		}
-		line := dst[(s.top+y)*s.width+s.left:][:len(s.columns)]
-		first := s.ring[row.first%len(s.ring)][:len(line)]
-		if len(row.weights) == 0 {
-			copy(line, first)
-		}
-		sum := first
-		for i, weight := range row.weights {
-			other := s.ring[(row.first+1+i)%len(s.ring)][:len(line)]
-			for x, soFar := range sum[:len(line)] {
-				line[x] = soFar + pull(first[x], other[x], weight)
-			}
-			sum = line
-		}
+		return
+	}
+	first := rows[0].first
+	last := rows[len(rows)-1]
+	count := last.first + len(last.weights) + 1 - first
+	s.between = slice.Resize(s.between, count*width)
+	for y := range count {
+		scaleAcross(s.between[y*width:], src[(first+y)*s.fromWidth:], s.columns, s.pairs)
+	}
+	for y, row := range rows {
+		kernel.Blend(line(y), s.between[(row.first-first)*width:], row.weights)
 	}
 }
 
-func (s *Scaler[P]) scaleRow(dst []float64, src []P) {
-	if s.pairs != nil {
-		for x, column := range s.pairs {
+// scaleAcross scales one row. It takes pairs in place of columns, if there are any.
+func scaleAcross[P stages.Pixel](dst []float64, src []P, columns []blend, pairs []pair) {
+	if pairs != nil {
+		for x, column := range pairs {
 			first := float64(src[column.first])
 			dst[x] = first + pull(first, float64(src[column.second]), column.weight)
 		}
 		return
 	}
-	for x, column := range s.columns {
+	for x, column := range columns {
 		first := float64(src[column.first])
 		others := src[column.first+1:][:len(column.weights)]
 		sum := first

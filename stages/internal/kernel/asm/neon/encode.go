@@ -36,6 +36,7 @@ var (
 	faddp      = opcode{"faddp", 0x6e20d400}  // adds neighbouring lanes
 	fcmgt      = opcode{"fcmgt", 0x6ea0e400}  // all ones where a > b
 	fcvtzu     = opcode{"fcvtzu", 0x6ea1b800} // rounds down to unsigned integers
+	ucvtf      = opcode{"ucvtf", 0x6e21d800}  // turns unsigned integers into floats
 	addvHalves = opcode{"addv", 0x4e71b800}   // the sum of the lanes, into the lowest
 
 	fmlaLane = opcode{"fmla", 0x4f801000}

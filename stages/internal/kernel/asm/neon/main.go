@@ -13,6 +13,7 @@ func main() {
 		log.Fatal("usage: neon FOLDER")
 	}
 	for name, functions := range map[string][]*function{
+		"blend":   {blendBytes(), blendFloats()},
 		"clamp":   {clamp()},
 		"energy":  {energies(), tanhBelow(), rootBelow()},
 		"fourier": {transform(), filterRows("Even", fadd), filterRows("Odd", fsub)},
