@@ -67,7 +67,8 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 			return nil, err
 		}
 		a.created = m.Created
-		a.matcher = compare.NewMatcher(m, x.plan.Count(), x.plan.Swept)
+		planned := results.Header{Encoding: results.Encoding, PointCount: x.plan.Count(), Swept: x.plan.Swept}
+		a.matcher = compare.NewMatcher(m, planned)
 	}
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
@@ -146,7 +147,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, engine.ErrDeferred
 	}
 	record := &found.record
-	record.Created = time.Now().UTC().Truncate(time.Second)
+	record.Created = time.Now().UTC().Truncate(time.Millisecond)
 	record.Recipe = job.Computation().Recipe
 	if err := a.series.Accept(record, found.NewReadsText); err != nil {
 		return nil, fmt.Errorf("the acceptance cannot be recorded: %w", err)

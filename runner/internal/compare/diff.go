@@ -76,8 +76,8 @@ func (d *differ) read() error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	d.before.matcher = NewMatcher(d.before.Manifest, d.after.PointCount, d.after.Swept)
-	d.after.matcher = NewMatcher(d.after.Manifest, d.before.PointCount, d.before.Swept)
+	d.before.matcher = NewMatcher(d.before.Manifest, d.after.Header)
+	d.after.matcher = NewMatcher(d.after.Manifest, d.before.Header)
 	return nil
 }
 

@@ -62,7 +62,7 @@ func readHistory(version results.Version, next *results.Manifest) *history {
 	if err != nil {
 		return nil
 	}
-	h := &history{NewMatcher(last, next.PointCount, next.Swept), map[string]float64{}}
+	h := &history{NewMatcher(last, next.Header), map[string]float64{}}
 	counts := map[string]float64{}
 	for point := range last.AllPoints() {
 		for _, step := range point.Steps {

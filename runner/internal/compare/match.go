@@ -15,18 +15,21 @@ type Matcher struct {
 	manifest *results.Manifest
 	single   bool     // both have one point, so those stand for each other whatever their parameters
 	swept    []string // in either manifest, so that a single run finds its place in a later sweep
-	indices  map[digest.Short]int32
+	// mixedEncodings means that one of them is of the first encoding, which has 1 for 1.0.
+	mixedEncodings bool
+	indices        map[digest.Short]int32
 }
 
-// NewMatcher indexes m's points for those of a run that has that many points and sweeps those parameters.
-func NewMatcher(m *results.Manifest, points int, swept []string) *Matcher {
-	sweptInEither := slices.Concat(m.Swept, swept)
+// NewMatcher indexes m's points for those of another run. Of that it needs only Encoding, PointCount and Swept.
+func NewMatcher(m *results.Manifest, other results.Header) *Matcher {
+	sweptInEither := slices.Concat(m.Swept, other.Swept)
 	slices.Sort(sweptInEither)
 	matcher := &Matcher{
-		manifest: m,
-		single:   m.PointCount == 1 && points == 1,
-		swept:    slices.Compact(sweptInEither),
-		indices:  make(map[digest.Short]int32, m.PointCount),
+		manifest:       m,
+		single:         m.PointCount == 1 && other.PointCount == 1,
+		mixedEncodings: m.Encoding != other.Encoding,
+		swept:          slices.Compact(sweptInEither),
+		indices:        make(map[digest.Short]int32, m.PointCount),
 	}
 	for point := range m.BriefPoints() {
 		matcher.indices[matcher.identity(point)] = int32(point.Index)
@@ -39,8 +42,8 @@ func (m *Matcher) identity(point *results.Point) digest.Short {
 	var facts digest.Key
 	for _, name := range m.swept {
 		value, _ := point.Params.Get(name)
-		if number, isFloat := value.(float64); isFloat {
-			value = eval.Whole(number) // a manifest of the first encoding has 1 for 1.0
+		if number, isFloat := value.(float64); isFloat && m.mixedEncodings {
+			value = eval.Whole(number)
 		}
 		facts.Add(eval.Canonical(value))
 	}
@@ -75,7 +78,7 @@ func (m *Matcher) label(point *results.Point) string {
 	var parts []string
 	for _, name := range m.swept {
 		value, _ := point.Params.Get(name)
-		parts = append(parts, name+"="+stages.FormatCell(value))
+		parts = append(parts, name+"="+stages.FormatParameter(value))
 	}
 	return strings.Join(parts, ",")
 }

@@ -99,6 +99,14 @@ func shortFloat(x float64) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
+// withPoint writes the 1 that a float was printed as with its point, as 1.0.
+func (p printed) withPoint(value any) printed {
+	if p.value == stages.FormatCell(value) {
+		p.value = stages.FormatParameter(value)
+	}
+	return p
+}
+
 // withoutNegativeZero turns the -0.00 that a tiny negative number rounds to into 0.00.
 func (p printed) withoutNegativeZero() printed {
 	if p.numeric && strings.Trim(p.value, "-0. ") == "" {

@@ -39,10 +39,15 @@ func (r *request) pivot(t *stages.Table, fields []field) ([]strip, error) {
 	for _, label := range labels {
 		strips = append(strips, strip{field: label, rows: firstOfRow})
 	}
+	keepsPoints := needsPoints(t, across.value)
 	for g, first := range firstOfGroup {
-		heading, err := r.formats[r.across].print(t.Cell(first, across.value), true)
+		value := t.Cell(first, across.value)
+		heading, err := r.formats[r.across].print(value, true)
 		if err != nil {
 			return nil, err
+		}
+		if keepsPoints {
+			heading = heading.withPoint(value)
 		}
 		group := cmp.Or(heading.String(), "–")
 		for _, measure := range measures {
@@ -97,6 +102,9 @@ func describe(t *stages.Table, row int, fields []field) string {
 	for _, f := range fields {
 		value := t.Cell(row, f.value)
 		text := stages.FormatCell(value)
+		if t.Columns[f.value].Parameter {
+			text = stages.FormatParameter(value)
+		}
 		if _, isText := value.(string); isText {
 			text = fmt.Sprintf("%q", text)
 		}

@@ -152,6 +152,7 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		numeric: t.Columns[s.value].Kind.Numeric(),
 		cells:   make([]cell, len(s.rows)),
 	}
+	keepsPoints := needsPoints(t, s.value)
 	for y, row := range s.rows {
 		if row == none {
 			continue
@@ -160,7 +161,11 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		if err != nil {
 			return c, err
 		}
-		c.cells[y] = cell{printed: text, data: t.Cell(row, s.value)}
+		value := t.Cell(row, s.value)
+		if keepsPoints {
+			text = text.withPoint(value)
+		}
+		c.cells[y] = cell{printed: text, data: value}
 	}
 
 	best, wanted := r.bold[s.name]
@@ -172,6 +177,24 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		markBest(c.cells, best)
 	}
 	return c, nil
+}
+
+// needsPoints reports whether a column is of a parameter with values such as 1 and 1.0, which only a point tells apart.
+func needsPoints(t *stages.Table, column int) bool {
+	if !t.Columns[column].Parameter {
+		return false
+	}
+	spellings := map[string]string{}
+	for row := range t.Len() {
+		value := t.Cell(row, column)
+		bare := stages.FormatCell(value)
+		spelling := stages.FormatParameter(value)
+		if other, seen := spellings[bare]; seen && other != spelling {
+			return true
+		}
+		spellings[bare] = spelling
+	}
+	return false
 }
 
 func (r *request) printField(t *stages.Table, f field, row int, scale float64) (printed, error) {

@@ -92,6 +92,7 @@ func (e *Export) addInner(outerRow exportRow, outer *Point, prefix string, path 
 
 func (e *Export) addRow(row exportRow, point *Point, prefix string) {
 	e.before.addRow(row.before)
+	e.params.areParameters = true
 	e.params.addRow(row.params)
 	e.metrics.addRow(prefixed(point.Metrics, prefix))
 	e.after.addRow(Pairs[any]{
