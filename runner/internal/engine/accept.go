@@ -82,6 +82,7 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	own := len(j.Outdated) // where readsHold puts this result's changes, if it finds any
 	if !j.readsHold(&result) {
 		// The user is shown the first outdated result. If that came before the acceptance, its changes are known.
+		// The newest acceptance is tried last, so what has changed since then comes first.
 		if 0 < own && own < len(j.Outdated) && acceptance.Created.Unix() >= j.Outdated[0].Ended {
 			j.Outdated[0].leadWith(j.Outdated[own].Changes)
 		}

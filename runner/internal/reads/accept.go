@@ -64,7 +64,7 @@ type broughtIn struct {
 	roots   roots // where those of the set are here
 	asked   map[question]string
 
-	edited         []string // the Python sources that have changed
+	edited         []string // the files that have changed, and may be Python sources
 	newEnvironment bool     // the libraries may now lie elsewhere
 }
 
@@ -98,8 +98,8 @@ func (b *broughtIn) follow(r read, newState string) {
 	case kindModules, kindPackage:
 		b.addNewEntries(kindLibrary, path, r.state, newState)
 		b.newEnvironment = b.newEnvironment || newState == stateMissing
-	case kindFile:
-		if strings.HasSuffix(path, ".py") {
+	case kindFile, kindProgram:
+		if mayBeSource(path) {
 			b.edited = append(b.edited, path)
 		}
 	}

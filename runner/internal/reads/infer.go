@@ -37,9 +37,6 @@ func (r *Recorder) infer() {
 			if runsWords && identifierLike().MatchString(piece) && r.before.command(piece) != "" {
 				in.addProgram(piece)
 			}
-			if filepath.IsAbs(piece) && languageOf(piece) != nil {
-				in.addProgram(piece)
-			}
 		}
 	}
 	for _, path := range r.try.scope.Declared {
@@ -151,6 +148,12 @@ func (in inference) addPath(piece string) {
 		in.addGlob(piece)
 		return
 	}
+	if languageOf(piece) != nil {
+		in.addProgram(piece)
+	}
+	if filepath.Base(piece) == "activate" { // a virtualenv's, which puts its folder first on PATH
+		in.addProgram(filepath.Join(filepath.Dir(piece), "python"))
+	}
 	path := realPath(piece)
 	if isTooWide(path, in.checker.roots[rootHome]) {
 		return
@@ -204,6 +207,7 @@ func (in inference) leaveOutWritten() {
 
 var (
 	redirections   = lazy.Regexp(`> *(/[^\s"';|&)]+)`)
+	fileURI        = lazy.Regexp(`\bfile:(?://)?(/[^?\s"']*)(?:\?[^\s"']*)?`)
 	identifierLike = lazy.Regexp(`^\w[\w.+-]*$`)
 	quotedText     = lazy.Regexp(`"[^"]*"|'[^']*'`)
 	bareText       = lazy.Regexp(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
@@ -212,6 +216,7 @@ var (
 // piecesOf returns all in a word that could be a path: itself, the strings in it if it is JSON or code,
 // what follows its =, and its parts between spaces and punctuation.
 func piecesOf(word string) []string {
+	word = fileURI().ReplaceAllString(word, "$1")
 	pieces := []string{word}
 	if _, value, found := strings.Cut(word, "="); found {
 		pieces = append(pieces, value)

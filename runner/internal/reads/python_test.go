@@ -52,7 +52,8 @@ func TestAListingAloneCountsWhateverCameBefore(t *testing.T) {
 }
 
 func TestImportsAreFoundInAllTheirForms(t *testing.T) {
-	const code = `"""A note (which never closes
+	const code = "\ufeff" + `import marked
+"""A note (which never closes
 import os, a.b as c
 from .. import up
 from pack import (  # noqa: F401 (unused)
@@ -63,15 +64,15 @@ from pack import (  # noqa: F401 (unused)
 from tight import(three)
 from long import four, \
     five
-from all import *
+from.near import*
 def later():
     import optional
     return find_spec("sought")
 `
 	want := []importedName{
-		{"sought", false}, {"os", true}, {"a.b", true}, {"..up", true},
+		{"sought", false}, {"marked", true}, {"os", true}, {"a.b", true}, {"..up", true},
 		{"pack.one", true}, {"pack.two", true}, {"tight.three", true}, {"long.four", true}, {"long.five", true},
-		{"all.*", true}, {"optional", false},
+		{".near.*", true}, {"optional", false},
 	}
 	if got := importsIn(code); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -163,7 +163,7 @@ func (r *Recorder) Saw(access driver.Access) (hide bool) {
 	if r.searchesPath(access) {
 		return false
 	}
-	if role == roleBuilder && access.Op == driver.OpStat {
+	if access.Op == driver.OpStat && role.goesByTime(access.Path) {
 		access.Op = driver.OpRead
 	}
 	return r.note(access)

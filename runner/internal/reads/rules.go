@@ -55,6 +55,12 @@ var handOvers = []string{
 // buildTools skip a file whose time is unchanged, so their stat counts as reading it.
 var buildTools = []string{"make", "gmake", "ninja", "cargo", "go", "ccache"}
 
+// goesByTime reports whether a tool that has only looked at a file has relied on its content. git does so for the
+// files that it tracks, as in `git describe --dirty`.
+func (r role) goesByTime(path string) bool {
+	return r == roleBuilder || r == roleGit && !inGitFolder(path)
+}
+
 // Loggers call git to record the commit, so a commit would run everything again. Unless `run` names git,
 // neither what it reads counts, nor what any program reads in its folder. git.go has what counts if it does.
 const (

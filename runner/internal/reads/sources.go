@@ -14,7 +14,7 @@ const (
 )
 
 var importStatement = lazy.Regexp(
-	`(?m)(?:^|[;:"'])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
+	`(?m)(?:^|[;:"'])[ \t]*(?:from\b[ \t]*([\w.]+)[ \t]+)?import\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
 var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
@@ -35,16 +35,20 @@ func (p *python) scanScript(path string) {
 	}
 }
 
+// mayBeSource reports whether a file is Python's by its name, or is text without an extension, as a script may be.
+func mayBeSource(path string) bool {
+	const enough = 512 // compiled programs have a zero byte at once
+	if extension := filepath.Ext(path); extension != "" {
+		return extension == ".py"
+	}
+	return !isInstalled(path) && !strings.Contains(driver.HeadOf(path, enough), "\x00")
+}
+
 // noteImports reads the import statements of code, which is in the package of that name if it has one.
 func (p *python) noteImports(code, inPackage string) {
 	for _, imported := range importsIn(code) {
-		parent := ""
-		if strings.HasPrefix(imported.name, ".") {
-			parent = inPackage + "."
-		}
-		for _, name := range imported.parts() {
-			setIn(&p.imports, parent+name, true)
-			parent = name + "."
+		for _, name := range imported.sought(inPackage) {
+			setIn(&p.imports, name, true)
 		}
 	}
 }
@@ -59,8 +63,22 @@ func (n importedName) parts() []string {
 	return strings.FieldsFunc(n.name, func(r rune) bool { return r == '.' || r == '*' })
 }
 
+// sought returns each part of the name with its package, as [imports] has them. inPackage holds the source.
+func (n importedName) sought(inPackage string) (names []string) {
+	parent := ""
+	if strings.HasPrefix(n.name, ".") {
+		parent = inPackage + "."
+	}
+	for _, name := range n.parts() {
+		names = append(names, parent+name)
+		parent = name + "."
+	}
+	return names
+}
+
 func importsIn(code string) (found []importedName) {
-	code = linesWithImports(code)
+	const byteOrderMark = "\ufeff"
+	code = linesWithImports(strings.TrimPrefix(code, byteOrderMark))
 	for _, call := range importCall().FindAllStringSubmatch(code, -1) {
 		found = append(found, importedName{name: call[1]})
 	}
@@ -99,6 +117,25 @@ func linesWithImports(code string) string {
 		kept.WriteString(line)
 	}
 	return kept.String()
+}
+
+var (
+	finderMapping = lazy.Regexp(`(?m)^MAPPING\b.*`)
+	finderEntry   = lazy.Regexp(`'([\w.]+)': '([^']+)'`)
+)
+
+// placesInFinder returns where each package or module lies, without an extension, if path is the finder that
+// setuptools writes for an editable install.
+func placesInFinder(path string) map[string]string {
+	if !strings.HasPrefix(filepath.Base(path), "__editable__") || !strings.HasSuffix(path, "_finder.py") {
+		return nil
+	}
+	places := map[string]string{}
+	mapping := finderMapping().FindString(driver.HeadOf(path, longestSource))
+	for _, entry := range finderEntry().FindAllStringSubmatch(mapping, -1) {
+		places[entry[1]] = realPath(entry[2])
+	}
+	return places
 }
 
 // foldersInPathFile returns the folders that a path adds to sys.path, if it is a .pth file.

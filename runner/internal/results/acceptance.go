@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
@@ -55,7 +56,7 @@ func (s Series) Accept(a *Acceptance, reads []byte) error {
 	)
 }
 
-// acceptances returns those that can be read.
+// acceptances returns those that can be read, the oldest first.
 func (s Series) acceptances() (all []*Acceptance) {
 	files, _ := os.ReadDir(s.path(acceptedFolder))
 	for _, file := range files {
@@ -65,5 +66,6 @@ func (s Series) acceptances() (all []*Acceptance) {
 			all = append(all, acceptance)
 		}
 	}
+	slices.SortStableFunc(all, func(a, b *Acceptance) int { return a.Created.Compare(b.Created) })
 	return all
 }
