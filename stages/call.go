@@ -20,12 +20,12 @@ type Call struct {
 // Bind fills in the kind's fields from arguments, which have the Go types that their [driver.Form] lists.
 func (k *Kind) Bind(arguments map[string]any) (Call, error) {
 	in := reflect.New(k.in)
-	for i, field := range k.Fields {
+	for i, field := range k.Fields() {
 		argument, given := arguments[field.Name]
 		if !given {
 			continue
 		}
-		declared := k.declared[i]
+		declared := k.signature().declared[i]
 		if err := refuseMixed(argument); err != nil && !declared.tag.hasOption("mixed") {
 			return Call{}, BadSetting(field.Name, "%v", err)
 		}
@@ -52,10 +52,10 @@ func (c Call) Outputs() (outputs []Output, err error) {
 	defer recoverInto(&err)
 	declarer, ok := c.in.(Declarer)
 	if !ok {
-		return c.kind.Outputs, nil
+		return c.kind.Outputs(), nil
 	}
 	declared, err := declarer.Declare()
-	fixed := slices.DeleteFunc(slices.Clone(c.kind.Outputs), func(output Output) bool {
+	fixed := slices.DeleteFunc(slices.Clone(c.kind.Outputs()), func(output Output) bool {
 		return slices.ContainsFunc(declared, func(other Output) bool {
 			return other.Name == output.Name || other.Name == output.CountOf
 		})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/xp/xp/stages/driver"
@@ -11,27 +12,33 @@ import (
 
 // Kind is a declared stage: what a spec names with `use`.
 type Kind struct {
-	Name    string
-	Doc     string
-	Fields  []driver.Field
-	Outputs []Output // those that do not depend on the settings
+	Name string
+	Doc  string
 
-	in       reflect.Type
-	declared []declaredField // that struct's field for each of Fields
-	run      func(context.Context, *Work, any) (map[string]Value, error)
+	in        reflect.Type
+	signature func() *signature
+	run       func(context.Context, *Work, any) (map[string]Value, error)
 }
 
-// Define declares a stage. It panics when In or Out breaks the rules in the package's documentation.
+// signature is what a stage's two structs declare.
+type signature struct {
+	fields   []driver.Field
+	declared []declaredField // the struct's field for each of those
+	outputs  []Output
+}
+
+// Define declares a stage. In and Out are examined when it is first used, since most runs use few of all stages.
+// That panics if they break the rules in the package's documentation.
 func Define[In, Out any](name, doc string, run func(context.Context, *Work, In) (Out, error)) *Kind {
-	checkMethods(reflect.TypeFor[*In]())
-	fields, declared := fieldsOf(reflect.TypeFor[In]())
 	return &Kind{
-		Name:     name,
-		Doc:      doc,
-		Fields:   fields,
-		Outputs:  outputsOf(reflect.TypeFor[Out]()),
-		in:       reflect.TypeFor[In](),
-		declared: declared,
+		Name: name,
+		Doc:  doc,
+		in:   reflect.TypeFor[In](),
+		signature: sync.OnceValue(func() *signature {
+			checkMethods(reflect.TypeFor[*In]())
+			fields, declared := fieldsOf(reflect.TypeFor[In]())
+			return &signature{fields, declared, outputsOf(reflect.TypeFor[Out]())}
+		}),
 		run: func(ctx context.Context, w *Work, in any) (map[string]Value, error) {
 			out, err := run(ctx, w, *in.(*In))
 			if err != nil {
@@ -98,11 +105,18 @@ func BadSetting(setting, format string, args ...any) error {
 	return &SettingError{setting, fmt.Sprintf(format, args...)}
 }
 
+// Fields returns the stage's inputs and settings, which must not be changed.
+func (k *Kind) Fields() []driver.Field { return k.signature().fields }
+
+// Outputs returns those that do not depend on the settings. They must not be changed.
+func (k *Kind) Outputs() []Output { return k.signature().outputs }
+
 // Field returns the input or setting of that name, or nil.
 func (k *Kind) Field(name string) *driver.Field {
-	for i := range k.Fields {
-		if k.Fields[i].Name == name {
-			return &k.Fields[i]
+	fields := k.Fields()
+	for i := range fields {
+		if fields[i].Name == name {
+			return &fields[i]
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ func (wrongGraceIn) GracePeriod() int { return 30 }
 
 func refusal(define func() *Kind) (message string) {
 	defer func() { message = fmt.Sprint(recover()) }()
-	define()
+	define().Fields()
 	return ""
 }
 

@@ -63,10 +63,10 @@ func load(t *testing.T, all map[string]settings) *runner.Experiment {
 func TestEverythingHasADoc(t *testing.T) {
 	for _, kind := range builtin.Stages() {
 		docs := map[string]string{"the stage": kind.Doc}
-		for _, field := range kind.Fields {
+		for _, field := range kind.Fields() {
 			docs["the field "+field.Name] = field.Doc
 		}
-		for _, output := range kind.Outputs {
+		for _, output := range kind.Outputs() {
 			docs["the output "+output.Name] = output.Doc
 		}
 		for what, doc := range docs {
@@ -82,7 +82,7 @@ func TestEveryDefaultIsValid(t *testing.T) {
 	for _, kind := range builtin.Stages() {
 		all := map[string]settings{}
 		all["subject"] = wire(t, all, kind, func(driver.Field) sample { return sample{Name: ordinary, Levels: 2} })
-		for _, field := range kind.Fields {
+		for _, field := range kind.Fields() {
 			if field.Default != "" {
 				delete(all["subject"], field.Name)
 			}

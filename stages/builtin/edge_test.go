@@ -117,7 +117,7 @@ var usualInputs = map[string][]string{"density": {"test"}, "tuples": {"shuffled"
 func wire(t *testing.T, all map[string]settings, kind *stages.Kind, input func(driver.Field) sample) settings {
 	stage := settings{"use": kind.Name}
 	maps.Copy(stage, needs[kind.Name])
-	for _, field := range kind.Fields {
+	for _, field := range kind.Fields() {
 		if field.Syntax.Leaf().Form != driver.InputForm ||
 			!field.Required && !slices.Contains(usualInputs[kind.Name], field.Name) && field.Name != "images" {
 			continue
@@ -155,7 +155,7 @@ var goesWith = map[string]settings{"plot.log_value": {"kind": "heatmap", "y": "r
 // variants returns the stage as it is, and with each other choice and each switch turned on.
 func variants(kind *stages.Kind, stage settings) []settings {
 	list := []settings{stage}
-	for _, field := range kind.Fields {
+	for _, field := range kind.Fields() {
 		choices := []any{}
 		for _, choice := range field.Syntax.Choices {
 			choices = append(choices, choice)
@@ -198,7 +198,7 @@ func TestEveryStageOnOddInput(t *testing.T) {
 					if odd.Name == ordinary {
 						controls = append(controls, name)
 					}
-					for _, output := range kind.Outputs {
+					for _, output := range kind.Outputs() {
 						if kind.Name != "shuffle" || output.Name != "table" { // it is given images
 							all[name+"_"+output.Name] = settings{"use": "inspect", "value": name + "." + output.Name}
 						}
@@ -209,7 +209,7 @@ func TestEveryStageOnOddInput(t *testing.T) {
 				add(sample{Name: ordinary, Levels: levels}, "")
 				for _, name := range slices.Sorted(maps.Keys(shapes)) {
 					add(sample{Name: name, Levels: levels}, "")
-					for _, field := range kind.Fields {
+					for _, field := range kind.Fields() {
 						add(sample{Name: name, Levels: levels}, field.Name)
 					}
 				}

@@ -32,7 +32,7 @@ func Call(t T, kind *stages.Kind, arguments map[string]any) (map[string]stages.V
 	t.Helper()
 	call, err := kind.Bind(arguments)
 	Must(t, err)
-	return call.Run(t.Context(), stages.NewWork(threads), kind.Outputs)
+	return call.Run(t.Context(), stages.NewWork(threads), kind.Outputs())
 }
 
 // Prepare returns what a declared stage makes of some images, and ends the test if it fails.

@@ -65,7 +65,7 @@ func (r *resolver) checkColumns() {
 			r.fail(node.Errorf("the table has no column %q", name).WithHint("%s", stages.Suggest(name, known)))
 		}
 	}
-	for _, field := range r.step.Stage.Kind.Fields {
+	for _, field := range r.step.Stage.Kind.Fields() {
 		if !field.NamesColumns || known == nil {
 			continue
 		}

@@ -171,7 +171,7 @@ func (p *Plan) Outputs(stage *spec.Stage) (outputs []stages.Output, complete boo
 	if stage.Kind == nil {
 		return nil, false
 	}
-	return stage.Kind.Outputs, !stage.Kind.Declares()
+	return stage.Kind.Outputs(), !stage.Kind.Declares()
 }
 
 // PathUse is a path that a stage reads at some point.

@@ -127,8 +127,8 @@ func (r *resolver) after(stage *spec.Stage) (*Step, error) {
 
 func (r *resolver) settings() {
 	stage := r.step.Stage
-	for i := range stage.Kind.Fields {
-		field := &stage.Kind.Fields[i]
+	for i := range stage.Kind.Fields() {
+		field := &stage.Kind.Fields()[i]
 		written := stage.Settings[field.Name]
 		value, err := r.setting(written, field.Syntax, field.Name)
 		if err == nil && value == nil {
@@ -181,7 +181,7 @@ func (r *resolver) declare() {
 		step.Outputs = outputs
 		step.outputsKnown = complete || len(outputs) > 0
 	} else {
-		step.Outputs = kind.Outputs
+		step.Outputs = kind.Outputs()
 		step.outputsKnown = !kind.Declares()
 	}
 }

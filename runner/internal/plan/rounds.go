@@ -45,7 +45,7 @@ func (p *Plan) follow(table Reference, resolved map[*spec.Stage]*Step) round {
 		}
 		return inner.follow(Reference{Stage: innerStage, Output: output}, nil)
 	}
-	if !slices.ContainsFunc(stage.Kind.Fields, func(field driver.Field) bool { return field.NamesColumns }) {
+	if !slices.ContainsFunc(stage.Kind.Fields(), func(field driver.Field) bool { return field.NamesColumns }) {
 		return round{}
 	}
 	if resolved[stage] == nil {
@@ -56,7 +56,7 @@ func (p *Plan) follow(table Reference, resolved map[*spec.Stage]*Step) round {
 		return round{}
 	}
 	found := p.follow(Reference{Stage: step.Inputs[0].Stage, Output: step.Inputs[0].Output.Name}, resolved)
-	for _, field := range stage.Kind.Fields {
+	for _, field := range stage.Kind.Fields() {
 		if field.NamesColumns && field.Syntax.Form == driver.LabelledForm {
 			found.computed = append(found.computed, stage.Settings[field.Name].Keys()...)
 		}

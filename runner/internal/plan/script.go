@@ -61,7 +61,7 @@ func checkVariableSize(node *spec.Node, name, value string) error {
 // setsVariable reports whether a summary stage has its own value for a swept parameter, as a key in one of its maps.
 func (r *resolver) setsVariable(name string) bool {
 	stage := r.step.Stage
-	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(stage.Kind.Fields, func(field driver.Field) bool {
+	return !r.visible(eval.Ref{Name: name}) && slices.ContainsFunc(stage.Kind.Fields(), func(field driver.Field) bool {
 		return field.Syntax.Form == driver.MapForm && stage.Settings[field.Name].Get(name).Given()
 	})
 }

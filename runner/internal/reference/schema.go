@@ -169,7 +169,7 @@ func stage(kinds []*stages.Kind) *schema {
 		if kind == spec.NestedKind {
 			settings = nestedSettings()
 		}
-		for _, field := range kind.Fields {
+		for _, field := range kind.Fields() {
 			setting := settingSchema(field.Syntax)
 			setting.Description = field.Doc
 			if json.Valid([]byte(field.Default)) {

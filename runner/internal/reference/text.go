@@ -33,7 +33,7 @@ type Item struct {
 // Describe puts a kind's declaration into words.
 func Describe(kind *stages.Kind) Stage {
 	stage := Stage{Name: kind.Name, Doc: kind.Doc, Inputs: []Item{}, Settings: []Item{}, Outputs: []Item{}}
-	for _, field := range kind.Fields {
+	for _, field := range kind.Fields() {
 		item := Item{
 			Name:     field.Name,
 			Type:     typeName(field.Syntax),
@@ -47,7 +47,7 @@ func Describe(kind *stages.Kind) Stage {
 			stage.Settings = append(stage.Settings, item)
 		}
 	}
-	for _, output := range kind.Outputs {
+	for _, output := range kind.Outputs() {
 		item := Item{Name: output.Name, Type: output.Type.Name, Doc: output.Doc}
 		if output.Columns != nil {
 			table := stages.Table{Columns: output.Columns}

@@ -107,14 +107,14 @@ func (r reader) stage(entry Entry) *Stage {
 
 func (r reader) settings(entry Entry, stage *Stage) {
 	var known []string
-	for _, field := range stage.Kind.Fields {
+	for _, field := range stage.Kind.Fields() {
 		known = append(known, field.Name)
 	}
 	before := len(r.mistakes.Errors)
 	r.onlyKeys(entry.Node, append(known, CommonSettings.Labels()...), stage.Kind.Name+" setting")
 	misspelt := len(r.mistakes.Errors) > before
 	var missing []string
-	for _, field := range stage.Kind.Fields {
+	for _, field := range stage.Kind.Fields() {
 		if node := entry.Get(field.Name); node.Given() {
 			stage.Settings[field.Name] = node
 			r.setting(node, field.Syntax)
