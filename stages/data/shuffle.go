@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/random"
 )
 
@@ -87,9 +88,14 @@ func shufflePixels[P stages.Pixel](
 	}
 	// One stream serves the labels, whether or not there are any, and then each pixel.
 	stream, drawsEach := random.NewAdditive(seed), max(0, count-1)
-	err = w.Each(ctx, size, batchOf(count/4), func(_, from, to int) error {
-		stream := stream.After((1 + from) * drawsEach)
-		for pixel := from; pixel < to; pixel++ {
+	var labels stages.Labels
+	err = w.Each(ctx, 1+size, batchOf(count/4), func(_, from, to int) error {
+		if from == 0 {
+			labels = shuffleLabels(images.Labels(), stream, reciprocals)
+			from++
+		}
+		stream := stream.After(from * drawsEach)
+		for pixel := from - 1; pixel < to-1; pixel++ {
 			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
 		}
 		return nil
@@ -101,11 +107,14 @@ func shufflePixels[P stages.Pixel](
 		transpose(pixels[from*size:], size, byPixel[from:], count, size, to-from)
 		return nil
 	})
-	labels := images.Labels()
-	labels.Codes = slices.Clone(labels.Codes)
-	permute(labels.Codes, &stream, reciprocals)
 	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
 	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
+}
+
+func shuffleLabels(labels stages.Labels, stream random.Additive, reciprocals []uint64) stages.Labels {
+	labels.Codes = slices.Clone(labels.Codes)
+	permute(labels.Codes, &stream, reciprocals)
+	return labels
 }
 
 // layByPixel writes the images' first pixels side by side, then their second ones, and so on.
@@ -149,14 +158,27 @@ func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
 			}
 			continue
 		}
-		// Each swap waits for memory, so dividing is quicker than loading a reciprocal too. In a loop that does nothing
-		// else, more swaps wait at once.
-		for k, draw := range draws {
-			draws[k] = draw % uint32(i-k+1)
+		swapFar(items[:i+1], draws)
+		i -= len(draws)
+	}
+}
+
+// swapFar does the swaps of [permute] for the last items, one for each draw, and overwrites the draws.
+// Each swap would wait for memory, so its item is asked for two groups of swaps ahead. For the same reason,
+// dividing is quicker here than loading a reciprocal.
+func swapFar[T any](items []T, draws []uint32) {
+	const group = 32
+	const ahead = 2 * group
+	last := len(items) - 1
+	for from := 0; from < len(draws)+ahead; from += group {
+		places := draws[min(from, len(draws)):min(from+group, len(draws))]
+		for k, draw := range places {
+			places[k] = draw % uint32(last-from-k+1)
 		}
-		for _, j := range draws {
+		kernel.Prefetch(items, places)
+		for k := max(0, from-ahead); k < min(from-ahead+group, len(draws)); k++ {
+			i, j := last-k, draws[k]
 			items[i], items[j] = items[j], items[i]
-			i--
 		}
 	}
 }

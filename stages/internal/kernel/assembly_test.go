@@ -15,7 +15,7 @@ var assembly embed.FS
 // A processor that has more than [Paths] checks for would run these faults without complaint, so they are sought in the text.
 func TestAssemblyKeepsToItsPath(t *testing.T) {
 	var (
-		narrow = strings.Fields("CMOV SSE SSE2 AVX AVX2 FMA3 BMI BMI2 POPCNT")
+		narrow = strings.Fields("CMOV MMX+ SSE SSE2 AVX AVX2 FMA3 BMI BMI2 POPCNT")
 		wide   = append(strings.Fields("AVX512F AVX512BW AVX512DQ AVX512VL"), narrow...)
 
 		function     = regexp.MustCompile(`(?m)(?:^// Requires: (.*)\n)?^TEXT ·(\w+).*\n((?:\t.*\n|\w+:\n|\n)*)`)

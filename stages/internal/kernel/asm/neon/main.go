@@ -24,6 +24,7 @@ func main() {
 		},
 		"pairs":     {filterPairs("Even", fadd), filterPairs("Odd", fsub)},
 		"partition": {partition()},
+		"prefetch":  {prefetch()},
 		"product":   {product(single), product(double)},
 		"roots":     {roots()},
 		"saturate":  {saturateRoot(), saturateTanh()},
