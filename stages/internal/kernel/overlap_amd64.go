@@ -90,13 +90,17 @@ func highest(values []uint16) int {
 }
 
 func overlapsOfTwo(sumsA, sumsB, a, b []uint16, rows []int32, panels []uint16) {
-	if active != AVX2 {
+	if active == Portable {
 		overlaps(sumsA, a, rows, panels)
 		overlaps(sumsB, b, rows, panels)
 		return
 	}
 	for first := 0; first < len(sumsA); first += OverlapWidth {
 		last := min(first+OverlapWidth, len(sumsA))
-		overlapsOfTwoAVX2(sumsA[first:last], sumsB[first:last], a, b, panels[first*len(a):])
+		if active == AVX512 {
+			overlapsOfTwoAVX512(sumsA[first:last], sumsB[first:last], a, b, panels[first*len(a):])
+		} else {
+			overlapsOfTwoAVX2(sumsA[first:last], sumsB[first:last], a, b, panels[first*len(a):])
+		}
 	}
 }

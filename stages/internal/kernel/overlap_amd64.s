@@ -820,6 +820,193 @@ below1:
 	VZEROUPPER
 	RET
 
+// func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+// Requires: AVX, AVX2
+TEXT ·overlapsOfTwoAVX2(SB), NOSPLIT, $0-120
+	MOVQ sumsA_base+0(FP), AX
+	MOVQ sumsB_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ panel_base+96(FP), SI
+	MOVQ sumsA_len+8(FP), DI
+	MOVQ a_len+56(FP), R8
+	CMPQ DI, $0x00000060
+	JL   tile6_done
+
+tile6:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile6_row:
+	VPBROADCASTW (DX)(R9*2), Y12
+	VPBROADCASTW (BX)(R9*2), Y13
+	VMOVUPS      (R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y0, Y0
+	VPADDW       Y15, Y1, Y1
+	VMOVUPS      32(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y2, Y2
+	VPADDW       Y15, Y3, Y3
+	VMOVUPS      64(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y4, Y4
+	VPADDW       Y15, Y5, Y5
+	VMOVUPS      96(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y6, Y6
+	VPADDW       Y15, Y7, Y7
+	VMOVUPS      128(R10), Y15
+	VPMINUW      Y15, Y12, Y14
+	VPMINUW      Y15, Y13, Y15
+	VPADDW       Y14, Y8, Y8
+	VPADDW       Y15, Y9, Y9
+	VMOVUPS      160(R10), Y14
+	VPMINUW      Y14, Y12, Y12
+	VPMINUW      Y14, Y13, Y14
+	VPADDW       Y12, Y10, Y10
+	VPADDW       Y14, Y11, Y11
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile6_row
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 32(CX)
+	VMOVUPS      Y4, 64(AX)
+	VMOVUPS      Y5, 64(CX)
+	VMOVUPS      Y6, 96(AX)
+	VMOVUPS      Y7, 96(CX)
+	VMOVUPS      Y8, 128(AX)
+	VMOVUPS      Y9, 128(CX)
+	VMOVUPS      Y10, 160(AX)
+	VMOVUPS      Y11, 160(CX)
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x000000c0, SI
+	SUBQ         $0x00000060, DI
+	CMPQ         DI, $0x00000060
+	JGE          tile6
+
+tile6_done:
+	CMPQ DI, $0x00000040
+	JL   tile4_done
+
+tile4:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile4_row:
+	VPBROADCASTW (DX)(R9*2), Y8
+	VPBROADCASTW (BX)(R9*2), Y9
+	VMOVUPS      (R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y0, Y0
+	VPADDW       Y11, Y1, Y1
+	VMOVUPS      32(R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y2, Y2
+	VPADDW       Y11, Y3, Y3
+	VMOVUPS      64(R10), Y11
+	VPMINUW      Y11, Y8, Y10
+	VPMINUW      Y11, Y9, Y11
+	VPADDW       Y10, Y4, Y4
+	VPADDW       Y11, Y5, Y5
+	VMOVUPS      96(R10), Y10
+	VPMINUW      Y10, Y8, Y8
+	VPMINUW      Y10, Y9, Y10
+	VPADDW       Y8, Y6, Y6
+	VPADDW       Y10, Y7, Y7
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile4_row
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 32(CX)
+	VMOVUPS      Y4, 64(AX)
+	VMOVUPS      Y5, 64(CX)
+	VMOVUPS      Y6, 96(AX)
+	VMOVUPS      Y7, 96(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000040, DI
+	CMPQ         DI, $0x00000040
+	JGE          tile4
+
+tile4_done:
+	CMPQ DI, $0x00000020
+	JL   tile2_done
+
+tile2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile2_row:
+	VPBROADCASTW (DX)(R9*2), Y4
+	VPBROADCASTW (BX)(R9*2), Y5
+	VMOVUPS      (R10), Y7
+	VPMINUW      Y7, Y4, Y6
+	VPMINUW      Y7, Y5, Y7
+	VPADDW       Y6, Y0, Y0
+	VPADDW       Y7, Y1, Y1
+	VMOVUPS      32(R10), Y6
+	VPMINUW      Y6, Y4, Y4
+	VPMINUW      Y6, Y5, Y6
+	VPADDW       Y4, Y2, Y2
+	VPADDW       Y6, Y3, Y3
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile2_row
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000020, DI
+	CMPQ         DI, $0x00000020
+	JGE          tile2
+
+tile2_done:
+	VZEROUPPER
+	RET
+
 // func reachingAVX2(dst []int32, values []uint16, floor uint16) int
 // Requires: AVX, AVX2, BMI, POPCNT
 TEXT ·reachingAVX2(SB), NOSPLIT, $0-64
@@ -1337,6 +1524,233 @@ below1:
 	VZEROUPPER
 	RET
 
+// func overlapsOfTwoAVX512(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·overlapsOfTwoAVX512(SB), NOSPLIT, $0-120
+	MOVQ sumsA_base+0(FP), AX
+	MOVQ sumsB_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ panel_base+96(FP), SI
+	MOVQ sumsA_len+8(FP), DI
+	MOVQ a_len+56(FP), R8
+	CMPQ DI, $0x000000e0
+	JL   tile7_done
+
+tile7:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile7_row:
+	VPBROADCASTW (DX)(R9*2), Z14
+	VPBROADCASTW (BX)(R9*2), Z15
+	VMOVUPS      (R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z0, Z0
+	VPADDW       Z17, Z1, Z1
+	VMOVUPS      64(R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z2, Z2
+	VPADDW       Z17, Z3, Z3
+	VMOVUPS      128(R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z4, Z4
+	VPADDW       Z17, Z5, Z5
+	VMOVUPS      192(R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z6, Z6
+	VPADDW       Z17, Z7, Z7
+	VMOVUPS      256(R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z8, Z8
+	VPADDW       Z17, Z9, Z9
+	VMOVUPS      320(R10), Z17
+	VPMINUW      Z17, Z14, Z16
+	VPMINUW      Z17, Z15, Z17
+	VPADDW       Z16, Z10, Z10
+	VPADDW       Z17, Z11, Z11
+	VMOVUPS      384(R10), Z16
+	VPMINUW      Z16, Z14, Z14
+	VPMINUW      Z16, Z15, Z16
+	VPADDW       Z14, Z12, Z12
+	VPADDW       Z16, Z13, Z13
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile7_row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z4, 128(AX)
+	VMOVUPS      Z5, 128(CX)
+	VMOVUPS      Z6, 192(AX)
+	VMOVUPS      Z7, 192(CX)
+	VMOVUPS      Z8, 256(AX)
+	VMOVUPS      Z9, 256(CX)
+	VMOVUPS      Z10, 320(AX)
+	VMOVUPS      Z11, 320(CX)
+	VMOVUPS      Z12, 384(AX)
+	VMOVUPS      Z13, 384(CX)
+	ADDQ         $0x000001c0, AX
+	ADDQ         $0x000001c0, CX
+	ADDQ         $0x000001c0, SI
+	SUBQ         $0x000000e0, DI
+	CMPQ         DI, $0x000000e0
+	JGE          tile7
+
+tile7_done:
+	CMPQ DI, $0x00000080
+	JL   tile4_done
+
+tile4:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile4_row:
+	VPBROADCASTW (DX)(R9*2), Z8
+	VPBROADCASTW (BX)(R9*2), Z9
+	VMOVUPS      (R10), Z11
+	VPMINUW      Z11, Z8, Z10
+	VPMINUW      Z11, Z9, Z11
+	VPADDW       Z10, Z0, Z0
+	VPADDW       Z11, Z1, Z1
+	VMOVUPS      64(R10), Z11
+	VPMINUW      Z11, Z8, Z10
+	VPMINUW      Z11, Z9, Z11
+	VPADDW       Z10, Z2, Z2
+	VPADDW       Z11, Z3, Z3
+	VMOVUPS      128(R10), Z11
+	VPMINUW      Z11, Z8, Z10
+	VPMINUW      Z11, Z9, Z11
+	VPADDW       Z10, Z4, Z4
+	VPADDW       Z11, Z5, Z5
+	VMOVUPS      192(R10), Z10
+	VPMINUW      Z10, Z8, Z8
+	VPMINUW      Z10, Z9, Z10
+	VPADDW       Z8, Z6, Z6
+	VPADDW       Z10, Z7, Z7
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile4_row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z4, 128(AX)
+	VMOVUPS      Z5, 128(CX)
+	VMOVUPS      Z6, 192(AX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000080, DI
+	CMPQ         DI, $0x00000080
+	JGE          tile4
+
+tile4_done:
+	CMPQ DI, $0x00000040
+	JL   tile2_done
+
+tile2:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile2_row:
+	VPBROADCASTW (DX)(R9*2), Z4
+	VPBROADCASTW (BX)(R9*2), Z5
+	VMOVUPS      (R10), Z7
+	VPMINUW      Z7, Z4, Z6
+	VPMINUW      Z7, Z5, Z7
+	VPADDW       Z6, Z0, Z0
+	VPADDW       Z7, Z1, Z1
+	VMOVUPS      64(R10), Z6
+	VPMINUW      Z6, Z4, Z4
+	VPMINUW      Z6, Z5, Z6
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z6, Z3, Z3
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile2_row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000040, DI
+	CMPQ         DI, $0x00000040
+	JGE          tile2
+
+tile2_done:
+	CMPQ DI, $0x00000020
+	JL   tile1_done
+
+tile1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	XORQ   R9, R9
+	MOVQ   SI, R10
+
+tile1_row:
+	VPBROADCASTW (DX)(R9*2), Z2
+	VPBROADCASTW (BX)(R9*2), Z3
+	VMOVUPS      (R10), Z4
+	VPMINUW      Z4, Z2, Z2
+	VPMINUW      Z4, Z3, Z4
+	VPADDW       Z2, Z0, Z0
+	VPADDW       Z4, Z1, Z1
+	ADDQ         $0x000001c0, R10
+	INCQ         R9
+	CMPQ         R9, R8
+	JL           tile1_row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000020, DI
+	CMPQ         DI, $0x00000020
+	JGE          tile1
+
+tile1_done:
+	VZEROUPPER
+	RET
+
 // func reachingAVX512(dst []int32, values []uint16, floor uint16) int
 // Requires: AVX, AVX512BW, BMI, POPCNT
 TEXT ·reachingAVX512(SB), NOSPLIT, $0-64
@@ -1590,193 +2004,6 @@ odd_done:
 	JG    rows
 	VZEROUPPER
 	MOVSD X0, ret+56(FP)
-	RET
-
-// func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
-// Requires: AVX, AVX2
-TEXT ·overlapsOfTwoAVX2(SB), NOSPLIT, $0-120
-	MOVQ sumsA_base+0(FP), AX
-	MOVQ sumsB_base+24(FP), CX
-	MOVQ a_base+48(FP), DX
-	MOVQ b_base+72(FP), BX
-	MOVQ panel_base+96(FP), SI
-	MOVQ sumsA_len+8(FP), DI
-	MOVQ a_len+56(FP), R8
-	CMPQ DI, $0x00000060
-	JL   tile6_done
-
-tile6:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	XORQ   R9, R9
-	MOVQ   SI, R10
-
-tile6_row:
-	VPBROADCASTW (DX)(R9*2), Y12
-	VPBROADCASTW (BX)(R9*2), Y13
-	VMOVDQU      (R10), Y15
-	VPMINUW      Y15, Y12, Y14
-	VPMINUW      Y15, Y13, Y15
-	VPADDW       Y14, Y0, Y0
-	VPADDW       Y15, Y1, Y1
-	VMOVDQU      32(R10), Y15
-	VPMINUW      Y15, Y12, Y14
-	VPMINUW      Y15, Y13, Y15
-	VPADDW       Y14, Y2, Y2
-	VPADDW       Y15, Y3, Y3
-	VMOVDQU      64(R10), Y15
-	VPMINUW      Y15, Y12, Y14
-	VPMINUW      Y15, Y13, Y15
-	VPADDW       Y14, Y4, Y4
-	VPADDW       Y15, Y5, Y5
-	VMOVDQU      96(R10), Y15
-	VPMINUW      Y15, Y12, Y14
-	VPMINUW      Y15, Y13, Y15
-	VPADDW       Y14, Y6, Y6
-	VPADDW       Y15, Y7, Y7
-	VMOVDQU      128(R10), Y15
-	VPMINUW      Y15, Y12, Y14
-	VPMINUW      Y15, Y13, Y15
-	VPADDW       Y14, Y8, Y8
-	VPADDW       Y15, Y9, Y9
-	VMOVDQU      160(R10), Y14
-	VPMINUW      Y14, Y12, Y12
-	VPMINUW      Y14, Y13, Y14
-	VPADDW       Y12, Y10, Y10
-	VPADDW       Y14, Y11, Y11
-	ADDQ         $0x000001c0, R10
-	INCQ         R9
-	CMPQ         R9, R8
-	JL           tile6_row
-	VMOVDQU      Y0, (AX)
-	VMOVDQU      Y1, (CX)
-	VMOVDQU      Y2, 32(AX)
-	VMOVDQU      Y3, 32(CX)
-	VMOVDQU      Y4, 64(AX)
-	VMOVDQU      Y5, 64(CX)
-	VMOVDQU      Y6, 96(AX)
-	VMOVDQU      Y7, 96(CX)
-	VMOVDQU      Y8, 128(AX)
-	VMOVDQU      Y9, 128(CX)
-	VMOVDQU      Y10, 160(AX)
-	VMOVDQU      Y11, 160(CX)
-	ADDQ         $0x000000c0, AX
-	ADDQ         $0x000000c0, CX
-	ADDQ         $0x000000c0, SI
-	SUBQ         $0x00000060, DI
-	CMPQ         DI, $0x00000060
-	JGE          tile6
-
-tile6_done:
-	CMPQ DI, $0x00000040
-	JL   tile4_done
-
-tile4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	XORQ   R9, R9
-	MOVQ   SI, R10
-
-tile4_row:
-	VPBROADCASTW (DX)(R9*2), Y8
-	VPBROADCASTW (BX)(R9*2), Y9
-	VMOVDQU      (R10), Y11
-	VPMINUW      Y11, Y8, Y10
-	VPMINUW      Y11, Y9, Y11
-	VPADDW       Y10, Y0, Y0
-	VPADDW       Y11, Y1, Y1
-	VMOVDQU      32(R10), Y11
-	VPMINUW      Y11, Y8, Y10
-	VPMINUW      Y11, Y9, Y11
-	VPADDW       Y10, Y2, Y2
-	VPADDW       Y11, Y3, Y3
-	VMOVDQU      64(R10), Y11
-	VPMINUW      Y11, Y8, Y10
-	VPMINUW      Y11, Y9, Y11
-	VPADDW       Y10, Y4, Y4
-	VPADDW       Y11, Y5, Y5
-	VMOVDQU      96(R10), Y10
-	VPMINUW      Y10, Y8, Y8
-	VPMINUW      Y10, Y9, Y10
-	VPADDW       Y8, Y6, Y6
-	VPADDW       Y10, Y7, Y7
-	ADDQ         $0x000001c0, R10
-	INCQ         R9
-	CMPQ         R9, R8
-	JL           tile4_row
-	VMOVDQU      Y0, (AX)
-	VMOVDQU      Y1, (CX)
-	VMOVDQU      Y2, 32(AX)
-	VMOVDQU      Y3, 32(CX)
-	VMOVDQU      Y4, 64(AX)
-	VMOVDQU      Y5, 64(CX)
-	VMOVDQU      Y6, 96(AX)
-	VMOVDQU      Y7, 96(CX)
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000080, CX
-	ADDQ         $0x00000080, SI
-	SUBQ         $0x00000040, DI
-	CMPQ         DI, $0x00000040
-	JGE          tile4
-
-tile4_done:
-	CMPQ DI, $0x00000020
-	JL   tile2_done
-
-tile2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	XORQ   R9, R9
-	MOVQ   SI, R10
-
-tile2_row:
-	VPBROADCASTW (DX)(R9*2), Y4
-	VPBROADCASTW (BX)(R9*2), Y5
-	VMOVDQU      (R10), Y7
-	VPMINUW      Y7, Y4, Y6
-	VPMINUW      Y7, Y5, Y7
-	VPADDW       Y6, Y0, Y0
-	VPADDW       Y7, Y1, Y1
-	VMOVDQU      32(R10), Y6
-	VPMINUW      Y6, Y4, Y4
-	VPMINUW      Y6, Y5, Y6
-	VPADDW       Y4, Y2, Y2
-	VPADDW       Y6, Y3, Y3
-	ADDQ         $0x000001c0, R10
-	INCQ         R9
-	CMPQ         R9, R8
-	JL           tile2_row
-	VMOVDQU      Y0, (AX)
-	VMOVDQU      Y1, (CX)
-	VMOVDQU      Y2, 32(AX)
-	VMOVDQU      Y3, 32(CX)
-	ADDQ         $0x00000040, AX
-	ADDQ         $0x00000040, CX
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000020, DI
-	CMPQ         DI, $0x00000020
-	JGE          tile2
-
-tile2_done:
-	VZEROUPPER
 	RET
 
 // func overlapsOfAVX2(sums []uint16, x []uint16, y []uint16, chosen []int32)

@@ -44,7 +44,7 @@ func Overlaps(sums, x []uint16, rows []int32, panels []uint16) {
 }
 
 // OverlapsOfTwo is [Overlaps] for two vectors of one length, when rows lists all of their rows. Neither they nor the
-// sums may be empty. With AVX2, loading the panels takes longer than the arithmetic, so the two share that.
+// sums may be empty. On amd64, loading the panels takes longer than the arithmetic, so the two share that.
 func OverlapsOfTwo(sumsA, sumsB, a, b []uint16, rows []int32, panels []uint16) {
 	_ = panels[lastEntry(len(a), len(sumsA))]
 	overlapsOfTwo(sumsA, sumsB[:len(sumsA)], a, b[:len(a)], rows, panels)

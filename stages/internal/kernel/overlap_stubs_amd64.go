@@ -12,6 +12,9 @@ func similaritiesAVX2(dst []float64, x []float64, xTotal float64, y []float64, t
 func overlapsAVX2(sums []uint16, x []uint16, rows []int32, panels []uint16)
 
 //go:noescape
+func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+
+//go:noescape
 func reachingAVX2(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
@@ -27,6 +30,9 @@ func similaritiesAVX512(dst []float64, x []float64, xTotal float64, y []float64,
 func overlapsAVX512(sums []uint16, x []uint16, rows []int32, panels []uint16)
 
 //go:noescape
+func overlapsOfTwoAVX512(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
+
+//go:noescape
 func reachingAVX512(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
@@ -37,9 +43,6 @@ func sharesAVX2(dst []uint16, scale float64, x []float64) int
 
 //go:noescape
 func poolSquaresAVX2(dst []float64, x []float64, width int) float64
-
-//go:noescape
-func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
 
 //go:noescape
 func overlapsOfAVX2(sums []uint16, x []uint16, y []uint16, chosen []int32)

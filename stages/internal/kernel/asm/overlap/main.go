@@ -16,13 +16,13 @@ func main() {
 		overlap(width)
 		similarities(width)
 		overlaps(width)
+		overlapsOfTwo(width)
 		reaching(width)
 		addScaled(width)
 	}
 	avx2 := lanes.Widths[0]
 	shares(avx2)
 	poolSquares(avx2)
-	overlapsOfTwo(avx2)
 	overlapsOf(avx2)
 	reached(avx2)
 	highest(avx2)

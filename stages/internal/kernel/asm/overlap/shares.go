@@ -123,14 +123,18 @@ func overlaps(width lanes.Width) {
 	RET()
 }
 
-// overlapsOfTwo takes six vectors of a panel at a time, or the four or two that are left.
+// overlapsOfTwo takes as many vectors of a panel at a time as there are registers for, and then those that are left.
 // Each is loaded once, for both a and b.
 func overlapsOfTwo(width lanes.Width) {
 	TEXT("overlapsOfTwo"+width.Suffix, NOSPLIT, "func(sumsA, sumsB, a, b, panel []uint16)")
 	Pragma("noescape")
 	outs, xs := [2]Mem{base("sumsA"), base("sumsB")}, [2]Mem{base("a"), base("b")}
 	panel, columns, rowCount := base("panel"), length("sumsA"), length("a")
-	for _, vectors := range []int{6, 4, 2} {
+	tiles := []int{6, 4, 2}
+	if width.Wide() {
+		tiles = []int{rowBytes / width.Bytes, 4, 2, 1}
+	}
+	for _, vectors := range tiles {
 		label := fmt.Sprint("tile", vectors)
 		while(label, columns, vectors*width.Bytes/2, func() {
 			sums := make([][2]reg.VecVirtual, vectors)
@@ -146,7 +150,7 @@ func overlapsOfTwo(width lanes.Width) {
 			VPBROADCASTW(xs[1].Idx(row, 2), b)
 			for i, sum := range sums {
 				ofA, ofB := width.New(), width.New()
-				VMOVDQU(entries.Offset(i*width.Bytes), ofB)
+				VMOVUPS(entries.Offset(i*width.Bytes), ofB)
 				VPMINUW(ofB, a, ofA)
 				VPMINUW(ofB, b, ofB)
 				VPADDW(ofA, sum[0], sum[0])
@@ -157,8 +161,8 @@ func overlapsOfTwo(width lanes.Width) {
 			CMPQ(row, rowCount)
 			JL(LabelRef(label + "_row"))
 			for i, sum := range sums {
-				VMOVDQU(sum[0], outs[0].Offset(i*width.Bytes))
-				VMOVDQU(sum[1], outs[1].Offset(i*width.Bytes))
+				VMOVUPS(sum[0], outs[0].Offset(i*width.Bytes))
+				VMOVUPS(sum[1], outs[1].Offset(i*width.Bytes))
 			}
 			advance(vectors*width.Bytes, outs[0], outs[1], panel)
 		})
