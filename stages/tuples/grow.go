@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"sync/atomic"
 
 	"github.com/xp/xp/stages/internal/slice"
 )
@@ -125,10 +126,17 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 }
 
 // eachSide calls do, on all threads, for both sides of the tuples at some positions in the beam.
-// The baseline has more groups, and goes first so that the threads end together.
+// A thread keeps to one side while that has work left, so that it finds the images and groups in its own cache.
 func (s *search) eachSide(ctx context.Context, positions []int, do func(w *worker, i, side int)) error {
-	return s.work.Each(ctx, sides*len(positions), 1, func(thread, task, _ int) error {
-		do(s.worker(thread), positions[task%len(positions)], baseline-task/len(positions))
+	var taken [sides]atomic.Int64
+	return s.work.Each(ctx, sides*len(positions), 1, func(thread, _, _ int) error {
+		side := (baseline + thread) % sides // the baseline has more groups, and the first thread starts soonest
+		next := taken[side].Add(1) - 1
+		if next >= int64(len(positions)) {
+			side = (side + 1) % sides
+			next = taken[side].Add(1) - 1
+		}
+		do(s.worker(thread), positions[next], side)
 		return nil
 	})
 }

@@ -15,25 +15,36 @@ var partitionOrders = func() (orders [256][8]uint8) {
 	return orders
 }()
 
-// Neither kernel has an AVX-512 form: one waits on its loads, and the other on its stores.
+// smallSet is the largest set that AVX-512's registers hold. With a larger one, wider vectors would gain nothing:
+// one kernel waits on its loads, and the other on its stores.
+type smallSet [128]uint64
 
-// vectorWords returns how many words of marks the kernels take. They store eight items at each end, and the two stores
-// must not overlap.
+// vectorWords returns how many words of marks the kernels take. They store up to 16 items at each end, and the two
+// stores must not overlap.
 func vectorWords(items int) int {
 	if active == Portable {
 		return 0
 	}
-	return (items - 8) / 64
+	return (items - 16) / 64
 }
 
 func partitionBy(dst, items []uint32, marks, set []uint64) {
 	if words := vectorWords(len(items)); words > 0 {
-		front := partitionByAVX2(dst, items[:64*words], marks, set, &partitionOrders[0][0])
+		front := partitionByVector(dst, items[:64*words], marks, set)
 		items, marks = items[64*words:], marks[words:]
 		dst = dst[front:][:len(items)]
 	}
 	pickBits(marks, set, items)
 	partitionPortable(dst, items, marks)
+}
+
+func partitionByVector(dst, items []uint32, marks, set []uint64) (front int) {
+	if active != AVX512 || len(set) > len(smallSet{}) {
+		return partitionByAVX2(dst, items, marks, set, &partitionOrders[0][0])
+	}
+	var padded smallSet
+	copy(padded[:], set)
+	return partitionBySmallAVX512(dst, items, marks, &padded[0])
 }
 
 func partition(dst, items []uint32, marks []uint64) {

@@ -220,3 +220,128 @@ next:
 	MOVQ         R10, ret+104(FP)
 	VZEROUPPER
 	RET
+
+// func partitionBySmallAVX512(dst []uint32, items []uint32, marks []uint64, set *uint64) int
+// Requires: AVX, AVX512BW, AVX512F, POPCNT
+TEXT ·partitionBySmallAVX512(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         items_base+24(FP), DX
+	MOVQ         items_len+32(FP), BX
+	MOVQ         marks_base+48(FP), SI
+	MOVQ         set+72(FP), DI
+	MOVL         $0x000f000f, R8
+	VMOVD        R8, X0
+	VPBROADCASTD X0, Z0
+	VMOVDQU32    (DI), Z1
+	VMOVDQU32    64(DI), Z2
+	VMOVDQU32    128(DI), Z3
+	VMOVDQU32    192(DI), Z4
+	VMOVDQU32    256(DI), Z5
+	VMOVDQU32    320(DI), Z6
+	VMOVDQU32    384(DI), Z7
+	VMOVDQU32    448(DI), Z8
+	VMOVDQU32    512(DI), Z9
+	VMOVDQU32    576(DI), Z10
+	VMOVDQU32    640(DI), Z11
+	VMOVDQU32    704(DI), Z12
+	VMOVDQU32    768(DI), Z13
+	VMOVDQU32    832(DI), Z14
+	VMOVDQU32    896(DI), Z15
+	VMOVDQU32    960(DI), Z16
+	MOVL         $0x04000400, DI
+	VMOVD        DI, X17
+	VPBROADCASTD X17, Z17
+	MOVL         $0x08000800, DI
+	VMOVD        DI, X18
+	VPBROADCASTD X18, Z18
+	MOVL         $0x10001000, DI
+	VMOVD        DI, X19
+	VPBROADCASTD X19, Z19
+	VMOVDQU32    partitionReversal<>+0(SB), Z20
+	XORL         DI, DI
+
+next:
+	VMOVDQU32     (DX), Z21
+	VMOVDQU32     64(DX), Z22
+	VPMOVDW       Z21, Y23
+	VPMOVDW       Z22, Y24
+	VINSERTI64X4  $0x01, Y24, Z23, Z23
+	VPSRLW        $0x04, Z23, Z24
+	VPTESTMW      Z17, Z23, K1
+	VPTESTMW      Z18, Z23, K2
+	VPTESTMW      Z19, Z23, K3
+	VMOVDQA32     Z24, Z25
+	VPERMI2W      Z2, Z1, Z25
+	VMOVDQA32     Z24, Z26
+	VPERMI2W      Z4, Z3, Z26
+	VPBLENDMW     Z26, Z25, K1, Z25
+	VMOVDQA32     Z24, Z26
+	VPERMI2W      Z6, Z5, Z26
+	VMOVDQA32     Z24, Z27
+	VPERMI2W      Z8, Z7, Z27
+	VPBLENDMW     Z27, Z26, K1, Z26
+	VPBLENDMW     Z26, Z25, K2, Z25
+	VMOVDQA32     Z24, Z26
+	VPERMI2W      Z10, Z9, Z26
+	VMOVDQA32     Z24, Z27
+	VPERMI2W      Z12, Z11, Z27
+	VPBLENDMW     Z27, Z26, K1, Z26
+	VMOVDQA32     Z24, Z27
+	VPERMI2W      Z14, Z13, Z27
+	VMOVDQA32     Z24, Z24
+	VPERMI2W      Z16, Z15, Z24
+	VPBLENDMW     Z24, Z27, K1, Z27
+	VPBLENDMW     Z27, Z26, K2, Z26
+	VPBLENDMW     Z26, Z25, K3, Z25
+	VPANDND       Z0, Z23, Z24
+	VPSLLVW       Z24, Z25, Z25
+	VPMOVW2M      Z25, K1
+	KMOVD         K1, (SI)
+	KNOTW         K1, K2
+	VPCOMPRESSD.Z Z21, K2, Z24
+	VPCOMPRESSD.Z Z21, K1, Z21
+	VPERMD        Z21, Z20, Z21
+	VMOVDQU32     Z24, (AX)(DI*4)
+	VMOVDQU32     Z21, -64(AX)(CX*4)
+	KMOVW         K2, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, DI
+	LEAQ          -16(CX)(R8*1), CX
+	KSHIFTRD      $0x10, K1, K1
+	KNOTW         K1, K2
+	VPCOMPRESSD.Z Z22, K2, Z21
+	VPCOMPRESSD.Z Z22, K1, Z22
+	VPERMD        Z22, Z20, Z22
+	VMOVDQU32     Z21, (AX)(DI*4)
+	VMOVDQU32     Z22, -64(AX)(CX*4)
+	KMOVW         K2, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, DI
+	LEAQ          -16(CX)(R8*1), CX
+	KSHIFTRD      $0x10, K1, K1
+	ADDQ          $0x04, SI
+	ADDQ          $0x00000080, DX
+	SUBQ          $0x20, BX
+	JNZ           next
+	MOVQ          DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA partitionReversal<>+0(SB)/4, $0x0000000f
+DATA partitionReversal<>+4(SB)/4, $0x0000000e
+DATA partitionReversal<>+8(SB)/4, $0x0000000d
+DATA partitionReversal<>+12(SB)/4, $0x0000000c
+DATA partitionReversal<>+16(SB)/4, $0x0000000b
+DATA partitionReversal<>+20(SB)/4, $0x0000000a
+DATA partitionReversal<>+24(SB)/4, $0x00000009
+DATA partitionReversal<>+28(SB)/4, $0x00000008
+DATA partitionReversal<>+32(SB)/4, $0x00000007
+DATA partitionReversal<>+36(SB)/4, $0x00000006
+DATA partitionReversal<>+40(SB)/4, $0x00000005
+DATA partitionReversal<>+44(SB)/4, $0x00000004
+DATA partitionReversal<>+48(SB)/4, $0x00000003
+DATA partitionReversal<>+52(SB)/4, $0x00000002
+DATA partitionReversal<>+56(SB)/4, $0x00000001
+DATA partitionReversal<>+60(SB)/4, $0x00000000
+GLOBL partitionReversal<>(SB), RODATA|NOPTR, $64

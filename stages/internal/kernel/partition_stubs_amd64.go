@@ -11,3 +11,8 @@ func partitionAVX2(dst []uint32, items []uint32, marks []uint64, orders *uint8) 
 //
 //go:noescape
 func partitionByAVX2(dst []uint32, items []uint32, marks []uint64, set []uint64, orders *uint8) int
+
+// Takes a multiple of 32 items, with room in dst for 16 more, and returns how many went to the front.
+//
+//go:noescape
+func partitionBySmallAVX512(dst []uint32, items []uint32, marks []uint64, set *uint64) int

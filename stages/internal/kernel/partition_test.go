@@ -8,7 +8,11 @@ import (
 
 func TestPartition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 3))
-	for _, set := range [][]uint64{{0, 0}, {^uint64(0), ^uint64(0)}, {random.Uint64(), random.Uint64(), random.Uint64()}} {
+	sets := [][]uint64{{0, 0}, {^uint64(0), ^uint64(0)}}
+	for _, words := range []int{3, 127, 128, 129} { // AVX-512 holds up to 128 in registers
+		sets = append(sets, filled(words, random.Uint64))
+	}
+	for _, set := range sets {
 		for count := range 210 {
 			items, wantMarks := make([]uint32, count), make([]uint64, (count+63)/64)
 			var front, back []uint32

@@ -17,6 +17,7 @@ const (
 func main() {
 	partition()
 	partitionBy()
+	partitionBySmall()
 	Generate()
 }
 
