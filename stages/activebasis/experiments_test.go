@@ -74,10 +74,8 @@ func TestOtherImagesAndSettings(t *testing.T) {
 			}
 			all := dataset(t, "train")
 			in := usualLocal(resized(t, all, want.Skip, want.Count, want.Height, want.Width))
-			stagetest.Must(
-				t,
-				json.Unmarshal([]byte(strings.ReplaceAll(string(want.Settings), "_", "")), &in),
-			) // self_weight is SelfWeight
+			settings := strings.ReplaceAll(string(want.Settings), "_", "") // self_weight is SelfWeight
+			stagetest.Must(t, json.Unmarshal([]byte(settings), &in))
 			if want.Background > 0 {
 				in.Background = resized(t, all, want.Skip+want.Count, want.Background, want.Height, want.Width)
 			}

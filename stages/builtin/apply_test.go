@@ -103,9 +103,8 @@ func TestAppliedDensityAgreesWithItsFit(t *testing.T) {
 			a == 0 {
 			t.Errorf("%s: the log-likelihood is %v, and that of the fit %v", prior, a, b)
 		}
-		if codes := fitted["codes"].(*stages.Array).Doubles; !slices.Equal(
-			got["features"].(*stages.Array).Doubles[:len(codes)], codes,
-		) {
+		codes := fitted["codes"].(*stages.Array).Doubles
+		if !slices.Equal(got["features"].(*stages.Array).Doubles[:len(codes)], codes) {
 			t.Errorf("%s: the codes are not those of the fit", prior)
 		}
 	}

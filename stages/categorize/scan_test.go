@@ -105,11 +105,8 @@ func TestEncodeEqualsThePlainMethod(t *testing.T) {
 func TestBlendSharesWindowsByNearness(t *testing.T) {
 	// Of four positions and two parts, the inner ones lie a quarter of the way from one centre to the other.
 	dots := imagesOf(4, 4, 1, 0, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 5, 0, 0)
-	got := stagetest.Run(
-		t,
-		encode,
-		encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Counting: Counting{Grid: 2, Blend: true}},
-	).Features.Singles
+	in := encodeIn{Images: dots, Prototypes: imagesOf(1, 1, 1), Counting: Counting{Grid: 2, Blend: true}}
+	got := stagetest.Run(t, encode, in).Features.Singles
 	for part, count := range []float64{1 + 0.75*0.25, 0.75 * 0.75, 0.25*0.25 + 0.75, 0.25*0.75 + 0.25} {
 		if math.Abs(float64(got[part])-math.Log(1+count)) > 1e-6 {
 			t.Errorf("part %d: got %v, want ln(1 + %v)", part, got[part], count)
@@ -164,9 +161,8 @@ func TestPhiGivesWhiteForNothing(t *testing.T) {
 		"no images":       {imagesOf(1, 3), stroke, false, true},
 	} {
 		got := stagetest.Run(t, phi, in).Images
-		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(
-			pixels, slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size()),
-		) {
+		allWhite := slices.Repeat([]uint8{255}, in.Images.Count*in.Images.Size())
+		if pixels := got.ReadBytes(nil, 0, got.Count); !slices.Equal(pixels, allWhite) {
 			t.Errorf("%s: got %v", name, pixels)
 		}
 	}

@@ -71,13 +71,9 @@ func TestMean(t *testing.T) {
 
 func TestResize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, height, width := anyImages(t), rapid.IntRange(
-			1,
-			14,
-		).Draw(t, "to height"), rapid.IntRange(
-			1,
-			14,
-		).Draw(t, "to width")
+		images := anyImages(t)
+		height := rapid.IntRange(1, 14).Draw(t, "to height")
+		width := rapid.IntRange(1, 14).Draw(t, "to width")
 		weight := func(p, to, k, from int) float64 {
 			scale := float64(from) / float64(to)
 			triangle := func(k int) float64 {
@@ -93,12 +89,8 @@ func TestResize(t *testing.T) {
 		expect(t, got, shapeOf(images, images.Count, height, width), func(i, y, x int) (sum float64) {
 			for k := range images.Size() {
 				row, column := k/images.Width, k%images.Width
-				sum += weight(y, height, row, images.Height) * weight(
-					x,
-					width,
-					column,
-					images.Width,
-				) * images.At(i, row, column)
+				share := weight(y, height, row, images.Height) * weight(x, width, column, images.Width)
+				sum += share * images.At(i, row, column)
 			}
 			return sum
 		})
@@ -128,11 +120,8 @@ func TestResizeKeepingProportions(t *testing.T) {
 
 func TestBlurAndEdges(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, sigma := run(t, selectImages,
-			selectIn{Images: anyImages(t), Every: 1, Take: new(3)}), rapid.Float64Range(
-			0.01,
-			4,
-		).Draw(t, "sigma")
+		images := run(t, selectImages, selectIn{Images: anyImages(t), Every: 1, Take: new(3)})
+		sigma := rapid.Float64Range(0.01, 4).Draw(t, "sigma")
 		reflected := func(i, length int) int {
 			for i < 0 || i >= length {
 				i = -1 - i

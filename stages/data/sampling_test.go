@@ -13,24 +13,16 @@ import (
 )
 
 func windowIn(t *rapid.T, images *stages.Images) (height, width int) {
-	return rapid.IntRange(
-			1,
-			images.Height,
-		).Draw(t, "window's height"), rapid.IntRange(
-			1,
-			images.Width,
-		).Draw(t, "window's width")
+	height = rapid.IntRange(1, images.Height).Draw(t, "window's height")
+	width = rapid.IntRange(1, images.Width).Draw(t, "window's width")
+	return height, width
 }
 
 func TestRegions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		images, seed, each := anyImages(t), rapid.IntRange(
-			0,
-			1e18,
-		).Draw(t, "seed"), rapid.IntRange(
-			1,
-			40,
-		).Draw(t, "per_image")
+		images := anyImages(t)
+		seed := rapid.IntRange(0, 1e18).Draw(t, "seed")
+		each := rapid.IntRange(1, 40).Draw(t, "per_image")
 		height, width := windowIn(t, images)
 		rows, columns := random.NewCombined(seed), random.NewCombined(seed+1234567)
 		var tops, lefts []int
@@ -74,13 +66,8 @@ func TestCrop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		images := anyImages(t)
 		height, width := windowIn(t, images)
-		top, left := rapid.IntRange(0, images.Height-height).Draw(
-			t,
-			"top",
-		), rapid.IntRange(0, images.Width-width).Draw(
-			t,
-			"left",
-		)
+		top := rapid.IntRange(0, images.Height-height).Draw(t, "top")
+		left := rapid.IntRange(0, images.Width-width).Draw(t, "left")
 		got := run(t, crop, cropIn{images, top + 1, left + 1, &height, &width, nil})
 		expect(t, got, shapeOf(images, images.Count, height, width),
 			func(i, y, x int) float64 { return images.At(i, top+y, left+x) })

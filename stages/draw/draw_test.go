@@ -185,16 +185,9 @@ func TestPhotoAveragesBlocks(t *testing.T) {
 func TestPNGDecodesToTheSamePixels(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		colours := rapid.SampledFrom([]int{1, 2, 256, 257, 5000}).Draw(r, "colours")
-		height, width, repeat := rapid.IntRange(1, 60).Draw(
-			r,
-			"height",
-		), rapid.IntRange(1, 60).Draw(
-			r,
-			"width",
-		), rapid.IntRange(1, 3).Draw(
-			r,
-			"repeat",
-		)
+		height := rapid.IntRange(1, 60).Draw(r, "height")
+		width := rapid.IntRange(1, 60).Draw(r, "width")
+		repeat := rapid.IntRange(1, 3).Draw(r, "repeat")
 		used := map[int]bool{}
 		page := Painted(height, width, func(i int) color.RGBA {
 			n := (i/width/repeat*width + i%width) % colours

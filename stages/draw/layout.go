@@ -124,10 +124,9 @@ func captionRoom(tiles []Tile) (room image.Point) {
 func (s Sheet) columns() int {
 	most, size, caption := 1, image.Pt(1, 1), 1
 	for _, row := range s.Rows {
-		most, size, caption = max(most, len(row.Tiles)), atLeast(
-			size,
-			largest(row.Tiles),
-		), max(caption, captionRoom(row.Tiles).X)
+		most = max(most, len(row.Tiles))
+		size = atLeast(size, largest(row.Tiles))
+		caption = max(caption, captionRoom(row.Tiles).X)
 	}
 	if s.Columns > 0 {
 		return min(s.Columns, most)

@@ -165,9 +165,8 @@ func wantSameRanking(t tester, s *scorer, orders []order, keep int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.EqualFunc(
-		got, want, func(a, b scored) bool { return a.divergence == b.divergence && slices.Equal(a.order, b.order) },
-	) {
+	same := func(a, b scored) bool { return a.divergence == b.divergence && slices.Equal(a.order, b.order) }
+	if !slices.EqualFunc(got, want, same) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
 }

@@ -247,9 +247,8 @@ func TestCandidatesMayBeListedOrCounted(t *testing.T) {
 		{[]any{3, 1, 4, 2}, []string{"rotate 90"}},
 		{"transpose", []string{"transpose"}},
 	} {
-		if out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: c.candidates}); !slices.Equal(
-			names(out.Symmetries), c.want,
-		) {
+		out, _ := rank(t, symmetriesIn{Images: images, Keep: 20, Candidates: c.candidates})
+		if !slices.Equal(names(out.Symmetries), c.want) {
 			t.Errorf("%v: got %v", c.candidates, out.Symmetries)
 		}
 	}
@@ -349,9 +348,8 @@ func TestBadInputGetsASentence(t *testing.T) {
 func TestRankingStopsWhenInterrupted(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	if _, err := rankAll(ctx, stages.NewWork(2), scorerOf(t, patchesOf(2, 4, "0110 0001")), 5); !errors.Is(
-		err, context.Canceled,
-	) {
+	_, err := rankAll(ctx, stages.NewWork(2), scorerOf(t, patchesOf(2, 4, "0110 0001")), 5)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

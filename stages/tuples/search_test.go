@@ -122,13 +122,12 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 				Count: upTo(0, most.images, "images"), Levels: upTo(2, most.levels, "levels"),
 				Height: upTo(1, most.side, "height"), Width: upTo(1, most.side+1, "width"),
 			}
+			volume := int(math.Pow(float64(shape.Levels), float64(upTo(2, most.size, "size"))))
 			in := tuplesIn{
-				MaxVolume: int(math.Pow(float64(shape.Levels), float64(upTo(2, most.size, "size")))) + rapid.IntRange(
-					0,
-					3,
-				).Draw(t, "spare volume"),
-				Beam: upTo(1, most.beam,
-					"beam"), Keep: upTo(1, 40, "keep"), Rounds: rapid.IntRange(1, 4).Draw(t, "rounds"),
+				MaxVolume: volume + rapid.IntRange(0, 3).Draw(t, "spare volume"),
+				Beam:      upTo(1, most.beam, "beam"),
+				Keep:      upTo(1, 40, "keep"),
+				Rounds:    rapid.IntRange(1, 4).Draw(t, "rounds"),
 			}
 			in.Images, in.Shuffled = randomSample(shape, rapid.Uint64().Draw(t, "seed"))
 			threads, want := rapid.IntRange(1, 5).Draw(t, "threads"), plainSearch(in)

@@ -40,10 +40,9 @@ func TestStates(t *testing.T) {
 	if got := out.States.Table().PickColumns([]int{0, 1, 2, 3}).AllRows(); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got, want := out.Images.ReadFloats(nil, 0, out.Images.Count), []float64{0, 3, 0, 11, 6, 1, 0, 4, 0, 11, 6, 1}; !slices.Equal(
-		got, want,
-	) {
-		t.Errorf("the means are %v, want %v", got, want)
+	means := []float64{0, 3, 0, 11, 6, 1, 0, 4, 0, 11, 6, 1}
+	if got := out.Images.ReadFloats(nil, 0, out.Images.Count); !slices.Equal(got, means) {
+		t.Errorf("the means are %v, want %v", got, means)
 	}
 	if out.Images.Levels != 12 || out.Images.Label(2) != 2 || out.Images.Name(1) != "11 1" {
 		t.Errorf("the means have %d levels, labels %v and names %q", out.Images.Levels, out.Images.Labels(),
@@ -95,9 +94,8 @@ func TestFiguresShowTheTuples(t *testing.T) {
 	for _, picture := range out.Figure.Pictures {
 		names = append(names, picture.Name)
 	}
-	if want := []string{"partition", "rounds", "overlay-1", "states-1", "overlay-2", "states-2"}; !slices.Equal(
-		names, want,
-	) {
+	want := []string{"partition", "rounds", "overlay-1", "states-1", "overlay-2", "states-2"}
+	if !slices.Equal(names, want) {
 		t.Fatalf("the pictures are %q, want %q", names, want)
 	}
 	for i, want := range map[int][3]color.RGBA{

@@ -173,11 +173,8 @@ func TestPublishedEntropies(t *testing.T) {
 		{1, 4, 2.134076004038, 1, "<22,10>"}, {1, 5, 2.136893962468, 1, "<20,11>"},
 	}
 	got, err := stages.RowsOf[targetRow](out.WithTarget["tuples"].(*stages.Table))
-	if err != nil ||
-		!slices.EqualFunc(
-			got, want,
-			func(a, b targetRow) bool { return a.Pixels == b.Pixels && math.Abs(a.Entropy-b.Entropy) < 1e-11 },
-		) {
+	alike := func(a, b targetRow) bool { return a.Pixels == b.Pixels && math.Abs(a.Entropy-b.Entropy) < 1e-11 }
+	if err != nil || !slices.EqualFunc(got, want, alike) {
 		t.Errorf("got %v, %v\nwant %v", got, err, want)
 	}
 }

@@ -84,9 +84,8 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	images, noise := randomSample(stages.Shape{Count: 100, Height: 4, Width: 4, Levels: 2}, 1)
-	if _, err := findTuples(ctx, stages.NewWork(2), searchOf(images, noise, 4096, 10, 10, 1)); !errors.Is(
-		err, context.Canceled,
-	) {
+	_, err := findTuples(ctx, stages.NewWork(2), searchOf(images, noise, 4096, 10, 10, 1))
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
