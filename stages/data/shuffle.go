@@ -89,13 +89,15 @@ func shufflePixels[P stages.Pixel](
 	// One stream serves the labels, whether or not there are any, and then each pixel.
 	stream, drawsEach := random.NewAdditive(seed), max(0, count-1)
 	var labels stages.Labels
+	// Task 0 shuffles the labels, and task t shuffles pixel t − 1.
 	err = w.Each(ctx, 1+size, batchOf(count/4), func(_, from, to int) error {
 		if from == 0 {
 			labels = shuffleLabels(images.Labels(), stream, reciprocals)
 			from++
 		}
 		stream := stream.After(from * drawsEach)
-		for pixel := from - 1; pixel < to-1; pixel++ {
+		for task := from; task < to; task++ {
+			pixel := task - 1
 			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
 		}
 		return nil

@@ -132,7 +132,7 @@ func (s *search) eachSide(ctx context.Context, positions []int, do func(w *worke
 	return s.work.Each(ctx, sides*len(positions), 1, func(thread, _, _ int) error {
 		side := (baseline + thread) % sides // the baseline has more groups, and the first thread starts soonest
 		next := taken[side].Add(1) - 1
-		if next >= int64(len(positions)) {
+		if next >= int64(len(positions)) { // there is one call for each task, so the other side has one left
 			side = (side + 1) % sides
 			next = taken[side].Add(1) - 1
 		}

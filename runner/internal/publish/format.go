@@ -99,8 +99,8 @@ func shortFloat(x float64) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
-// withPoint writes the 1 that a float was printed as with its point, as 1.0.
-func (p printed) withPoint(value any) printed {
+// withDecimalPoint turns the 1 that a float was printed as into 1.0.
+func (p printed) withDecimalPoint(value any) printed {
 	if p.value == stages.FormatCell(value) {
 		p.value = stages.FormatParameter(value)
 	}

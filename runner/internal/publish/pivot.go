@@ -39,15 +39,15 @@ func (r *request) pivot(t *stages.Table, fields []field) ([]strip, error) {
 	for _, label := range labels {
 		strips = append(strips, strip{field: label, rows: firstOfRow})
 	}
-	keepsPoints := needsPoints(t, across.value)
+	keepsDecimalPoint := needsDecimalPoint(t, across.value)
 	for g, first := range firstOfGroup {
 		value := t.Cell(first, across.value)
 		heading, err := r.formats[r.across].print(value, true)
 		if err != nil {
 			return nil, err
 		}
-		if keepsPoints {
-			heading = heading.withPoint(value)
+		if keepsDecimalPoint {
+			heading = heading.withDecimalPoint(value)
 		}
 		group := cmp.Or(heading.String(), "–")
 		for _, measure := range measures {

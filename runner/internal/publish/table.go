@@ -152,7 +152,7 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		numeric: t.Columns[s.value].Kind.Numeric(),
 		cells:   make([]cell, len(s.rows)),
 	}
-	keepsPoints := needsPoints(t, s.value)
+	keepsDecimalPoint := needsDecimalPoint(t, s.value)
 	for y, row := range s.rows {
 		if row == none {
 			continue
@@ -162,8 +162,8 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 			return c, err
 		}
 		value := t.Cell(row, s.value)
-		if keepsPoints {
-			text = text.withPoint(value)
+		if keepsDecimalPoint {
+			text = text.withDecimalPoint(value)
 		}
 		c.cells[y] = cell{printed: text, data: value}
 	}
@@ -179,8 +179,8 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 	return c, nil
 }
 
-// needsPoints reports whether a column is of a parameter with values such as 1 and 1.0, which only a point tells apart.
-func needsPoints(t *stages.Table, column int) bool {
+// needsDecimalPoint reports whether a column is of a parameter that has both values of a pair such as 1 and 1.0.
+func needsDecimalPoint(t *stages.Table, column int) bool {
 	if !t.Columns[column].Parameter {
 		return false
 	}

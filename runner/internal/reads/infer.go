@@ -207,7 +207,7 @@ func (in inference) leaveOutWritten() {
 
 var (
 	redirections   = lazy.Regexp(`> *(/[^\s"';|&)]+)`)
-	fileURI        = lazy.Regexp(`\bfile:(?://)?(/[^?\s"']*)(?:\?[^\s"']*)?`)
+	fileURI        = lazy.Regexp(`(^|[\s"'=(])file:(?://)?(/[^?\s"']*)(?:\?[\w=&%]*)?`)
 	identifierLike = lazy.Regexp(`^\w[\w.+-]*$`)
 	quotedText     = lazy.Regexp(`"[^"]*"|'[^']*'`)
 	bareText       = lazy.Regexp(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
@@ -216,7 +216,7 @@ var (
 // piecesOf returns all in a word that could be a path: itself, the strings in it if it is JSON or code,
 // what follows its =, and its parts between spaces and punctuation.
 func piecesOf(word string) []string {
-	word = fileURI().ReplaceAllString(word, "$1")
+	word = fileURI().ReplaceAllString(word, "$1$2") // its query would pass for a glob
 	pieces := []string{word}
 	if _, value, found := strings.Cut(word, "="); found {
 		pieces = append(pieces, value)

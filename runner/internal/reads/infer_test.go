@@ -2,6 +2,7 @@ package reads
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,4 +84,18 @@ func TestALibraryFolderCountsByItsCode(t *testing.T) {
 		w.write("project/"+name, "2")
 	}
 	w.want(set, "lib changed", "src/deep/a.py changed", ". has gained or lost a module or package")
+}
+
+func TestAFileURIStandsForItsPathAndSpoilsNoOther(t *testing.T) {
+	for word, want := range map[string][]string{
+		`connect("file:///a.db?mode=ro&cache=shared")`: {"/a.db"},
+		"file:/a.db?mode=ro,/b.csv":                    {"/a.db", "/b.csv"},
+		"--in=/data/train-file:/b.csv":                 {"/data/train-file", "/b.csv"},
+	} {
+		for _, path := range want {
+			if pieces := piecesOf(word); !slices.Contains(pieces, path) {
+				t.Errorf("%s has the pieces %q, without %s", word, pieces, path)
+			}
+		}
+	}
 }

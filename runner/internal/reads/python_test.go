@@ -64,7 +64,9 @@ from pack import (  # noqa: F401 (unused)
 from tight import(three)
 from long import four, \
     five
+x = 1  # a comment does not go on \
 from.near import*
+from .import sibling
 def later():
     import optional
     return find_spec("sought")
@@ -72,7 +74,7 @@ def later():
 	want := []importedName{
 		{"sought", false}, {"marked", true}, {"os", true}, {"a.b", true}, {"..up", true},
 		{"pack.one", true}, {"pack.two", true}, {"tight.three", true}, {"long.four", true}, {"long.five", true},
-		{".near.*", true}, {"optional", false},
+		{".near.*", true}, {".sibling", true}, {"optional", false},
 	}
 	if got := importsIn(code); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

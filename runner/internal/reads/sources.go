@@ -11,10 +11,11 @@ import (
 const (
 	pathFileSuffix = ".pth"
 	longestSource  = 1 << 20 // no more of a file is looked at
+	longestImport  = 1 << 12 // no more continued lines are joined
 )
 
 var importStatement = lazy.Regexp(
-	`(?m)(?:^|[;:"'])[ \t]*(?:from\b[ \t]*([\w.]+)[ \t]+)?import\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
+	`(?m)(?:^|[;:"'])[ \t]*(?:from\b[ \t]*([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
 var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
@@ -41,13 +42,13 @@ func mayBeSource(path string) bool {
 	if extension := filepath.Ext(path); extension != "" {
 		return extension == ".py"
 	}
-	return !isInstalled(path) && !strings.Contains(driver.HeadOf(path, enough), "\x00")
+	return !isInstalled(path) && isFile(path) && !strings.Contains(driver.HeadOf(path, enough), "\x00")
 }
 
 // noteImports reads the import statements of code, which is in the package of that name if it has one.
 func (p *python) noteImports(code, inPackage string) {
 	for _, imported := range importsIn(code) {
-		for _, name := range imported.sought(inPackage) {
+		for _, name := range imported.keys(inPackage) {
 			setIn(&p.imports, name, true)
 		}
 	}
@@ -63,8 +64,8 @@ func (n importedName) parts() []string {
 	return strings.FieldsFunc(n.name, func(r rune) bool { return r == '.' || r == '*' })
 }
 
-// sought returns each part of the name with its package, as [imports] has them. inPackage holds the source.
-func (n importedName) sought(inPackage string) (names []string) {
+// keys returns the name as [imports] has it: a, a.b and b.c for a.b.c, and p.x for .x in package p.
+func (n importedName) keys(inPackage string) (names []string) {
 	parent := ""
 	if strings.HasPrefix(n.name, ".") {
 		parent = inPackage + "."
@@ -97,15 +98,20 @@ func importsIn(code string) (found []importedName) {
 	return found
 }
 
-// continuedLines joins each line that ends in a backslash to the next, as Python does.
-var continuedLines = strings.NewReplacer("\\\n", " ", "\\\r\n", " ")
-
 // linesWithImports leaves out the lines that can be no part of an import, since patterns are slow on a whole library.
-// It also leaves out the comments in a list of names.
+// It joins continued lines, and leaves out the comments in a list of names.
 func linesWithImports(code string) string {
 	var kept strings.Builder
 	inBrackets := false
-	for line := range strings.Lines(continuedLines.Replace(code)) {
+	begun := "" // the lines before this one that ended in a backslash
+	for line := range strings.Lines(code) {
+		start, goesOn := strings.CutSuffix(strings.TrimRight(line, "\r\n"), `\`)
+		if goesOn && !strings.Contains(start, "#") && len(begun) < longestImport {
+			begun += start + " "
+			continue
+		}
+		line = begun + line
+		begun = ""
 		if !inBrackets && !strings.Contains(line, "import") && !strings.Contains(line, "find_spec") {
 			continue
 		}
@@ -124,9 +130,9 @@ var (
 	finderEntry   = lazy.Regexp(`'([\w.]+)': '([^']+)'`)
 )
 
-// placesInFinder returns where each package or module lies, without an extension, if path is the finder that
+// modulesInFinder returns where each package or module lies, without an extension, if path is the finder that
 // setuptools writes for an editable install.
-func placesInFinder(path string) map[string]string {
+func modulesInFinder(path string) map[string]string {
 	if !strings.HasPrefix(filepath.Base(path), "__editable__") || !strings.HasSuffix(path, "_finder.py") {
 		return nil
 	}

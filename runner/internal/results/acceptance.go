@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
@@ -56,7 +55,7 @@ func (s Series) Accept(a *Acceptance, reads []byte) error {
 	)
 }
 
-// acceptances returns those that can be read, the oldest first.
+// acceptances returns those that can be read.
 func (s Series) acceptances() (all []*Acceptance) {
 	files, _ := os.ReadDir(s.path(acceptedFolder))
 	for _, file := range files {
@@ -66,6 +65,5 @@ func (s Series) acceptances() (all []*Acceptance) {
 			all = append(all, acceptance)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *Acceptance) int { return a.Created.Compare(b.Created) })
 	return all
 }

@@ -25,6 +25,7 @@ func (e *Export) Add(version Version) error {
 	if err != nil {
 		return err
 	}
+	e.params.areParameters = true // here, so that an Export needs no constructor
 	var tags []string
 	for _, tag := range version.Tags() {
 		tags = append(tags, tag.Name)
@@ -92,7 +93,6 @@ func (e *Export) addInner(outerRow exportRow, outer *Point, prefix string, path 
 
 func (e *Export) addRow(row exportRow, point *Point, prefix string) {
 	e.before.addRow(row.before)
-	e.params.areParameters = true
 	e.params.addRow(row.params)
 	e.metrics.addRow(prefixed(point.Metrics, prefix))
 	e.after.addRow(Pairs[any]{

@@ -87,7 +87,7 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	}
 }
 
-// Acceptances returns what the user has accepted for a recipe.
+// Acceptances returns what the user has accepted for a recipe, the oldest first.
 func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 	l.listing.Do(l.list)
 	return l.acceptances[recipe]
@@ -104,6 +104,9 @@ func (l *Library) list() {
 		for _, acceptance := range Series(filepath.Join(l.folder, folder.Name())).acceptances() {
 			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
 		}
+	}
+	for _, acceptances := range l.acceptances {
+		slices.SortStableFunc(acceptances, func(a, b *Acceptance) int { return a.Created.Compare(b.Created) })
 	}
 }
 

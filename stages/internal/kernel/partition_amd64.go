@@ -16,7 +16,7 @@ var partitionOrders = func() (orders [256][8]uint8) {
 }()
 
 // smallSet is the largest set that AVX-512's registers hold. With a larger one, wider vectors would gain nothing:
-// one kernel waits on its loads, and the other on its stores.
+// partitionBy waits on its loads, and partition on its stores.
 type smallSet [128]uint64
 
 // vectorWords returns how many words of marks the kernels take. They store up to 16 items at each end, and the two

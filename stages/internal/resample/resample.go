@@ -112,9 +112,10 @@ func (b blend) asPair() pair {
 func (s *Scaler[P]) Scale(dst []float64, src []P) { s.ScaleRows(dst, src, 0, len(s.rows)) }
 
 // ScaleRows is like Scale for the rows from ≤ y < to alone, which it writes where Scale writes the first ones.
+// There must be at least one.
 //
-// Blending rows is quick, as it takes vectors, and scaling a row across is slow. So that is done to the source's rows
-// or to the result's, whichever are fewer.
+// Blending rows is quick, as it takes vectors, and scaling a row across is slow. So it scales across whichever has
+// fewer rows: the source or the result.
 func (s *Scaler[P]) ScaleRows(dst []float64, src []P, from, to int) {
 	rows := s.rows[from:to]
 	width := len(s.columns)

@@ -109,6 +109,7 @@ func (s heldSet) marksOf(first, second reg.VecVirtual) reg.OpmaskVirtual {
 	}
 	words := pickWords(s.vectors[:], places, choices)
 
+	// A shift by 15 − item % 16 brings the item's bit to the top of its word, from where it goes into the mask.
 	toTop, marked := ZMM(), K()
 	VPANDND(s.lowBits, items, toTop)
 	VPSLLVW(toTop, words, words)
