@@ -104,6 +104,24 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	return nil
 }
 
+// isStillAccepted reports whether the acceptance stands by which a version came to have a result.
+func (f *finder) isStillAccepted(computation *results.Computation) bool {
+	return slices.ContainsFunc(f.library.Acceptances(computation.Recipe), func(acceptance *results.Acceptance) bool {
+		return acceptance.Reads == computation.Reads.Set
+	})
+}
+
+// withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next
+// change to something that only the new result has read.
+func (j *Job) withdrawAcceptances() error {
+	for _, acceptance := range j.finder().library.Acceptances(j.Computation().Recipe) {
+		if err := acceptance.Withdraw(); err != nil {
+			return fmt.Errorf("its acceptance cannot be taken back: %w", err)
+		}
+	}
+	return nil
+}
+
 // leadWith names first what has changed since the result was accepted, which the user does not know yet.
 func (o *Outdated) leadWith(news []reads.Change) {
 	paths := map[string]bool{}

@@ -96,6 +96,9 @@ func (o *outcomes) obtain(ctx context.Context, open *openKey, job *Job, executor
 		return open.outcome, nil
 	}
 	outcome, err := executor.Execute(ctx, job)
+	if err == nil && job.Forced && job.IsCommand() && outcome.Failure == nil {
+		err = job.withdrawAcceptances()
+	}
 	if err != nil {
 		return nil, err
 	}

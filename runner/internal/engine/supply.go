@@ -13,12 +13,12 @@ import (
 )
 
 // lookupInResults has a version supply a command's result: one with the same recipe, or else one that the user has
-// accepted. In that order, since the stage may have been forced after a mistaken acceptance.
+// accepted.
 func (j *Job) lookupInResults() *Outcome {
 	f, recipe := j.finder(), j.Computation().Recipe
 	for saved := range f.library.Find(recipe) {
 		computation := saved.Step.Computation
-		if computation.Unstable {
+		if computation.Unstable || computation.Accepted != nil && !f.isStillAccepted(computation) {
 			continue
 		}
 		result := cache.Result{

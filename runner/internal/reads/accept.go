@@ -65,6 +65,7 @@ type broughtIn struct {
 	asked   map[question]string
 
 	edited         []string // the files that have changed, and may be Python sources
+	gone           []string // the files that are no longer there
 	newEnvironment bool     // the libraries may now lie elsewhere
 }
 
@@ -99,7 +100,10 @@ func (b *broughtIn) follow(r read, newState string) {
 		b.addNewEntries(kindLibrary, path, r.state, newState)
 		b.newEnvironment = b.newEnvironment || newState == stateMissing
 	case kindFile, kindProgram:
-		if mayBeSource(path) {
+		b.addBranch(path)
+		if newState == stateMissing {
+			b.gone = append(b.gone, path)
+		} else if mayBeSource(path) {
 			b.edited = append(b.edited, path)
 		}
 	}

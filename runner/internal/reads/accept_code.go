@@ -38,6 +38,9 @@ func (b *broughtIn) addCode(programs, texts []string) {
 	for _, source := range b.edited {
 		walk.followSource(source)
 	}
+	for _, path := range b.gone {
+		walk.followMoved(path)
+	}
 }
 
 // addProgram adds a program unless its path is among the known. It returns that path, or "" if it has none.

@@ -32,21 +32,52 @@ func (b *broughtIn) newImportWalk() *importWalk {
 			w.searchPath = append(w.searchPath, path)
 		case kindFile, kindProgram, kindLink:
 			w.seen[path] = true
-			maps.Copy(w.editable, modulesInFinder(path))
+		}
+	}
+	for _, folder := range slices.Clone(w.searchPath) {
+		if isSiteFolder(folder) {
+			w.addEditableInstalls(folder)
 		}
 	}
 	return w
 }
 
-// addFolderOf searches and watches a script's own folder. Python has not listed it if the script imported nothing.
+// addEditableInstalls adds the places that a site folder leads to now. Some may be new.
+func (w *importWalk) addEditableInstalls(site string) {
+	for _, name := range w.checker.survey.listing(site) {
+		maps.Copy(w.editable, modulesInFinder(child(site, name)))
+		for _, folder := range foldersInPathFile(child(site, name)) {
+			w.addFolder(folder)
+		}
+	}
+}
+
+// addFolderOf adds a script's own folder. Python has not listed it if the script imported nothing.
 func (w *importWalk) addFolderOf(source string) {
-	folder := filepath.Dir(source)
-	if isPythonPackage(folder) || slices.Contains(w.searchPath, folder) {
+	if folder := filepath.Dir(source); !isPythonPackage(folder) {
+		w.addFolder(folder)
+	}
+}
+
+// addFolder searches a folder, and watches it for new modules.
+func (w *importWalk) addFolder(folder string) {
+	if slices.Contains(w.searchPath, folder) {
 		return
 	}
 	w.searchPath = append(w.searchPath, folder)
 	if w.ranPython {
 		w.ask(kindModules, folder)
+	}
+}
+
+// followMoved looks for a module that has gone in the other places where Python would.
+func (w *importWalk) followMoved(path string) {
+	name := moduleName(filepath.Base(path))
+	for _, folder := range w.searchPath {
+		if name != "" && within(path, folder) {
+			below, _ := filepath.Rel(folder, filepath.Join(filepath.Dir(path), name))
+			w.addMatches(strings.Split(filepath.ToSlash(below), "/"))
+		}
 	}
 }
 

@@ -31,18 +31,33 @@ func (in inference) addRepository(path string) {
 	if isTop(path) {
 		return
 	}
-	// In a worktree or a submodule, .git is a file that names the folder. A worktree's folder names the shared one.
+	// In a worktree or a submodule, .git is a file that names the folder.
 	own := pathIn(child(path, gitFolder), "gitdir: ", child(path, gitFolder))
-	shared := pathIn(child(own, "commondir"), "", own)
 	for _, name := range gitNames {
 		in.ask(kindTree, child(own, name))
-		in.ask(kindTree, child(shared, name))
+		in.ask(kindTree, child(sharedGitFolder(own), name))
 	}
 }
 
+// sharedGitFolder returns the folder that has the branches, which for a worktree is not its own.
+func sharedGitFolder(own string) string { return pathIn(child(own, "commondir"), "", own) }
+
+// addBranch adds the branch that a changed file names, if it is git's HEAD.
+func (b *broughtIn) addBranch(path string) {
+	if filepath.Base(path) != "HEAD" || !inGitFolder(path) {
+		return
+	}
+	if branch, found := strings.CutPrefix(strings.TrimSpace(driver.HeadOf(path, longestPath)), "ref: "); found {
+		shared := sharedGitFolder(filepath.Dir(path))
+		b.ask(kindFile, filepath.Join(shared, branch))
+		b.ask(kindFile, child(shared, "packed-refs"))
+	}
+}
+
+const longestPath = 4096
+
 // pathIn returns the path that a file holds after a prefix. If there is no such file, it returns fallback.
 func pathIn(file, prefix, fallback string) string {
-	const longestPath = 4096
 	path := strings.TrimSpace(strings.TrimPrefix(driver.HeadOf(file, longestPath), prefix))
 	switch {
 	case path == "":

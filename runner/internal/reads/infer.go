@@ -151,8 +151,9 @@ func (in inference) addPath(piece string) {
 	if languageOf(piece) != nil {
 		in.addProgram(piece)
 	}
-	if filepath.Base(piece) == "activate" { // a virtualenv's, which puts its folder first on PATH
-		in.addProgram(filepath.Join(filepath.Dir(piece), "python"))
+	// A virtualenv is put on PATH by its folder of programs, or by the script `activate` in that.
+	if python := filepath.Join(strings.TrimSuffix(piece, "activate"), "python"); isFile(python) {
+		in.addProgram(python)
 	}
 	path := realPath(piece)
 	if isTooWide(path, in.checker.roots[rootHome]) {

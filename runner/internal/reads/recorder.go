@@ -157,7 +157,7 @@ func (r *Recorder) Saw(access driver.Access) (hide bool) {
 		}
 	}
 	role := r.try.tools.roleOf(access)
-	if role == roleGit && !r.excluded.countsGit && !writes(access.Op) {
+	if role == roleGit && !r.countsForGit(access.Path) && !writes(access.Op) {
 		return false
 	}
 	if r.searchesPath(access) {

@@ -68,6 +68,12 @@ const (
 	gitFolder  = ".git"
 )
 
+// countsForGit leaves out the results folder even if `run` names git. `git status` goes through it, so each run would
+// cause the next.
+func (r *Recorder) countsForGit(path string) bool {
+	return r.excluded.countsGit && !within(path, r.checker.results)
+}
+
 func inGitFolder(path string) bool {
 	return strings.Contains(path, gitFolder) && strings.Contains(filepath.ToSlash(path)+"/", "/"+gitFolder+"/")
 }

@@ -42,7 +42,7 @@ func mayBeSource(path string) bool {
 	if extension := filepath.Ext(path); extension != "" {
 		return extension == ".py"
 	}
-	return !isInstalled(path) && isFile(path) && !strings.Contains(driver.HeadOf(path, enough), "\x00")
+	return !isInstalled(path) && !strings.Contains(driver.HeadOf(path, enough), "\x00")
 }
 
 // noteImports reads the import statements of code, which is in the package of that name if it has one.

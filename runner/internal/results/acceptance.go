@@ -3,6 +3,7 @@ package results
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -29,7 +30,10 @@ type Acceptance struct {
 	Accepted
 
 	series Series
+	file   string // its name in the acceptedFolder
 }
+
+func (a *Acceptance) path() string { return filepath.Join(a.series.path(acceptedFolder), a.file) }
 
 // Source returns the version that holds the result.
 func (a *Acceptance) Source() Version { return Version(a.series.path(filepath.Base(a.Version))) }
@@ -47,20 +51,28 @@ func (s Series) Accept(a *Acceptance, reads []byte) error {
 	if err != nil {
 		return err
 	}
-	name := a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + ".json"
+	a.file = a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + ".json"
 	durably := atomicfile.Options{Durable: true}
 	return errors.Join(
 		atomicfile.WriteBytes(a.ReadsPath(), reads, durably),
-		atomicfile.WriteBytes(filepath.Join(s.path(acceptedFolder), name), append(text, '\n'), durably),
+		atomicfile.WriteBytes(a.path(), append(text, '\n'), durably),
 	)
+}
+
+// Withdraw takes the acceptance back. Its set of reads stays, since others may have the same.
+func (a *Acceptance) Withdraw() error {
+	if err := os.Remove(a.path()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // acceptances returns those that can be read.
 func (s Series) acceptances() (all []*Acceptance) {
 	files, _ := os.ReadDir(s.path(acceptedFolder))
 	for _, file := range files {
-		text, err := os.ReadFile(filepath.Join(s.path(acceptedFolder), file.Name()))
-		acceptance := &Acceptance{series: s}
+		acceptance := &Acceptance{series: s, file: file.Name()}
+		text, err := os.ReadFile(acceptance.path())
 		if err == nil && json.Unmarshal(text, acceptance) == nil {
 			all = append(all, acceptance)
 		}
