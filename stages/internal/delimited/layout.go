@@ -26,8 +26,15 @@ func (f File) findTable(text Document) (table Document, err error) {
 		return comment, err
 	}
 	table = f.withoutTitle(text)
-	table.RowNames = f.RowNames || hasRowNames(table.Head())
+	head := table.Head()
+	table.RowNames = f.hasRowNames(head)
 	table.Marked = table.RowNames
+	// Labels and pixels cannot be empty, so among those the separator is a spare one.
+	if f.RowNames == nil && !f.Headless && isOneCellShort(head) && endsInSeparator(head[1]) {
+		const doubt = "line %d has one cell more than the line above, and it is empty; set `row_names` to true if " +
+			"the header has no cell for the first column, and to false if the rows only end in a separator"
+		return table, stages.BadSetting("row_names", doubt, head[1].Line)
+	}
 	return table, nil
 }
 
@@ -99,10 +106,10 @@ func (f File) usualSeparator() byte {
 	return ','
 }
 
-// hasColumns allows a header of one cell above row names.
+// hasColumns allows a first row of one cell where that may be a header above row names.
 func (f File) hasColumns(head []Row) bool {
 	return len(head) > 0 && len(head[min(1, len(head)-1)].Cells) > 1 &&
-		(len(head[0].Cells) > 1 || f.RowNames || hasRowNames(head))
+		(len(head[0].Cells) > 1 || f.Headless || f.hasRowNames(head))
 }
 
 // spacesOrOneColumn decides a file with none of the other separators. Text has spaces too, so they part only numbers,
@@ -113,11 +120,11 @@ func (f File) spacesOrOneColumn(text Document) (byte, error) {
 	if !f.hasColumns(head) {
 		return f.usualSeparator(), nil
 	}
-	last := head[len(head)-1]
-	switch numbers := len(last.Cells) - countCells(last, isWord); {
-	case numbers > 1 || head[0].Quoted[0] || f.isName(last.Cells[0]):
+	row := head[len(head)/2] // which is neither a header nor a footer
+	switch numbers := len(row.Cells) - countCells(row, isWord); {
+	case numbers > 1 || head[0].Quoted[0] || f.isName(row.Cells[0]):
 		return Blanks, nil
-	case numbers == 1 && len(last.Cells) == len(head[0].Cells):
+	case numbers == 1 && len(row.Cells) == len(head[0].Cells):
 		return 0, askSeparator(f.usualSeparator(), Blanks)
 	}
 	return f.usualSeparator(), nil
@@ -137,7 +144,7 @@ func (f File) withoutTitle(text Document) Document {
 			full = i
 		}
 	}
-	if full == 0 || f.Skip != nil || f.RowNames || slices.ContainsFunc(head[:full], Row.HasNumber) {
+	if full == 0 || f.Skip != nil || f.hasRowNames(head) || slices.ContainsFunc(head[:full], Row.HasNumber) {
 		return text
 	}
 	numbers := countCells(head[full], IsNumber)
@@ -165,13 +172,20 @@ func (f File) isName(cell string) bool { return f.IsName != nil && f.IsName(cell
 
 // hasRowNames recognises what R's write.table saves by default: a header that is one cell short, and names in quotes.
 // Without the quotes, the header may as well lack its last name.
-func hasRowNames(head []Row) bool {
-	if len(head) < 2 || len(head[1].Cells) != len(head[0].Cells)+1 {
-		return false
+func (f File) hasRowNames(head []Row) bool {
+	if f.RowNames != nil {
+		return *f.RowNames
 	}
-	last := len(head[0].Cells)
-	endsInSeparator := head[1].Cells[last] == "" && !head[1].Quoted[last]
-	return head[0].Quoted[0] && head[1].Quoted[0] && !endsInSeparator
+	return isOneCellShort(head) && head[0].Quoted[0] && head[1].Quoted[0] && !endsInSeparator(head[1])
+}
+
+func isOneCellShort(head []Row) bool {
+	return len(head) > 1 && len(head[1].Cells) == len(head[0].Cells)+1
+}
+
+func endsInSeparator(row Row) bool {
+	last := len(row.Cells) - 1
+	return row.Cells[last] == "" && !row.Quoted[last]
 }
 
 // savetxtNumber matches a first row of numbers as numpy.savetxt writes them. Nobody names a column so.

@@ -14,7 +14,7 @@ type Settings struct {
 	Decimal   string `xp:"decimal,optional" doc:"what marks a table's decimals: point or comma"`
 	Header    *bool  `xp:"header" doc:"whether a table's first row names its columns, where xp cannot tell"`
 	Skip      *int   `xp:"skip" min:"0" doc:"how many lines stand above a table, where xp cannot tell"`
-	RowNames  bool   `xp:"row_names,optional" doc:"whether a table's rows begin with a name that has no cell in the header, as R writes them"`
+	RowNames  *bool  `xp:"row_names" doc:"whether a table's rows begin with a name that has no cell in the header, as R writes them"`
 
 	// Thousands allows commas between thousands, in a file with decimal points.
 	Thousands bool
@@ -77,7 +77,7 @@ func (s *Settings) set(name string, value any) error {
 	case name == "thousands" && isTruth:
 		s.Thousands = truth
 	case name == "row_names" && isTruth:
-		s.RowNames = truth
+		s.RowNames = &truth
 	case name == "header" && isTruth:
 		s.Header = &truth
 	case name == "skip" && isCount && count >= 0:

@@ -37,18 +37,19 @@ func hasPixelHeader(file delimited.File, head []delimited.Row) (bool, error) {
 	const mostThatPixelsCount = 258
 	first := head[0].Cells[:head[0].Width()]
 	numbers := only(first, delimited.IsNumber)
+	// pandas numbers the columns that have no names; at either end may be the labels' own 0.
+	countsUp := len(numbers) > 2 && (delimited.CountsUp(numbers[1:]) || delimited.CountsUp(numbers[:len(numbers)-1]))
+	hasHeading := slices.ContainsFunc(first, isLabelHeading)
 	switch {
 	case 2*len(numbers) < len(first):
 		return true, nil
-	case len(numbers) < 3 || !delimited.CountsUp(numbers[1:]) && !delimited.CountsUp(numbers[:len(numbers)-1]):
-		return false, nil // pandas numbers the columns that have no names; at either end may be the labels' own 0
-	case len(numbers) > mostThatPixelsCount || first[0] == "":
-		return true, nil
-	case file.Headings(head) > 0 || slices.ContainsFunc(first, isLabelHeading):
+	case !countsUp && !hasHeading:
+		return false, nil
+	case file.Headings(head) > 0, countsUp && (hasHeading || first[0] == "" || len(numbers) > mostThatPixelsCount):
 		return true, nil
 	}
 	return false, stages.BadSetting("header",
-		"line %d counts up, so it may number the columns or be an image; set `header` to true or false", head[0].Line)
+		"line %d may number the columns or be an image; set `header` to true or false", head[0].Line)
 }
 
 // planColumns gives each column its role, from its heading, which is empty without a header, and the first rows.
@@ -110,7 +111,7 @@ func (l *loader) placeSpareColumns(plan *columns, free []int, header []string, r
 	odd := oddColumns(free, header, rows[0])
 	switch rest := len(free) - len(odd); {
 	case l.fitsRow(len(free)):
-	case plan.labelsOpen && len(odd) == 1:
+	case plan.labelsOpen && len(odd) == 1 && rest > 1:
 		plan.roles[odd[0]] = labelRole
 	case plan.labelsOpen && l.fitsRow(len(free)-1):
 		plan.roles[free[0]] = labelRole

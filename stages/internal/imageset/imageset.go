@@ -74,7 +74,7 @@ func (s Source) Allow(what string, settings ...string) error {
 		{Label: "separator", Value: s.Separator != ""},
 		{Label: "decimal", Value: s.Decimal != ""},
 		{Label: "skip", Value: s.Skip != nil},
-		{Label: "row_names", Value: s.RowNames},
+		{Label: "row_names", Value: s.RowNames != nil},
 		{Label: "label_level", Value: s.LabelLevel != 0},
 		{Label: "channel", Value: channels[s.Channel] != picture.Grey},
 		{Label: "label_column", Value: s.LabelColumn != nil && !s.Labels.Given()},

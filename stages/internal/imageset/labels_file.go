@@ -132,7 +132,7 @@ func (t labelTable) labelColumn(choice any) (int, error) {
 	}
 	last := len(t.header) - 1
 	fewColumns := last < 2 || last == 2 && t.hasIndex
-	if choice == nil && fewColumns && !t.hasFileNames(last) && !isOneOf(t.header[last], idHeadings) {
+	if choice == nil && fewColumns && !t.hasFileNames(last) && !isSideHeading(t.header[last]) {
 		return last, nil
 	}
 	return 0, stages.BadSetting("label_column", "no column is headed label; say which holds them with `label_column`")

@@ -77,6 +77,11 @@ func (t labelTable) rowsInOrder(images int, idColumns []int) ([]delimited.Row, e
 	}
 	for _, column := range idColumns {
 		ids := delimited.Column(t.rows, column)
+		for i, id := range ids {
+			if number, isNumber := delimited.Number(id); isNumber { // numpy.savetxt writes 2 as 2.000e+00
+				ids[i] = stages.FormatCell(number)
+			}
+		}
 		if !delimited.CountsUp(ids) && delimited.CountsUp(slices.SortedFunc(slices.Values(ids), compareNaturally)) {
 			return nil, stages.BadSetting("name_column", "column %d counts the images in another order than its rows; "+
 				"sort the rows by it, or set `name_column: none` to take them as they stand", column+1)

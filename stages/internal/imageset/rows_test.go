@@ -33,28 +33,30 @@ func TestTables(t *testing.T) {
 		"R's write.table":   {table(`"V1" "V2" "V3" "V4" "label"` + "\n0 51 102 255 7\n204 0 153 51 3\n"), Source{}, labelled},
 		"label settled":     {table("0,51,7,102,255\n204,0,3,153,51\n"), Source{LabelColumn: 3}, labelled},
 
-		"header or image": {table(numbered), Source{}, "set `header`"},
-		"labels last":     {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
-		"thousands":       {table("0,5\t1,234\t0\t0\n"), Source{}, "the comma in 1,234 on line 1 may mark thousands"},
-		"decimals":        {table("0,5\t1,000\t0\t0\n"), Source{Settings: delimited.Settings{Decimal: "comma"}}, "[127.5 255 0 0]"},
-		"either end":      {table("217,20,30,40,0\n93,60,70,80,1\n"), Source{}, "set `label_column`"},
-		"both could be":   {table("1,20,30,40,0\n0,60,70,80,1\n"), Source{}, "set `label_column`"},
-		"two headings":    {table("class,target,p1\n1,2,3\n"), Source{}, "may be any of class, target"},
-		"flat colour":     {table("label" + strings.Repeat(",p", 12) + "\n1" + strings.Repeat(",9", 12)), Source{}, "flat images of 2×2 in colour"},
-		"typo in line 1":  {table("7,O,51,102,255\n" + sampleRows), Source{}, `line 1, column 2: "O" is not a number`},
-		"short line 1":    {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
-		"cut short":       {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, and line 1 has 5"},
-		"long line":       {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
-		"NaN label":       {table(sampleRows + "nan,2,3,4,5"), Source{LabelColumn: "first"}, "label of image 2 (counted from 0) is nan"},
-		"stray label":     {table(sampleRows + "?,2,3,4,5"), Source{LabelColumn: "first"}, "not all are numbers: ?"},
-		"gap in line 1":   {table(",0,51,102,255\n" + sampleRows), Source{}, "line 1 has nothing in column 1"},
-		"gap":             {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
-		"NaN":             {table(sampleRows + "1,2,NaN,4,5"), Source{}, "line 3, column 3: a pixel cannot be NaN"},
-		"too bright":      {table(sampleRows + "1,2,256,4,5"), Source{}, "range: [0, 256]"},
-		"only a header":   {table(header), Source{}, "no images below it"},
-		"no square":       {table("9,8,7,6,5,4,3\n"), Source{}, "give `height` and `width`"},
-		"wrong size":      {table(sampleRows), Source{Height: 3, Width: 3}, "images of 3×3 have 9 pixels"},
-		"no such column":  {table(header + sampleRows), Source{LabelColumn: "lable"}, `did you mean "label"`},
+		"header or image":  {table(numbered), Source{}, "set `header`"},
+		"cropped header":   {table("7,8,13,14,label\n0,51,102,255,cat\n"), Source{}, "set `header`"},
+		"pixels in a cell": {table("3,0 51 102 255\n7,204 0 153 51\n"), Source{}, `"0 51 102 255" is not a number`},
+		"labels last":      {table("0,51,102,255,7\n0,0,153,51,3\n"), Source{}, "set `label_column`"},
+		"thousands":        {table("0,5\t1,234\t0\t0\n"), Source{}, "the comma in 1,234 on line 1 may mark thousands"},
+		"decimals":         {table("0,5\t1,000\t0\t0\n"), Source{Settings: delimited.Settings{Decimal: "comma"}}, "[127.5 255 0 0]"},
+		"either end":       {table("217,20,30,40,0\n93,60,70,80,1\n"), Source{}, "set `label_column`"},
+		"both could be":    {table("1,20,30,40,0\n0,60,70,80,1\n"), Source{}, "set `label_column`"},
+		"two headings":     {table("class,target,p1\n1,2,3\n"), Source{}, "may be any of class, target"},
+		"flat colour":      {table("label" + strings.Repeat(",p", 12) + "\n1" + strings.Repeat(",9", 12)), Source{}, "flat images of 2×2 in colour"},
+		"typo in line 1":   {table("7,O,51,102,255\n" + sampleRows), Source{}, `line 1, column 2: "O" is not a number`},
+		"short line 1":     {table("7\n" + sampleRows), Source{}, "line 2 has 5 cells"},
+		"cut short":        {table(header + "\n" + sampleRows + "1,2,3"), Source{}, "line 5 has 3 cells, and line 1 has 5"},
+		"long line":        {table(sampleRows + "1,2,3,4,5,6"), Source{}, "line 3 has 6 cells"},
+		"NaN label":        {table(sampleRows + "nan,2,3,4,5"), Source{LabelColumn: "first"}, "label of image 2 (counted from 0) is nan"},
+		"stray label":      {table(sampleRows + "?,2,3,4,5"), Source{LabelColumn: "first"}, "not all are numbers: ?"},
+		"gap in line 1":    {table(",0,51,102,255\n" + sampleRows), Source{}, "line 1 has nothing in column 1"},
+		"gap":              {table(sampleRows + "1,2,,4,5"), Source{}, "line 3 has nothing in column 3"},
+		"NaN":              {table(sampleRows + "1,2,NaN,4,5"), Source{}, "line 3, column 3: a pixel cannot be NaN"},
+		"too bright":       {table(sampleRows + "1,2,256,4,5"), Source{}, "range: [0, 256]"},
+		"only a header":    {table(header), Source{}, "no images below it"},
+		"no square":        {table("9,8,7,6,5,4,3\n"), Source{}, "give `height` and `width`"},
+		"wrong size":       {table(sampleRows), Source{Height: 3, Width: 3}, "images of 3×3 have 9 pixels"},
+		"no such column":   {table(header + sampleRows), Source{LabelColumn: "lable"}, `did you mean "label"`},
 	}
 	for _, text := range []string{
 		sampleRows, header + sampleRows, gzipped(sampleRows), utf16, "\uFEFF" + sampleRows, "\n\n" + sampleRows + ",,,,\n\n",
@@ -64,6 +66,8 @@ func TestTables(t *testing.T) {
 		"My digits\n" + sampleRows, "My digits, scanned,,,\n\n" + header + sampleRows, "label,0,1,2,3\n" + sampleRows,
 		"# " + header + sampleRows, strings.ReplaceAll("# "+header+sampleRows, ",", " "),
 		"p10,p11,p8,p9,label,remarks\n102,255,0,51,7,\n153,51,204,0,3,smudged\n",
+		"7,8,13,14,label\n0,51,102,255,7\n204,0,153,51,3\n",
+		`"V1" "V2" "V3" "V4" "label"` + "\n\"4\" 0 51 102 255 7\n\"2\" 204 0 153 51 3\n",
 		"kind,1x1,1x2,2x1,2x2\n" + sampleRows, "p1,p2,p3,p4,kind\n0,51,102,255,7\n204,0,153,51,3\n",
 		"," + header + "5,7,0,51,102,255\n2,3,204,0,153,51\n", "0,7,0,51,102,255\n1,3,204,0,153,51\n",
 		`"label","pixel0","pixel1","pixel2","pixel3"` + "\n\"1\",7,0,51,102,255\n\"2\",3,204,0,153,51\n",
@@ -126,7 +130,7 @@ func TestAnyImagesSurviveAnyStyleOfTable(t *testing.T) {
 			text, want = text+lineEnd, append(want, row[1:]...)
 		}
 		images, _, err := table(text).load(t, Source{Height: height, Width: width, LabelColumn: "first"})
-		if err != nil && strings.Contains(err.Error(), "counts up") {
+		if err != nil && strings.Contains(err.Error(), "may number the columns") {
 			r.Skip(err)
 		}
 		if err != nil || !slices.Equal(images.ReadBytes(nil, 0, images.Count), want) || images.Label(0) != int(rows[0][0]) {
