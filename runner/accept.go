@@ -36,6 +36,13 @@ type AcceptedStage struct {
 	Differences []string `json:"differences"` // from the version; for a refusal, those that forbid it
 }
 
+// AcceptFrom names the one place that Accept takes results from. At most one field is set.
+type AcceptFrom struct {
+	Version Version // one of the experiment's
+	// Unfinished means the results that have been cached since the latest version. Only their reads may have changed.
+	Unfinished bool
+}
+
 // unfinishedRun stands in place of a version, for the results that only the cache has.
 const unfinishedRun = "an unfinished run"
 
@@ -43,17 +50,18 @@ const unfinishedRun = "an unfinished run"
 // they read has changed. With stage names, it takes only theirs. It runs no command, and records its work in the
 // results folder.
 //
-// from is one of the experiment's versions. The zero Version stands for the latest, if there is one. What that cannot
-// give, or what an interrupted run has computed again since, then comes from the cache, provided that nothing but its
-// reads has changed.
-func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []string) (*Acceptance, error) {
+// With the zero [AcceptFrom], results come from the latest version, and what that lacks from a later run that wrote
+// none. If the two have different results for one point, Accept records nothing and asks which is meant.
+func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
 	}
 	a := &acceptor{
 		series:    x.series,
-		version:   results.Version(from.Folder),
-		fromCache: from == Version{},
+		version:   results.Version(from.Version.Folder),
+		fromCache: from.Version == Version{},
+		onlyCache: from.Unfinished,
+		readsText: map[digest.Hash][]byte{},
 		stages:    stageNames,
 		report:    Acceptance{Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
 		counted:   map[digest.Hash]bool{},
@@ -66,7 +74,7 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 		if err != nil {
 			return nil, err
 		}
-		a.created = m.Created
+		a.written = m.Created.Add(time.Duration(m.Seconds * float64(time.Second)))
 		planned := results.Header{Encoding: results.Encoding, PointCount: x.plan.Count(), Swept: x.plan.Swept}
 		a.matcher = compare.NewMatcher(m, planned)
 	}
@@ -81,6 +89,9 @@ func (x *Experiment) Accept(ctx context.Context, from Version, stageNames []stri
 	}
 	a.paths = e.Paths()
 	if _, err := e.Run(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.record(); err != nil {
 		return nil, err
 	}
 	a.report.From = a.sources()
@@ -108,8 +119,9 @@ type acceptor struct {
 	engine.Local
 	series    results.Series
 	version   results.Version // "" if there is none
-	created   time.Time       // the version's
+	written   time.Time       // when the version's run ended
 	fromCache bool            // what the version cannot give may come from the cache
+	onlyCache bool            // nothing may come from the version
 	matcher   *compare.Matcher
 	stages    []string
 	paths     []results.Path
@@ -119,6 +131,10 @@ type acceptor struct {
 	mu      sync.Mutex
 	report  Acceptance
 	counted map[digest.Hash]bool
+	// Nothing is recorded until every job has been seen, since a later one may be in doubt.
+	records   []*results.Acceptance
+	readsText map[digest.Hash][]byte // of their sets
+	inDoubt   string                 // a stage for which the version and the cache have different results
 }
 
 func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
@@ -131,30 +147,65 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	if len(a.stages) > 0 && !results.Selects(a.stages, job.Name()) {
 		return nil, engine.ErrDeferred
 	}
-	found, objections := a.fromVersion(job)
-	if a.fromCache {
-		unfinished, err := a.fromUnfinishedRun(job)
-		if err != nil {
-			return nil, err
-		}
-		if unfinished != nil && (found == nil || a.supersedes(unfinished, found)) {
-			a.usedCache.Store(true)
-			found = unfinished
-		}
+	found, objections, err := a.choose(job)
+	if err != nil {
+		return nil, err
 	}
 	if found == nil {
 		a.add(&a.report.Refused, job, objections)
 		return nil, engine.ErrDeferred
 	}
-	record := &found.record
-	record.Created = time.Now().UTC().Truncate(time.Millisecond)
+	record := found.record
 	record.Recipe = job.Computation().Recipe
-	if err := a.series.Accept(record, found.NewReadsText); err != nil {
-		return nil, fmt.Errorf("the acceptance cannot be recorded: %w", err)
-	}
+	record.Reads = digest.Sum(found.NewReadsText)
+	a.mu.Lock()
+	a.records = append(a.records, &record)
+	a.readsText[record.Reads] = found.NewReadsText
+	a.mu.Unlock()
 	a.add(&a.report.Accepted, job, record.Differences)
 	found.Outcome.Accepted = &record.Accepted
 	return found.Outcome, nil
+}
+
+// choose returns the result to accept for a job, or else why there is none.
+func (a *acceptor) choose(job *engine.Job) (found *candidate, objections []string, err error) {
+	objections = []string{"no run has computed it since the latest version, with this code and these parameters"}
+	if !a.onlyCache {
+		found, objections = a.fromVersion(job)
+	}
+	if !a.fromCache {
+		return found, objections, nil
+	}
+	unfinished, err := a.fromUnfinishedRun(job)
+	switch {
+	case unfinished == nil:
+	case found == nil:
+		a.usedCache.Store(true)
+		found = unfinished
+	case !unfinished.Outcome.HasOutputsOf(&found.Outcome.Result):
+		// That run may have tried a change which has been undone since, or one that still stands.
+		a.mu.Lock()
+		a.inDoubt = job.Name()
+		a.mu.Unlock()
+	}
+	return found, objections, err
+}
+
+// record writes the acceptances into the results folder, unless it is in doubt which results are meant.
+func (a *acceptor) record() error {
+	if a.inDoubt != "" {
+		const doubt = "nothing was accepted, since a run that wrote no version has given %s another result than %s has; " +
+			"say which the code would give now, with --from %s or with --unfinished"
+		return &SpecError{Err: fmt.Errorf(doubt, a.inDoubt, a.version.Name(), a.version.Name())}
+	}
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	for _, record := range a.records {
+		record.Created = now
+		if err := a.series.Accept(record, a.readsText[record.Reads]); err != nil {
+			return fmt.Errorf("the acceptance cannot be recorded: %w", err)
+		}
+	}
+	return nil
 }
 
 // candidate is a result that can be accepted, and where it is.
@@ -187,9 +238,9 @@ func (a *acceptor) fromVersion(job *engine.Job) (found *candidate, objections []
 	}}, nil
 }
 
-// fromUnfinishedRun returns nil if the cache has no result of the job's recipe.
+// fromUnfinishedRun returns nil unless the job's recipe has been computed since the version.
 func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
-	offer, err := job.OfferCached()
+	offer, err := job.OfferCached(a.written)
 	if offer == nil {
 		return nil, err
 	}
@@ -200,16 +251,10 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
 	}}, nil
 }
 
-// supersedes reports whether a cached result was computed after the version's, and is not that very one.
-func (a *acceptor) supersedes(cached, saved *candidate) bool {
-	isSame := cached.record.Original == saved.record.Original && cached.OldReadsHash == saved.OldReadsHash
-	return !isSame && cached.Outcome.Ended >= a.created.Unix()
-}
-
 // sources names where the results were looked for.
 func (a *acceptor) sources() string {
 	switch {
-	case a.version == "":
+	case a.version == "" || a.onlyCache:
 		return unfinishedRun
 	case a.usedCache.Load():
 		return a.version.Name() + " and " + unfinishedRun

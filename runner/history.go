@@ -58,7 +58,8 @@ func (v Version) RemoveTag(name string) error {
 	return &SpecError{Err: fmt.Errorf("%s has no tag %q", v.Name, name)}
 }
 
-// Remove deletes versions. Unless forced, it deletes none if one of them is tagged or published.
+// Remove deletes versions. Unless forced, it deletes none if one of them is tagged or published, or is needed for
+// an acceptance.
 func Remove(ctx context.Context, versions []Version, force bool) error {
 	for _, v := range versions {
 		if !results.Version(v.Folder).IsListed() {
@@ -82,6 +83,9 @@ func (v Version) reasonToKeep() string {
 	}
 	if record := publish.RecordOf(results.Version(v.Folder)); record != "" {
 		return "is published, as " + record + " says"
+	}
+	if results.Version(v.Folder).AloneHoldsAccepted() {
+		return "alone holds results that have been accepted, which would be computed again"
 	}
 	return ""
 }

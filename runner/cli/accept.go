@@ -14,6 +14,7 @@ import (
 func (a *app) acceptCommand() *cobra.Command {
 	var options runner.Options
 	var from string
+	var unfinished bool
 	command := &cobra.Command{
 		Use:   "accept SPEC [STAGE...]",
 		Short: "Keep a version's results of commands, although their code or libraries have changed",
@@ -24,28 +25,32 @@ func (a *app) acceptCommand() *cobra.Command {
 			"Later versions say what was accepted, and `xp verify` computes it afresh.",
 		Example: "  xp accept experiment.yaml\n  xp accept experiment.yaml train --from v3",
 		RunE: func(command *cobra.Command, arguments []string) error {
-			return a.accept(command.Context(), arguments[0], arguments[1:], from, options)
+			return a.accept(command.Context(), arguments[0], arguments[1:], from, unfinished, options)
 		},
 	}
 	specFlags(command, &options)
 	jobsFlag(command, &options.Jobs)
 	command.Flags().StringVar(&from, "from", "", "the `version` to take results from (default: the latest)")
+	command.Flags().BoolVar(&unfinished, "unfinished", false, "take only results of runs since the latest version")
+	command.MarkFlagsMutuallyExclusive("from", "unfinished")
 	return command
 }
 
-func (a *app) accept(ctx context.Context, path string, stageNames []string, from string, options runner.Options) error {
+func (a *app) accept(
+	ctx context.Context, path string, stageNames []string, from string, unfinished bool, options runner.Options,
+) error {
 	x, err := a.loadOne(path, options)
 	if err != nil {
 		return err
 	}
-	var version runner.Version
+	source := runner.AcceptFrom{Unfinished: unfinished}
 	if from != "" {
-		version, err = runner.FindVersion(options.Results, versionOf(x.Name(), from))
+		source.Version, err = runner.FindVersion(options.Results, versionOf(x.Name(), from))
 		if err != nil {
 			return err
 		}
 	}
-	acceptance, err := x.Accept(ctx, version, stageNames)
+	acceptance, err := x.Accept(ctx, source, stageNames)
 	if err != nil {
 		return err
 	}

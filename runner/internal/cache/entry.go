@@ -3,6 +3,7 @@ package cache
 import (
 	"os"
 	"slices"
+	"time"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/store"
@@ -16,6 +17,7 @@ type Result struct {
 	Notes   []string
 	Seconds float64
 	Ended   int64 // in seconds since 1970; 0 for a result that was taken from a version
+	Stored  int64 // when it was added to the cache, in nanoseconds since 1970
 
 	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
 	Reads store.Ref
@@ -46,6 +48,14 @@ func (r *Result) Output(name string) *Output {
 	return nil
 }
 
+// HasOutputsOf reports whether r has each of other's outputs, with the same content.
+func (r *Result) HasOutputsOf(other *Result) bool {
+	return !slices.ContainsFunc(other.Outputs, func(want Output) bool {
+		got := r.Output(want.Name)
+		return got == nil || got.Ref.Hash != want.Ref.Hash
+	})
+}
+
 // WithReads returns the result as resting on another set of reads.
 func (r Result) WithReads(reads store.Ref) Result {
 	r.Reads = reads
@@ -74,8 +84,9 @@ const maxResults = 8
 // Results returns what is known of a recipe, the newest first. They are safe from gc until Close.
 func (c *Cache) Results(recipe digest.Hash) []Result { return decodeResults(c.use(entriesDir, recipe)) }
 
-// Add records a recipe's newest result.
+// Add records a recipe's newest result, and sets its Stored.
 func (c *Cache) Add(recipe digest.Hash, result *Result) error {
+	result.Stored = time.Now().UnixNano()
 	older := slices.DeleteFunc(c.Results(recipe), func(other Result) bool { return result.replaces(&other) })
 	all := append([]Result{*result}, older...)
 	return c.write(entriesDir, recipe, encodeResults(all[:min(len(all), maxResults)]))
@@ -114,6 +125,7 @@ func codeResult(c *wire.Coder, r *Result) {
 	wire.List(c, &r.Notes, wire.Text)
 	c.Float(&r.Seconds)
 	wire.Int(c, &r.Ended)
+	wire.Int(c, &r.Stored)
 	store.CodeRef(c, &r.Reads)
 	store.CodeRef(c, &r.SharedReads)
 	c.Bool(&r.Resumed)

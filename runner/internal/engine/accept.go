@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -34,11 +35,12 @@ func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	return j.offer(result)
 }
 
-// OfferCached offers the newest cached result of the job's own recipe, or returns nil if there is none.
-// A run that was interrupted has left its finished steps there, and in no version.
-func (j *Job) OfferCached() (*Offer, error) {
+// OfferCached offers the newest cached result of the job's own recipe, or returns nil if none has been computed since
+// that time. A run that was interrupted has left its finished steps there, and in no version.
+func (j *Job) OfferCached(since time.Time) (*Offer, error) {
 	for _, result := range j.wholeResults() {
-		if result.Reads.Given() && j.finder().readSet(result.Reads) != nil {
+		isNew := result.Ended > 0 && result.Ended >= since.Unix()
+		if isNew && result.Reads.Given() && j.finder().readSet(result.Reads) != nil {
 			return j.offer(result)
 		}
 	}

@@ -183,7 +183,7 @@ func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(headerOf(e.plan))
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnLoading)
-	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())
+	e.finder = newFinder(e.cache, e.options, e.plan)
 	e.host = &host{cache: e.cache, executor: e.options.Executor, secrets: e.plan.SecretNames()}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
@@ -20,13 +22,15 @@ type finder struct {
 	library *results.Library
 	checker *reads.Checker
 	onNode  bool
+	series  results.Series      // the spec's own
+	known   func() knownVersion // of that series
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
 	used     sync.Map // the usedSet of each set that a step's result has, by its hash
 	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
 }
 
-func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
+func newFinder(c *cache.Cache, options Options, p *plan.Plan) *finder {
 	hashFiles := func(paths []string) ([][32]byte, error) {
 		contents, err := c.HashFiles(paths, nil)
 		if err != nil {
@@ -44,9 +48,17 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 		Skip:       []string{c.Dir},
 		Results:    options.Results,
 		HashFiles:  hashFiles,
-		Secrets:    secretNames,
+		Secrets:    p.SecretNames(),
 	})
-	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
+	f := &finder{
+		cache:   c,
+		library: results.NewLibrary(options.Results),
+		checker: checker,
+		onNode:  options.OnNode,
+		series:  results.Series(filepath.Join(options.Results, p.Spec.Name)),
+	}
+	f.known = sync.OnceValue(f.meetLatest)
+	return f
 }
 
 // projectOf returns the top of the checkout that holds a spec, or else the spec's own folder.
@@ -112,13 +124,20 @@ func (j *Job) Lookup() *Outcome {
 		return nil
 	}
 	j.Outdated = nil
-	if outcome := j.lookupInCache(); outcome != nil {
-		return outcome
+	cached := j.lookupInCache()
+	if cached != nil && j.mayBeReplaced(&cached.Result) {
+		return cmp.Or(j.lookupInVersions(false), cached)
+	}
+	if cached != nil {
+		return cached
 	}
 	if !j.IsCommand() {
 		return nil // versions hold only commands' outputs byte for byte
 	}
-	return j.lookupInResults()
+	if saved := j.lookupInVersions(true); saved != nil {
+		return saved
+	}
+	return j.lookupInAcceptances()
 }
 
 func (j *Job) lookupInCache() *Outcome {

@@ -12,13 +12,13 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// lookupInResults has a version supply a command's result: one with the same recipe, or else one that the user has
-// accepted.
-func (j *Job) lookupInResults() *Outcome {
+// lookupInVersions has the newest version that can supply a command's result do so. alsoAccepted allows one that the
+// version had by an acceptance.
+func (j *Job) lookupInVersions(alsoAccepted bool) *Outcome {
 	f, recipe := j.finder(), j.Computation().Recipe
 	for saved := range f.library.Find(recipe) {
 		computation := saved.Step.Computation
-		if computation.Unstable || computation.Accepted != nil && !f.isStillAccepted(computation) {
+		if computation.Unstable || computation.Accepted != nil && !(alsoAccepted && f.isStillAccepted(computation)) {
 			continue
 		}
 		result := cache.Result{
@@ -34,7 +34,12 @@ func (j *Job) lookupInResults() *Outcome {
 		}
 		return &Outcome{Result: result, Cached: true, Accepted: computation.Accepted}
 	}
-	for _, acceptance := range f.library.Acceptances(recipe) {
+	return nil
+}
+
+// lookupInAcceptances returns a result that the user has accepted for the job's recipe, or nil.
+func (j *Job) lookupInAcceptances() *Outcome {
+	for _, acceptance := range j.finder().library.Acceptances(j.Computation().Recipe) {
 		if outcome := j.supplyAccepted(acceptance); outcome != nil {
 			return outcome
 		}

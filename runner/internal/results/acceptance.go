@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
@@ -78,4 +79,20 @@ func (s Series) acceptances() (all []*Acceptance) {
 		}
 	}
 	return all
+}
+
+// AloneHoldsAccepted reports whether an acceptance takes a result from the version that no run has saved in another.
+func (v Version) AloneHoldsAccepted() bool {
+	library := NewLibrary(filepath.Dir(string(v.Series())))
+	isSavedElsewhere := func(a *Acceptance) bool {
+		for saved := range library.Find(a.Recipe) {
+			if saved.Version != v && saved.Step.Computation.Reads.Set == a.Reads {
+				return true
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(v.Series().acceptances(), func(a *Acceptance) bool {
+		return a.Version != "" && a.Source() == v && !isSavedElsewhere(a)
+	})
 }

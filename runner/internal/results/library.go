@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/xp/xp/runner/internal/digest"
 )
@@ -64,6 +65,7 @@ type Library struct {
 // lazyVersion is a version whose manifest is read when it is first asked for a recipe.
 type lazyVersion struct {
 	version Version
+	created func() time.Time
 
 	loading  sync.Once
 	manifest *Manifest
@@ -77,7 +79,7 @@ func NewLibrary(folder string) *Library { return &Library{folder: folder} }
 func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	l.listing.Do(l.list)
 	return func(yield func(Saved) bool) {
-		for _, holder := range l.holders[recipePrefix(recipe[:])] {
+		for _, holder := range newestFirst(l.holders[recipePrefix(recipe[:])]) {
 			for _, step := range holder.steps(recipe) {
 				if !yield(Saved{holder.version, step}) {
 					return
@@ -85,6 +87,25 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 			}
 		}
 	}
+}
+
+// newestFirst orders versions of several specs by their times. Those of one spec are in order by their numbers.
+func newestFirst(holders []*lazyVersion) []*lazyVersion {
+	if len(holders) == 0 || holders[0].version.Series() == holders[len(holders)-1].version.Series() {
+		return holders
+	}
+	return slices.SortedStableFunc(slices.Values(holders), func(a, b *lazyVersion) int {
+		return b.created().Compare(a.created())
+	})
+}
+
+// created returns the zero time if the version cannot be read.
+func (v Version) created() time.Time {
+	header, err := v.Header()
+	if err != nil {
+		return time.Time{}
+	}
+	return header.Created
 }
 
 // Acceptances returns what the user has accepted for a recipe, the oldest first.
@@ -96,7 +117,7 @@ func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 func (l *Library) list() {
 	l.holders = map[recipePrefix][]*lazyVersion{}
 	for _, version := range NewestFirst(l.folder) {
-		l.listRecipes(&lazyVersion{version: version})
+		l.listRecipes(&lazyVersion{version: version, created: sync.OnceValue(version.created)})
 	}
 	l.acceptances = map[digest.Hash][]*Acceptance{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
