@@ -27,6 +27,8 @@ type Acceptance struct {
 	From     string           `json:"from"`
 	Accepted []*AcceptedStage `json:"accepted"`
 	Refused  []*AcceptedStage `json:"refused"`
+	// Blocked means that some command has to run, so that the stages after it could not be looked at.
+	Blocked bool `json:"blocked"`
 }
 
 // AcceptedStage is a stage whose results were accepted, or refused, at some points.
@@ -95,6 +97,7 @@ func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []s
 		return nil, err
 	}
 	a.report.From = a.sources()
+	a.report.Blocked = a.blocked.Load()
 	return &a.report, nil
 }
 
@@ -126,7 +129,7 @@ type acceptor struct {
 	stages    []string
 	paths     []results.Path
 
-	usedCache atomic.Bool
+	usedCache, blocked atomic.Bool
 
 	mu      sync.Mutex
 	report  Acceptance
@@ -145,6 +148,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return outcome, nil
 	}
 	if len(a.stages) > 0 && !results.Selects(a.stages, job.Name()) {
+		a.blocked.Store(true)
 		return nil, engine.ErrDeferred
 	}
 	found, objections, err := a.choose(job)
@@ -152,6 +156,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, err
 	}
 	if found == nil {
+		a.blocked.Store(true)
 		a.add(&a.report.Refused, job, objections)
 		return nil, engine.ErrDeferred
 	}

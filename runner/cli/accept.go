@@ -58,6 +58,10 @@ func (a *app) accept(
 		err = a.printJSON(acceptance)
 	} else {
 		a.printAcceptance(acceptance)
+		if acceptance.Blocked {
+			fmt.Fprintln(a.stdout, "\nA stage that waits for a command which has to run cannot be accepted yet.\n"+
+				"Run that command with `xp run --only STAGE`, and then accept again.")
+		}
 	}
 	if err == nil && len(acceptance.Refused) > 0 {
 		return errShown

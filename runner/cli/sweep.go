@@ -51,6 +51,7 @@ func (a *app) printBest(r *runner.Results) {
 		return
 	}
 	fmt.Fprintln(a.stdout, describeProgress(best, len(settings)))
+	a.printUnranked(best.Metric, settings)
 	fmt.Fprintln(a.stdout)
 
 	settings = slices.DeleteFunc(settings, func(s runner.Setting) bool { return math.IsNaN(s.Value) })
@@ -70,6 +71,15 @@ func (a *app) printBest(r *runner.Results) {
 	}
 	a.printTable(rows)
 	fmt.Fprintln(a.stdout)
+}
+
+// printUnranked names the first setting without a value. A whole model could otherwise vanish from a table unnoticed.
+func (a *app) printUnranked(metric string, settings []runner.Setting) {
+	unranked := slices.DeleteFunc(slices.Clone(settings), func(s runner.Setting) bool { return !math.IsNaN(s.Value) })
+	if len(unranked) > 0 {
+		const text = "without a value of %s, and so not ranked: %s, such as %s\n"
+		fmt.Fprintf(a.stdout, text, metric, stages.Counted(len(unranked), "setting"), oneLine(unranked[0].Label))
+	}
 }
 
 // describeProgress says when the best setting came, which tells whether a longer search might pay.

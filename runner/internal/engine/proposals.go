@@ -10,13 +10,13 @@ import (
 )
 
 // proposals records what searches propose, and finds it again: in the cache, or else in the results folder.
-// So a trial that comes out otherwise when it is retried does not change all those after it, and neither does
+// So a trial that failed, and succeeds when it is retried, does not change all those after it, and neither does
 // a processor that rounds differently.
 type proposals struct {
 	cache *cache.Cache
 	// replayed has those of the version that is being run again. They hold even where the results now differ.
 	replayed results.Proposals
-	saved    func() map[digest.Hash][]float64
+	saved    func() map[digest.Hash]results.Proposal
 
 	mu   sync.Mutex
 	made results.Proposals
@@ -27,17 +27,17 @@ func newProposals(c *cache.Cache, options Options) *proposals {
 	if options.Replay != "" {
 		p.replayed = options.Replay.Proposals()
 	}
-	p.saved = sync.OnceValue(func() map[digest.Hash][]float64 { return savedProposals(options.Results) })
+	p.saved = sync.OnceValue(func() map[digest.Hash]results.Proposal { return savedProposals(options.Results) })
 	return p
 }
 
-func savedProposals(folder string) map[digest.Hash][]float64 {
-	saved := map[digest.Hash][]float64{}
+func savedProposals(folder string) map[digest.Hash]results.Proposal {
+	saved := map[digest.Hash]results.Proposal{}
 	for _, version := range results.NewestFirst(folder) {
 		for _, list := range version.Proposals() {
 			for _, proposal := range list {
-				if saved[proposal.Key] == nil {
-					saved[proposal.Key] = proposal.Values
+				if saved[proposal.Key].Values == nil {
+					saved[proposal.Key] = proposal
 				}
 			}
 		}
@@ -50,15 +50,18 @@ func (p *proposals) find(place string, trial int, key digest.Hash) results.Propo
 	if replayed := p.replayed[place]; trial < len(replayed) {
 		return replayed[trial]
 	}
-	found := results.Proposal{Key: key}
-	if json.Unmarshal(p.cache.Memo(key), &found.Values) != nil {
-		found.Values = p.saved()[key]
+	var found results.Proposal
+	if json.Unmarshal(p.cache.Memo(key), &found) != nil {
+		return p.saved()[key]
 	}
 	return found
 }
 
+// isReplay reports whether the proposals are those of a version that is being run again.
+func (p *proposals) isReplay() bool { return p.replayed != nil }
+
 func (p *proposals) remember(proposal results.Proposal) {
-	if text, err := json.Marshal(proposal.Values); err == nil {
+	if text, err := json.Marshal(proposal); err == nil {
 		p.cache.PutMemo(proposal.Key, text)
 	}
 }

@@ -29,6 +29,11 @@ type searcher struct {
 	proposals []results.Proposal
 	started   [][]*graph.Action // the points of the first so many trials
 	finished  []search.Trial    // the first so many
+
+	// trustsRecord means that recorded proposals are not checked against the results that they saw.
+	trustsRecord bool
+	// diverged means that a result differs from the one that a recorded proposal saw, so the later ones are void too.
+	diverged bool
 }
 
 // errUnfinished means that a proposal needs a result that this run does not give.
@@ -39,6 +44,7 @@ func (p *pointPool) newSearcher(number int) *searcher {
 	s := &searcher{Search: x.plan.Searches[number], pool: p}
 	s.place = fmt.Sprintf("%ssearch %d %s", x.path, number+1, s.Label)
 	s.key = x.searchKey(s.Search)
+	s.trustsRecord = x.engine.proposals.isReplay()
 	return s
 }
 
@@ -62,6 +68,7 @@ func (s *searcher) run() error {
 
 // point returns one point of a trial. It runs earlier trials only if their proposals are not on record.
 func (s *searcher) point(trial, index int) (*plan.Point, error) {
+	s.trustsRecord = true // the run that has asked for this point has checked it
 	for range trial + 1 {
 		if err := s.propose(); err != nil {
 			return nil, err
@@ -89,12 +96,15 @@ func (s *searcher) startUpTo(last int) {
 func (s *searcher) propose() error {
 	record := s.pool.experiment.engine.proposals
 	proposal := record.find(s.place, len(s.proposals), s.key)
-	if !s.Space.Holds(proposal.Values) {
+	if err := s.checkSaw(proposal); err != nil {
+		return err
+	}
+	if s.diverged || !s.Space.Holds(proposal.Values) {
 		trials, err := s.trialsSoFar()
 		if err != nil {
 			return err
 		}
-		proposal = results.Proposal{}
+		proposal = results.Proposal{Saw: s.newestLoss()}
 		if proposal.Values, err = s.sample(trials); err != nil {
 			return err
 		}
@@ -109,6 +119,31 @@ func (s *searcher) propose() error {
 	next.AddHash(fmt.Sprint(proposal.Values), s.key)
 	s.key = next.Sum()
 	return nil
+}
+
+// checkSaw finds out whether the results have diverged from those that the next proposal saw when it was recorded.
+// That happens when a command's reads have changed, which the key cannot cover.
+func (s *searcher) checkSaw(recorded results.Proposal) error {
+	const rounding = 1e-9
+	if recorded.Saw == nil || s.trustsRecord || s.diverged {
+		return nil
+	}
+	_, err := s.trialsSoFar()
+	if errors.Is(err, errUnfinished) { // as in a plan, which then lists the recorded trials
+		return nil
+	}
+	if now := s.newestLoss(); err == nil && now != nil {
+		s.diverged = math.Abs(*now-*recorded.Saw) > rounding*math.Abs(*recorded.Saw)
+	}
+	return err
+}
+
+// newestLoss returns that of the last trial that has been waited for, or nil if it failed or there is none.
+func (s *searcher) newestLoss() *float64 {
+	if len(s.finished) == 0 || s.finished[len(s.finished)-1].State != search.Finished {
+		return nil
+	}
+	return new(s.finished[len(s.finished)-1].Loss)
 }
 
 // trialsSoFar waits for the results that the next proposal sees.

@@ -148,10 +148,28 @@ func (e *expander) paramsAmong(section spec.Entry, columns []string) (names []st
 			}
 		}
 	}
+	e.checkSweptAreKept(section, columns)
 	if len(names) == 0 {
 		e.fail(section.Errorf("no column of %s sets a parameter of %s", section.Text, s.Name).
 			WithHint("the columns are %s; a column sets the parameter of its name, if `params` declares that",
 				joinWords(columns, "and")))
 	}
 	return names
+}
+
+// checkSweptAreKept refuses a column that an earlier sweep has tried values of, if it sets no parameter. The points
+// would lack a setting that their rows were chosen for.
+func (e *expander) checkSweptAreKept(section spec.Entry, columns []string) {
+	if !section.NamesTable {
+		return
+	}
+	from := e.base.param(section.Refs()[0].Name).round
+	for _, column := range columns {
+		if from.plan != nil && slices.Contains(from.plan.Swept, column) && e.plan.paramNamed[spec.RootOf(column)] == nil {
+			const message = "the sweep has tried %s, but that column of %s sets no parameter of %s"
+			e.fail(section.Errorf(message, column, section.Text, e.plan.Spec.Name).
+				WithHint("in a `rows` stage, `compute` a parameter's column from it, and leave it out of `columns`"))
+			return
+		}
+	}
 }

@@ -91,20 +91,21 @@ func (f *format) print(value any, allDigits bool) (printed, error) {
 	return p.withoutNegativeZero(), nil
 }
 
+// printParameter is print, but without a format 1.0 keeps its decimal point, since a program may tell it from 1.
+func (f *format) printParameter(value any, allDigits bool) (printed, error) {
+	p, err := f.print(value, allDigits)
+	if f == nil && p.value == stages.FormatCell(value) {
+		p.value = stages.FormatParameter(value)
+	}
+	return p, err
+}
+
 // shortFloat writes six digits, or all those before the point.
 func shortFloat(x float64) string {
 	if size := math.Abs(x); size >= 1e5 && size < 1e15 {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(x, 'g', 6, 64)
-}
-
-// withDecimalPoint turns the 1 that a float was printed as into 1.0.
-func (p printed) withDecimalPoint(value any) printed {
-	if p.value == stages.FormatCell(value) {
-		p.value = stages.FormatParameter(value)
-	}
-	return p
 }
 
 // withoutNegativeZero turns the -0.00 that a tiny negative number rounds to into 0.00.

@@ -42,7 +42,7 @@ func (w *mapWriter) addValue(value any) {
 	case nil:
 		w.addText("null")
 	case float64:
-		number, err := w.format.print(value, false)
+		number, err := w.format.printParameter(value, false)
 		w.parts = append(w.parts, number)
 		w.err = cmp.Or(w.err, err)
 	case int:

@@ -39,15 +39,14 @@ func (r *request) pivot(t *stages.Table, fields []field) ([]strip, error) {
 	for _, label := range labels {
 		strips = append(strips, strip{field: label, rows: firstOfRow})
 	}
-	keepsDecimalPoint := needsDecimalPoint(t, across.value)
+	printHeading := r.formats[r.across].print
+	if t.Columns[across.value].Parameter {
+		printHeading = r.formats[r.across].printParameter
+	}
 	for g, first := range firstOfGroup {
-		value := t.Cell(first, across.value)
-		heading, err := r.formats[r.across].print(value, true)
+		heading, err := printHeading(t.Cell(first, across.value), true)
 		if err != nil {
 			return nil, err
-		}
-		if keepsDecimalPoint {
-			heading = heading.withDecimalPoint(value)
 		}
 		group := cmp.Or(heading.String(), "–")
 		for _, measure := range measures {

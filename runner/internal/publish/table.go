@@ -152,7 +152,6 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		numeric: t.Columns[s.value].Kind.Numeric(),
 		cells:   make([]cell, len(s.rows)),
 	}
-	keepsDecimalPoint := needsDecimalPoint(t, s.value)
 	for y, row := range s.rows {
 		if row == none {
 			continue
@@ -161,11 +160,7 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 		if err != nil {
 			return c, err
 		}
-		value := t.Cell(row, s.value)
-		if keepsDecimalPoint {
-			text = text.withDecimalPoint(value)
-		}
-		c.cells[y] = cell{printed: text, data: value}
+		c.cells[y] = cell{printed: text, data: t.Cell(row, s.value)}
 	}
 
 	best, wanted := r.bold[s.name]
@@ -179,29 +174,14 @@ func (r *request) newColumn(t *stages.Table, s strip, scale float64) (column, er
 	return c, nil
 }
 
-// needsDecimalPoint reports whether a column is of a parameter that has both values of a pair such as 1 and 1.0.
-func needsDecimalPoint(t *stages.Table, column int) bool {
-	if !t.Columns[column].Parameter {
-		return false
-	}
-	spellings := map[string]string{}
-	for row := range t.Len() {
-		value := t.Cell(row, column)
-		bare := stages.FormatCell(value)
-		spelling := stages.FormatParameter(value)
-		if other, seen := spellings[bare]; seen && other != spelling {
-			return true
-		}
-		spellings[bare] = spelling
-	}
-	return false
-}
-
 func (r *request) printField(t *stages.Table, f field, row int, scale float64) (printed, error) {
 	value := t.Cell(row, f.value)
 	format := r.formatOf(f.name, t.Columns[f.value].Kind, value)
 	if entries, isMap := eval.Unpacked(value).(eval.Map); isMap && !r.form.forPrograms() {
 		return format.printMap(entries)
+	}
+	if t.Columns[f.value].Parameter {
+		return format.printParameter(scaled(value, scale), r.form.forPrograms())
 	}
 	text, err := format.print(scaled(value, scale), r.form.forPrograms())
 	if err != nil || f.spread == none || value == nil {
