@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
@@ -27,7 +27,7 @@ type Acceptance struct {
 	From     string           `json:"from"`
 	Accepted []*AcceptedStage `json:"accepted"`
 	Refused  []*AcceptedStage `json:"refused"`
-	// Blocked means that some command has to run, so that the stages after it could not be looked at.
+	// Blocked means that some stage could not be looked at, since one before it has to run.
 	Blocked bool `json:"blocked"`
 }
 
@@ -41,7 +41,8 @@ type AcceptedStage struct {
 // AcceptFrom names the one place that Accept takes results from. At most one field is set.
 type AcceptFrom struct {
 	Version Version // one of the experiment's
-	// Unfinished means the results that have been cached since the latest version. Only their reads may have changed.
+	// Unfinished means the results that only the cache has, unless the latest version has later ones.
+	// Only their reads may have changed.
 	Unfinished bool
 }
 
@@ -52,53 +53,65 @@ const unfinishedRun = "an unfinished run"
 // they read has changed. With stage names, it takes only theirs. It runs no command, and records its work in the
 // results folder.
 //
-// With the zero [AcceptFrom], results come from the latest version, and what that lacks from a later run that wrote
-// none. If the two have different results for one point, Accept records nothing and asks which is meant.
+// With the zero [AcceptFrom], results come from the latest version, or from an unfinished run if there is no version.
+// If an unfinished run has another result than that version, Accept records nothing and asks which is meant.
 func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
 	}
 	a := &acceptor{
 		series:    x.series,
-		version:   results.Version(from.Version.Folder),
-		fromCache: from.Version == Version{},
-		onlyCache: from.Unfinished,
-		readsText: map[digest.Hash][]byte{},
+		version:   cmp.Or(results.Version(from.Version.Folder), x.series.Latest()),
+		isNamed:   from.Version != Version{},
 		stages:    stageNames,
 		report:    Acceptance{Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
 		counted:   map[digest.Hash]bool{},
+		readsText: map[digest.Hash][]byte{},
 	}
-	if a.fromCache {
-		a.version = x.series.Latest()
+	a.unfinished = from.Unfinished || a.version == ""
+	options := x.engineOptions(a)
+	a.report.From = unfinishedRun
+	if !a.unfinished {
+		a.report.From = a.version.Name()
+		options.Replay = a.version // or a search would wait at its first trial that has no result to accept
 	}
 	if a.version != "" {
 		m, err := x.manifestToAccept(a.version)
 		if err != nil {
 			return nil, err
 		}
-		a.written = m.Created.Add(time.Duration(m.Seconds * float64(time.Second)))
-		planned := results.Header{Encoding: results.Encoding, PointCount: x.plan.Count(), Swept: x.plan.Swept}
-		a.matcher = compare.NewMatcher(m, planned)
+		header := results.Header{Encoding: results.Encoding, PointCount: x.plan.Count(), Swept: x.plan.Swept}
+		a.matcher = compare.NewMatcher(m, header)
 	}
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	e, err := x.engine(c, x.engineOptions(a))
+	e, err := x.engine(c, options)
 	if err != nil {
 		return nil, err
 	}
 	a.paths = e.Paths()
-	if _, err := e.Run(ctx); err != nil {
+	planned, err := e.Run(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := a.record(); err != nil {
 		return nil, err
 	}
-	a.report.From = a.sources()
-	a.report.Blocked = a.blocked.Load()
+	a.report.Blocked = waitsBehindOthers(planned)
 	return &a.report, nil
+}
+
+// waitsBehindOthers reports whether a stage of a dry run needs one that has yet to run.
+func waitsBehindOthers(planned *results.Manifest) bool {
+	for point := range planned.AllPoints() {
+		if slices.ContainsFunc(point.Steps, func(step results.Step) bool { return step.State == results.Blocked }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (x *Experiment) manifestToAccept(version results.Version) (*results.Manifest, error) {
@@ -120,16 +133,14 @@ func (x *Experiment) manifestToAccept(version results.Version) (*results.Manifes
 // read their outputs.
 type acceptor struct {
 	engine.Local
-	series    results.Series
-	version   results.Version // "" if there is none
-	written   time.Time       // when the version's run ended
-	fromCache bool            // what the version cannot give may come from the cache
-	onlyCache bool            // nothing may come from the version
-	matcher   *compare.Matcher
-	stages    []string
-	paths     []results.Path
-
-	usedCache, blocked atomic.Bool
+	series  results.Series
+	version results.Version // "" if there is none
+	isNamed bool            // the user has chosen that version
+	// unfinished means that results come from the cache, and the version only says which of those are too old.
+	unfinished bool
+	matcher    *compare.Matcher
+	stages     []string
+	paths      []results.Path
 
 	mu      sync.Mutex
 	report  Acceptance
@@ -148,7 +159,6 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return outcome, nil
 	}
 	if len(a.stages) > 0 && !results.Selects(a.stages, job.Name()) {
-		a.blocked.Store(true)
 		return nil, engine.ErrDeferred
 	}
 	found, objections, err := a.choose(job)
@@ -156,7 +166,6 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, err
 	}
 	if found == nil {
-		a.blocked.Store(true)
 		a.add(&a.report.Refused, job, objections)
 		return nil, engine.ErrDeferred
 	}
@@ -174,26 +183,24 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 
 // choose returns the result to accept for a job, or else why there is none.
 func (a *acceptor) choose(job *engine.Job) (found *candidate, objections []string, err error) {
-	objections = []string{"no run has computed it since the latest version, with this code and these parameters"}
-	if !a.onlyCache {
-		found, objections = a.fromVersion(job)
+	step, objections := a.stepFor(job)
+	if a.unfinished {
+		return a.fromUnfinishedRun(job, step)
 	}
-	if !a.fromCache {
-		return found, objections, nil
+	if step == nil {
+		if other, _ := job.OfferUnfinished(0); other != nil {
+			objections = append(objections, "an unfinished run has a result, which --unfinished takes")
+		}
+		return nil, objections, nil
 	}
-	unfinished, err := a.fromUnfinishedRun(job)
-	switch {
-	case unfinished == nil:
-	case found == nil:
-		a.usedCache.Store(true)
-		found = unfinished
-	case !unfinished.Outcome.HasOutputsOf(&found.Outcome.Result):
-		// That run may have tried a change which has been undone since, or one that still stands.
+	found, objections = a.fromVersion(job, step)
+	// Such a run may have tried a change that has been undone since, or one that still stands.
+	if found != nil && !a.isNamed && job.HasUnfinishedRival(step.Computation, found.Offer) {
 		a.mu.Lock()
 		a.inDoubt = job.Name()
 		a.mu.Unlock()
 	}
-	return found, objections, err
+	return found, objections, nil
 }
 
 // record writes the acceptances into the results folder, unless it is in doubt which results are meant.
@@ -219,16 +226,20 @@ type candidate struct {
 	record results.Acceptance
 }
 
-// fromVersion returns the version's result for a job, or else why it has none that could be accepted.
-func (a *acceptor) fromVersion(job *engine.Job) (found *candidate, objections []string) {
+// stepFor returns the version's step that can stand for a job, or else why there is none.
+func (a *acceptor) stepFor(job *engine.Job) (step *results.Step, objections []string) {
 	if a.version == "" {
-		return nil, []string{"there is no version yet, and this code has not run to its end with these parameters"}
+		return nil, nil
 	}
 	twin := a.matcher.Twin(job.Point())
 	if objections := a.objections(job, twin); objections != nil {
 		return nil, objections
 	}
-	step := twin.Step(job.Stage)
+	return twin.Step(job.Stage), nil
+}
+
+// fromVersion returns a step's result, or else why the version cannot give it.
+func (a *acceptor) fromVersion(job *engine.Job, step *results.Step) (found *candidate, objections []string) {
 	offer, err := job.OfferSaved(results.Saved{Version: a.version, Step: step})
 	if err != nil {
 		return nil, []string{err.Error()}
@@ -243,28 +254,21 @@ func (a *acceptor) fromVersion(job *engine.Job) (found *candidate, objections []
 	}}, nil
 }
 
-// fromUnfinishedRun returns nil unless the job's recipe has been computed since the version.
-func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, error) {
-	offer, err := job.OfferCached(a.written)
+// fromUnfinishedRun returns a cached result that is later than that of the version's step, which may be nil.
+func (a *acceptor) fromUnfinishedRun(job *engine.Job, step *results.Step) (*candidate, []string, error) {
+	var after int64
+	if step != nil {
+		after = step.Computation.Ended
+	}
+	offer, err := job.OfferUnfinished(after)
 	if offer == nil {
-		return nil, err
+		return nil, []string{"no unfinished run has a result of this code with these parameters"}, err
 	}
 	return &candidate{offer, results.Acceptance{
 		Original:   job.Computation().Recipe,
 		CachedWith: offer.OldReadsHash,
 		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
-	}}, nil
-}
-
-// sources names where the results were looked for.
-func (a *acceptor) sources() string {
-	switch {
-	case a.version == "" || a.onlyCache:
-		return unfinishedRun
-	case a.usedCache.Load():
-		return a.version.Name() + " and " + unfinishedRun
-	}
-	return a.version.Name()
+	}}, nil, nil
 }
 
 // objections says why a version's step cannot stand for a job: it is missing, or was made from other parameters

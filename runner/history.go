@@ -61,11 +61,15 @@ func (v Version) RemoveTag(name string) error {
 // Remove deletes versions. Unless forced, it deletes none if one of them is tagged or published, or is needed for
 // an acceptance.
 func Remove(ctx context.Context, versions []Version, force bool) error {
+	var going []results.Version
+	for _, v := range versions {
+		going = append(going, results.Version(v.Folder))
+	}
 	for _, v := range versions {
 		if !results.Version(v.Folder).IsListed() {
 			return &SpecError{Err: fmt.Errorf("%s is not a version in a results folder", v.Folder)}
 		}
-		if reason := v.reasonToKeep(); reason != "" && !force {
+		if reason := v.reasonToKeep(going); reason != "" && !force {
 			return fmt.Errorf("nothing was removed, since %s %s; --force removes it all the same", v.Name, reason)
 		}
 	}
@@ -77,14 +81,14 @@ func Remove(ctx context.Context, versions []Version, force bool) error {
 	return nil
 }
 
-func (v Version) reasonToKeep() string {
+func (v Version) reasonToKeep(going []results.Version) string {
 	if tags := v.Tags(); len(tags) > 0 {
 		return "has the tag " + tags[0].Name
 	}
 	if record := publish.RecordOf(results.Version(v.Folder)); record != "" {
 		return "is published, as " + record + " says"
 	}
-	if results.Version(v.Folder).AloneHoldsAccepted() {
+	if results.Version(v.Folder).AloneHoldsAccepted(going) {
 		return "alone holds results that have been accepted, which would be computed again"
 	}
 	return ""

@@ -102,7 +102,7 @@ func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder 
 	if err := w.addOwnFiles(m, draft); err != nil {
 		return "", false, err
 	}
-	version, err := w.engine.AddOwnVersion(func() (results.Version, error) { return draft.Finish(m, x.options.Scratch) })
+	version, err := draft.Finish(m, x.options.Scratch)
 	return string(version), true, err
 }
 

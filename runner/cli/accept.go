@@ -22,6 +22,7 @@ func (a *app) acceptCommand() *cobra.Command {
 			"after a comment in a script,\n" +
 			"an upgrade, or on a co-author's machine. It lists what differs, " +
 			"and refuses where parameters or data do.\n" +
+			"With --unfinished it takes the finished points of an interrupted run instead.\n" +
 			"Later versions say what was accepted, and `xp verify` computes it afresh.",
 		Example: "  xp accept experiment.yaml\n  xp accept experiment.yaml train --from v3",
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -31,7 +32,7 @@ func (a *app) acceptCommand() *cobra.Command {
 	specFlags(command, &options)
 	jobsFlag(command, &options.Jobs)
 	command.Flags().StringVar(&from, "from", "", "the `version` to take results from (default: the latest)")
-	command.Flags().BoolVar(&unfinished, "unfinished", false, "take only results of runs since the latest version")
+	command.Flags().BoolVar(&unfinished, "unfinished", false, "take the results of runs that wrote no version")
 	command.MarkFlagsMutuallyExclusive("from", "unfinished")
 	return command
 }

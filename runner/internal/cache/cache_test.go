@@ -81,16 +81,15 @@ func TestARecipeKeepsAResultForEachSetOfReads(t *testing.T) {
 		must(t, err)
 		return Result{Reads: ref, Seconds: seconds, Notes: []string{reads}, Resumed: true}
 	}
-	added := []Result{result("old", 1), result("new", 2), result("old", 3)}
-	for i := range added {
-		must(t, c.Add(recipeOf("a"), &added[i]))
+	for _, each := range []Result{result("old", 1), result("new", 2), result("old", 3)} {
+		must(t, c.Add(recipeOf("a"), &each))
 	}
-	want := []Result{added[2], added[1]}
+	want := []Result{result("old", 3), result("new", 2)}
 	if got := c.Results(recipeOf("a")); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 	c.Drop(recipeOf("a"), result("old", 0).Reads.Hash)
-	if got, want := c.Results(recipeOf("a")), []Result{added[1]}; !reflect.DeepEqual(got, want) {
+	if got, want := c.Results(recipeOf("a")), []Result{result("new", 2)}; !reflect.DeepEqual(got, want) {
 		t.Errorf("after a drop, got %+v", got)
 	}
 }

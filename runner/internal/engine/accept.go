@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -35,16 +34,43 @@ func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	return j.offer(result)
 }
 
-// OfferCached offers the newest cached result of the job's own recipe, or returns nil if none has been computed since
-// that time. A run that was interrupted has left its finished steps there, and in no version.
-func (j *Job) OfferCached(since time.Time) (*Offer, error) {
+// OfferUnfinished offers the newest result of the job's own recipe that only the cache has, if it was computed after
+// that time. Otherwise it returns nil. A run that was interrupted has left its finished steps there.
+func (j *Job) OfferUnfinished(after int64) (*Offer, error) {
+	f := j.finder()
 	for _, result := range j.wholeResults() {
-		isNew := result.Ended > 0 && result.Ended >= since.Unix()
-		if isNew && result.Reads.Given() && j.finder().readSet(result.Reads) != nil {
+		if f.isUnfinished(j.Computation().Recipe, &result, after) && f.readSet(result.Reads) != nil {
 			return j.offer(result)
 		}
 	}
 	return nil, nil
+}
+
+// HasUnfinishedRival reports whether a run that wrote no version has given other outputs than a version's, and later.
+// That run had the code of the version, or of the job.
+func (j *Job) HasUnfinishedRival(saved *results.Computation, offer *Offer) bool {
+	f := j.finder()
+	for _, recipe := range []digest.Hash{saved.Recipe, j.Computation().Recipe} {
+		for _, result := range f.cache.Results(recipe) {
+			if f.isUnfinished(recipe, &result, saved.Ended) && !result.HasOutputsOf(&offer.Outcome.Result) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isUnfinished reports whether a command's cached result was computed after that time, and is in no version.
+func (f *finder) isUnfinished(recipe digest.Hash, result *cache.Result, after int64) bool {
+	if result.Ended <= after || !result.Reads.Given() {
+		return false
+	}
+	for saved := range f.library.Find(recipe) {
+		if saved.Step.Computation.Ended == result.Ended {
+			return false
+		}
+	}
+	return true
 }
 
 // wholeResults returns the recipe's cached results that have all the job's outputs, whether or not their reads hold.
@@ -85,7 +111,7 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	if !j.readsHold(&result) {
 		// The user is shown the first outdated result. If that came before the acceptance, its changes are known.
 		// The newest acceptance is tried last, so what has changed since then comes first.
-		if 0 < own && own < len(j.Outdated) && acceptance.Created.Unix() >= j.Outdated[0].Ended {
+		if 0 < own && own < len(j.Outdated) && acceptance.Created.UnixMilli() >= j.Outdated[0].Ended {
 			j.Outdated[0].leadWith(j.Outdated[own].Changes)
 		}
 		return nil
@@ -106,8 +132,11 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 	return nil
 }
 
-// isStillAccepted reports whether the acceptance stands by which a version came to have a result.
-func (f *finder) isStillAccepted(computation *results.Computation) bool {
+// stillStands is false for a result that a version had by an acceptance which has been taken back.
+func (f *finder) stillStands(computation *results.Computation) bool {
+	if computation.Accepted == nil {
+		return true
+	}
 	return slices.ContainsFunc(f.library.Acceptances(computation.Recipe), func(acceptance *results.Acceptance) bool {
 		return acceptance.Reads == computation.Reads.Set
 	})
@@ -116,6 +145,9 @@ func (f *finder) isStillAccepted(computation *results.Computation) bool {
 // withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next
 // change to something that only the new result has read.
 func (j *Job) withdrawAcceptances() error {
+	if !j.IsCommand() || j.finder().onNode { // the login node does it
+		return nil
+	}
 	for _, acceptance := range j.finder().library.Acceptances(j.Computation().Recipe) {
 		if err := acceptance.Withdraw(); err != nil {
 			return fmt.Errorf("its acceptance cannot be taken back: %w", err)

@@ -82,7 +82,7 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	a.started = time.Now()
 	values, err := a.callStage(ctx, grant)
 	a.ended = time.Now()
-	a.outcome.Ended = a.ended.Unix()
+	a.outcome.Ended = a.ended.UnixMilli()
 	a.outcome.Seconds = a.ended.Sub(a.started).Round(time.Microsecond).Seconds()
 	e.lastTook.Store(j.Name(), a.ended.Sub(a.started))
 	if e.options.OnNode && a.workspace != nil {

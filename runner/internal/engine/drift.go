@@ -13,7 +13,7 @@ func (e *Engine) noteDrift() {
 	if !e.ranCommand.Load() { // then the run was quick, and has looked at each file once
 		return
 	}
-	changes := e.finder.changesSinceUse(newFinder(e.cache, e.options, e.plan))
+	changes := e.finder.changesSinceUse(newFinder(e.cache, e.options, e.plan.SecretNames()))
 	if len(changes) == 0 {
 		return
 	}

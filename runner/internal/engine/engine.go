@@ -47,6 +47,9 @@ type Options struct {
 	// DisposableCache means that the cache is removed after this run, so quick steps' results are not written to it.
 	DisposableCache bool
 
+	// SubmitsDeferred means that the jobs which the executor defers will be computed, on a cluster.
+	SubmitsDeferred bool
+
 	// OnNode means that this is a cluster's node, which also checks the reads that are local to nodes.
 	OnNode bool
 
@@ -183,7 +186,7 @@ func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(headerOf(e.plan))
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnLoading)
-	e.finder = newFinder(e.cache, e.options, e.plan)
+	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())
 	e.host = &host{cache: e.cache, executor: e.options.Executor, secrets: e.plan.SecretNames()}
 }
 

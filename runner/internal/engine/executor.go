@@ -48,7 +48,6 @@ type Job struct {
 	Damaged bool
 	// SeenBefore means that this run has had an outcome for its key already.
 	SeenBefore bool
-	metAt      int64 // of a command, as in knownVersion
 	// Outdated lists, after a Lookup that found nothing, how the reads of the recipe's earlier results have changed.
 	// The newest result comes first.
 	Outdated []Outdated

@@ -9,28 +9,27 @@ import (
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages/driver"
 )
 
-// finder finds the results that still hold for a recipe: in the cache, or else in the results folder.
+// finder finds the results that still hold for a recipe: in the cache, or in the results folder.
 type finder struct {
 	cache   *cache.Cache
 	library *results.Library
 	checker *reads.Checker
 	onNode  bool
-	series  results.Series      // the spec's own
-	known   func() knownVersion // of that series
+	// seeArrivals is called before a command's result is taken from the cache (arrivals.go).
+	seeArrivals func()
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
 	used     sync.Map // the usedSet of each set that a step's result has, by its hash
 	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
 }
 
-func newFinder(c *cache.Cache, options Options, p *plan.Plan) *finder {
+func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 	hashFiles := func(paths []string) ([][32]byte, error) {
 		contents, err := c.HashFiles(paths, nil)
 		if err != nil {
@@ -48,16 +47,14 @@ func newFinder(c *cache.Cache, options Options, p *plan.Plan) *finder {
 		Skip:       []string{c.Dir},
 		Results:    options.Results,
 		HashFiles:  hashFiles,
-		Secrets:    p.SecretNames(),
+		Secrets:    secretNames,
 	})
-	f := &finder{
-		cache:   c,
-		library: results.NewLibrary(options.Results),
-		checker: checker,
-		onNode:  options.OnNode,
-		series:  results.Series(filepath.Join(options.Results, p.Spec.Name)),
-	}
-	f.known = sync.OnceValue(f.meetLatest)
+	f := &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
+	f.seeArrivals = sync.OnceFunc(func() {
+		if !options.OnNode { // the login node has
+			f.markRivalled(options.Results)
+		}
+	})
 	return f
 }
 
@@ -124,17 +121,20 @@ func (j *Job) Lookup() *Outcome {
 		return nil
 	}
 	j.Outdated = nil
+	if !j.IsCommand() {
+		return j.lookupInCache() // versions hold only commands' outputs byte for byte
+	}
+	j.finder().seeArrivals()
 	cached := j.lookupInCache()
-	if cached != nil && j.mayBeReplaced(&cached.Result) {
-		return cmp.Or(j.lookupInVersions(false), cached)
+	if cached != nil && cached.Rivalled {
+		isLater := func(saved *results.Computation) bool { return saved.Accepted == nil && saved.Ended > cached.Ended }
+		return cmp.Or(j.lookupInVersions(isLater), cached)
 	}
 	if cached != nil {
 		return cached
 	}
-	if !j.IsCommand() {
-		return nil // versions hold only commands' outputs byte for byte
-	}
-	if saved := j.lookupInVersions(true); saved != nil {
+	// A result that was computed for these very reads goes before one that the user has only accepted.
+	if saved := j.lookupInVersions(j.finder().stillStands); saved != nil {
 		return saved
 	}
 	return j.lookupInAcceptances()

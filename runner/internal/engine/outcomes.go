@@ -95,11 +95,8 @@ func (o *outcomes) obtain(ctx context.Context, open *openKey, job *Job, executor
 	if open.outcome != nil && !job.Forced {
 		return open.outcome, nil
 	}
-	if job.IsCommand() {
-		job.metAt = job.finder().metAt()
-	}
 	outcome, err := executor.Execute(ctx, job)
-	if err == nil && job.Forced && job.IsCommand() {
+	if err == nil && job.Forced && !outcome.Cached {
 		err = job.withdrawAcceptances()
 	}
 	if err != nil {

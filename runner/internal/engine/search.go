@@ -32,8 +32,6 @@ type searcher struct {
 
 	// trustsRecord means that recorded proposals are not checked against the results that they saw.
 	trustsRecord bool
-	// diverged means that a result differs from the one that a recorded proposal saw, so the later ones are void too.
-	diverged bool
 }
 
 // errUnfinished means that a proposal needs a result that this run does not give.
@@ -68,7 +66,7 @@ func (s *searcher) run() error {
 
 // point returns one point of a trial. It runs earlier trials only if their proposals are not on record.
 func (s *searcher) point(trial, index int) (*plan.Point, error) {
-	s.trustsRecord = true // the run that has asked for this point has checked it
+	s.trustsRecord = true // checking it would take all the trials before this one
 	for range trial + 1 {
 		if err := s.propose(); err != nil {
 			return nil, err
@@ -96,15 +94,16 @@ func (s *searcher) startUpTo(last int) {
 func (s *searcher) propose() error {
 	record := s.pool.experiment.engine.proposals
 	proposal := record.find(s.place, len(s.proposals), s.key)
-	if err := s.checkSaw(proposal); err != nil {
+	outdated, err := s.isOutdated(proposal)
+	if err != nil {
 		return err
 	}
-	if s.diverged || !s.Space.Holds(proposal.Values) {
+	if outdated || !s.Space.Holds(proposal.Values) {
 		trials, err := s.trialsSoFar()
 		if err != nil {
 			return err
 		}
-		proposal = results.Proposal{Saw: s.newestLoss()}
+		proposal = results.Proposal{LastLoss: s.newestLoss()}
 		if proposal.Values, err = s.sample(trials); err != nil {
 			return err
 		}
@@ -117,25 +116,29 @@ func (s *searcher) propose() error {
 	s.proposals = append(s.proposals, proposal)
 	var next digest.Key
 	next.AddHash(fmt.Sprint(proposal.Values), s.key)
+	if proposal.LastLoss != nil { // so that what followed an outdated proposal is not found again
+		next.Add(fmt.Sprint(*proposal.LastLoss))
+	}
 	s.key = next.Sum()
 	return nil
 }
 
-// checkSaw finds out whether the results have diverged from those that the next proposal saw when it was recorded.
+// isOutdated reports whether the last trial that a recorded proposal saw has another result by now.
 // That happens when a command's reads have changed, which the key cannot cover.
-func (s *searcher) checkSaw(recorded results.Proposal) error {
-	const rounding = 1e-9
-	if recorded.Saw == nil || s.trustsRecord || s.diverged {
-		return nil
+func (s *searcher) isOutdated(recorded results.Proposal) (bool, error) {
+	const rounding = 1e-6 // as between processors, in 32 bits
+	if recorded.LastLoss == nil || s.trustsRecord {
+		return false, nil
 	}
 	_, err := s.trialsSoFar()
-	if errors.Is(err, errUnfinished) { // as in a plan, which then lists the recorded trials
-		return nil
+	if errors.Is(err, errUnfinished) && !s.pool.experiment.engine.options.SubmitsDeferred {
+		return false, nil // so that a plan lists the recorded trials
 	}
-	if now := s.newestLoss(); err == nil && now != nil {
-		s.diverged = math.Abs(*now-*recorded.Saw) > rounding*math.Abs(*recorded.Saw)
+	if err != nil {
+		return false, err
 	}
-	return err
+	then, now := *recorded.LastLoss, s.newestLoss()
+	return now == nil || math.Abs(*now-then) > rounding*math.Abs(then), nil
 }
 
 // newestLoss returns that of the last trial that has been waited for, or nil if it failed or there is none.

@@ -210,6 +210,9 @@ func (s *step) markDeferred(job *Job) {
 func (s *step) take(ctx context.Context, outcome *Outcome) error {
 	e, computation := s.engine(), s.computation
 	computation.Seconds = outcome.Seconds
+	if outcome.Reads.Given() {
+		computation.Ended = outcome.Ended
+	}
 	computation.Cached = outcome.Cached
 	computation.Notes = outcome.Notes
 	computation.Log = outcome.Log

@@ -12,13 +12,12 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// lookupInVersions has the newest version that can supply a command's result do so. alsoAccepted allows one that the
-// version had by an acceptance.
-func (j *Job) lookupInVersions(alsoAccepted bool) *Outcome {
+// lookupInVersions takes a command's result from the newest version that has a wanted one whose reads hold.
+func (j *Job) lookupInVersions(wanted func(*results.Computation) bool) *Outcome {
 	f, recipe := j.finder(), j.Computation().Recipe
 	for saved := range f.library.Find(recipe) {
 		computation := saved.Step.Computation
-		if computation.Unstable || computation.Accepted != nil && !(alsoAccepted && f.isStillAccepted(computation)) {
+		if computation.Unstable || !wanted(computation) {
 			continue
 		}
 		result := cache.Result{
@@ -72,6 +71,7 @@ func (f *finder) importReadsFrom(version results.Version, hash digest.Hash) stor
 func (j *Job) importOutputs(saved results.Saved, result *cache.Result) error {
 	computation := saved.Step.Computation
 	result.Seconds = computation.Seconds
+	result.Ended = computation.Ended
 	result.Notes = computation.Notes
 	result.Resumed = computation.Resumed
 	result.Outputs = nil

@@ -81,12 +81,13 @@ func (s Series) acceptances() (all []*Acceptance) {
 	return all
 }
 
-// AloneHoldsAccepted reports whether an acceptance takes a result from the version that no run has saved in another.
-func (v Version) AloneHoldsAccepted() bool {
+// AloneHoldsAccepted reports whether an acceptance takes a result from the version that no run has saved in another,
+// apart from those that are going with it.
+func (v Version) AloneHoldsAccepted(going []Version) bool {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
 	isSavedElsewhere := func(a *Acceptance) bool {
 		for saved := range library.Find(a.Recipe) {
-			if saved.Version != v && saved.Step.Computation.Reads.Set == a.Reads {
+			if !slices.Contains(going, saved.Version) && saved.Step.Computation.Reads.Set == a.Reads {
 				return true
 			}
 		}

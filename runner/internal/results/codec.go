@@ -101,6 +101,7 @@ func codeComputation(c *wire.Coder, made *Computation) {
 	wire.List(c, &made.Outputs, codeOutput)
 	wire.List(c, &made.Missing, wire.Text)
 	c.Float(&made.Seconds)
+	wire.Int(c, &made.Ended)
 	c.Bool(&made.Cached)
 	wire.List(c, &made.Notes, wire.Text)
 	wire.Text(c, &made.Error)

@@ -14,12 +14,16 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 )
 
-// NewestFirst returns every version in a results folder, each spec's newest first.
+// NewestFirst returns every version in a results folder: of each spec, the highest number first, and scratch last.
 func NewestFirst(folder string) (all []Version) {
 	for _, name := range Names(folder) {
-		versions := Series(filepath.Join(folder, name)).Versions()
-		slices.Reverse(versions)
-		all = append(all, versions...)
+		series := Series(filepath.Join(folder, name))
+		for _, number := range slices.Backward(series.Numbers()) {
+			all = append(all, series.Version(number))
+		}
+		if series.Scratch().exists() {
+			all = append(all, series.Scratch())
+		}
 	}
 	return all
 }
@@ -44,6 +48,12 @@ func (m *Manifest) WriteRecipes(w io.Writer) error {
 // are saved byte for byte.
 func (c *Computation) canSupply() bool {
 	return c.Reads != nil && c.Error == ""
+}
+
+// CanSupply reports whether the version has the result of any command.
+func (v Version) CanSupply() bool {
+	info, err := os.Stat(v.Path(RecipesFile))
+	return err == nil && info.Size() > 0
 }
 
 // Saved is a step of a version.
@@ -89,9 +99,13 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	}
 }
 
-// newestFirst orders versions of several specs by their times. Those of one spec are in order by their numbers.
+// newestFirst orders versions by their times, unless their numbers already have.
 func newestFirst(holders []*lazyVersion) []*lazyVersion {
-	if len(holders) == 0 || holders[0].version.Series() == holders[len(holders)-1].version.Series() {
+	if len(holders) < 2 {
+		return holders
+	}
+	series := holders[0].version.Series()
+	if last := holders[len(holders)-1].version; last.Series() == series && last != series.Scratch() {
 		return holders
 	}
 	return slices.SortedStableFunc(slices.Values(holders), func(a, b *lazyVersion) int {

@@ -215,6 +215,7 @@ type Computation struct {
 	Outputs []Output `json:"outputs,omitempty"`
 	Missing []string `json:"missing,omitempty"` // the paths of optional outputs that the command did not write
 	Seconds float64  `json:"seconds"`           // when it was computed, which may be in an earlier run
+	Ended   int64    `json:"ended,omitempty"`   // of a command: when that was, in milliseconds since 1970
 	Cached  bool     `json:"cached"`
 	Notes   []string `json:"notes,omitempty"`
 	Error   string   `json:"error,omitempty"`

@@ -20,8 +20,8 @@ type Proposal struct {
 	// It is zero if no result had gone into the proposal, so that there is nothing to preserve.
 	Key    digest.Hash `json:"key,omitzero"`
 	Values []float64   `json:"values"` // for a choice, the position of the option
-	// Saw is the loss of the newest trial that went into it, unless that failed.
-	Saw *float64 `json:"saw,omitempty"`
+	// LastLoss is that of the newest trial that went into it, unless that failed.
+	LastLoss *float64 `json:"last_loss,omitempty"`
 }
 
 // Write writes the ProposalsFile.

@@ -61,6 +61,7 @@ var ErrTerminated = fmt.Errorf("terminated: %w", context.Canceled)
 func Prepare(ctx context.Context, request Request, c *cache.Cache) (*Submission, error) {
 	s := &Submission{Request: request, cache: c, login: &login{store: c.Store}}
 	s.Engine.Executor = s.login
+	s.Engine.SubmitsDeferred = true
 	var err error
 	s.engine, err = engine.New(s.Plan, c, s.Engine)
 	if err != nil {
