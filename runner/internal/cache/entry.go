@@ -1,7 +1,10 @@
 package cache
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -48,14 +51,6 @@ func (r *Result) Output(name string) *Output {
 	return nil
 }
 
-// HasOutputsOf reports whether r has each of other's outputs, with the same content.
-func (r *Result) HasOutputsOf(other *Result) bool {
-	return !slices.ContainsFunc(other.Outputs, func(want Output) bool {
-		got := r.Output(want.Name)
-		return got == nil || got.Ref.Hash != want.Ref.Hash
-	})
-}
-
 // WithReads returns the result as resting on another set of reads.
 func (r Result) WithReads(reads store.Ref) Result {
 	r.Reads = reads
@@ -83,6 +78,12 @@ const maxResults = 8
 
 // Results returns what is known of a recipe, the newest first. They are safe from gc until Close.
 func (c *Cache) Results(recipe digest.Hash) []Result { return decodeResults(c.use(entriesDir, recipe)) }
+
+// HasNoResults reports whether nothing has ever been added.
+func (c *Cache) HasNoResults() bool {
+	_, err := os.Stat(filepath.Join(c.Dir, entriesDir))
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 // Add records a recipe's newest result.
 func (c *Cache) Add(recipe digest.Hash, result *Result) error {

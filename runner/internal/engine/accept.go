@@ -8,6 +8,7 @@ import (
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
 )
 
 // Offer is an earlier result that `xp accept` could let a job reuse, with the reads that have changed since.
@@ -48,16 +49,24 @@ func (j *Job) OfferUnfinished(after int64) (*Offer, error) {
 
 // HasUnfinishedRival reports whether a run that wrote no version has given other outputs than a version's, and later.
 // That run had the code of the version, or of the job.
-func (j *Job) HasUnfinishedRival(saved *results.Computation, offer *Offer) bool {
+func (j *Job) HasUnfinishedRival(saved *results.Computation) bool {
 	f := j.finder()
 	for _, recipe := range []digest.Hash{saved.Recipe, j.Computation().Recipe} {
 		for _, result := range f.cache.Results(recipe) {
-			if f.isUnfinished(recipe, &result, saved.Ended) && !result.HasOutputsOf(&offer.Outcome.Result) {
+			if f.isUnfinished(recipe, &result, saved.Ended) && differsFrom(&result, saved) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// differsFrom reports whether a command's result has another content for one of a version's outputs.
+func differsFrom(result *cache.Result, saved *results.Computation) bool {
+	return slices.ContainsFunc(saved.Outputs, func(output results.Output) bool {
+		cached := result.Output(output.Path)
+		return cached != nil && typedHash(cached.Ref.Hash, stages.FileType) != output.Hash
+	})
 }
 
 // isUnfinished reports whether a command's cached result was computed after that time, and is in no version.

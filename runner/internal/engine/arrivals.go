@@ -37,8 +37,7 @@ func (f *finder) markRivalled(folder string) {
 	}
 }
 
-// markRivalledIn is markRivalled for one series. Of one that it has never seen, it takes only the latest version,
-// since a clone may have hundreds.
+// markRivalledIn is markRivalled for one series.
 func (f *finder) markRivalledIn(series results.Series, before latestSeen) (now latestSeen) {
 	numbers := series.Numbers()
 	if len(numbers) == 0 {
@@ -51,7 +50,7 @@ func (f *finder) markRivalledIn(series results.Series, before latestSeen) (now l
 		return now
 	}
 	for _, number := range numbers[:last] {
-		if before.Number > 0 && number > before.Number {
+		if number > before.Number {
 			f.markRivalledBy(series.Version(number))
 		}
 	}
@@ -60,7 +59,7 @@ func (f *finder) markRivalledIn(series results.Series, before latestSeen) (now l
 }
 
 func (f *finder) markRivalledBy(version results.Version) {
-	if !version.CanSupply() {
+	if !version.CanSupply() || f.cache.HasNoResults() { // as in a new clone, which may have hundreds of versions
 		return
 	}
 	m, err := version.Manifest()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
@@ -103,7 +104,10 @@ func (s *searcher) propose() error {
 		if err != nil {
 			return err
 		}
-		proposal = results.Proposal{LastLoss: s.newestLoss()}
+		proposal = results.Proposal{LastLoss: s.newestLoss(), Revision: proposal.Revision}
+		if outdated {
+			proposal.Revision++
+		}
 		if proposal.Values, err = s.sample(trials); err != nil {
 			return err
 		}
@@ -116,9 +120,7 @@ func (s *searcher) propose() error {
 	s.proposals = append(s.proposals, proposal)
 	var next digest.Key
 	next.AddHash(fmt.Sprint(proposal.Values), s.key)
-	if proposal.LastLoss != nil { // so that what followed an outdated proposal is not found again
-		next.Add(fmt.Sprint(*proposal.LastLoss))
-	}
+	next.Add(strconv.Itoa(proposal.Revision))
 	s.key = next.Sum()
 	return nil
 }

@@ -164,8 +164,11 @@ func (e *expander) checkSweptAreKept(section spec.Entry, columns []string) {
 		return
 	}
 	from := e.base.param(section.Refs()[0].Name).round
+	if from.plan == nil { // the table is no sweep's
+		return
+	}
 	for _, column := range columns {
-		if from.plan != nil && slices.Contains(from.plan.Swept, column) && e.plan.paramNamed[spec.RootOf(column)] == nil {
+		if slices.Contains(from.plan.Swept, column) && e.plan.paramNamed[spec.RootOf(column)] == nil {
 			const message = "the sweep has tried %s, but that column of %s sets no parameter of %s"
 			e.fail(section.Errorf(message, column, section.Text, e.plan.Spec.Name).
 				WithHint("in a `rows` stage, `compute` a parameter's column from it, and leave it out of `columns`"))

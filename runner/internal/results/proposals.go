@@ -22,6 +22,9 @@ type Proposal struct {
 	Values []float64   `json:"values"` // for a choice, the position of the option
 	// LastLoss is that of the newest trial that went into it, unless that failed.
 	LastLoss *float64 `json:"last_loss,omitempty"`
+	// Revision counts the outdated proposals that it has replaced. It is in the next one's Key, so that what followed
+	// those is not found again.
+	Revision int `json:"revision,omitempty"`
 }
 
 // Write writes the ProposalsFile.
