@@ -103,7 +103,11 @@ func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder 
 		return "", false, err
 	}
 	version, err := draft.Finish(m, x.options.Scratch)
-	return string(version), true, err
+	if err != nil {
+		return "", false, err
+	}
+	w.engine.NoteWritten(version)
+	return string(version), true, nil
 }
 
 // ownFiles returns the absolute paths of the spec, those that it extends, and its commands' files.

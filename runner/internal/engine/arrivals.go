@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"path/filepath"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/results"
@@ -16,68 +15,66 @@ import (
 // To ask the versions about every result would slow every run. So each new version is gone through once, and the cached
 // results that it has later ones for are marked. Only for those does a lookup ask the versions first.
 
-// latestSeen is the latest version that a series had when it was last looked at.
-type latestSeen struct {
-	Number   int
-	Modified int64 // of its manifest, since another branch may have another version of that number
+// seenVersions lists, by name, the versions of a results folder that have nothing new for the cache. Each has the time
+// at which its manifest was modified, since another branch may have another version of that name.
+type seenVersions map[string]int64
+
+func (seen seenVersions) add(version results.Version) {
+	if info, err := os.Stat(version.Path(results.ManifestFile)); err == nil {
+		seen[version.Name()] = info.ModTime().UnixNano()
+	}
 }
 
 // markRivalled goes through the versions that have arrived since the cache last looked at the results folder.
 func (f *finder) markRivalled(folder string) {
-	key := digest.Sum([]byte("the versions in " + folder))
-	var before map[string]latestSeen
-	_ = json.Unmarshal(f.cache.Memo(key), &before) // without a memo, none has been seen
-	now := map[string]latestSeen{}
-	for _, name := range results.Names(folder) {
-		now[name] = f.markRivalledIn(results.Series(filepath.Join(folder, name)), before[name])
-	}
-	if !maps.Equal(before, now) {
-		text, _ := json.Marshal(now)
-		f.cache.PutMemo(key, text)
-	}
-}
-
-// markRivalledIn is markRivalled for one series.
-func (f *finder) markRivalledIn(series results.Series, before latestSeen) (now latestSeen) {
-	numbers := series.Numbers()
-	if len(numbers) == 0 {
-		return latestSeen{}
-	}
-	last := len(numbers) - 1
-	latest := series.Version(numbers[last])
-	now = latestSeen{numbers[last], modifiedAt(latest.Path(results.ManifestFile))}
-	if now == before {
-		return now
-	}
-	for _, number := range numbers[:last] {
-		if number > before.Number {
-			f.markRivalledBy(series.Version(number))
+	before := f.seenIn(folder)
+	now := seenVersions{}
+	for _, version := range results.NewestFirst(folder) {
+		if !version.CanSupply() {
+			continue
+		}
+		now.add(version)
+		if name := version.Name(); now[name] != before[name] {
+			f.markRivalledBy(version)
 		}
 	}
-	f.markRivalledBy(latest)
-	return now
+	if !maps.Equal(before, now) {
+		f.putSeen(folder, now)
+	}
 }
 
 func (f *finder) markRivalledBy(version results.Version) {
-	if !version.CanSupply() || f.cache.HasNoResults() { // as in a new clone, which may have hundreds of versions
+	if f.cache.HasNoResults() { // as in a new clone, which may have hundreds of versions
 		return
 	}
-	m, err := version.Manifest()
-	if err != nil {
-		return
-	}
-	for computation := range m.Computations() {
+	// A version that cannot be read supplies nothing, and so is no rival.
+	_ = version.EachComputation(func(computation *results.Computation) {
 		if computation.Ended > 0 && computation.Accepted == nil {
 			f.cache.MarkRivalled(computation.Recipe, computation.Ended)
 		}
-	}
+	})
 }
 
-// modifiedAt returns 0 for a file that is missing.
-func modifiedAt(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
+// NoteWritten spares the next run from going through a version that this run has written, from the cache's own results.
+func (e *Engine) NoteWritten(version results.Version) {
+	if !version.CanSupply() {
+		return
 	}
-	return info.ModTime().UnixNano()
+	seen := e.finder.seenIn(e.options.Results)
+	seen.add(version)
+	e.finder.putSeen(e.options.Results, seen)
 }
+
+func (f *finder) seenIn(folder string) seenVersions {
+	seen := seenVersions{}
+	_ = json.Unmarshal(f.cache.Memo(seenKey(folder)), &seen) // without a memo, none has been seen
+	return seen
+}
+
+// putSeen may undo what another process has just added. That version is then only gone through again.
+func (f *finder) putSeen(folder string, seen seenVersions) {
+	text, _ := json.Marshal(seen)
+	f.cache.PutMemo(seenKey(folder), text)
+}
+
+func seenKey(folder string) digest.Hash { return digest.Sum([]byte("the versions seen in " + folder)) }

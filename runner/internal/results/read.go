@@ -17,7 +17,7 @@ import (
 var errNotAManifest = errors.New("it is not a manifest as xp writes them")
 
 // visitor says what to do with the long parts of a manifest's file.
-// Reading ends at the first part that it has no function for.
+// Reading ends at the first part that it has no function for, unless it wants the computations, which come last.
 type visitor struct {
 	file        func(path string, hash digest.Hash)
 	point       func(*Point)
@@ -72,6 +72,8 @@ func (s *scanner) readField(name string) error {
 		return s.readPoint(s.visitor.summary)
 	case name == "runs" && s.visitor.computation != nil:
 		return eachItem(s.decoder, '[', s.readComputation)
+	case (name == "files" || name == "points" || name == "summary") && s.visitor.computation != nil:
+		return s.decoder.SkipValue()
 	case (name == "files" || name == "points") && s.fields["stages"] != nil:
 		return errEnough // the header is complete
 	}
