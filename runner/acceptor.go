@@ -55,8 +55,8 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	step, objections := a.stepFor(job)
 	a.noteDoubt(job, step)
 	if outcome != nil && a.contradicts(outcome, step) {
-		const accepted = "another result has been accepted, from %s; first remove that acceptance from accepted/"
-		a.add(&a.report.Refused, job, []string{fmt.Sprintf(accepted, outcome.Accepted.From)})
+		const taken = "another result has been accepted, from %s; first remove that acceptance from accepted/"
+		a.add(&a.report.Refused, job, []string{fmt.Sprintf(taken, outcome.Accepted.From)})
 		return nil, engine.ErrDeferred
 	}
 	if outcome != nil {
@@ -72,6 +72,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	}
 	record := found.record
 	record.Recipe = job.Computation().Recipe
+	record.Ended = found.Outcome.Ended
 	record.Reads = digest.Sum(found.NewReadsText)
 	a.mu.Lock()
 	a.records = append(a.records, &record)
@@ -143,7 +144,7 @@ func (a *acceptor) stepFor(job *engine.Job) (step *results.Step, objections []st
 		return nil, nil
 	}
 	twin := a.matcher.Twin(job.Point())
-	if objections := a.objections(job, twin); objections != nil {
+	if objections := a.objectionsTo(job, twin); objections != nil {
 		return nil, objections
 	}
 	return twin.Step(job.Stage), nil
@@ -176,15 +177,14 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job, step *results.Step) (*cand
 		return nil, []string{"no unfinished run has a result of this code with these parameters"}, err
 	}
 	return &candidate{offer, results.Acceptance{
-		Original:   job.Computation().Recipe,
-		CachedWith: offer.OldReadsHash,
-		Accepted:   results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
+		Original: job.Computation().Recipe,
+		Accepted: results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},
 	}}, nil, nil
 }
 
-// objections says why a version's step cannot stand for a job: it is missing, or was made from other parameters
+// objectionsTo says why a version's step cannot stand for a job: it is missing, or was made from other parameters
 // or data.
-func (a *acceptor) objections(job *engine.Job, twin *results.Point) []string {
+func (a *acceptor) objectionsTo(job *engine.Job, twin *results.Point) []string {
 	if twin == nil {
 		return []string{a.version.Name() + " does not have this point"}
 	}

@@ -103,11 +103,7 @@ func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder 
 		return "", false, err
 	}
 	version, err := draft.Finish(m, x.options.Scratch)
-	if err != nil {
-		return "", false, err
-	}
-	w.engine.NoteWritten(version)
-	return string(version), true, nil
+	return string(version), true, err
 }
 
 // ownFiles returns the absolute paths of the spec, those that it extends, and its commands' files.

@@ -1,10 +1,7 @@
 package cache
 
 import (
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -19,8 +16,6 @@ type Result struct {
 	Notes   []string
 	Seconds float64
 	Ended   int64 // when it was computed, perhaps elsewhere, in milliseconds since 1970
-	// Rivalled means that a version has a result of its recipe that was computed later.
-	Rivalled bool
 
 	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
 	Reads store.Ref
@@ -79,32 +74,11 @@ const maxResults = 8
 // Results returns what is known of a recipe, the newest first. They are safe from gc until Close.
 func (c *Cache) Results(recipe digest.Hash) []Result { return decodeResults(c.use(entriesDir, recipe)) }
 
-// HasNoResults reports whether nothing has ever been added.
-func (c *Cache) HasNoResults() bool {
-	_, err := os.Stat(filepath.Join(c.Dir, entriesDir))
-	return errors.Is(err, fs.ErrNotExist)
-}
-
 // Add records a recipe's newest result.
 func (c *Cache) Add(recipe digest.Hash, result *Result) error {
 	older := slices.DeleteFunc(c.Results(recipe), func(other Result) bool { return result.replaces(&other) })
 	all := append([]Result{*result}, older...)
 	return c.write(entriesDir, recipe, encodeResults(all[:min(len(all), maxResults)]))
-}
-
-// MarkRivalled marks those of a recipe's results that ended before that time.
-func (c *Cache) MarkRivalled(recipe digest.Hash, ended int64) {
-	all := c.Results(recipe)
-	changed := false
-	for i := range all {
-		if all[i].Ended < ended && !all[i].Rivalled {
-			all[i].Rivalled = true
-			changed = true
-		}
-	}
-	if changed {
-		_ = c.write(entriesDir, recipe, encodeResults(all)) // a cache that cannot be written still serves
-	}
 }
 
 // Drop forgets those of a recipe's results that have the given blob, so that no other process trusts them either.
@@ -140,7 +114,6 @@ func codeResult(c *wire.Coder, r *Result) {
 	wire.List(c, &r.Notes, wire.Text)
 	c.Float(&r.Seconds)
 	wire.Int(c, &r.Ended)
-	c.Bool(&r.Rivalled)
 	store.CodeRef(c, &r.Reads)
 	store.CodeRef(c, &r.SharedReads)
 	c.Bool(&r.Resumed)

@@ -15,16 +15,15 @@ import (
 // Making one puts its values in the cache's store, but not under any recipe.
 type Offer struct {
 	Outcome      *Outcome
-	OldReadsHash digest.Hash    // of the set that it was recorded with
-	NewReadsText []byte         // those reads as they are here and now, with what their changes have brought in
-	Changes      []reads.Change // between the two
+	NewReadsText []byte         // its reads as they are here and now, with what their changes have brought in
+	Changes      []reads.Change // since it was computed
 }
 
 // OfferSaved offers the result of a version's step.
 func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	f := j.finder()
 	hash := saved.Step.Computation.Reads.Set
-	ref := f.importReads(saved.Version.Path(results.ReadsFile(hash)), hash)
+	ref := f.importReadsFrom(saved.Version, hash)
 	if !ref.Given() || f.readSet(ref) == nil {
 		return nil, fmt.Errorf("%s has lost %s", saved.Version.Name(), results.ReadsFile(hash))
 	}
@@ -97,7 +96,6 @@ func (j *Job) offer(result cache.Result) (*Offer, error) {
 	f := j.finder()
 	then := f.readSet(result.Reads)
 	offer := &Offer{
-		OldReadsHash: result.Reads.Hash,
 		NewReadsText: f.checker.AcceptedSet(then, j.launcher()).Encode(),
 		Changes:      j.changesOf(then),
 	}
@@ -125,16 +123,18 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 		}
 		return nil
 	}
-	if !acceptance.CachedWith.IsZero() {
+	if acceptance.Version == "" {
 		for _, cached := range j.wholeResults() {
-			if cached.Reads.Hash == acceptance.CachedWith {
+			if cached.Ended == acceptance.Ended {
 				return &Outcome{Result: cached.WithReads(result.Reads), Cached: true, Accepted: &acceptance.Accepted}
 			}
 		}
 		return nil
 	}
 	for saved := range f.library.Find(acceptance.Original) {
-		if saved.Version == acceptance.Source() && j.importOutputs(saved, &result) == nil {
+		// Another branch may have another version of that number.
+		isMeant := saved.Version == acceptance.Source() && saved.Step.Computation.Ended == acceptance.Ended
+		if isMeant && j.importOutputs(saved, &result) == nil {
 			return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
 		}
 	}
@@ -147,7 +147,7 @@ func (f *finder) stillStands(computation *results.Computation) bool {
 		return true
 	}
 	return slices.ContainsFunc(f.library.Acceptances(computation.Recipe), func(acceptance *results.Acceptance) bool {
-		return acceptance.Reads == computation.Reads.Set
+		return acceptance.Reads == computation.Reads.Set && acceptance.Ended == computation.Ended
 	})
 }
 

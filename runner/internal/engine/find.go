@@ -21,8 +21,6 @@ type finder struct {
 	library *results.Library
 	checker *reads.Checker
 	onNode  bool
-	// seeArrivals is called before a command's result is taken from the cache (arrivals.go).
-	seeArrivals func()
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
 	used     sync.Map // the usedSet of each set that a step's result has, by its hash
@@ -49,13 +47,7 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 		HashFiles:  hashFiles,
 		Secrets:    secretNames,
 	})
-	f := &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
-	f.seeArrivals = sync.OnceFunc(func() {
-		if !options.OnNode { // the login node has
-			f.markRivalled(options.Results)
-		}
-	})
-	return f
+	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
 }
 
 // projectOf returns the top of the checkout that holds a spec, or else the spec's own folder.
@@ -115,7 +107,7 @@ func (f *finder) describeReads(result *cache.Result, stage reads.Stage) *results
 	return described
 }
 
-// Lookup returns the newest result that holds for the job, or nil.
+// Lookup returns a result that holds for the job, or nil. A version's goes before the cache's if it was computed later.
 func (j *Job) Lookup() *Outcome {
 	if !j.Ready {
 		return nil
@@ -124,20 +116,23 @@ func (j *Job) Lookup() *Outcome {
 	if !j.IsCommand() {
 		return j.lookupInCache() // versions hold only commands' outputs byte for byte
 	}
-	j.finder().seeArrivals()
-	cached := j.lookupInCache()
-	if cached != nil && cached.Rivalled {
-		isLater := func(saved *results.Computation) bool { return saved.Accepted == nil && saved.Ended > cached.Ended }
-		return cmp.Or(j.lookupInVersions(isLater), cached)
-	}
-	if cached != nil {
-		return cached
+	if cached := j.lookupInCache(); cached != nil {
+		return cmp.Or(j.lookupLaterThan(cached), cached)
 	}
 	// A result that was computed for these very reads goes before one that the user has only accepted.
 	if saved := j.lookupInVersions(j.finder().stillStands); saved != nil {
 		return saved
 	}
 	return j.lookupInAcceptances()
+}
+
+// lookupLaterThan keeps a warm cache from undoing what arrives in the results folder. If a co-author has forced
+// a command, their version has a later result than the cache does, for the same recipe and reads.
+func (j *Job) lookupLaterThan(cached *Outcome) *Outcome {
+	if j.finder().library.LatestComputed(j.Computation().Recipe) <= cached.Ended {
+		return nil
+	}
+	return j.lookupInVersions(func(saved *results.Computation) bool { return saved.ComputedAt() > cached.Ended })
 }
 
 func (j *Job) lookupInCache() *Outcome {

@@ -12,7 +12,7 @@ import (
 	"github.com/xp/xp/stages"
 )
 
-// lookupInVersions takes a command's result from the newest version that has a wanted one whose reads hold.
+// lookupInVersions takes from the versions a command's latest result that is wanted, and whose reads hold.
 func (j *Job) lookupInVersions(wanted func(*results.Computation) bool) *Outcome {
 	f, recipe := j.finder(), j.Computation().Recipe
 	for saved := range f.library.Find(recipe) {

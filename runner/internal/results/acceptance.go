@@ -23,11 +23,11 @@ type Acceptance struct {
 	// Recipe and Reads are what it serves for.
 	Recipe digest.Hash `json:"recipe"`
 	Reads  digest.Hash `json:"reads"`
-	// Version is the name of the folder that holds the result, in the same series. Original is its recipe there.
-	Version  string      `json:"version"`
+	// Original and Ended identify the result: its own recipe, and when it was computed.
 	Original digest.Hash `json:"original"`
-	// CachedWith, in place of Version, is the set of reads that the result has in the cache. No version holds it.
-	CachedWith digest.Hash `json:"cached_with,omitzero"`
+	Ended    int64       `json:"ended"`
+	// Version is the name of the folder that holds it, in the same series. It is empty if only the cache does.
+	Version string `json:"version"`
 	Accepted
 
 	series Series

@@ -1,15 +1,12 @@
 package results
 
 import (
-	"bufio"
-	"encoding/hex"
-	"io"
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/xp/xp/runner/internal/digest"
 )
@@ -28,34 +25,6 @@ func NewestFirst(folder string) (all []Version) {
 	return all
 }
 
-// recipePrefix is the start of a recipe. It is enough to tell which manifests are worth reading.
-type recipePrefix [8]byte
-
-// WriteRecipes writes the RecipesFile: the start of each recipe whose result the version can supply, a line each.
-func (m *Manifest) WriteRecipes(w io.Writer) error {
-	for computation := range m.Computations() {
-		if computation.canSupply() {
-			prefix := recipePrefix(computation.Recipe[:])
-			if _, err := io.WriteString(w, hex.EncodeToString(prefix[:])+"\n"); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// canSupply reports whether a version holds enough of it to stand in for the cache: only a command's files
-// are saved byte for byte.
-func (c *Computation) canSupply() bool {
-	return c.Reads != nil && c.Error == ""
-}
-
-// CanSupply reports whether the version has the result of any command.
-func (v Version) CanSupply() bool {
-	info, err := os.Stat(v.Path(RecipesFile))
-	return err == nil && info.Size() > 0
-}
-
 // Saved is a step of a version.
 type Saved struct {
 	Version Version
@@ -67,15 +36,24 @@ type Saved struct {
 type Library struct {
 	folder string
 
+	// Every run of a command needs these times, so they are kept apart from the far larger listing.
+	timing sync.Once
+	latest map[recipePrefix]int64
+
 	listing     sync.Once
-	holders     map[recipePrefix][]*lazyVersion
+	holders     map[recipePrefix][]holder // the one with the latest result first
 	acceptances map[digest.Hash][]*Acceptance
+}
+
+// holder is a version that has a result of some recipe.
+type holder struct {
+	*lazyVersion
+	computedAt int64
 }
 
 // lazyVersion is a version whose manifest is read when it is first asked for a recipe.
 type lazyVersion struct {
 	version Version
-	created func() time.Time
 
 	loading  sync.Once
 	manifest *Manifest
@@ -85,11 +63,27 @@ type lazyVersion struct {
 // NewLibrary returns the library of a results folder, which need not exist.
 func NewLibrary(folder string) *Library { return &Library{folder: folder} }
 
-// Find yields the steps that have the recipe and a result, those of the newest versions first.
+// LatestComputed returns the greatest [Computation.ComputedAt] that any version has for the recipe, or 0.
+func (l *Library) LatestComputed(recipe digest.Hash) int64 {
+	l.timing.Do(func() {
+		l.latest = map[recipePrefix]int64{}
+		for _, version := range NewestFirst(l.folder) {
+			for prefix, computedAt := range version.recipes() {
+				if computedAt > l.latest[prefix] {
+					l.latest[prefix] = computedAt
+				}
+			}
+		}
+	})
+	return l.latest[recipePrefix(recipe[:])]
+}
+
+// Find yields the steps that have the recipe and a result, the one that was computed last first. Versions' numbers
+// do not tell that, since a merge may have brought them together.
 func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	l.listing.Do(l.list)
 	return func(yield func(Saved) bool) {
-		for _, holder := range newestFirst(l.holders[recipePrefix(recipe[:])]) {
+		for _, holder := range l.holders[recipePrefix(recipe[:])] {
 			for _, step := range holder.steps(recipe) {
 				if !yield(Saved{holder.version, step}) {
 					return
@@ -99,29 +93,6 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	}
 }
 
-// newestFirst orders versions by their times, unless their numbers already have.
-func newestFirst(holders []*lazyVersion) []*lazyVersion {
-	if len(holders) < 2 {
-		return holders
-	}
-	series := holders[0].version.Series()
-	if last := holders[len(holders)-1].version; last.Series() == series && last != series.Scratch() {
-		return holders
-	}
-	return slices.SortedStableFunc(slices.Values(holders), func(a, b *lazyVersion) int {
-		return b.created().Compare(a.created())
-	})
-}
-
-// created returns the zero time if the version cannot be read.
-func (v Version) created() time.Time {
-	header, err := v.Header()
-	if err != nil {
-		return time.Time{}
-	}
-	return header.Created
-}
-
 // Acceptances returns what the user has accepted for a recipe, the oldest first.
 func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 	l.listing.Do(l.list)
@@ -129,10 +100,24 @@ func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 }
 
 func (l *Library) list() {
-	l.holders = map[recipePrefix][]*lazyVersion{}
+	l.listHolders()
+	l.listAcceptances()
+}
+
+func (l *Library) listHolders() {
+	l.holders = map[recipePrefix][]holder{}
 	for _, version := range NewestFirst(l.folder) {
-		l.listRecipes(&lazyVersion{version: version, created: sync.OnceValue(version.created)})
+		lazy := &lazyVersion{version: version}
+		for prefix, computedAt := range version.recipes() {
+			l.holders[prefix] = append(l.holders[prefix], holder{lazy, computedAt})
+		}
 	}
+	for _, holders := range l.holders {
+		slices.SortStableFunc(holders, func(a, b holder) int { return cmp.Compare(b.computedAt, a.computedAt) })
+	}
+}
+
+func (l *Library) listAcceptances() {
 	l.acceptances = map[digest.Hash][]*Acceptance{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
 	for _, folder := range folders {
@@ -142,24 +127,6 @@ func (l *Library) list() {
 	}
 	for _, acceptances := range l.acceptances {
 		slices.SortStableFunc(acceptances, func(a, b *Acceptance) int { return a.Created.Compare(b.Created) })
-	}
-}
-
-func (l *Library) listRecipes(holder *lazyVersion) {
-	file, err := os.Open(holder.version.Path(RecipesFile))
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	for lines := bufio.NewScanner(file); lines.Scan(); {
-		start, err := hex.DecodeString(lines.Text())
-		if err != nil || len(start) != len(recipePrefix{}) {
-			continue
-		}
-		prefix := recipePrefix(start)
-		if !slices.Contains(l.holders[prefix], holder) {
-			l.holders[prefix] = append(l.holders[prefix], holder)
-		}
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 var errNotAManifest = errors.New("it is not a manifest as xp writes them")
 
 // visitor says what to do with the long parts of a manifest's file.
-// Reading ends at the first part that it has no function for, unless it wants the computations, which come last.
+// They come in this order. Reading ends at the files or the points if there is no function for them.
 type visitor struct {
 	file        func(path string, hash digest.Hash)
 	point       func(*Point)
@@ -70,12 +70,10 @@ func (s *scanner) readField(name string) error {
 		return eachItem(s.decoder, '[', func() error { return s.readPoint(s.visitor.point) })
 	case name == "summary" && s.visitor.summary != nil:
 		return s.readPoint(s.visitor.summary)
-	case name == "runs" && s.visitor.computation != nil:
+	case name == "runs" && s.visitor.computation != nil: // the file's word for computations
 		return eachItem(s.decoder, '[', s.readComputation)
-	case (name == "files" || name == "points" || name == "summary") && s.visitor.computation != nil:
-		return s.decoder.SkipValue()
 	case (name == "files" || name == "points") && s.fields["stages"] != nil:
-		return errEnough // the header is complete
+		return errEnough // the header is complete, as its stages have been read
 	}
 	value, err := s.decoder.ReadValue()
 	s.fields[name] = json.RawMessage(value.Clone())

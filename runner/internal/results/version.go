@@ -50,12 +50,6 @@ func (v Version) Manifest() (*Manifest, error) {
 // Header reads no more of the manifest than its header.
 func (v Version) Header() (*Header, error) { return v.scan(visitor{}) }
 
-// EachComputation visits the manifest's computations, and holds only one of them at a time.
-func (v Version) EachComputation(visit func(*Computation)) error {
-	_, err := v.scan(visitor{computation: visit})
-	return err
-}
-
 // HeaderWithHeadline is Header, but reads all of a manifest that is too old to have its Headline written down.
 func (v Version) HeaderWithHeadline() (*Header, error) {
 	header, err := v.Header()

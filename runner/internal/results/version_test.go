@@ -96,16 +96,6 @@ func TestAManifestReadsBack(t *testing.T) {
 	}
 }
 
-func TestComputationsCanBeReadAlone(t *testing.T) {
-	version, m := commit(t, Series(t.TempDir()), text("content"))
-	var got []*Computation
-	must(t, version.EachComputation(func(computation *Computation) { got = append(got, computation) }))
-	want := []*Computation{m.Point(0).Steps[0].Computation}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %+v\nwant %+v", got, want)
-	}
-}
-
 // fill gives every field below v a value that is not zero.
 func fill(v reflect.Value, depth int) {
 	if depth > 8 { // points hold inner points
