@@ -30,10 +30,10 @@ type AcceptedStage struct {
 	Differences []string `json:"differences"` // from the version; for a refusal, those that forbid it
 }
 
-// AcceptFrom names the one place that Accept takes results from. At most one field is set.
+// AcceptFrom names the one place that Accept takes results from. Unfinished goes before Version.
 type AcceptFrom struct {
 	Version Version // one of the experiment's
-	// Unfinished means the results that only the cache has, unless the latest version has later ones.
+	// Unfinished means the results that this checkout computed last, where no numbered version has them.
 	// Only their reads may have changed.
 	Unfinished bool
 }

@@ -25,7 +25,7 @@ type acceptor struct {
 	series  results.Series
 	version results.Version // "" if there is none
 	isNamed bool            // the user has chosen that version
-	// unfinished means that results come from the cache, and the version only says which of those are too old.
+	// unfinished means that results come from the cache, and not from the version.
 	unfinished bool
 	matcher    *compare.Matcher
 	stages     []string
@@ -38,6 +38,8 @@ type acceptor struct {
 	records   []*results.Acceptance
 	readsText map[digest.Hash][]byte // of their sets
 	inDoubt   map[string]bool        // the stages for which the version and the cache have different results
+	// unfinishedReads tells whether the unfinished results are of one state of the code, and so belong together.
+	unfinishedReads reads.Agreement
 }
 
 func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcome, error) {
@@ -86,7 +88,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 // noteDoubt notes a stage for which an unfinished run has another result than the version's step, which may be nil.
 // That run may have tried a change that has been undone since, or one that still stands.
 func (a *acceptor) noteDoubt(job *engine.Job, step *results.Step) {
-	if step != nil && !a.isNamed && !a.unfinished && job.HasUnfinishedRival(step.Computation) {
+	if step != nil && !a.isNamed && !a.unfinished && job.HasUnfinishedOtherThan(step.Computation) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.inDoubt[job.Name()] = true
@@ -101,13 +103,13 @@ func (a *acceptor) contradicts(present *engine.Outcome, step *results.Step) bool
 // choose returns the result to accept for a job, or else why there is none. It is given what stepFor has returned.
 func (a *acceptor) choose(job *engine.Job, step *results.Step, objections []string) (*candidate, []string, error) {
 	if a.unfinished {
-		return a.fromUnfinishedRun(job, step)
+		return a.fromUnfinishedRun(job)
 	}
 	if step != nil {
 		found, objections := a.fromVersion(job, step)
 		return found, objections, nil
 	}
-	if other, _ := job.OfferUnfinished(0); other != nil {
+	if other, _ := job.OfferUnfinished(); other != nil {
 		objections = append(objections, "an unfinished run has a result, which --unfinished takes")
 	}
 	return nil, objections, nil
@@ -121,6 +123,11 @@ func (a *acceptor) record() error {
 		if a.inDoubt[accepted.Stage] {
 			return &SpecError{Err: fmt.Errorf(doubt, accepted.Stage, a.version.Name())}
 		}
+	}
+	if path := a.unfinishedReads.Disputed; path != "" {
+		const mixed = "nothing was accepted, since the unfinished results are from runs between which %s changed; " +
+			"name the stage, or use --set, to take only those that the code would give now"
+		return &SpecError{Err: fmt.Errorf(mixed, path)}
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	for _, record := range a.records {
@@ -166,16 +173,15 @@ func (a *acceptor) fromVersion(job *engine.Job, step *results.Step) (found *cand
 	}}, nil
 }
 
-// fromUnfinishedRun returns a cached result that is later than that of the version's step, which may be nil.
-func (a *acceptor) fromUnfinishedRun(job *engine.Job, step *results.Step) (*candidate, []string, error) {
-	var after int64
-	if step != nil {
-		after = step.Computation.Ended
-	}
-	offer, err := job.OfferUnfinished(after)
+// fromUnfinishedRun returns the job's unfinished result, or else why there is none.
+func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, []string, error) {
+	offer, err := job.OfferUnfinished()
 	if offer == nil {
 		return nil, []string{"no unfinished run has a result of this code with these parameters"}, err
 	}
+	a.mu.Lock()
+	a.unfinishedReads.Add(offer.OldReads)
+	a.mu.Unlock()
 	return &candidate{offer, results.Acceptance{
 		Original: job.Computation().Recipe,
 		Accepted: results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},

@@ -88,7 +88,7 @@ func (c *Cache) path(kind string, key digest.Hash) string {
 }
 
 // layout is in every checksum, so a file that another release wrote in another layout is never decoded.
-const layout = "xp cache 5"
+const layout = "xp cache 6"
 
 // checksum covers the key too, so that a file under another's name is refused.
 func checksum(key digest.Hash, body []byte) digest.Hash {

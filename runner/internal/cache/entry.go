@@ -16,6 +16,8 @@ type Result struct {
 	Notes   []string
 	Seconds float64
 	Ended   int64 // when it was computed, perhaps elsewhere, in milliseconds since 1970
+	// Checkout identifies the project that ran a command. It is zero for a result that was taken from a version.
+	Checkout digest.Hash
 
 	// Reads is the set of what a command read outside its folder. The result holds only while those are as they were.
 	Reads store.Ref
@@ -114,6 +116,7 @@ func codeResult(c *wire.Coder, r *Result) {
 	wire.List(c, &r.Notes, wire.Text)
 	c.Float(&r.Seconds)
 	wire.Int(c, &r.Ended)
+	c.Hash(&r.Checkout)
 	store.CodeRef(c, &r.Reads)
 	store.CodeRef(c, &r.SharedReads)
 	c.Bool(&r.Resumed)

@@ -5,18 +5,17 @@ import (
 	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
-	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/reads"
 	"github.com/xp/xp/runner/internal/results"
-	"github.com/xp/xp/stages"
 )
 
 // Offer is an earlier result that `xp accept` could let a job reuse, with the reads that have changed since.
 // Making one puts its values in the cache's store, but not under any recipe.
 type Offer struct {
 	Outcome      *Outcome
-	NewReadsText []byte         // its reads as they are here and now, with what their changes have brought in
-	Changes      []reads.Change // since it was computed
+	OldReads     *reads.Set     // what it read when it was computed
+	NewReadsText []byte         // those reads as they are here and now, with what their changes have brought in
+	Changes      []reads.Change // between the two
 }
 
 // OfferSaved offers the result of a version's step.
@@ -34,68 +33,16 @@ func (j *Job) OfferSaved(saved results.Saved) (*Offer, error) {
 	return j.offer(result)
 }
 
-// OfferUnfinished offers the newest result of the job's own recipe that only the cache has, if it was computed after
-// that time. Otherwise it returns nil. A run that was interrupted has left its finished steps there.
-func (j *Job) OfferUnfinished(after int64) (*Offer, error) {
-	f := j.finder()
-	for _, result := range j.wholeResults() {
-		if f.isUnfinished(j.Computation().Recipe, &result, after) && f.readSet(result.Reads) != nil {
-			return j.offer(result)
-		}
-	}
-	return nil, nil
-}
-
-// HasUnfinishedRival reports whether a run that wrote no version has given other outputs than a version's, and later.
-// That run had the code of the version, or of the job.
-func (j *Job) HasUnfinishedRival(saved *results.Computation) bool {
-	f := j.finder()
-	for _, recipe := range []digest.Hash{saved.Recipe, j.Computation().Recipe} {
-		for _, result := range f.cache.Results(recipe) {
-			if f.isUnfinished(recipe, &result, saved.Ended) && differsFrom(&result, saved) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// differsFrom reports whether a command's result has another content for one of a version's outputs.
-func differsFrom(result *cache.Result, saved *results.Computation) bool {
-	return slices.ContainsFunc(saved.Outputs, func(output results.Output) bool {
-		cached := result.Output(output.Path)
-		return cached != nil && typedHash(cached.Ref.Hash, stages.FileType) != output.Hash
-	})
-}
-
-// isUnfinished reports whether a command's cached result was computed after that time, and is in no version.
-func (f *finder) isUnfinished(recipe digest.Hash, result *cache.Result, after int64) bool {
-	if result.Ended <= after || !result.Reads.Given() {
-		return false
-	}
-	for saved := range f.library.Find(recipe) {
-		if saved.Step.Computation.Ended == result.Ended {
-			return false
-		}
-	}
-	return true
-}
-
-// wholeResults returns the recipe's cached results that have all the job's outputs, whether or not their reads hold.
-func (j *Job) wholeResults() []cache.Result {
-	if j.Damaged {
-		return nil
-	}
-	f := j.finder()
-	return slices.DeleteFunc(f.cache.Results(j.Computation().Recipe), func(result cache.Result) bool {
-		return !j.hasOutputs(&result) || !f.hasBlobs(&result)
-	})
+// isWhole reports whether the cache has all of the job's outputs for a result, whether or not its reads hold.
+func (j *Job) isWhole(result *cache.Result) bool {
+	return !j.Damaged && j.hasOutputs(result) && j.finder().hasBlobs(result)
 }
 
 func (j *Job) offer(result cache.Result) (*Offer, error) {
 	f := j.finder()
 	then := f.readSet(result.Reads)
 	offer := &Offer{
+		OldReads:     then,
 		NewReadsText: f.checker.AcceptedSet(then, j.launcher()).Encode(),
 		Changes:      j.changesOf(then),
 	}
@@ -124,8 +71,8 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 		return nil
 	}
 	if acceptance.Version == "" {
-		for _, cached := range j.wholeResults() {
-			if cached.Ended == acceptance.Ended {
+		for _, cached := range f.cache.Results(j.Computation().Recipe) {
+			if cached.Ended == acceptance.Ended && j.isWhole(&cached) {
 				return &Outcome{Result: cached.WithReads(result.Reads), Cached: true, Accepted: &acceptance.Accepted}
 			}
 		}
@@ -147,7 +94,7 @@ func (f *finder) stillStands(computation *results.Computation) bool {
 		return true
 	}
 	return slices.ContainsFunc(f.library.Acceptances(computation.Recipe), func(acceptance *results.Acceptance) bool {
-		return acceptance.Reads == computation.Reads.Set && acceptance.Ended == computation.Ended
+		return acceptance.IsFor(computation)
 	})
 }
 

@@ -83,7 +83,9 @@ func (a *attempt) compute(ctx context.Context, grant *sched.Grant) (err error) {
 	values, err := a.callStage(ctx, grant)
 	a.ended = time.Now()
 	a.outcome.Ended = a.ended.UnixMilli()
-	if j.IsCommand() { // a result from a machine whose clock is ahead must not undo this one
+	if j.IsCommand() {
+		a.outcome.Checkout = e.finder.checkout
+		// A result from a machine whose clock is ahead must not undo this one.
 		a.outcome.Ended = max(a.outcome.Ended, e.finder.library.LatestComputed(j.Computation().Recipe)+1)
 	}
 	a.outcome.Seconds = a.ended.Sub(a.started).Round(time.Microsecond).Seconds()

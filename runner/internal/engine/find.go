@@ -17,10 +17,11 @@ import (
 
 // finder finds the results that still hold for a recipe: in the cache, or in the results folder.
 type finder struct {
-	cache   *cache.Cache
-	library *results.Library
-	checker *reads.Checker
-	onNode  bool
+	cache    *cache.Cache
+	library  *results.Library
+	checker  *reads.Checker
+	onNode   bool
+	checkout digest.Hash
 
 	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
 	used     sync.Map // the usedSet of each set that a step's result has, by its hash
@@ -39,15 +40,22 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 		}
 		return hashes, nil
 	}
+	project := projectOf(options.Source)
 	checker := reads.NewChecker(reads.Options{
-		Project:    projectOf(options.Source),
+		Project:    project,
 		SpecFolder: filepath.Dir(options.Source),
 		Skip:       []string{c.Dir},
 		Results:    options.Results,
 		HashFiles:  hashFiles,
 		Secrets:    secretNames,
 	})
-	return &finder{cache: c, library: results.NewLibrary(options.Results), checker: checker, onNode: options.OnNode}
+	return &finder{
+		cache:    c,
+		library:  results.NewLibrary(options.Results),
+		checker:  checker,
+		onNode:   options.OnNode,
+		checkout: checkoutOf(project),
+	}
 }
 
 // projectOf returns the top of the checkout that holds a spec, or else the spec's own folder.

@@ -36,6 +36,11 @@ type Acceptance struct {
 
 func (a *Acceptance) path() string { return filepath.Join(a.series.path(acceptedFolder), a.file) }
 
+// IsFor reports whether a version's computation, of the acceptance's Recipe, has its result by this acceptance.
+func (a *Acceptance) IsFor(computation *Computation) bool {
+	return computation.Reads.Set == a.Reads && computation.Ended == a.Ended
+}
+
 // Source returns the version that holds the result.
 func (a *Acceptance) Source() Version { return Version(a.series.path(filepath.Base(a.Version))) }
 
@@ -87,7 +92,8 @@ func (v Version) AloneHoldsAccepted(going []Version) bool {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
 	isSavedElsewhere := func(a *Acceptance) bool {
 		for saved := range library.Find(a.Recipe) {
-			if !slices.Contains(going, saved.Version) && saved.Step.Computation.Reads.Set == a.Reads {
+			stays := !saved.Version.IsScratch() && !slices.Contains(going, saved.Version)
+			if stays && a.IsFor(saved.Step.Computation) {
 				return true
 			}
 		}

@@ -42,6 +42,9 @@ func (s Series) Version(number int) Version { return Version(s.path(fmt.Sprintf(
 // Scratch returns the folder that --watch overwrites.
 func (s Series) Scratch() Version { return Version(s.path("scratch")) }
 
+// IsScratch reports whether it is the version that --watch overwrites.
+func (v Version) IsScratch() bool { return v == v.Series().Scratch() }
+
 // Numbers returns the numbers of the versions, the lowest first.
 func (s Series) Numbers() []int {
 	entries, _ := os.ReadDir(string(s)) // no folder, no versions
@@ -81,10 +84,14 @@ func (s Series) highestNumber() int {
 	return slices.Max(append(s.Numbers(), s.recordedNumber(), numberOf(linked)))
 }
 
-func (s Series) recordedNumber() int {
+// recordedNumber returns the highest number in the numberFile, which has two after a conflict in git.
+func (s Series) recordedNumber() (highest int) {
 	text, _ := os.ReadFile(s.path(numberFile))
-	number, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	return number
+	for line := range strings.Lines(string(text)) {
+		number, _ := strconv.Atoi(strings.TrimSpace(line))
+		highest = max(highest, number)
+	}
+	return highest
 }
 
 // NoteLatest records the highest number, and points `latest` at the latest version where the system allows links.

@@ -245,6 +245,15 @@ func TestANumberIsNeverUsedAgain(t *testing.T) {
 	}
 }
 
+func TestBothSidesOfAMergeKeepTheirNumbers(t *testing.T) {
+	series := Series(t.TempDir())
+	const conflict = "<<<<<<< HEAD\n2\n=======\n4\n>>>>>>> 1234567\n"
+	must(t, os.WriteFile(series.path(numberFile), []byte(conflict), 0o666))
+	if next, _ := commit(t, series, text("")); next != series.Version(5) {
+		t.Errorf("after 2 and 4 comes %s", next)
+	}
+}
+
 func TestLinkFinishesWhatAKilledProcessBegan(t *testing.T) {
 	series := Series(t.TempDir())
 	commit(t, series, text(""))
