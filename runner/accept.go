@@ -46,7 +46,7 @@ const unfinishedRun = "an unfinished run"
 // results folder.
 //
 // With the zero [AcceptFrom], results come from the latest version, or from an unfinished run if there is no version.
-// If an unfinished run has another result than that version, Accept records nothing and asks which is meant.
+// If a stage has run here since without writing a version, Accept records nothing and asks which is meant.
 func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
@@ -59,7 +59,6 @@ func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []s
 		report:    Acceptance{Accepted: []*AcceptedStage{}, Refused: []*AcceptedStage{}},
 		counted:   map[digest.Hash]bool{},
 		readsText: map[digest.Hash][]byte{},
-		inDoubt:   map[string]bool{},
 	}
 	a.unfinished = from.Unfinished || a.version == ""
 	options := x.engineOptions(a)
@@ -88,6 +87,9 @@ func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []s
 	a.paths = e.Paths()
 	planned, err := e.Run(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.checkDoubts(e.RanSinceVersion()); err != nil {
 		return nil, err
 	}
 	if err := a.record(); err != nil {

@@ -37,7 +37,6 @@ type acceptor struct {
 	// Nothing is recorded until every job has been seen, since a later one may be in doubt.
 	records   []*results.Acceptance
 	readsText map[digest.Hash][]byte // of their sets
-	inDoubt   map[string]bool        // the stages for which the version and the cache have different results
 	// unfinishedReads tells whether the unfinished results are of one state of the code, and so belong together.
 	unfinishedReads reads.Agreement
 }
@@ -55,7 +54,6 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return outcome, nil
 	}
 	step, objections := a.stepFor(job)
-	a.noteDoubt(job, step)
 	if outcome != nil && a.contradicts(outcome, step) {
 		const taken = "another result has been accepted, from %s; first remove that acceptance from accepted/"
 		a.add(&a.report.Refused, job, []string{fmt.Sprintf(taken, outcome.Accepted.From)})
@@ -85,16 +83,6 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	return found.Outcome, nil
 }
 
-// noteDoubt notes a stage for which an unfinished run has another result than the version's step, which may be nil.
-// That run may have tried a change that has been undone since, or one that still stands.
-func (a *acceptor) noteDoubt(job *engine.Job, step *results.Step) {
-	if step != nil && !a.isNamed && !a.unfinished && job.HasUnfinishedOtherThan(step.Computation) {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.inDoubt[job.Name()] = true
-	}
-}
-
 // contradicts reports whether an earlier acceptance stands in the way of the step of a version that the user has named.
 func (a *acceptor) contradicts(present *engine.Outcome, step *results.Step) bool {
 	return a.isNamed && step != nil && present.Accepted != nil && present.Ended != step.Computation.Ended
@@ -115,20 +103,29 @@ func (a *acceptor) choose(job *engine.Job, step *results.Step, objections []stri
 	return nil, objections, nil
 }
 
-// record writes the acceptances into the results folder, unless it is in doubt which results are meant.
-func (a *acceptor) record() error {
-	const doubt = "nothing was accepted, since a run that wrote no version has given %s another result than %s has; " +
-		"say which the code would give now, with --from %[2]s or with --unfinished"
+// checkDoubts returns an error if it is not clear which results the user means.
+// ranSinceVersion names the stages that may have tried a change that has been undone since, or one that still stands.
+func (a *acceptor) checkDoubts(ranSinceVersion []string) error {
+	const doubt = "nothing was accepted, since %s has run here without writing a version, perhaps with other code " +
+		"than %s had; say which results the code would give now, with --from %[2]s or with --unfinished"
+	const mixed = "nothing was accepted, since the unfinished results are from runs between which %s changed; " +
+		"name the stage, or use --set, to take only those that the code would give now"
+	if path := a.unfinishedReads.Disputed; path != "" {
+		return &SpecError{Err: fmt.Errorf(mixed, path)}
+	}
+	if a.isNamed || a.unfinished {
+		return nil
+	}
 	for _, accepted := range a.report.Accepted {
-		if a.inDoubt[accepted.Stage] {
+		if slices.Contains(ranSinceVersion, accepted.Stage) {
 			return &SpecError{Err: fmt.Errorf(doubt, accepted.Stage, a.version.Name())}
 		}
 	}
-	if path := a.unfinishedReads.Disputed; path != "" {
-		const mixed = "nothing was accepted, since the unfinished results are from runs between which %s changed; " +
-			"name the stage, or use --set, to take only those that the code would give now"
-		return &SpecError{Err: fmt.Errorf(mixed, path)}
-	}
+	return nil
+}
+
+// record writes the acceptances into the results folder.
+func (a *acceptor) record() error {
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	for _, record := range a.records {
 		record.Created = now

@@ -101,6 +101,9 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 		}
 		if len(x.options.Only) == 0 {
 			outcome.Folder, outcome.Written, err = writer.write(ctx, m)
+			if err == nil && !results.Version(outcome.Folder).IsScratch() {
+				e.NoteVersion()
+			}
 		}
 		if err == nil && use != nil {
 			err = use(e, outcome)

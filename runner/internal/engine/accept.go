@@ -78,14 +78,11 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 		}
 		return nil
 	}
-	for saved := range f.library.Find(acceptance.Original) {
-		// Another branch may have another version of that number.
-		isMeant := saved.Version == acceptance.Source() && saved.Step.Computation.Ended == acceptance.Ended
-		if isMeant && j.importOutputs(saved, &result) == nil {
-			return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
-		}
+	saved, found := acceptance.FindOriginal(f.library)
+	if !found || j.importOutputs(saved, &result) != nil {
+		return nil
 	}
-	return nil
+	return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
 }
 
 // stillStands is false for a result that a version had by an acceptance which has been taken back.

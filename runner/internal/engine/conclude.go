@@ -91,7 +91,11 @@ func (a *attempt) record(doubts []string) error {
 		if !a.isWorthCaching() {
 			return nil
 		}
-		return a.job.step.engine().cache.Add(a.job.Computation().Recipe, &a.outcome.Result)
+		e := a.job.step.engine()
+		if a.job.IsCommand() {
+			e.noteRan(a.job.Name())
+		}
+		return e.cache.Add(a.job.Computation().Recipe, &a.outcome.Result)
 	}
 	note := doubts[0]
 	if len(doubts) > 1 {

@@ -83,6 +83,7 @@ type Engine struct {
 	values    *values
 	paths     *paths
 	finder    *finder
+	ranMutex  sync.Mutex // for the memo of RanSinceVersion
 	host      *host
 	causes    *causes
 	tracker   *tracker

@@ -1,13 +1,12 @@
 package engine
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/results"
-	"github.com/xp/xp/stages"
 )
 
 // A recipe's unfinished result is the last that this checkout has computed, if no numbered version has it. A run leaves
@@ -51,21 +50,37 @@ func (j *Job) OfferUnfinished() (*Offer, error) {
 	return j.offer(*result)
 }
 
-// HasUnfinishedOtherThan reports whether an unfinished result has other outputs than a version's.
-// It may have had the code of the version, or of the job.
-func (j *Job) HasUnfinishedOtherThan(saved *results.Computation) bool {
-	for _, recipe := range []digest.Hash{saved.Recipe, j.Computation().Recipe} {
-		if result := j.finder().unfinishedResult(recipe); result != nil && differsFrom(result, saved) {
-			return true
-		}
-	}
-	return false
+// RanSinceVersion names the commands that this checkout has computed for the spec since a run of it last ended in
+// a numbered version. It goes by names, since an edit to a command's files gives it another recipe.
+func (e *Engine) RanSinceVersion() (stageNames []string) {
+	_ = json.Unmarshal(e.cache.Memo(e.ranKey()), &stageNames) // without a memo, there are none
+	return stageNames
 }
 
-// differsFrom reports whether a command's result has another content for one of a version's outputs.
-func differsFrom(result *cache.Result, saved *results.Computation) bool {
-	return slices.ContainsFunc(saved.Outputs, func(output results.Output) bool {
-		cached := result.Output(output.Path)
-		return cached != nil && typedHash(cached.Ref.Hash, stages.FileType) != output.Hash
+// NoteVersion says that a numbered version holds the results of this run.
+func (e *Engine) NoteVersion() {
+	if len(e.RanSinceVersion()) > 0 {
+		e.putRan(nil)
+	}
+}
+
+// noteRan looks at the memo for every command, since another process may have written it meanwhile.
+func (e *Engine) noteRan(stage string) {
+	e.ranMutex.Lock()
+	defer e.ranMutex.Unlock()
+	if stageNames := e.RanSinceVersion(); !slices.Contains(stageNames, stage) {
+		e.putRan(append(stageNames, stage))
+	}
+}
+
+func (e *Engine) putRan(stageNames []string) {
+	text, _ := json.Marshal(stageNames)
+	e.cache.PutMemo(e.ranKey(), text)
+}
+
+func (e *Engine) ranKey() digest.Hash {
+	return digest.SumFacts(func(facts *digest.Key) {
+		facts.AddHash("commands that ran in", e.finder.checkout)
+		facts.Add(e.plan.Spec.Name)
 	})
 }

@@ -41,8 +41,17 @@ func (a *Acceptance) IsFor(computation *Computation) bool {
 	return computation.Reads.Set == a.Reads && computation.Ended == a.Ended
 }
 
-// Source returns the version that holds the result.
-func (a *Acceptance) Source() Version { return Version(a.series.path(filepath.Base(a.Version))) }
+// FindOriginal returns the step that was accepted, if its version is still there.
+func (a *Acceptance) FindOriginal(library *Library) (original Saved, found bool) {
+	source := Version(a.series.path(filepath.Base(a.Version)))
+	for saved := range library.Find(a.Original) {
+		// Another branch may have another version of that number.
+		if saved.Version == source && saved.Step.Computation.Ended == a.Ended {
+			return saved, true
+		}
+	}
+	return Saved{}, false
+}
 
 // ReadsPath returns the file that holds the set of reads.
 func (a *Acceptance) ReadsPath() string {
@@ -86,20 +95,26 @@ func (s Series) acceptances() (all []*Acceptance) {
 	return all
 }
 
-// AloneHoldsAccepted reports whether an acceptance takes a result from the version that no run has saved in another,
-// apart from those that are going with it.
+// AloneHoldsAccepted reports whether the version has an accepted result that no other has, apart from those that are
+// going with it.
 func (v Version) AloneHoldsAccepted(going []Version) bool {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
-	isSavedElsewhere := func(a *Acceptance) bool {
-		for saved := range library.Find(a.Recipe) {
-			stays := !saved.Version.IsScratch() && !slices.Contains(going, saved.Version)
-			if stays && a.IsFor(saved.Step.Computation) {
-				return true
-			}
-		}
-		return false
-	}
+	stays := func(other Version) bool { return !other.IsScratch() && !slices.Contains(going, other) }
 	return slices.ContainsFunc(v.Series().acceptances(), func(a *Acceptance) bool {
-		return a.Version != "" && a.Source() == v && !isSavedElsewhere(a)
+		holders := a.holders(library)
+		return slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays)
 	})
+}
+
+// holders returns the versions that can supply the accepted result: its source, and those that have saved it since.
+func (a *Acceptance) holders(library *Library) (versions []Version) {
+	if source, found := a.FindOriginal(library); found {
+		versions = append(versions, source.Version)
+	}
+	for saved := range library.Find(a.Recipe) {
+		if a.IsFor(saved.Step.Computation) {
+			versions = append(versions, saved.Version)
+		}
+	}
+	return versions
 }
