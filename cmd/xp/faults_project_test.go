@@ -103,11 +103,14 @@ func (p *project) files(folder string) map[string]string {
 }
 
 // outputs checks that a version has exactly the files that its manifest lists, with their hashes.
-// It returns those that do not say when the run took place.
+// It returns them without what says when the run took place.
 func (p *project) outputs(version string) map[string]string {
 	p.Helper()
 	files := p.files(version)
-	var manifest struct{ Files map[string]string }
+	var manifest struct {
+		Files map[string]string
+		Runs  []listedRun
+	}
 	p.must(json.Unmarshal([]byte(files["manifest.json"]), &manifest))
 	delete(files, "manifest.json")
 	hashes := map[string]string{}
@@ -116,7 +119,33 @@ func (p *project) outputs(version string) map[string]string {
 	}
 	p.same(version+" and its manifest", hashes, manifest.Files)
 	delete(files, "report.html")
+	if index, has := files["recipes.txt"]; has {
+		files["recipes.txt"] = p.withoutTimes(index, manifest.Runs)
+	}
 	return files
+}
+
+// listedRun is one of a manifest's runs.
+type listedRun struct {
+	Recipe string
+	Ended  int64
+}
+
+// withoutTimes checks that the times in a version's index are those of its manifest, and returns the recipes alone.
+func (p *project) withoutTimes(index string, runs []listedRun) (recipes string) {
+	p.Helper()
+	for line := range strings.Lines(index) {
+		var recipe string
+		var ended int64
+		_, err := fmt.Sscan(line, &recipe, &ended)
+		p.must(err)
+		isMeant := func(run listedRun) bool { return strings.HasPrefix(run.Recipe, recipe) && run.Ended == ended }
+		if !slices.ContainsFunc(runs, isMeant) {
+			p.Fatalf("the manifest has no run for the line %q of recipes.txt", line)
+		}
+		recipes += recipe + "\n"
+	}
+	return recipes
 }
 
 func (p *project) same(what string, got, want map[string]string) {
