@@ -30,7 +30,7 @@ type AcceptedStage struct {
 	Differences []string `json:"differences"` // from the version; for a refusal, those that forbid it
 }
 
-// AcceptFrom names the one place that Accept takes results from. Unfinished goes before Version.
+// AcceptFrom names the one place that Accept takes results from. Set at most one field.
 type AcceptFrom struct {
 	Version Version // one of the experiment's
 	// Unfinished means the results that this checkout computed last, where no numbered version has them.
@@ -46,7 +46,7 @@ const unfinishedRun = "an unfinished run"
 // results folder.
 //
 // With the zero [AcceptFrom], results come from the latest version, or from an unfinished run if there is no version.
-// If a stage has run here since without writing a version, Accept records nothing and asks which is meant.
+// If a stage has run in this checkout and no version has followed, Accept records nothing and asks which is meant.
 func (x *Experiment) Accept(ctx context.Context, from AcceptFrom, stageNames []string) (*Acceptance, error) {
 	if err := x.checkStages(stageNames, "accept"); err != nil {
 		return nil, &SpecError{Err: err}
@@ -113,7 +113,7 @@ func (x *Experiment) manifestToAccept(version results.Version) (*results.Manifes
 	if !machine.SameFile(string(version.Series()), string(x.series)) {
 		return nil, &SpecError{Err: fmt.Errorf("%s is not a version of %s", version.Name(), x.Name())}
 	}
-	if version.Series().Scratch() == version {
+	if version.IsScratch() {
 		err := errors.New("the scratch version is written over, so nothing can be accepted from it")
 		return nil, &SpecError{Err: err}
 	}

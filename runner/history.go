@@ -33,7 +33,7 @@ func (v Version) AddTag(tag Tag, force bool) error {
 	if err := results.CheckTag(tag.Name); err != nil {
 		return &SpecError{Err: err}
 	}
-	if !version.IsListed() || version == version.Series().Scratch() {
+	if !version.IsListed() || version.IsScratch() {
 		return &SpecError{Err: fmt.Errorf("only a numbered version can have a tag, and %s is none", v.Name)}
 	}
 	known, exists := version.Series().Tag(tag.Name)

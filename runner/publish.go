@@ -203,7 +203,7 @@ func specOf(version results.Version, path string, kinds []*stages.Kind) (*spec.S
 		return nil, err
 	}
 	refuse := func(format string, args ...any) error { return &SpecError{Err: fmt.Errorf(format, args...)} }
-	if version == version.Series().Scratch() {
+	if version.IsScratch() {
 		return nil, refuse("%s will be overwritten, so it cannot be published; run the spec", version.Name())
 	}
 	if path == "" {

@@ -93,7 +93,7 @@ func (a *attempt) record(doubts []string) error {
 		}
 		e := a.job.step.engine()
 		if a.job.IsCommand() {
-			e.noteRan(a.job.Name())
+			e.ran.add(a.job.Name())
 		}
 		return e.cache.Add(a.job.Computation().Recipe, &a.outcome.Result)
 	}

@@ -83,7 +83,7 @@ type Engine struct {
 	values    *values
 	paths     *paths
 	finder    *finder
-	ranMutex  sync.Mutex // for the memo of RanSinceVersion
+	ran       *ranStages
 	host      *host
 	causes    *causes
 	tracker   *tracker
@@ -188,6 +188,7 @@ func (e *Engine) Restart() {
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnLoading)
 	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())
+	e.ran = newRanStages(e.cache, e.finder.checkout, e.plan.Spec.Name)
 	e.host = &host{cache: e.cache, executor: e.options.Executor, secrets: e.plan.SecretNames()}
 }
 

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"encoding/json"
 	"path/filepath"
-	"slices"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -48,39 +46,4 @@ func (j *Job) OfferUnfinished() (*Offer, error) {
 		return nil, nil
 	}
 	return j.offer(*result)
-}
-
-// RanSinceVersion names the commands that this checkout has computed for the spec since a run of it last ended in
-// a numbered version. It goes by names, since an edit to a command's files gives it another recipe.
-func (e *Engine) RanSinceVersion() (stageNames []string) {
-	_ = json.Unmarshal(e.cache.Memo(e.ranKey()), &stageNames) // without a memo, there are none
-	return stageNames
-}
-
-// NoteVersion says that a numbered version holds the results of this run.
-func (e *Engine) NoteVersion() {
-	if len(e.RanSinceVersion()) > 0 {
-		e.putRan(nil)
-	}
-}
-
-// noteRan looks at the memo for every command, since another process may have written it meanwhile.
-func (e *Engine) noteRan(stage string) {
-	e.ranMutex.Lock()
-	defer e.ranMutex.Unlock()
-	if stageNames := e.RanSinceVersion(); !slices.Contains(stageNames, stage) {
-		e.putRan(append(stageNames, stage))
-	}
-}
-
-func (e *Engine) putRan(stageNames []string) {
-	text, _ := json.Marshal(stageNames)
-	e.cache.PutMemo(e.ranKey(), text)
-}
-
-func (e *Engine) ranKey() digest.Hash {
-	return digest.SumFacts(func(facts *digest.Key) {
-		facts.AddHash("commands that ran in", e.finder.checkout)
-		facts.Add(e.plan.Spec.Name)
-	})
 }

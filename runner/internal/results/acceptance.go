@@ -36,7 +36,7 @@ type Acceptance struct {
 
 func (a *Acceptance) path() string { return filepath.Join(a.series.path(acceptedFolder), a.file) }
 
-// IsFor reports whether a version's computation, of the acceptance's Recipe, has its result by this acceptance.
+// IsFor reports whether a version got a computation's result through this acceptance. Their recipes must be equal.
 func (a *Acceptance) IsFor(computation *Computation) bool {
 	return computation.Reads.Set == a.Reads && computation.Ended == a.Ended
 }

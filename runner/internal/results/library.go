@@ -36,7 +36,8 @@ type Saved struct {
 type Library struct {
 	folder string
 
-	// Every run of a command needs these times, so they are kept apart from the far larger listing.
+	// latest could be derived from holders. But a run that finds everything cached needs only latest, and holders
+	// takes far more memory.
 	timing sync.Once
 	latest map[recipePrefix]int64
 
