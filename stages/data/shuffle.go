@@ -3,12 +3,10 @@ package data
 import (
 	"context"
 	"errors"
-	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/driver"
+	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/random"
 )
 
@@ -51,139 +49,74 @@ func shuffle(ctx context.Context, w *stages.Work, in shuffleIn) (out shuffleOut,
 	return out, err
 }
 
-// newReciprocals returns what [permute] needs for so many items.
-func newReciprocals(ctx context.Context, w *stages.Work, count int) ([]uint64, error) {
-	count = min(count, mostCachedItems)
-	reciprocals, err := stages.Make[uint64](ctx, w, "shuffling", count)
-	if err != nil {
-		return nil, err
-	}
-	return reciprocals, w.Each(ctx, count, batchOf(1), func(_, from, to int) error {
-		for i := from; i < to; i++ {
-			reciprocals[i] = math.MaxUint64/uint64(i+1) + 1
-		}
-		return nil
-	})
-}
-
-// shufflePixels lays each pixel's values side by side first, so that its random swaps stay in the processor's cache.
+// shufflePixels takes one pixel at a time, with its values side by side, so that its random swaps stay as far as
+// possible in the processor's cache.
 func shufflePixels[P stages.Pixel](
 	ctx context.Context, w *stages.Work, images *stages.Images, seed int,
 ) (*stages.Images, error) {
 	count, size := images.Count, images.Size()
-	pixels, err := newPixels[P](ctx, w, images.Shape)
+	result, err := newBands[P](ctx, w, images.Shape)
 	if err != nil {
 		return nil, err
 	}
-	byPixel, err := stages.Make[P](ctx, w, "shuffling", size, count)
-	if err != nil {
+	readPixel := result.readPixel
+	if view := images.Windows(); view != nil && view.Stride == 1 {
+		readPixel = func(values []P, pixel int) { readPixelOfWindows(values, images, pixel) }
+	} else if err := result.fill(ctx, w, images); err != nil {
 		return nil, err
 	}
-	reciprocals, err := newReciprocals(ctx, w, count)
-	if err != nil {
-		return nil, err
-	}
-	if err := layByPixel(ctx, w, byPixel, images); err != nil {
-		return nil, err
-	}
+
 	// One stream serves the labels, whether or not there are any, and then each pixel.
 	stream, drawsEach := random.NewAdditive(seed), max(0, count-1)
+	permuters := make([]permuter, w.Threads())
 	var labels stages.Labels
 	// Task 0 shuffles the labels, and task t shuffles pixel t − 1.
-	err = w.Each(ctx, 1+size, batchOf(count/4), func(_, from, to int) error {
+	err = w.Each(ctx, 1+size, batchOf(count/4), func(worker, from, to int) error {
 		if from == 0 {
-			labels = shuffleLabels(images.Labels(), stream, reciprocals)
+			labels = shuffleLabels(images.Labels(), stream)
 			from++
 		}
-		stream := stream.After(from * drawsEach)
-		for task := from; task < to; task++ {
-			pixel := task - 1
-			permute(byPixel[pixel*count:(pixel+1)*count], &stream, reciprocals)
+		p := &permuters[worker]
+		p.stream = stream.After(from * drawsEach)
+		for pixel := from - 1; pixel < to-1; pixel++ {
+			values := result.scratch(worker, count)
+			readPixel(values, pixel)
+			permute(values, p)
+			result.writePixel(values, pixel)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	err = w.Each(ctx, count, max(tile, batchOf(size)), func(_, from, to int) error {
-		transpose(pixels[from*size:], size, byPixel[from:], count, size, to-from)
-		return nil
-	})
+	pixels, err := result.intoImages(ctx, w)
 	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
 	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
 }
 
-func shuffleLabels(labels stages.Labels, stream random.Additive, reciprocals []uint64) stages.Labels {
-	labels.Codes = slices.Clone(labels.Codes)
-	permute(labels.Codes, &stream, reciprocals)
+func shuffleLabels(labels stages.Labels, stream random.Additive) stages.Labels {
+	codes := labels.Codes
+	if codes != nil {
+		labels.Codes = make([]int32, len(codes))
+		driver.PreferHugePages(pack.Raw(labels.Codes))
+		copy(labels.Codes, codes)
+	}
+	permute(labels.Codes, &permuter{stream: stream})
 	return labels
 }
 
-// layByPixel writes the images' first pixels side by side, then their second ones, and so on.
-func layByPixel[P stages.Pixel](ctx context.Context, w *stages.Work, byPixel []P, images *stages.Images) error {
-	count, size, view := images.Count, images.Size(), images.Windows()
-	if view == nil || view.Stride > 1 {
-		buffers := make([][]P, w.Threads())
-		return w.Each(ctx, count, max(tile, batchOf(size)), func(worker, from, to int) error {
-			transpose(byPixel[from:], count, stages.Read(images, &buffers[worker], from, to), size, to-from, size)
-			return nil
-		})
+// readPixelOfWindows gives one pixel's value in each window, for windows with a stride of 1. Those of one image are
+// themselves a window of that image.
+func readPixelOfWindows[P stages.Pixel](values []P, windows *stages.Images, pixel int) {
+	if mask := windows.Mask(); mask != nil && !mask[pixel] {
+		clear(values)
+		return
 	}
-	// One pixel of all the windows of an image is itself a window of that image.
+	view := windows.Windows()
 	base, each := view.Base, view.Down*view.Across
-	inside := images.Mask().Pixels(size)
-	return w.Each(ctx, base.Count, batchOf(base.Size()), func(_, from, to int) error {
-		source := stages.Read[P](base, nil, from, to)
-		for _, pixel := range inside {
-			corner := pixel/images.Width*base.Width + pixel%images.Width
-			for i := range to - from {
-				dst := byPixel[pixel*count+(from+i)*each:][:each]
-				copyWindow(dst, source[i*base.Size()+corner:], view.Across, base.Width)
-			}
-		}
-		return nil
-	})
-}
-
-// permute swaps item i with item draw mod (i + 1), from the last i down to 1. Below mostCachedItems,
-// reciprocals[i] is ⌈2⁶⁴ / (i + 1)⌉, which gives that remainder by two multiplications (Lemire, Kaser and Kurz, 2019).
-func permute[T any](items []T, stream *random.Additive, reciprocals []uint64) {
-	var buffer [1024]uint32
-	for i := len(items) - 1; i > 0; {
-		draws := buffer[:min(i, len(buffer))]
-		stream.Fill(draws)
-		if i < mostCachedItems {
-			for _, draw := range draws {
-				j, _ := bits.Mul64(reciprocals[i]*uint64(draw), uint64(i+1))
-				items[i], items[j] = items[j], items[i]
-				i--
-			}
-			continue
-		}
-		swapFar(items[:i+1], draws)
-		i -= len(draws)
+	source := stages.Read[P](base, nil, 0, base.Count)
+	corner := pixel/windows.Width*base.Width + pixel%windows.Width
+	for i := range base.Count {
+		copyWindow(values[i*each:][:each], source[i*base.Size()+corner:], view.Across, base.Width)
 	}
 }
-
-// swapFar does the swaps of [permute] for the last items, one for each draw, and overwrites the draws.
-// Each swap would wait for memory, so its item is asked for two groups of swaps ahead. For the same reason,
-// dividing is quicker here than loading a reciprocal.
-func swapFar[T any](items []T, draws []uint32) {
-	const group = 32
-	const ahead = 2 * group
-	last := len(items) - 1
-	for from := 0; from < len(draws)+ahead; from += group {
-		places := draws[min(from, len(draws)):min(from+group, len(draws))]
-		for k, draw := range places {
-			places[k] = draw % uint32(last-from-k+1)
-		}
-		kernel.Prefetch(items, places)
-		for k := max(0, from-ahead); k < min(from-ahead+group, len(draws)); k++ {
-			i, j := last-k, draws[k]
-			items[i], items[j] = items[j], items[i]
-		}
-	}
-}
-
-// mostCachedItems is about how many items and their reciprocals the processor's last cache holds.
-const mostCachedItems = 1 << 21

@@ -15,15 +15,11 @@ func shuffleTable(ctx context.Context, w *stages.Work, table *stages.Table, seed
 	if err := w.Reserve(ctx, "shuffling", bytes); err != nil {
 		return nil, err
 	}
-	reciprocals, err := newReciprocals(ctx, w, count)
-	if err != nil {
-		return nil, err
-	}
 	columns := make([]*stages.Cells, len(table.Columns))
-	err = w.Each(ctx, len(columns), 1, func(_, c, _ int) error {
+	err := w.Each(ctx, len(columns), 1, func(_, c, _ int) error {
 		stream := random.NewAdditive(seed).After((1 + c) * max(0, count-1))
 		order := slice.UpTo(count)
-		permute(order, &stream, reciprocals)
+		permute(order, &permuter{stream: stream})
 		reader := table.Reader(c)
 		columns[c] = new(stages.Cells)
 		columns[c].Grow(count)

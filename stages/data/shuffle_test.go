@@ -25,15 +25,13 @@ func TestShuffledWindowsEqualShuffledCopies(t *testing.T) {
 	}
 }
 
-func TestPermutingMillionsEqualsThePlainLoop(t *testing.T) {
-	const count = mostCachedItems + 5000
-	reciprocals, err := newReciprocals(t.Context(), stages.NewWork(2), count)
-	stagetest.Must(t, err)
-	got, stream := slice.UpTo(count), random.NewAdditive(5)
-	permute(got, &stream, reciprocals)
+func TestPermutingAMillionEqualsThePlainLoop(t *testing.T) {
+	const count = nearBytes + 5000
+	got := slice.UpTo(count)
+	permute(got, &permuter{stream: random.NewAdditive(5)})
 
 	want, draws := slice.UpTo(count), make([]uint32, count-1)
-	stream = random.NewAdditive(5)
+	stream := random.NewAdditive(5)
 	stream.Fill(draws)
 	for k, draw := range draws {
 		i := count - 1 - k

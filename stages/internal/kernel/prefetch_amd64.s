@@ -13,7 +13,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-32
 place:
 	MOVL       (DX), SI
 	IMULQ      CX, SI
-	PREFETCHT1 (AX)(SI*1)
+	PREFETCHT0 (AX)(SI*1)
 	ADDQ       $0x04, DX
 	DECQ       BX
 	JNZ        place

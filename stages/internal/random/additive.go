@@ -23,16 +23,22 @@ func NewAdditive(seed int) Additive {
 
 // Fill writes the next draws, each below 2³¹.
 func (a *Additive) Fill(draws []uint32) {
-	const chunk = 1024
+	const chunk = 340 * shortLag
 	var r [longLag + chunk]uint32
 	for len(draws) > 0 {
 		next := draws[:min(chunk, len(draws))]
 		copy(r[:], a[:])
 		// The three latest values stay in registers: reading them back from memory would set the pace.
 		x, y, z := a[longLag-3], a[longLag-2], a[longLag-1]
-		for i := range next {
-			x, y, z = y, z, x+r[i]
-			r[i+longLag], next[i] = z, z>>1
+		i := 0
+		for ; i < len(next)-2; i += shortLag {
+			x, y, z = x+r[i], y+r[i+1], z+r[i+2]
+			r[i+longLag], r[i+longLag+1], r[i+longLag+2] = x, y, z
+			next[i], next[i+1], next[i+2] = x>>1, y>>1, z>>1
+		}
+		for ; i < len(next); i++ {
+			r[i+longLag] = r[i] + r[i+longLag-shortLag]
+			next[i] = r[i+longLag] >> 1
 		}
 		copy(a[:], r[len(next):])
 		draws = draws[len(next):]

@@ -39,6 +39,8 @@ var (
 	ucvtf      = opcode{"ucvtf", 0x6e21d800}  // turns unsigned integers into floats
 	addvHalves = opcode{"addv", 0x4e71b800}   // the sum of the lanes, into the lowest
 
+	mls = opcode{"mls", 0x6ea09400} // takes a·b from the destination, for integers of 32 bits
+
 	fmlaLane = opcode{"fmla", 0x4f801000}
 )
 

@@ -101,6 +101,8 @@ const (
 	halves shape = "H8"
 	single shape = "S4"
 	double shape = "D2"
+
+	twoSingles shape = "S2" // the lower half alone
 )
 
 // vectors returns n registers in a row, as loads and stores of several need them.

@@ -20,7 +20,7 @@ func main() {
 	offset := GP64()
 	MOVL(places, offset.As32())
 	IMULQ(itemBytes, offset)
-	PREFETCHT1(items.Idx(offset, 1))
+	PREFETCHT0(items.Idx(offset, 1))
 	ADDQ(U8(placeBytes), places.Base)
 	DECQ(count)
 	JNZ(LabelRef("place"))
