@@ -27,7 +27,7 @@ var runnerLayers = [][]string{
 	{"store", "graph"},
 	{"machine", "eval", "diag", "sched", "wire", "reads", "logs", "search"},
 	{"atomicfile"},
-	{"digest", "lazy", "progress"},
+	{"digest", "progress"},
 }
 
 func layerOf(pkg string) int {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/xp/xp/runner"
 	"github.com/xp/xp/runner/diff"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 // versionAlone is a second argument that takes its name from the first.
-var versionAlone = lazy.Regexp(`^(@.+|v\d+)$`)
+var versionAlone = driver.LazyRegexp(`^(@.+|v\d+)$`)
 
 func (a *app) diff(folder string, names []string) error {
 	before, after, err := versionsToCompare(folder, names)

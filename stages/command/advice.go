@@ -4,25 +4,26 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // notFound matches how shells and interpreters complain of a file that is not there.
-var notFound = regexp.MustCompile(
+var notFound = driver.LazyRegexp(
 	`(?i)no such file|not found|cannot (open|find)|can't open|could not open|does not exist`)
 
 // missingModule matches Python's complaint about an import.
-var missingModule = regexp.MustCompile(`ModuleNotFoundError: No module named '([^'.]+)`)
+var missingModule = driver.LazyRegexp(`ModuleNotFoundError: No module named '([^'.]+)`)
 
 // advise adds to a failure what the end of the log suggests. The log never decides whether a command failed.
 func (e execution) advise(failure error, logEnding string) error {
 	script := e.in.outline()
 	for _, line := range slices.Backward(strings.Split(logEnding, "\n")) {
-		if !notFound.MatchString(line) {
+		if !notFound().MatchString(line) {
 			continue
 		}
 		if program := script.missingProgram(line); program != "" {
@@ -33,10 +34,10 @@ func (e execution) advise(failure error, logEnding string) error {
 			return fmt.Errorf("%w; it uses %s, which is not in its folder; list it under files", failure, path)
 		}
 	}
-	if module := missingModule.FindStringSubmatch(logEnding); module != nil {
+	if module := missingModule().FindStringSubmatch(logEnding); module != nil {
 		return fmt.Errorf("%w; if the module %s is your own, list it under files", failure, module[1])
 	}
-	if notFound.MatchString(logEnding) {
+	if notFound().MatchString(logEnding) {
 		return fmt.Errorf("%w; it runs in a new folder, so list what it needs under files or reads", failure)
 	}
 	return failure

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // Even with -e and pipefail, bash hides a failure in `echo "$(false)"`, and takes the SIGPIPE in `seq 99999 | head`
@@ -269,11 +270,11 @@ func assignedSubstitution(call *syntax.CallExpr) *syntax.CmdSubst {
 	return found[0]
 }
 
-var errexitOption = regexp.MustCompile(`^([-+][a-zA-Z]*e[a-zA-Z]*|errexit)$`)
+var errexitOption = driver.LazyRegexp(`^([-+][a-zA-Z]*e[a-zA-Z]*|errexit)$`)
 
 // trackErrexit records the flags after `set +e` or `set -e`, which cannot be seen from inside $(…).
 func (g *guarder) trackErrexit(call *syntax.CallExpr) {
-	namesErrexit := func(word *syntax.Word) bool { return errexitOption.MatchString(word.Lit()) }
+	namesErrexit := func(word *syntax.Word) bool { return errexitOption().MatchString(word.Lit()) }
 	if len(call.Args) > 0 && call.Args[0].Lit() == "set" && slices.ContainsFunc(call.Args, namesErrexit) {
 		g.insert(call.Pos().Offset(), "{ ")
 		g.insert(call.End().Offset(), "; { __xp_flags=$-; } 2>/dev/null; }")

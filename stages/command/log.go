@@ -23,7 +23,7 @@ func lastLines(text string) string {
 	const count = 20
 	lines := strings.Split(strings.TrimSpace(text[max(0, len(text)-tailBytes):]), "\n")
 	text = strings.Join(lines[max(0, len(lines)-count):], "\n  ")
-	return "  " + strings.Map(printable, colourCode.ReplaceAllString(text, ""))
+	return "  " + strings.Map(printable, colourCode().ReplaceAllString(text, ""))
 }
 
 func printable(r rune) rune {

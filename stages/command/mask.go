@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 const mask = "***"
 
 var (
 	// A program may colour a part of a secret, and the log, which has no colours, would put it together again.
-	colourCode     = regexp.MustCompile(`\x1b\[(?:[0-9;]*m|K)`)
-	unfinishedCode = regexp.MustCompile(`\x1b(?:\[[0-9;]{0,40})?$`)
+	colourCode     = driver.LazyRegexp(`\x1b\[(?:[0-9;]*m|K)`)
+	unfinishedCode = driver.LazyRegexp(`\x1b(?:\[[0-9;]{0,40})?$`)
 )
 
 // masker passes text on with *** in place of each secret. It holds back an ending that may be the start of one.
@@ -66,8 +67,8 @@ func (m *masker) Write(printed []byte) (int, error) {
 
 func (m *masker) withoutColours(printed []byte) []byte {
 	text := slices.Concat(m.code, printed)
-	m.code = unfinishedCode.Find(text)
-	return colourCode.ReplaceAllLiteral(text[:len(text)-len(m.code)], nil)
+	m.code = unfinishedCode().Find(text)
+	return colourCode().ReplaceAllLiteral(text[:len(text)-len(m.code)], nil)
 }
 
 // markWraps finds the line breaks that follow a long run of base64. Only those may hold back the end of a line.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +13,7 @@ import (
 	"github.com/xp/xp/stages/internal/process"
 )
 
-var variableUse = regexp.MustCompile(`\$\{?(\w+)`)
+var variableUse = driver.LazyRegexp(`\$\{?(\w+)`)
 
 // version returns what one of versions prints. It sees only those entries of env and reads that it names, so that it
 // need not run again for every value of the others.
@@ -24,7 +23,7 @@ func (in commandIn) version(ctx context.Context, host stages.Host, script stages
 	named := map[string]string{}
 	if strings.Contains(script.Text, "$") {
 		written := commandIn{Env: in.Env, Reads: in.Reads}.givenVariables(script)
-		for _, use := range variableUse.FindAllStringSubmatch(script.Text, -1) {
+		for _, use := range variableUse().FindAllStringSubmatch(script.Text, -1) {
 			if value, set := written[use[1]]; set {
 				named[use[1]] = value
 				question += " " + strconv.Quote(value)

@@ -14,7 +14,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/machine"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages/driver"
@@ -35,7 +34,7 @@ const (
 )
 
 // ownName matches the folders of leases and submissions, so that gc removes nothing that xp did not put there.
-var ownName = lazy.Regexp(`^[A-Z2-7]{26,}$`)
+var ownName = driver.LazyRegexp(`^[A-Z2-7]{26,}$`)
 
 // thisMachine begins the names of the leases that are taken out here.
 var thisMachine = sync.OnceValue(func() string {

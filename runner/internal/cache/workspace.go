@@ -12,7 +12,6 @@ import (
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages/driver"
 )
@@ -69,7 +68,7 @@ const (
 	checkpointName = "checkpoint"
 )
 
-var workspaceName = lazy.Regexp(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
+var workspaceName = driver.LazyRegexp(`^[0-9a-f]{32}(-[A-Z2-7]+)?$`)
 
 // ClaimWorkspace returns a recipe's workspace as earlier tries left it, or a new one. The error is ErrBusy if another
 // process is working there. The caller holds the recipe's Lock, and must Remove or Keep the workspace.

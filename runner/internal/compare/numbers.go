@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 func (d *differ) alike(a, b any) bool { return alike(a, b, d.tolerance) }
@@ -61,7 +61,7 @@ func readBounded(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-var number = lazy.Regexp(`-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
+var number = driver.LazyRegexp(`-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
 
 func sameText(a, b []byte, tolerance float64) bool {
 	for {

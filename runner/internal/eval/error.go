@@ -7,7 +7,7 @@ import (
 
 	"github.com/expr-lang/expr/file"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Error is a mistake at an offset, in characters, within an expression or a template.
@@ -49,28 +49,28 @@ var rewordings = []struct {
 	pattern func() *regexp.Regexp
 	words   string
 }{
-	{lazy.Regexp(`^unexpected token EOF`), "the expression ends too soon"},
-	{lazy.Regexp(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
-	{lazy.Regexp(`^literal not terminated`), "a quote is never closed"},
+	{driver.LazyRegexp(`^unexpected token EOF`), "the expression ends too soon"},
+	{driver.LazyRegexp(`^unexpected token \w+\((.*)\)`), "$1 cannot stand here"},
+	{driver.LazyRegexp(`^literal not terminated`), "a quote is never closed"},
 	{
-		lazy.Regexp(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`),
+		driver.LazyRegexp(`^invalid operation: (\S+) \(mismatched types (.*) and (.*)\)`),
 		"$1 cannot be used between $2 and $3",
 	},
-	{lazy.Regexp(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
-	{lazy.Regexp(`^interface conversion: interface \{\} is (.*), not (.*)`), "expected $2, not $1"},
-	{lazy.Regexp(`^invalid operation: bool\((.*)\)`), "expected bool, not $1"},
-	{lazy.Regexp(`^reflect: call of reflect.Value.(Len|Index) on .*`), "expected a list"},
-	{lazy.Regexp(`^(reflect|runtime error)\b.*`), "this cannot be done with such a value"},
-	{lazy.Regexp(`map\[\w+( \{\})?\](\[\])?\w+( \{\})?|\beval\.(Map|Groups?)\b`), "map"},
-	{lazy.Regexp(`(\[\])+\w+( \{\})?`), "list"},
-	{lazy.Regexp(`interface \{\}`), "any"},
-	{lazy.Regexp(`^(expected .*, not) (nil|<nil>)$`), "$1 an empty value; ?? gives such a value a default"},
-	{lazy.Regexp(`<nil>`), "nil"},
-	{lazy.Regexp(`^expected bool\b`), "expected true or false"},
-	{lazy.Regexp(`\bfloat64\b`), "number"},
-	{lazy.Regexp(`( |\()int($|[^(\w])`), "${1}number$2"},
-	{lazy.Regexp(`( |\()string($|[^(\w])`), "${1}text$2"},
-	{lazy.Regexp(`( |\()bool($|[^(\w])`), "${1}truth value$2"},
+	{driver.LazyRegexp(`^invalid operation: (\S+) (\S+) (\S+)$`), "$2 cannot be used between $1 and $3"},
+	{driver.LazyRegexp(`^interface conversion: interface \{\} is (.*), not (.*)`), "expected $2, not $1"},
+	{driver.LazyRegexp(`^invalid operation: bool\((.*)\)`), "expected bool, not $1"},
+	{driver.LazyRegexp(`^reflect: call of reflect.Value.(Len|Index) on .*`), "expected a list"},
+	{driver.LazyRegexp(`^(reflect|runtime error)\b.*`), "this cannot be done with such a value"},
+	{driver.LazyRegexp(`map\[\w+( \{\})?\](\[\])?\w+( \{\})?|\beval\.(Map|Groups?)\b`), "map"},
+	{driver.LazyRegexp(`(\[\])+\w+( \{\})?`), "list"},
+	{driver.LazyRegexp(`interface \{\}`), "any"},
+	{driver.LazyRegexp(`^(expected .*, not) (nil|<nil>)$`), "$1 an empty value; ?? gives such a value a default"},
+	{driver.LazyRegexp(`<nil>`), "nil"},
+	{driver.LazyRegexp(`^expected bool\b`), "expected true or false"},
+	{driver.LazyRegexp(`\bfloat64\b`), "number"},
+	{driver.LazyRegexp(`( |\()int($|[^(\w])`), "${1}number$2"},
+	{driver.LazyRegexp(`( |\()string($|[^(\w])`), "${1}text$2"},
+	{driver.LazyRegexp(`( |\()bool($|[^(\w])`), "${1}truth value$2"},
 }
 
 func reword(message string) string {

@@ -6,11 +6,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
-var sizePattern = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
+var sizePattern = driver.LazyRegexp(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
 
 // ParseBytes reads a size such as 512M, 4GB or 1.5 GiB. All units are powers of 1024.
 func ParseBytes(text string) (int64, error) {
@@ -29,12 +30,14 @@ func ParseBytes(text string) (int64, error) {
 	return int64(min(bytes, 1<<62)), nil
 }
 
+var allowedMemory = sync.OnceValue(systemMemory)
+
 // Memory returns the bytes that stages may reserve: XP_MEMORY, or else three quarters of what the system allows
 // this process, which leaves room for inputs, garbage and other programs.
 func Memory() (int64, error) {
 	text := os.Getenv("XP_MEMORY")
 	if text == "" {
-		return systemMemory() / 4 * 3, nil
+		return allowedMemory() / 4 * 3, nil
 	}
 	bytes, err := ParseBytes(text)
 	if err != nil {

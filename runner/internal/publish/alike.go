@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // difference says how a published file differs from this content. It is empty if another machine could have made
@@ -40,7 +40,7 @@ func (c content) difference(published []byte, f form) string {
 }
 
 // numeral matches a number as xp prints it, also for LaTeX.
-var numeral = lazy.Regexp(`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+|\\times10\^\{-?\d+\})?`)
+var numeral = driver.LazyRegexp(`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+|\\times10\^\{-?\d+\})?`)
 
 // valueOf returns NaN for what is not a number.
 func valueOf(numeral string) float64 {

@@ -11,20 +11,21 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 var (
-	pdfStream = lazy.Regexp(`(?s)\bstream\r?\n.*?endstream`)
-	pdfToken  = lazy.Regexp(`\((?s:\\.|[^\\)])*\)|<[[:xdigit:]]+>|-?\d*\.?\d+`)
+	pdfStream = driver.LazyRegexp(`(?s)\bstream\r?\n.*?endstream`)
+	pdfToken  = driver.LazyRegexp(`\((?s:\\.|[^\\)])*\)|<[[:xdigit:]]+>|-?\d*\.?\d+`)
 
 	// pdfIncidental matches what follows from the time and the compression: dates, lengths, the index of offsets, and
 	// the name that fpdf makes of a picture's hash.
-	pdfIncidental = lazy.Regexp(`(?s)/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|/Length \d+|obj\s+\d+\s+endobj` +
-		`|\bxref\b.*?\btrailer\b|startxref\s+\d+|/I[[:xdigit:]]{40}\b`)
+	pdfIncidental = driver.LazyRegexp(`(?s)/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]|/Length \d+` +
+		`|obj\s+\d+\s+endobj|\bxref\b.*?\btrailer\b|startxref\s+\d+|/I[[:xdigit:]]{40}\b`)
 
 	// pdfPNGHeader matches the dictionary of a picture whose stream is that of a grey or coloured PNG.
-	pdfPNGHeader = lazy.Regexp(`(?s)/Height (\d+).*/Predictor 15 /Colors ([13]) /BitsPerComponent 8 /Columns (\d+)`)
+	pdfPNGHeader = driver.LazyRegexp(
+		`(?s)/Height (\d+).*/Predictor 15 /Colors ([13]) /BitsPerComponent 8 /Columns (\d+)`)
 )
 
 func alikePDF(a, b []byte) bool {

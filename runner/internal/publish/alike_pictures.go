@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 func alikePNG(a, b []byte) bool {
@@ -66,9 +66,9 @@ func alikeTokens(a, b string) bool {
 }
 
 var (
-	svgToken   = lazy.Regexp(`>[^<]+|#\w+|-?\d*\.?\d+(?:[eE][-+]?\d+)?`)
-	svgPicture = lazy.Regexp(`data:image/png;base64,[^"']*`)
-	svgDate    = lazy.Regexp(`<dc:date>[^<]*`)
+	svgToken   = driver.LazyRegexp(`>[^<]+|#\w+|-?\d*\.?\d+(?:[eE][-+]?\d+)?`)
+	svgPicture = driver.LazyRegexp(`data:image/png;base64,[^"']*`)
+	svgDate    = driver.LazyRegexp(`<dc:date>[^<]*`)
 )
 
 func alikeSVG(a, b []byte) bool {

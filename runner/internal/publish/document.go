@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages/driver"
 )
 
 // document is a Markdown file with the markers of every spec.
@@ -22,9 +22,9 @@ type document struct {
 
 var (
 	// markerLike also matches misspellings, so that they are refused and not passed over.
-	markerLike = lazy.Regexp(`^<!--\s*xp(?:\s|:|-->|$)|^(?i:<!--+\s*/\s*xp(?:\s|:|--+>|$))`)
-	opening    = lazy.Regexp(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
-	closing    = lazy.Regexp(`^<!--\s*/xp\s*-->`)
+	markerLike = driver.LazyRegexp(`^<!--\s*xp(?:\s|:|-->|$)|^(?i:<!--+\s*/\s*xp(?:\s|:|--+>|$))`)
+	opening    = driver.LazyRegexp(`^<!--\s*xp\s+([^:<>\r\n]+?)\s*:\s*([^\s<](?:[^<]|<[^!])*?)\s*-->`)
+	closing    = driver.LazyRegexp(`^<!--\s*/xp\s*-->`)
 )
 
 const markerSyntax = "write <!-- xp SPEC: NAME -->…<!-- /xp -->"

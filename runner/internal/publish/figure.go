@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // figure returns a picture's file, or for a marker the Markdown that shows it.
@@ -79,7 +79,7 @@ func (rd renderer) shownFile(r *request, picture stages.Picture) (target, error)
 	return rd.addFigureFile(r, point, picture)
 }
 
-var unsafeInName = lazy.Regexp(`[^\pL\pN_.+-]+`)
+var unsafeInName = driver.LazyRegexp(`[^\pL\pN_.+-]+`)
 
 // addFigureFile adds a picture to the edition, in figures/ beside the marker's document.
 func (rd renderer) addFigureFile(r *request, point *results.Point, picture stages.Picture) (target, error) {

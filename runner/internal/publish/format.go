@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // format is one of printf's verbs, with the text around it. A nil *format writes values in the default way.
@@ -19,7 +19,7 @@ type format struct {
 	verb          string
 }
 
-var formatSyntax = lazy.Regexp(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defgsv])((?:[^%]|%%)*)$`)
+var formatSyntax = driver.LazyRegexp(`^((?:[^%]|%%)*)%([-+ 0]*\d{0,2}(?:\.\d{1,2})?)([defgsv])((?:[^%]|%%)*)$`)
 
 func parseFormat(node *spec.Node) (*format, error) {
 	parts := formatSyntax().FindStringSubmatch(node.Text)

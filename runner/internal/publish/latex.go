@@ -7,10 +7,10 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
-var macroName = lazy.Regexp(`^[\w.:/-]*$`)
+var macroName = driver.LazyRegexp(`^[\w.:/-]*$`)
 
 // macroHeader defines \xp unless another published file has. A name that no file gives stops the paper's build.
 const macroHeader = `% Written by xp publish. Use these as \xp{name}.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 func (g grid) markdown() []byte {
@@ -37,7 +37,7 @@ func (c cell) markdown() string {
 }
 
 // An underscore inside a word means nothing to Markdown, so names stay readable in the source.
-var markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<&|~$\\r\\n]|\\b_+|_+\\b|--+>")
+var markdownSyntax = driver.LazyRegexp("[\\\\`*\\[\\]<&|~$\\r\\n]|\\b_+|_+\\b|--+>")
 
 // escapeMarkdown keeps text from becoming markup, a marker, or the end of a cell.
 func escapeMarkdown(text string) string {

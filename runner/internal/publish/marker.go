@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/spec"
+	"github.com/xp/xp/stages/driver"
 )
 
 // marker is a pair of comments: <!-- xp OWNER: REQUEST --> and <!-- /xp -->.
@@ -86,7 +86,7 @@ const (
 )
 
 // containerMarks are the quotes, list bullets and indentation that a line begins with.
-var containerMarks = lazy.Regexp(`^\x{feff}?((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*)`)
+var containerMarks = driver.LazyRegexp(`^\x{feff}?((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*)`)
 
 // layOut returns what should stand between the marker's comments. A block stays inside the marker's quote or list item.
 func (m marker) layOut(content []byte, how layout) []byte {

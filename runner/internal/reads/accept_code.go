@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file finds the programs and libraries that a command would use after an accepted change.
 
 // moduleOption finds the module that `python -m` runs.
-var moduleOption = lazy.Regexp(`\s-m\s*([\w.]+)`)
+var moduleOption = driver.LazyRegexp(`\s-m\s*([\w.]+)`)
 
 // addCode adds the programs that `run` starts, and what the stage's scripts and the edited sources import.
 func (b *broughtIn) addCode(programs, texts []string) {

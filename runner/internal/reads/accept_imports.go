@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -155,8 +154,8 @@ func (w *importWalk) descend(folder string, names []string) {
 }
 
 var (
-	allList    = lazy.Regexp(`__all__[^=\n]*=\s*[\[(][^\])]*`)
-	quotedName = lazy.Regexp(`["'](\w+)["']`)
+	allList    = driver.LazyRegexp(`__all__[^=\n]*=\s*[\[(][^\])]*`)
+	quotedName = driver.LazyRegexp(`["'](\w+)["']`)
 )
 
 // descendToAll adds the modules that a star imports from a package: those that it lists in __all__.

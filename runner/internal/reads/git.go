@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
 // gitWord finds git as a word of a text, as in "git log" and ["git", "log"], but not in a path such as ~/git/data.
-var gitWord = lazy.Regexp("(^|[\\s\"'`;|&(]|/bin/)git([\\s\"']|$)")
+var gitWord = driver.LazyRegexp("(^|[\\s\"'`;|&(]|/bin/)git([\\s\"']|$)")
 
 // namesGit reports whether `run` starts git, or has it in a text that it hands to a shell or to Python.
 func (r *Recorder) namesGit() bool {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // scriptRunners start programs that `run` does not show, which may be Python and R.
@@ -207,11 +207,11 @@ func (in inference) leaveOutWritten() {
 }
 
 var (
-	redirections   = lazy.Regexp(`> *(/[^\s"';|&)]+)`)
-	fileURI        = lazy.Regexp(`(^|[\s"'=(])file:(?://)?(/[^?\s"']*)(?:\?[\w=&%]*)?`)
-	identifierLike = lazy.Regexp(`^\w[\w.+-]*$`)
-	quotedText     = lazy.Regexp(`"[^"]*"|'[^']*'`)
-	bareText       = lazy.Regexp(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
+	redirections   = driver.LazyRegexp(`> *(/[^\s"';|&)]+)`)
+	fileURI        = driver.LazyRegexp(`(^|[\s"'=(])file:(?://)?(/[^?\s"']*)(?:\?[\w=&%]*)?`)
+	identifierLike = driver.LazyRegexp(`^\w[\w.+-]*$`)
+	quotedText     = driver.LazyRegexp(`"[^"]*"|'[^']*'`)
+	bareText       = driver.LazyRegexp(`[^\s"'=,;|&<>()` + "`" + string(filepath.ListSeparator) + `]+`)
 )
 
 // piecesOf returns all in a word that could be a path: itself, the strings in it if it is JSON or code,

@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // language is one whose interpreter can say where it finds code.
 type language struct {
-	programs  *regexp.Regexp
+	programs  func() *regexp.Regexp
 	sibling   string   // the program beside them that runs the query, if not they
 	query     []string // its arguments; it prints each path on a line after answerMark
 	variables []string // how the names start of the variables that bear on the answer
@@ -41,13 +43,13 @@ const rQuery = `paths <- c(.libPaths(), Sys.getenv("R_LIBS_USER"), "~/.Rprofile"
 	`writeLines(paste0("` + answerMark + `", path.expand(paths)))`
 
 var pythonLanguage = &language{
-	programs:  regexp.MustCompile(`^(python|pypy)[0-9.]*t?$`),
+	programs:  driver.LazyRegexp(`^(python|pypy)[0-9.]*t?$`),
 	query:     []string{"-c", pythonQuery},
 	variables: []string{"PYTHON", "PYENV", "HOME="},
 }
 
 var rLanguage = &language{
-	programs:  regexp.MustCompile(`^(R|Rscript)$`),
+	programs:  driver.LazyRegexp(`^(R|Rscript)$`),
 	sibling:   "Rscript",
 	query:     []string{"--default-packages=NULL", "-e", rQuery},
 	variables: []string{"R_", "HOME="},
@@ -57,7 +59,7 @@ var languages = []*language{pythonLanguage, rLanguage}
 
 func languageOf(program string) *language {
 	for _, language := range languages {
-		if language.programs.MatchString(programName(program)) {
+		if language.programs().MatchString(programName(program)) {
 			return language
 		}
 	}

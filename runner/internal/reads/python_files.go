@@ -4,14 +4,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file tells Python's files and folders by their paths.
 
 var (
-	identifier     = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
-	standardFolder = lazy.Regexp(`/lib(64)?/(python|pypy)[0-9]`)
+	identifier     = driver.LazyRegexp(`^[\pL_][\pL\pN_]*$`)
+	standardFolder = driver.LazyRegexp(`/lib(64)?/(python|pypy)[0-9]`)
 )
 
 // moduleName returns the name that a file can be imported by, or "".

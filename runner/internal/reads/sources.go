@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -14,11 +13,11 @@ const (
 	longestImport  = 1 << 12 // no more continued lines are joined
 )
 
-var importStatement = lazy.Regexp(
+var importStatement = driver.LazyRegexp(
 	`(?m)(?:^|[;:"'])[ \t]*(?:from\b[ \t]*([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
-var importCall = lazy.Regexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
+var importCall = driver.LazyRegexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
 
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
 // Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
@@ -126,8 +125,8 @@ func linesWithImports(code string) string {
 }
 
 var (
-	finderMapping = lazy.Regexp(`(?m)^MAPPING\b.*`)
-	finderEntry   = lazy.Regexp(`'([\w.]+)': '([^']+)'`)
+	finderMapping = driver.LazyRegexp(`(?m)^MAPPING\b.*`)
+	finderEntry   = driver.LazyRegexp(`'([\w.]+)': '([^']+)'`)
 )
 
 // modulesInFinder returns where each package or module lies, without an extension, if path is the finder that

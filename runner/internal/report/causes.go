@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages/driver"
 )
 
 // cause is one error, however many points have it. Its first occurrence stands for all.
@@ -39,7 +39,7 @@ const (
 
 func newCauses() *causes { return &causes{byKey: map[string]*cause{}} }
 
-var incidental = lazy.Regexp(`\S*[/\\]\S*|-?\b\d[\w.+-]*`)
+var incidental = driver.LazyRegexp(`\S*[/\\]\S*|-?\b\d[\w.+-]*`)
 
 func keyOf(failure results.Failure) string {
 	return incidental().ReplaceAllLiteralString(wordingOf(failure), "#")

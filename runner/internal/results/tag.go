@@ -10,7 +10,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // tagsFolder, in a series, has a file for each tag. So git can merge the tags of several people.
@@ -25,7 +25,7 @@ type Tag struct {
 }
 
 // reservedTag matches what can stand after @ already.
-var reservedTag = lazy.Regexp(`^(?i:v?\d+|latest|scratch)$`)
+var reservedTag = driver.LazyRegexp(`^(?i:v?\d+|latest|scratch)$`)
 
 const longestTag = 64
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/runner/internal/machine"
+	"github.com/xp/xp/stages/driver"
 )
 
 // client runs Slurm's commands on the jobs of one submission.
@@ -31,7 +31,7 @@ func clientOf(arrays []array) client {
 }
 
 // hidesJobs matches the user's defaults that would keep xp from seeing its jobs, or sbatch from returning.
-var hidesJobs = lazy.Regexp(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=|SBATCH_CLUSTERS=)`)
+var hidesJobs = driver.LazyRegexp(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=|SBATCH_CLUSTERS=)`)
 
 func (c client) environment() []string {
 	variables := slices.DeleteFunc(os.Environ(), hidesJobs().MatchString)
@@ -83,7 +83,7 @@ func (c *client) sbatch(ctx context.Context, arguments []string) (job string, er
 }
 
 // sbatchAnswer matches JOB or JOB;CLUSTER. Sites wrap sbatch in scripts that print other lines too.
-var sbatchAnswer = lazy.Regexp(`(?m)(?:^| )(\d+)(?:;(\S+))?$`)
+var sbatchAnswer = driver.LazyRegexp(`(?m)(?:^| )(\d+)(?:;(\S+))?$`)
 
 // squeue returns the states of the user's tasks. Slurm forgets a task some minutes after it ends.
 // Asking by name, unlike by number, is then no error.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages/driver"
 )
 
@@ -33,7 +32,7 @@ func (c client) readLimits(ctx context.Context, partitions string) (siteLimits, 
 
 var errNoArrays = errors.New("this cluster does not allow job arrays (its MaxArraySize is 0)")
 
-var arrayLimits = lazy.Regexp(`(?m)(?:^MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
+var arrayLimits = driver.LazyRegexp(`(?m)(?:^MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
 
 func parseMaxArray(config string) int {
 	most := 1_000_000

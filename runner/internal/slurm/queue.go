@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xp/xp/runner/internal/lazy"
+	"github.com/xp/xp/stages/driver"
 )
 
 // queue is what Slurm says of some tasks, by JOB_INDEX.
@@ -55,7 +55,7 @@ func (q queue) anyOnNodes() bool {
 
 // beyondLimits matches the reasons for which a task waits for ever: it asks for more than any one job may have.
 // Slurm accepts such a job unless the site has set EnforcePartLimits or DenyOnLimit.
-var beyondLimits = lazy.Regexp(`^(PartitionTimeLimit|PartitionConfig|(QOS|Assoc)Max\w+PerJob(Limit)?)$`)
+var beyondLimits = driver.LazyRegexp(`^(PartitionTimeLimit|PartitionConfig|(QOS|Assoc)Max\w+PerJob(Limit)?)$`)
 
 // checkLimits refuses a task that Slurm will never start, once that would cancel no work in progress.
 func (q queue) checkLimits() error {

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 )
@@ -149,7 +148,7 @@ func setWithin(owner *Node, path []string, value Entry, mayAdd bool) error {
 // needsYAML reports whether a value is a list, a map or quoted text.
 func needsYAML(text string) bool { return strings.ContainsAny(text[:1], `[{"'`) }
 
-var wholeRange = lazy.Regexp(`^-?\d+\.\.-?\d+$`)
+var wholeRange = driver.LazyRegexp(`^-?\d+\.\.-?\d+$`)
 
 // parseValue reads the value of a --set.
 // Only lists, maps and quoted text go through YAML, so that any other text arrives whole.

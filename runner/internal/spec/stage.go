@@ -8,7 +8,6 @@ import (
 
 	"github.com/xp/xp/runner/internal/diag"
 	"github.com/xp/xp/runner/internal/eval"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/driver"
 )
@@ -180,8 +179,8 @@ func (r reader) setting(node *Node, syntax *driver.Syntax) {
 
 var (
 	// variableUse matches a shell's ways to use one: $name, ${name}, ${name:-default}, ${#name} and $((name + 1)).
-	variableUse  = lazy.Regexp(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
-	variableName = lazy.Regexp(`[A-Za-z_]\w*`)
+	variableUse  = driver.LazyRegexp(`\$\{?[#!]?[A-Za-z_]\w*|\$\(\(.*\)\)`)
+	variableName = driver.LazyRegexp(`[A-Za-z_]\w*`)
 )
 
 // shellVariables returns the names of the variables that a script uses, sorted.

@@ -9,44 +9,44 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/xp/xp/runner/internal/diag"
-	"github.com/xp/xp/runner/internal/lazy"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file gives the YAML library's syntax errors a place and a hint.
 
 var (
-	yamlMessage = lazy.Regexp(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	yamlMessage = driver.LazyRegexp(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	// tightColon is name:value, which YAML takes for text, so that it complains of the next line.
-	tightColon = lazy.Regexp(`^ *\w+:\S`)
+	tightColon = driver.LazyRegexp(`^ *\w+:\S`)
 	// syntaxTraps are what people write in specs that YAML cannot take, by the text that gives them away.
 	syntaxTraps = []struct {
 		pattern func() *regexp.Regexp
 		hint    string
 	}{
-		{lazy.Regexp(`^ *(\t)`), "indent with spaces, not tabs"},
-		{lazy.Regexp(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
+		{driver.LazyRegexp(`^ *(\t)`), "indent with spaces, not tabs"},
+		{driver.LazyRegexp(`^\s*(\x{a0})`), "this is a no-break space; indent with plain ones"},
 		{
-			lazy.Regexp(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`),
+			driver.LazyRegexp(`(?:^|[:-] +)[\[{].*?[^"'](\$\{)|(?:^|[:-] +)\[(\$\{)`),
 			`within [ ] or { }, ${…} needs quotes: ["${x}"]`,
 		},
 		{
-			lazy.Regexp(`^[^"'#]*\?[^#]*(:) `),
+			driver.LazyRegexp(`^[^"'#]*\?[^#]*(:) `),
 			`": " ends a value in YAML; put the whole value in quotes: 'a ? b : c'`,
 		},
 		{
-			lazy.Regexp(`(?:^|[:-] +)[\[{][^"'#]*?(\?)`),
+			driver.LazyRegexp(`(?:^|[:-] +)[\[{][^"'#]*?(\?)`),
 			"within [ ] or { }, a value with ? in it needs quotes",
 		},
 		{
-			lazy.Regexp(`: +[^"'\[{#\s][^#]*(:)( |$)`),
+			driver.LazyRegexp(`: +[^"'\[{#\s][^#]*(:)( |$)`),
 			`": " ends a value in YAML; put the whole value in quotes`,
 		},
 		{
-			lazy.Regexp(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`),
+			driver.LazyRegexp(`[:-] +("[^"]*"|'[^']*') *[^\s#,\]}:]`),
 			"a value that begins with a quote ends at the next one; put the whole value in the other kind of quotes",
 		},
-		{lazy.Regexp(`(?:[:,-] +|\[)([!*&@%])`), "a value that begins with this character needs quotes"},
+		{driver.LazyRegexp(`(?:[:,-] +|\[)([!*&@%])`), "a value that begins with this character needs quotes"},
 	}
 )
 

@@ -3,11 +3,11 @@ package delimited
 import (
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // This file finds a table's layout from its first rows. It follows the rules under "Tables" in docs/data.md.
@@ -189,7 +189,7 @@ func endsInSeparator(row Row) bool {
 }
 
 // savetxtNumber matches a first row of numbers as numpy.savetxt writes them. Nobody names a column so.
-var savetxtNumber = regexp.MustCompile(`^(?:(?:nan|-?inf)[ \t\r\n,;|]+)*-?\d\.\d{18}e[-+]\d`)
+var savetxtNumber = driver.LazyRegexp(`^(?:(?:nan|-?inf)[ \t\r\n,;|]+)*-?\d\.\d{18}e[-+]\d`)
 
 // hasHeader takes the first row for the header, and refuses it if it may be data, or the first of two headers.
 func (f File) hasHeader(table Document) (bool, error) {
@@ -198,7 +198,7 @@ func (f File) hasHeader(table Document) (bool, error) {
 	case f.Header != nil:
 		return *f.Header, nil
 	case table.Marked || len(head) == 0:
-	case savetxtNumber.MatchString(table.Text):
+	case savetxtNumber().MatchString(table.Text):
 		return false, nil
 	case head[0].Cells[0] != "" && head[0].HasNumber() && f.Headings(head) == 0:
 		return false, stages.BadSetting("header", "line %d has numbers, as data does; "+

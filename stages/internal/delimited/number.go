@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // kind is what a cell can be read as, or every cell of a column: a set of the bits below. Any cell can be text.
@@ -137,19 +139,19 @@ func floatOf(cell string) float64 {
 
 // notation is a way to write numbers: it rewrites those in it as programs print them, and spoils any others.
 type notation struct {
-	grouped *regexp.Regexp // a number with marks between its thousands
+	grouped func() *regexp.Regexp // a number with marks between its thousands
 	rewrite *strings.Replacer
 	mark    string // between thousands
 }
 
 var (
 	groupedByCommas = &notation{
-		grouped: regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`),
+		grouped: driver.LazyRegexp(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`),
 		rewrite: strings.NewReplacer(",", ""),
 		mark:    ",",
 	}
 	decimalComma = &notation{
-		grouped: regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.\x{a0}\x{202f}]\d{3})+(,\d*)?$`),
+		grouped: driver.LazyRegexp(`^[-+]?[1-9]\d{0,2}([.\x{a0}\x{202f}]\d{3})+(,\d*)?$`),
 		rewrite: strings.NewReplacer(",", ".", ".", "", "\u00a0", "", "\u202f", ""),
 		mark:    ".\u00a0\u202f",
 	}
@@ -160,7 +162,7 @@ func (n *notation) plain(cell string) string {
 	switch {
 	case n == nil:
 		return cell
-	case strings.ContainsAny(cell, n.mark) && !n.grouped.MatchString(cell):
+	case strings.ContainsAny(cell, n.mark) && !n.grouped().MatchString(cell):
 		return "?"
 	}
 	return n.rewrite.Replace(cell)
@@ -178,7 +180,7 @@ func Number(cell string) (float64, bool) {
 // MayBeThousands reports whether a cell is like 1,234, and nothing declares its comma to mark decimals.
 func (s Settings) MayBeThousands(cell string, separator byte) bool {
 	declared := decimalNames[s.Decimal] == ',' || s.Decimal == "" && separator == ';'
-	return !declared && strings.Contains(cell, ",") && groupedByCommas.grouped.MatchString(cell)
+	return !declared && strings.Contains(cell, ",") && groupedByCommas.grouped().MatchString(cell)
 }
 
 // IsNumber reports whether [Number] can read the cell.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/ndarray"
 )
 
@@ -91,15 +91,15 @@ func readHeader(r io.Reader) (string, error) {
 }
 
 var (
-	elementEntry = regexp.MustCompile(`["']descr["']\s*:\s*(?:\[|["']([<>|=]?)([a-zA-Z])(\d*)[^"']*["'])`)
-	orderEntry   = regexp.MustCompile(`["']fortran_order["']\s*:\s*(True|False)`)
-	shapeEntry   = regexp.MustCompile(`["']shape["']\s*:\s*\(([^)]*)\)`)
+	elementEntry = driver.LazyRegexp(`["']descr["']\s*:\s*(?:\[|["']([<>|=]?)([a-zA-Z])(\d*)[^"']*["'])`)
+	orderEntry   = driver.LazyRegexp(`["']fortran_order["']\s*:\s*(True|False)`)
+	shapeEntry   = driver.LazyRegexp(`["']shape["']\s*:\s*\(([^)]*)\)`)
 )
 
 func parseHeader(header string) (*ndarray.Array, ndarray.Layout, error) {
-	element := elementEntry.FindStringSubmatch(header)
-	order := orderEntry.FindStringSubmatch(header)
-	shape := shapeEntry.FindStringSubmatch(header)
+	element := elementEntry().FindStringSubmatch(header)
+	order := orderEntry().FindStringSubmatch(header)
+	shape := shapeEntry().FindStringSubmatch(header)
 	if element == nil || order == nil || shape == nil {
 		return nil, ndarray.Layout{}, errHeader
 	}

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/xp/xp/stages/driver"
 )
 
 // stringOrNonFinite matches a JSON string, or a word that Python's json module writes for a float that JSON lacks.
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
+var stringOrNonFinite = driver.LazyRegexp(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
 
 // nonFiniteMark begins the strings that carry those words through encoding/json.
 const nonFiniteMark = "\x00\x00"
@@ -30,7 +31,7 @@ func CheckJSON(data []byte) error {
 // program writes when its training diverges.
 func ParseJSON(data []byte) (any, error) {
 	if !json.Valid(data) {
-		data = stringOrNonFinite.ReplaceAllFunc(data, func(match []byte) []byte {
+		data = stringOrNonFinite().ReplaceAllFunc(data, func(match []byte) []byte {
 			if match[0] == '"' {
 				return match
 			}

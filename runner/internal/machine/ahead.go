@@ -1,0 +1,9 @@
+package machine
+
+// LookAhead begins to find out, on another thread, what every run asks of the machine. The answers are remembered.
+func LookAhead() {
+	go func() {
+		allowedMemory()
+		_, _ = BinaryID() // whoever needs it reports the error
+	}()
+}
