@@ -75,11 +75,8 @@ func (s *search) bestChildren(w *worker, parent *tuple, first, count int, shortc
 // grow returns the best of the beam's tuples with one more pixel.
 func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error) {
 	tuples := tuplesOf(beam)
-	if size := beam[0].size(); size+1 < s.largest() { // otherwise no child is grown in its turn
-		store := s.stores[size%2]
-		for i := range min(len(tuples), len(store)) {
-			tuples[i].groups = &store[i]
-		}
+	if beam[0].size()+1 < s.largest() { // otherwise no child is grown in its turn
+		s.store.lend(tuples, beam)
 	}
 	grown := newShortlist(s.beam, compare)
 	var fresh, remembered []int // positions in the beam

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
 )
 
 // limits bounds a search.
@@ -33,11 +31,11 @@ type search struct {
 	work    *stages.Work
 	workers []*worker
 
-	free   []int              // the pixels that this round may use, in row order
-	packed []int              // the pixels in the samples' blocks: the free ones, and perhaps some that were
-	starts []candidate        // every smallest tuple that can make any round's beam
-	stores [2][][sides]groups // for tuples of even and of odd size, so that children never overwrite their parents'
-	sums   []int64            // [tuple of the beam][side][packed pixel]
+	free   []int       // the pixels that this round may use, in row order
+	packed []int       // the pixels in the samples' blocks: the free ones, and perhaps some that were
+	starts []candidate // every smallest tuple that can make any round's beam
+	store  groupStore
+	sums   []int64 // [tuple of the beam][side][packed pixel]
 
 	// Later rounds grow many of the same tuples, so the scores of their children are remembered, by pixel.
 	remembered     map[string][]int64
@@ -57,7 +55,7 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 	shape := goal.samples[observed].Shape
 	l.rounds = min(l.rounds, len(free)/goal.smallest)
 	s := &search{limits: l, objective: goal, work: w, free: free, workers: make([]*worker, w.Threads())}
-	each := len(s.stores) * sides * groupsBytes(shape, l.size)
+	each := generations * sides * groupsBytes(shape, l.size)
 	stored := min(l.beam, max(storeBytes/each, min(firstTuples, firstStoreBytes/each)))
 	if l.size < goal.smallest+2 { // no tuple has grandchildren
 		stored = 0
@@ -69,28 +67,11 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
 	}
-	s.stores = newStores(stored, shape.Count)
+	s.store = newGroupStore(stored, shape.Count)
 	if shape.Levels == 2 {
 		s.logs = s.logs.withSplits()
 	}
 	return s, nil
-}
-
-// newStores returns room for the groups of so many tuples of each parity. The orders share one allocation, since a
-// large one takes far fewer page faults.
-func newStores(tuples, images int) (stores [2][][sides]groups) {
-	memory := make([]uint32, len(stores)*tuples*sides*images)
-	driver.PreferHugePages(pack.Raw(memory))
-	for parity := range stores {
-		stores[parity] = make([][sides]groups, tuples)
-		for i := range tuples {
-			for side := range sides {
-				stores[parity][i][side].order = memory[:images:images]
-				memory = memory[images:]
-			}
-		}
-	}
-	return stores
 }
 
 // bytes estimates the memory of a search that stores the groups of so many tuples.
@@ -98,7 +79,7 @@ func (s *search) bytes(stored int) float64 {
 	const candidateBytes = 24
 	pixels, size := float64(len(s.free)), float64(s.size)
 	beam := min(float64(s.beam), mostTuples(len(s.free), s.size))
-	shape, groups := s.samples[observed].Shape, 1+2*len(s.workers)+len(s.stores)*sides*stored
+	shape, groups := s.samples[observed].Shape, 1+2*len(s.workers)+generations*sides*stored
 	return rememberedBytes + float64(8*shape.Count+groups*groupsBytes(shape, s.size)) +
 		pixels*float64(s.partners())*2*candidateBytes +
 		beam*(sides*8*pixels+size*(8*size+4*candidateBytes))

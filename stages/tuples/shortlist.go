@@ -69,7 +69,8 @@ type shortlist struct {
 }
 
 func newShortlist(limit int, rank func(a, b candidate) int) *shortlist {
-	return &shortlist{limit: limit, rank: rank, floor: math.MinInt64}
+	room := make([]candidate, 0, min(limit, 4*shortLimit)+1)
+	return &shortlist{limit: limit, rank: rank, floor: math.MinInt64, candidates: room}
 }
 
 func (l *shortlist) offer(c candidate) {
@@ -78,20 +79,54 @@ func (l *shortlist) offer(c candidate) {
 	}
 }
 
+// shortLimit is the longest list that is kept in order all the time. A longer one is sorted now and then.
+const shortLimit = 32
+
 func (l *shortlist) add(c candidate) {
+	if l.limit <= shortLimit {
+		l.insert(c)
+		return
+	}
 	l.candidates = append(l.candidates, c)
 	if len(l.candidates)/2 >= l.limit {
 		l.best()
 	}
 }
 
+// insert puts a candidate in its place, unless the list has it.
+func (l *shortlist) insert(c candidate) {
+	place := len(l.candidates)
+	for place > 0 && l.candidates[place-1].score < c.score {
+		place--
+	}
+	for ; place > 0 && l.candidates[place-1].score == c.score; place-- {
+		order := l.rank(l.candidates[place-1], c)
+		if order == 0 {
+			return
+		}
+		if order < 0 {
+			break
+		}
+	}
+	l.candidates = slices.Insert(l.candidates, place, c)
+	l.trim()
+}
+
 // best returns the candidates in order.
 func (l *shortlist) best() []candidate {
+	if l.limit <= shortLimit {
+		return l.candidates
+	}
 	slices.SortFunc(l.candidates, l.rank)
 	l.candidates = slices.CompactFunc(l.candidates, func(a, b candidate) bool { return compare(a, b) == 0 })
+	l.trim()
+	return l.candidates
+}
+
+// trim drops the candidates beyond the limit. They must be in order.
+func (l *shortlist) trim() {
 	if len(l.candidates) >= l.limit {
 		l.candidates = l.candidates[:l.limit]
 		l.floor = l.candidates[l.limit-1].score
 	}
-	return l.candidates
 }

@@ -1,10 +1,14 @@
 // Package slice has what stages often need of slices and the standard library lacks.
 package slice
 
-import "slices"
-
 // Resize returns a slice of length n, with any content, in the same memory if that is large enough.
-func Resize[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }
+// New memory comes from make, which leaves it to whoever uses a page first to wait for it; append would clear it all.
+func Resize[T any](items []T, n int) []T {
+	if n <= cap(items) {
+		return items[:n]
+	}
+	return make([]T, n, max(n, cap(items)+cap(items)/2))
+}
 
 // Fill sets every item to value.
 func Fill[T any](items []T, value T) {
