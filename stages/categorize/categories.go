@@ -1,8 +1,11 @@
 package categorize
 
 import (
+	"context"
+
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/xp/xp/stages"
 	"github.com/xp/xp/stages/internal/kernel"
 )
 
@@ -62,7 +65,9 @@ func (c *categories) place(patch *query, shortlist []match) int {
 	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
 		chosen = first[0]
 	} else {
-		c.sums = append(c.sums, make([]float64, len(patch.vector)))
+		sum := make([]float64, len(patch.vector))
+		clear(sum) // a new page that is read before it is written is faulted in twice
+		c.sums = append(c.sums, sum)
 		c.members = append(c.members, 0)
 	}
 	kernel.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
@@ -73,13 +78,16 @@ func (c *categories) place(patch *query, shortlist []match) int {
 }
 
 // prototypes returns each category's sum, scaled so that its largest entry is white.
-func (c *categories) prototypes() []float64 {
-	pixels := make([]float64, 0, len(c.sums)*c.index.size())
-	for _, sum := range c.sums {
-		largest := floats.Max(sum)
-		for _, value := range sum {
-			pixels = append(pixels, value/largest*white)
+func (c *categories) prototypes(ctx context.Context, w *stages.Work) ([]float64, error) {
+	size := c.index.size()
+	pixels := make([]float64, len(c.sums)*size)
+	return pixels, w.Each(ctx, len(c.sums), together, func(_, from, to int) error {
+		for k := from; k < to; k++ {
+			prototype, largest := pixels[k*size:][:size], floats.Max(c.sums[k])
+			for i, value := range c.sums[k] {
+				prototype[i] = value / largest * white
+			}
 		}
-	}
-	return pixels
+		return nil
+	})
 }

@@ -53,7 +53,11 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	if signsApart {
 		mask = slices.Concat(mask, mask)
 	}
-	prototypes := stages.NewImages(shape, c.prototypes()).WithMask(mask).WithSigned(signsApart)
+	pixels, err := c.prototypes(ctx, w)
+	if err != nil {
+		return categorizeOut{}, err
+	}
+	prototypes := stages.NewImages(shape, pixels).WithMask(mask).WithSigned(signsApart)
 	out := categorizeOut{Prototypes: prototypes, Skipped: c.skipped}
 	for k, members := range c.members {
 		out.Categories = append(out.Categories, categoryRow{k, members})

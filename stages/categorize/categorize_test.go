@@ -49,7 +49,7 @@ func TestLearningEqualsThePlainMethod(t *testing.T) {
 			}
 			if first == nil {
 				first = c
-			} else if !slices.Equal(c.prototypes(), first.prototypes()) {
+			} else if !sameSums(c, first) {
 				r.Fatalf("%+v changes the prototypes' bits", way)
 			}
 		}
@@ -60,7 +60,7 @@ func TestLookaheadOnDigitsChangesNothing(t *testing.T) {
 	patches := windowsOf(inverted(testimages.MNIST(t, "train"), 0, 60, 0), 7, 7, false)
 	alone, err := learn(t.Context(), stages.NewWork(1), patches, 0.7, 1<<30)
 	ahead, other := learn(t.Context(), stages.NewWork(2), patches, 0.7, 0)
-	if err := errors.Join(err, other); err != nil || !slices.Equal(alone.prototypes(), ahead.prototypes()) {
+	if err := errors.Join(err, other); err != nil || !sameSums(alone, ahead) {
 		t.Errorf("the prototypes differ (error: %v)", err)
 	}
 }
@@ -110,3 +110,5 @@ func TestTooManyCategoriesForMemory(t *testing.T) {
 	}
 	refuses(t, limited, categorizeIn{windowsOf(testimages.MNIST(t, "train"), 10, 10, false), 1}, "lower the threshold")
 }
+
+func sameSums(a, b *categories) bool { return slices.EqualFunc(a.sums, b.sums, slices.Equal) }

@@ -83,10 +83,13 @@ func addScaled(dst []float64, scale float64, x []float64) {
 }
 
 func highest(values []uint16) int {
-	if active == Portable {
-		return highestPortable(values)
+	switch active {
+	case AVX512:
+		return highestAVX512(values)
+	case AVX2:
+		return highestAVX2(values)
 	}
-	return highestAVX2(values)
+	return highestPortable(values)
 }
 
 func overlapsOfTwo(sumsA, sumsB, a, b []uint16, rows []int32, panels []uint16) {

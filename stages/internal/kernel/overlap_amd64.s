@@ -1131,6 +1131,65 @@ tail_done:
 	VZEROUPPER
 	RET
 
+// func highestAVX2(values []uint16) int
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·highestAVX2(SB), NOSPLIT, $0-32
+	MOVQ   values_base+0(FP), AX
+	MOVQ   values_len+8(FP), CX
+	VXORPS Y0, Y0, Y0
+	CMPQ   CX, $0x00000040
+	JL     groups_done
+
+groups:
+	VMOVUPS (AX), Y1
+	VPMAXUW 32(AX), Y1, Y1
+	VPMAXUW 64(AX), Y1, Y1
+	VPMAXUW 96(AX), Y1, Y1
+	VPMAXUW Y1, Y0, Y0
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000040, CX
+	CMPQ    CX, $0x00000040
+	JGE     groups
+
+groups_done:
+	VMOVUPS      Y0, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPMAXUW      X2, X1, X1
+	VPCMPEQW     X1, X1, X2
+	VPXOR        X1, X2, X2
+	VPHMINPOSUW  X2, X2
+	VMOVD        X2, AX
+	NOTL         AX
+	VPCMPEQW     X2, X2, X1
+	VPXOR        X2, X1, X1
+	VPBROADCASTW X1, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMOVMSKB    Y1, CX
+	TZCNTQ       CX, CX
+	SHRQ         $0x01, CX
+	MOVQ         values_base+0(FP), DX
+	MOVQ         values_len+8(FP), BX
+	MOVQ         CX, SI
+
+lane:
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x10, CX
+	CMPQ    CX, BX
+	JL      lane
+	VZEROUPPER
+	MOVQ    SI, ret+24(FP)
+	RET
+
 // func overlapAVX512(scale float64, x []float64, y []float64) float64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, SSE2
 TEXT ·overlapAVX512(SB), NOSPLIT, $0-64
@@ -1857,6 +1916,58 @@ vectors1_done:
 	VZEROUPPER
 	RET
 
+// func highestAVX512(values []uint16) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI, CMOV
+TEXT ·highestAVX512(SB), NOSPLIT, $0-32
+	MOVQ   values_base+0(FP), AX
+	MOVQ   values_len+8(FP), CX
+	VXORPS Z0, Z0, Z0
+	CMPQ   CX, $0x00000040
+	JL     groups_done
+
+groups:
+	VMOVUPS (AX), Z1
+	VPMAXUW 64(AX), Z1, Z1
+	VPMAXUW Z1, Z0, Z0
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000040, CX
+	CMPQ    CX, $0x00000040
+	JGE     groups
+
+groups_done:
+	VMOVUPS       Z0, Z1
+	VEXTRACTI64X4 $0x01, Z1, Y2
+	VPMAXUW       Y2, Y1, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VPMAXUW       X2, X1, X1
+	VPCMPEQW      X1, X1, X2
+	VPXOR         X1, X2, X2
+	VPHMINPOSUW   X2, X2
+	VMOVD         X2, AX
+	NOTL          AX
+	VPCMPEQW      X2, X2, X1
+	VPXOR         X2, X1, X1
+	VPBROADCASTW  X1, Z1
+	VPCMPEQW      Z1, Z0, K1
+	KMOVD         K1, CX
+	TZCNTQ        CX, CX
+	MOVQ          values_base+0(FP), DX
+	MOVQ          values_len+8(FP), BX
+	MOVQ          CX, SI
+
+lane:
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x20, CX
+	CMPW    (DX)(CX*2), AX
+	CMOVQEQ CX, SI
+	ADDQ    $0x20, CX
+	CMPQ    CX, BX
+	JL      lane
+	VZEROUPPER
+	MOVQ    SI, ret+24(FP)
+	RET
+
 // func sharesAVX2(dst []uint16, scale float64, x []float64) int
 // Requires: AVX, AVX2
 TEXT ·sharesAVX2(SB), NOSPLIT, $0-64
@@ -2109,7 +2220,7 @@ TEXT ·reachedAVX2(SB), NOSPLIT, $0-34
 	JL     groups_done
 
 groups:
-	VMOVDQU (AX), Y1
+	VMOVUPS (AX), Y1
 	VPMAXUW 32(AX), Y1, Y1
 	VPMAXUW 64(AX), Y1, Y1
 	VPMAXUW 96(AX), Y1, Y1
@@ -2120,83 +2231,28 @@ groups:
 	JGE     groups
 
 groups_done:
-	VPCMPEQW     Y0, Y0, Y1
-	VPXOR        Y1, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
+	VPCMPEQW     X0, X0, X2
+	VPXOR        X0, X2, X2
+	VPCMPEQW     X1, X1, X0
+	VPXOR        X1, X0, X0
 	MOVQ         few+24(FP), AX
 
 strike:
-	VPMINUW      X0, X1, X2
-	VPHMINPOSUW  X2, X2
-	VPBROADCASTW X2, X2
-	VPCMPEQW     X2, X0, X3
-	VPCMPEQW     X2, X1, X4
-	VPOR         X3, X0, X0
-	VPOR         X4, X1, X1
+	VPMINUW      X2, X0, X1
+	VPHMINPOSUW  X1, X1
+	VPBROADCASTW X1, X1
+	VPCMPEQW     X1, X2, X3
+	VPCMPEQW     X1, X0, X4
+	VPOR         X3, X2, X2
+	VPOR         X4, X0, X0
 	VPACKSSWB    X4, X3, X3
 	VPMOVMSKB    X3, CX
 	POPCNTQ      CX, CX
 	SUBQ         CX, AX
 	JG           strike
-	VMOVD        X2, AX
+	VMOVD        X1, AX
 	NOTL         AX
 	VZEROUPPER
 	MOVW         AX, ret+32(FP)
-	RET
-
-// func highestAVX2(values []uint16) int
-// Requires: AVX, AVX2, BMI, CMOV
-TEXT ·highestAVX2(SB), NOSPLIT, $0-32
-	MOVQ   values_base+0(FP), AX
-	MOVQ   values_len+8(FP), CX
-	VXORPS Y0, Y0, Y0
-	CMPQ   CX, $0x00000040
-	JL     groups_done
-
-groups:
-	VMOVDQU (AX), Y1
-	VPMAXUW 32(AX), Y1, Y1
-	VPMAXUW 64(AX), Y1, Y1
-	VPMAXUW 96(AX), Y1, Y1
-	VPMAXUW Y1, Y0, Y0
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x00000040, CX
-	CMPQ    CX, $0x00000040
-	JGE     groups
-
-groups_done:
-	VPCMPEQW     Y0, Y0, Y1
-	VPXOR        Y1, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPMINUW      X0, X1, X2
-	VPHMINPOSUW  X2, X2
-	VMOVD        X2, AX
-	NOTL         AX
-	VPBROADCASTW X2, X2
-	VPCMPEQW     X2, X0, X0
-	VPCMPEQW     X2, X1, X1
-	VPACKSSWB    X1, X0, X0
-	VPMOVMSKB    X0, CX
-	TZCNTQ       CX, CX
-	MOVQ         values_base+0(FP), DX
-	MOVQ         values_len+8(FP), BX
-	MOVQ         CX, SI
-
-lane:
-	CMPW    (DX)(CX*2), AX
-	CMOVQEQ CX, SI
-	ADDQ    $0x10, CX
-	CMPW    (DX)(CX*2), AX
-	CMOVQEQ CX, SI
-	ADDQ    $0x10, CX
-	CMPW    (DX)(CX*2), AX
-	CMOVQEQ CX, SI
-	ADDQ    $0x10, CX
-	CMPW    (DX)(CX*2), AX
-	CMOVQEQ CX, SI
-	ADDQ    $0x10, CX
-	CMPQ    CX, BX
-	JL      lane
-	VZEROUPPER
-	MOVQ    SI, ret+24(FP)
 	RET

@@ -21,6 +21,9 @@ func reachingAVX2(dst []int32, values []uint16, floor uint16) int
 func addScaledAVX2(dst []float64, scale float64, x []float64)
 
 //go:noescape
+func highestAVX2(values []uint16) int
+
+//go:noescape
 func overlapAVX512(scale float64, x []float64, y []float64) float64
 
 //go:noescape
@@ -39,6 +42,9 @@ func reachingAVX512(dst []int32, values []uint16, floor uint16) int
 func addScaledAVX512(dst []float64, scale float64, x []float64)
 
 //go:noescape
+func highestAVX512(values []uint16) int
+
+//go:noescape
 func sharesAVX2(dst []uint16, scale float64, x []float64) int
 
 //go:noescape
@@ -49,6 +55,3 @@ func overlapsOfAVX2(sums []uint16, x []uint16, y []uint16, chosen []int32)
 
 //go:noescape
 func reachedAVX2(values []uint16, few int) uint16
-
-//go:noescape
-func highestAVX2(values []uint16) int

@@ -19,13 +19,13 @@ func main() {
 		overlapsOfTwo(width)
 		reaching(width)
 		addScaled(width)
+		highest(width)
 	}
 	avx2 := lanes.Widths[0]
 	shares(avx2)
 	poolSquares(avx2)
 	overlapsOf(avx2)
 	reached(avx2)
-	highest(avx2)
 	Generate()
 }
 

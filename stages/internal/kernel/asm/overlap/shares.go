@@ -286,7 +286,9 @@ func atLeast(width lanes.Width, values Mem, floor reg.VecVirtual) reg.GPVirtual 
 func reached(width lanes.Width) {
 	TEXT("reached"+width.Suffix, NOSPLIT, "func(values []uint16, few int) uint16")
 	Pragma("noescape")
-	low, high := laneMaxima(width)
+	maxima, upper := laneMaxima(width), XMM()
+	VEXTRACTI128(U8(1), maxima, upper)
+	low, high := complement(maxima.AsX()), complement(upper)
 	few, least := Load(Param("few"), GP64()), XMM()
 
 	Label("strike")
@@ -316,26 +318,35 @@ func reached(width lanes.Width) {
 func highest(width lanes.Width) {
 	TEXT("highest"+width.Suffix, NOSPLIT, "func(values []uint16) int")
 	Pragma("noescape")
-	low, high := laneMaxima(width)
-	least, largest, at := XMM(), GP32(), GP64()
-	VPMINUW(low, high, least)
+	maxima, folded := laneMaxima(width), width.New()
+	VMOVUPS(maxima, folded)
+	width.Fold(folded, VPMAXUW)
+	least, largest := complement(folded.AsX()), GP32()
 	VPHMINPOSUW(least, least)
 	VMOVD(least, largest)
 	NOTL(largest)
-	VPBROADCASTW(least, least)
-	VPCMPEQW(least, low, low)
-	VPCMPEQW(least, high, high)
-	VPACKSSWB(high, low, low)
-	VPMOVMSKB(low, at.As32())
-	TZCNTQ(at, at)
+
+	wanted, at := width.New(), GP64()
+	VPBROADCASTW(complement(least), wanted)
+	if width.Wide() {
+		equal := K()
+		VPCMPEQW(wanted, maxima, equal)
+		KMOVD(equal, at.As32())
+		TZCNTQ(at, at)
+	} else {
+		VPCMPEQW(wanted, maxima, wanted)
+		VPMOVMSKB(wanted, at.As32()) // two bits for each lane
+		TZCNTQ(at, at)
+		SHRQ(U8(1), at)
+	}
 
 	values, end, position := base("values"), length("values"), GP64()
 	MOVQ(at, position)
 	Label("lane")
-	for range group / 16 {
+	for range groupBytes / width.Bytes {
 		CMPW(values.Idx(at, 2), largest.As16())
 		CMOVQEQ(at, position)
-		ADDQ(U8(16), at)
+		ADDQ(U8(width.Bytes/2), at)
 	}
 	CMPQ(at, end)
 	JL(LabelRef("lane"))
@@ -344,23 +355,26 @@ func highest(width lanes.Width) {
 	RET()
 }
 
-// laneMaxima returns the largest of the values in each of the lower and the upper eight lanes. There is a horizontal
-// minimum but no maximum, so it gives their complements.
-func laneMaxima(width lanes.Width) (low, high reg.Register) {
+// laneMaxima returns the largest of the values in each lane.
+func laneMaxima(width lanes.Width) reg.VecVirtual {
 	values, left := base("values"), length("values")
 	largest := width.Zero()
 	while("groups", left, group, func() {
 		v := width.New()
-		VMOVDQU(values, v)
+		VMOVUPS(values, v)
 		for offset := width.Bytes; offset < groupBytes; offset += width.Bytes {
 			VPMAXUW(values.Offset(offset), v, v)
 		}
 		VPMAXUW(v, largest, largest)
 		advance(groupBytes, values)
 	})
-	ones, high := width.New(), XMM()
-	VPCMPEQW(largest, largest, ones)
-	VPXOR(ones, largest, largest)
-	VEXTRACTI128(U8(1), largest, high)
-	return largest.AsX(), high
+	return largest
+}
+
+// complement returns eight lanes with every bit flipped. There is a horizontal minimum, but no maximum.
+func complement(eight Op) reg.VecVirtual {
+	flipped := XMM()
+	VPCMPEQW(eight, eight, flipped)
+	VPXOR(eight, flipped, flipped)
+	return flipped
 }
