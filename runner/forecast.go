@@ -39,13 +39,13 @@ func (x *Experiment) Forecast(ctx context.Context) (*Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	existing := make(chan []checkedVersion, 1)
-	go func() { existing <- x.existingVersions(c) }()
+	repeats := x.newRepeatFinder(e, c)
+	defer repeats.wait()
 	m, err := e.Run(ctx)
-	latest := (<-existing)[0]
 	if err != nil {
 		return nil, err
 	}
+	latest := repeats.latest()
 	forecast := &Forecast{
 		Name:       m.Name,
 		Points:     x.plan.Count(),

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -23,60 +22,20 @@ type versionWriter struct {
 	experiment *Experiment
 	engine     *engine.Engine
 	cache      *cache.Cache
-	// existing returns the versions that the run may merely repeat. Checking them takes as long as a run that finds
-	// everything cached, so the two go side by side.
-	existing func() []checkedVersion
-}
-
-// checkedVersion is a version with its digest, which is zero unless it is intact.
-type checkedVersion struct {
-	version results.Version
-	digest  digest.Hash
+	repeats    *repeatFinder
 }
 
 func (x *Experiment) newVersionWriter(e *engine.Engine, c *cache.Cache) *versionWriter {
-	w := &versionWriter{experiment: x, engine: e, cache: c}
-	w.existing = sync.OnceValue(func() []checkedVersion { return x.existingVersions(c) })
-	go w.existing()
-	return w
+	return &versionWriter{experiment: x, engine: e, cache: c, repeats: x.newRepeatFinder(e, c)}
 }
 
 // wait returns once the writer has stopped using the cache.
-func (w *versionWriter) wait() { w.existing() }
-
-// existingVersions returns the latest version and, for a scratch run, the scratch one.
-func (x *Experiment) existingVersions(c *cache.Cache) []checkedVersion {
-	found := []checkedVersion{{version: x.series.Latest()}}
-	if x.options.Scratch {
-		found = append(found, checkedVersion{version: x.series.Scratch()})
-	}
-	for i := range found {
-		found[i].digest, _ = found[i].version.Intact(c.HashFile)
-	}
-	return found
-}
-
-// repeated returns the version that has the manifest's results already, or "".
-func (w *versionWriter) repeated(m *results.Manifest) results.Version {
-	x := w.experiment
-	existing := w.existing()
-	if existing[0].version != x.series.Latest() { // another process has added one meanwhile
-		existing = x.existingVersions(w.cache)
-		w.existing = func() []checkedVersion { return existing }
-	}
-	for _, each := range existing {
-		if each.digest == m.Digest {
-			x.series.NoteLatest() // a process may have been killed just before it did this
-			return each.version
-		}
-	}
-	return ""
-}
+func (w *versionWriter) wait() { w.repeats.wait() }
 
 // write returns the version that holds the results, and whether it had to be written.
 func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder string, written bool, err error) {
 	x := w.experiment
-	if version := w.repeated(m); version != "" {
+	if version := w.repeats.find(m.Digest); version != "" {
 		return string(version), false, nil
 	}
 	git := make(chan *results.Git, 1)
@@ -92,7 +51,7 @@ func (w *versionWriter) write(ctx context.Context, m *results.Manifest) (folder 
 	if err := x.checkOwner(); err != nil {
 		return "", false, err
 	}
-	if version := w.repeated(m); version != "" {
+	if version := w.repeats.find(m.Digest); version != "" {
 		return string(version), false, nil
 	}
 	if err := w.engine.Save(ctx, draft); err != nil {

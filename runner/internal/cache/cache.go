@@ -13,10 +13,13 @@
 package cache
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
 	"github.com/xp/xp/runner/internal/digest"
@@ -88,15 +91,20 @@ func (c *Cache) path(kind string, key digest.Hash) string {
 }
 
 // layout is in every checksum, so a file that another release wrote in another layout is never decoded.
-const layout = "xp cache 6"
+const layout = "xp cache 7"
 
-// checksum covers the key too, so that a file under another's name is refused.
-func checksum(key digest.Hash, body []byte) digest.Hash {
-	return digest.SumFacts(func(facts *digest.Key) {
-		*facts = append(*facts, layout...)
-		*facts = append(*facts, key[:]...)
-		*facts = append(*facts, body...)
-	})
+// checksumBytes is the length of a checksum.
+const checksumBytes = 8
+
+// checksum finds damage, and covers the key too, so that a file under another's name is refused. It names nothing,
+// so it need not be a [digest.Hash], which takes as long to compute as the file does to read.
+func checksum(key digest.Hash, body []byte) uint64 {
+	var sum xxhash.Digest
+	sum.Reset()
+	sum.WriteString(layout)
+	sum.Write(key[:])
+	sum.Write(body)
+	return sum.Sum64()
 }
 
 // write keeps body under key, followed by its checksum.
@@ -106,8 +114,8 @@ func (c *Cache) write(kind string, key digest.Hash, body []byte) error {
 		return err
 	}
 	c.Protect(key)
-	sum := checksum(key, body)
-	err = atomicfile.WriteBytes(c.path(kind, key), append(body, sum[:]...), atomicfile.Options{TempIn: scratch})
+	data := binary.LittleEndian.AppendUint64(body, checksum(key, body))
+	err = atomicfile.WriteBytes(c.path(kind, key), data, atomicfile.Options{TempIn: scratch})
 	if err != nil {
 		return store.WriteError(c.Dir, err)
 	}
@@ -140,8 +148,8 @@ func (c *Cache) read(kind string, key digest.Hash) (body []byte, used time.Time)
 		return nil, used
 	}
 	data, err := file.Read(make([]byte, size))
-	end := len(data) - len(key)
-	if err != nil || end < 0 || digest.Hash(data[end:]) != checksum(key, data[:end]) {
+	end := len(data) - checksumBytes
+	if err != nil || end < 0 || binary.LittleEndian.Uint64(data[end:]) != checksum(key, data[:end]) {
 		return nil, used
 	}
 	return data[:end], used

@@ -92,6 +92,8 @@ type Engine struct {
 	proposals *proposals
 	specHash  digest.Hash
 
+	atLastPoint func() // may be nil
+
 	// changesLoans holds the stages that have changed a lent file. They get copies from then on, or each repair
 	// of that file would be undone.
 	changesLoans sync.Map
@@ -194,6 +196,9 @@ func (e *Engine) Restart() {
 
 // SetForce replaces the stages that are forced.
 func (e *Engine) SetForce(stages []string) { e.options.Force = stages }
+
+// AtLastPoint has each Run call f, which must not block, once its last point has begun.
+func (e *Engine) AtLastPoint(f func()) { e.atLastPoint = f }
 
 // SnapshotFiles copies the commands' files aside now, and not only when the first stage is computed.
 func (e *Engine) SnapshotFiles() { e.paths.snapshotAll() }

@@ -156,6 +156,9 @@ func (x *experiment) runPoints(ctx context.Context, queue []int) error {
 			pool.start(index, func() *plan.Point { return x.plan.Point(index) })
 		}
 	}
+	if x.outer == nil && x.engine.atLastPoint != nil {
+		x.engine.atLastPoint()
+	}
 	pool.running.Wait()
 	return cmp.Or(ctx.Err(), pool.problems.get())
 }

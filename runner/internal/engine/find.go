@@ -23,9 +23,10 @@ type finder struct {
 	onNode   bool
 	checkout digest.Hash
 
-	sets     sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
-	used     sync.Map // the usedSet of each set that a step's result has, by its hash
-	imported sync.Map // the store.Ref of each set that has been taken from a version, by its hash
+	sets      sync.Map // a func() *reads.Set for each hash, so that each set is decoded and checked once
+	used      sync.Map // the usedSet of each set that a step's result has, by its hash
+	described sync.Map // the *results.Reads for the hashes of a result's Reads and SharedReads
+	imported  sync.Map // the store.Ref of each set that has been taken from a version, by its hash
 }
 
 func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
@@ -96,9 +97,14 @@ type usedSet struct {
 	stage reads.Stage
 }
 
+// describeReads returns the record of a result's reads, which must not be changed: a sweep's steps mostly share one.
 func (f *finder) describeReads(result *cache.Result, stage reads.Stage) *results.Reads {
 	if !result.Reads.Given() {
 		return nil
+	}
+	sets := [2]digest.Hash{result.Reads.Hash, result.SharedReads.Hash}
+	if known, found := f.described.Load(sets); found {
+		return known.(*results.Reads)
 	}
 	f.used.LoadOrStore(result.Reads.Hash, usedSet{result.Reads, stage})
 	described := &results.Reads{
@@ -106,11 +112,12 @@ func (f *finder) describeReads(result *cache.Result, stage reads.Stage) *results
 		Shared: result.SharedReads.Hash,
 		Refs:   []store.Ref{result.Reads},
 	}
-	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
-		described.Method = set.Method()
-	}
 	if result.SharedReads.Given() {
 		described.Refs = append(described.Refs, result.SharedReads)
+	}
+	if set := f.readSet(result.Reads); set != nil { // if it is damaged, saving it finds that out
+		described.Method = set.Method()
+		f.described.Store(sets, described)
 	}
 	return described
 }

@@ -33,7 +33,7 @@ type Action struct {
 	dependents []*Action
 	err        error
 
-	finished chan struct{}
+	running sync.WaitGroup // from Add until it has finished
 }
 
 // State is how far an action has come.
@@ -52,7 +52,7 @@ func (s State) isFinal() bool { return s == Done || s == Failed || s == Skipped 
 
 // Wait returns the action's error once it has finished.
 func (a *Action) Wait() error {
-	<-a.finished
+	a.running.Wait()
 	return a.err
 }
 
@@ -75,7 +75,7 @@ func New(ctx context.Context, scheduler *sched.Scheduler) *Graph {
 
 // Add puts an action into the graph, and returns it.
 func (g *Graph) Add(a *Action) *Action {
-	a.finished = make(chan struct{})
+	a.running.Add(1)
 	g.open.Add(1)
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -103,27 +103,31 @@ func (g *Graph) start(a *Action) {
 	select {
 	case g.ready <- a:
 	default:
-		go func() {
-			g.run(a)
-			for next := range g.ready {
-				g.run(next)
-			}
-		}()
+		go g.work(a)
 	}
 }
 
-func (g *Graph) run(a *Action) {
+// work runs actions until the graph is closed.
+func (g *Graph) work(a *Action) {
+	for a != nil {
+		state, err := g.run(a)
+		a = g.finish(a, state, err)
+		if a == nil {
+			a = <-g.ready
+		}
+	}
+}
+
+func (g *Graph) run(a *Action) (State, error) {
 	for _, need := range a.Needs {
 		if need.err != nil {
-			g.finish(a, Skipped, need.err)
-			return
+			return Skipped, need.err
 		}
 	}
 	if err := g.do(a); err != nil {
-		g.finish(a, Failed, err)
-		return
+		return Failed, err
 	}
-	g.finish(a, Done, nil)
+	return Done, nil
 }
 
 func (g *Graph) do(a *Action) error {
@@ -153,7 +157,9 @@ func (g *Graph) do(a *Action) error {
 	return err
 }
 
-func (g *Graph) finish(a *Action, state State, err error) {
+// finish starts the actions that were waiting only for this one. It leaves the first of them to the caller, whose
+// thread has their inputs at hand.
+func (g *Graph) finish(a *Action, state State, err error) (next *Action) {
 	defer g.open.Done()
 	if a.Finally != nil {
 		a.Finally(err)
@@ -164,7 +170,12 @@ func (g *Graph) finish(a *Action, state State, err error) {
 	a.err = err
 	for _, dependent := range a.dependents {
 		dependent.unfinished--
-		if dependent.unfinished == 0 {
+		switch {
+		case dependent.unfinished > 0:
+		case next == nil:
+			next = dependent
+			next.state = Queued
+		default:
 			g.start(dependent)
 		}
 	}
@@ -173,5 +184,6 @@ func (g *Graph) finish(a *Action, state State, err error) {
 	a.dependents = nil
 	a.Do = nil
 	a.Finally = nil
-	close(a.finished)
+	a.running.Done()
+	return next
 }

@@ -1,0 +1,73 @@
+package runner
+
+import (
+	"sync"
+
+	"github.com/xp/xp/runner/internal/cache"
+	"github.com/xp/xp/runner/internal/digest"
+	"github.com/xp/xp/runner/internal/engine"
+	"github.com/xp/xp/runner/internal/results"
+)
+
+// repeatFinder finds out whether a run merely repeats the latest version or, for a scratch run, the scratch one.
+// Only an intact version counts. Checking that means reading its files, so it can go side by side with the run.
+type repeatFinder struct {
+	series  results.Series
+	scratch bool
+	cache   *cache.Cache
+
+	beginning sync.Once
+	checking  sync.WaitGroup
+	checked   []checkedVersion // the latest first
+}
+
+// checkedVersion is a version with its digest, which is zero unless it is intact.
+type checkedVersion struct {
+	version results.Version
+	digest  digest.Hash
+}
+
+func (x *Experiment) newRepeatFinder(e *engine.Engine, c *cache.Cache) *repeatFinder {
+	r := &repeatFinder{series: x.series, scratch: x.options.Scratch, cache: c}
+	e.AtLastPoint(r.begin) // what follows the last point keeps only one thread busy
+	return r
+}
+
+// begin starts to check the versions in the background, unless that has been done.
+func (r *repeatFinder) begin() {
+	r.beginning.Do(func() { r.checking.Go(r.check) })
+}
+
+// wait returns once nothing is being checked.
+func (r *repeatFinder) wait() { r.checking.Wait() }
+
+func (r *repeatFinder) check() {
+	r.checked = []checkedVersion{{version: r.series.Latest()}}
+	if r.scratch {
+		r.checked = append(r.checked, checkedVersion{version: r.series.Scratch()})
+	}
+	for i := range r.checked {
+		r.checked[i].digest, _ = r.checked[i].version.Intact(r.cache.HashFile)
+	}
+}
+
+// latest returns the version that was the latest when it was checked.
+func (r *repeatFinder) latest() checkedVersion {
+	r.begin()
+	r.wait()
+	return r.checked[0]
+}
+
+// find returns the version whose results have that digest, or "".
+func (r *repeatFinder) find(sum digest.Hash) results.Version {
+	if r.latest().version != r.series.Latest() { // another process has added one meanwhile
+		r.check()
+	}
+	for _, each := range r.checked {
+		if each.digest == sum {
+			r.series.NoteLatest() // a process may have been killed just before it did this
+			return each.version
+		}
+	}
+	return ""
+}
