@@ -6,14 +6,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/kernel"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // categories is the state of average-categorize, after some patches.
 type categories struct {
 	index     *index // of sums
 	threshold float64
-	sums      [][]float64
+	sums      []float64 // one after another
 	members   []int
 	skipped   int
 
@@ -21,11 +23,39 @@ type categories struct {
 	latest sketch // of the sum that changed last
 }
 
-func newCategories(p pooling, threshold float64) *categories {
+// newCategories prepares for at most so many patches.
+func newCategories(p pooling, threshold float64, patches int) *categories {
+	const firstRoom = 512 << 10 // enough for huge pages; what is not used costs nothing
 	c := &categories{threshold: threshold}
-	c.index = &index{pooling: p, vector: func(_ *[]float64, k int) []float64 { return c.sums[k] }}
+	c.makeRoom(min(patches*p.size(), firstRoom))
+	c.index = &index{pooling: p, vector: func(_ *[]float64, k int) []float64 { return c.sum(k) }}
 	c.search.index = c.index
 	return c
+}
+
+func (c *categories) count() int { return len(c.members) }
+
+func (c *categories) sum(k int) []float64 {
+	size := c.index.size()
+	return c.sums[k*size:][:size]
+}
+
+// makeRoom moves the sums to memory that holds so many numbers.
+func (c *categories) makeRoom(numbers int) {
+	room := make([]float64, numbers)
+	driver.PreferHugePages(pack.Raw(room))
+	c.sums = room[:copy(room, c.sums)]
+}
+
+// begin adds an empty category.
+func (c *categories) begin() {
+	size := c.index.size()
+	if needed := len(c.sums) + size; needed > cap(c.sums) {
+		c.makeRoom(2 * needed)
+	}
+	c.sums = append(c.sums, make([]float64, size)...)
+	c.index.packed = c.sums
+	c.members = append(c.members, 0)
 }
 
 // wanted returns what a patch needs to know of the categories. One that is a tie short of counting as at the threshold
@@ -36,7 +66,7 @@ func (c *categories) wanted() wanted { return wanted{few: 1, margin: tie, floor:
 // and the first patch changes only one of the second's.
 func (c *categories) takeTwo(patches []query) {
 	c.index.bound(patches)
-	count := len(c.sums)
+	count := c.count()
 	k := c.take(&patches[0])
 	if len(patches) == 1 {
 		return
@@ -61,31 +91,27 @@ func (c *categories) place(patch *query, shortlist []match) int {
 		c.skipped++
 		return -1
 	}
-	chosen := match{len(c.sums), 1}
+	chosen := match{c.count(), 1}
 	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
 		chosen = first[0]
 	} else {
-		sum := make([]float64, len(patch.vector))
-		clear(sum) // a new page that is read before it is written is faulted in twice
-		c.sums = append(c.sums, sum)
-		c.members = append(c.members, 0)
+		c.begin()
 	}
-	kernel.AddScaled(c.sums[chosen.k], chosen.similarity, patch.vector)
+	kernel.AddScaled(c.sum(chosen.k), chosen.similarity, patch.vector)
 	c.members[chosen.k]++
-	c.latest.draw(c.index.pooling, c.sums[chosen.k])
+	c.latest.draw(c.index.pooling, c.sum(chosen.k))
 	c.index.set(chosen.k, &c.latest)
 	return chosen.k
 }
 
-// prototypes returns each category's sum, scaled so that its largest entry is white.
-func (c *categories) prototypes(ctx context.Context, w *stages.Work) ([]float64, error) {
-	size := c.index.size()
-	pixels := make([]float64, len(c.sums)*size)
-	return pixels, w.Each(ctx, len(c.sums), together, func(_, from, to int) error {
+// intoPrototypes scales each sum so that its largest entry is white, and returns them all. That is the end of c.
+func (c *categories) intoPrototypes(ctx context.Context, w *stages.Work) ([]float64, error) {
+	return c.sums, w.Each(ctx, c.count(), together, func(_, from, to int) error {
 		for k := from; k < to; k++ {
-			prototype, largest := pixels[k*size:][:size], floats.Max(c.sums[k])
-			for i, value := range c.sums[k] {
-				prototype[i] = value / largest * white
+			sum := c.sum(k)
+			largest := floats.Max(sum)
+			for i, value := range sum {
+				sum[i] = value / largest * white
 			}
 		}
 		return nil

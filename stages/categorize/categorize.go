@@ -44,16 +44,16 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 	if err != nil {
 		return categorizeOut{}, err
 	}
-	if len(c.sums) == 0 {
+	if c.count() == 0 {
 		w.Note("there are no categories, since there is no patch that is not all zero")
 	}
-	shape := stages.Shape{Count: len(c.sums), Height: c.index.height, Width: c.index.width, Levels: white + 1}
+	shape := stages.Shape{Count: c.count(), Height: c.index.height, Width: c.index.width, Levels: white + 1}
 	mask := patches.Mask()
 	signsApart := shape.Height > patches.Height
 	if signsApart {
 		mask = slices.Concat(mask, mask)
 	}
-	pixels, err := c.prototypes(ctx, w)
+	pixels, err := c.intoPrototypes(ctx, w)
 	if err != nil {
 		return categorizeOut{}, err
 	}
@@ -74,7 +74,7 @@ func learn(
 	if err := w.Reserve(ctx, "the patches to compare", 2*panelWidth*float64(p.pools())); err != nil {
 		return nil, err
 	}
-	c := newCategories(p, threshold)
+	c := newCategories(p, threshold, patches.Count)
 	ahead := newLookahead(c, w.Threads())
 	batch := max(2, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
 	queries, buffers := make([]query, batch), make([][]float64, batch)
@@ -87,7 +87,7 @@ func learn(
 	}
 	w.Expect(patches.Count)
 	for first := 0; first < patches.Count; first += batch {
-		before := len(c.sums)
+		before := c.count()
 		count := min(batch, patches.Count-first)
 		if before*p.pools() >= aheadFrom {
 			err := ahead.takeAll(ctx, w, queries[:count], func(worker, from, to int) {
@@ -103,8 +103,8 @@ func learn(
 				c.takeTwo(queries[:two])
 			}
 		}
-		// A category is held as a sum, as a prototype and in the index.
-		if err := w.Reserve(ctx, "the categories", float64(len(c.sums)-before)*float64(22*p.size()+300)); err != nil {
+		// A category is held in the index, and as a sum, of which there are two while the sums move.
+		if err := w.Reserve(ctx, "the categories", float64(c.count()-before)*float64(22*p.size()+300)); err != nil {
 			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
 		}
 		if err := ctx.Err(); err != nil {

@@ -44,12 +44,12 @@ func TestLearningEqualsThePlainMethod(t *testing.T) {
 				r.Fatal(err)
 			}
 			if !slices.Equal(c.members, members) ||
-				!floats.EqualApprox(slices.Concat(c.sums...), slices.Concat(sums...), 1e-12) {
+				!floats.EqualApprox(c.sums, slices.Concat(sums...), 1e-12) {
 				r.Fatalf("%+v: got members %v, want %v, or other sums", way, c.members, members)
 			}
 			if first == nil {
 				first = c
-			} else if !sameSums(c, first) {
+			} else if !slices.Equal(c.sums, first.sums) {
 				r.Fatalf("%+v changes the prototypes' bits", way)
 			}
 		}
@@ -60,7 +60,7 @@ func TestLookaheadOnDigitsChangesNothing(t *testing.T) {
 	patches := windowsOf(inverted(testimages.MNIST(t, "train"), 0, 60, 0), 7, 7, false)
 	alone, err := learn(t.Context(), stages.NewWork(1), patches, 0.7, 1<<30)
 	ahead, other := learn(t.Context(), stages.NewWork(2), patches, 0.7, 0)
-	if err := errors.Join(err, other); err != nil || !sameSums(alone, ahead) {
+	if err := errors.Join(err, other); err != nil || !slices.Equal(alone.sums, ahead.sums) {
 		t.Errorf("the prototypes differ (error: %v)", err)
 	}
 }
@@ -110,5 +110,3 @@ func TestTooManyCategoriesForMemory(t *testing.T) {
 	}
 	refuses(t, limited, categorizeIn{windowsOf(testimages.MNIST(t, "train"), 10, 10, false), 1}, "lower the threshold")
 }
-
-func sameSums(a, b *categories) bool { return slices.EqualFunc(a.sums, b.sums, slices.Equal) }

@@ -34,7 +34,7 @@ func newLookahead(c *categories, threads int) *lookahead {
 	}
 	l.recent.index = &index{
 		pooling: c.index.pooling,
-		vector:  func(_ *[]float64, i int) []float64 { return c.sums[l.changed[i]] },
+		vector:  func(_ *[]float64, i int) []float64 { return c.sum(l.changed[i]) },
 	}
 	return l
 }
@@ -55,7 +55,7 @@ func (l *lookahead) takeAll(
 		return err
 	}
 	l.changed = l.changed[:0]
-	slice.Fill(resized(&l.places, len(l.sums)+len(patches)), unchanged)
+	slice.Fill(resized(&l.places, l.count()+len(patches)), unchanged)
 	l.recent.reset()
 	for i := range patches {
 		shortlist := l.update(patches[i:i+1], early[i], want.cutoff(early[i]))
