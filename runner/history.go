@@ -1,9 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,12 +37,18 @@ func (v Version) AddTag(tag Tag, force bool) error {
 		return &SpecError{Err: fmt.Errorf("only a numbered version can have a tag, and %s is none", v.Name)}
 	}
 	known, exists := version.Series().Tag(tag.Name)
-	holder := results.Version(filepath.Join(string(version.Series()), known.Version))
+	if !exists {
+		return version.SetTag(tag.Name, tag.Note)
+	}
+	holder, gone := version.Series().Tagged(known)
 	switch {
-	case exists && holder != version && !force:
+	case holder == version:
+		tag.Note = cmp.Or(tag.Note, known.Note)
+	case force:
+	case gone != nil:
+		return fmt.Errorf("%w; --force moves it", gone)
+	default:
 		return fmt.Errorf("%s is the tag of %s; --force moves it", known.Name, holder.Name())
-	case holder == version && tag.Note == "":
-		tag.Note = known.Note
 	}
 	return version.SetTag(tag.Name, tag.Note)
 }

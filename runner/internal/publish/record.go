@@ -85,9 +85,19 @@ func RecordOf(version results.Version) string {
 	}
 	for _, specPath := range specs {
 		r, err := readRecord(recordPath(specPath))
-		if err == nil && r.Version == version.Name() && r.Digest == header.Digest {
+		if err == nil && r.Digest == header.Digest && r.isOf(version) {
 			return recordPath(specPath)
 		}
 	}
 	return ""
+}
+
+// isOf tells the published version from others that have its digest.
+func (r *record) isOf(version results.Version) bool {
+	series := version.Series()
+	named, err := results.Find(filepath.Dir(string(series)), r.Version)
+	if err != nil || named.Series() != series {
+		return series.FirstWith(r.Digest) == version
+	}
+	return named.Follow(r.Digest) == version
 }

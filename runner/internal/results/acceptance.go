@@ -41,16 +41,22 @@ func (a *Acceptance) IsFor(computation *Computation) bool {
 	return computation.Reads.Set == a.Reads && computation.Ended == a.Ended
 }
 
-// FindOriginal returns the step that was accepted, if its version is still there.
+// FindOriginal returns the step that was accepted, if a version still has it.
 func (a *Acceptance) FindOriginal(library *Library) (original Saved, found bool) {
 	source := Version(a.series.path(filepath.Base(a.Version)))
 	for saved := range library.Find(a.Original) {
-		// Another branch may have another version of that number.
-		if saved.Version == source && saved.Step.Computation.Ended == a.Ended {
+		if saved.Step.Computation.Ended != a.Ended || saved.Version.Series() != a.series {
+			continue // another branch may have another version of that number
+		}
+		if saved.Version == source {
 			return saved, true
 		}
+		// The source may have been given another number. Only a result with a time can be known again then.
+		if !found && a.Ended != 0 {
+			original, found = saved, true
+		}
 	}
-	return Saved{}, false
+	return original, found
 }
 
 // ReadsPath returns the file that holds the set of reads.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/stages"
 )
 
@@ -61,7 +62,7 @@ func Find(folder, reference string) (Version, error) {
 		return series.Latest(), nil
 	}
 	if tag, found := series.Tag(which); found {
-		return series.tagged(tag)
+		return series.Tagged(tag)
 	}
 	numbers := series.Numbers()
 	if number, err := strconv.Atoi(strings.TrimPrefix(which, "v")); err == nil && slices.Contains(numbers, number) {
@@ -85,6 +86,26 @@ func (v Version) Name() string {
 		which = "v" + strings.TrimLeft(which[1:], "0")
 	}
 	return filepath.Base(filepath.Dir(string(v))) + "@" + which
+}
+
+// Follow returns the version that had this one's name when it was noted with that digest, or "" if it is gone.
+// Someone may since have given it another number, because a co-author had written a version with the same.
+// A version whose manifest is damaged is taken to be the one.
+func (v Version) Follow(sum digest.Hash) Version {
+	if header, err := v.Header(); v.exists() && (err != nil || header.Digest == sum) {
+		return v
+	}
+	return v.Series().FirstWith(sum)
+}
+
+// FirstWith returns the numbered version with that digest whose number is lowest, or "".
+func (s Series) FirstWith(sum digest.Hash) Version {
+	for _, number := range s.Numbers() {
+		if header, err := s.Version(number).Header(); err == nil && header.Digest == sum {
+			return s.Version(number)
+		}
+	}
+	return ""
 }
 
 // Previous returns the version before this one in its series, or "".

@@ -24,11 +24,12 @@ func (v Version) Remove(ctx context.Context) error {
 	if s.recordedNumber() < s.highestNumber() {
 		return fmt.Errorf("%s is not removed, since %s cannot be written", v.Name(), s.path(numberFile))
 	}
+	tags := v.Tags()
 	hidden := s.hiddenName() // under which the next run clears it away, if this process is killed
 	if err := os.Rename(string(v), hidden); err != nil {
 		return err
 	}
-	for _, tag := range v.Tags() {
+	for _, tag := range tags {
 		if err := s.RemoveTag(tag); err != nil {
 			return err
 		}

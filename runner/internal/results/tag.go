@@ -19,8 +19,8 @@ const tagsFolder = "tags"
 // Tag is a user's name for a version. It is kept beside the version, which never changes.
 type Tag struct {
 	Name    string      `json:"-"`
-	Version string      `json:"version"` // the name of its folder
-	Digest  digest.Hash `json:"digest"`  // of that version, since a co-author may have another of that number
+	Version string      `json:"version"` // the name that its folder had
+	Digest  digest.Hash `json:"digest"`  // by which it is known if it is given another number
 	Note    string      `json:"note,omitempty"`
 }
 
@@ -72,23 +72,28 @@ func (s Series) Tag(name string) (tag Tag, found bool) {
 	return Tag{}, false
 }
 
-// tagged returns the version that a tag names.
-func (s Series) tagged(tag Tag) (Version, error) {
-	version := Version(s.path(filepath.Base(tag.Version)))
-	if !version.exists() {
-		return "", fmt.Errorf("the tag %s names %s, which is not there", tag.Name, version.Name())
+// Tagged returns the version that a tag names.
+func (s Series) Tagged(tag Tag) (Version, error) {
+	given := Version(s.path(filepath.Base(tag.Version)))
+	if version := given.Follow(tag.Digest); version != "" {
+		return version, nil
 	}
-	header, err := version.Header()
-	if err == nil && header.Digest != tag.Digest {
-		err = fmt.Errorf("the tag %s was given to other results than %s holds", tag.Name, version.Name())
-	}
-	return version, err
+	return "", fmt.Errorf("the tag %s was given to %s, but no version here has those results", tag.Name, given.Name())
 }
 
 // Tags returns the version's tags.
 func (v Version) Tags() (own []Tag) {
-	for _, tag := range v.Series().Tags() {
-		if tag.Version == filepath.Base(string(v)) {
+	all := v.Series().Tags()
+	if len(all) == 0 {
+		return nil
+	}
+	header, unreadable := v.Header()
+	for _, tag := range all {
+		mayBeOwn := unreadable != nil || tag.Digest == header.Digest // which spares a search for each of the others
+		if !mayBeOwn {
+			continue
+		}
+		if tagged, _ := v.Series().Tagged(tag); tagged == v {
 			own = append(own, tag)
 		}
 	}
