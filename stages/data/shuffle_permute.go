@@ -1,8 +1,6 @@
 package data
 
 import (
-	"unsafe"
-
 	"github.com/xp/xp/stages/internal/kernel"
 	"github.com/xp/xp/stages/internal/random"
 	"github.com/xp/xp/stages/internal/slice"
@@ -23,40 +21,11 @@ func (p *permuter) next(items int) []uint32 {
 	return p.places
 }
 
-// nearBytes is about how much a core's own caches hold.
-const nearBytes = 1 << 20
-
 // permute swaps item i with item draw mod (i + 1), from the last i down to 1.
-func permute[T any](items []T, p *permuter) {
+func permute[T kernel.Word](items []T, p *permuter) {
 	for len(items) > 1 {
 		places := p.next(len(items))
-		if uintptr(len(items))*unsafe.Sizeof(items[0]) <= nearBytes {
-			swapLast(items, places)
-		} else {
-			swapLastFromAfar(items, places)
-		}
+		kernel.SwapLast(items, places)
 		items = items[:len(items)-len(places)]
 	}
-}
-
-// swapLast swaps the last item with the one at the first place, the last but one with that at the second, and so on.
-func swapLast[T any](items []T, places []uint32) {
-	i := len(items)
-	for _, j := range places {
-		i--
-		items[i], items[j] = items[j], items[i]
-	}
-}
-
-// swapLastFromAfar is [swapLast] for so many items that each swap would wait for memory. It asks for them ahead.
-func swapLastFromAfar[T any](items []T, places []uint32) {
-	const group, ahead = 64, 256
-	kernel.Prefetch(items, places[:min(ahead, len(places))])
-	for len(places) >= ahead+group {
-		kernel.Prefetch(items, places[ahead:ahead+group])
-		swapLast(items, places[:group])
-		items = items[:len(items)-group]
-		places = places[group:]
-	}
-	swapLast(items, places)
 }

@@ -26,7 +26,7 @@ func TestShuffledWindowsEqualShuffledCopies(t *testing.T) {
 }
 
 func TestPermutingAMillionEqualsThePlainLoop(t *testing.T) {
-	const count = nearBytes + 5000
+	const count = 1_000_003
 	got := slice.UpTo(count)
 	permute(got, &permuter{stream: random.NewAdditive(5)})
 

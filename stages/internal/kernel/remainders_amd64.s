@@ -12,9 +12,49 @@ DATA remaindersRamp<>+24(SB)/4, $0x00000006
 DATA remaindersRamp<>+28(SB)/4, $0x00000007
 GLOBL remaindersRamp<>(SB), RODATA|NOPTR, $32
 
-// func remaindersVector(numbers *uint32, firstDivisor int, groups int)
+// func remaindersAVX2(numbers *uint32, firstDivisor int, groups int)
 // Requires: AVX, AVX2
-TEXT ·remaindersVector(SB), NOSPLIT, $0-24
+TEXT ·remaindersAVX2(SB), NOSPLIT, $0-24
+	MOVQ         numbers+0(FP), AX
+	MOVQ         groups+16(FP), CX
+	MOVQ         firstDivisor+8(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, X0
+	VPSUBD       remaindersRamp<>+0(SB), X0, X0
+	MOVL         $0x00000004, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	VPBROADCASTD X1, X1
+
+group:
+	VMOVDQU     (AX), X2
+	VCVTDQ2PD   X2, Y3
+	VCVTDQ2PD   X0, Y4
+	VDIVPD      Y4, Y3, Y3
+	VCVTTPD2DQY Y3, X3
+	VPMULLD     X0, X3, X3
+	VPSUBD      X3, X2, X2
+	VMOVDQU     X2, (AX)
+	VPSUBD      X1, X0, X0
+	ADDQ        $0x10, AX
+	VMOVDQU     (AX), X2
+	VCVTDQ2PD   X2, Y3
+	VCVTDQ2PD   X0, Y4
+	VDIVPD      Y4, Y3, Y3
+	VCVTTPD2DQY Y3, X3
+	VPMULLD     X0, X3, X3
+	VPSUBD      X3, X2, X2
+	VMOVDQU     X2, (AX)
+	VPSUBD      X1, X0, X0
+	ADDQ        $0x10, AX
+	DECQ        CX
+	JNZ         group
+	VZEROUPPER
+	RET
+
+// func remaindersAVX512(numbers *uint32, firstDivisor int, groups int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·remaindersAVX512(SB), NOSPLIT, $0-24
 	MOVQ         numbers+0(FP), AX
 	MOVQ         groups+16(FP), CX
 	MOVQ         firstDivisor+8(FP), DX
@@ -23,26 +63,21 @@ TEXT ·remaindersVector(SB), NOSPLIT, $0-24
 	VPSUBD       remaindersRamp<>+0(SB), Y0, Y0
 	MOVL         $0x00000008, DX
 	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
 	VPBROADCASTD X1, Y1
 
 group:
-	VEXTRACTI128 $0x01, Y0, X2
-	VCVTDQ2PD    (AX), Y3
-	VCVTDQ2PD    X0, Y4
-	VDIVPD       Y4, Y3, Y3
-	VCVTTPD2DQY  Y3, X3
-	VCVTDQ2PD    16(AX), Y4
-	VCVTDQ2PD    X2, Y2
-	VDIVPD       Y2, Y4, Y4
-	VCVTTPD2DQY  Y4, X4
-	VINSERTI128  $0x01, X4, Y3, Y3
-	VPMULLD      Y0, Y3, Y2
-	VMOVDQU      (AX), Y3
-	VPSUBD       Y2, Y3, Y3
-	VMOVDQU      Y3, (AX)
-	VPSUBD       Y1, Y0, Y0
-	ADDQ         $0x20, AX
-	DECQ         CX
-	JNZ          group
+	VMOVDQU    (AX), Y2
+	VCVTDQ2PD  Y2, Z3
+	VCVTDQ2PD  Y0, Z4
+	VDIVPD     Z4, Z3, Z3
+	VCVTTPD2DQ Z3, Y3
+	VPMULLD    Y0, Y3, Y3
+	VPSUBD     Y3, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	VPSUBD     Y1, Y0, Y0
+	ADDQ       $0x20, AX
+	DECQ       CX
+	JNZ        group
 	VZEROUPPER
 	RET

@@ -3,4 +3,7 @@
 package kernel
 
 //go:noescape
-func remaindersVector(numbers *uint32, firstDivisor int, groups int)
+func remaindersAVX2(numbers *uint32, firstDivisor int, groups int)
+
+//go:noescape
+func remaindersAVX512(numbers *uint32, firstDivisor int, groups int)

@@ -31,10 +31,14 @@ func (a *Additive) Fill(draws []uint32) {
 		// The three latest values stay in registers: reading them back from memory would set the pace.
 		x, y, z := a[longLag-3], a[longLag-2], a[longLag-1]
 		i := 0
-		for ; i < len(next)-2; i += shortLag {
-			x, y, z = x+r[i], y+r[i+1], z+r[i+2]
-			r[i+longLag], r[i+longLag+1], r[i+longLag+2] = x, y, z
-			next[i], next[i+1], next[i+2] = x>>1, y>>1, z>>1
+		for ; i <= len(next)-2*shortLag; i += 2 * shortLag {
+			values, six := (*[longLag + 2*shortLag]uint32)(r[i:]), (*[2 * shortLag]uint32)(next[i:])
+			x, y, z = x+values[0], y+values[1], z+values[2]
+			values[longLag], values[longLag+1], values[longLag+2] = x, y, z
+			six[0], six[1], six[2] = x>>1, y>>1, z>>1
+			x, y, z = x+values[3], y+values[4], z+values[5]
+			values[longLag+3], values[longLag+4], values[longLag+5] = x, y, z
+			six[3], six[4], six[5] = x>>1, y>>1, z>>1
 		}
 		for ; i < len(next); i++ {
 			r[i+longLag] = r[i] + r[i+longLag-shortLag]

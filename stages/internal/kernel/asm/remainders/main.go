@@ -1,5 +1,4 @@
-// Command remainders generates the kernel of remainders.go. The swaps that follow it set the pace, so AVX-512 uses the
-// AVX2 form.
+// Command remainders generates the kernels of remainders.go.
 package main
 
 import (
@@ -10,50 +9,59 @@ import (
 	"github.com/xp/xp/stages/internal/kernel/asm/lanes"
 )
 
-const groupLanes, groupBytes = 8, 32 // kernel.remaindersLanes numbers
+const groupLanes = 8 // kernel.remaindersLanes
 
 func main() {
 	ramp := GLOBL("remaindersRamp", RODATA|NOPTR)
 	for lane := range groupLanes {
 		DATA(4*lane, U32(lane))
 	}
+	for _, width := range lanes.Widths {
+		remainders(width, ramp)
+	}
+	Generate()
+}
 
-	TEXT("remaindersVector", NOSPLIT, "func(numbers *uint32, firstDivisor, groups int)")
+// remainders divides a vector of doubles at a time. Their integers fill half a vector.
+func remainders(width lanes.Width, ramp Mem) {
+	TEXT("remainders"+width.Suffix, NOSPLIT, "func(numbers *uint32, firstDivisor, groups int)")
 	Pragma("noescape")
+	half, truncate := XMM, VCVTTPD2DQY
+	if width.Wide() {
+		half, truncate = YMM, VCVTTPD2DQ
+	}
+	together := width.Bytes / 8
 	numbers := Mem{Base: Load(Param("numbers"), GP64())}
 	groups := Load(Param("groups"), GP64())
-	divisors := YMM()
+	divisors := half()
 	VMOVQ(Load(Param("firstDivisor"), GP64()), divisors.AsX())
 	VPBROADCASTD(divisors.AsX(), divisors)
 	VPSUBD(ramp, divisors, divisors)
-	step := lanes.Widths[0].Repeated(groupLanes)
+	step := half()
+	VPBROADCASTD(width.Repeated(uint32(together)).AsX(), step)
 
 	Label("group")
-	upperDivisors := XMM()
-	VEXTRACTI128(U8(1), divisors, upperDivisors)
-	quotients := divide(numbers, divisors.AsX())
-	upperQuotients := divide(numbers.Offset(groupBytes/2), upperDivisors)
-	VINSERTI128(U8(1), upperQuotients.AsX(), quotients, quotients)
-	multiples, left := YMM(), YMM()
-	VPMULLD(divisors, quotients, multiples)
-	VMOVDQU(numbers, left)
-	VPSUBD(multiples, left, left)
-	VMOVDQU(left, numbers)
-	VPSUBD(step, divisors, divisors)
-	ADDQ(U8(groupBytes), numbers.Base)
+	for range groupLanes / together {
+		left, multiples := half(), half()
+		VMOVDQU(numbers, left)
+		truncate(divide(width, left, divisors), multiples)
+		VPMULLD(divisors, multiples, multiples)
+		VPSUBD(multiples, left, left)
+		VMOVDQU(left, numbers)
+		VPSUBD(step, divisors, divisors)
+		ADDQ(U8(4*together), numbers.Base)
+	}
 	DECQ(groups)
 	JNZ(LabelRef("group"))
 	VZEROUPPER()
 	RET()
-	Generate()
 }
 
-// divide returns a register whose lower half has the whole quotients of four numbers.
-func divide(numbers, divisors Op) reg.VecVirtual {
-	quotients, wideDivisors := YMM(), YMM()
+// divide returns the quotients of integers as doubles.
+func divide(width lanes.Width, numbers, divisors Op) reg.VecVirtual {
+	quotients, wideDivisors := width.New(), width.New()
 	VCVTDQ2PD(numbers, quotients)
 	VCVTDQ2PD(divisors, wideDivisors)
 	VDIVPD(wideDivisors, quotients, quotients)
-	VCVTTPD2DQY(quotients, quotients.AsX())
 	return quotients
 }

@@ -1,0 +1,4 @@
+package kernel
+
+//go:noescape
+func transposeSquareVector(dst *uint8, dstStride int, src *uint8, srcStride int)
