@@ -16,8 +16,8 @@ type Launcher interface {
 	IgnoredPaths() []string
 	// Mentions reports whether its script, its variables or its files spell out an absolute folder.
 	Mentions(folder string) bool
-	// Code returns the programs that its script visibly starts, and the texts in which to look for Python's imports:
-	// the script itself, and those of its files that may be Python.
+	// Code returns the programs that its script visibly starts, and the texts in which to look for imports and
+	// other scripts: the script itself, and those of its files that may be Python or shell.
 	Code() (programs, texts []string)
 	// CanObserve reports whether this system would report the program's accesses.
 	CanObserve() bool

@@ -64,7 +64,7 @@ type broughtIn struct {
 	roots   roots // where those of the set are here
 	asked   map[question]string
 
-	edited         []string // the files that have changed, and may be Python sources
+	edited         []string // the files that are changed or new, and may be scripts
 	gone           []string // the files that are no longer there
 	newEnvironment bool     // the libraries may now lie elsewhere
 }
@@ -103,8 +103,8 @@ func (b *broughtIn) follow(r read, newState string) {
 		b.addBranch(path)
 		if newState == stateMissing {
 			b.gone = append(b.gone, path)
-		} else if mayBeSource(path) {
-			b.edited = append(b.edited, path)
+		} else {
+			b.noteEdited(path)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package reads
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/stages/driver"
@@ -22,10 +23,20 @@ func (b *broughtIn) addCode(programs, texts []string) {
 		}
 	}
 	for _, program := range programs {
-		if path, isNew := b.addProgram(program, walk.seen); languageOf(path) != nil && (isNew || b.newEnvironment) {
+		path, isNew := b.addProgram(program, walk.seen)
+		if languageOf(path) != nil && (isNew || b.newEnvironment) {
 			walk.searchPath = append(walk.searchPath, b.addLibrariesOf(path)...)
+		} else if isNew {
+			b.noteEdited(realPath(path))
 		}
 	}
+	for _, text := range texts {
+		b.addScriptsNamedIn(text, walk.seen)
+	}
+	for i := 0; i < len(b.edited); i++ { // which grows, as scripts name others
+		b.addScriptsNamedIn(driver.HeadOf(b.edited[i], longestSource), walk.seen)
+	}
+	b.edited = slices.DeleteFunc(b.edited, func(script string) bool { return !mayBeSource(script) })
 	for _, source := range b.edited {
 		walk.addFolderOf(source)
 	}
@@ -40,6 +51,33 @@ func (b *broughtIn) addCode(programs, texts []string) {
 	}
 	for _, path := range b.gone {
 		walk.followMoved(path)
+	}
+}
+
+// These find a script's path that starts at the root or the home folder. In quotes it may hold spaces.
+var (
+	bareScript   = driver.LazyRegexp(`((?:~|\$HOME|\$\{HOME\})?/[^\s"'=,;|&<>()]*\.(?:py|sh|R|r))\b`)
+	quotedScript = driver.LazyRegexp(`["']((?:\$HOME|\$\{HOME\})?/[^"'\n]*\.(?:py|sh|R|r))["']`)
+)
+
+// addScriptsNamedIn adds the scripts whose paths a text spells out, unless they are among the known, which gain them.
+func (b *broughtIn) addScriptsNamedIn(text string, known map[string]bool) {
+	bare := bareScript().FindAllStringSubmatch(text, -1)
+	quoted := quotedScript().FindAllStringSubmatch(text, -1)
+	for _, match := range slices.Concat(bare, quoted) {
+		path := realPath(b.checker.expandHome(match[1]))
+		if !known[path] && isFile(path) && b.isWatchable(path) {
+			known[path] = true
+			b.ask(kindFile, path)
+			b.noteEdited(path)
+		}
+	}
+}
+
+// noteEdited notes a file that is changed or new, if it may be a script.
+func (b *broughtIn) noteEdited(path string) {
+	if mayBeSource(path) || slices.Contains([]string{".sh", ".R", ".r"}, filepath.Ext(path)) {
+		b.edited = append(b.edited, path)
 	}
 }
 

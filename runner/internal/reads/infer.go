@@ -134,13 +134,19 @@ func (in inference) addLibrary(path string) {
 	}
 }
 
-// addPath adds what a piece of a word names, whether or not it exists, if it is an absolute path or a glob.
-func (in inference) addPath(piece string) {
+// expandHome spells out the home folder, where a script has written it as a shell would.
+func (c *Checker) expandHome(path string) string {
 	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
-		if rest, found := strings.CutPrefix(piece, home); found && in.checker.roots[rootHome] != "" {
-			piece = filepath.Join(in.checker.roots[rootHome], rest)
+		if rest, found := strings.CutPrefix(path, home); found && c.roots[rootHome] != "" {
+			return filepath.Join(c.roots[rootHome], rest)
 		}
 	}
+	return path
+}
+
+// addPath adds what a piece of a word names, whether or not it exists, if it is an absolute path or a glob.
+func (in inference) addPath(piece string) {
+	piece = in.checker.expandHome(piece)
 	if !filepath.IsAbs(piece) || strings.ContainsAny(piece, "\x00\n") {
 		return
 	}

@@ -2,6 +2,7 @@ package reads
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -67,16 +68,23 @@ from long import four, \
 x = 1  # a comment does not go on \
 from.near import*
 from .import sibling
+from données import 模型
+import sys as σ, after
+from wide . apart import six; import far . off
+import_module(name="named")
 def later():
     import optional
     return find_spec("sought")
 `
 	want := []importedName{
-		{"sought", false}, {"marked", true}, {"os", true}, {"a.b", true}, {"..up", true},
+		{"named", false}, {"sought", false}, {"marked", true}, {"os", true}, {"a.b", true}, {"..up", true},
 		{"pack.one", true}, {"pack.two", true}, {"tight.three", true}, {"long.four", true}, {"long.five", true},
-		{".near.*", true}, {".sibling", true}, {"optional", false},
+		{".near.*", true}, {".sibling", true}, {"données.模型", true}, {"sys", true}, {"after", true},
+		{"wide.apart.six", true}, {"far.off", false}, {"optional", false},
 	}
-	if got := importsIn(code); !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		if got := importsIn(strings.ReplaceAll(code, "\n", lineEnd)); !slices.Equal(got, want) {
+			t.Errorf("with %q: got %v, want %v", lineEnd, got, want)
+		}
 	}
 }

@@ -13,11 +13,18 @@ const (
 	longestImport  = 1 << 12 // no more continued lines are joined
 )
 
-var importStatement = driver.LazyRegexp(
-	`(?m)(?:^|[;:"'])[ \t]*(?:from\b[ \t]*([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([\w\s,]+|[\w. \t,*]+)`)
+// inName is what a name in Python may hold, for use between a pattern's brackets. Letters of any script are allowed.
+const inName = `\w\x{80}-\x{10ffff}`
+
+var importStatement = driver.LazyRegexp(`(?m)(?:^|[;:"'])[ \t]*` +
+	`(?:from\b([` + inName + `. \t]+?))?\bimport\b[ \t]*(\([` + inName + `\s,]+|[` + inName + `. \t,*]+)`)
+
+// spacedDot finds a dot of a name with the spaces that Python allows around it.
+var spacedDot = driver.LazyRegexp(`[ \t]*\.[ \t]*`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
-var importCall = driver.LazyRegexp(`(?:import_module|find_spec|__import__)\(\s*["']([\w.]+)["']`)
+var importCall = driver.LazyRegexp(
+	`(?:import_module|find_spec|__import__)\(\s*(?:name\s*=\s*)?["']([` + inName + `.]+)["']`)
 
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
 // Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.
@@ -78,18 +85,21 @@ func (n importedName) keys(inPackage string) (names []string) {
 
 func importsIn(code string) (found []importedName) {
 	const byteOrderMark = "\ufeff"
-	code = linesWithImports(strings.TrimPrefix(code, byteOrderMark))
+	code = strings.TrimPrefix(code, byteOrderMark)
+	code = strings.ReplaceAll(code, "\r\n", "\n")
+	code = strings.ReplaceAll(code, "\r", "\n")
+	code = linesWithImports(code)
 	for _, call := range importCall().FindAllStringSubmatch(code, -1) {
 		found = append(found, importedName{name: call[1]})
 	}
 	for _, statement := range importStatement().FindAllStringSubmatch(code, -1) {
 		always := strings.HasPrefix(statement[0], "from") || strings.HasPrefix(statement[0], "import")
-		from := statement[1]
+		from := strings.Join(strings.Fields(statement[1]), "")
 		if from != "" && !strings.HasSuffix(from, ".") {
 			from += "."
 		}
 		for item := range strings.SplitSeq(strings.TrimPrefix(statement[2], "("), ",") {
-			if words := strings.Fields(item); len(words) > 0 {
+			if words := strings.Fields(spacedDot().ReplaceAllString(item, ".")); len(words) > 0 {
 				found = append(found, importedName{from + words[0], always})
 			}
 		}
@@ -104,7 +114,7 @@ func linesWithImports(code string) string {
 	inBrackets := false
 	begun := "" // the lines before this one that ended in a backslash
 	for line := range strings.Lines(code) {
-		start, goesOn := strings.CutSuffix(strings.TrimRight(line, "\r\n"), `\`)
+		start, goesOn := strings.CutSuffix(strings.TrimSuffix(line, "\n"), `\`)
 		if goesOn && !strings.Contains(start, "#") && len(begun) < longestImport {
 			begun += start + " "
 			continue
