@@ -60,7 +60,7 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, engine.ErrDeferred
 	}
 	if outcome != nil {
-		return outcome, nil
+		return outcome, a.noteAcceptedBefore(job, outcome)
 	}
 	found, objections, err := a.choose(job, step, objections)
 	if err != nil {
@@ -81,6 +81,24 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 	a.add(&a.report.Accepted, job, record.Differences)
 	found.Outcome.Accepted = &record.Accepted
 	return found.Outcome, nil
+}
+
+// noteAcceptedBefore counts an unfinished result that an earlier call has accepted among those that must agree.
+func (a *acceptor) noteAcceptedBefore(job *engine.Job, present *engine.Outcome) error {
+	if !a.unfinished || present.Accepted == nil {
+		return nil
+	}
+	offer, err := job.OfferUnfinished()
+	if offer != nil && offer.Outcome.Ended == present.Ended {
+		a.noteUnfinished(offer)
+	}
+	return err
+}
+
+func (a *acceptor) noteUnfinished(offer *engine.Offer) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.unfinishedReads.Add(offer.OldReads)
 }
 
 // contradicts reports whether an earlier acceptance stands in the way of the step of a version that the user has named.
@@ -110,7 +128,7 @@ func (a *acceptor) checkDoubts(ranSinceVersion []string) error {
 		"than %s had; say which results the code would give now, with --from %[2]s or with --unfinished"
 	const mixed = "nothing was accepted, since the unfinished results are from runs between which %s changed; " +
 		"name the stage, or use --set, to take only those that the code would give now"
-	if path := a.unfinishedReads.Disputed; path != "" {
+	if path := a.unfinishedReads.Disputed; path != "" && len(a.records) > 0 {
 		return &SpecError{Err: fmt.Errorf(mixed, path)}
 	}
 	if a.isNamed || a.unfinished {
@@ -176,9 +194,7 @@ func (a *acceptor) fromUnfinishedRun(job *engine.Job) (*candidate, []string, err
 	if offer == nil {
 		return nil, []string{"no unfinished run has a result of this code with these parameters"}, err
 	}
-	a.mu.Lock()
-	a.unfinishedReads.Add(offer.OldReads)
-	a.mu.Unlock()
+	a.noteUnfinished(offer)
 	return &candidate{offer, results.Acceptance{
 		Original: job.Computation().Recipe,
 		Accepted: results.Accepted{From: unfinishedRun, Differences: describeChanges(offer.Changes)},

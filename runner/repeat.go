@@ -2,6 +2,7 @@ package runner
 
 import (
 	"sync"
+	"time"
 
 	"github.com/xp/xp/runner/internal/cache"
 	"github.com/xp/xp/runner/internal/digest"
@@ -19,7 +20,12 @@ type repeatFinder struct {
 	beginning sync.Once
 	checking  sync.WaitGroup
 	checked   []checkedVersion // the latest first
+	holdsTill time.Time
 }
+
+// trustedFor is how long a check holds, besides as long as it took. A run that goes on for longer, as a training does,
+// checks again at its end.
+const trustedFor = 100 * time.Millisecond
 
 // checkedVersion is a version with its digest, which is zero unless it is intact.
 type checkedVersion struct {
@@ -42,6 +48,7 @@ func (r *repeatFinder) begin() {
 func (r *repeatFinder) wait() { r.checking.Wait() }
 
 func (r *repeatFinder) check() {
+	start := time.Now()
 	r.checked = []checkedVersion{{version: r.series.Latest()}}
 	if r.scratch {
 		r.checked = append(r.checked, checkedVersion{version: r.series.Scratch()})
@@ -49,6 +56,7 @@ func (r *repeatFinder) check() {
 	for i := range r.checked {
 		r.checked[i].digest, _ = r.checked[i].version.Intact(r.cache.HashFile)
 	}
+	r.holdsTill = time.Now().Add(trustedFor + time.Since(start))
 }
 
 // latest returns the version that was the latest when it was checked.
@@ -60,12 +68,20 @@ func (r *repeatFinder) latest() checkedVersion {
 
 // find returns the version whose results have that digest, or "".
 func (r *repeatFinder) find(sum digest.Hash) results.Version {
-	if r.latest().version != r.series.Latest() { // another process has added one meanwhile
+	isSuperseded := r.latest().version != r.series.Latest() // another process has added one meanwhile
+	if isSuperseded || r.withDigest(sum) != "" && time.Now().After(r.holdsTill) {
 		r.check()
 	}
+	found := r.withDigest(sum)
+	if found != "" {
+		r.series.NoteLatest() // a process may have been killed just before it did this
+	}
+	return found
+}
+
+func (r *repeatFinder) withDigest(sum digest.Hash) results.Version {
 	for _, each := range r.checked {
 		if each.digest == sum {
-			r.series.NoteLatest() // a process may have been killed just before it did this
 			return each.version
 		}
 	}

@@ -139,3 +139,25 @@ func TestChangedCodeSaysThatItLeavesACheckpoint(t *testing.T) {
 		t.Errorf("--resume went on from %q", from)
 	}
 }
+
+func TestAVersionThatIsDamagedDuringARunIsNotRepeated(t *testing.T) {
+	p := newGatedProject(t, `
+stages:
+  say:
+    use: command
+    run: sleep 0.3; touch ~/gates/begun; until [ -e ~/gates/open ]; do sleep 0.05; done; echo same > said.txt
+    outputs: {said: said.txt}
+    `+gates)
+	p.write("gates/open", "")
+	p.run()
+	p.must(os.Remove(p.path("gates/open")))
+	p.must(os.Remove(p.path("gates/begun")))
+	run := p.startRun("--force", "say")
+	p.await("gates/begun")
+	p.must(os.Remove(p.path("results/spec/v0001/say/said.txt")))
+	p.write("gates/open", "")
+	run.exits(0, "v0002")
+	if said := p.read("results/spec/latest/say/said.txt"); said != "same\n" {
+		t.Errorf("the latest version has %q", said)
+	}
+}

@@ -86,13 +86,18 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 }
 
 // stillStands is false for a result that a version had by an acceptance which has been taken back.
-func (f *finder) stillStands(computation *results.Computation) bool {
+func (j *Job) stillStands(computation *results.Computation) bool {
 	if computation.Accepted == nil {
 		return true
 	}
-	return slices.ContainsFunc(f.library.Acceptances(computation.Recipe), func(acceptance *results.Acceptance) bool {
+	return slices.ContainsFunc(j.acceptances(), func(acceptance *results.Acceptance) bool {
 		return acceptance.IsFor(computation)
 	})
+}
+
+// acceptances returns those that may serve the job, the oldest first.
+func (j *Job) acceptances() []*results.Acceptance {
+	return j.finder().library.AcceptancesFor(j.step.engine().plan.Spec.Name, j.Computation().Recipe)
 }
 
 // withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next
@@ -101,7 +106,7 @@ func (j *Job) withdrawAcceptances() error {
 	if !j.IsCommand() || j.finder().onNode { // the login node does it
 		return nil
 	}
-	for _, acceptance := range j.finder().library.Acceptances(j.Computation().Recipe) {
+	for _, acceptance := range j.acceptances() {
 		if err := acceptance.Withdraw(); err != nil {
 			return fmt.Errorf("its acceptance cannot be taken back: %w", err)
 		}

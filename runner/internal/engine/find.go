@@ -135,7 +135,7 @@ func (j *Job) Lookup() *Outcome {
 		return cmp.Or(j.lookupLaterThan(cached), cached)
 	}
 	// A result that was computed for these very reads goes before one that the user has only accepted.
-	if saved := j.lookupInVersions(j.finder().stillStands); saved != nil {
+	if saved := j.lookupInVersions(j.stillStands); saved != nil {
 		return saved
 	}
 	return j.lookupInAcceptances()

@@ -38,7 +38,7 @@ func (j *Job) lookupInVersions(wanted func(*results.Computation) bool) *Outcome 
 
 // lookupInAcceptances returns a result that the user has accepted for the job's recipe, or nil.
 func (j *Job) lookupInAcceptances() *Outcome {
-	for _, acceptance := range j.finder().library.Acceptances(j.Computation().Recipe) {
+	for _, acceptance := range j.acceptances() {
 		if outcome := j.supplyAccepted(acceptance); outcome != nil {
 			return outcome
 		}

@@ -101,11 +101,17 @@ func (v Version) Follow(sum digest.Hash) Version {
 // FirstWith returns the numbered version with that digest whose number is lowest, or "".
 func (s Series) FirstWith(sum digest.Hash) Version {
 	for _, number := range s.Numbers() {
-		if header, err := s.Version(number).Header(); err == nil && header.Digest == sum {
+		if s.Version(number).has(sum) {
 			return s.Version(number)
 		}
 	}
 	return ""
+}
+
+// has reports whether the version's results have that digest.
+func (v Version) has(sum digest.Hash) bool {
+	header, err := v.Header()
+	return err == nil && header.Digest == sum
 }
 
 // Previous returns the version before this one in its series, or "".

@@ -100,6 +100,26 @@ func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
 	return l.acceptances[recipe]
 }
 
+// AcceptancesFor returns those that serve one spec. Another spec's does, unless this one's latest result of that
+// command is a different one: nobody has said that the accepted result may take its place.
+func (l *Library) AcceptancesFor(name string, recipe digest.Hash) []*Acceptance {
+	own := Series(filepath.Join(l.folder, name))
+	isContradicted := func(a *Acceptance) bool {
+		return a.series != own && (l.lastHadOther(own, a.Original, a) || l.lastHadOther(own, a.Recipe, a))
+	}
+	return slices.DeleteFunc(slices.Clone(l.Acceptances(recipe)), isContradicted)
+}
+
+// lastHadOther reports whether a series' latest result of a recipe is another than the accepted one.
+func (l *Library) lastHadOther(series Series, recipe digest.Hash, accepted *Acceptance) bool {
+	for saved := range l.Find(recipe) {
+		if saved.Version.Series() == series {
+			return saved.Step.Computation.Ended != accepted.Ended
+		}
+	}
+	return false
+}
+
 func (l *Library) list() {
 	l.listHolders()
 	l.listAcceptances()

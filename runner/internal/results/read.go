@@ -20,6 +20,7 @@ var errNotAManifest = errors.New("it is not a manifest as xp writes them")
 // They come in this order. Reading ends at the files or the points if there is no function for them.
 type visitor struct {
 	file        func(path string, hash digest.Hash)
+	link        func(path string, target digest.Hash)
 	point       func(*Point)
 	summary     func(*Point)
 	computation func(*Computation)
@@ -65,7 +66,9 @@ var errEnough = errors.New("nothing more is wanted")
 func (s *scanner) readField(name string) error {
 	switch {
 	case name == "files" && s.visitor.file != nil:
-		return eachMember(s.decoder, s.readFile)
+		return s.readHashes(s.visitor.file)
+	case name == "links" && s.visitor.link != nil:
+		return s.readHashes(s.visitor.link)
 	case name == "points" && s.visitor.point != nil:
 		return eachItem(s.decoder, '[', func() error { return s.readPoint(s.visitor.point) })
 	case name == "summary" && s.visitor.summary != nil:
@@ -80,13 +83,15 @@ func (s *scanner) readField(name string) error {
 	return err
 }
 
-func (s *scanner) readFile(name string) error {
+func (s *scanner) readHashes(visit func(path string, hash digest.Hash)) error {
 	var hash digest.Hash
-	if err := jsonv2.UnmarshalDecode(s.decoder, &hash); err != nil {
-		return err
-	}
-	s.visitor.file(pathOfListed(name), hash)
-	return nil
+	return eachMember(s.decoder, func(name string) error {
+		if err := jsonv2.UnmarshalDecode(s.decoder, &hash); err != nil {
+			return err
+		}
+		visit(pathOfListed(name), hash)
+		return nil
+	})
 }
 
 func (s *scanner) readPoint(visit func(*Point)) error {

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -94,6 +95,19 @@ func (s Series) recordedNumber() (highest int) {
 	return highest
 }
 
+// clearCopyAsLatest deals with a `latest` that is a folder, as a copy that follows links leaves. It stays while it has
+// the latest version's results, and is then given another name. The result is false if there is still a folder.
+func (s Series) clearCopyAsLatest(latest Version) bool {
+	copied := Version(s.path(latestLink))
+	if info, err := os.Lstat(string(copied)); err != nil || !info.IsDir() {
+		return true
+	}
+	if header, err := copied.Header(); err == nil && latest.has(header.Digest) {
+		return false
+	}
+	return os.Rename(string(copied), s.path("outdated-copy-"+rand.Text()[:6])) == nil
+}
+
 // NoteLatest records the highest number, and points `latest` at the latest version where the system allows links.
 // It only mends what is out of date, so it may be called at any time, and in a folder that cannot be written.
 func (s Series) NoteLatest() {
@@ -106,6 +120,9 @@ func (s Series) NoteLatest() {
 	for latest := s.Latest(); latest != ""; latest = s.Latest() {
 		target := filepath.Base(string(latest))
 		if now, _ := os.Readlink(link); now == target {
+			return
+		}
+		if !s.clearCopyAsLatest(latest) {
 			return
 		}
 		os.Remove(fresh) // a killed process may have left it

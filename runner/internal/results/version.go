@@ -97,25 +97,28 @@ func (v Version) Damage() (files int, problems []string) {
 	if !v.ManifestIntact() {
 		return 1, []string{ManifestFile + " was changed"}
 	}
-	_, err := v.scan(visitor{file: func(path string, want digest.Hash) {
-		files++
-		hash, err := digest.SumFile(v.Path(path))
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			problems = append(problems, path+" is missing")
-		case err != nil:
-			problems = append(problems, err.Error())
-		case hash != want:
-			problems = append(problems, path+" was changed")
+	checkWith := func(hashOf func(path string) (digest.Hash, error)) func(string, digest.Hash) {
+		return func(path string, want digest.Hash) {
+			files++
+			hash, err := hashOf(v.Path(path))
+			switch {
+			case errors.Is(err, fs.ErrNotExist):
+				problems = append(problems, path+" is missing")
+			case err != nil:
+				problems = append(problems, err.Error())
+			case hash != want:
+				problems = append(problems, path+" was changed")
+			}
 		}
-	}})
+	}
+	_, err := v.scan(visitor{file: checkWith(digest.SumFile), link: checkWith(hashOfLink)})
 	if err != nil {
 		problems = append(problems, err.Error())
 	}
 	return files + 1, problems
 }
 
-// Intact returns the version's digest, and whether its manifest and every file that it lists are as they were written.
+// Intact returns the version's digest, and whether its manifest and every file and link that it lists are as they were written.
 // hashLarge hashes a large file, and may know the answer without reading it.
 func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum digest.Hash, intact bool) {
 	if v == "" || !v.ManifestIntact() {
@@ -138,13 +141,29 @@ func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum d
 			}
 		})
 	}
-	header, err := v.scan(visitor{file: func(path string, hash digest.Hash) { files <- listed{path, hash} }})
+	header, err := v.scan(visitor{
+		file: func(path string, hash digest.Hash) { files <- listed{path, hash} },
+		link: func(path string, want digest.Hash) {
+			if hash, err := hashOfLink(v.Path(path)); err != nil || hash != want {
+				damaged.Store(true)
+			}
+		},
+	})
 	close(files)
 	checkers.Wait()
 	if err != nil || damaged.Load() {
 		return sum, false
 	}
 	return header.Digest, true
+}
+
+// hashOfLink returns the zero Hash for anything else that is there, such as a copy of what the link led to.
+func hashOfLink(path string) (digest.Hash, error) {
+	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != fs.ModeSymlink {
+		return digest.Hash{}, err
+	}
+	target, err := os.Readlink(path)
+	return hashOfTarget(target), err
 }
 
 // hasHash reads a file that fits the buffer in one go, which costs no more than asking for its size would.

@@ -6,13 +6,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/xp/xp/runner/internal/digest"
 )
 
-// A manifest's file has the header, indented; then the files, points and computations, one to a line; and last
+// A manifest's file has the header, indented; then the files, links, points and computations, one to a line; and last
 // the checksum of all that comes before. So a reader can stop early.
 const (
 	checksumStart = ",\n  \"checksum\": \""
@@ -51,6 +52,9 @@ func pathOfListed(name string) string {
 	}
 	return name
 }
+
+// hashOfTarget stands for where a link leads, which need not be text that JSON can hold.
+func hashOfTarget(target string) digest.Hash { return digest.Sum([]byte(filepath.ToSlash(target))) }
 
 // PointJSON returns what encodes as a point of the manifest's file.
 func PointJSON(point *Point) any { return asJSON(point) }
@@ -111,6 +115,7 @@ func (w *manifestWriter) files(m *Manifest, ownFiles Pairs[digest.Hash]) {
 		w.line(listedName(path))
 		w.out.WriteString(`: "` + hash.String() + `"`)
 	}
+	var links []File
 	w.begin(`"files": {`)
 	for _, file := range ownFiles {
 		add(file.Label, file.Value)
@@ -120,9 +125,20 @@ func (w *manifestWriter) files(m *Manifest, ownFiles Pairs[digest.Hash]) {
 			for _, file := range step.Files {
 				if file.Regular() {
 					add(file.Path, file.Hash)
+				} else if file.Link != "" {
+					links = append(links, file)
 				}
 			}
 		}
+	}
+	w.end("}")
+	if len(links) == 0 {
+		return
+	}
+	w.begin(`"links": {`)
+	for _, link := range links {
+		w.line(listedName(link.Path))
+		w.out.WriteString(`: "` + hashOfTarget(link.Link).String() + `"`)
 	}
 	w.end("}")
 }
