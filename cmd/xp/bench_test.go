@@ -22,10 +22,10 @@ var (
 		"another `command` to compare the stages with: given a workload and a dataset, it prints {\"seconds\": …}")
 )
 
-// buildXP builds the command as users do.
+// buildXP builds the command as the README says.
 func buildXP(tb testing.TB) string {
 	binary := filepath.Join(tb.TempDir(), "xp.exe")
-	if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-tags", "netgo", "-o", binary, ".").CombinedOutput(); err != nil {
 		tb.Fatalf("%v\n%s", err, output)
 	}
 	return binary
