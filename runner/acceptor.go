@@ -60,7 +60,10 @@ func (a *acceptor) Execute(ctx context.Context, job *engine.Job) (*engine.Outcom
 		return nil, engine.ErrDeferred
 	}
 	if outcome != nil {
-		return outcome, a.noteAcceptedBefore(job, outcome)
+		if err := a.noteAcceptedBefore(job, outcome); err != nil {
+			return nil, err
+		}
+		return outcome, nil
 	}
 	found, objections, err := a.choose(job, step, objections)
 	if err != nil {
@@ -217,7 +220,8 @@ func (a *acceptor) objectionsTo(job *engine.Job, twin *results.Point) []string {
 	was := dataOf(job, step.Computation)
 	is := dataOf(job, job.Computation())
 	// A parameter can reach any setting, as when it picks a script.
-	if !reflect.DeepEqual(twin.Params, job.Point().Params) {
+	sameParam := func(a, b stages.Entry[any]) bool { return reflect.DeepEqual(a, b) }
+	if !slices.EqualFunc(twin.Params, job.Point().Params, sameParam) {
 		was.Settings = withoutScripts(job.Kind(), step.Computation.Settings)
 		is.Settings = withoutScripts(job.Kind(), job.Computation().Settings)
 	}

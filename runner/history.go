@@ -40,13 +40,13 @@ func (v Version) AddTag(tag Tag, force bool) error {
 	if !exists {
 		return version.SetTag(tag.Name, tag.Note)
 	}
-	holder, gone := version.Series().Tagged(known)
+	holder, err := version.Series().Tagged(known)
 	switch {
 	case holder == version:
 		tag.Note = cmp.Or(tag.Note, known.Note)
-	case force:
-	case gone != nil:
-		return fmt.Errorf("%w; --force moves it", gone)
+	case force: // it moves
+	case err != nil:
+		return fmt.Errorf("%w; --force moves it", err)
 	default:
 		return fmt.Errorf("%s is the tag of %s; --force moves it", known.Name, holder.Name())
 	}

@@ -17,14 +17,14 @@ type repeatFinder struct {
 	scratch bool
 	cache   *cache.Cache
 
-	beginning sync.Once
-	checking  sync.WaitGroup
-	checked   []checkedVersion // the latest first
-	holdsTill time.Time
+	beginning    sync.Once
+	checking     sync.WaitGroup
+	checked      []checkedVersion // the latest first
+	trustedUntil time.Time
 }
 
-// trustedFor is how long a check holds, besides as long as it took. A run that goes on for longer, as a training does,
-// checks again at its end.
+// trustedFor is how long a check is trusted, plus the time that it took. A run that goes on for longer, as a training
+// does, checks again at its end.
 const trustedFor = 100 * time.Millisecond
 
 // checkedVersion is a version with its digest, which is zero unless it is intact.
@@ -54,9 +54,17 @@ func (r *repeatFinder) check() {
 		r.checked = append(r.checked, checkedVersion{version: r.series.Scratch()})
 	}
 	for i := range r.checked {
-		r.checked[i].digest, _ = r.checked[i].version.Intact(r.cache.HashFile)
+		r.checked[i].digest, _ = r.checked[i].version.Intact(r.hashFiles)
 	}
-	r.holdsTill = time.Now().Add(trustedFor + time.Since(start))
+	r.trustedUntil = time.Now().Add(trustedFor + time.Since(start))
+}
+
+func (r *repeatFinder) hashFiles(paths []string) ([]digest.Hash, error) {
+	contents, err := r.cache.HashFiles(paths, nil)
+	if err != nil {
+		return nil, err
+	}
+	return contents.Hashes, nil
 }
 
 // latest returns the version that was the latest when it was checked.
@@ -69,7 +77,9 @@ func (r *repeatFinder) latest() checkedVersion {
 // find returns the version whose results have that digest, or "".
 func (r *repeatFinder) find(sum digest.Hash) results.Version {
 	isSuperseded := r.latest().version != r.series.Latest() // another process has added one meanwhile
-	if isSuperseded || r.withDigest(sum) != "" && time.Now().After(r.holdsTill) {
+	seemsRepeated := r.withDigest(sum) != ""
+	isStale := time.Now().After(r.trustedUntil)
+	if isSuperseded || (seemsRepeated && isStale) {
 		r.check()
 	}
 	found := r.withDigest(sum)

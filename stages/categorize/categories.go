@@ -25,9 +25,9 @@ type categories struct {
 
 // newCategories prepares for at most so many patches.
 func newCategories(p pooling, threshold float64, patches int) *categories {
-	const firstRoom = 512 << 10 // enough for huge pages; what is not used costs nothing
+	const firstNumbers = 512 << 10 // enough for huge pages; a small job needs no more
 	c := &categories{threshold: threshold}
-	c.makeRoom(min(patches*p.size(), firstRoom))
+	c.makeRoom(min(patches*p.size(), firstNumbers))
 	c.index = &index{pooling: p, vector: func(_ *[]float64, k int) []float64 { return c.sum(k) }}
 	c.search.index = c.index
 	return c
@@ -47,8 +47,7 @@ func (c *categories) makeRoom(numbers int) {
 	c.sums = room[:copy(room, c.sums)]
 }
 
-// begin adds an empty category.
-func (c *categories) begin() {
+func (c *categories) addCategory() {
 	size := c.index.size()
 	if needed := len(c.sums) + size; needed > cap(c.sums) {
 		c.makeRoom(2 * needed)
@@ -95,7 +94,7 @@ func (c *categories) place(patch *query, shortlist []match) int {
 	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
 		chosen = first[0]
 	} else {
-		c.begin()
+		c.addCategory()
 	}
 	kernel.AddScaled(c.sum(chosen.k), chosen.similarity, patch.vector)
 	c.members[chosen.k]++

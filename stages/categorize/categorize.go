@@ -103,8 +103,8 @@ func learn(
 				c.takeTwo(queries[:two])
 			}
 		}
-		// A category is held in the index, and as a sum, of which there are two while the sums move.
-		if err := w.Reserve(ctx, "the categories", float64(c.count()-before)*float64(22*p.size()+300)); err != nil {
+		// A category is held in the index, and as a sum, which takes three times its room while the sums move.
+		if err := w.Reserve(ctx, "the categories", float64(c.count()-before)*float64(30*p.size()+300)); err != nil {
 			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
 		}
 		if err := ctx.Err(); err != nil {

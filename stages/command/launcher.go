@@ -69,11 +69,11 @@ func (in commandIn) Mentions(folder string) bool {
 	return false
 }
 
-// Code returns the programs that run starts. The texts are run itself, and the files that may be Python or shell scripts.
+// Code returns the programs that run starts. The texts are run itself, and the files that may be scripts.
 func (in commandIn) Code() (programs, texts []string) {
 	texts = []string{in.Run.Text}
 	for name, source := range placed(in.Files) {
-		if extension := filepath.Ext(name); slices.Contains([]string{".py", ".sh", ""}, extension) {
+		if extension := filepath.Ext(name); extension == "" || slices.Contains(driver.ScriptExtensions, extension) {
 			texts = append(texts, scriptText(source))
 		}
 	}

@@ -90,8 +90,11 @@ func shufflePixels[P stages.Pixel](
 		return nil, err
 	}
 	pixels, err := result.intoImages(ctx, w)
+	if err != nil {
+		return nil, err
+	}
 	shuffled := stages.NewImages(images.Shape, pixels).WithLabels(labels, nil)
-	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), err
+	return shuffled.WithMask(images.Mask()).WithSigned(images.IsSigned()), nil
 }
 
 func shuffleLabels(labels stages.Labels, stream random.Additive) stages.Labels {

@@ -11,7 +11,7 @@ import (
 
 // bands holds images so that one pixel of them all is quick to read and write. A band is a few images. It has their
 // first pixels side by side, then their second ones, and so on. Each band lies where its images will, so turning the
-// bands into images needs no second copy of them all.
+// bands into images needs a copy of only one at a time.
 type bands[P stages.Pixel] struct {
 	pixels      []P
 	count, size int // of the images
@@ -25,12 +25,15 @@ func newBands[P stages.Pixel](ctx context.Context, w *stages.Work, shape stages.
 		return nil, err
 	}
 	b := &bands[P]{pixels: pixels, count: shape.Count, size: shape.Size(), buffers: make([][]P, w.Threads())}
-	b.perBand = max(4*tile, batchOf(b.size))
+	b.perBand = max(imagesInBand(b.count), batchOf(b.size))
 
-	// Each thread holds one pixel of all images, and later one band. Together, they never hold more than all pixels.
+	// Each thread holds one pixel of all images, and later one band. Neither adds up to more than all pixels.
 	inBuffers := min(w.Threads()*max(b.count, b.perBand*b.size), len(pixels))
 	return b, w.Reserve(ctx, "shuffling", float64(inBuffers)*float64(unsafe.Sizeof(P(0))))
 }
+
+// imagesInBand lets one pixel's values fill some cache lines, if that leaves several bands for the threads to share.
+func imagesInBand(count int) int { return min(max(count/8, 8), 4*tile) }
 
 // scratch returns a worker's own buffer, with that length and any content.
 func (b *bands[P]) scratch(worker, length int) []P {

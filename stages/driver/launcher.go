@@ -17,11 +17,14 @@ type Launcher interface {
 	// Mentions reports whether its script, its variables or its files spell out an absolute folder.
 	Mentions(folder string) bool
 	// Code returns the programs that its script visibly starts, and the texts in which to look for imports and
-	// other scripts: the script itself, and those of its files that may be Python or shell.
+	// other scripts: the script itself, and those of its files that may be scripts.
 	Code() (programs, texts []string)
 	// CanObserve reports whether this system would report the program's accesses.
 	CanObserve() bool
 }
+
+// ScriptExtensions are those of the files in which xp looks for the paths of other scripts.
+var ScriptExtensions = []string{".py", ".sh", ".R", ".r"}
 
 // SecretKeeper knows which environment variables hold secrets. The runner's stages.Host is one, for the whole spec.
 type SecretKeeper interface {

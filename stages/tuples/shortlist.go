@@ -63,13 +63,14 @@ func compareSmallerFirst(a, b candidate) int {
 // shortlist keeps the best distinct candidates that it is offered.
 type shortlist struct {
 	limit      int
-	rank       func(a, b candidate) int
-	floor      int64 // a lower score cannot get in
+	rank       func(a, b candidate) int // by score first
+	floor      int64                    // a lower score cannot get in
 	candidates []candidate
 }
 
 func newShortlist(limit int, rank func(a, b candidate) int) *shortlist {
-	room := make([]candidate, 0, min(limit, 4*shortLimit)+1)
+	const firstRoom = 128 // enough for a pixel's pairs, usually
+	room := make([]candidate, 0, min(limit, firstRoom)+1)
 	return &shortlist{limit: limit, rank: rank, floor: math.MinInt64, candidates: room}
 }
 
@@ -82,8 +83,10 @@ func (l *shortlist) offer(c candidate) {
 // shortLimit is the longest list that is kept in order all the time. A longer one is sorted now and then.
 const shortLimit = 32
 
+func (l *shortlist) isKeptInOrder() bool { return l.limit <= shortLimit }
+
 func (l *shortlist) add(c candidate) {
-	if l.limit <= shortLimit {
+	if l.isKeptInOrder() {
 		l.insert(c)
 		return
 	}
@@ -114,7 +117,7 @@ func (l *shortlist) insert(c candidate) {
 
 // best returns the candidates in order.
 func (l *shortlist) best() []candidate {
-	if l.limit <= shortLimit {
+	if l.isKeptInOrder() {
 		return l.candidates
 	}
 	slices.SortFunc(l.candidates, l.rank)

@@ -78,11 +78,12 @@ func (j *Job) supplyAccepted(acceptance *results.Acceptance) *Outcome {
 		}
 		return nil
 	}
-	saved, found := acceptance.FindOriginal(f.library)
-	if !found || j.importOutputs(saved, &result) != nil {
-		return nil
+	for _, saved := range acceptance.Originals(f.library) {
+		if j.importOutputs(saved, &result) == nil {
+			return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
+		}
 	}
-	return &Outcome{Result: result, Cached: true, Accepted: &acceptance.Accepted}
+	return nil
 }
 
 // stillStands is false for a result that a version had by an acceptance which has been taken back.
@@ -97,7 +98,7 @@ func (j *Job) stillStands(computation *results.Computation) bool {
 
 // acceptances returns those that may serve the job, the oldest first.
 func (j *Job) acceptances() []*results.Acceptance {
-	return j.finder().library.AcceptancesFor(j.step.engine().plan.Spec.Name, j.Computation().Recipe)
+	return j.finder().library.Acceptances(j.step.engine().plan.Spec.Name, j.Computation().Recipe)
 }
 
 // withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next

@@ -197,7 +197,7 @@ func (e *Engine) Restart() {
 // SetForce replaces the stages that are forced.
 func (e *Engine) SetForce(stages []string) { e.options.Force = stages }
 
-// AtLastPoint has each Run call f, which must not block, once its last point has begun.
+// AtLastPoint has each Run call f, which must not block, once its last point, or its last search, has begun.
 func (e *Engine) AtLastPoint(f func()) { e.atLastPoint = f }
 
 // SnapshotFiles copies the commands' files aside now, and not only when the first stage is computed.

@@ -156,7 +156,8 @@ func (x *experiment) runPoints(ctx context.Context, queue []int) error {
 			pool.start(index, func() *plan.Point { return x.plan.Point(index) })
 		}
 	}
-	if x.outer == nil && x.engine.atLastPoint != nil {
+	goesOn := ctx.Err() == nil && !pool.problems.endsRun()
+	if goesOn && x.outer == nil && x.engine.atLastPoint != nil {
 		x.engine.atLastPoint()
 	}
 	pool.running.Wait()

@@ -97,7 +97,7 @@ func (r *record) isOf(version results.Version) bool {
 	series := version.Series()
 	named, err := results.Find(filepath.Dir(string(series)), r.Version)
 	if err != nil || named.Series() != series {
-		return series.FirstWith(r.Digest) == version
+		return series.FirstWithDigest(r.Digest) == version
 	}
 	return named.Follow(r.Digest) == version
 }

@@ -64,7 +64,7 @@ type broughtIn struct {
 	roots   roots // where those of the set are here
 	asked   map[question]string
 
-	edited         []string // the files that are changed or new, and may be scripts
+	scripts        []string // the files that are changed or new, and may be scripts
 	gone           []string // the files that are no longer there
 	newEnvironment bool     // the libraries may now lie elsewhere
 }
@@ -104,7 +104,7 @@ func (b *broughtIn) follow(r read, newState string) {
 		if newState == stateMissing {
 			b.gone = append(b.gone, path)
 		} else {
-			b.noteEdited(path)
+			b.noteScript(path)
 		}
 	}
 }

@@ -12,9 +12,10 @@ import (
 // This file finds the programs and libraries that a command would use after an accepted change.
 
 // moduleOption finds the module that `python -m` runs.
-var moduleOption = driver.LazyRegexp(`\s-m\s*([\w.]+)`)
+var moduleOption = driver.LazyRegexp(`\s-m\s*([` + nameCharacters + `.]+)`)
 
-// addCode adds the programs that `run` starts, and what the stage's scripts and the edited sources import.
+// addCode adds the programs that `run` starts, and the scripts and modules to which the stage's own scripts and the
+// changed ones lead.
 func (b *broughtIn) addCode(programs, texts []string) {
 	walk := b.newImportWalk()
 	for _, r := range b.was.reads {
@@ -27,17 +28,12 @@ func (b *broughtIn) addCode(programs, texts []string) {
 		if languageOf(path) != nil && (isNew || b.newEnvironment) {
 			walk.searchPath = append(walk.searchPath, b.addLibrariesOf(path)...)
 		} else if isNew {
-			b.noteEdited(realPath(path))
+			b.noteScript(realPath(path))
 		}
 	}
-	for _, text := range texts {
-		b.addScriptsNamedIn(text, walk.seen)
-	}
-	for i := 0; i < len(b.edited); i++ { // which grows, as scripts name others
-		b.addScriptsNamedIn(driver.HeadOf(b.edited[i], longestSource), walk.seen)
-	}
-	b.edited = slices.DeleteFunc(b.edited, func(script string) bool { return !mayBeSource(script) })
-	for _, source := range b.edited {
+	b.addNamedScripts(texts, walk.seen)
+	sources := slices.DeleteFunc(slices.Clone(b.scripts), func(script string) bool { return !mayBeSource(script) })
+	for _, source := range sources {
 		walk.addFolderOf(source)
 	}
 	for _, text := range texts {
@@ -46,38 +42,11 @@ func (b *broughtIn) addCode(programs, texts []string) {
 			walk.follow([]importedName{{name: option[1] + ".__main__"}}, "")
 		}
 	}
-	for _, source := range b.edited {
+	for _, source := range sources {
 		walk.followSource(source)
 	}
 	for _, path := range b.gone {
 		walk.followMoved(path)
-	}
-}
-
-// These find a script's path that starts at the root or the home folder. In quotes it may hold spaces.
-var (
-	bareScript   = driver.LazyRegexp(`((?:~|\$HOME|\$\{HOME\})?/[^\s"'=,;|&<>()]*\.(?:py|sh|R|r))\b`)
-	quotedScript = driver.LazyRegexp(`["']((?:\$HOME|\$\{HOME\})?/[^"'\n]*\.(?:py|sh|R|r))["']`)
-)
-
-// addScriptsNamedIn adds the scripts whose paths a text spells out, unless they are among the known, which gain them.
-func (b *broughtIn) addScriptsNamedIn(text string, known map[string]bool) {
-	bare := bareScript().FindAllStringSubmatch(text, -1)
-	quoted := quotedScript().FindAllStringSubmatch(text, -1)
-	for _, match := range slices.Concat(bare, quoted) {
-		path := realPath(b.checker.expandHome(match[1]))
-		if !known[path] && isFile(path) && b.isWatchable(path) {
-			known[path] = true
-			b.ask(kindFile, path)
-			b.noteEdited(path)
-		}
-	}
-}
-
-// noteEdited notes a file that is changed or new, if it may be a script.
-func (b *broughtIn) noteEdited(path string) {
-	if mayBeSource(path) || slices.Contains([]string{".sh", ".R", ".r"}, filepath.Ext(path)) {
-		b.edited = append(b.edited, path)
 	}
 }
 

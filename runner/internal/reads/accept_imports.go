@@ -155,7 +155,7 @@ func (w *importWalk) descend(folder string, names []string) {
 
 var (
 	allList    = driver.LazyRegexp(`__all__[^=\n]*=\s*[\[(][^\])]*`)
-	quotedName = driver.LazyRegexp(`["']([` + inName + `]+)["']`)
+	quotedName = driver.LazyRegexp(`["']([` + nameCharacters + `]+)["']`)
 )
 
 // descendToAll adds the modules that a star imports from a package: those that it lists in __all__.

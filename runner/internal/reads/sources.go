@@ -13,18 +13,19 @@ const (
 	longestImport  = 1 << 12 // no more continued lines are joined
 )
 
-// inName is what a name in Python may hold, for use between a pattern's brackets. Letters of any script are allowed.
-const inName = `\w\x{80}-\x{10ffff}`
+// nameCharacters are those of a name in Python, for use between a pattern's brackets. Any alphabet is allowed.
+const nameCharacters = `\w\x{80}-\x{10ffff}`
 
 var importStatement = driver.LazyRegexp(`(?m)(?:^|[;:"'])[ \t]*` +
-	`(?:from\b([` + inName + `. \t]+?))?\bimport\b[ \t]*(\([` + inName + `\s,]+|[` + inName + `. \t,*]+)`)
+	`(?:from\b([` + nameCharacters + `. \t]+?))?\bimport\b[ \t]*` +
+	`(\([` + nameCharacters + `\s,]+|[` + nameCharacters + `. \t,*]+)`)
 
 // spacedDot finds a dot of a name with the spaces that Python allows around it.
 var spacedDot = driver.LazyRegexp(`[ \t]*\.[ \t]*`)
 
 // importCall finds the functions that import a module, or look for one, by a name in quotes.
 var importCall = driver.LazyRegexp(
-	`(?:import_module|find_spec|__import__)\(\s*(?:name\s*=\s*)?["']([` + inName + `.]+)["']`)
+	`(?:import_module|find_spec|__import__)\(\s*(?:name\s*=\s*)?["']([` + nameCharacters + `.]+)["']`)
 
 // scanSource notes the imports of the user's own code. One that failed leaves no other trace.
 // Those of installed libraries do not count: they try many modules that are nothing to the result, such as tqdm.

@@ -26,7 +26,7 @@ type Acceptance struct {
 	// Original and Ended identify the result: its own recipe, and when it was computed.
 	Original digest.Hash `json:"original"`
 	Ended    int64       `json:"ended"`
-	// Version is the name of the folder that holds it, in the same series. It is empty if only the cache does.
+	// Version is the name that its folder had, in the same series. It is empty if only the cache holds it.
 	Version string `json:"version"`
 	Accepted
 
@@ -41,22 +41,24 @@ func (a *Acceptance) IsFor(computation *Computation) bool {
 	return computation.Reads.Set == a.Reads && computation.Ended == a.Ended
 }
 
-// FindOriginal returns the step that was accepted, if a version still has it.
-func (a *Acceptance) FindOriginal(library *Library) (original Saved, found bool) {
+// Originals returns the steps that have the accepted result, that of its source first.
+func (a *Acceptance) Originals(library *Library) (originals []Saved) {
+	if a.Version == "" {
+		return nil
+	}
 	source := Version(a.series.path(filepath.Base(a.Version)))
 	for saved := range library.Find(a.Original) {
-		if saved.Step.Computation.Ended != a.Ended || saved.Version.Series() != a.series {
-			continue // another branch may have another version of that number
-		}
-		if saved.Version == source {
-			return saved, true
+		if saved.Version.Series() != a.series || saved.Step.Computation.Ended != a.Ended {
+			continue
 		}
 		// The source may have been given another number. Only a result with a time can be known again then.
-		if !found && a.Ended != 0 {
-			original, found = saved, true
+		if saved.Version == source {
+			originals = slices.Insert(originals, 0, saved)
+		} else if a.Ended != 0 {
+			originals = append(originals, saved)
 		}
 	}
-	return original, found
+	return originals
 }
 
 // ReadsPath returns the file that holds the set of reads.
@@ -114,8 +116,9 @@ func (v Version) AloneHoldsAccepted(going []Version) bool {
 
 // holders returns the versions that can supply the accepted result: its source, and those that have saved it since.
 func (a *Acceptance) holders(library *Library) (versions []Version) {
-	if source, found := a.FindOriginal(library); found {
-		versions = append(versions, source.Version)
+	// Only the first is known to have saved all the outputs that were accepted.
+	if originals := a.Originals(library); len(originals) > 0 {
+		versions = append(versions, originals[0].Version)
 	}
 	for saved := range library.Find(a.Recipe) {
 		if a.IsFor(saved.Step.Computation) {

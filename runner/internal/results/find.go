@@ -95,21 +95,21 @@ func (v Version) Follow(sum digest.Hash) Version {
 	if header, err := v.Header(); v.exists() && (err != nil || header.Digest == sum) {
 		return v
 	}
-	return v.Series().FirstWith(sum)
+	return v.Series().FirstWithDigest(sum)
 }
 
-// FirstWith returns the numbered version with that digest whose number is lowest, or "".
-func (s Series) FirstWith(sum digest.Hash) Version {
+// FirstWithDigest returns the numbered version with that digest whose number is lowest, or "".
+func (s Series) FirstWithDigest(sum digest.Hash) Version {
 	for _, number := range s.Numbers() {
-		if s.Version(number).has(sum) {
+		if s.Version(number).hasDigest(sum) {
 			return s.Version(number)
 		}
 	}
 	return ""
 }
 
-// has reports whether the version's results have that digest.
-func (v Version) has(sum digest.Hash) bool {
+// hasDigest reports whether the version's results have that digest.
+func (v Version) hasDigest(sum digest.Hash) bool {
 	header, err := v.Header()
 	return err == nil && header.Digest == sum
 }

@@ -94,27 +94,23 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 	}
 }
 
-// Acceptances returns what the user has accepted for a recipe, the oldest first.
-func (l *Library) Acceptances(recipe digest.Hash) []*Acceptance {
+// Acceptances returns what the user has accepted for a recipe of the named spec, the oldest first. Another spec's
+// acceptance serves too, unless this one's latest result of that command differs: nobody has said that the accepted
+// result may take its place.
+func (l *Library) Acceptances(name string, recipe digest.Hash) []*Acceptance {
 	l.listing.Do(l.list)
-	return l.acceptances[recipe]
-}
-
-// AcceptancesFor returns those that serve one spec. Another spec's does, unless this one's latest result of that
-// command is a different one: nobody has said that the accepted result may take its place.
-func (l *Library) AcceptancesFor(name string, recipe digest.Hash) []*Acceptance {
 	own := Series(filepath.Join(l.folder, name))
 	isContradicted := func(a *Acceptance) bool {
-		return a.series != own && (l.lastHadOther(own, a.Original, a) || l.lastHadOther(own, a.Recipe, a))
+		return a.series != own && (l.latestDiffers(own, a.Original, a.Ended) || l.latestDiffers(own, a.Recipe, a.Ended))
 	}
-	return slices.DeleteFunc(slices.Clone(l.Acceptances(recipe)), isContradicted)
+	return slices.DeleteFunc(slices.Clone(l.acceptances[recipe]), isContradicted)
 }
 
-// lastHadOther reports whether a series' latest result of a recipe is another than the accepted one.
-func (l *Library) lastHadOther(series Series, recipe digest.Hash, accepted *Acceptance) bool {
+// latestDiffers reports whether a series has results of a recipe, of which the latest did not end at that time.
+func (l *Library) latestDiffers(series Series, recipe digest.Hash, ended int64) bool {
 	for saved := range l.Find(recipe) {
 		if saved.Version.Series() == series {
-			return saved.Step.Computation.Ended != accepted.Ended
+			return saved.Step.Computation.Ended != ended
 		}
 	}
 	return false

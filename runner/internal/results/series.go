@@ -95,14 +95,14 @@ func (s Series) recordedNumber() (highest int) {
 	return highest
 }
 
-// clearCopyAsLatest deals with a `latest` that is a folder, as a copy that follows links leaves. It stays while it has
-// the latest version's results, and is then given another name. The result is false if there is still a folder.
-func (s Series) clearCopyAsLatest(latest Version) bool {
+// makeWayForLink deals with a `latest` that is a folder, as a copy that follows links leaves. It stays while it has
+// the latest version's results, and is then given another name.
+func (s Series) makeWayForLink(latest Version) (isFree bool) {
 	copied := Version(s.path(latestLink))
 	if info, err := os.Lstat(string(copied)); err != nil || !info.IsDir() {
 		return true
 	}
-	if header, err := copied.Header(); err == nil && latest.has(header.Digest) {
+	if header, err := copied.Header(); err == nil && latest.hasDigest(header.Digest) {
 		return false
 	}
 	return os.Rename(string(copied), s.path("outdated-copy-"+rand.Text()[:6])) == nil
@@ -122,7 +122,7 @@ func (s Series) NoteLatest() {
 		if now, _ := os.Readlink(link); now == target {
 			return
 		}
-		if !s.clearCopyAsLatest(latest) {
+		if !s.makeWayForLink(latest) {
 			return
 		}
 		os.Remove(fresh) // a killed process may have left it

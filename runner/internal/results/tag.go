@@ -87,9 +87,9 @@ func (v Version) Tags() (own []Tag) {
 	if len(all) == 0 {
 		return nil
 	}
-	header, unreadable := v.Header()
+	header, err := v.Header()
 	for _, tag := range all {
-		mayBeOwn := unreadable != nil || tag.Digest == header.Digest // which spares a search for each of the others
+		mayBeOwn := err != nil || tag.Digest == header.Digest // which spares a search for each of the others
 		if !mayBeOwn {
 			continue
 		}

@@ -6,11 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
+	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
-	"github.com/xp/xp/runner/internal/machine"
 )
 
 // Version is the folder of one version.
@@ -118,40 +116,41 @@ func (v Version) Damage() (files int, problems []string) {
 	return files + 1, problems
 }
 
-// Intact returns the version's digest, and whether its manifest and every file and link that it lists are as they were written.
-// hashLarge hashes a large file, and may know the answer without reading it.
-func (v Version) Intact(hashLarge func(path string) (digest.Hash, error)) (sum digest.Hash, intact bool) {
+// FileHasher returns the hash of each file. It may know them without reading the files.
+type FileHasher func(paths []string) ([]digest.Hash, error)
+
+// Intact returns the version's digest, and whether its manifest and every file and link that it lists are as they were
+// written.
+func (v Version) Intact(hashFiles FileHasher) (sum digest.Hash, intact bool) {
 	if v == "" || !v.ManifestIntact() {
 		return sum, false
 	}
-	type listed struct {
-		path string
-		hash digest.Hash
-	}
-	files := make(chan listed, 256)
-	var damaged atomic.Bool
-	var checkers sync.WaitGroup
-	for range machine.Threads() {
-		checkers.Go(func() {
-			buffer := make([]byte, 64<<10)
-			for file := range files {
-				if !damaged.Load() && !hasHash(v.Path(file.path), file.hash, buffer, hashLarge) {
-					damaged.Store(true)
-				}
-			}
-		})
+	const batch = 1024 // bounds the memory
+	intact = true
+	var paths []string
+	var wanted []digest.Hash
+	checkBatch := func() {
+		if intact {
+			hashes, err := hashFiles(paths)
+			intact = err == nil && slices.Equal(hashes, wanted)
+		}
+		paths, wanted = paths[:0], wanted[:0]
 	}
 	header, err := v.scan(visitor{
-		file: func(path string, hash digest.Hash) { files <- listed{path, hash} },
-		link: func(path string, want digest.Hash) {
-			if hash, err := hashOfLink(v.Path(path)); err != nil || hash != want {
-				damaged.Store(true)
+		file: func(path string, want digest.Hash) {
+			paths = append(paths, v.Path(path))
+			wanted = append(wanted, want)
+			if len(paths) == batch {
+				checkBatch()
 			}
 		},
+		link: func(path string, want digest.Hash) {
+			hash, err := hashOfLink(v.Path(path))
+			intact = intact && err == nil && hash == want
+		},
 	})
-	close(files)
-	checkers.Wait()
-	if err != nil || damaged.Load() {
+	checkBatch()
+	if err != nil || !intact {
 		return sum, false
 	}
 	return header.Digest, true
@@ -164,19 +163,4 @@ func hashOfLink(path string) (digest.Hash, error) {
 	}
 	target, err := os.Readlink(path)
 	return hashOfTarget(target), err
-}
-
-// hasHash reads a file that fits the buffer in one go, which costs no more than asking for its size would.
-func hasHash(path string, want digest.Hash, buffer []byte, hashLarge func(string) (digest.Hash, error)) bool {
-	file, err := digest.OpenSmall(path)
-	if err != nil {
-		return false
-	}
-	data, err := file.Read(buffer)
-	file.Close()
-	if err == nil && len(data) < len(buffer) {
-		return digest.Sum(data) == want
-	}
-	hash, err := hashLarge(path)
-	return err == nil && hash == want
 }

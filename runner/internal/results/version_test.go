@@ -164,9 +164,20 @@ func TestManyRecordsMoveToDisk(t *testing.T) {
 	}
 }
 
+func readAndHash(paths []string) (hashes []digest.Hash, err error) {
+	for _, path := range paths {
+		hash, err := digest.SumFile(path)
+		if err != nil {
+			return nil, err
+		}
+		hashes = append(hashes, hash)
+	}
+	return hashes, nil
+}
+
 func TestAnyFlippedByteIsNoticed(t *testing.T) {
 	version, m := commit(t, Series(t.TempDir()), text("content"))
-	if _, intact := version.Intact(digest.SumFile); !intact {
+	if _, intact := version.Intact(readAndHash); !intact {
 		t.Fatal("a new version is not intact")
 	}
 	for _, name := range []string{ManifestFile, m.Point(0).Steps[0].Files[0].Path} {
@@ -175,7 +186,7 @@ func TestAnyFlippedByteIsNoticed(t *testing.T) {
 		for at := range data {
 			data[at] ^= 1
 			must(t, os.WriteFile(version.Path(name), data, 0o666))
-			_, intact := version.Intact(digest.SumFile)
+			_, intact := version.Intact(readAndHash)
 			if _, damage := version.Damage(); intact || !slices.Equal(damage, []string{name + " was changed"}) {
 				t.Fatalf("with byte %d of %s flipped, intact is %v and the damage is %q", at, name, intact, damage)
 			}
@@ -192,7 +203,7 @@ func TestVersionsShareALargeFileUnlessItIsDamaged(t *testing.T) {
 		content := text(large)
 		content.Hash, content.Size = digest.Sum([]byte(large)), largeSize
 		version, m := commit(t, series, content)
-		if _, intact := version.Intact(digest.SumFile); !intact {
+		if _, intact := version.Intact(readAndHash); !intact {
 			t.Fatalf("%s is not intact", version)
 		}
 		path := version.Path(m.Point(0).Steps[0].Files[0].Path)

@@ -9,7 +9,7 @@ type Word interface {
 	~uint8 | ~int32 | ~int | ~float64
 }
 
-// swapsAhead is how many swaps before its turn an item is asked for. In a long list, each would otherwise wait for memory.
+// swapsAhead is how many swaps before its turn an item is asked for, so that no swap waits for memory.
 const swapsAhead = 256
 
 // SwapLast swaps the last item with the one at the first place, the last but one with that at the second, and so on.

@@ -2,7 +2,8 @@
 package slice
 
 // Resize returns a slice of length n, with any content, in the same memory if that is large enough.
-// New memory comes from make, which leaves it to whoever uses a page first to wait for it; append would clear it all.
+// If it is not, the old content is lost. Unlike append, make does not touch new pages, so the threads that fill them
+// share the page faults.
 func Resize[T any](items []T, n int) []T {
 	if n <= cap(items) {
 		return items[:n]
