@@ -14,6 +14,7 @@ package cache
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -85,9 +86,11 @@ func (c *Cache) Refresh() {
 }
 
 func (c *Cache) path(kind string, key digest.Hash) string {
-	name := key.String()
+	// Each step asks for one, so it takes a single allocation. filepath.Join would also clean it.
+	var name [2 * len(key)]byte
+	hex.Encode(name[:], key[:])
 	const slash = string(filepath.Separator)
-	return c.Dir + slash + kind + slash + name[:2] + slash + name // filepath.Join would clean it, for each step
+	return c.Dir + slash + kind + slash + string(name[:2]) + slash + string(name[:])
 }
 
 // layout is in every checksum, so a file that another release wrote in another layout is never decoded.

@@ -43,7 +43,7 @@ func (j *Job) offer(result cache.Result) (*Offer, error) {
 	then := f.readSet(result.Reads)
 	offer := &Offer{
 		OldReads:     then,
-		NewReadsText: f.checker.AcceptedSet(then, j.launcher()).Encode(),
+		NewReadsText: f.checker().AcceptedSet(then, j.launcher()).Encode(),
 		Changes:      j.changesOf(then),
 	}
 	now, err := f.cache.Store.PutBytes(offer.NewReadsText)

@@ -50,7 +50,7 @@ func (f *finder) changesSinceUse(fresh *finder) map[digest.Hash]string {
 		if set == nil {
 			continue
 		}
-		if found := fresh.checker.ChangesFor(set, used.stage); len(found) > 0 {
+		if found := fresh.checker().ChangesFor(set, used.stage); len(found) > 0 {
 			changes[hash.(digest.Hash)] = found[0].Path + " changed"
 		}
 	}

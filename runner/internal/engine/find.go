@@ -19,7 +19,7 @@ import (
 type finder struct {
 	cache    *cache.Cache
 	library  *results.Library
-	checker  *reads.Checker
+	checker  func() *reads.Checker // made on first use, since it looks at every folder on PATH
 	onNode   bool
 	checkout digest.Hash
 
@@ -42,18 +42,18 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 		return hashes, nil
 	}
 	project := projectOf(options.Source)
-	checker := reads.NewChecker(reads.Options{
+	checkerOptions := reads.Options{
 		Project:    project,
 		SpecFolder: filepath.Dir(options.Source),
 		Skip:       []string{c.Dir},
 		Results:    options.Results,
 		HashFiles:  hashFiles,
 		Secrets:    secretNames,
-	})
+	}
 	return &finder{
 		cache:    c,
 		library:  results.NewLibrary(options.Results),
-		checker:  checker,
+		checker:  sync.OnceValue(func() *reads.Checker { return reads.NewChecker(checkerOptions) }),
 		onNode:   options.OnNode,
 		checkout: checkoutOf(project),
 	}
@@ -196,7 +196,7 @@ func (j *Job) readsHold(result *cache.Result) bool {
 }
 
 func (j *Job) changesOf(set *reads.Set) []reads.Change {
-	return j.finder().checker.ChangesFor(set, j.launcher())
+	return j.finder().checker().ChangesFor(set, j.launcher())
 }
 
 // launcher returns the settings of a job that runs a program. Only such a job has reads.
@@ -238,7 +238,7 @@ func (j *Job) TrustNode(set digest.Hash, isLocal func(reads.Change) bool) *Outco
 func (e *Engine) ReadPaths() (all []string) {
 	for _, known := range e.finder.sets.Range {
 		if set := known.(func() *reads.Set)(); set != nil {
-			all = append(all, e.finder.checker.Paths(set)...)
+			all = append(all, e.finder.checker().Paths(set)...)
 		}
 	}
 	slices.Sort(all)

@@ -57,7 +57,7 @@ func (a *attempt) openWorkspace(running *tracked) (*workspace, error) {
 	}
 	w := &workspace{Workspace: claimed, store: e.cache.Store, visit: a.shell != nil}
 	w.log = logs.New(w.Log(), j.printer())
-	w.recorder = e.finder.checker.Record(w.Journal())
+	w.recorder = e.finder.checker().Record(w.Journal())
 	w.lent = driver.Workspace{
 		Folder:     w.Folder(),
 		Inputs:     w.Inputs(),
@@ -82,7 +82,7 @@ func (j *Job) chooseStart(w *cache.Workspace) error {
 	e := j.step.engine()
 	if !w.New {
 		usable := !j.Forced && (w.Succeeded || w.HasCheckpoint()) &&
-			len(e.finder.checker.JournalChanges(w.Journal(), j.launcher())) == 0
+			len(e.finder.checker().JournalChanges(w.Journal(), j.launcher())) == 0
 		if !usable {
 			if err := w.StartAfresh(); err != nil {
 				return err

@@ -68,6 +68,9 @@ type Problem struct {
 
 // Measure evaluates the point's metrics and expectations.
 func (p *Point) Measure(view View) (Measures, error) {
+	if len(p.plan.Spec.Metrics) == 0 && len(p.plan.PointExpect) == 0 {
+		return Measures{}, nil
+	}
 	return newMeasurer(p.plan, p.Scope, view).measure(p.plan.Spec.Metrics, p.plan.PointExpect)
 }
 
