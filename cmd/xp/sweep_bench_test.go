@@ -76,11 +76,13 @@ func (tool sweepTool) benchmark(b *testing.B) {
 		peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 		return took
 	}
-	var cold, unchanged []time.Duration
+	var cold, atOnce, unchanged []time.Duration
 	for b.Loop() {
 		folder := b.TempDir()
 		syscall.Sync() // so that no tool pays for another's writes
 		cold = append(cold, run(folder))
+		atOnce = append(atOnce, run(folder))
+		time.Sleep(3 * time.Second) // xp trusts a file's times only once they are that old
 		for range 5 {
 			unchanged = append(unchanged, run(folder))
 		}
@@ -91,6 +93,7 @@ func (tool sweepTool) benchmark(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(cold).Seconds(), "cold-s")
+	b.ReportMetric(median(atOnce).Seconds(), "at-once-s")
 	b.ReportMetric(median(unchanged).Seconds(), "unchanged-s")
 	b.ReportMetric(float64(peak)/1024, "peak-MB")
 }
