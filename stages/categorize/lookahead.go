@@ -30,7 +30,7 @@ const unchanged = -1
 func newLookahead(c *categories, threads int) *lookahead {
 	l := &lookahead{categories: c, lookers: make([]looker, threads)}
 	for i := range l.lookers {
-		l.lookers[i].search.index = c.index
+		l.lookers[i].searches = c.index.twoSearches()
 	}
 	l.recent.index = &index{
 		pooling: c.index.pooling,
@@ -68,8 +68,8 @@ func (l *lookahead) takeAll(
 
 // looker is one thread's part in a lookahead.
 type looker struct {
-	bounds [together][]uint16 // lent to the patches, so that the same few stay in the processor's cache
-	search search
+	bounds   [together][]uint16 // lent to the patches, so that the same few stay in the processor's cache
+	searches [2]search
 }
 
 // look sets the patches' shortlists.
@@ -80,9 +80,13 @@ func (l *looker) look(patches []query, want wanted, shortlists [][]match) {
 		}
 	}
 	swapBounds()
-	l.search.bound(patches)
-	for i := range patches {
-		shortlists[i] = append(shortlists[i][:0], l.search.shortlist(&patches[i], want)...)
+	l.searches[0].bound(patches)
+	for first := 0; first < len(patches); first += 2 {
+		two := patches[first:min(first+2, len(patches))]
+		gatherTwo(&l.searches, two, want)
+		for i := range two {
+			shortlists[first+i] = append(shortlists[first+i][:0], want.keep(l.searches[i].found)...)
+		}
 	}
 	swapBounds()
 }

@@ -90,8 +90,13 @@ type search struct {
 	fineBounds, top      []uint16
 	similarities, buffer []float64
 	found                []match
+	least                int      // the lowest bound that matters
+	rest                 []int32  // the vectors that reach it, and are yet to be compared
 	_                    [64]byte // keeps the searches of two threads out of one cache line
 }
+
+// twoSearches returns what [gatherTwo] needs.
+func (x *index) twoSearches() [2]search { return [2]search{{index: x}, {index: x}} }
 
 // searches returns a search for each of that many threads.
 func (x *index) searches(threads int) []search {
@@ -104,41 +109,73 @@ func (s *search) shortlist(q *query, want wanted) []match {
 	return want.keep(s.found)
 }
 
-// nearest returns the few best matches of a query, as [rank] chooses them, but in any order.
-func (s *search) nearest(q *query, few int) []match {
-	want := best(few)
-	s.gather(q, want)
+// nearest returns the few best of the matches that were gathered for them, as [rank] chooses, but in any order.
+func (s *search) nearest(few int) []match {
 	if len(s.found) <= few {
 		return s.found
 	}
-	return rank(want.keep(s.found), few)
+	return rank(best(few).keep(s.found), few)
 }
 
 // gather sets s.found to the wanted matches of a query and perhaps others, in any order.
 func (s *search) gather(q *query, want wanted) {
-	const slight = whole / 256
-	s.found = s.found[:0]
-	if q.blank() || s.count() == 0 {
-		return
-	}
-	if !s.squares && q.pooled.positive <= slight { // the bounds are the similarities, but for a slight rounding
-		least := q.pooled.leastWanted(want, s.highLevel(q, want.few))
-		s.compare(q, s.reaching(q, least))
-		return
-	}
+	s.findLeast(q, want)
+	s.findRest(q)
+	s.compareRest(q, want)
+}
 
-	// The vectors with the highest bounds show how high a bound must be to matter.
-	var least int
-	if want.few == 1 {
-		least = s.compareHighest(q, want)
-	} else {
-		least = s.compareFewHighest(q, want)
+// gatherTwo is gather for one or two queries, each with its own search. A step mostly waits for the one before it,
+// so the two take turns, and the processor works on both at once.
+func gatherTwo(searches *[2]search, queries []query, want wanted) {
+	for i := range queries {
+		searches[i].findLeast(&queries[i], want)
 	}
-	if least == 0 { // all are found again
+	for i := range queries {
+		searches[i].findRest(&queries[i])
+	}
+	for i := range queries {
+		searches[i].compareRest(&queries[i], want)
+	}
+}
+
+// nothingMatters, as the least bound, means that no vector can be a match.
+const nothingMatters = -1
+
+// findLeast finds out how high a bound must be to matter. It may compare the vectors whose bounds are highest.
+func (s *search) findLeast(q *query, want wanted) {
+	s.found = s.found[:0]
+	switch {
+	case q.blank() || s.count() == 0:
+		s.least = nothingMatters
+	case s.boundsAreClose(q):
+		s.least = q.pooled.leastWanted(want, s.highLevel(q, want.few))
+	case want.few == 1:
+		s.least = s.compareHighest(q, want)
+	default:
+		s.least = s.compareFewHighest(q, want)
+	}
+}
+
+// boundsAreClose reports whether a query's bounds are its similarities, but for a slight rounding.
+func (s *search) boundsAreClose(q *query) bool {
+	const slight = whole / 256
+	return !s.squares && q.pooled.positive <= slight
+}
+
+// findRest lists the other vectors whose bounds matter.
+func (s *search) findRest(q *query) {
+	s.rest = nil
+	if s.least == 0 { // all are found again
 		s.found = s.found[:0]
 	}
-	if rest := s.reaching(q, least); len(rest) > 0 {
-		s.compare(q, s.narrow(q, want, rest))
+	if s.least != nothingMatters {
+		s.rest = s.reaching(q, s.least)
+	}
+}
+
+func (s *search) compareRest(q *query, want wanted) {
+	if len(s.rest) > 0 {
+		s.compare(q, s.narrow(q, want, s.rest))
 	}
 }
 

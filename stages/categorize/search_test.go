@@ -47,8 +47,12 @@ func TestSearchChoosesAsComparingAllDoes(t *testing.T) {
 				check(i, s.shortlist(&queries[i], best(few)))
 			}
 			x.bound(queries)
-			for i := range queries {
-				check(i, best(few).keep(s.nearest(&queries[i], few)))
+			searches := x.twoSearches()
+			for first := 0; first < asked; first += 2 {
+				gatherTwo(&searches, queries[first:first+2], best(few))
+				for i := range searches {
+					check(first+i, best(few).keep(searches[i].nearest(few)))
+				}
 			}
 		})
 	})

@@ -78,7 +78,7 @@ func (s scan) each(ctx context.Context, w *stages.Work, start func(m *matcher) f
 	visits := make([]func(i int) error, w.Threads())
 	return w.Each(ctx, s.images.Count, windowsInBlock/(s.down*s.across), func(worker, from, to int) (err error) {
 		if visits[worker] == nil {
-			m := &matcher{scan: s, search: search{index: s.prototypes}, strip: newStrip(s)}
+			m := &matcher{scan: s, searches: s.prototypes.twoSearches(), strip: newStrip(s)}
 			visit := start(m)
 			visits[worker] = func(i int) error {
 				m.image = s.images.ReadFloats(&m.buffer, i, i+1)
@@ -97,11 +97,11 @@ type matcher struct {
 	scan
 	image []float64
 
-	search  search
-	queries [2]query
-	shaped  [2][]float64 // copies of the queries' windows, if those have a shape
-	strip   strip
-	buffer  []float64
+	searches [2]search
+	queries  [2]query
+	shaped   [2][]float64 // copies of the queries' windows, if those have a shape
+	strip    strip
+	buffer   []float64
 }
 
 // column calls use with the few best prototypes of each window that begins at left, from the top down.
@@ -117,8 +117,9 @@ func (m *matcher) column(ctx context.Context, left, few int, use func(top int, b
 			ends[count] = next
 		}
 		m.prototypes.bound(m.queries[:count])
+		gatherTwo(&m.searches, m.queries[:count], best(few))
 		for i, end := range ends[:count] {
-			best := m.search.nearest(&m.queries[i], few)
+			best := m.searches[i].nearest(few)
 			for ; top < end; top++ {
 				use(top, best)
 			}
