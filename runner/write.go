@@ -121,11 +121,10 @@ func locationFrom(version results.Version, location string) string {
 func (x *Experiment) checkOwner() error {
 	s := x.plan.Spec
 	latest := x.series.Latest()
-	header, err := latest.Header()
-	if latest == "" || err != nil || header.SpecHash == digest.Sum(s.Canonical()) {
+	specHash, owner, err := latest.Owner()
+	if latest == "" || err != nil || specHash == digest.Sum(s.Canonical()) {
 		return nil
 	}
-	owner := latest.Path(header.Source)
 	if _, err := os.Stat(owner); err != nil || machine.SameFile(owner, x.source) {
 		return nil
 	}

@@ -2,7 +2,6 @@ package tuples
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"sync/atomic"
 
@@ -81,7 +80,7 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 	grown := newShortlist(s.beam, compare)
 	var fresh, remembered []int // positions in the beam
 	for i, t := range tuples {
-		if scores := s.remembered[t.key()]; scores != nil {
+		if scores := s.memo.scoresOf(t); scores != nil {
 			remembered = append(remembered, i)
 			s.offerChildren(grown, t, scores)
 		} else {
@@ -99,16 +98,15 @@ func (s *search) grow(ctx context.Context, beam []candidate) (*shortlist, error)
 	if err != nil {
 		return nil, err
 	}
-	scores := make([]int64, s.samples[observed].Size())
+	s.scores = slice.Resize(s.scores, s.samples[observed].Size())
+	scores := s.scores
 	for _, i := range fresh {
 		plus, minus := sums(i, observed), sums(i, baseline)
 		for j, pixel := range s.packed {
 			scores[pixel] = plus[j] - minus[j]
 		}
 		s.offerChildren(grown, tuples[i], scores)
-		if len(s.remembered) < s.mostRemembered {
-			s.remembered[tuples[i].key()] = slices.Clone(scores)
-		}
+		s.memo.add(tuples[i], scores)
 	}
 
 	// A remembered tuple needs its groups only for the sake of a child in the next beam.
@@ -163,12 +161,4 @@ func (s *search) offerChildren(list *shortlist, parent *tuple, scores []int64) {
 			list.offer(candidate{parent, pixel, scores[pixel]})
 		}
 	}
-}
-
-func (t *tuple) key() string {
-	key := make([]byte, 0, 64)
-	for _, pixel := range t.pixels {
-		key = binary.AppendUvarint(key, uint64(pixel))
-	}
-	return string(key)
 }

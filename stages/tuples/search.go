@@ -36,10 +36,8 @@ type search struct {
 	starts []candidate // every smallest tuple that can make any round's beam
 	store  groupStore
 	sums   []int64 // [tuple of the beam][side][packed pixel]
-
-	// Later rounds grow many of the same tuples, so the scores of their children are remembered, by pixel.
-	remembered     map[string][]int64
-	mostRemembered int
+	scores []int64 // of one tuple's children, by pixel; only those of packed pixels are set
+	memo   scoreMemo
 }
 
 // Stored groups and remembered scores only save time, so their memory is bounded.
@@ -61,8 +59,7 @@ func newSearch(ctx context.Context, w *stages.Work, goal objective, free []int, 
 		stored = 0
 	}
 	if l.rounds > 1 {
-		s.remembered = map[string][]int64{}
-		s.mostRemembered = rememberedBytes / (8 * shape.Size())
+		s.memo = newScoreMemo(rememberedBytes / (8 * shape.Size()))
 	}
 	if err := w.Reserve(ctx, "the search", s.bytes(stored)); err != nil {
 		return nil, err
@@ -168,6 +165,7 @@ func (s *search) round(ctx context.Context) ([]*tuple, error) {
 		isFree[pixel] = true
 	}
 	isTaken := func(pixel int) bool { return !isFree[pixel] }
+	s.memo.drop(isTaken)
 	s.starts = slices.DeleteFunc(s.starts, func(c candidate) bool {
 		return isTaken(c.pixel) || slices.ContainsFunc(c.parent.pixels, isTaken)
 	})

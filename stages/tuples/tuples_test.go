@@ -99,7 +99,7 @@ func TestSearchWithLittleRoomForShortcuts(t *testing.T) {
 	l := limits{levels: sample.levels(), volume: 243, size: 5, beam: 8, keep: 8, rounds: 3}
 	s, err := newSearch(t.Context(), w, goal, goal.samples[observed].varyingPixels(), l)
 	stagetest.Must(t, err)
-	s.store, s.mostRemembered = newGroupStore(2, s.samples[observed].Count), 5
+	s.store, s.memo = newGroupStore(2, s.samples[observed].Count), newScoreMemo(5)
 	rounds, err := s.run(t.Context())
 	var got []tupleRow
 	for round, best := range rounds {

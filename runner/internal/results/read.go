@@ -35,6 +35,20 @@ type scanner struct {
 
 // scan returns a manifest's header, and shows the rest to a visitor.
 func scan(r io.Reader, visitor visitor) (*Header, error) {
+	fields, err := scanFields(r, visitor)
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	header := new(Header)
+	return header, json.Unmarshal(text, header)
+}
+
+// scanFields is scan, but leaves the header's fields as they are written.
+func scanFields(r io.Reader, visitor visitor) (map[string]json.RawMessage, error) {
 	decoder := newDecoder(bufio.NewReaderSize(r, 32<<10))
 	s := &scanner{decoder: decoder, visitor: visitor, fields: map[string]json.RawMessage{}}
 	err := eachMember(decoder, s.readField)
@@ -52,12 +66,7 @@ func scan(r io.Reader, visitor visitor) (*Header, error) {
 	if format < 1 {
 		return nil, errNotAManifest
 	}
-	text, err := json.Marshal(s.fields)
-	if err != nil {
-		return nil, err
-	}
-	header := new(Header)
-	return header, json.Unmarshal(text, header)
+	return s.fields, nil
 }
 
 // errEnough ends the reading of a manifest once the visitor wants no more of it.

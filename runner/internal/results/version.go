@@ -1,6 +1,7 @@
 package results
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,6 +61,21 @@ func (v Version) HeaderWithHeadline() (*Header, error) {
 	}
 	header.Headline = m.FindHeadline()
 	return header, nil
+}
+
+// Owner returns the hash and the path of the spec that wrote the version. Every run asks before it begins, and
+// decoding a whole [Header] for the first time would take a twentieth of a short one.
+func (v Version) Owner() (specHash digest.Hash, source string, err error) {
+	file, err := os.Open(v.Path(ManifestFile))
+	if err != nil {
+		return specHash, "", err
+	}
+	defer file.Close()
+	fields, err := scanFields(file, visitor{})
+	if err == nil {
+		err = errors.Join(json.Unmarshal(fields["spec_hash"], &specHash), json.Unmarshal(fields["source"], &source))
+	}
+	return specHash, v.Path(source), v.unreadable(err)
 }
 
 func (v Version) scan(visitor visitor) (*Header, error) {

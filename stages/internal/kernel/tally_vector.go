@@ -29,13 +29,12 @@ func addLogFactorials(sums *[64]int64, tallies []Tally, table *Lookup, flags int
 	for batch := range slices.Chunk(tallies, 4096) { // so many exponents of 11 at most fit 16 bits
 		var totals exponentTotals
 		addExponents(&totals, batch, flags)
-		for p, prime := range smallPrimes {
-			log := table[prime] - table[prime-1]
-			even, odd := &totals[p][0], &totals[p][1]
-			for j := range min(32, (flags+1)/2) {
-				sums[2*j] += log * int64(even[j])
-				sums[2*j+1] += log * int64(odd[j])
-			}
+		logOf := func(prime int) int64 { return table[prime] - table[prime-1] }
+		log2, log3, log5, log7, log11, log13 := logOf(2), logOf(3), logOf(5), logOf(7), logOf(11), logOf(13)
+		for flag := range min(len(sums), flags) {
+			exponent := func(p int) int64 { return int64(totals[p][flag&1][flag>>1]) }
+			sums[flag] += log2*exponent(0) + log3*exponent(1) + log5*exponent(2) +
+				log7*exponent(3) + log11*exponent(4) + log13*exponent(5)
 		}
 	}
 }
