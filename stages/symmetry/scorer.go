@@ -87,18 +87,22 @@ func (s *scorer) termsOf(class int32) []divergence {
 // score returns a permutation's divergence, or some number above limit as soon as it is known to be above that.
 func (s *scorer) score(o order, limit divergence) divergence {
 	mover, moved := s.newMover(o, s.patterns()), make([]uint64, batch*s.words)
-	var partners [batch]int32
+	var partners, classes [batch]int32
 	sum, unreached := divergence(0), s.alone
 	for patterns := range slices.Chunk(s.commonest, batch) {
 		for i, pattern := range patterns {
 			mover.move(moved[i*s.words:][:s.words], s.key(int(pattern)))
 		}
 		s.findAll(partners[:len(patterns)], moved)
-		for i, pattern := range patterns {
-			own, partner := s.class[pattern], int32(0)
-			if partners[i] >= 0 {
-				partner = s.class[partners[i]]
+		for i, partner := range partners[:len(patterns)] { // apart, so that the loads overlap
+			class := s.class[orFirst(partner)]
+			if partner < 0 {
+				class = 0
 			}
+			classes[i] = class
+		}
+		for i, pattern := range patterns {
+			own, partner := s.class[pattern], classes[i]
 			sum += s.term(max(own, partner), min(own, partner))
 			unreached -= s.terms[partner][0]
 		}

@@ -3,6 +3,9 @@ package symmetry
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/xp/xp/stages/driver"
+	"github.com/xp/xp/stages/internal/pack"
 )
 
 // tally counts patterns in each of two halves of a sample. Patterns are numbered from 0 as they first appear.
@@ -69,18 +72,39 @@ func (t *tally) slot(key []uint64) *int32 {
 	}
 }
 
-// findAll is find for several keys. Its first loop has no branch to mispredict, and settles the keys whose home is
-// empty.
+// findAll is find for a [batch] of keys at most. Each look-up would wait for memory twice, and then mispredict
+// a branch. So it looks in every key's home, then lists those where another key is, and only then searches for those.
 func (t *tally) findAll(patterns []int32, keys []uint64) {
+	keyAt := func(i int) []uint64 { return keys[i*t.words:][:t.words] }
 	for i := range patterns {
-		patterns[i] = t.slots[t.home(keys[i*t.words:][:t.words])] - 1
+		patterns[i] = t.slots[t.home(keyAt(i))] - 1
 	}
+	if t.direct {
+		return
+	}
+	var displaced [batch]uint8
+	count := 0
 	for i, atHome := range patterns {
-		if key := keys[i*t.words:][:t.words]; atHome >= 0 && !t.direct && !slices.Equal(t.key(int(atHome)), key) {
-			patterns[i] = int32(t.find(key))
+		key := keyAt(i)
+		var differences uint64
+		for word, other := range t.key(orFirst(atHome)) {
+			differences |= key[word] ^ other
+		}
+		if atHome < 0 {
+			differences = 0
+		}
+		displaced[count] = uint8(i)
+		if differences != 0 {
+			count++
 		}
 	}
+	for _, i := range displaced[:count] {
+		patterns[i] = int32(t.find(keyAt(int(i))))
+	}
 }
+
+// orFirst turns −1, for no pattern, into pattern 0. Go would compile max to a branch here, which cannot be foreseen.
+func orFirst(pattern int32) int { return int(pattern &^ (pattern >> 31)) }
 
 // find returns a pattern's number, or −1 if it has not appeared.
 func (t *tally) find(key []uint64) int { return int(*t.slot(key)) - 1 }
@@ -96,6 +120,7 @@ func (t *tally) enter(key []uint64) int {
 	*slot = int32(t.patterns())
 	if !t.direct && 4*t.patterns() > len(t.slots) {
 		t.slots = make([]int32, 2*len(t.slots))
+		driver.PreferHugePages(pack.Raw(t.slots))
 		for pattern := range t.patterns() {
 			*t.slot(t.key(pattern)) = int32(pattern + 1)
 		}
