@@ -62,11 +62,18 @@ func newScorer(ctx context.Context, w *stages.Work, t *tally) (*scorer, error) {
 	return s, nil
 }
 
-// term returns that of a pair with the classes a ≥ b. Threads that work it out together store the same number.
-func (s *scorer) term(a, b int32) divergence {
+// term returns that of a pair with these classes. Threads that work it out together store the same number.
+// Which class is higher, or whether they are equal, cannot be foreseen, so no branch depends on that.
+func (s *scorer) term(one, other int32) divergence {
+	shortfall := (one - other) & ((one - other) >> 31) // 0 if one is the higher
+	a, b := one-shortfall, other+shortfall
 	stored := (*uint64)(&s.terms[a][b])
 	known := divergence(atomic.LoadUint64(stored))
-	if known == 0 && a != b {
+	var areEqual divergence
+	if a == b {
+		areEqual = 1
+	}
+	if known|areEqual == 0 {
 		known = term(s.shares[a], s.shares[b])
 		atomic.StoreUint64(stored, uint64(known))
 	}
@@ -103,7 +110,7 @@ func (s *scorer) score(o order, limit divergence) divergence {
 		}
 		for i, pattern := range patterns {
 			own, partner := s.class[pattern], classes[i]
-			sum += s.term(max(own, partner), min(own, partner))
+			sum += s.term(own, partner)
 			unreached -= s.terms[partner][0]
 		}
 		if sum > limit {
