@@ -132,17 +132,27 @@ func (l layout) newMover(o order, keys int) mover {
 	return m
 }
 
-// move writes the key of a permuted pattern.
-func (m *mover) move(moved, key []uint64) {
-	if m.bytes != nil {
-		one, rest := uint64(0), key[0]
+// moveAll writes the keys that some patterns have once they are permuted. keys has those of all patterns.
+func (m *mover) moveAll(moved, keys []uint64, patterns []int32) {
+	if m.bytes == nil {
+		words := len(m.bits) / 64
+		for i, pattern := range patterns {
+			m.move(moved[i*words:][:words], keys[int(pattern)*words:][:words])
+		}
+		return
+	}
+	for i, pattern := range patterns {
+		one, rest := uint64(0), keys[pattern]
 		for b := range m.bytes {
 			one |= m.bytes[b][uint8(rest)]
 			rest >>= 8
 		}
-		moved[0] = one
-		return
+		moved[i] = one
 	}
+}
+
+// move writes the key of a permuted pattern, a bit at a time.
+func (m *mover) move(moved, key []uint64) {
 	clear(moved)
 	for word, packed := range key {
 		for ; packed != 0; packed &= packed - 1 {

@@ -97,9 +97,7 @@ func (s *scorer) score(o order, limit divergence) divergence {
 	var partners, classes [batch]int32
 	sum, unreached := divergence(0), s.alone
 	for patterns := range slices.Chunk(s.commonest, batch) {
-		for i, pattern := range patterns {
-			mover.move(moved[i*s.words:][:s.words], s.key(int(pattern)))
-		}
+		mover.moveAll(moved, s.keys, patterns)
 		s.findAll(partners[:len(patterns)], moved)
 		for i, partner := range partners[:len(patterns)] { // apart, so that the loads overlap
 			class := s.class[orFirst(partner)]

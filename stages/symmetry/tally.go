@@ -72,34 +72,32 @@ func (t *tally) slot(key []uint64) *int32 {
 	}
 }
 
-// findAll is find for a [batch] of keys at most. Each look-up would wait for memory twice, and then mispredict
-// a branch. So it looks in every key's home, then lists those where another key is, and only then searches for those.
+// findAll is find for a [batch] of keys at most, in a tally that has a pattern. Each look-up would wait for memory
+// twice, and then mispredict a branch. So it looks in every key's home, lists the keys that may not be the one that is
+// there, and only then searches for those.
 func (t *tally) findAll(patterns []int32, keys []uint64) {
-	keyAt := func(i int) []uint64 { return keys[i*t.words:][:t.words] }
+	words := t.words
 	for i := range patterns {
-		patterns[i] = t.slots[t.home(keyAt(i))] - 1
+		patterns[i] = t.slots[t.home(keys[i*words:][:words])] - 1
 	}
 	if t.direct {
 		return
 	}
-	var displaced [batch]uint8
+	var doubtful [batch]uint8
 	count := 0
+	otherWords := uint64(words - 1) // which leave every key in doubt that is longer than a word
 	for i, atHome := range patterns {
-		key := keyAt(i)
-		var differences uint64
-		for word, other := range t.key(orFirst(atHome)) {
-			differences |= key[word] ^ other
-		}
+		doubt := keys[i*words] ^ t.keys[orFirst(atHome)*words] | otherWords
 		if atHome < 0 {
-			differences = 0
+			doubt = 0
 		}
-		displaced[count] = uint8(i)
-		if differences != 0 {
+		doubtful[count%batch] = uint8(i)
+		if doubt != 0 {
 			count++
 		}
 	}
-	for _, i := range displaced[:count] {
-		patterns[i] = int32(t.find(keyAt(int(i))))
+	for _, i := range doubtful[:count] {
+		patterns[i] = int32(t.find(keys[int(i)*words:][:words]))
 	}
 }
 
