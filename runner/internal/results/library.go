@@ -44,6 +44,7 @@ type Library struct {
 	listing     sync.Once
 	holders     map[recipePrefix][]holder // the one with the latest result first
 	acceptances map[digest.Hash][]*Acceptance
+	latestOf    map[Series]Version
 }
 
 // holder is a version that has a result of some recipe.
@@ -95,22 +96,26 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 }
 
 // Acceptances returns what the user has accepted for a recipe of the named spec, the oldest first. Another spec's
-// acceptance serves too, unless this one's latest result of that command differs: nobody has said that the accepted
-// result may take its place.
+// acceptance serves too, where it cannot take the place of a different result: if this spec has no version, or its
+// latest has the accepted result.
 func (l *Library) Acceptances(name string, recipe digest.Hash) []*Acceptance {
 	l.listing.Do(l.list)
 	own := Series(filepath.Join(l.folder, name))
-	isContradicted := func(a *Acceptance) bool {
-		return a.series != own && (l.latestDiffers(own, a.Original, a.Ended) || l.latestDiffers(own, a.Recipe, a.Ended))
+	latest := l.latestOf[own]
+	var serving []*Acceptance
+	for _, a := range l.acceptances[recipe] {
+		if a.series == own || latest == "" || l.has(latest, a.Original, a.Ended) || l.has(latest, a.Recipe, a.Ended) {
+			serving = append(serving, a)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(l.acceptances[recipe]), isContradicted)
+	return serving
 }
 
-// latestDiffers reports whether a series has results of a recipe, of which the latest did not end at that time.
-func (l *Library) latestDiffers(series Series, recipe digest.Hash, ended int64) bool {
+// has reports whether a version has the result of a recipe that ended at that time.
+func (l *Library) has(version Version, recipe digest.Hash, ended int64) bool {
 	for saved := range l.Find(recipe) {
-		if saved.Version.Series() == series {
-			return saved.Step.Computation.Ended != ended
+		if saved.Version == version && saved.Step.Computation.Ended == ended {
+			return true
 		}
 	}
 	return false
@@ -136,9 +141,12 @@ func (l *Library) listHolders() {
 
 func (l *Library) listAcceptances() {
 	l.acceptances = map[digest.Hash][]*Acceptance{}
+	l.latestOf = map[Series]Version{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
 	for _, folder := range folders {
-		for _, acceptance := range Series(filepath.Join(l.folder, folder.Name())).acceptances() {
+		series := Series(filepath.Join(l.folder, folder.Name()))
+		l.latestOf[series] = series.Latest()
+		for _, acceptance := range series.acceptances() {
 			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
 		}
 	}
