@@ -116,7 +116,7 @@ func Load(path string, options Options) (*Experiment, error) {
 
 // load is like Load, but after a mistake it still returns the experiment, as far as that could be filled in.
 func load(path string, options Options) (*Experiment, error) {
-	machine.LookAhead()
+	machine.AskAhead()
 	var mistakes diag.List
 	s, err := spec.Load(path, options.Set, options.Stages, &mistakes)
 	x := &Experiment{options: options}

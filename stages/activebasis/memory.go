@@ -1,15 +1,11 @@
 package activebasis
 
-import (
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
-)
+import "github.com/xp/xp/stages/internal/slice"
 
 // enlarge is [slice.Resize] for large buffers, which it puts on huge pages. The caller has reserved the memory.
 func enlarge[T float32 | float64](room []T, length int) []T {
 	if length > cap(room) {
-		room = make([]T, length)
-		driver.PreferHugePages(pack.Raw(room))
+		room = slice.MakeLarge[T](length)
 	}
 	return room[:length]
 }

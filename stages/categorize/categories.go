@@ -6,9 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/kernel"
-	"github.com/xp/xp/stages/internal/pack"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // categories is the state of average-categorize, after some patches.
@@ -42,8 +41,7 @@ func (c *categories) sum(k int) []float64 {
 
 // makeRoom moves the sums to memory that holds so many numbers.
 func (c *categories) makeRoom(numbers int) {
-	room := make([]float64, numbers)
-	driver.PreferHugePages(pack.Raw(room))
+	room := slice.MakeLarge[float64](numbers)
 	c.sums = room[:copy(room, c.sums)]
 }
 

@@ -109,7 +109,7 @@ func (s *search) shortlist(q *query, want wanted) []match {
 	return want.keep(s.found)
 }
 
-// nearest returns the few best of the matches that were gathered for them, as [rank] chooses, but in any order.
+// nearest returns the few best matches after a gather for best(few), as [rank] chooses them, but in any order.
 func (s *search) nearest(few int) []match {
 	if len(s.found) <= few {
 		return s.found

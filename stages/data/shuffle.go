@@ -5,9 +5,8 @@ import (
 	"errors"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
 	"github.com/xp/xp/stages/internal/random"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // Shuffle is the stage `shuffle`.
@@ -100,8 +99,7 @@ func shufflePixels[P stages.Pixel](
 func shuffleLabels(labels stages.Labels, stream random.Additive) stages.Labels {
 	codes := labels.Codes
 	if codes != nil {
-		labels.Codes = make([]int32, len(codes))
-		driver.PreferHugePages(pack.Raw(labels.Codes))
+		labels.Codes = slice.MakeLarge[int32](len(codes))
 		copy(labels.Codes, codes)
 	}
 	permute(labels.Codes, &permuter{stream: stream})

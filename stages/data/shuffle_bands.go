@@ -5,8 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // bands holds images so that one pixel of them all is quick to read and write. A band is a few images. It has their
@@ -38,8 +37,7 @@ func imagesInBand(count int) int { return min(max(count/8, 8), 4*tile) }
 // scratch returns a worker's own buffer, with that length and any content.
 func (b *bands[P]) scratch(worker, length int) []P {
 	if len(b.buffers[worker]) < length {
-		b.buffers[worker] = make([]P, length)
-		driver.PreferHugePages(pack.Raw(b.buffers[worker]))
+		b.buffers[worker] = slice.MakeLarge[P](length)
 	}
 	return b.buffers[worker][:length]
 }

@@ -4,8 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
+	"github.com/xp/xp/stages/internal/slice"
 )
 
 // tally counts patterns in each of two halves of a sample. Patterns are numbered from 0 as they first appear.
@@ -85,10 +84,13 @@ func (t *tally) findAll(patterns []int32, keys []uint64) {
 	}
 	var doubtful [batch]uint8
 	count := 0
-	otherWords := uint64(words - 1) // which leave every key in doubt that is longer than a word
+	uncomparedWords := uint64(words - 1)
 	for i, atHome := range patterns {
-		doubt := keys[i*words] ^ t.keys[orFirst(atHome)*words] | otherWords
-		if atHome < 0 {
+		// A key is in doubt if its first word is not that of the pattern in its home, or if it has more words.
+		// These are numbers and not truth values, which Go would turn into branches.
+		differingBits := keys[i*words] ^ t.keys[orFirst(atHome)*words]
+		doubt := differingBits | uncomparedWords
+		if atHome < 0 { // its home is empty, so it has not appeared
 			doubt = 0
 		}
 		doubtful[count%batch] = uint8(i)
@@ -117,8 +119,7 @@ func (t *tally) enter(key []uint64) int {
 	t.counts = append(t.counts, [2]int{})
 	*slot = int32(t.patterns())
 	if !t.direct && 4*t.patterns() > len(t.slots) {
-		t.slots = make([]int32, 2*len(t.slots))
-		driver.PreferHugePages(pack.Raw(t.slots))
+		t.slots = slice.MakeLarge[int32](2 * len(t.slots))
 		for pattern := range t.patterns() {
 			*t.slot(t.key(pattern)) = int32(pattern + 1)
 		}

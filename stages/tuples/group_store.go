@@ -1,9 +1,6 @@
 package tuples
 
-import (
-	"github.com/xp/xp/stages/driver"
-	"github.com/xp/xp/stages/internal/pack"
-)
+import "github.com/xp/xp/stages/internal/slice"
 
 // generations is how many beams have their groups at once: a tuple's are made from its parent's.
 const generations = 2
@@ -17,8 +14,7 @@ type groupStore struct {
 // newGroupStore puts all orders in one allocation, since a large one takes far fewer page faults.
 func newGroupStore(tuples, images int) groupStore {
 	store := groupStore{rooms: make([][sides]groups, generations*tuples), most: tuples}
-	memory := make([]uint32, len(store.rooms)*sides*images)
-	driver.PreferHugePages(pack.Raw(memory))
+	memory := slice.MakeLarge[uint32](len(store.rooms) * sides * images)
 	for i := range store.rooms {
 		for side := range sides {
 			store.rooms[i][side].order = memory[:images:images]

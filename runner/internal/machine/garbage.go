@@ -10,7 +10,7 @@ import (
 const (
 	// leastGrowth is how far the heap may always grow before garbage is collected again.
 	leastGrowth = 20 << 20
-	// firstGrowth is the same before the first collection. Most short runs end before that.
+	// firstGrowth is how far it may grow before the first collection, which most short runs then never reach.
 	firstGrowth = 40 << 20
 	// smallestHeap is the size that Go assumes for a heap that is smaller.
 	smallestHeap = 4 << 20

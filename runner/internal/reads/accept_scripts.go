@@ -10,11 +10,9 @@ import (
 
 // This file finds the scripts that a command would start after an accepted change, where their paths are spelt out.
 
-// These find a path that starts at the root or the home folder. In quotes it may hold spaces.
-var (
-	barePath   = driver.LazyRegexp(`(?m)(?:^|[\s"'=,:;|&<>(])((?:~|\$HOME|\$\{HOME\})?/[^\s"'=,:;|&<>()]+)`)
-	quotedPath = driver.LazyRegexp(`["']((?:\$HOME|\$\{HOME\})?/[^"'\n]+)["']`)
-)
+// quotedPath finds a path from the root or the home folder that is in quotes, and so may hold spaces. Unlike
+// quotedText it is not misled by a stray quote earlier in a script.
+var quotedPath = driver.LazyRegexp(`["']((?:\$HOME|\$\{HOME\})?/[^"'\n]+)["']`)
 
 // noteScript notes a file that is changed or new, if it may be a script.
 func (b *broughtIn) noteScript(path string) {
@@ -28,7 +26,7 @@ func hasScriptExtension(path string) bool {
 }
 
 // addNamedScripts adds the scripts that the texts name, and those that the noted scripts name in turn.
-// It leaves out the known files, which gain the others.
+// It skips the files in known, and puts each script that it adds there.
 func (b *broughtIn) addNamedScripts(texts []string, known map[string]bool) {
 	for _, text := range texts {
 		b.addScriptsNamedIn(text, known)
@@ -40,13 +38,16 @@ func (b *broughtIn) addNamedScripts(texts []string, known map[string]bool) {
 
 func (b *broughtIn) addScriptsNamedIn(text string, known map[string]bool) {
 	text = strings.ReplaceAll(text, `"$HOME"/`, "$HOME/")
-	bare := barePath().FindAllStringSubmatch(text, -1)
-	quoted := quotedPath().FindAllStringSubmatch(text, -1)
-	for _, match := range slices.Concat(bare, quoted) {
-		if !hasScriptExtension(match[1]) {
+	pieces := bareText().FindAllString(text, -1)
+	for _, match := range quotedPath().FindAllStringSubmatch(text, -1) {
+		pieces = append(pieces, match[1])
+	}
+	for _, piece := range pieces {
+		piece = b.checker.expandHome(piece)
+		if !filepath.IsAbs(piece) || !hasScriptExtension(piece) {
 			continue
 		}
-		path := realPath(b.checker.expandHome(match[1]))
+		path := realPath(piece)
 		if !known[path] && isFile(path) && b.isWatchable(path) {
 			known[path] = true
 			b.ask(kindFile, path)

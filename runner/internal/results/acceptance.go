@@ -26,7 +26,7 @@ type Acceptance struct {
 	// Original and Ended identify the result: its own recipe, and when it was computed.
 	Original digest.Hash `json:"original"`
 	Ended    int64       `json:"ended"`
-	// Version is the name that its folder had, in the same series. It is empty if only the cache holds it.
+	// Version is the folder in the same series that the result was accepted from, or empty if that was the cache.
 	Version string `json:"version"`
 	Accepted
 

@@ -88,9 +88,9 @@ func (v Version) Name() string {
 	return filepath.Base(filepath.Dir(string(v))) + "@" + which
 }
 
-// Follow returns the version that had this one's name when it was noted with that digest, or "" if it is gone.
-// Someone may since have given it another number, because a co-author had written a version with the same.
-// A version whose manifest is damaged is taken to be the one.
+// Follow finds results that were recorded as being in v, with that digest. It returns v if that still has them, or if
+// its manifest is too damaged to tell. Otherwise they may have been given another number to make room for
+// a co-author's, and it returns the first version that has them, or "".
 func (v Version) Follow(sum digest.Hash) Version {
 	if header, err := v.Header(); v.exists() && (err != nil || header.Digest == sum) {
 		return v

@@ -41,10 +41,10 @@ type Library struct {
 	timing sync.Once
 	latest map[recipePrefix]int64
 
-	listing     sync.Once
-	holders     map[recipePrefix][]holder // the one with the latest result first
-	acceptances map[digest.Hash][]*Acceptance
-	latestOf    map[Series]Version
+	listing      sync.Once
+	holders      map[recipePrefix][]holder // the one with the latest result first
+	acceptances  map[digest.Hash][]*Acceptance
+	lastVersions map[Series]Version
 }
 
 // holder is a version that has a result of some recipe.
@@ -101,7 +101,7 @@ func (l *Library) Find(recipe digest.Hash) iter.Seq[Saved] {
 func (l *Library) Acceptances(name string, recipe digest.Hash) []*Acceptance {
 	l.listing.Do(l.list)
 	own := Series(filepath.Join(l.folder, name))
-	latest := l.latestOf[own]
+	latest := l.lastVersions[own]
 	var serving []*Acceptance
 	for _, a := range l.acceptances[recipe] {
 		if a.series == own || latest == "" || l.has(latest, a.Original, a.Ended) || l.has(latest, a.Recipe, a.Ended) {
@@ -141,11 +141,11 @@ func (l *Library) listHolders() {
 
 func (l *Library) listAcceptances() {
 	l.acceptances = map[digest.Hash][]*Acceptance{}
-	l.latestOf = map[Series]Version{}
+	l.lastVersions = map[Series]Version{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
 	for _, folder := range folders {
 		series := Series(filepath.Join(l.folder, folder.Name()))
-		l.latestOf[series] = series.Latest()
+		l.lastVersions[series] = series.Latest()
 		for _, acceptance := range series.acceptances() {
 			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
 		}
