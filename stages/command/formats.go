@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/delimited"
 	"github.com/xp/xp/stages/internal/imageset"
 	"github.com/xp/xp/stages/internal/npy"
@@ -33,11 +33,10 @@ var (
 
 // checkTables refuses settings for an output that does not exist.
 func (in commandIn) checkTables() error {
-	outputs := slices.Sorted(maps.Keys(in.Outputs))
-	for _, name := range slices.Sorted(maps.Keys(in.Tables)) {
-		if !slices.Contains(outputs, name) {
+	for _, name := range driver.SortedKeys(in.Tables) {
+		if _, found := in.Outputs[name]; !found {
 			return stages.BadSetting("tables", "tables has %q, which is not one of outputs; %s",
-				name, stages.Suggest(name, outputs))
+				name, stages.Suggest(name, driver.SortedKeys(in.Outputs)))
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (in commandIn) Declare() ([]stages.Output, error) {
 		return nil, err
 	}
 	outputs := make([]stages.Output, 0, len(in.Outputs))
-	for _, name := range slices.Sorted(maps.Keys(in.Outputs)) {
+	for _, name := range driver.SortedKeys(in.Outputs) {
 		written := in.Outputs[name]
 		if !syntax.ValidName(name) {
 			return nil, stages.BadSetting("outputs", "%q cannot be an output's name: %s", name, nameRule)
@@ -60,7 +60,7 @@ func cleanPath(written string) string { return filepath.ToSlash(filepath.Clean(w
 func (e execution) collect() (map[string]stages.Value, error) {
 	sources := maps.Collect(placed(e.in.Files))
 	values := make(map[string]stages.Value, len(e.in.Outputs))
-	for _, name := range slices.Sorted(maps.Keys(e.in.Outputs)) {
+	for _, name := range driver.SortedKeys(e.in.Outputs) {
 		file, err := e.collectOutput(name, sources)
 		if err != nil {
 			return nil, err

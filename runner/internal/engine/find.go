@@ -50,10 +50,15 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 		HashFiles:  hashFiles,
 		Secrets:    secretNames,
 	}
+	library := results.NewLibrary(options.Results)
+	newChecker := func() *reads.Checker {
+		library.ReadAhead() // whoever checks a command's reads asks the library next
+		return reads.NewChecker(checkerOptions)
+	}
 	return &finder{
 		cache:    c,
-		library:  results.NewLibrary(options.Results),
-		checker:  sync.OnceValue(func() *reads.Checker { return reads.NewChecker(checkerOptions) }),
+		library:  library,
+		checker:  sync.OnceValue(newChecker),
 		onNode:   options.OnNode,
 		checkout: checkoutOf(project),
 	}

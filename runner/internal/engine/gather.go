@@ -134,6 +134,7 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 	varies := g.varies(wanted.Stage)
 	var joined *output
 	var hash, lineages digest.Hasher
+	var facts digest.Key
 	for part := range g.parts(wanted) {
 		if part.source.deferred || !varies {
 			part.source.memory = new(memory)
@@ -143,7 +144,8 @@ func (g *gatherer) find(wanted plan.Reference) *output {
 			name := wanted.Stage + "." + wanted.Output
 			joined = &output{name: name, declared: part.source.declared, memory: new(memory)}
 		}
-		hash.Write(part.facts())
+		facts = part.appendFacts(facts[:0])
+		hash.Write(facts)
 		lineages.Write(part.source.lineage[:])
 	}
 	if joined == nil {
@@ -203,8 +205,8 @@ type part struct {
 	source *output
 }
 
-// facts returns what the part adds to the hash of the whole.
-func (p *part) facts() (facts digest.Key) {
+// appendFacts appends what the part adds to the hash of the whole.
+func (p *part) appendFacts(facts digest.Key) digest.Key {
 	facts.Add(p.Number, p.Label, strconv.Itoa(p.Run))
 	facts.AddHash("value", p.source.hash)
 	for _, param := range p.Params {

@@ -20,21 +20,19 @@ func (s *step) findLineage() digest.Hash {
 		for _, source := range s.inputs {
 			facts.AddHash("input", source.lineage)
 		}
-		facts.AddHash("settings", s.lineageOfSettings())
+		s.addLineageOfSettings(facts)
 	})
 }
 
-// lineageOfSettings covers the steps whose outputs the step's settings read, and those of the stages around it.
-func (s *step) lineageOfSettings() digest.Hash {
-	return digest.SumFacts(func(facts *digest.Key) {
-		facts.AddHash("outer", s.set.experiment.lineage)
-		for _, needed := range s.needs {
-			isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
-			if !slices.ContainsFunc(s.planned.Inputs, isInput) {
-				facts.AddHash("needs", needed.wholeLineage())
-			}
+// addLineageOfSettings covers the steps whose outputs the step's settings read, and those of the stages around it.
+func (s *step) addLineageOfSettings(facts *digest.Key) {
+	facts.AddHash("outer", s.set.experiment.lineage)
+	for _, needed := range s.needs {
+		isInput := func(input *plan.Input) bool { return input.Stage == needed.stage() }
+		if !slices.ContainsFunc(s.planned.Inputs, isInput) {
+			facts.AddHash("needs", needed.wholeLineage())
 		}
-	})
+	}
 }
 
 // wholeLineage sees through a step whose place an outer one takes.

@@ -52,7 +52,7 @@ func (s *step) innerExperiment() *experiment {
 	records := results.NewManifest(headerOf(inner))
 	x := s.engine().newExperiment(inner, records, outer.wanted.within(inner, s.stage()))
 	x.outer = s
-	x.lineage = s.lineageOfSettings()
+	x.lineage = digest.SumFacts(s.addLineageOfSettings)
 	x.path = s.set.pathOf(s.stage()) + "/"
 	x.priority = s.set.priority
 	return x

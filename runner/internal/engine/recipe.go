@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // makeKey fills in s.computation with all that the step's recipe is made of, and the keys. answered is false if the
@@ -65,7 +65,7 @@ func (s *step) addIdentity(ctx context.Context) error {
 		s.computation.Identity.Add(results.BinaryFact, binary)
 		return err
 	}
-	for _, label := range slices.Sorted(maps.Keys(facts)) {
+	for _, label := range driver.SortedKeys(facts) {
 		s.computation.Identity.Add(label, facts[label])
 	}
 	return nil

@@ -194,6 +194,13 @@ func (c *itemCounter) add(value any, depth int) error {
 				return err
 			}
 		}
+	case map[string]any:
+		for key, item := range v {
+			c.count += len(key) / bytesPerItem
+			if err := c.add(item, depth+1); err != nil {
+				return err
+			}
+		}
 	default:
 		return c.addAnyCollection(reflect.ValueOf(v), depth)
 	}

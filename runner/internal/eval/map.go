@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/xp/xp/stages"
+	"github.com/xp/xp/stages/driver"
 )
 
 // Map is a map that keeps the order in which it was written, since a program may act on that order.
@@ -77,8 +77,7 @@ func AsMap(value any) (m Map, isMap bool) {
 		return m, true
 	}
 	if values, ok := value.(map[string]any); ok {
-		byCell := func(a, b string) int { return stages.CompareCells(a, b) }
-		return Map{keys: slices.SortedFunc(maps.Keys(values), byCell), values: values}, true
+		return Map{keys: driver.SortedKeys(values), values: values}, true
 	}
 	keys, values, isMap := entriesOf(value)
 	for i, key := range keys {

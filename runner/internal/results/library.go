@@ -67,17 +67,22 @@ func NewLibrary(folder string) *Library { return &Library{folder: folder} }
 
 // LatestComputed returns the greatest [Computation.ComputedAt] that any version has for the recipe, or 0.
 func (l *Library) LatestComputed(recipe digest.Hash) int64 {
-	l.timing.Do(func() {
-		l.latest = map[recipePrefix]int64{}
-		for _, version := range NewestFirst(l.folder) {
-			for prefix, computedAt := range version.recipes() {
-				if computedAt > l.latest[prefix] {
-					l.latest[prefix] = computedAt
-				}
+	l.timing.Do(l.readTimes)
+	return l.latest[recipePrefix(recipe[:])]
+}
+
+// ReadAhead starts to read, in the background, what LatestComputed needs.
+func (l *Library) ReadAhead() { go l.timing.Do(l.readTimes) }
+
+func (l *Library) readTimes() {
+	l.latest = map[recipePrefix]int64{}
+	for _, version := range NewestFirst(l.folder) {
+		for prefix, computedAt := range version.recipes() {
+			if computedAt > l.latest[prefix] {
+				l.latest[prefix] = computedAt
 			}
 		}
-	})
-	return l.latest[recipePrefix(recipe[:])]
+	}
 }
 
 // Find yields the steps that have the recipe and a result, the one that was computed last first. Versions' numbers

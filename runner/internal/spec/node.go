@@ -136,7 +136,9 @@ func (n *Node) Pairs() []Entry {
 
 // SortedEntries returns a map's entries in the order of their keys.
 func (n *Node) SortedEntries() []Entry {
-	return slices.SortedFunc(slices.Values(n.Entries), func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+	entries := slices.Clone(n.Entries)
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+	return entries
 }
 
 // Given reports whether the node is there and not null.

@@ -109,6 +109,9 @@ func List[S ~[]T, T any](c *Coder, items *S, code func(*Coder, *T)) {
 	Int(c, &count)
 	if c.decoding && count > 0 {
 		*items = make(S, count)
+		// code reads an item before it fills it. A new page that is read first takes two faults, and the second
+		// interrupts every thread, so the items are written first.
+		clear(*items)
 	}
 	for i := range *items {
 		code(c, &(*items)[i])
