@@ -31,9 +31,13 @@ func TestAssemblyKeepsToItsPath(t *testing.T) {
 		}
 		for _, f := range functions {
 			features, name, body := strings.Fields(strings.ReplaceAll(f[1], ",", "")), f[2], f[3]
-			allowed := wide
-			if !strings.HasSuffix(name, "AVX512") {
-				allowed = narrow
+			allowed := narrow
+			switch {
+			case strings.HasSuffix(name, "AVX512"):
+				allowed = wide
+			case strings.HasSuffix(name, "VBMI2"): // its caller checks for that, beside the path
+				allowed = append([]string{"AVX512VBMI2"}, wide...)
+			default:
 				if register := wideRegister.FindString(body); register != "" {
 					t.Errorf("%s uses %s, a register of AVX-512", name, register)
 				}

@@ -1,5 +1,7 @@
 package kernel
 
+import "golang.org/x/sys/cpu"
+
 func overlap(scale float64, x, y []float64) float64 {
 	switch active {
 	case AVX512:
@@ -48,13 +50,13 @@ func overlapsOf(sums, x, y []uint16, chosen []int32) {
 }
 
 func reaching(dst []int32, values []uint16, floor uint16) int {
-	switch active {
-	case AVX512:
-		return reachingAVX512(dst, values, floor)
-	case AVX2:
-		return reachingAVX2(dst, values, floor)
+	switch {
+	case active == Portable:
+		return reachingPortable(dst, values, floor)
+	case active == AVX512 && cpu.X86.HasAVX512VBMI2: // which the first processors with AVX-512 lack
+		return reachingVBMI2(dst, values, floor)
 	}
-	return reachingPortable(dst, values, floor)
+	return reachingAVX2(dst, values, floor)
 }
 
 func reached(values []uint16, few int) uint16 {

@@ -1007,69 +1007,6 @@ tile2_done:
 	VZEROUPPER
 	RET
 
-// func reachingAVX2(dst []int32, values []uint16, floor uint16) int
-// Requires: AVX, AVX2, BMI, POPCNT
-TEXT ·reachingAVX2(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         values_len+32(FP), DX
-	VPBROADCASTW floor+48(FP), Y0
-	XORQ         BX, BX
-	XORQ         SI, SI
-	CMPQ         DX, $0x00000040
-	JL           groups_done
-
-groups:
-	VPMINUW   (CX), Y0, Y1
-	VPCMPEQW  Y0, Y1, Y1
-	VPMINUW   32(CX), Y0, Y2
-	VPCMPEQW  Y0, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, DI
-	VPMINUW   64(CX), Y0, Y1
-	VPCMPEQW  Y0, Y1, Y1
-	VPMINUW   96(CX), Y0, Y2
-	VPCMPEQW  Y0, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, R8
-	SHLQ      $0x20, R8
-	ORQ       R8, DI
-	LEAQ      (AX)(SI*4), R9
-	POPCNTQ   DI, R8
-	ADDQ      R8, SI
-
-positions:
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, (R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 4(R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 8(R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 12(R9)
-	BLSRQ  DI, DI
-	LEAQ   16(R9), R9
-	JNZ    positions
-	ADDQ   $0x00000040, BX
-	ADDQ   $0x00000080, CX
-	SUBQ   $0x00000040, DX
-	CMPQ   DX, $0x00000040
-	JGE    groups
-
-groups_done:
-	VZEROUPPER
-	MOVQ SI, ret+56(FP)
-	RET
-
 // func addScaledAVX2(dst []float64, scale float64, x []float64)
 // Requires: AVX
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
@@ -1810,59 +1747,6 @@ tile1_done:
 	VZEROUPPER
 	RET
 
-// func reachingAVX512(dst []int32, values []uint16, floor uint16) int
-// Requires: AVX, AVX512BW, BMI, POPCNT
-TEXT ·reachingAVX512(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         values_len+32(FP), DX
-	VPBROADCASTW floor+48(FP), Z0
-	XORQ         BX, BX
-	XORQ         SI, SI
-	CMPQ         DX, $0x00000040
-	JL           groups_done
-
-groups:
-	VPCMPUW $0x02, (CX), Z0, K1
-	KMOVD   K1, DI
-	VPCMPUW $0x02, 64(CX), Z0, K1
-	KMOVD   K1, R8
-	SHLQ    $0x20, R8
-	ORQ     R8, DI
-	LEAQ    (AX)(SI*4), R9
-	POPCNTQ DI, R8
-	ADDQ    R8, SI
-
-positions:
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, (R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 4(R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 8(R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 12(R9)
-	BLSRQ  DI, DI
-	LEAQ   16(R9), R9
-	JNZ    positions
-	ADDQ   $0x00000040, BX
-	ADDQ   $0x00000080, CX
-	SUBQ   $0x00000040, DX
-	CMPQ   DX, $0x00000040
-	JGE    groups
-
-groups_done:
-	VZEROUPPER
-	MOVQ SI, ret+56(FP)
-	RET
-
 // func addScaledAVX512(dst []float64, scale float64, x []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·addScaledAVX512(SB), NOSPLIT, $0-56
@@ -1966,6 +1850,180 @@ lane:
 	JL      lane
 	VZEROUPPER
 	MOVQ    SI, ret+24(FP)
+	RET
+
+// func reachingAVX2(dst []int32, values []uint16, floor uint16) int
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·reachingAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVQ         values_len+32(FP), DX
+	VPBROADCASTW floor+48(FP), Y0
+	XORQ         BX, BX
+	XORQ         SI, SI
+	CMPQ         DX, $0x00000040
+	JL           groups_done
+
+groups:
+	VPMINUW   (CX), Y0, Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMINUW   32(CX), Y0, Y2
+	VPCMPEQW  Y0, Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, DI
+	VPMINUW   64(CX), Y0, Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMINUW   96(CX), Y0, Y2
+	VPCMPEQW  Y0, Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, DI
+	LEAQ      (AX)(SI*4), R9
+	POPCNTQ   DI, R8
+	ADDQ      R8, SI
+
+positions:
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, (R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 4(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 8(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 12(R9)
+	BLSRQ  DI, DI
+	LEAQ   16(R9), R9
+	JNZ    positions
+	ADDQ   $0x00000040, BX
+	ADDQ   $0x00000080, CX
+	SUBQ   $0x00000040, DX
+	CMPQ   DX, $0x00000040
+	JGE    groups
+
+groups_done:
+	VZEROUPPER
+	MOVQ SI, ret+56(FP)
+	RET
+
+DATA positionsInGroup<>+0(SB)/1, $0x00
+DATA positionsInGroup<>+1(SB)/1, $0x01
+DATA positionsInGroup<>+2(SB)/1, $0x02
+DATA positionsInGroup<>+3(SB)/1, $0x03
+DATA positionsInGroup<>+4(SB)/1, $0x04
+DATA positionsInGroup<>+5(SB)/1, $0x05
+DATA positionsInGroup<>+6(SB)/1, $0x06
+DATA positionsInGroup<>+7(SB)/1, $0x07
+DATA positionsInGroup<>+8(SB)/1, $0x08
+DATA positionsInGroup<>+9(SB)/1, $0x09
+DATA positionsInGroup<>+10(SB)/1, $0x0a
+DATA positionsInGroup<>+11(SB)/1, $0x0b
+DATA positionsInGroup<>+12(SB)/1, $0x0c
+DATA positionsInGroup<>+13(SB)/1, $0x0d
+DATA positionsInGroup<>+14(SB)/1, $0x0e
+DATA positionsInGroup<>+15(SB)/1, $0x0f
+DATA positionsInGroup<>+16(SB)/1, $0x10
+DATA positionsInGroup<>+17(SB)/1, $0x11
+DATA positionsInGroup<>+18(SB)/1, $0x12
+DATA positionsInGroup<>+19(SB)/1, $0x13
+DATA positionsInGroup<>+20(SB)/1, $0x14
+DATA positionsInGroup<>+21(SB)/1, $0x15
+DATA positionsInGroup<>+22(SB)/1, $0x16
+DATA positionsInGroup<>+23(SB)/1, $0x17
+DATA positionsInGroup<>+24(SB)/1, $0x18
+DATA positionsInGroup<>+25(SB)/1, $0x19
+DATA positionsInGroup<>+26(SB)/1, $0x1a
+DATA positionsInGroup<>+27(SB)/1, $0x1b
+DATA positionsInGroup<>+28(SB)/1, $0x1c
+DATA positionsInGroup<>+29(SB)/1, $0x1d
+DATA positionsInGroup<>+30(SB)/1, $0x1e
+DATA positionsInGroup<>+31(SB)/1, $0x1f
+DATA positionsInGroup<>+32(SB)/1, $0x20
+DATA positionsInGroup<>+33(SB)/1, $0x21
+DATA positionsInGroup<>+34(SB)/1, $0x22
+DATA positionsInGroup<>+35(SB)/1, $0x23
+DATA positionsInGroup<>+36(SB)/1, $0x24
+DATA positionsInGroup<>+37(SB)/1, $0x25
+DATA positionsInGroup<>+38(SB)/1, $0x26
+DATA positionsInGroup<>+39(SB)/1, $0x27
+DATA positionsInGroup<>+40(SB)/1, $0x28
+DATA positionsInGroup<>+41(SB)/1, $0x29
+DATA positionsInGroup<>+42(SB)/1, $0x2a
+DATA positionsInGroup<>+43(SB)/1, $0x2b
+DATA positionsInGroup<>+44(SB)/1, $0x2c
+DATA positionsInGroup<>+45(SB)/1, $0x2d
+DATA positionsInGroup<>+46(SB)/1, $0x2e
+DATA positionsInGroup<>+47(SB)/1, $0x2f
+DATA positionsInGroup<>+48(SB)/1, $0x30
+DATA positionsInGroup<>+49(SB)/1, $0x31
+DATA positionsInGroup<>+50(SB)/1, $0x32
+DATA positionsInGroup<>+51(SB)/1, $0x33
+DATA positionsInGroup<>+52(SB)/1, $0x34
+DATA positionsInGroup<>+53(SB)/1, $0x35
+DATA positionsInGroup<>+54(SB)/1, $0x36
+DATA positionsInGroup<>+55(SB)/1, $0x37
+DATA positionsInGroup<>+56(SB)/1, $0x38
+DATA positionsInGroup<>+57(SB)/1, $0x39
+DATA positionsInGroup<>+58(SB)/1, $0x3a
+DATA positionsInGroup<>+59(SB)/1, $0x3b
+DATA positionsInGroup<>+60(SB)/1, $0x3c
+DATA positionsInGroup<>+61(SB)/1, $0x3d
+DATA positionsInGroup<>+62(SB)/1, $0x3e
+DATA positionsInGroup<>+63(SB)/1, $0x3f
+GLOBL positionsInGroup<>(SB), RODATA|NOPTR, $64
+
+// func reachingVBMI2(dst []int32, values []uint16, floor uint16) int
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·reachingVBMI2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVQ         values_len+32(FP), DX
+	VPBROADCASTW floor+48(FP), Z0
+	VMOVDQU64    positionsInGroup<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVL         $0x00000040, BX
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Z3
+	XORQ         BX, BX
+	CMPQ         DX, $0x00000040
+	JL           groups_done
+
+groups:
+	VPCMPUW       $0x02, (CX), Z0, K1
+	VPCMPUW       $0x02, 64(CX), Z0, K2
+	KUNPCKDQ      K1, K2, K1
+	VPCOMPRESSB.Z Z1, K1, Z4
+	KMOVQ         K1, SI
+	POPCNTQ       SI, SI
+	LEAQ          (AX)(BX*4), DI
+	ADDQ          SI, BX
+
+positions:
+	VPMOVZXBD X4, Z5
+	VPADDD    Z2, Z5, Z5
+	VMOVDQU32 Z5, (DI)
+	VALIGND   $0x04, Z4, Z4, Z4
+	ADDQ      $0x00000040, DI
+	SUBQ      $0x10, SI
+	JG        positions
+	VPADDD    Z3, Z2, Z2
+	ADDQ      $0x00000080, CX
+	SUBQ      $0x00000040, DX
+	CMPQ      DX, $0x00000040
+	JGE       groups
+
+groups_done:
+	VZEROUPPER
+	MOVQ BX, ret+56(FP)
 	RET
 
 // func sharesAVX2(dst []uint16, scale float64, x []float64) int

@@ -15,9 +15,6 @@ func overlapsAVX2(sums []uint16, x []uint16, rows []int32, panels []uint16)
 func overlapsOfTwoAVX2(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
 
 //go:noescape
-func reachingAVX2(dst []int32, values []uint16, floor uint16) int
-
-//go:noescape
 func addScaledAVX2(dst []float64, scale float64, x []float64)
 
 //go:noescape
@@ -36,13 +33,16 @@ func overlapsAVX512(sums []uint16, x []uint16, rows []int32, panels []uint16)
 func overlapsOfTwoAVX512(sumsA []uint16, sumsB []uint16, a []uint16, b []uint16, panel []uint16)
 
 //go:noescape
-func reachingAVX512(dst []int32, values []uint16, floor uint16) int
-
-//go:noescape
 func addScaledAVX512(dst []float64, scale float64, x []float64)
 
 //go:noescape
 func highestAVX512(values []uint16) int
+
+//go:noescape
+func reachingAVX2(dst []int32, values []uint16, floor uint16) int
+
+//go:noescape
+func reachingVBMI2(dst []int32, values []uint16, floor uint16) int
 
 //go:noescape
 func sharesAVX2(dst []uint16, scale float64, x []float64) int

@@ -17,11 +17,12 @@ func main() {
 		similarities(width)
 		overlaps(width)
 		overlapsOfTwo(width)
-		reaching(width)
 		addScaled(width)
 		highest(width)
 	}
 	avx2 := lanes.Widths[0]
+	reaching(avx2)
+	reachingCompressed(lanes.Widths[1])
 	shares(avx2)
 	poolSquares(avx2)
 	overlapsOf(avx2)

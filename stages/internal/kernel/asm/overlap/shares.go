@@ -236,7 +236,7 @@ func reaching(width lanes.Width) {
 	XORQ(first, first)
 	XORQ(count, count)
 	while("groups", left, group, func() {
-		mask, upper := atLeast(width, values, floor), atLeast(width, values.Offset(groupBytes/2), floor)
+		mask, upper := atLeast(values, floor), atLeast(values.Offset(groupBytes/2), floor)
 		SHLQ(U8(32), upper)
 		ORQ(upper, mask)
 		out := Mem{Base: GP64()}
@@ -261,16 +261,56 @@ func reaching(width lanes.Width) {
 	RET()
 }
 
-// atLeast returns a bit for each of 32 values, set where it is at least floor.
-func atLeast(width lanes.Width, values Mem, floor reg.VecVirtual) reg.GPVirtual {
-	bits := GP64()
-	if width.Wide() {
-		const lessOrEqual = 2
-		mask := K()
-		VPCMPUW(U8(lessOrEqual), values, floor, mask) // floor ≤ values
-		KMOVD(mask, bits.As32())
-		return bits
+// reachingCompressed packs a group's positions together as bytes, which takes VBMI2, and writes them 16 at a time.
+func reachingCompressed(width lanes.Width) {
+	const together, lessOrEqual = 16, 2
+	table := GLOBL("positionsInGroup", RODATA|NOPTR)
+	for i := range group {
+		DATA(i, U8(i))
 	}
+	TEXT("reachingVBMI2", NOSPLIT, "func(dst []int32, values []uint16, floor uint16) int")
+	Pragma("noescape")
+	dst, values, left := base("dst"), base("values"), length("values")
+	floor, inGroup := width.New(), width.New()
+	VPBROADCASTW(address("floor"), floor)
+	VMOVDQU64(table, inGroup)
+	first, step := width.Zero(), width.Repeated(group)
+	count := GP64()
+	XORQ(count, count)
+	while("groups", left, group, func() {
+		low, high, mask := K(), K(), K()
+		VPCMPUW(U8(lessOrEqual), values, floor, low) // floor ≤ values
+		VPCMPUW(U8(lessOrEqual), values.Offset(groupBytes/2), floor, high)
+		KUNPCKDQ(low, high, mask)
+		packed, unwritten := width.New(), GP64()
+		VPCOMPRESSB_Z(inGroup, mask, packed)
+		KMOVQ(mask, unwritten)
+		POPCNTQ(unwritten, unwritten)
+		out := Mem{Base: GP64()}
+		LEAQ(dst.Idx(count, 4), out.Base)
+		ADDQ(unwritten, count)
+
+		Label("positions")
+		positions := width.New()
+		VPMOVZXBD(packed.AsX(), positions)
+		VPADDD(first, positions, positions)
+		VMOVDQU32(positions, out)
+		VALIGND(U8(together/4), packed, packed, packed)
+		advance(4*together, out)
+		SUBQ(U8(together), unwritten)
+		JG(LabelRef("positions"))
+
+		VPADDD(step, first, first)
+		advance(groupBytes, values)
+	})
+	VZEROUPPER()
+	Store(count, ReturnIndex(0))
+	RET()
+}
+
+// atLeast returns a bit for each of 32 values, set where it is at least floor.
+func atLeast(values Mem, floor reg.VecVirtual) reg.GPVirtual {
+	bits := GP64()
 	low, high := YMM(), YMM()
 	for i, v := range []reg.VecVirtual{low, high} {
 		VPMINUW(values.Offset(32*i), floor, v)
