@@ -75,6 +75,21 @@ func TestEachKeepsToItsThreads(t *testing.T) {
 	}
 }
 
+func TestHasSpareThread(t *testing.T) {
+	if NewWork(1).HasSpareThread() || !NewWork(2).HasSpareThread() {
+		t.Error("a stage's own threads are miscounted")
+	}
+	grant := sharedGrant{most: 2, borrowed: make(chan struct{}, 1)}
+	w := WorkFor(&driver.Provisions{Grant: grant})
+	if !w.HasSpareThread() || len(grant.borrowed) > 0 {
+		t.Error("an idle thread was not found, or was kept")
+	}
+	grant.BorrowThread() // as another stage would
+	if w.HasSpareThread() {
+		t.Error("a busy thread counts as spare")
+	}
+}
+
 func TestEachReportsTheLowestFailure(t *testing.T) {
 	err := NewWork(4).Each(t.Context(), 1000, 1, func(_, from, _ int) error {
 		if from >= 10 {

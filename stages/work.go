@@ -46,6 +46,17 @@ func (w *Work) Threads() int {
 	return most
 }
 
+// HasSpareThread reports whether [Work.Each] would have more than one worker just now. It must not affect an output.
+func (w *Work) HasSpareThread() bool {
+	grant := w.provisions.Grant
+	own, most := grant.Threads()
+	if own == 1 && most > 1 && grant.BorrowThread() {
+		grant.ReturnThread()
+		return true
+	}
+	return own > 1
+}
+
 // Expect starts the stage's progress over, with total steps to go.
 // Without it, progress follows each call of [Work.Each].
 func (w *Work) Expect(total int) {

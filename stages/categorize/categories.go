@@ -55,9 +55,23 @@ func (c *categories) addCategory() {
 	c.members = append(c.members, 0)
 }
 
+// reset forgets every category.
+func (c *categories) reset() {
+	c.sums = c.sums[:0]
+	c.members = c.members[:0]
+	c.index.reset()
+}
+
 // wanted returns what a patch needs to know of the categories. One that is a tie short of counting as at the threshold
 // still matters: if it comes first and ties with the best, it is chosen, and the patch begins a category.
 func (c *categories) wanted() wanted { return wanted{few: 1, margin: tie, floor: c.threshold - 2*tie} }
+
+// takeAll gives count patches from first on to their categories, in turn.
+func (c *categories) takeAll(source *querySource, first, count int) {
+	for done := 0; done < count; done += 2 {
+		c.takeTwo(source.queriesFor(first+done, min(2, count-done)))
+	}
+}
 
 // takeTwo gives one or two patches to their categories, in turn. The bounds of two cost little more than those of one,
 // and the first patch changes only one of the second's.
@@ -88,17 +102,30 @@ func (c *categories) place(patch *query, shortlist []match) int {
 		c.skipped++
 		return -1
 	}
-	chosen := match{c.count(), 1}
-	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
-		chosen = first[0]
-	} else {
+	chosen, joins := c.choose(shortlist)
+	if !joins {
+		chosen = match{c.count(), 1}
 		c.addCategory()
 	}
-	kernel.AddScaled(c.sum(chosen.k), chosen.similarity, patch.vector)
-	c.members[chosen.k]++
-	c.latest.draw(c.index.pooling, c.sum(chosen.k))
-	c.index.set(chosen.k, &c.latest)
+	c.add(chosen.k, chosen.similarity, patch)
 	return chosen.k
+}
+
+// choose returns the best match on a patch's shortlist, and whether the patch joins that category.
+func (c *categories) choose(shortlist []match) (best match, joins bool) {
+	if len(shortlist) == 0 {
+		return match{}, false
+	}
+	best = rank(shortlist, 1)[0]
+	return best, best.similarity >= c.threshold-tie
+}
+
+// add makes a patch a member of category k.
+func (c *categories) add(k int, weight float64, patch *query) {
+	kernel.AddScaled(c.sum(k), weight, patch.vector)
+	c.members[k]++
+	c.latest.draw(c.index.pooling, c.sum(k))
+	c.index.set(k, &c.latest)
 }
 
 // intoPrototypes scales each sum so that its largest entry is white, and returns them all. That is the end of c.

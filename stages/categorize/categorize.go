@@ -2,7 +2,6 @@ package categorize
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/xp/xp/stages"
@@ -32,15 +31,12 @@ type categoryRow struct {
 // white is the brightest pixel of a prototype or a transformed image.
 const white = 255
 
-// worthThreads is the number of shares in an index from which a [lookahead] saves more than it costs.
-const worthThreads = 48 << 10
-
 func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categorizeOut, error) {
 	patches, err := features.AsImages(ctx, w, "images", in.Images)
 	if err != nil {
 		return categorizeOut{}, err
 	}
-	c, err := learn(ctx, w, patches, in.Threshold, worthThreads)
+	c, err := learn(ctx, w, patches, in.Threshold, quickest)
 	if err != nil {
 		return categorizeOut{}, err
 	}
@@ -63,54 +59,4 @@ func categorize(ctx context.Context, w *stages.Work, in categorizeIn) (categoriz
 		out.Categories = append(out.Categories, categoryRow{k, members})
 	}
 	return out, nil
-}
-
-// learn categorizes patches, on several threads once the index holds aheadFrom shares.
-func learn(
-	ctx context.Context, w *stages.Work, patches *stages.Images, threshold float64, aheadFrom int,
-) (*categories, error) {
-	reader := newPatchReader(patches)
-	p := choosePooling(reader.shape(), reader.readAfresh)
-	if err := w.Reserve(ctx, "the patches to compare", 2*panelWidth*float64(p.pools())); err != nil {
-		return nil, err
-	}
-	c := newCategories(p, threshold, patches.Count)
-	ahead := newLookahead(c, w.Threads())
-	batch := max(2, min(256, 1<<20/max(1, p.size()))) // some megabytes at most
-	queries, buffers := make([]query, batch), make([][]float64, batch)
-	readers := slices.Repeat([]patchReader{reader}, w.Threads())
-	// prepare makes some queries stand for the patches from first on.
-	prepare := func(worker, from, to, first int) {
-		for i := from; i < to; i++ {
-			queries[i].prepare(p, readers[worker].read(&buffers[i], first+i-from))
-		}
-	}
-	w.Expect(patches.Count)
-	for first := 0; first < patches.Count; first += batch {
-		before := c.count()
-		count := min(batch, patches.Count-first)
-		if before*p.pools() >= aheadFrom {
-			err := ahead.takeAll(ctx, w, queries[:count], func(worker, from, to int) {
-				prepare(worker, from, to, first+from)
-			})
-			if err != nil {
-				return nil, err
-			}
-		} else {
-			for done := 0; done < count; done += 2 {
-				two := min(2, count-done)
-				prepare(0, 0, two, first+done)
-				c.takeTwo(queries[:two])
-			}
-		}
-		// A category is held in the index, and as a sum, which takes three times its room while the sums move.
-		if err := w.Reserve(ctx, "the categories", float64(c.count()-before)*float64(30*p.size()+300)); err != nil {
-			return nil, fmt.Errorf("%w; lower the threshold, or give fewer patches", err)
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		w.Advance(count)
-	}
-	return c, nil
 }

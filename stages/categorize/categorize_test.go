@@ -31,15 +31,25 @@ func TestCountsInIndexOrder(t *testing.T) {
 	}
 }
 
+// paced returns a pacing that looks ahead in so many of every ten batches.
+func paced(batch, aheadInTen int) pacing {
+	asked := 0
+	return pacing{largestBatch: batch, looksAhead: func(*stages.Work, int) bool {
+		asked++
+		return asked%10 < aheadInTen
+	}}
+}
+
 func TestLearningEqualsThePlainMethod(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		patches := drawImages(r, rapid.SampledFrom([]int{0, 1, 30, 600}).Draw(r, "count"),
 			rapid.IntRange(1, 7).Draw(r, "height"), rapid.IntRange(1, 7).Draw(r, "width"))
 		threshold := rapid.SampledFrom([]float64{0, 0.25, 0.5, 2.0 / 3, 0.75, 0.8, 1 - 8e-8, 1}).Draw(r, "threshold")
 		sums, members := plainCategorize(rowsOf(patches), threshold)
+		batch := rapid.SampledFrom([]int{2, 7, 40, 256}).Draw(r, "batch")
 		var first *categories
-		for _, way := range []struct{ threads, aheadFrom int }{{1, 1 << 30}, {1, 0}, {3, 0}} {
-			c, err := learn(t.Context(), stages.NewWork(way.threads), patches, threshold, way.aheadFrom)
+		for _, way := range []struct{ threads, aheadInTen int }{{1, 0}, {1, 10}, {3, 10}, {2, 8}} {
+			c, err := learn(t.Context(), stages.NewWork(way.threads), patches, threshold, paced(batch, way.aheadInTen))
 			if err != nil {
 				r.Fatal(err)
 			}
@@ -49,8 +59,8 @@ func TestLearningEqualsThePlainMethod(t *testing.T) {
 			}
 			if first == nil {
 				first = c
-			} else if !slices.Equal(c.sums, first.sums) {
-				r.Fatalf("%+v changes the prototypes' bits", way)
+			} else if !slices.Equal(c.sums, first.sums) || c.skipped != first.skipped {
+				r.Fatalf("%+v changes the prototypes' bits, or how many patches are skipped", way)
 			}
 		}
 	})
@@ -58,8 +68,8 @@ func TestLearningEqualsThePlainMethod(t *testing.T) {
 
 func TestLookaheadOnDigitsChangesNothing(t *testing.T) {
 	patches := windowsOf(inverted(testimages.MNIST(t, "train"), 0, 60, 0), 7, 7, false)
-	alone, err := learn(t.Context(), stages.NewWork(1), patches, 0.7, 1<<30)
-	ahead, other := learn(t.Context(), stages.NewWork(2), patches, 0.7, 0)
+	alone, err := learn(t.Context(), stages.NewWork(1), patches, 0.7, paced(256, 0))
+	ahead, other := learn(t.Context(), stages.NewWork(2), patches, 0.7, paced(256, 10))
 	if err := errors.Join(err, other); err != nil || !slices.Equal(alone.sums, ahead.sums) {
 		t.Errorf("the prototypes differ (error: %v)", err)
 	}

@@ -164,20 +164,42 @@ func (x *index) count() int { return len(x.totals) }
 // set records that vector k has changed, or is a new last one.
 func (x *index) set(k int, s *sketch) {
 	s.refine()
-	pools := x.pools()
-	if k == x.count() {
-		x.totals = append(x.totals, 0)
-		x.fine = extended(x.fine, x.fineSize())
-		if k%panelWidth == 0 {
-			x.pooled = extended(x.pooled, panelWidth*pools)
-		}
-	}
+	x.makeRoomFor(k)
 	x.totals[k] = s.total
 	copy(x.fine[k*len(s.fine.values):], s.fine.values)
-	column := x.pooled[k/panelWidth*panelWidth*pools+k%panelWidth:]
-	for i, share := range s.pooled.values[:pools] {
-		column[i*panelWidth] = share
+	column := x.column(k)
+	for row, share := range s.pooled.values[:x.pools()] {
+		column[row*panelWidth] = share
 	}
+}
+
+// copyFrom is set for a vector that is number i in another index.
+func (x *index) copyFrom(k int, other *index, i int) {
+	x.makeRoomFor(k)
+	x.totals[k] = other.totals[i]
+	size := x.fineSize()
+	copy(x.fine[k*size:], other.fine[i*size:][:size])
+	column, source := x.column(k), other.column(i)
+	for row := range x.pools() {
+		column[row*panelWidth] = source[row*panelWidth]
+	}
+}
+
+// makeRoomFor lengthens the index if k is a new last vector.
+func (x *index) makeRoomFor(k int) {
+	if k < x.count() {
+		return
+	}
+	x.totals = append(x.totals, 0)
+	x.fine = extended(x.fine, x.fineSize())
+	if k%panelWidth == 0 {
+		x.pooled = extended(x.pooled, panelWidth*x.pools())
+	}
+}
+
+// column returns the panels from vector k's first pooled share on. Its others follow, panelWidth apart.
+func (x *index) column(k int) []uint16 {
+	return x.pooled[k/panelWidth*panelWidth*x.pools()+k%panelWidth:]
 }
 
 // reset forgets every vector.

@@ -4,119 +4,153 @@ import (
 	"context"
 
 	"github.com/xp/xp/stages"
-	"github.com/xp/xp/stages/internal/slice"
 )
 
 // leeway is how far below its best a patch's early shortlist reaches. It covers the usual drift of a category within
-// a batch, and affects nothing but speed.
-const leeway = 0.01
+// two batches, and affects nothing but speed.
+const leeway = 0.005
 
-// lookahead spreads average-categorize over threads, although each patch depends on all before it. The threads look a
-// batch of patches up in the categories as they stood at its start. Taking the patches in order then needs only a
-// search of the few categories that the batch has changed so far.
+// lookahead spreads average-categorize over threads, although each patch depends on all before it.
+//
+// One thread, the taker, places the patches of a batch in order. Meanwhile the others look the next batch up in the
+// settled categories, which stand still. The taker then needs to search only the few categories that have changed since
+// a patch was looked up. Its changes are settled between batches.
+//
+// Each thread reads the patches for itself, which is quicker than fetching them from another processor's cache.
 type lookahead struct {
-	*categories
-	lookers []looker  // by worker
-	early   [][]match // a shortlist for each patch of the batch
+	settled *categories
+	taker   *taker
+	lookers []looker // by worker
 
-	changed []int   // the categories that the batch has changed or begun
-	places  []int   // where each category stands in changed, or unchanged
-	recent  search  // of changed
-	merged  []match // scratch
+	waiting []block // the batch that has been looked up, and is yet to be taken
+	spare   []block // memory for the next
 }
 
-const unchanged = -1
+// block is some patches that one thread looks up together, with their early shortlists.
+type block struct {
+	first, count int
+	matches      []match         // the shortlists, one after another
+	ends         [together]int32 // of each shortlist in matches
+}
 
-func newLookahead(c *categories, threads int) *lookahead {
-	l := &lookahead{categories: c, lookers: make([]looker, threads)}
+// newLookahead gives each thread a copy of source, which must not have been used.
+func newLookahead(c *categories, source querySource, threads int) *lookahead {
+	l := &lookahead{settled: c, lookers: make([]looker, threads)}
+	l.taker = &taker{source: source, settled: c, changes: newChanges(c)}
 	for i := range l.lookers {
-		l.lookers[i].searches = c.index.twoSearches()
-	}
-	l.recent.index = &index{
-		pooling: c.index.pooling,
-		vector:  func(_ *[]float64, i int) []float64 { return c.sum(l.changed[i]) },
+		l.lookers[i] = looker{source: source, searches: c.index.twoSearches()}
 	}
 	return l
 }
 
-// takeAll has the effect of [categories.take] on each patch in turn. prepare makes some of them ready.
-func (l *lookahead) takeAll(
-	ctx context.Context, w *stages.Work, patches []query, prepare func(worker, from, to int),
-) error {
-	early := resized(&l.early, len(patches))
-	want := l.wanted()
-	want.margin = leeway
-	err := w.Each(ctx, len(patches), together, func(worker, from, to int) error {
-		prepare(worker, from, to)
-		l.lookers[worker].look(patches[from:to], want, early[from:to])
+// advance looks up count patches from first on, and takes the batch before them.
+func (l *lookahead) advance(ctx context.Context, w *stages.Work, first, count int) error {
+	next := resized(&l.spare, (count+together-1)/together)
+	for i := range next {
+		next[i].first = first + i*together
+		next[i].count = min(together, count-i*together)
+	}
+	want := l.settled.wantedEarly()
+	err := w.Each(ctx, 1+len(next), 1, func(worker, task, _ int) error {
+		if task == 0 { // the longest, so it starts first
+			l.taker.take(l.waiting)
+		} else {
+			l.lookers[worker].look(&next[task-1], want)
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	l.changed = l.changed[:0]
-	slice.Fill(resized(&l.places, l.count()+len(patches)), unchanged)
-	l.recent.reset()
-	for i := range patches {
-		shortlist := l.update(patches[i:i+1], early[i], want.cutoff(early[i]))
-		if k := l.place(&patches[i], shortlist); k >= 0 {
-			l.noteChange(k)
-		}
-	}
+	l.taker.changes.settle()
+	l.waiting, l.spare = next, l.waiting
 	return nil
 }
 
-// looker is one thread's part in a lookahead.
+// finish takes the batch that still waits, if any. The settled categories may then be changed in other ways.
+func (l *lookahead) finish() {
+	l.taker.take(l.waiting)
+	l.waiting = l.waiting[:0]
+	l.taker.changes.settle()
+	l.taker.changes.forget()
+}
+
+// wantedEarly describes an early shortlist.
+func (c *categories) wantedEarly() wanted {
+	want := c.wanted()
+	want.margin = leeway
+	return want
+}
+
+// looker makes early shortlists on one thread.
 type looker struct {
-	bounds   [together][]uint16 // lent to the patches, so that the same few stay in the processor's cache
+	source   querySource
 	searches [2]search
 }
 
-// look sets the patches' shortlists.
-func (l *looker) look(patches []query, want wanted, shortlists [][]match) {
-	swapBounds := func() {
-		for i := range patches {
-			patches[i].bounds, l.bounds[i] = l.bounds[i], patches[i].bounds
-		}
-	}
-	swapBounds()
+// look sets a block's shortlists.
+func (l *looker) look(b *block, want wanted) {
+	patches := l.source.queriesFor(b.first, b.count)
 	l.searches[0].bound(patches)
-	for first := 0; first < len(patches); first += 2 {
-		two := patches[first:min(first+2, len(patches))]
+	b.matches = b.matches[:0]
+	for done := 0; done < len(patches); done += 2 {
+		two := patches[done:min(done+2, len(patches))]
 		gatherTwo(&l.searches, two, want)
 		for i := range two {
-			shortlists[first+i] = append(shortlists[first+i][:0], want.keep(l.searches[i].found)...)
+			b.matches = append(b.matches, want.keep(l.searches[i].found)...)
+			b.ends[done+i] = int32(len(b.matches))
 		}
 	}
-	swapBounds()
 }
 
-// update brings one patch's early shortlist, which held every category down to cutoff, up to date.
-func (l *lookahead) update(one []query, early []match, cutoff float64) []match {
-	patch := &one[0]
-	l.merged = l.merged[:0]
+// taker places patches that have been looked up.
+type taker struct {
+	source  querySource
+	settled *categories
+	changes *changes
+	merged  []match // scratch
+}
+
+func (t *taker) take(batch []block) {
+	for i := range batch {
+		b := &batch[i]
+		var start int32
+		for n, end := range b.ends[:b.count] {
+			one := t.source.queriesFor(b.first+n, 1)
+			t.changes.place(&one[0], t.update(one, b.matches[start:end]))
+			start = end
+		}
+	}
+}
+
+// update returns one patch's shortlist as it is now, given its early one.
+func (t *taker) update(one []query, early []match) []match {
+	t.merged = t.merged[:0]
 	for _, m := range early {
-		if l.places[m.k] == unchanged {
-			l.merged = append(l.merged, m)
+		if !t.changes.has(m.k) {
+			t.merged = append(t.merged, m)
 		}
 	}
-	want := l.wanted()
-	floor := max(cutoff, want.cutoff(l.merged))
-	l.recent.bound(one)
-	for _, m := range l.recent.shortlist(patch, wanted{few: 1, margin: tie, floor: floor}) {
-		l.merged = insert(l.merged, match{l.changed[m.k], m.similarity})
+	want := t.settled.wanted()
+	want.floor = want.cutoff(t.merged)
+	for _, m := range t.changes.shortlist(one, want) {
+		t.merged = insert(t.merged, m)
 	}
-	if want.cutoff(l.merged) < cutoff { // the best have drifted away, and one that was left out may now matter
-		l.index.bound(one)
-		return l.search.shortlist(patch, want)
+	needed := want.cutoff(t.merged)
+	listed := t.settled.wantedEarly().cutoff(early)
+	if needed < listed { // the best have drifted away
+		t.addLeftOut(one, needed, listed)
 	}
-	return l.merged
+	return t.merged
 }
 
-func (l *lookahead) noteChange(k int) {
-	if l.places[k] == unchanged {
-		l.places[k] = len(l.changed)
-		l.changed = append(l.changed, k)
+// addLeftOut adds the unchanged categories whose similarities are at least needed, but were too low to be listed.
+func (t *taker) addLeftOut(one []query, needed, listed float64) {
+	all := wanted{few: 1, margin: 1, floor: needed} // the best may be out of date, so it must rule out no others
+	t.settled.index.bound(one)
+	for _, m := range t.settled.search.shortlist(&one[0], all) {
+		if m.similarity < listed && !t.changes.has(m.k) {
+			t.merged = insert(t.merged, m)
+		}
 	}
-	l.recent.set(l.places[k], &l.latest)
 }

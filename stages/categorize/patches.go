@@ -80,3 +80,19 @@ func (r *patchReader) jump(buffer *[]float64, i int) {
 	copy(r.sliding, r.patches.ReadFloats(buffer, i, i+1))
 	r.beside = view.Base.ReadBytes(nil, image, image+1)[top*view.Base.Width+left+r.patches.Width:]
 }
+
+// querySource turns patches into queries, for one thread.
+type querySource struct {
+	reader  patchReader
+	pooling pooling
+	queries [together]query
+	buffers [together][]float64
+}
+
+// queriesFor returns those of some patches, at most [together]. They last until the next call.
+func (s *querySource) queriesFor(first, count int) []query {
+	for i := range count {
+		s.queries[i].prepare(s.pooling, s.reader.read(&s.buffers[i], first+i))
+	}
+	return s.queries[:count]
+}

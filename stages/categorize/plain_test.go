@@ -34,7 +34,11 @@ func plainBest(x []float64, vectors [][]float64, few int) (chosen []match) {
 			for i := range x {
 				gaps[i] = math.Abs(x[i]/total - y[i]/other)
 			}
-			all = append(all, match{k, 1 - floats.SumCompensated(gaps)/2})
+			similarity := 1 - floats.SumCompensated(gaps)/2
+			if floats.Dot(x, y) == 0 { // rounding would leave a weight of 1e-16, which later patches can multiply
+				similarity = 0
+			}
+			all = append(all, match{k, similarity})
 		}
 	}
 	for len(chosen) < few && len(all) > 0 {
