@@ -70,12 +70,18 @@ func (c *Cache) protectAtNextWrite(hash digest.Hash) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.pending = append(l.pending, hash[:]...)
+	if len(l.pending) >= mostPending {
+		l.writePending()
+	}
 }
+
+// mostPending is how many bytes of hashes wait for a write, once there is a file to write them to.
+const mostPending = 64 << 10
 
 func (l *lease) writePending() {
 	if l.folder != "" && len(l.pending) > 0 {
 		_, _ = l.hashes.Write(l.pending) // at worst gc takes them, and they are computed again
-		l.pending = l.pending[:0]
+		l.pending = nil
 	}
 }
 

@@ -162,6 +162,8 @@ func (r *records) all(code func(*wire.Coder, *Point)) iter.Seq[*Point] {
 					return
 				}
 			}
+			// On a busy machine the goroutine that was to decode the batch may not have run yet, and still holds it.
+			clear(batch)
 		}
 	}
 }
