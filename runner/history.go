@@ -88,6 +88,10 @@ func Remove(ctx context.Context, versions []Version, force bool) error {
 }
 
 func (v Version) reasonToKeep(going []results.Version) string {
+	series := results.Version(v.Folder).Series()
+	if err := cmp.Or(series.CheckTags(), series.CheckAcceptances()); err != nil {
+		return "may be needed: " + err.Error()
+	}
 	if tags := v.Tags(); len(tags) > 0 {
 		return "has the tag " + tags[0].Name
 	}

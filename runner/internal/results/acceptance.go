@@ -74,7 +74,7 @@ func (s Series) Accept(a *Acceptance, reads []byte) error {
 	if err != nil {
 		return err
 	}
-	a.file = a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + ".json"
+	a.file = a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + markExtension
 	durably := atomicfile.Options{Durable: true}
 	return errors.Join(
 		atomicfile.WriteBytes(a.ReadsPath(), reads, durably),
@@ -92,14 +92,11 @@ func (a *Acceptance) Withdraw() error {
 
 // acceptances returns those that can be read.
 func (s Series) acceptances() (all []*Acceptance) {
-	files, _ := os.ReadDir(s.path(acceptedFolder))
-	for _, file := range files {
-		acceptance := &Acceptance{series: s, file: file.Name()}
-		text, err := os.ReadFile(acceptance.path())
-		if err == nil && json.Unmarshal(text, acceptance) == nil {
-			all = append(all, acceptance)
-		}
-	}
+	_ = readMarks(s.path(acceptedFolder), func(file string, a *Acceptance) { // CheckAcceptances tells of the others
+		a.series = s
+		a.file = file
+		all = append(all, a)
+	})
 	return all
 }
 

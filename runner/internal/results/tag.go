@@ -46,19 +46,14 @@ func CheckTag(name string) error {
 	return nil
 }
 
-func (s Series) tagPath(name string) string { return filepath.Join(s.path(tagsFolder), name+".json") }
+func (s Series) tagPath(name string) string { return filepath.Join(s.path(tagsFolder), name+markExtension) }
 
 // Tags returns the tags that can be read, in the order of their names.
 func (s Series) Tags() (all []Tag) {
-	files, _ := os.ReadDir(s.path(tagsFolder)) // no folder, no tags
-	for _, file := range files {
-		name, isTag := strings.CutSuffix(file.Name(), ".json")
-		tag := Tag{Name: name}
-		text, err := os.ReadFile(s.tagPath(name))
-		if isTag && err == nil && json.Unmarshal(text, &tag) == nil {
-			all = append(all, tag)
-		}
-	}
+	_ = readMarks(s.path(tagsFolder), func(file string, tag *Tag) { // CheckTags tells of the others
+		tag.Name = strings.TrimSuffix(file, markExtension)
+		all = append(all, *tag)
+	})
 	return all
 }
 
