@@ -53,8 +53,9 @@ type Plan struct {
 	trusted  bool // as in Point
 
 	// What follows is learned while checking, and only read afterwards.
-	learning    bool              // one goroutine has the plan to itself, and may add to these
-	fixedParams map[string]*param // those that are the same at every point
+	learning    bool                        // one goroutine has the plan to itself, and may add to these
+	fixedParams map[string]*param           // those that are the same at every point
+	literals    map[writtenSetting]*setting // likewise
 	sharedSteps map[*spec.Stage]*sharedStep
 	varies      map[*spec.Stage]bool                     // stages whose outputs depend on the point
 	outputs     map[*spec.Stage]map[string]stages.Output // what each stage gives at some point
@@ -100,6 +101,7 @@ func newPlan(s *spec.Spec, shared *family) *Plan {
 		paramNamed:  map[string]*spec.Node{},
 		fixedParams: map[string]*param{},
 		sharedSteps: map[*spec.Stage]*sharedStep{},
+		literals:    map[writtenSetting]*setting{},
 		varies:      map[*spec.Stage]bool{},
 		outputs:     map[*spec.Stage]map[string]stages.Output{},
 		joined:      map[Reference]bool{},

@@ -28,7 +28,33 @@ type origin struct {
 
 // setting evaluates a node by a syntax. It returns nil if the node is missing or empty.
 func (r *resolver) setting(node *spec.Node, syntax *driver.Syntax, label string) (*setting, error) {
-	return r.convert(node, syntax, origin{label: label})
+	if !node.Given() {
+		return nil, nil
+	}
+	written := writtenSetting{node, syntax}
+	if known := r.plan.literals[written]; known != nil {
+		return known, nil
+	}
+	value, err := r.convert(node, syntax, origin{label: label})
+	isSound := err == nil && !r.partial
+	if isSound && r.plan.learning && r.plan.Swept != nil && written.isLiteral() {
+		r.plan.literals[written] = value
+	}
+	return value, err
+}
+
+// writtenSetting is a setting as the spec has it, with the syntax that it is read by.
+type writtenSetting struct {
+	node   *spec.Node
+	syntax *driver.Syntax
+}
+
+// isLiteral reports whether it holds only numbers, truth values and text, and so is the same at every point.
+func (w writtenSetting) isLiteral() bool {
+	plainForms := []driver.Form{driver.IntForm, driver.FloatForm, driver.BoolForm, driver.TextForm}
+	literal := slices.Contains(plainForms, w.syntax.Leaf().Form)
+	w.node.Walk(func(scalar *spec.Node) { literal = literal && scalar.Template == nil && scalar.Expression == nil })
+	return literal
 }
 
 func (r *resolver) convert(node *spec.Node, syntax *driver.Syntax, from origin) (*setting, error) {
