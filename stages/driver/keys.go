@@ -2,7 +2,7 @@ package driver
 
 import "slices"
 
-// SortedKeys is slices.Sorted(maps.Keys(m)) for what runs at every point of a sweep. It allocates once, and not five times.
+// SortedKeys is slices.Sorted(maps.Keys(m)) with one allocation, for what runs at every point of a sweep.
 func SortedKeys[V any](m map[string]V) []string {
 	keys := make([]string, 0, len(m))
 	for key := range m {

@@ -42,24 +42,27 @@ type fileStamp struct {
 	vouches bool
 }
 
-func stampOf(path string, info fs.FileInfo) fileStamp {
+// stampOf is given a time from before the file system was asked.
+func stampOf(path string, info fs.FileInfo, asked time.Time) fileStamp {
 	identity := machine.IdentityOf(info)
 	// The device is left out, since each node of a cluster numbers a shared one in its own way.
-	text := append([]byte(path), 0)
 	facts := []int64{int64(identity.Inode), info.Size(), identity.Changed.UnixNano(), info.ModTime().UnixNano()}
+	text := make([]byte, len(path)+1, len(path)+1+8*len(facts))
+	copy(text, path) // and a zero after it
 	for _, fact := range facts {
 		text = binary.LittleEndian.AppendUint64(text, uint64(fact))
 	}
-	vouches := time.Since(identity.Changed) > settled && machine.TimesFollowEdits(path, identity.Device)
+	vouches := asked.Sub(identity.Changed) > settled && machine.TimesFollowEdits(path, identity.Device)
 	return fileStamp{text: text, size: info.Size(), changed: identity.Changed, vouches: vouches}
 }
 
 func stampsOf(paths []string) ([]fileStamp, error) {
 	stamps := make([]fileStamp, len(paths))
+	asked := time.Now()
 	err := inParallel(len(paths), func(i int) error {
 		info, err := machine.Stat(paths[i])
 		if err == nil {
-			stamps[i] = stampOf(paths[i], info)
+			stamps[i] = stampOf(paths[i], info, asked)
 		}
 		return err
 	})
@@ -120,11 +123,12 @@ func summarize(stamps []fileStamp) *Contents {
 
 // HashFile is HashFiles for one file.
 func (c *Cache) HashFile(path string) (digest.Hash, error) {
+	asked := time.Now()
 	info, err := machine.Stat(path)
 	if err != nil {
 		return digest.Hash{}, err
 	}
-	return c.hashStamped(path, stampOf(path, info))
+	return c.hashStamped(path, stampOf(path, info, asked))
 }
 
 func (c *Cache) hashStamped(path string, stamp fileStamp) (digest.Hash, error) {

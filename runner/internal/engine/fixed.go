@@ -12,13 +12,12 @@ import (
 type fixedResult struct {
 	computation *results.Computation
 	lineage     digest.Hash
-	outputs     []*output
 }
 
 // offerResult lets later points copy the step's result, if it is fixed and has one.
 func (s *step) offerResult() {
 	if s.planned.IsFixed() && s.failure == nil && len(s.set.experiment.plan.Swept) > 0 {
-		s.set.experiment.fixed.LoadOrStore(s.planned, &fixedResult{s.computation, s.lineage, s.outputs})
+		s.set.experiment.fixed.LoadOrStore(s.planned, &fixedResult{s.computation, s.lineage})
 	}
 }
 
@@ -35,7 +34,6 @@ func (s *step) copyResult() bool {
 	s.computation = result.computation
 	s.key = result.computation.Key
 	s.lineage = result.lineage
-	s.outputs = result.outputs
 	s.join()
 	s.tellOfLog()
 	return true

@@ -33,7 +33,6 @@ type step struct {
 	waits       waits
 	leftOut     plan.Reason
 	failure     *results.Failure
-	outputs     []*output
 
 	// users counts the step itself, and those that still need its values in memory.
 	users atomic.Int32
@@ -243,9 +242,6 @@ func (s *step) take(ctx context.Context, outcome *Outcome) error {
 			return nil
 		}
 		computation.Outputs = append(computation.Outputs, record)
-		made := e.values.outputOf(computation, &record)
-		made.lineage = s.lineage
-		s.outputs = append(s.outputs, made)
 	}
 	return nil
 }
@@ -263,7 +259,6 @@ func (s *step) fail(err error, details *Failed) {
 	failure.LogEnd = details.LogEnd
 	failure.Folder = details.Folder
 	s.failure = &failure
-	s.outputs = nil
 	if s.computation != nil {
 		s.computation.Error = failure.Message
 		s.computation.Outputs = nil
@@ -279,14 +274,14 @@ func (s *step) output(name string) (*output, error) {
 	case s.nested != nil && !s.gaveNothing():
 		return s.nested.outputs.innerOutput(name)
 	}
-	for _, each := range s.outputs {
-		if each.name == name {
-			held := *each // other points may have the same output, with a memory of their own
-			held.memory = &s.open.memory
-			return &held, nil
-		}
+	record := s.computation.Output(name)
+	if record == nil {
+		return nil, plan.ErrEmpty
 	}
-	return nil, plan.ErrEmpty
+	found := s.engine().values.outputOf(s.computation, record)
+	found.lineage = s.lineage
+	found.memory = &s.open.memory
+	return found, nil
 }
 
 func (s *step) asRecord() results.Step {

@@ -147,15 +147,10 @@ func (s *Step) Waits() bool { return s.State != Settled }
 
 // Output returns the output of that name, or nil.
 func (s *Step) Output(name string) *Output {
-	if s == nil || s.Computation == nil {
+	if s == nil {
 		return nil
 	}
-	for i := range s.Computation.Outputs {
-		if s.Computation.Outputs[i].Name == name {
-			return &s.Computation.Outputs[i]
-		}
-	}
-	return nil
+	return s.Computation.Output(name)
 }
 
 // FilesOf returns the files of a saved output.
@@ -229,6 +224,19 @@ type Computation struct {
 	Log store.Ref `json:"-"`
 	// Outdated says, of a deferred step, which reads have changed since its recipe last ran.
 	Outdated []string `json:"-"`
+}
+
+// Output returns the output of that name, or nil. The computation may be nil.
+func (c *Computation) Output(name string) *Output {
+	if c == nil {
+		return nil
+	}
+	for i := range c.Outputs {
+		if c.Outputs[i].Name == name {
+			return &c.Outputs[i]
+		}
+	}
+	return nil
 }
 
 // DataInputs returns the Inputs that it was given to work on, as against its own code.
