@@ -46,7 +46,8 @@ func (w *Work) Threads() int {
 	return most
 }
 
-// HasSpareThread reports whether [Work.Each] would have more than one worker just now. It must not affect an output.
+// HasSpareThread reports whether [Work.Each] would have more than one worker just now.
+// A stage's outputs must not depend on the answer.
 func (w *Work) HasSpareThread() bool {
 	grant := w.provisions.Grant
 	own, most := grant.Threads()

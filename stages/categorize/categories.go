@@ -102,22 +102,21 @@ func (c *categories) place(patch *query, shortlist []match) int {
 		c.skipped++
 		return -1
 	}
-	chosen, joins := c.choose(shortlist)
-	if !joins {
-		chosen = match{c.count(), 1}
+	chosen := c.choose(shortlist, c.count())
+	if chosen.k == c.count() {
 		c.addCategory()
 	}
 	c.add(chosen.k, chosen.similarity, patch)
 	return chosen.k
 }
 
-// choose returns the best match on a patch's shortlist, and whether the patch joins that category.
-func (c *categories) choose(shortlist []match) (best match, joins bool) {
-	if len(shortlist) == 0 {
-		return match{}, false
+// choose returns the category that a patch joins, with the similarity that is its weight there. If none on its
+// shortlist is similar enough, it begins the category numbered next, and is just like that.
+func (c *categories) choose(shortlist []match, next int) match {
+	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
+		return first[0]
 	}
-	best = rank(shortlist, 1)[0]
-	return best, best.similarity >= c.threshold-tie
+	return match{next, 1}
 }
 
 // add makes a patch a member of category k.

@@ -34,7 +34,7 @@ func TestCountsInIndexOrder(t *testing.T) {
 // paced returns a pacing that looks ahead in so many of every ten batches.
 func paced(batch, aheadInTen int) pacing {
 	asked := 0
-	return pacing{largestBatch: batch, looksAhead: func(*stages.Work, int) bool {
+	return pacing{largestBatch: batch, looksAhead: func(*stages.Work, int, int) bool {
 		asked++
 		return asked%10 < aheadInTen
 	}}

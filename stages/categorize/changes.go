@@ -1,118 +1,126 @@
 package categorize
 
-// changes holds copies of the categories that the last two batches of a [lookahead] have changed or begun, so that
-// other threads can go on reading the settled ones. An older copy stays, and is still right, until its slot is needed.
+// changes holds copies of the categories that a [lookahead] has lately changed or begun, so that other threads can go
+// on reading the settled ones.
+//
+// Batch n was looked up while batch n−1 was being taken, so its early shortlists lack the changes of both. Those copies
+// must stay. An older one is still right, and stays until its slot is needed.
 type changes struct {
 	settled *categories
 	copies  *categories // one in each slot
 	slots   []slot
-	slotOf  []int // for each category, settled or not: its slot, or none
+	slotOf  []int // for each category, settled or not: its slot, or noSlot
 
-	batch    int   // the number of the one that is being taken
-	changed  []int // the slots that it has changed, in the order of their first change
-	searched int   // the slots below this one are not free in this batch
+	// These are about the batch that is being taken.
+	batchNumber    int
+	changed        []int // slots, in the order of their first change
+	skipped        int   // blank patches
+	firstMaybeFree int   // the slots below it are needed
 }
 
 // slot says what a copy is of.
 type slot struct {
-	k     int // the category
-	batch int // the last that has changed it, or none
+	category  int
+	changedIn int // the number of the last batch that changed it
 }
 
-const none = -1
+const noSlot = -1
 
 func newChanges(settled *categories) *changes {
 	return &changes{settled: settled, copies: newCategories(settled.index.pooling, settled.threshold, 0)}
 }
 
-// has reports whether there is a copy of category k, which then stands for it.
-func (c *changes) has(k int) bool { return k < len(c.slotOf) && c.slotOf[k] != none }
+// hasCopy reports whether there is a copy of category k, which then stands for it.
+func (ch *changes) hasCopy(k int) bool { return k < len(ch.slotOf) && ch.slotOf[k] != noSlot }
 
 // shortlist looks one patch up in the copies.
-func (c *changes) shortlist(one []query, want wanted) []match {
-	c.copies.index.bound(one)
-	found := c.copies.search.shortlist(&one[0], want)
-	for i := range found {
-		found[i].k = c.slots[found[i].k].k
+func (ch *changes) shortlist(one []query, want wanted) []match {
+	ch.copies.index.bound(one)
+	found := ch.copies.search.shortlist(&one[0], want)
+	for i, bySlot := range found {
+		found[i].k = ch.slots[bySlot.k].category
 	}
 	return found
 }
 
 // place is [categories.place], but leaves the settled categories as they are.
-func (c *changes) place(patch *query, shortlist []match) {
+func (ch *changes) place(patch *query, shortlist []match) {
 	if patch.blank() {
-		c.copies.skipped++
+		ch.skipped++
 		return
 	}
-	for len(c.slotOf) < c.settled.count() { // those that were begun without a lookahead
-		c.slotOf = append(c.slotOf, none)
+	for len(ch.slotOf) < ch.settled.count() { // those that were begun without a lookahead
+		ch.slotOf = append(ch.slotOf, noSlot)
 	}
-	chosen, joins := c.settled.choose(shortlist)
-	if !joins {
-		chosen = match{len(c.slotOf), 1}
-		c.slotOf = append(c.slotOf, none)
+	chosen := ch.settled.choose(shortlist, len(ch.slotOf))
+	if chosen.k == len(ch.slotOf) {
+		ch.slotOf = append(ch.slotOf, noSlot)
 	}
-	if !c.has(chosen.k) {
-		c.makeCopy(chosen.k)
+	ch.copies.add(ch.slotToChange(chosen.k), chosen.similarity, patch)
+}
+
+// slotToChange returns the slot of category k, and notes that this batch changes it. A new copy is not yet indexed.
+func (ch *changes) slotToChange(k int) int {
+	i := ch.slotOf[k]
+	if i == noSlot {
+		i = ch.freeSlot()
+		ch.copyInto(i, k)
+	} else if ch.slots[i].changedIn == ch.batchNumber {
+		return i
 	}
-	i := c.slotOf[chosen.k]
-	c.copies.add(i, chosen.similarity, patch)
-	if c.slots[i].batch != c.batch {
-		c.slots[i].batch = c.batch
-		c.changed = append(c.changed, i)
+	ch.slots[i] = slot{category: k, changedIn: ch.batchNumber}
+	ch.changed = append(ch.changed, i)
+	return i
+}
+
+// copyInto gives slot i the sum and the members of category k. A new category has none.
+func (ch *changes) copyInto(i, k int) {
+	ch.slotOf[k] = i
+	if k < ch.settled.count() {
+		copy(ch.copies.sum(i), ch.settled.sum(k))
+		ch.copies.members[i] = ch.settled.members[k]
+	} else {
+		clear(ch.copies.sum(i))
+		ch.copies.members[i] = 0
 	}
 }
 
-// makeCopy gives category k a slot with its sum and members, which a new category has none of. It is not yet indexed.
-func (c *changes) makeCopy(k int) {
-	i := c.freeSlot()
-	c.slots[i] = slot{k: k, batch: none}
-	c.slotOf[k] = i
-	if k < c.settled.count() {
-		copy(c.copies.sum(i), c.settled.sum(k))
-		c.copies.members[i] = c.settled.members[k]
-	} else {
-		clear(c.copies.sum(i))
-		c.copies.members[i] = 0
+// freeSlot gives up a copy that need not stay, or else adds a slot.
+func (ch *changes) freeSlot() int {
+	for ; ch.firstMaybeFree < len(ch.slots); ch.firstMaybeFree++ {
+		if old := ch.slots[ch.firstMaybeFree]; old.changedIn < ch.batchNumber-1 {
+			ch.slotOf[old.category] = noSlot
+			return ch.firstMaybeFree
+		}
 	}
-}
-
-// freeSlot gives up a copy that was settled before this batch was looked up, or else adds a slot.
-func (c *changes) freeSlot() int {
-	for c.searched < len(c.slots) && c.slots[c.searched].batch >= c.batch-1 {
-		c.searched++
-	}
-	if c.searched < len(c.slots) {
-		c.slotOf[c.slots[c.searched].k] = none
-	} else {
-		c.slots = append(c.slots, slot{})
-		c.copies.addCategory()
-	}
-	return c.searched
+	ch.slots = append(ch.slots, slot{})
+	ch.copies.addCategory()
+	return len(ch.slots) - 1
 }
 
 // settle ends a batch, and brings the settled categories up to date.
-func (c *changes) settle() {
-	settled := c.settled
-	for _, i := range c.changed {
-		k := c.slots[i].k
+func (ch *changes) settle() {
+	settled := ch.settled
+	for _, i := range ch.changed {
+		k := ch.slots[i].category
 		if k == settled.count() {
 			settled.addCategory()
 		}
-		copy(settled.sum(k), c.copies.sum(i))
-		settled.members[k] = c.copies.members[i]
-		settled.index.copyFrom(k, c.copies.index, i)
+		copy(settled.sum(k), ch.copies.sum(i))
+		settled.members[k] = ch.copies.members[i]
+		settled.index.copyFrom(k, ch.copies.index, i)
 	}
-	settled.skipped += c.copies.skipped
-	c.copies.skipped = 0
-	c.changed = c.changed[:0]
-	c.searched = 0
-	c.batch++
+	settled.skipped += ch.skipped
+
+	ch.batchNumber++
+	ch.changed = ch.changed[:0]
+	ch.skipped = 0
+	ch.firstMaybeFree = 0
 }
 
 // forget gives up all copies, which must be settled.
-func (c *changes) forget() {
-	c.slots = c.slots[:0]
-	c.slotOf = c.slotOf[:0]
-	c.copies.reset()
+func (ch *changes) forget() {
+	ch.slots = ch.slots[:0]
+	ch.slotOf = ch.slotOf[:0]
+	ch.copies.reset()
 }

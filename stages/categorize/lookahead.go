@@ -53,7 +53,7 @@ func (l *lookahead) advance(ctx context.Context, w *stages.Work, first, count in
 	want := l.settled.wantedEarly()
 	err := w.Each(ctx, 1+len(next), 1, func(worker, task, _ int) error {
 		if task == 0 { // the longest, so it starts first
-			l.taker.take(l.waiting)
+			l.taker.takeBatch(l.waiting)
 		} else {
 			l.lookers[worker].look(&next[task-1], want)
 		}
@@ -67,9 +67,9 @@ func (l *lookahead) advance(ctx context.Context, w *stages.Work, first, count in
 	return nil
 }
 
-// finish takes the batch that still waits, if any. The settled categories may then be changed in other ways.
-func (l *lookahead) finish() {
-	l.taker.take(l.waiting)
+// drain takes the batch that still waits, if any. The settled categories may then be changed in other ways.
+func (l *lookahead) drain() {
+	l.taker.takeBatch(l.waiting)
 	l.waiting = l.waiting[:0]
 	l.taker.changes.settle()
 	l.taker.changes.forget()
@@ -111,7 +111,7 @@ type taker struct {
 	merged  []match // scratch
 }
 
-func (t *taker) take(batch []block) {
+func (t *taker) takeBatch(batch []block) {
 	for i := range batch {
 		b := &batch[i]
 		var start int32
@@ -127,7 +127,7 @@ func (t *taker) take(batch []block) {
 func (t *taker) update(one []query, early []match) []match {
 	t.merged = t.merged[:0]
 	for _, m := range early {
-		if !t.changes.has(m.k) {
+		if !t.changes.hasCopy(m.k) {
 			t.merged = append(t.merged, m)
 		}
 	}
@@ -144,12 +144,12 @@ func (t *taker) update(one []query, early []match) []match {
 	return t.merged
 }
 
-// addLeftOut adds the unchanged categories whose similarities are at least needed, but were too low to be listed.
+// addLeftOut adds the categories without a copy whose similarities reach needed, but were too low to be listed.
 func (t *taker) addLeftOut(one []query, needed, listed float64) {
 	all := wanted{few: 1, margin: 1, floor: needed} // the best may be out of date, so it must rule out no others
 	t.settled.index.bound(one)
 	for _, m := range t.settled.search.shortlist(&one[0], all) {
-		if m.similarity < listed && !t.changes.has(m.k) {
+		if m.similarity < listed && !t.changes.hasCopy(m.k) {
 			t.merged = insert(t.merged, m)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/xp/xp/stages/driver"
 	"github.com/xp/xp/stages/internal/process"
 )
 
@@ -167,7 +168,7 @@ func (in commandIn) outputAt(path string) string {
 	if !filepath.IsLocal(path) {
 		return ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.Outputs)) {
+	for _, name := range driver.SortedKeys(in.Outputs) {
 		written := cleanPath(in.Outputs[name])
 		if written == "." || strings.HasPrefix(cleanPath(path)+"/", written+"/") {
 			return name
@@ -177,7 +178,7 @@ func (in commandIn) outputAt(path string) string {
 }
 
 func (e execution) emptyOutputFolder() string {
-	for _, name := range slices.Sorted(maps.Keys(e.in.Outputs)) {
+	for _, name := range driver.SortedKeys(e.in.Outputs) {
 		entries, err := os.ReadDir(filepath.Join(e.workspace.Folder, e.in.Outputs[name]))
 		if err == nil && len(entries) == 0 {
 			return name

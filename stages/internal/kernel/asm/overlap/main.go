@@ -20,9 +20,9 @@ func main() {
 		addScaled(width)
 		highest(width)
 	}
-	avx2 := lanes.Widths[0]
+	avx2, avx512 := lanes.Widths[0], lanes.Widths[1]
 	reaching(avx2)
-	reachingCompressed(lanes.Widths[1])
+	reachingCompressed(avx512)
 	shares(avx2)
 	poolSquares(avx2)
 	overlapsOf(avx2)

@@ -223,8 +223,8 @@ func overlapsOf(width lanes.Width) {
 	RET()
 }
 
-// reaching writes positions four at a time, whether or not there are so many. Usually there are fewer, and then no
-// branch depends on the values.
+// reaching, for AVX2, writes positions four at a time, whether or not there are so many. Usually there are fewer, and
+// then no branch depends on the values.
 func reaching(width lanes.Width) {
 	const together = 4
 	TEXT("reaching"+width.Suffix, NOSPLIT, "func(dst []int32, values []uint16, floor uint16) int")
