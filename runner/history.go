@@ -36,6 +36,9 @@ func (v Version) AddTag(tag Tag, force bool) error {
 	if !version.IsListed() || version.IsScratch() {
 		return &SpecError{Err: fmt.Errorf("only a numbered version can have a tag, and %s is none", v.Name)}
 	}
+	if err := version.Series().CheckTagFile(tag.Name); err != nil && !force {
+		return fmt.Errorf("%w; --force replaces it", err)
+	}
 	known, exists := version.Series().Tag(tag.Name)
 	if !exists {
 		return version.SetTag(tag.Name, tag.Note)
@@ -60,6 +63,9 @@ func (v Version) RemoveTag(name string) error {
 		if strings.EqualFold(tag.Name, name) {
 			return version.Series().RemoveTag(tag)
 		}
+	}
+	if err := version.Series().CheckTagFile(name); err != nil {
+		return err
 	}
 	return &SpecError{Err: fmt.Errorf("%s has no tag %q", v.Name, name)}
 }
@@ -88,8 +94,7 @@ func Remove(ctx context.Context, versions []Version, force bool) error {
 }
 
 func (v Version) reasonToKeep(going []results.Version) string {
-	series := results.Version(v.Folder).Series()
-	if err := cmp.Or(series.CheckTags(), series.CheckAcceptances()); err != nil {
+	if err := results.Version(v.Folder).Series().CheckMarks(); err != nil {
 		return "may be needed: " + err.Error()
 	}
 	if tags := v.Tags(); len(tags) > 0 {

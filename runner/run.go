@@ -69,9 +69,6 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 	if err := x.checkOwner(); err != nil {
 		return nil, err
 	}
-	if err := x.series.CheckAcceptances(); err != nil { // or else a day's work might be done again
-		return nil, err
-	}
 	c, err := cache.Open(x.options.Cache)
 	if err != nil {
 		return nil, err

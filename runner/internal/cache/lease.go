@@ -63,7 +63,7 @@ func (c *Cache) Protect(hash digest.Hash) {
 	l.writePending()
 }
 
-// protectAtNextWrite is Protect without a write of its own: the hash reaches the lease's file at the next call of
+// protectAtNextWrite is Protect with one write for many hashes: each reaches the lease's file by the next call of
 // Protect or Scratch. A run calls Scratch before it computes anything, and every second when it posts its progress.
 func (c *Cache) protectAtNextWrite(hash digest.Hash) {
 	l := &c.lease
@@ -81,7 +81,7 @@ const mostPending = 64 << 10
 func (l *lease) writePending() {
 	if l.folder != "" && len(l.pending) > 0 {
 		_, _ = l.hashes.Write(l.pending) // at worst gc takes them, and they are computed again
-		l.pending = nil
+		l.pending = nil                  // it may have grown to megabytes before there was a file
 	}
 }
 
@@ -114,7 +114,7 @@ func (c *Cache) Close() error {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.pending = nil
+	l.pending = nil // it may have grown to megabytes before there was a file
 	return l.end()
 }
 
@@ -139,7 +139,7 @@ func (l *lease) begin(folder string) error {
 	l.folder = folder
 	l.lock = lock
 	l.hashes = hashes
-	l.pending = nil
+	l.pending = nil // it may have grown to megabytes before there was a file
 	l.stop = make(chan struct{})
 	go keepTouching(folder, l.stop)
 	return nil

@@ -101,6 +101,15 @@ func (j *Job) acceptances() []*results.Acceptance {
 	return j.finder().library.Acceptances(j.step.engine().plan.Spec.Name, j.Computation().Recipe)
 }
 
+// checkAcceptances is for a job that has no result. If one that the user has accepted cannot be read, the run must
+// stop, or else a day's work might be done again.
+func (j *Job) checkAcceptances() error {
+	if !j.Ready || !j.IsCommand() || j.Forced {
+		return nil
+	}
+	return j.finder().library.CheckAcceptances(j.Computation().Recipe)
+}
+
 // withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next
 // change to something that only the new result has read.
 func (j *Job) withdrawAcceptances() error {

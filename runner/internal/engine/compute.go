@@ -21,6 +21,9 @@ func (j *Job) Compute(ctx context.Context) (*Outcome, error) {
 	if !j.Ready {
 		return nil, ErrDeferred
 	}
+	if err := j.checkAcceptances(); err != nil {
+		return nil, err
+	}
 	j.noteOutdated()
 	inputs := j.startLoadingInputs(ctx)
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, time.Second) {

@@ -52,7 +52,7 @@ func newFinder(c *cache.Cache, options Options, secretNames []string) *finder {
 	}
 	library := results.NewLibrary(options.Results)
 	newChecker := func() *reads.Checker {
-		library.ReadAhead() // whoever checks a command's reads asks the library next
+		library.ReadAhead() // a cached command asks LatestComputed as soon as its reads are checked
 		return reads.NewChecker(checkerOptions)
 	}
 	return &finder{

@@ -129,7 +129,7 @@ func (s *step) settle(ctx context.Context) error {
 	outcome, err := s.engine().outcomes.obtain(ctx, s.open, job, s.engine().options.Executor)
 	if errors.Is(err, ErrDeferred) {
 		s.markDeferred(job)
-		return nil
+		return job.checkAcceptances()
 	}
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ type Plan struct {
 	// What follows is learned while checking, and only read afterwards.
 	learning    bool                        // one goroutine has the plan to itself, and may add to these
 	fixedParams map[string]*param           // those that are the same at every point
-	literals    map[writtenSetting]*setting // likewise
+	literals    map[writtenSetting]*setting // settings that are the same at every point
 	sharedSteps map[*spec.Stage]*sharedStep
 	varies      map[*spec.Stage]bool                     // stages whose outputs depend on the point
 	outputs     map[*spec.Stage]map[string]stages.Output // what each stage gives at some point

@@ -27,6 +27,7 @@ type origin struct {
 }
 
 // setting evaluates a node by a syntax. It returns nil if the node is missing or empty.
+// All points may share what it returns, so that must not be changed.
 func (r *resolver) setting(node *spec.Node, syntax *driver.Syntax, label string) (*setting, error) {
 	if !node.Given() {
 		return nil, nil
@@ -36,8 +37,8 @@ func (r *resolver) setting(node *spec.Node, syntax *driver.Syntax, label string)
 		return known, nil
 	}
 	value, err := r.convert(node, syntax, origin{label: label})
-	isSound := err == nil && !r.partial
-	if isSound && r.plan.learning && r.plan.Swept != nil && written.isLiteral() {
+	complete := err == nil && !r.partial // a list or a map reports a bad item by r.fail, and not by err
+	if complete && r.plan.learning && r.plan.Swept != nil && written.isLiteral() {
 		r.plan.literals[written] = value
 	}
 	return value, err

@@ -74,7 +74,7 @@ func (s Series) Accept(a *Acceptance, reads []byte) error {
 	if err != nil {
 		return err
 	}
-	a.file = a.Recipe.String()[:16] + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + markExtension
+	a.file = filePrefix(a.Recipe) + "-" + a.Reads.String()[:8] + "-" + a.Original.String()[:8] + markExtension
 	durably := atomicfile.Options{Durable: true}
 	return errors.Join(
 		atomicfile.WriteBytes(a.ReadsPath(), reads, durably),
@@ -90,14 +90,16 @@ func (a *Acceptance) Withdraw() error {
 	return nil
 }
 
-// acceptances returns those that can be read.
-func (s Series) acceptances() (all []*Acceptance) {
-	_ = readMarks(s.path(acceptedFolder), func(file string, a *Acceptance) { // CheckAcceptances tells of the others
-		a.series = s
-		a.file = file
-		all = append(all, a)
-	})
-	return all
+// filePrefix is how the files of a recipe's acceptances begin, before the first dash.
+func filePrefix(recipe digest.Hash) string { return recipe.String()[:16] }
+
+func (s Series) readAcceptances() []*mark[Acceptance] {
+	acceptances := readMarks[Acceptance](s.path(acceptedFolder))
+	for _, acceptance := range acceptances {
+		acceptance.value.series = s
+		acceptance.value.file = acceptance.file
+	}
+	return acceptances
 }
 
 // AloneHoldsAccepted reports whether the version has an accepted result that no other has, apart from those that are
@@ -105,8 +107,11 @@ func (s Series) acceptances() (all []*Acceptance) {
 func (v Version) AloneHoldsAccepted(going []Version) bool {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
 	stays := func(other Version) bool { return !other.IsScratch() && !slices.Contains(going, other) }
-	return slices.ContainsFunc(v.Series().acceptances(), func(a *Acceptance) bool {
-		holders := a.holders(library)
+	return slices.ContainsFunc(v.Series().readAcceptances(), func(a *mark[Acceptance]) bool {
+		if a.err != nil { // CheckMarks tells of it
+			return false
+		}
+		holders := a.value.holders(library)
 		return slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -31,8 +32,8 @@ type Saved struct {
 	Step    *Step
 }
 
-// Library finds the results that a results folder holds for a recipe. It reads nothing until it is first asked,
-// and a manifest only when that has the recipe.
+// Library finds the results that a results folder holds for a recipe. It reads each index when that is first needed,
+// or at ReadAhead, and a manifest only when that has the recipe.
 type Library struct {
 	folder string
 
@@ -44,6 +45,7 @@ type Library struct {
 	listing      sync.Once
 	holders      map[recipePrefix][]holder // the one with the latest result first
 	acceptances  map[digest.Hash][]*Acceptance
+	unreadable   map[string]error // of acceptances, by their filePrefix
 	lastVersions map[Series]Version
 }
 
@@ -116,6 +118,12 @@ func (l *Library) Acceptances(name string, recipe digest.Hash) []*Acceptance {
 	return serving
 }
 
+// CheckAcceptances returns an error if an acceptance for the recipe cannot be read, whichever spec it belongs to.
+func (l *Library) CheckAcceptances(recipe digest.Hash) error {
+	l.listing.Do(l.list)
+	return l.unreadable[filePrefix(recipe)]
+}
+
 // has reports whether a version has the result of a recipe that ended at that time.
 func (l *Library) has(version Version, recipe digest.Hash, ended int64) bool {
 	for saved := range l.Find(recipe) {
@@ -146,13 +154,20 @@ func (l *Library) listHolders() {
 
 func (l *Library) listAcceptances() {
 	l.acceptances = map[digest.Hash][]*Acceptance{}
+	l.unreadable = map[string]error{}
 	l.lastVersions = map[Series]Version{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
 	for _, folder := range folders {
 		series := Series(filepath.Join(l.folder, folder.Name()))
 		l.lastVersions[series] = series.Latest()
-		for _, acceptance := range series.acceptances() {
-			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
+		for _, found := range series.readAcceptances() {
+			if found.err != nil {
+				prefix, _, _ := strings.Cut(found.file, "-")
+				l.unreadable[prefix] = found.err
+				continue
+			}
+			recipe := found.value.Recipe
+			l.acceptances[recipe] = append(l.acceptances[recipe], &found.value)
 		}
 	}
 	for _, acceptances := range l.acceptances {

@@ -2,44 +2,67 @@ package results
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
-// A mark is a tag or an acceptance: a small JSON file beside a series' versions, which git may have to merge.
+// mark is a tag or an acceptance: a small JSON file beside a series' versions, which git may have to merge.
+type mark[T any] struct {
+	file  string // its name; empty if the folder itself cannot be read
+	value T
+	err   error // why it cannot be read
+}
 
 const markExtension = ".json"
 
-// readMarks calls found for each mark in a folder that can be read, in the order of their files' names.
-// Its error is about the first one that cannot.
-func readMarks[T any](folder string, found func(file string, mark *T)) (firstErr error) {
-	files, _ := os.ReadDir(folder) // no folder, no marks
+// readMarks returns those in a folder, which need not exist, in the order of their files' names.
+func readMarks[T any](folder string) (marks []*mark[T]) {
+	files, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return []*mark[T]{{err: err}}
+	}
 	for _, file := range files {
 		name := file.Name()
 		if filepath.Ext(name) != markExtension || strings.HasPrefix(name, ".") { // as editors and macOS leave
 			continue
 		}
-		path, mark := filepath.Join(folder, name), new(T)
-		text, err := os.ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(text, mark)
-		}
-		if err == nil {
-			found(name, mark)
-		} else if firstErr == nil {
-			const message = "%s cannot be read (%w); if git has left a conflict in it, keep one side, or else remove it"
-			firstErr = fmt.Errorf(message, path, err)
+		m := &mark[T]{file: name}
+		m.err = readMark(filepath.Join(folder, name), &m.value)
+		if !errors.Is(m.err, fs.ErrNotExist) { // or else it has just been removed
+			marks = append(marks, m)
 		}
 	}
-	return firstErr
+	return marks
 }
 
-// CheckTags returns an error if the file of some tag cannot be read.
-func (s Series) CheckTags() error { return readMarks(s.path(tagsFolder), func(string, *Tag) {}) }
+func readMark(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		const message = "%s cannot be read (%w); if git has left a conflict in it, keep one side, or else remove it"
+		return fmt.Errorf(message, path, err)
+	}
+	return nil
+}
 
-// CheckAcceptances returns an error if the file of some acceptance cannot be read.
-func (s Series) CheckAcceptances() error {
-	return readMarks(s.path(acceptedFolder), func(string, *Acceptance) {})
+// CheckMarks returns an error if some tag or acceptance of the series cannot be read.
+func (s Series) CheckMarks() error {
+	for _, tag := range s.readTags() {
+		if tag.err != nil {
+			return tag.err
+		}
+	}
+	for _, acceptance := range s.readAcceptances() {
+		if acceptance.err != nil {
+			return acceptance.err
+		}
+	}
+	return nil
 }

@@ -162,7 +162,7 @@ func (r *records) all(code func(*wire.Coder, *Point)) iter.Seq[*Point] {
 					return
 				}
 			}
-			// On a busy machine the goroutine that was to decode the batch may not have run yet, and still holds it.
+			// If we decoded the batch ourselves, its goroutine may still be queued, and would keep these points in memory.
 			clear(batch)
 		}
 	}

@@ -46,15 +46,36 @@ func CheckTag(name string) error {
 	return nil
 }
 
-func (s Series) tagPath(name string) string { return filepath.Join(s.path(tagsFolder), name+markExtension) }
+func (s Series) tagPath(name string) string {
+	return filepath.Join(s.path(tagsFolder), name+markExtension)
+}
 
 // Tags returns the tags that can be read, in the order of their names.
 func (s Series) Tags() (all []Tag) {
-	_ = readMarks(s.path(tagsFolder), func(file string, tag *Tag) { // CheckTags tells of the others
-		tag.Name = strings.TrimSuffix(file, markExtension)
-		all = append(all, *tag)
-	})
+	for _, tag := range s.readTags() {
+		if tag.err == nil {
+			all = append(all, tag.value)
+		}
+	}
 	return all
+}
+
+// CheckTagFile returns an error if there is a tag of that name which cannot be read.
+func (s Series) CheckTagFile(name string) error {
+	for _, tag := range s.readTags() {
+		if strings.EqualFold(tag.value.Name, name) {
+			return tag.err
+		}
+	}
+	return nil
+}
+
+func (s Series) readTags() []*mark[Tag] {
+	tags := readMarks[Tag](s.path(tagsFolder))
+	for _, tag := range tags {
+		tag.value.Name = strings.TrimSuffix(tag.file, markExtension)
+	}
+	return tags
 }
 
 // Tag returns the tag of that name. Case is ignored, as some file systems do.
