@@ -120,7 +120,7 @@ func (x *Experiment) run(ctx context.Context, use func(*engine.Engine, *Outcome)
 
 func outcomeOf(e *engine.Engine, m *results.Manifest) *Outcome {
 	overview := e.Overview()
-	return &Outcome{
+	outcome := &Outcome{
 		Results:   resultsOf(m, overview),
 		Ran:       overview.Ran,
 		Cached:    overview.Cached,
@@ -128,6 +128,11 @@ func outcomeOf(e *engine.Engine, m *results.Manifest) *Outcome {
 		Failures:  failuresOf(e.Failures()),
 		ReadPaths: e.ReadPaths,
 	}
+	if note := e.ShortSearch(); note != "" {
+		outcome.Notes = append(outcome.Notes, note)
+		outcome.PointCount = overview.Points // the manifest counts up to the last, and some before that are missing
+	}
+	return outcome
 }
 
 func failuresOf(found []engine.Failure) (failures []Failure) {

@@ -44,6 +44,10 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	if err := visit.At.check(); err != nil {
 		return err
 	}
+	x, err := x.pinningSearched(visit.At)
+	if err != nil {
+		return err
+	}
 	at := visit.At.speltAsIn(x.paramsOfPoints)
 	index, err := x.pointToVisit(visit, at)
 	if err != nil {
@@ -72,7 +76,29 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	case len(executor.passed) > 0:
 		return &SpecError{Err: fmt.Errorf("%s has no point%v", visit.Stage, visit.At)}
 	}
-	return fmt.Errorf("%s is left out%v, so it has no folder", visit.Stage, visit.At)
+	return visit.errLeftOut()
+}
+
+func (v Visit) errLeftOut() error {
+	return fmt.Errorf("%s is left out%v, so it has no folder", v.Stage, v.At)
+}
+
+// pinningSearched returns the experiment with the searched parameters that at names set to those values.
+// A search's points are not known before it runs, and after an edit it may never propose that trial again.
+func (x *Experiment) pinningSearched(at Selection) (*Experiment, error) {
+	var pinned []string
+	for _, condition := range at.conditions() {
+		name, value, _ := strings.Cut(condition, "=")
+		if x.plan.IsSearched(name) && !strings.Contains(value, "~") { // a label's ~ comes after what may be cut short
+			pinned = append(pinned, condition)
+		}
+	}
+	if len(pinned) == 0 {
+		return x, nil
+	}
+	options := x.options
+	options.Set = slices.Concat(options.Set, pinned)
+	return Load(x.Path(), options)
 }
 
 // runVisit runs the engine up to the executor's stage, at one point.
@@ -119,13 +145,15 @@ func runUpTo(ctx context.Context, e *engine.Engine, index int) ([]engine.Failure
 	return e.FailuresAt(point), nil
 }
 
-// pointToVisit returns the first point that at picks, which is the visit's selection as the points spell it.
+// pointToVisit returns the first point that at picks, and that does not leave the stage out.
+// at is the visit's selection as the points spell it.
 func (x *Experiment) pointToVisit(visit Visit, at Selection) (int, error) {
 	outer, _, isInner := strings.Cut(visit.Stage, ".")
 	if x.plan.Stage(outer).InSummary {
 		return results.InSummary, nil
 	}
 	var labels []string
+	anyPicked := false
 	for index := range x.plan.Count() {
 		point := x.plan.Point(index)
 		params := results.Pairs[any](point.AllParams()).AsText()
@@ -134,12 +162,18 @@ func (x *Experiment) pointToVisit(visit Visit, at Selection) (int, error) {
 			selection = selection.about(params)
 		}
 		if selection.picks(point.Label(), params) {
-			return index, nil
+			if !point.LeavesOut(visit.Stage) {
+				return index, nil
+			}
+			anyPicked = true
 		}
 		const examples = 3
 		if len(labels) < examples {
-			labels = append(labels, point.Label())
+			labels = append(labels, x.plan.LabelAhead(index))
 		}
+	}
+	if anyPicked {
+		return 0, visit.errLeftOut()
 	}
 	advice := "--set gives a parameter another value"
 	if len(x.plan.Swept) > 0 {

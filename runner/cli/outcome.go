@@ -79,6 +79,9 @@ func (a *app) printOutcome(o *runner.Outcome) {
 	}
 	if o.Folder == "" {
 		fmt.Fprintln(a.stdout, work+"; with --only no version is written")
+		if o.Best != nil { // so the points have been measured
+			a.printMetrics(&o.Results, o.Tables)
+		}
 		return
 	}
 	if !o.Written {

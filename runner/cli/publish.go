@@ -111,7 +111,8 @@ func (a *app) publication(ctx context.Context, paths []string, flags publishFlag
 	}
 	publication, err := finish(ctx, experiments, runner.PublishOptions{Force: flags.force, Ran: a.printPublishedRun})
 	if errors.Is(err, runner.ErrRunFailed) {
-		err = fmt.Errorf("%w, so nothing was %s", err, verb)
+		const message = "%w, so nothing was %s; mend what failed, or let points fail with allow_failures in the sweep"
+		err = fmt.Errorf(message, err, verb)
 	}
 	return publication, err
 }

@@ -22,7 +22,8 @@ func (a *app) shellCommand() *cobra.Command {
 		Short: "Open a shell in a command's folder, where a debugger works",
 		Long: "Shell computes what a command needs, and opens a shell in a fresh folder with its files, " +
 			"inputs and variables.\n" +
-			"Nothing that is done there is cached or kept. In a sweep it takes the first point that --at picks.",
+			"Nothing that is done there is cached or kept.\n" +
+			"In a sweep it takes the first point that --at picks, and at which the stage runs.",
 		Example: "  xp shell experiment.yaml train --at seed=1\n" +
 			"  xp shell experiment.yaml train -- 'python3 -m pdb train.py --rate \"$rate\"'",
 		RunE: func(command *cobra.Command, arguments []string) error {

@@ -223,16 +223,34 @@ func (d *differ) addCause(stage string, before, after *results.Computation) {
 		i = len(d.Causes)
 		d.Causes = append(d.Causes, &diff.Cause{Stage: stage})
 	}
-	d.Causes[i].Reasons = addNew(d.Causes[i].Reasons, d.whyDifferent(before, after)...)
+	reasons := addNew(d.Causes[i].Reasons, d.whyDifferent(before, after)...)
+	d.Causes[i].Reasons = joinNewAndGone(reasons)
 	d.Causes[i].Points++
+}
+
+// The reasons for a step that only one version has.
+const (
+	isNew       = "it is new"
+	isGone      = "it is gone"
+	isElsewhere = "it runs at other points"
+)
+
+// joinNewAndGone gives one reason for a stage that is new at some points, and gone at others.
+func joinNewAndGone(reasons []string) []string {
+	isBoth := slices.Contains(reasons, isNew) && slices.Contains(reasons, isGone)
+	if !isBoth && !slices.Contains(reasons, isElsewhere) {
+		return reasons
+	}
+	others := slices.DeleteFunc(reasons, func(reason string) bool { return reason == isNew || reason == isGone })
+	return addNew(others, isElsewhere)
 }
 
 func (d *differ) whyDifferent(before, after *results.Computation) []string {
 	switch {
 	case before == nil:
-		return []string{"it is new"}
+		return []string{isNew}
 	case after == nil:
-		return []string{"it is gone"}
+		return []string{isGone}
 	case before.Key != after.Key:
 		return Reasons(before, after, d.after.Paths)
 	}

@@ -101,6 +101,8 @@ type Engine struct {
 	lastTook sync.Map
 	// ranCommand is whether a command has run on this machine.
 	ranCommand atomic.Bool
+	// shortSearch is what ShortSearch returns.
+	shortSearch atomic.Pointer[string]
 	// leftCheckpoints returns what the checkpoints were for that earlier runs have left.
 	leftCheckpoints func() map[cache.Purpose]bool
 }

@@ -43,13 +43,15 @@ type experiment struct {
 }
 
 func (e *Engine) newExperiment(p *plan.Plan, records *results.Manifest, only *wanted) *experiment {
+	// A search can go on only by its trials' scores, so it gets them if that takes no further stage.
+	scoresTrials := len(p.Searches) > 0 && len(only.lacksForMetrics(p)) == 0
 	return &experiment{
 		engine:     e,
 		plan:       p,
 		records:    records,
 		wanted:     only,
 		measured:   p.MeasuredOutputs(),
-		unmeasured: !only.has(spec.SweepTable),
+		unmeasured: !only.has(spec.SweepTable) && !scoresTrials,
 	}
 }
 

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/xp/xp/runner/internal/plan"
@@ -16,6 +18,34 @@ type wanted struct {
 }
 
 func (w *wanted) has(stage string) bool { return w == nil || w.whole[stage] || w.inner[stage] != nil }
+
+// lacksForMetrics returns the stages that the points' metrics read, and that are not wanted in full.
+func (w *wanted) lacksForMetrics(p *plan.Plan) (lacking []string) {
+	for _, output := range p.MeasuredOutputs() {
+		if w != nil && !w.whole[output.Stage] && !slices.Contains(lacking, output.Stage) {
+			lacking = append(lacking, output.Stage)
+		}
+	}
+	return lacking
+}
+
+// noteShortSearch is for a search that has stopped after so many trials, since its points have no metrics.
+func (x *experiment) noteShortSearch(tried, count int) {
+	var missing []string
+	for _, stage := range x.wanted.lacksForMetrics(x.plan) {
+		missing = append(missing, "--only "+x.plan.NameOf(stage))
+	}
+	const text = "a search has stopped after %d of its %d trials, since it has no scores; to go on, add %s"
+	x.engine.shortSearch.CompareAndSwap(nil, new(fmt.Sprintf(text, tried, count, strings.Join(missing, " "))))
+}
+
+// ShortSearch returns a note if Only has kept some search from trying all its settings, and otherwise "".
+func (e *Engine) ShortSearch() string {
+	if note := e.shortSearch.Load(); note != nil {
+		return *note
+	}
+	return ""
+}
 
 // within returns what is wanted of the inner plan of a stage.
 func (w *wanted) within(inner *plan.Plan, stage string) *wanted {

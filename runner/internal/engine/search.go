@@ -54,6 +54,9 @@ func (s *searcher) run() error {
 		err := s.propose()
 		if errors.Is(err, errUnfinished) {
 			x.addWaits(waits{unknown: true})
+			if x.unmeasured {
+				x.noteShortSearch(len(s.started), len(s.Trials))
+			}
 			break
 		}
 		if err != nil {

@@ -207,8 +207,10 @@ func (e *expander) union(section spec.Axis) {
 		own := columnsOf(member.axes)
 		for _, column := range all {
 			if findColumn(own, column.name) == nil && !e.mayBeLeftOut(column.name) && len(e.mistakes) == 0 {
+				const hint = "make it a key of a map, as in hp.%s; " +
+					"or give it a default under params, which this member's rows will then show"
 				e.fail(member.place.Errorf("this member of the union has no %s, which has no default", column.name).
-					WithHint("add it under params, or make it a key of a map, as in hp.%s", column.name))
+					WithHint(hint, column.name))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/spec"
@@ -158,6 +159,27 @@ func (p *Point) Swept() stages.Labelled[any] {
 
 // Params returns the swept parameters, and then the others that are single values: the columns of the sweep's table.
 func (p *Point) Params() stages.Labelled[any] { return p.paramsWhere(eval.Single) }
+
+// LeavesOut reports whether a stage, which may be an inner one such as cv.fit, is known not to run at the point.
+func (p *Point) LeavesOut(stage string) bool {
+	outer, inner, isInner := strings.Cut(stage, ".")
+	steps := p.Steps()
+	i := slices.IndexFunc(steps, func(step *Step) bool { return step.Stage.Name == outer })
+	switch {
+	case i < 0: // it is in the summary
+		return false
+	case steps[i].LeftOut.IsFinal():
+		return true
+	case !isInner || steps[i].Inner == nil:
+		return false
+	}
+	for point := range steps[i].Inner.Points() {
+		if !point.LeavesOut(inner) {
+			return false
+		}
+	}
+	return true
+}
 
 // AllParams is like Params, but includes the lists and maps that are not swept.
 func (p *Point) AllParams() stages.Labelled[any] {

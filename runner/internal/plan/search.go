@@ -107,6 +107,13 @@ func (d dimension) example(name string, trial int) float64 {
 	return d.draw(stream(0, name, trial))
 }
 
+// IsSearched reports whether a search proposes the values of a swept name, at some points at least.
+func (p *Plan) IsSearched(name string) bool {
+	return slices.ContainsFunc(p.Searches, func(s *Search) bool {
+		return findColumn(columnsOf([]axis{*s.axis}), name) != nil
+	})
+}
+
 // searched returns the parameters whose values at the point are proposed by a search.
 func (p *Point) searched() (set sweptSet) {
 	if p.search != nil {

@@ -15,10 +15,23 @@ func (c *checker) checkSweptAreRead(read sweptSet) {
 		fromTable := findColumn(columnsOf(c.plan.axes), name).node.NamesTable // a table's columns need not be read
 		if read&(1<<i) == 0 && !fromTable && c.plan.takesSeveralValues(name) {
 			const message = "no stage that runs reads the swept parameter %s, so its points would all be one run"
-			c.mistakes.Put(c.plan.sweptAt(name).Errorf(message, name).
-				WithHint("use it in a setting, as ${%s}, or take it out of the sweep", name))
+			c.mistakes.Put(c.plan.sweptAt(name).Errorf(message, name).WithHint("%s", c.adviceOnUnread(name)))
 		}
 	}
+}
+
+func (c *checker) adviceOnUnread(name string) string {
+	advice := "use it in a setting, as ${" + name + "}, or take it out of the sweep"
+	var leftOut []string
+	for _, step := range c.plan.combination(int(c.plan.combinationOf[0])).Steps() {
+		if step.LeftOut == ByCondition {
+			leftOut = append(leftOut, step.Stage.Name)
+		}
+	}
+	if len(leftOut) == 0 {
+		return advice
+	}
+	return advice + "; or see why `if` leaves out " + strings.Join(leftOut, ", ")
 }
 
 // takesSeveralValues tells a swept parameter from one that is pinned.

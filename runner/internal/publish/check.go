@@ -96,7 +96,7 @@ func (in inspection) checkFiles(r *record, outdated bool) {
 		case hash != hashOf(data):
 			in.stale(path, "it has changed since it was published")
 		case outdated:
-			in.stale(path, "it is older than its spec")
+			in.stale(path, "it is older than its spec or code")
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (in inspection) checkMarkers(r *record, outdated bool) error {
 		case !slices.Contains(hashes, hashOf(d.between(m))):
 			in.stale(m.Place.String(), "%s has changed since it was published", m.request)
 		case outdated:
-			in.stale(m.Place.String(), "%s is older than its spec", m.request)
+			in.stale(m.Place.String(), "%s is older than its spec or code", m.request)
 		}
 	})
 }

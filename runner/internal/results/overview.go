@@ -64,6 +64,7 @@ func (m *Manifest) FindHeadline() Pairs[any] {
 // Overview is what can be said of a manifest's points in a few lines.
 type Overview struct {
 	Status       Status
+	Points       int // that have a record
 	FailedPoints int
 	AnyFailures  bool // also those that are allowed, and unmet expectations
 	Verdicts     map[Verdict]int
@@ -86,7 +87,9 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	twins := twinFinder{first: map[digest.Short]int32{}}
 	var partial []string // the labels of the points that have failed in part
 	for point := range m.AllPoints() {
-		if m.Goal != nil && point.Index != InSummary && point.FailedInPart() {
+		if point.Index == InSummary {
+			o.Notes = append(o.Notes, notesOnInnerFailures(point)...)
+		} else if point.FailedInPart() {
 			partial = append(partial, point.Label)
 		}
 		tally.Add(point)
@@ -120,8 +123,7 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, twins.example, original, twins.count, m.PointCount))
 	}
 	if len(partial) > 0 {
-		const note = "%s counts as the worst for %s, since some of its inner points failed (%d of the %d points do)"
-		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, partial[0], m.Goal.Metric, len(partial), m.PointCount))
+		o.Notes = slices.Insert(o.Notes, 0, m.noteOnPartial(partial))
 	}
 	if o.FailedPoints > 0 && m.Summary != nil && m.PointCount > 1 {
 		const note = "the summary lacks what %d of the %d points failed to give"
@@ -130,7 +132,43 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	return o
 }
 
+// noteOnPartial is given the labels of the points that have failed in part.
+func (m *Manifest) noteOnPartial(labels []string) string {
+	switch {
+	case m.Goal != nil:
+		const note = "%s counts as the worst for %s, since some of its inner points failed (%d of the %d points do)"
+		return fmt.Sprintf(note, labels[0], m.Goal.Metric, len(labels), m.PointCount)
+	case m.PointCount > 1:
+		const note = "the results of %s lack some inner points, which failed (%d of the %d points do)"
+		return fmt.Sprintf(note, labels[0], len(labels), m.PointCount)
+	}
+	return "the results lack some inner points, which failed"
+}
+
+// notesOnInnerFailures tells of the summary's inner specs that have gone on without some of their points.
+func notesOnInnerFailures(summary *Point) (notes []string) {
+	for _, step := range summary.Steps {
+		if step.Inner == nil || step.Inner.Status == Failed {
+			continue
+		}
+		failed := 0
+		for i := range step.Inner.Points {
+			if point := &step.Inner.Points[i]; point.Status == Failed || point.FailedInPart() {
+				failed++
+			}
+		}
+		if failed > 0 {
+			const note = "%s: what reads it lacks what %d of its %d points failed to give"
+			notes = append(notes, fmt.Sprintf(note, StageName(step.Stage), failed, len(step.Inner.Points)))
+		}
+	}
+	return notes
+}
+
 func (o *Overview) addPoint(point *Point) {
+	if point.Index != InSummary {
+		o.Points++
+	}
 	o.AnyFailures = o.AnyFailures || point.Status != OK || len(point.Failures) > 0
 	for _, expectation := range point.Expectations {
 		o.Verdicts[expectation.Verdict]++
