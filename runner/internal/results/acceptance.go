@@ -107,13 +107,15 @@ func (s Series) readAcceptances() []*mark[Acceptance] {
 func (v Version) AloneHoldsAccepted(going []Version) bool {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
 	stays := func(other Version) bool { return !other.IsScratch() && !slices.Contains(going, other) }
-	return slices.ContainsFunc(v.Series().readAcceptances(), func(a *mark[Acceptance]) bool {
-		if a.err != nil { // CheckMarks tells of it
-			return false
+	library.listing.Do(library.list)
+	for _, ofRecipe := range library.acceptances { // of all specs, since one may hold what another has accepted
+		for _, a := range ofRecipe {
+			if holders := a.holders(library); slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays) {
+				return true
+			}
 		}
-		holders := a.value.holders(library)
-		return slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays)
-	})
+	}
+	return false
 }
 
 // holders returns the versions that can supply the accepted result: its source, and those that have saved it since.
