@@ -94,7 +94,7 @@ func (c *Cache) path(kind string, key digest.Hash) string {
 }
 
 // layout is in every checksum, so a file that another release wrote in another layout is never decoded.
-const layout = "xp cache 7"
+const layout = "xp cache 8"
 
 // checksumBytes is the length of a checksum.
 const checksumBytes = 8

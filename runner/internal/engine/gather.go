@@ -174,6 +174,7 @@ func (g *gatherer) sweepTable() *output {
 		whole.hash = facts.Sum()
 	}
 	whole.lineage = lineageOfPoints(g.records)
+	whole.sweep = g.records
 	whole.numbered = true
 	return whole
 }

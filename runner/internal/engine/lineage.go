@@ -1,27 +1,70 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
 	"github.com/xp/xp/runner/internal/plan"
 	"github.com/xp/xp/runner/internal/results"
+	"github.com/xp/xp/stages"
 )
 
 // A lineage is a hash that tells replicates from copies. It covers a step's key and those of all steps that it
 // descends from. The key alone would not do: seeds that happen to predict alike share the key of their evaluation,
-// and are replicates nonetheless.
+// and are replicates nonetheless. For a step that works on tables, the key says too much: see lineageByOutputs.
 
-// findLineage returns the step's lineage, once it has its key and its inputs.
-func (s *step) findLineage() digest.Hash {
+// findLineage returns the step's lineage, once it has its inputs. own stands for the step itself, as its key does.
+func (s *step) findLineage(own digest.Hash) digest.Hash {
 	return digest.SumFacts(func(facts *digest.Key) {
-		facts.AddHash("key", s.key)
+		facts.AddHash("own", own)
 		for _, source := range s.inputs {
 			facts.AddHash("input", source.lineage)
 		}
 		s.addLineageOfSettings(facts)
 	})
+}
+
+// worksOnTables reports whether the step reads a table, and is no program, whose tables xp knows only as files.
+func (s *step) worksOnTables(job *Job) bool {
+	isTable := func(input *plan.Input) bool { return input.As == stages.TableType }
+	return job.launcher() == nil && slices.ContainsFunc(s.planned.Inputs, isTable)
+}
+
+// lineageByOutputs is findLineage for a step that works on tables. An inner sweep's table has a column for each
+// parameter, read or not, so copies of one run give such a step different keys. What tells whether it has used
+// the difference is its outputs, apart from the parameters that they pass on.
+func (s *step) lineageByOutputs(outcome *Outcome) digest.Hash {
+	withoutInputs := *s.computation
+	withoutInputs.Inputs = s.computation.Inputs[len(s.planned.Inputs):] // its paths follow them
+	own := digest.SumFacts(func(facts *digest.Key) {
+		facts.AddHash("recipe", recipeOf(&withoutInputs))
+		for _, output := range outcome.Outputs {
+			facts.AddHash(output.Name, cmp.Or(output.Measured, output.Ref.Hash))
+		}
+	})
+	return s.findLineage(own)
+}
+
+// hashOfMeasured returns what [cache.Output] has as Measured.
+func hashOfMeasured(value stages.Value) digest.Hash {
+	table, isTable := value.(*stages.Table)
+	if !isTable {
+		return digest.Hash{}
+	}
+	var measured []int
+	for c, column := range table.Columns {
+		if !column.Parameter {
+			measured = append(measured, c)
+		}
+	}
+	if len(measured) == len(table.Columns) {
+		return digest.Hash{}
+	}
+	var hash digest.Hasher
+	_ = table.PickColumns(measured).Encode(&hash) // the whole table has just been encoded
+	return hash.Sum()
 }
 
 // addLineageOfSettings covers the steps whose outputs the step's settings read, and those of the stages around it.
@@ -48,17 +91,42 @@ func (s *step) wholeLineage() digest.Hash {
 // recordLineages gives each of the set's metrics the lineage of what it has read.
 func (s *stepSet) recordLineages(bases []plan.Basis) {
 	s.point.Lineages = nil
+	if s.gatherer != nil && s.experiment.outer == nil {
+		return // the outermost findings are compared with nothing
+	}
 	for i, basis := range bases {
 		lineage := digest.SumFacts(func(facts *digest.Key) {
 			facts.Add(eval.Canonical(s.point.Metrics[i].Value))
 			facts.Add(basis.Params...)
 			facts.AddHash("outer", s.experiment.lineage)
 			for _, source := range s.sourcesOf(basis.Outputs) {
-				facts.AddHash("output", source.lineage)
+				facts.AddHash("output", source.lineageOfRead(basis))
 			}
 		})
 		s.point.Lineages = append(s.point.Lineages, lineage)
 	}
+}
+
+// lineageOfRead returns the lineage of as much of the output as a metric has read. Of a sweep's table, that is just
+// the metrics that it names.
+func (o *output) lineageOfRead(basis plan.Basis) digest.Hash {
+	if o.sweep == nil || basis.ComputesFields {
+		return o.lineage
+	}
+	var hash digest.Hasher
+	namesMetric := false
+	for point := range o.sweep.BriefPoints() {
+		for i, lineage := range point.Lineages {
+			if slices.Contains(basis.Fields, point.Metrics[i].Label) {
+				namesMetric = true
+				hash.Write(lineage[:])
+			}
+		}
+	}
+	if !namesMetric {
+		return o.lineage
+	}
+	return hash.Sum()
 }
 
 // lineageOfPoint covers all steps and metrics of one point.

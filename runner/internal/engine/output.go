@@ -6,6 +6,7 @@ import (
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/graph"
+	"github.com/xp/xp/runner/internal/results"
 	"github.com/xp/xp/runner/internal/sched"
 	"github.com/xp/xp/runner/internal/store"
 	"github.com/xp/xp/stages"
@@ -17,6 +18,7 @@ type output struct {
 	name    string
 	hash    digest.Hash
 	lineage digest.Hash
+	sweep   *results.Manifest // the records, if it is their sweep table
 	// numbered means that it is made from a sweep's records, and that its rows have their own lineageNumbers.
 	numbered bool
 	// deferred means that it stands in for what a deferred step would give. It cannot be loaded.

@@ -120,7 +120,7 @@ func (s *step) settle(ctx context.Context) error {
 	}
 
 	s.key = job.Key
-	s.lineage = s.findLineage()
+	s.lineage = s.findLineage(s.key)
 	if s.waits.unknown {
 		s.markDeferred(job)
 		return nil
@@ -136,6 +136,9 @@ func (s *step) settle(ctx context.Context) error {
 	}
 	if err := s.take(ctx, outcome); err != nil {
 		return err
+	}
+	if s.worksOnTables(job) && s.failure == nil {
+		s.lineage = s.lineageByOutputs(outcome)
 	}
 	s.offerResult()
 	return nil

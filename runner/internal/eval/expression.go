@@ -27,6 +27,8 @@ type Expression struct {
 	strict  func() (*vm.Program, error) // for EvalStrict, compiled on first use
 	isName  bool                        // it is one name and nothing else, as most settings are
 
+	fields func() ([]string, bool) // what Fields returns
+
 	// For Template.Start.
 	tree  func() ast.Node // as it is written
 	parts sync.Map        // by their nodes
@@ -82,6 +84,7 @@ func newExpression(text string, groups Groups) (*Expression, error) {
 	e := &Expression{Text: text, Refs: refs, groups: groups, program: program}
 	e.isName = len(refs) == 1 && refs[0].Name == strings.TrimSpace(text)
 	e.tree = sync.OnceValue(func() ast.Node { return plainTree(text) })
+	e.fields = sync.OnceValues(func() ([]string, bool) { return fieldsIn(e.tree()) })
 	e.strict = sync.OnceValues(func() (*vm.Program, error) {
 		program, _, err := compile(text, groups, true)
 		return program, err
@@ -127,6 +130,33 @@ func (e *Expression) Quoted() []string {
 		}
 	}))
 	return quoted
+}
+
+// Fields returns the names that the expression may look up in a row or a map: those after a dot, and all its texts.
+// computed means that it also looks one up that is not written out, as in row[name].
+func (e *Expression) Fields() (names []string, computed bool) { return e.fields() }
+
+func fieldsIn(tree ast.Node) (names []string, computed bool) {
+	isWrittenOut := func(key ast.Node) bool {
+		switch key.(type) {
+		case *ast.StringNode, *ast.IntegerNode, *ast.UnaryNode: // the last as in rows[-1]
+			return true
+		}
+		return false
+	}
+	ast.Walk(&tree, visitor(func(node *ast.Node) {
+		switch n := (*node).(type) {
+		case *ast.StringNode:
+			names = append(names, n.Value)
+		case *ast.MemberNode:
+			computed = computed || !isWrittenOut(n.Property)
+		case *ast.BuiltinNode:
+			if n.Name == "get" && len(n.Arguments) == 2 && !isWrittenOut(n.Arguments[1]) {
+				computed = true
+			}
+		}
+	}))
+	return names, computed
 }
 
 // Reads reports whether the expression uses a name for which is holds.

@@ -27,11 +27,16 @@ type Measures struct {
 type Basis struct {
 	Outputs []Reference
 	Params  []string // each with its value
+	// Fields has the names that it may have read in a table's rows, unless it ComputesFields and so may have read any.
+	Fields         []string
+	ComputesFields bool
 }
 
 func (b *Basis) add(other Basis) {
 	b.Outputs = appendNew(b.Outputs, other.Outputs)
 	b.Params = appendNew(b.Params, other.Params)
+	b.Fields = appendNew(b.Fields, other.Fields)
+	b.ComputesFields = b.ComputesFields || other.ComputesFields
 }
 
 func appendNew[T comparable](list, more []T) []T {
@@ -166,6 +171,10 @@ func (m *measurer) measure(formulas []spec.Entry, expectations []spec.Expectatio
 		m.basis = Basis{}
 		clear(m.noted)
 		metric := m.metric(formula)
+		if !formula.Broken {
+			fields, computed := formula.Expression.Fields()
+			m.basis.add(Basis{Fields: fields, ComputesFields: computed})
+		}
 		metric.basis = m.basis
 		m.result.Bases = append(m.result.Bases, metric.basis)
 		m.metrics[formula.Key] = metric
