@@ -36,7 +36,7 @@ func (v Version) AddTag(tag Tag, force bool) error {
 	if !version.IsListed() || version.IsScratch() {
 		return &SpecError{Err: fmt.Errorf("only a numbered version can have a tag, and %s is none", v.Name)}
 	}
-	if err := version.Series().CheckTagFile(tag.Name); err != nil && !force {
+	if err := version.Series().CheckTags(tag.Name); err != nil && !force {
 		return fmt.Errorf("%w; --force replaces it", err)
 	}
 	known, exists := version.Series().Tag(tag.Name)
@@ -64,7 +64,7 @@ func (v Version) RemoveTag(name string) error {
 			return version.Series().RemoveTag(tag)
 		}
 	}
-	if err := version.Series().CheckTagFile(name); err != nil {
+	if err := version.Series().CheckTags(name); err != nil {
 		return err
 	}
 	return &SpecError{Err: fmt.Errorf("%s has no tag %q", v.Name, name)}
@@ -94,16 +94,18 @@ func Remove(ctx context.Context, versions []Version, force bool) error {
 }
 
 func (v Version) reasonToKeep(going []results.Version) string {
-	if err := results.Version(v.Folder).Series().CheckMarks(); err != nil {
+	version := results.Version(v.Folder)
+	holdsAccepted, err := version.AloneHoldsAccepted(going)
+	if err := cmp.Or(err, version.Series().CheckTags()); err != nil {
 		return "may be needed: " + err.Error()
 	}
 	if tags := v.Tags(); len(tags) > 0 {
 		return "has the tag " + tags[0].Name
 	}
-	if record := publish.RecordOf(results.Version(v.Folder)); record != "" {
+	if record := publish.RecordOf(version); record != "" {
 		return "is published, as " + record + " says"
 	}
-	if results.Version(v.Folder).AloneHoldsAccepted(going) {
+	if holdsAccepted {
 		return "alone holds results that have been accepted, which would be computed again"
 	}
 	return ""

@@ -98,6 +98,17 @@ func spellingAmong(values map[string]bool, wanted string) string {
 // conditions returns each name=value by itself.
 func (s Selection) conditions() []string { return strings.Split(strings.Join(s, ","), ",") }
 
+// values returns the value that each condition gives its name.
+func (s Selection) values() map[string]string {
+	values := map[string]string{}
+	for _, condition := range s.conditions() {
+		if name, value, found := strings.Cut(condition, "="); found {
+			values[name] = value
+		}
+	}
+	return values
+}
+
 // about returns only those conditions that name one of params. A comma within a value stays there.
 func (s Selection) about(params map[string]string) (part Selection) {
 	for _, item := range s {

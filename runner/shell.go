@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -44,7 +43,7 @@ func (x *Experiment) Shell(ctx context.Context, visit Visit) error {
 	if err := visit.At.check(); err != nil {
 		return err
 	}
-	x, err := x.pinningSearched(visit.At)
+	x, err := x.pinningTrial(visit)
 	if err != nil {
 		return err
 	}
@@ -83,24 +82,6 @@ func (v Visit) errLeftOut() error {
 	return fmt.Errorf("%s is left out%v, so it has no folder", v.Stage, v.At)
 }
 
-// pinningSearched returns the experiment with the searched parameters that at names set to those values.
-// A search's points are not known before it runs, and after an edit it may never propose that trial again.
-func (x *Experiment) pinningSearched(at Selection) (*Experiment, error) {
-	var pinned []string
-	for _, condition := range at.conditions() {
-		name, value, _ := strings.Cut(condition, "=")
-		if x.plan.IsSearched(name) && !strings.Contains(value, "~") { // a label's ~ comes after what may be cut short
-			pinned = append(pinned, condition)
-		}
-	}
-	if len(pinned) == 0 {
-		return x, nil
-	}
-	options := x.options
-	options.Set = slices.Concat(options.Set, pinned)
-	return Load(x.Path(), options)
-}
-
 // runVisit runs the engine up to the executor's stage, at one point.
 func (x *Experiment) runVisit(
 	ctx context.Context, c *cache.Cache, executor *visitExecutor, index int,
@@ -121,15 +102,6 @@ func (x *Experiment) runVisit(
 	return runUpTo(ctx, e, index)
 }
 
-// paramsOfPoints yields the parameters of each point, as text.
-func (x *Experiment) paramsOfPoints(yield func(map[string]string) bool) {
-	for index := range x.plan.Count() {
-		if !yield(results.Pairs[any](x.plan.Point(index).AllParams()).AsText()) {
-			return
-		}
-	}
-}
-
 // runUpTo runs one point or, for the summary, all.
 func runUpTo(ctx context.Context, e *engine.Engine, index int) ([]engine.Failure, error) {
 	if index == results.InSummary {
@@ -143,43 +115,6 @@ func runUpTo(ctx context.Context, e *engine.Engine, index int) ([]engine.Failure
 		return nil, err
 	}
 	return e.FailuresAt(point), nil
-}
-
-// pointToVisit returns the first point that at picks, and that does not leave the stage out.
-// at is the visit's selection as the points spell it.
-func (x *Experiment) pointToVisit(visit Visit, at Selection) (int, error) {
-	outer, _, isInner := strings.Cut(visit.Stage, ".")
-	if x.plan.Stage(outer).InSummary {
-		return results.InSummary, nil
-	}
-	var labels []string
-	anyPicked := false
-	for index := range x.plan.Count() {
-		point := x.plan.Point(index)
-		params := results.Pairs[any](point.AllParams()).AsText()
-		selection := at
-		if isInner { // the rest may be about the inner point
-			selection = selection.about(params)
-		}
-		if selection.picks(point.Label(), params) {
-			if !point.LeavesOut(visit.Stage) {
-				return index, nil
-			}
-			anyPicked = true
-		}
-		const examples = 3
-		if len(labels) < examples {
-			labels = append(labels, x.plan.LabelAhead(index))
-		}
-	}
-	if anyPicked {
-		return 0, visit.errLeftOut()
-	}
-	advice := "--set gives a parameter another value"
-	if len(x.plan.Swept) > 0 {
-		advice = "its first are " + strings.Join(labels, "; ") + ", and " + advice
-	}
-	return 0, &SpecError{Err: fmt.Errorf("%s has no point%v; %s", x.Path(), visit.At, advice)}
 }
 
 // visitExecutor hands one stage to the user, and computes the others.

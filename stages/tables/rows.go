@@ -60,11 +60,44 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 	if err != nil {
 		return rowsOut{}, err
 	}
-	if len(columns) > 0 {
+	judgedBy := in.judgedBy(table)
+	if len(columns) > 0 && judgedBy == nil { // first, if it can be, so that less is copied
 		table = table.PickColumns(columns)
 	}
 	table, err = pickRows(ctx, w, table, kept)
-	return rowsOut{table}, err
+	if err != nil || judgedBy == nil {
+		return rowsOut{table}, err
+	}
+	addRunsOf(table, judgedBy)
+	if len(columns) > 0 {
+		table = table.PickColumns(columns)
+	}
+	return rowsOut{table}, nil
+}
+
+// judgedBy returns the measured columns that decide which rows are taken, if the table has runs to keep track of.
+func (in rowsIn) judgedBy(table *stages.Table) (columns []int) {
+	if in.Take == nil || !table.HasRuns() {
+		return nil
+	}
+	for _, key := range in.SortBy {
+		for _, c := range mentionedColumns(key.Text(), table) {
+			if !table.Columns[c].Parameter {
+				columns = append(columns, c)
+			}
+		}
+	}
+	return columns
+}
+
+// addRunsOf makes each measured column of a new table rest on the runs of some others too. The size of each seed's best
+// model is a replicate, although size itself never reads the seed.
+func addRunsOf(table *stages.Table, others []int) {
+	for c, column := range table.Columns {
+		if !column.Parameter && !slices.Contains(others, c) {
+			table.WithColumnRuns(column.Name, runsOfFormula(table, append([]int{c}, others...)))
+		}
+	}
 }
 
 // filter returns the rows for which where holds, in the memory of rows.

@@ -36,8 +36,8 @@ type Output struct {
 	Ref store.Ref
 	// IsTree means that Ref is a store.Tree, which refers to further blobs.
 	IsTree bool
-	// Measured is the hash of a table without its columns of parameters. It is zero if there are no such columns.
-	Measured digest.Hash
+	// WithoutParams is the hash of a table without its columns of parameters. It is zero if there are no such columns.
+	WithoutParams digest.Hash
 }
 
 // Output returns the output of that name, or nil.
@@ -113,7 +113,7 @@ func codeResult(c *wire.Coder, r *Result) {
 		wire.Text(c, &output.Name)
 		store.CodeRef(c, &output.Ref)
 		c.Bool(&output.IsTree)
-		c.Hash(&output.Measured)
+		c.Hash(&output.WithoutParams)
 	})
 	store.CodeRef(c, &r.Log)
 	wire.List(c, &r.Notes, wire.Text)

@@ -81,7 +81,7 @@ const mostPending = 64 << 10
 func (l *lease) writePending() {
 	if l.folder != "" && len(l.pending) > 0 {
 		_, _ = l.hashes.Write(l.pending) // at worst gc takes them, and they are computed again
-		l.pending = nil                  // it may have grown to megabytes before there was a file
+		l.pending = l.pending[:0]
 	}
 }
 
@@ -114,7 +114,7 @@ func (c *Cache) Close() error {
 	l := &c.lease
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.pending = nil // it may have grown to megabytes before there was a file
+	l.pending = nil
 	return l.end()
 }
 
@@ -139,7 +139,7 @@ func (l *lease) begin(folder string) error {
 	l.folder = folder
 	l.lock = lock
 	l.hashes = hashes
-	l.pending = nil // it may have grown to megabytes before there was a file
+	l.pending = nil
 	l.stop = make(chan struct{})
 	go keepTouching(folder, l.stop)
 	return nil

@@ -107,7 +107,7 @@ func (j *Job) checkAcceptances() error {
 	if !j.Ready || !j.IsCommand() || j.Forced {
 		return nil
 	}
-	return j.finder().library.CheckAcceptances(j.Computation().Recipe)
+	return j.finder().library.CheckAcceptances(j.step.engine().plan.Spec.Name, j.Computation().Recipe)
 }
 
 // withdrawAcceptances is for a job that the user has forced. Otherwise an accepted result would come back at the next

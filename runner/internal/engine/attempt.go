@@ -240,7 +240,7 @@ func (a *attempt) storeOutputs(values map[string]stages.Value) error {
 			if stored.Ref, err = s.engine().values.put(value, ownFolders); err != nil {
 				return err
 			}
-			stored.Measured = hashOfMeasured(value)
+			stored.WithoutParams = hashWithoutParams(value)
 			if !stored.IsTree && !stored.Ref.IsInline() { // a file's folder is about to go
 				a.outcome.fresh[stored.Name] = value
 			}

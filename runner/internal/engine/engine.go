@@ -189,6 +189,7 @@ func (e *Engine) RunPoint(ctx context.Context, index int) (record *results.Point
 // hashes and snapshots that they had.
 func (e *Engine) Restart() {
 	e.manifest = results.NewManifest(headerOf(e.plan))
+	e.manifest.SomeStagesOnly = e.wanted != nil
 	e.outcomes = newOutcomes()
 	e.values = newValues(e.cache, e.outcomes, e.noteOnLoading)
 	e.finder = newFinder(e.cache, e.options, e.plan.SecretNames())

@@ -194,9 +194,9 @@ func (g *gatherer) ranking() *output {
 	if g.records.Goal == nil {
 		return nil
 	}
-	table := g.records.Ranking()
+	table := g.records.RankingWithRuns(lineageNumbers{}.of)
 	ranking := outputAtHand(spec.RankingTable, table, table.Len() <= fewRows)
-	ranking.lineage = lineageOfPoints(g.records)
+	ranking.lineage, _ = lineageOfColumns(g.records, []string{g.records.Goal.Metric})
 	return ranking
 }
 

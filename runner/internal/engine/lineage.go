@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/xp/xp/runner/internal/digest"
 	"github.com/xp/xp/runner/internal/eval"
@@ -23,6 +24,9 @@ func (s *step) findLineage(own digest.Hash) digest.Hash {
 			facts.AddHash("input", source.lineage)
 		}
 		s.addLineageOfSettings(facts)
+		if !s.planned.IsFixed() {
+			s.set.experiment.addDraws(facts)
+		}
 	})
 }
 
@@ -41,29 +45,30 @@ func (s *step) lineageByOutputs(outcome *Outcome) digest.Hash {
 	own := digest.SumFacts(func(facts *digest.Key) {
 		facts.AddHash("recipe", recipeOf(&withoutInputs))
 		for _, output := range outcome.Outputs {
-			facts.AddHash(output.Name, cmp.Or(output.Measured, output.Ref.Hash))
+			facts.AddHash(output.Name, cmp.Or(output.WithoutParams, output.Ref.Hash))
 		}
 	})
 	return s.findLineage(own)
 }
 
-// hashOfMeasured returns what [cache.Output] has as Measured.
-func hashOfMeasured(value stages.Value) digest.Hash {
+// hashWithoutParams returns the hash of a table without its columns of parameters, which label a row and measure
+// nothing. For a table that has none, and for any other value, it is zero.
+func hashWithoutParams(value stages.Value) digest.Hash {
 	table, isTable := value.(*stages.Table)
 	if !isTable {
 		return digest.Hash{}
 	}
-	var measured []int
+	var kept []int
 	for c, column := range table.Columns {
 		if !column.Parameter {
-			measured = append(measured, c)
+			kept = append(kept, c)
 		}
 	}
-	if len(measured) == len(table.Columns) {
+	if len(kept) == len(table.Columns) {
 		return digest.Hash{}
 	}
 	var hash digest.Hasher
-	_ = table.PickColumns(measured).Encode(&hash) // the whole table has just been encoded
+	_ = table.PickColumns(kept).Encode(&hash) // the whole table has just been encoded
 	return hash.Sum()
 }
 
@@ -75,6 +80,19 @@ func (s *step) addLineageOfSettings(facts *digest.Key) {
 		if !slices.ContainsFunc(s.planned.Inputs, isInput) {
 			facts.AddHash("needs", needed.wholeLineage())
 		}
+	}
+	for _, input := range s.planned.PointsFrom {
+		if table, err := s.set.output(input.Stage, input.Output.Name); err == nil {
+			facts.AddHash("points", table.lineage)
+		}
+	}
+}
+
+// addDraws is for what depends on the sweep's values. Inner sweeps that draw them with other seeds are replicates,
+// even where they happen to draw alike.
+func (x *experiment) addDraws(facts *digest.Key) {
+	for _, seed := range x.plan.DrawSeeds {
+		facts.Add("draws", strconv.Itoa(seed))
 	}
 }
 
@@ -98,6 +116,9 @@ func (s *stepSet) recordLineages(bases []plan.Basis) {
 		lineage := digest.SumFacts(func(facts *digest.Key) {
 			facts.Add(eval.Canonical(s.point.Metrics[i].Value))
 			facts.Add(basis.Params...)
+			if len(basis.Params) > 0 {
+				s.experiment.addDraws(facts)
+			}
 			facts.AddHash("outer", s.experiment.lineage)
 			for _, source := range s.sourcesOf(basis.Outputs) {
 				facts.AddHash("output", source.lineageOfRead(basis))
@@ -107,26 +128,34 @@ func (s *stepSet) recordLineages(bases []plan.Basis) {
 	}
 }
 
-// lineageOfRead returns the lineage of as much of the output as a metric has read. Of a sweep's table, that is just
-// the metrics that it names.
+// lineageOfRead returns the lineage of as much of the output as a metric has read.
 func (o *output) lineageOfRead(basis plan.Basis) digest.Hash {
-	if o.sweep == nil || basis.ComputesFields {
-		return o.lineage
+	if o.sweep != nil && !basis.ComputesFields {
+		if lineage, namesMetric := lineageOfColumns(o.sweep, basis.Fields); namesMetric {
+			return lineage
+		}
 	}
+	return o.lineage
+}
+
+// lineageOfColumns covers those of a sweep's metrics that are among names, and the values of such parameters, by which
+// rows may have been picked.
+func lineageOfColumns(records *results.Manifest, names []string) (lineage digest.Hash, namesMetric bool) {
 	var hash digest.Hasher
-	namesMetric := false
-	for point := range o.sweep.BriefPoints() {
+	for point := range records.BriefPoints() {
 		for i, lineage := range point.Lineages {
-			if slices.Contains(basis.Fields, point.Metrics[i].Label) {
+			if slices.Contains(names, point.Metrics[i].Label) {
 				namesMetric = true
 				hash.Write(lineage[:])
 			}
 		}
+		for _, param := range point.Params {
+			if slices.Contains(names, param.Label) {
+				hash.Write([]byte(eval.Canonical(param.Value) + "\n"))
+			}
+		}
 	}
-	if !namesMetric {
-		return o.lineage
-	}
-	return hash.Sum()
+	return hash.Sum(), namesMetric
 }
 
 // lineageOfPoint covers all steps and metrics of one point.

@@ -29,14 +29,14 @@ func (w *wanted) lacksForMetrics(p *plan.Plan) (lacking []string) {
 	return lacking
 }
 
-// noteShortSearch is for a search that has stopped after so many trials, since its points have no metrics.
-func (x *experiment) noteShortSearch(tried, count int) {
+// noteShortSearch is for a search that has stopped early, since its points have no metrics.
+func (x *experiment) noteShortSearch() {
 	var missing []string
 	for _, stage := range x.wanted.lacksForMetrics(x.plan) {
 		missing = append(missing, "--only "+x.plan.NameOf(stage))
 	}
-	const text = "a search has stopped after %d of its %d trials, since it has no scores; to go on, add %s"
-	x.engine.shortSearch.CompareAndSwap(nil, new(fmt.Sprintf(text, tried, count, strings.Join(missing, " "))))
+	const text = "a search has stopped before its last trial, since it has no scores; to go on, add %s"
+	x.engine.shortSearch.CompareAndSwap(nil, new(fmt.Sprintf(text, strings.Join(missing, " "))))
 }
 
 // ShortSearch returns a note if Only has kept some search from trying all its settings, and otherwise "".

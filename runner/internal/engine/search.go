@@ -55,7 +55,7 @@ func (s *searcher) run() error {
 		if errors.Is(err, errUnfinished) {
 			x.addWaits(waits{unknown: true})
 			if x.unmeasured {
-				x.noteShortSearch(len(s.started), len(s.Trials))
+				x.noteShortSearch()
 			}
 			break
 		}

@@ -129,7 +129,7 @@ func (s *step) settle(ctx context.Context) error {
 	outcome, err := s.engine().outcomes.obtain(ctx, s.open, job, s.engine().options.Executor)
 	if errors.Is(err, ErrDeferred) {
 		s.markDeferred(job)
-		return job.checkAcceptances()
+		return job.checkAcceptances() // as Compute would have, so that a plan stops where the run will
 	}
 	if err != nil {
 		return err

@@ -133,8 +133,11 @@ func (e *Expression) Quoted() []string {
 }
 
 // Fields returns the names that the expression may look up in a row or a map: those after a dot, and all its texts.
-// computed means that it also looks one up that is not written out, as in row[name].
+// computed means that it also looks one up that is not written out, as row[name] and values(row) do.
 func (e *Expression) Fields() (names []string, computed bool) { return e.fields() }
+
+// readWholeMaps lists the functions that read all of a map's values.
+var readWholeMaps = []string{"values", "toPairs", "toJSON", "string"}
 
 func fieldsIn(tree ast.Node) (names []string, computed bool) {
 	isWrittenOut := func(key ast.Node) bool {
@@ -151,7 +154,8 @@ func fieldsIn(tree ast.Node) (names []string, computed bool) {
 		case *ast.MemberNode:
 			computed = computed || !isWrittenOut(n.Property)
 		case *ast.BuiltinNode:
-			if n.Name == "get" && len(n.Arguments) == 2 && !isWrittenOut(n.Arguments[1]) {
+			getsComputed := n.Name == "get" && len(n.Arguments) == 2 && !isWrittenOut(n.Arguments[1])
+			if getsComputed || slices.Contains(readWholeMaps, n.Name) {
 				computed = true
 			}
 		}

@@ -111,6 +111,7 @@ func (r *resolver) importTable(node *spec.Node, imported *param) (rows any, err 
 		return nil, node.Errorf("points takes a table, and %s is read as a %s", node.Text, input.Output.Type.Name).
 			WithHint("pass it through a `rows` stage")
 	}
+	r.step.PointsFrom = append(r.step.PointsFrom, input)
 	imported.columns = input.columns
 	imported.round = r.roundOf(Reference{Stage: input.Stage, Output: input.Output.Name})
 	rows, err = inFull(r.graph.view(input.Stage, input.Output.Name))

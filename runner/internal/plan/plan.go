@@ -35,6 +35,7 @@ type Plan struct {
 	Replicates         []string // those of them that only repeat a setting
 	Goal               *Goal    // or nil
 	Searches           []*Search
+	DrawSeeds          []int // those of the sweep's random and search sections
 	AllowFailures      int
 	// The expectations that are checked at each point, and those that are checked once, after the summary.
 	PointExpect, FinalExpect []spec.Expectation

@@ -62,6 +62,7 @@ func (e *expander) random(section spec.Entry) {
 	}
 	drawn := axis{length: min(e.wholeSetting(section, "count", 1), MaxPoints+1)}
 	seed := e.wholeSetting(section, "seed", math.MinInt)
+	e.plan.DrawSeeds = append(e.plan.DrawSeeds, seed)
 	for _, entry := range spec.RangedParams(section) {
 		d := e.dimension(entry)
 		at := func(step int) (any, bool) { return d.value(d.draw(stream(seed, entry.Key, step))), true }

@@ -56,6 +56,7 @@ func (e *expander) searchAxis(section spec.Entry) {
 		seed:     e.wholeSetting(section, "seed", math.MinInt),
 		parallel: e.wholeSetting(section, "parallel", 1),
 	}
+	e.plan.DrawSeeds = append(e.plan.DrawSeeds, r.seed)
 	searched := axis{search: r}
 	settings := 1.0 // how many different ones there are to try
 	for _, entry := range spec.RangedParams(section) {
@@ -107,11 +108,22 @@ func (d dimension) example(name string, trial int) float64 {
 	return d.draw(stream(0, name, trial))
 }
 
-// IsSearched reports whether a search proposes the values of a swept name, at some points at least.
-func (p *Plan) IsSearched(name string) bool {
-	return slices.ContainsFunc(p.Searches, func(s *Search) bool {
-		return findColumn(columnsOf([]axis{*s.axis}), name) != nil
-	})
+// Names returns those of the parameters whose values the search proposes.
+func (s *Search) Names() []string { return s.axis.names() }
+
+// SearchedNames is [Search.Names] for the search that the point belongs to, if any.
+func (p *Point) SearchedNames() []string {
+	if p.search == nil {
+		return nil
+	}
+	return p.search.names()
+}
+
+func (a *axis) names() (names []string) {
+	for i := range a.columns {
+		names = append(names, a.columns[i].name)
+	}
+	return names
 }
 
 // searched returns the parameters whose values at the point are proposed by a search.

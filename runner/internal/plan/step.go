@@ -30,6 +30,8 @@ type Step struct {
 	// Inner is the plan of a stage that is a spec. Saved then names inner stages or outputs, unless it SavesAll.
 	Inner    *Plan
 	SavesAll bool
+	// PointsFrom lists those of Inputs whose rows are the inner sweep's points.
+	PointsFrom []*Input
 	// StandIn is given for an inner stage whose place an outer one takes.
 	StandIn *StandIn
 

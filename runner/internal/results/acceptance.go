@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/xp/xp/runner/internal/atomicfile"
@@ -90,32 +91,49 @@ func (a *Acceptance) Withdraw() error {
 	return nil
 }
 
-// filePrefix is how the files of a recipe's acceptances begin, before the first dash.
-func filePrefix(recipe digest.Hash) string { return recipe.String()[:16] }
+// prefixDigits is how much of its recipe an acceptance's file has at the start of its name.
+const prefixDigits = 16
 
-func (s Series) readAcceptances() []*mark[Acceptance] {
-	acceptances := readMarks[Acceptance](s.path(acceptedFolder))
-	for _, acceptance := range acceptances {
-		acceptance.value.series = s
-		acceptance.value.file = acceptance.file
+func filePrefix(recipe digest.Hash) string { return recipe.String()[:prefixDigits] }
+
+// unreadableAcceptance is a file that should be an acceptance, or a folder of them, that cannot be read.
+type unreadableAcceptance struct {
+	series Series
+	prefix string // the filePrefix of its recipe; empty if its name does not tell
+	err    error
+}
+
+func (s Series) readAcceptances() (all []*Acceptance, unreadable []unreadableAcceptance) {
+	marks, err := readMarks[Acceptance](s.path(acceptedFolder))
+	if err != nil {
+		return nil, []unreadableAcceptance{{series: s, err: err}}
 	}
-	return acceptances
+	for _, found := range marks {
+		if found.err == nil {
+			found.value.series = s
+			found.value.file = found.file
+			all = append(all, &found.value)
+			continue
+		}
+		broken := unreadableAcceptance{series: s, err: found.err}
+		if strings.Index(found.file, "-") == prefixDigits {
+			broken.prefix = found.file[:prefixDigits]
+		}
+		unreadable = append(unreadable, broken)
+	}
+	return all, unreadable
 }
 
 // AloneHoldsAccepted reports whether the version has an accepted result that no other has, apart from those that are
-// going with it.
-func (v Version) AloneHoldsAccepted(going []Version) bool {
+// going with it. Any spec may have accepted it, so it is an error if any acceptance cannot be read.
+func (v Version) AloneHoldsAccepted(going []Version) (bool, error) {
 	library := NewLibrary(filepath.Dir(string(v.Series())))
+	all, err := library.allAcceptances()
 	stays := func(other Version) bool { return !other.IsScratch() && !slices.Contains(going, other) }
-	library.listing.Do(library.list)
-	for _, ofRecipe := range library.acceptances { // of all specs, since one may hold what another has accepted
-		for _, a := range ofRecipe {
-			if holders := a.holders(library); slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(all, func(a *Acceptance) bool {
+		holders := a.holders(library)
+		return slices.Contains(holders, v) && !slices.ContainsFunc(holders, stays)
+	}), err
 }
 
 // holders returns the versions that can supply the accepted result: its source, and those that have saved it since.

@@ -68,7 +68,7 @@ func Find(folder, reference string) (Version, error) {
 	if number, err := strconv.Atoi(strings.TrimPrefix(which, "v")); err == nil && slices.Contains(numbers, number) {
 		return series.Version(number), nil
 	}
-	if err := series.CheckTagFile(which); err != nil {
+	if err := series.CheckTags(which); err != nil {
 		return "", err
 	}
 	known := fmt.Sprintf("its versions run from v%d to v%d", numbers[0], numbers[len(numbers)-1])

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/xp/xp/runner/internal/digest"
@@ -45,7 +44,7 @@ type Library struct {
 	listing      sync.Once
 	holders      map[recipePrefix][]holder // the one with the latest result first
 	acceptances  map[digest.Hash][]*Acceptance
-	unreadable   map[string]error // of acceptances, by their filePrefix
+	unreadable   []unreadableAcceptance
 	lastVersions map[Series]Version
 }
 
@@ -118,10 +117,29 @@ func (l *Library) Acceptances(name string, recipe digest.Hash) []*Acceptance {
 	return serving
 }
 
-// CheckAcceptances returns an error if an acceptance for the recipe cannot be read, whichever spec it belongs to.
-func (l *Library) CheckAcceptances(recipe digest.Hash) error {
+// CheckAcceptances returns an error if an acceptance cannot be read that may be for a recipe of the named spec:
+// any spec's whose file is named for that recipe, and its own whose recipe is not known.
+func (l *Library) CheckAcceptances(name string, recipe digest.Hash) error {
 	l.listing.Do(l.list)
-	return l.unreadable[filePrefix(recipe)]
+	for _, broken := range l.unreadable {
+		isOwn := broken.series == Series(filepath.Join(l.folder, name))
+		if broken.prefix == filePrefix(recipe) || (broken.prefix == "" && isOwn) {
+			return broken.err
+		}
+	}
+	return nil
+}
+
+// allAcceptances returns those of all specs, and an error if there are others that cannot be read.
+func (l *Library) allAcceptances() (all []*Acceptance, err error) {
+	l.listing.Do(l.list)
+	for _, ofRecipe := range l.acceptances {
+		all = append(all, ofRecipe...)
+	}
+	if len(l.unreadable) > 0 {
+		err = l.unreadable[0].err
+	}
+	return all, err
 }
 
 // has reports whether a version has the result of a recipe that ended at that time.
@@ -154,21 +172,16 @@ func (l *Library) listHolders() {
 
 func (l *Library) listAcceptances() {
 	l.acceptances = map[digest.Hash][]*Acceptance{}
-	l.unreadable = map[string]error{}
 	l.lastVersions = map[Series]Version{}
 	folders, _ := os.ReadDir(l.folder) // a spec may have acceptances before it has a version
 	for _, folder := range folders {
 		series := Series(filepath.Join(l.folder, folder.Name()))
 		l.lastVersions[series] = series.Latest()
-		for _, found := range series.readAcceptances() {
-			if found.err != nil {
-				prefix, _, _ := strings.Cut(found.file, "-")
-				l.unreadable[prefix] = found.err
-				continue
-			}
-			recipe := found.value.Recipe
-			l.acceptances[recipe] = append(l.acceptances[recipe], &found.value)
+		all, unreadable := series.readAcceptances()
+		for _, acceptance := range all {
+			l.acceptances[acceptance.Recipe] = append(l.acceptances[acceptance.Recipe], acceptance)
 		}
+		l.unreadable = append(l.unreadable, unreadable...)
 	}
 	for _, acceptances := range l.acceptances {
 		slices.SortStableFunc(acceptances, func(a, b *Acceptance) int { return a.Created.Compare(b.Created) })

@@ -41,6 +41,9 @@ type Manifest struct {
 	Header
 	Summary *Point // its metrics are the findings; nil if the spec has no summary
 
+	// SomeStagesOnly means that it is from a run with --only. Such a manifest is never written.
+	SomeStagesOnly bool
+
 	records records
 }
 

@@ -13,7 +13,7 @@ import (
 
 // mark is a tag or an acceptance: a small JSON file beside a series' versions, which git may have to merge.
 type mark[T any] struct {
-	file  string // its name; empty if the folder itself cannot be read
+	file  string // its name
 	value T
 	err   error // why it cannot be read
 }
@@ -21,10 +21,10 @@ type mark[T any] struct {
 const markExtension = ".json"
 
 // readMarks returns those in a folder, which need not exist, in the order of their files' names.
-func readMarks[T any](folder string) (marks []*mark[T]) {
+func readMarks[T any](folder string) (marks []*mark[T], err error) {
 	files, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		return []*mark[T]{{err: err}}
+		return nil, err
 	}
 	for _, file := range files {
 		name := file.Name()
@@ -37,7 +37,7 @@ func readMarks[T any](folder string) (marks []*mark[T]) {
 			marks = append(marks, m)
 		}
 	}
-	return marks
+	return marks, nil
 }
 
 func readMark(path string, value any) error {
@@ -48,21 +48,6 @@ func readMark(path string, value any) error {
 	if err := json.Unmarshal(text, value); err != nil {
 		const message = "%s cannot be read (%w); if git has left a conflict in it, keep one side, or else remove it"
 		return fmt.Errorf(message, path, err)
-	}
-	return nil
-}
-
-// CheckMarks returns an error if some tag or acceptance of the series cannot be read.
-func (s Series) CheckMarks() error {
-	for _, tag := range s.readTags() {
-		if tag.err != nil {
-			return tag.err
-		}
-	}
-	for _, acceptance := range s.readAcceptances() {
-		if acceptance.err != nil {
-			return acceptance.err
-		}
 	}
 	return nil
 }

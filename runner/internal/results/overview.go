@@ -117,7 +117,7 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	}
 	o.Status = tally.Status()
 	o.FailedPoints = tally.FailedPoints
-	if twins.count > 0 {
+	if twins.count > 0 && !m.SomeStagesOnly { // or else another stage may tell them apart
 		const note = "no stage tells %s from %s, so they are one run, not two (%d of the %d points repeat another)"
 		original := m.Point(twins.original).Label
 		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, twins.example, original, twins.count, m.PointCount))
@@ -139,7 +139,7 @@ func (m *Manifest) noteOnPartial(labels []string) string {
 		const note = "%s counts as the worst for %s, since some of its inner points failed (%d of the %d points do)"
 		return fmt.Sprintf(note, labels[0], m.Goal.Metric, len(labels), m.PointCount)
 	case m.PointCount > 1:
-		const note = "the results of %s lack some inner points, which failed (%d of the %d points do)"
+		const note = "the results of %s lack some inner points, which failed (this is so at %d of the %d points)"
 		return fmt.Sprintf(note, labels[0], len(labels), m.PointCount)
 	}
 	return "the results lack some inner points, which failed"

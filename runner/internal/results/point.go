@@ -129,7 +129,7 @@ type Step struct {
 	Computation *Computation `json:"-"` // the manifest's file lists each distinct one once, apart
 	Saved       []string     `json:"-"` // the outputs that Files is made from
 	State       State        `json:"-"`
-	// Lineage covers the Key and those of all steps that this one descends from. It tells replicates from copies.
+	// Lineage covers this step and all that it descends from. It tells replicates from copies: see package engine.
 	Lineage digest.Hash `json:"-"`
 }
 

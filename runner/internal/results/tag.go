@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -52,7 +53,8 @@ func (s Series) tagPath(name string) string {
 
 // Tags returns the tags that can be read, in the order of their names.
 func (s Series) Tags() (all []Tag) {
-	for _, tag := range s.readTags() {
+	tags, _ := s.readTags() // CheckTags tells of the others
+	for _, tag := range tags {
 		if tag.err == nil {
 			all = append(all, tag.value)
 		}
@@ -60,22 +62,24 @@ func (s Series) Tags() (all []Tag) {
 	return all
 }
 
-// CheckTagFile returns an error if there is a tag of that name which cannot be read.
-func (s Series) CheckTagFile(name string) error {
-	for _, tag := range s.readTags() {
-		if strings.EqualFold(tag.value.Name, name) {
+// CheckTags returns an error if one of the named tags cannot be read, or any tag if none is named.
+func (s Series) CheckTags(names ...string) error {
+	tags, err := s.readTags()
+	for _, tag := range tags {
+		isIt := func(name string) bool { return strings.EqualFold(name, tag.value.Name) }
+		if tag.err != nil && (len(names) == 0 || slices.ContainsFunc(names, isIt)) {
 			return tag.err
 		}
 	}
-	return nil
+	return err
 }
 
-func (s Series) readTags() []*mark[Tag] {
-	tags := readMarks[Tag](s.path(tagsFolder))
+func (s Series) readTags() ([]*mark[Tag], error) {
+	tags, err := readMarks[Tag](s.path(tagsFolder))
 	for _, tag := range tags {
 		tag.value.Name = strings.TrimSuffix(tag.file, markExtension)
 	}
-	return tags
+	return tags, err
 }
 
 // Tag returns the tag of that name. Case is ignored, as some file systems do.
