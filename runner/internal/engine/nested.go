@@ -82,6 +82,9 @@ func (s *step) takeInner(x *experiment) {
 
 	tally := results.StatusTally{Allowed: x.plan.AllowFailures}
 	var keys, lineages digest.Hasher
+	var draws digest.Key
+	x.addDraws(&draws) // so that the note on points that repeat another agrees with the summary
+	keys.Write(draws)
 	for point := range x.records.AllPoints() {
 		tally.Add(point)
 		keys.Write(appendIdentity(nil, point))
