@@ -10,28 +10,44 @@ import (
 // leastOverlap is the overlap at which one element blocks another.
 const leastOverlap = 0.1
 
+// overlapFinder is one thread's memory for working out overlaps. New pages take longer to get than to fill.
+type overlapFinder struct {
+	settings             Settings
+	gabors               []gabor
+	side                 int // of image
+	bank                 *bank
+	total, energy, image []float64
+}
+
+func newOverlapFinder(s Settings, gabors []gabor) *overlapFinder {
+	side := 6*s.radius() + 2
+	f := &overlapFinder{settings: s, gabors: gabors, side: side, bank: newBank(s, gabors, side, side)}
+	f.total = make([]float64, f.bank.size())
+	f.energy = make([]float64, f.bank.size())
+	f.image = make([]float64, side*side)
+	return f
+}
+
 // overlaps returns how much an element of orientation k overlaps each element near it: the inner product of each
 // of its two filters with each of the other's, squared and added up. The map is laid out by the grid, whose centre is
-// 0, 0.
-func overlaps(ctx context.Context, s Settings, gabors []gabor, k int) ([]float64, grid, error) {
+// 0, 0. It lasts until the next call.
+func (f *overlapFinder) overlaps(ctx context.Context, k int) ([]float64, grid, error) {
 	// That sum is the energy of an image of the cosine filter, plus that of an image of the sine filter.
-	h := s.radius()
-	side := 6*h + 2
-	b := newBank(s, gabors, side, side)
-	total, energy, image := make([]float64, b.size()), make([]float64, b.size()), make([]float64, side*side)
-	for _, taps := range [][]float64{gabors[k].cosine, gabors[k].sine} {
+	h := f.settings.radius()
+	clear(f.total)
+	for _, taps := range [][]float64{f.gabors[k].cosine, f.gabors[k].sine} {
 		for i := range 2*h + 1 {
-			copy(image[(2*h+i)*side+2*h:], taps[i*(2*h+1):][:2*h+1])
+			copy(f.image[(2*h+i)*f.side+2*h:], taps[i*(2*h+1):][:2*h+1])
 		}
-		if _, err := b.energy(ctx, energy, image); err != nil {
+		if _, err := f.bank.energy(ctx, f.energy, f.image); err != nil {
 			return nil, grid{}, err
 		}
-		for i, value := range energy {
-			total[i] += value
+		for i, value := range f.energy {
+			f.total[i] += value
 		}
 	}
 	near := span{-2 * h, 2*h + 1}
-	return total, grid{s.Orientations, near, near}, nil
+	return f.total, grid{f.settings.Orientations, near, near}, nil
 }
 
 // footprint is what an element blocks, as stretches of rows.
@@ -47,8 +63,12 @@ type stretch struct {
 func newFootprints(ctx context.Context, w *stages.Work, s Settings) ([]footprint, error) {
 	gabors := newGabors(s)
 	footprints := make([]footprint, s.Orientations)
-	err := w.Each(ctx, len(footprints), 1, func(_, k, _ int) error {
-		overlap, near, err := overlaps(ctx, s, gabors, k)
+	finders := make([]*overlapFinder, w.Threads())
+	err := w.Each(ctx, len(footprints), 1, func(worker, k, _ int) error {
+		if finders[worker] == nil {
+			finders[worker] = newOverlapFinder(s, gabors)
+		}
+		overlap, near, err := finders[worker].overlaps(ctx, k)
 		for other := range near.orientations {
 			for dy := near.rows.from; dy < near.rows.to; dy++ {
 				for dx := near.columns.from; dx < near.columns.to; dx++ {

@@ -37,7 +37,7 @@ func TestMovesRoundAsTheAuthorsDo(t *testing.T) {
 
 func TestInhibition(t *testing.T) {
 	for _, want := range expected[[][5]float64](t, "overlap") {
-		overlap, g, err := overlaps(t.Context(), usual, newGabors(usual), int(want[0]))
+		overlap, g, err := newOverlapFinder(usual, newGabors(usual)).overlaps(t.Context(), int(want[0]))
 		stagetest.Must(t, err)
 		near(t, fmt.Sprint("overlap ", want), []float64{overlap[g.index(int(want[2]), int(want[3]), int(want[1]))]},
 			want[4:])
