@@ -130,7 +130,9 @@ func (s *stepSet) recordLineages(bases []plan.Basis) {
 
 // lineageOfRead returns the lineage of as much of the output as a metric has read.
 func (o *output) lineageOfRead(basis plan.Basis) digest.Hash {
-	if o.sweep != nil && !basis.ComputesFields {
+	// A point's status rests on all its steps.
+	readsWholePoints := basis.ComputesFields || slices.Contains(basis.Fields, "status")
+	if o.sweep != nil && !readsWholePoints {
 		if lineage, namesMetric := lineageOfColumns(o.sweep, basis.Fields); namesMetric {
 			return lineage
 		}
