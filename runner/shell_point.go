@@ -10,7 +10,7 @@ import (
 	"github.com/xp/xp/runner/internal/results"
 )
 
-// This file finds the point that a Visit is to.
+// This file finds the point at which a Visit opens its shell.
 
 // pinningTrial returns the experiment to visit. If the visit is to a trial of a search, that has the searched
 // parameters set to the trial's values: they are not known before the search runs, and after an edit it may never
@@ -19,7 +19,8 @@ func (x *Experiment) pinningTrial(visit Visit) (*Experiment, error) {
 	given := visit.At.values()
 	isMissing := func(name string) bool {
 		value, found := given[name]
-		return !found || strings.Contains(value, "~") // in a label, that follows what may have been cut short
+		// A label that ends in ~ and a hash may have been cut short, so its last value cannot be trusted.
+		return !found || strings.Contains(value, "~")
 	}
 	var pinned []string
 	for _, search := range x.plan.Searches {
@@ -70,8 +71,10 @@ func (x *Experiment) pointToVisit(visit Visit, at Selection) (int, error) {
 			anyPicked = true
 		}
 		const mostExamples = 3
-		if len(examples) < mostExamples && !slices.Contains(examples, exampleOf(point)) {
-			examples = append(examples, exampleOf(point))
+		if len(examples) < mostExamples {
+			if example := exampleOf(point); !slices.Contains(examples, example) {
+				examples = append(examples, example)
+			}
 		}
 	}
 	if anyPicked {

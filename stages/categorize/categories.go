@@ -111,7 +111,7 @@ func (c *categories) place(patch *query, shortlist []match) int {
 }
 
 // choose returns the category that a patch joins, with the similarity that is its weight there. If none on its
-// shortlist is similar enough, it begins the category numbered next, and is just like that.
+// shortlist is similar enough, it begins the category numbered next, with a weight of 1.
 func (c *categories) choose(shortlist []match, next int) match {
 	if first := rank(shortlist, 1); len(first) > 0 && first[0].similarity >= c.threshold-tie {
 		return first[0]

@@ -173,7 +173,7 @@ func (x *index) set(k int, s *sketch) {
 	}
 }
 
-// copyFrom is set for a vector that is number i in another index.
+// copyFrom is like [index.set], but takes the sketch from vector i of another index.
 func (x *index) copyFrom(k int, other *index, i int) {
 	x.makeRoomFor(k)
 	x.totals[k] = other.totals[i]

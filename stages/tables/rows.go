@@ -60,19 +60,30 @@ func rows(ctx context.Context, w *stages.Work, in rowsIn) (rowsOut, error) {
 	if err != nil {
 		return rowsOut{}, err
 	}
+	table, err = in.pick(ctx, w, table, kept, columns)
+	return rowsOut{table}, err
+}
+
+// pick returns a table of some rows, with the given columns or else all.
+func (in rowsIn) pick(
+	ctx context.Context, w *stages.Work, table *stages.Table, rows stats.Rows, columns []int,
+) (*stages.Table, error) {
+	narrowed := func(t *stages.Table) *stages.Table {
+		if len(columns) == 0 {
+			return t
+		}
+		return t.PickColumns(columns)
+	}
 	judgedBy := in.judgedBy(table)
-	if len(columns) > 0 && judgedBy == nil { // first, if it can be, so that less is copied
-		table = table.PickColumns(columns)
+	if judgedBy == nil {
+		return pickRows(ctx, w, narrowed(table), rows) // the columns go first, so that less is copied
 	}
-	table, err = pickRows(ctx, w, table, kept)
-	if err != nil || judgedBy == nil {
-		return rowsOut{table}, err
+	picked, err := pickRows(ctx, w, table, rows) // whole, since those that it is judged by may not be kept
+	if err != nil {
+		return nil, err
 	}
-	addRunsOf(table, judgedBy)
-	if len(columns) > 0 {
-		table = table.PickColumns(columns)
-	}
-	return rowsOut{table}, nil
+	addRunsOf(picked, judgedBy)
+	return narrowed(picked), nil
 }
 
 // judgedBy returns the measured columns that decide which rows are taken, if the table has runs to keep track of.

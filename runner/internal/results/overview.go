@@ -117,7 +117,8 @@ func (m *Manifest) Overview(visit func(*Point)) *Overview {
 	}
 	o.Status = tally.Status()
 	o.FailedPoints = tally.FailedPoints
-	if twins.count > 0 && !m.SomeStagesOnly { // or else another stage may tell them apart
+	// With --only, a stage that has not run may be what tells the points apart.
+	if twins.count > 0 && !m.SomeStagesOnly {
 		const note = "no stage tells %s from %s, so they are one run, not two (%d of the %d points repeat another)"
 		original := m.Point(twins.original).Label
 		o.Notes = slices.Insert(o.Notes, 0, fmt.Sprintf(note, twins.example, original, twins.count, m.PointCount))
